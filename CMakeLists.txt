@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tactus VERSION 0.1.0 LANGUAGES CXX)
+
+option(TACTUS_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TACTUS_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+option(TACTUS_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+set(TACTUS_SANITIZE "" CACHE STRING "Sanitizers to build with, as given to -fsanitize")
+
+include(cmake/layer.cmake)
+include(cmake/dependencies.cmake)
+
+foreach(folder core sim net/protocol net/io match client shard control games app)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+    endif()
+endforeach()
+
+if(TACTUS_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt)
+    add_subdirectory(bench)
+    endif()
+endif()

@@ -1,0 +1,24 @@
+# The libraries that Tactus uses. scripts/install-packages names their Debian packages.
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(tomlplusplus REQUIRED)
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(uring REQUIRED IMPORTED_TARGET liburing)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+find_path(CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue/concurrentqueue.h REQUIRED)
+
+# Optional, and x86-64 only: a faster AES-GCM than libsodium's.
+find_library(IPSEC_MB_LIBRARY IPSec_MB)
+
+# mimalloc replaces malloc, which the sanitizers need to do themselves.
+if(NOT TACTUS_SANITIZE)
+    find_package(mimalloc REQUIRED)
+    set(TACTUS_ALLOCATOR -Wl,--push-state,--no-as-needed mimalloc -Wl,--pop-state)
+endif()

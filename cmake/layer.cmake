@@ -1,0 +1,43 @@
+# How a source folder becomes a library, and the compiler settings that all targets share.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
+
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers)
+if(TACTUS_WARNINGS_AS_ERRORS)
+    add_compile_options(-Werror)
+endif()
+if(TACTUS_SANITIZE)
+    add_compile_options(-fsanitize=${TACTUS_SANITIZE} -fno-sanitize-recover=all
+                        -D_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=${TACTUS_SANITIZE})
+endif()
+
+# Headers sit beside their sources. A link for each folder gives them their public spelling,
+# <tactus/sim/world.hpp>.
+set(TACTUS_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
+
+# tactus_layer(NAME [PORTABLE] SOURCES ... [USES layer ...] [LIBRARIES library ...])
+# A PORTABLE layer also runs inside game clients, so it is built without exceptions.
+function(tactus_layer name)
+    cmake_parse_arguments(PARSE_ARGV 1 layer "PORTABLE" "" "SOURCES;USES;LIBRARIES")
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+    string(REGEX REPLACE "/.*" "" top_folder ${folder})
+    file(MAKE_DIRECTORY ${TACTUS_INCLUDE_DIR}/tactus)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${top_folder}
+         ${TACTUS_INCLUDE_DIR}/tactus/${top_folder} SYMBOLIC)
+
+    add_library(tactus_${name} STATIC ${layer_SOURCES})
+    list(TRANSFORM layer_USES PREPEND tactus_)
+    target_include_directories(tactus_${name} PUBLIC ${TACTUS_INCLUDE_DIR})
+    target_link_libraries(tactus_${name} PUBLIC ${layer_USES} PRIVATE ${layer_LIBRARIES})
+    if(layer_PORTABLE)
+        target_compile_options(tactus_${name} PRIVATE -fno-exceptions)
+        if(TACTUS_FUZZ)
+            target_compile_options(tactus_${name} PRIVATE -fsanitize=fuzzer-no-link)
+        endif()
+    endif()
+endfunction()

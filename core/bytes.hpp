@@ -1,0 +1,173 @@
+// Reading and writing little-endian bytes. Running off the end sets a flag and touches nothing, so
+// a parser reads straight through and asks `ok()` once.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+namespace tactus {
+
+static_assert(std::endian::native == std::endian::little, "Tactus needs a little-endian CPU");
+
+using Bytes = std::span<const std::uint8_t>;
+using MutableBytes = std::span<std::uint8_t>;
+
+inline Bytes bytes_of(std::string_view text) {
+    return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
+}
+
+inline std::string_view text_of(Bytes bytes) {
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+template <class T>
+T load(const void* from) {
+    T value;
+    std::memcpy(&value, from, sizeof value);
+    return value;
+}
+
+template <class T>
+void store(void* to, T value) {
+    std::memcpy(to, &value, sizeof value);
+}
+
+/// The number nearest to `near` whose low `bits` bits are `low`. The wire carries low bits only.
+constexpr std::uint64_t expand_low_bits(std::uint64_t low, int bits, std::uint64_t near) {
+    const int unused = 64 - bits;
+    return near + (static_cast<std::int64_t>((low - near) << unused) >> unused);
+}
+
+class ByteWriter {
+public:
+    explicit ByteWriter(MutableBytes buffer) : buffer_(buffer) {}
+
+    // Each writes the low bits of its argument.
+    void u8(std::uint64_t value) { low_bytes<1>(value); }
+    void u16(std::uint64_t value) { low_bytes<2>(value); }
+    void u24(std::uint64_t value) { low_bytes<3>(value); }
+    void u32(std::uint64_t value) { low_bytes<4>(value); }
+    void u64(std::uint64_t value) { low_bytes<8>(value); }
+
+    /// Seven bits a byte, lowest first.
+    void varint(std::uint32_t value) {
+        for (; value >= 0x80; value >>= 7) {
+            u8(value | 0x80);
+        }
+        u8(value);
+    }
+
+    void bytes(Bytes data) {
+        if (!data.empty() && fits(data.size())) {
+            std::memcpy(buffer_.data() + size_, data.data(), data.size());
+            size_ += data.size();
+        }
+    }
+
+    /// A length, then that many bytes.
+    void sized_bytes(Bytes data) {
+        varint(static_cast<std::uint32_t>(data.size()));
+        bytes(data);
+    }
+
+    /// The unwritten part, for another writer to fill; `skip` then claims what it used.
+    MutableBytes rest() const { return buffer_.subspan(size_); }
+    void skip(std::size_t count) { size_ += fits(count) ? count : 0; }
+
+    MutableBytes written() const { return buffer_.first(size_); }
+    std::size_t size() const { return size_; }
+    std::size_t room() const { return buffer_.size() - size_; }
+    bool ok() const { return ok_; }
+
+private:
+    bool fits(std::size_t count) {
+        ok_ = ok_ && count <= room();
+        return ok_;
+    }
+
+    template <std::size_t Count>
+    void low_bytes(std::uint64_t value) {
+        if (fits(Count)) {
+            std::memcpy(buffer_.data() + size_, &value, Count);
+            size_ += Count;
+        }
+    }
+
+    MutableBytes buffer_;
+    std::size_t size_ = 0;
+    bool ok_ = true;
+};
+
+class ByteReader {
+public:
+    explicit ByteReader(Bytes data) : rest_(data) {}
+
+    std::uint8_t u8() { return low_bytes<std::uint8_t, 1>(); }
+    std::uint16_t u16() { return low_bytes<std::uint16_t, 2>(); }
+    std::uint32_t u24() { return low_bytes<std::uint32_t, 3>(); }
+    std::uint32_t u32() { return low_bytes<std::uint32_t, 4>(); }
+    std::uint64_t u64() { return low_bytes<std::uint64_t, 8>(); }
+
+    std::uint32_t varint() {
+        std::uint32_t value = 0;
+        for (int shift = 0; shift < 35; shift += 7) {
+            const std::uint32_t byte = u8();
+            value |= (byte & 0x7f) << shift;
+            if (byte < 0x80) {
+                return value;
+            }
+        }
+        fail();
+        return 0;
+    }
+
+    Bytes bytes(std::size_t count) {
+        if (count > rest_.size()) {
+            fail();
+            return {};
+        }
+        const Bytes taken = rest_.first(count);
+        rest_ = rest_.subspan(count);
+        return taken;
+    }
+
+    Bytes sized_bytes() { return bytes(varint()); }
+
+    template <std::size_t Count>
+    std::array<std::uint8_t, Count> array() {
+        return low_bytes<std::array<std::uint8_t, Count>, Count>();
+    }
+
+    Bytes rest() const { return rest_; }
+    bool at_end() const { return rest_.empty(); }
+    bool ok() const { return ok_; }
+
+    /// True if everything was read, and no more.
+    bool finished() const { return ok_ && at_end(); }
+
+    /// For a parser that read a value which it cannot accept.
+    void fail() {
+        ok_ = false;
+        rest_ = {};
+    }
+
+private:
+    template <class T, std::size_t Count>
+    T low_bytes() {
+        T value{};
+        if (const Bytes taken = bytes(Count); !taken.empty()) {
+            std::memcpy(&value, taken.data(), Count);
+        }
+        return value;
+    }
+
+    Bytes rest_;
+    bool ok_ = true;
+};
+
+}  // namespace tactus

@@ -1,0 +1,119 @@
+// Fixed-point numbers, angles and vectors, which give the same bits on every compiler and CPU.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+namespace tactus {
+
+/// A number from -32768 to 32768 in steps of 1/65536. Overflow wraps; products and quotients round
+/// toward zero, so that motion is the same in both directions.
+class Fixed {
+public:
+    static constexpr int fraction_bits = 16;
+    static constexpr std::int32_t one = 1 << fraction_bits;
+
+    constexpr Fixed() = default;
+    constexpr Fixed(int whole) : raw_(static_cast<std::int32_t>(std::int64_t{whole} * one)) {}
+
+    /// Literals convert by themselves. A double computed at run time needs `from_double`, which
+    /// has no place in a game's rules.
+    consteval Fixed(double literal) : raw_(from_double(literal).raw_) {}
+
+    static constexpr Fixed from_raw(std::int64_t raw) {
+        Fixed value;
+        value.raw_ = static_cast<std::int32_t>(raw);
+        return value;
+    }
+
+    static constexpr Fixed from_double(double value) {
+        return from_raw(static_cast<std::int64_t>(value * one + (value < 0 ? -0.5 : 0.5)));
+    }
+
+    constexpr std::int64_t raw() const { return raw_; }
+    constexpr double to_double() const { return static_cast<double>(raw_) / one; }
+
+    friend constexpr auto operator<=>(Fixed, Fixed) = default;
+    friend constexpr Fixed operator-(Fixed a) { return from_raw(-a.raw()); }
+    friend constexpr Fixed operator+(Fixed a, Fixed b) { return from_raw(a.raw() + b.raw()); }
+    friend constexpr Fixed operator-(Fixed a, Fixed b) { return from_raw(a.raw() - b.raw()); }
+    friend constexpr Fixed operator*(Fixed a, Fixed b) { return from_raw(a.raw() * b.raw() / one); }
+
+    /// Division by zero gives zero, so that no input can trap.
+    friend constexpr Fixed operator/(Fixed a, Fixed b) {
+        return b.raw_ == 0 ? Fixed{} : from_raw(a.raw() * one / b.raw());
+    }
+
+    constexpr Fixed& operator+=(Fixed other) { return *this = *this + other; }
+    constexpr Fixed& operator-=(Fixed other) { return *this = *this - other; }
+    constexpr Fixed& operator*=(Fixed other) { return *this = *this * other; }
+
+private:
+    std::int32_t raw_ = 0;
+};
+
+constexpr Fixed abs(Fixed value) {
+    return value < 0 ? -value : value;
+}
+
+/// A direction in 1/65536 of a turn, from -180 up to 180 degrees. A difference is the short way.
+struct Angle {
+    std::int16_t raw = 0;
+
+    static constexpr Angle from_raw(std::int64_t raw) { return {static_cast<std::int16_t>(raw)}; }
+    static constexpr Angle degrees(Fixed degrees) { return from_raw(degrees.raw() / 360); }
+    constexpr Fixed to_degrees() const { return Fixed::from_raw(std::int64_t{raw} * 360); }
+
+    friend constexpr auto operator<=>(Angle, Angle) = default;
+    friend constexpr Angle operator-(Angle a) { return from_raw(-a.raw); }
+    friend constexpr Angle operator+(Angle a, Angle b) { return from_raw(a.raw + b.raw); }
+    friend constexpr Angle operator-(Angle a, Angle b) { return from_raw(a.raw - b.raw); }
+    constexpr Angle& operator+=(Angle other) { return *this = *this + other; }
+};
+
+/// Within 0.0001 of the true value.
+Fixed sin(Angle angle);
+Fixed cos(Angle angle);
+
+/// The angle whose sine and cosine are in the ratio `y` to `x`, within 0.02 degrees.
+Angle atan2(Fixed y, Fixed x);
+
+/// Zero for a negative value.
+Fixed sqrt(Fixed value);
+
+/// The largest integer whose square is at most `value`.
+std::uint32_t integer_sqrt(std::uint64_t value);
+
+/// A point or direction in metres. Y is up.
+struct Vec3 {
+    Fixed x;
+    Fixed y;
+    Fixed z;
+
+    constexpr Fixed& operator[](int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
+    constexpr Fixed operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
+
+    friend constexpr bool operator==(Vec3, Vec3) = default;
+    friend constexpr Vec3 operator-(Vec3 a) { return {-a.x, -a.y, -a.z}; }
+    friend constexpr Vec3 operator+(Vec3 a, Vec3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+    friend constexpr Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+    friend constexpr Vec3 operator*(Vec3 a, Fixed k) { return {a.x * k, a.y * k, a.z * k}; }
+    friend constexpr Vec3 operator/(Vec3 a, Fixed k) { return {a.x / k, a.y / k, a.z / k}; }
+    constexpr Vec3& operator+=(Vec3 other) { return *this = *this + other; }
+    constexpr Vec3& operator-=(Vec3 other) { return *this = *this - other; }
+};
+
+constexpr Fixed dot(Vec3 a, Vec3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+/// Right for any vector whose length fits a Fixed, though its square may not.
+Fixed length(Vec3 vector);
+
+/// The vector, shortened to `limit` if it is longer.
+Vec3 clamp_length(Vec3 vector, Fixed limit);
+
+/// The unit vector that looks along +z at yaw 0, along +x at yaw 90, and up at pitch 90.
+Vec3 direction(Angle yaw, Angle pitch = {});
+
+}  // namespace tactus

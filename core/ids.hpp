@@ -1,0 +1,39 @@
+// The names of matches, seats and entities.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+namespace tactus {
+
+struct MatchId {
+    std::uint64_t value = 0;
+
+    friend constexpr auto operator<=>(MatchId, MatchId) = default;
+};
+
+/// A player's place in a match, counted from 0. The default is nobody.
+struct Seat {
+    static constexpr std::uint16_t nobody = 0xffff;
+
+    std::uint16_t index = nobody;
+
+    constexpr explicit operator bool() const { return index != nobody; }
+    friend constexpr auto operator<=>(Seat, Seat) = default;
+};
+
+constexpr Seat seat_at(std::integral auto index) {
+    return {static_cast<std::uint16_t>(index)};
+}
+
+/// An entity. The generation tells it from others that use its slot, so a stale id finds nothing.
+/// The default is no entity.
+struct EntityId {
+    std::uint16_t slot = 0;
+    std::uint16_t generation = 0;
+
+    constexpr explicit operator bool() const { return generation != 0; }
+    friend constexpr auto operator<=>(EntityId, EntityId) = default;
+};
+
+}  // namespace tactus

@@ -1,0 +1,47 @@
+// The fixed limits of the engine, each with its reason and what happens when it is reached.
+#pragma once
+
+#include <cstddef>
+
+namespace tactus {
+
+/// Whole UDP payload. It passes any IPv6 path unfragmented. Longer datagrams are dropped.
+inline constexpr std::size_t max_datagram_bytes = 1200;
+
+/// One byte of each packet steers it to a shard. A config that asks for more is refused.
+inline constexpr int max_shards = 256;
+
+/// Players in one match. A map that asks for more is refused.
+inline constexpr int max_seats = 4096;
+
+/// Entities in one world, each kind rounded up to 64: an id has 16 bits for the slot. A map whose
+/// world needs more is refused; a spawn into a full kind returns no entity.
+inline constexpr int max_slots = 65472;
+
+/// Steps a second. A map outside these is refused.
+inline constexpr int min_steps_per_second = 20;
+inline constexpr int max_steps_per_second = 128;
+
+/// How many ticks old a delta's baseline may be. Beyond it an entity is sent whole.
+inline constexpr int baseline_ticks = 32;
+
+/// How much of the past lag compensation keeps. An older view is clamped or rejected.
+inline constexpr int history_seconds = 3;
+
+/// One encoded entity must fit a snapshot with room to spare. A larger kind stops the program at
+/// start-up.
+inline constexpr std::size_t max_record_bytes = 768;
+
+/// One encoded input; several share a packet. A larger one stops the program at start-up.
+inline constexpr std::size_t max_input_bytes = 64;
+
+/// One encoded event or command. A larger one stops the program at start-up.
+inline constexpr std::size_t max_message_bytes = 2048;
+
+/// A compiled map, which every joining client downloads. A larger one is refused when loaded.
+inline constexpr std::size_t max_transfer_bytes = std::size_t{16} << 20;
+
+/// A player's name in UTF-8. A ticket request with a longer one is refused.
+inline constexpr std::size_t max_player_name_bytes = 64;
+
+}  // namespace tactus

@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# The test programs that start threads; ThreadSanitizer builds and runs only these.
+add_custom_target(threaded_tests)
+
+# tactus_test(NAME [THREADED] [LONG] SOURCES ... LIBRARIES ...)
+# LONG tests are left out of the sanitizer runs.
+function(tactus_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 test "THREADED;LONG" "" "SOURCES;LIBRARIES")
+    add_executable(${name} ${test_SOURCES})
+    target_link_libraries(${name} PRIVATE ${test_LIBRARIES} GTest::gtest_main)
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_compile_definitions(${name} PRIVATE TACTUS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    target_compile_options(${name} PRIVATE -O0 -Wno-conversion)
+    set(label unit)
+    if(test_THREADED)
+        set(label threaded)
+        add_dependencies(threaded_tests ${name})
+    elseif(test_LONG)
+        set(label long)
+    endif()
+    gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label})
+endfunction()
+
+foreach(folder support core sim net/protocol net/io match client shard control games app fuzz)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+    endif()
+endforeach()
