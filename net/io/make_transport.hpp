@@ -1,0 +1,41 @@
+// Choosing the back end that serves a shard's socket.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <tactus/net/io/transport.hpp>
+
+namespace tactus {
+
+enum class Backend {
+    automatic,  ///< io_uring where the host allows it, and plain sockets elsewhere.
+    uring,
+    socket,  ///< recvmmsg and sendmmsg.
+};
+
+/// Whether io_uring lets the network card read datagrams where they were built.
+enum class ZeroCopy {
+    automatic,  ///< Until the kernel reports that it had to copy, as it must on loopback and veth.
+    on,
+    off,
+};
+
+struct TransportOptions {
+    Backend backend = Backend::automatic;
+    ZeroCopy zero_copy = ZeroCopy::automatic;
+};
+
+struct MadeTransport {
+    std::unique_ptr<Transport> transport;
+    Backend backend = Backend::socket;  ///< Never `automatic`.
+    std::string fallback_reason;        ///< What it does without, and why. Empty if nothing.
+};
+
+/// Call it on the thread that will use the transport. The bound UDP socket stays the caller's, and
+/// must outlive the transport. Throws std::runtime_error, with advice, if the host refuses
+/// `Backend::uring`, or refuses the memory for `ZeroCopy::on`.
+MadeTransport make_transport(int descriptor, const TransportOptions& options,
+                             TransportCounters& counters);
+
+}  // namespace tactus

@@ -1,0 +1,30 @@
+// The server's UDP sockets: one for each shard, all on the same port.
+#pragma once
+
+#include <vector>
+
+#include <tactus/core/address.hpp>
+#include <tactus/net/io/descriptor.hpp>
+
+namespace tactus {
+
+/// The sockets close together, because closing one would renumber the rest. So the group must
+/// outlive every transport made from it.
+class SocketGroup {
+public:
+    /// Binding [::] serves IPv4 as well. With `steer`, byte 1 of a datagram, modulo `count`, picks
+    /// its socket, and a shorter datagram goes to socket 0. Without, the kernel hashes the sender's
+    /// address. Throws std::runtime_error, with advice, if the address cannot be had.
+    SocketGroup(const Address& bind, int count, bool steer);
+
+    /// With the port that the kernel chose, if 0 was asked for.
+    Address address() const { return address_; }
+
+    int descriptor(int index) const { return sockets_[index].number(); }
+
+private:
+    Address address_;
+    std::vector<Descriptor> sockets_;
+};
+
+}  // namespace tactus

@@ -1,0 +1,43 @@
+// A game client's UDP socket. No call blocks.
+#pragma once
+
+#include <optional>
+#include <system_error>
+
+#include <tactus/core/address.hpp>
+#include <tactus/core/bytes.hpp>
+#include <tactus/net/io/descriptor.hpp>
+
+namespace tactus {
+
+/// Each address family has a socket of its own, opened by the first send that needs it, so a host
+/// without IPv6 is no special case. Neither is connected, so ICMP errors never reach them.
+class UdpSocket {
+public:
+    struct Received {
+        Address from;
+        MutableBytes bytes;  ///< The start of the buffer that `receive` was given.
+    };
+
+    /// False if the datagram did not leave; `last_error` says why.
+    bool send(const Address& to, Bytes bytes);
+
+    /// The next datagram that has arrived, if any. One that does not fit the buffer is skipped.
+    std::optional<Received> receive(MutableBytes buffer);
+
+    /// Gives up the port. The next send gets a new one.
+    void close();
+
+    /// The most recent failure. A later success does not clear it.
+    std::error_code last_error() const { return last_error_; }
+
+private:
+    std::optional<Received> receive_on(const Descriptor& descriptor, MutableBytes buffer);
+    void note_error();
+
+    Descriptor ipv4_;
+    Descriptor ipv6_;
+    std::error_code last_error_;
+};
+
+}  // namespace tactus

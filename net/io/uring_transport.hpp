@@ -1,0 +1,61 @@
+// The io_uring back end: one standing receive request, and sends in batches.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include <tactus/net/io/make_transport.hpp>
+#include <tactus/net/io/send_batch.hpp>
+#include <tactus/net/io/uring_buffers.hpp>
+
+namespace tactus {
+
+class UringTransport final : public Transport {
+public:
+    /// Throws UringUnavailable.
+    UringTransport(int descriptor, TransportCounters& counters);
+    ~UringTransport() override;
+
+    /// Call it once, before any send. If it throws, the transport goes on with copied sends.
+    void start_zero_copy(ZeroCopy mode);
+
+    std::span<const Datagram> receive() override;
+    MutableBytes prepare() override;
+    void send(const Address& to, std::size_t size) override;
+    void flush() override;
+
+private:
+    void collect();
+    void start_receiving();
+    void stop_receiving();
+
+    void queue_copied(io_uring_sqe& request, const Address& to, std::size_t size);
+    void queue_zero_copy(io_uring_sqe& request, const Address& to, std::size_t size);
+
+    int handle_completions();
+    void handle_receive(const io_uring_cqe& completion);
+    void handle_zero_copy(const io_uring_cqe& completion);
+    void give_up_zero_copy_if_automatic();
+
+    TransportCounters& counters_;
+    Uring ring_;
+
+    ReceiveBuffers receive_buffers_;
+    msghdr receive_layout_{.msg_namelen = SocketAddress::capacity};
+    bool receiving_ = false;
+
+    /// The socket was empty at the last look, so the call that ends a wake's loop need not ask.
+    bool drained_ = false;
+
+    /// Sending can complete receives too. They gather in `arrived_`, while the caller reads
+    /// `lent_`.
+    std::vector<Datagram> arrived_;
+    std::vector<Datagram> lent_;
+
+    ZeroCopy zero_copy_ = ZeroCopy::off;
+    std::optional<ZeroCopyBuffers> zero_copy_buffers_;
+    bool prepared_zero_copy_ = false;
+    SendBatch batch_;
+};
+
+}  // namespace tactus
