@@ -46,16 +46,18 @@ public:
     /// As `run`, but waits up to `limit` for a completion.
     void run_and_wait(Duration limit);
 
-    /// True if `run` has more to do. False is only a hint: the kernel does not always say so when
-    /// it stops partway through a long backlog.
-    bool has_work() const {
+    /// Whether `run` has more to do, learnt with no system call. It is a hint: the kernel may leave
+    /// it set after a long receive, or clear when it stops partway through many requests.
+    bool hints_at_work() const {
         return (IO_URING_READ_ONCE(*ring_.sq.kflags) &
                 (IORING_SQ_TASKRUN | IORING_SQ_CQ_OVERFLOW)) != 0;
     }
 
+    unsigned completed() const { return io_uring_cq_ready(&ring_); }
+
     /// Shows each completion to `handle` and consumes it, with no system call.
     void consume_completions(const auto& handle) {
-        const unsigned count = io_uring_cq_ready(&ring_);
+        const unsigned count = completed();
         const unsigned head = *ring_.cq.khead;
         for (unsigned index = 0; index < count; ++index) {
             handle(ring_.cq.cqes[(head + index) & ring_.cq.ring_mask]);

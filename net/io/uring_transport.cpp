@@ -78,9 +78,13 @@ void UringTransport::collect() {
         start_receiving();
     }
     ring_.run();
-    // The kernel does only so much in one call, and the receive may be in line behind more sends.
+    const bool made_progress = ring_.completed() > 0;
     const bool saw_sends = handle_completions() > 0;
-    drained_ = receiving_ && !saw_sends && !ring_.has_work();
+
+    // The kernel does only so much in one call. It may have paused the receive, or not have reached
+    // it behind the notifications of zero-copy sends.
+    const bool may_have_more = saw_sends || ring_.hints_at_work();
+    drained_ = !made_progress || (receiving_ && !may_have_more);
 }
 
 void UringTransport::start_receiving() {
