@@ -1,0 +1,27 @@
+// Taking apart the URL that a client is given, and the target that a server is sent.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <tactus/control/http/message.hpp>
+
+namespace tactus {
+
+struct HttpUrl {
+    std::string authority;  ///< Host and port as written, for the Host header and for messages.
+    std::string host;       ///< An IPv6 address is without its brackets.
+    std::string port;
+    std::string prefix;  ///< Empty, or a path with no slash at its end.
+};
+
+/// Reads "http://host[:port][/prefix]". Throws an InputError.
+HttpUrl parse_url(std::string_view url);
+
+/// Sets the request's path and query. Throws an HttpError.
+void parse_target(std::string_view target, HttpRequest& request);
+
+/// True if the text can stand in a request line or a header as one word.
+bool is_visible_ascii(std::string_view text);
+
+}  // namespace tactus
