@@ -8,10 +8,9 @@ namespace tactus {
 namespace {
 
 std::optional<std::uint16_t> parse_port(std::string_view text) {
-    const char* const end = text.data() + text.size();
     std::uint16_t port = 0;
-    const auto [stop, error] = std::from_chars(text.data(), end, port);
-    if (error != std::errc{} || stop != end) {
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), port);
+    if (error != std::errc{} || stop != text.data() + text.size()) {
         return std::nullopt;
     }
     return port;
