@@ -28,9 +28,8 @@ bool skip(std::string_view& text, std::string_view prefix) {
 
 std::optional<std::uint16_t> parse_number(std::string_view digits, int base) {
     std::uint16_t number = 0;
-    const char* end = digits.data() + digits.size();
-    const auto [stop, error] = std::from_chars(digits.data(), end, number, base);
-    return error == std::errc{} && stop == end ? std::optional{number} : std::nullopt;
+    const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number, base);
+    return error == std::errc{} && stop == digits.end() ? std::optional{number} : std::nullopt;
 }
 
 std::string decode_query_part(std::string_view text) {
