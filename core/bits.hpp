@@ -41,9 +41,10 @@ struct SetBits {
 /// A Rice quotient this large is an outlier, and the value is written with its length instead.
 inline constexpr int rice_escape = 8;
 
+/// Writes bits through a ByteWriter, which holds them all after `align`.
 class BitWriter {
 public:
-    explicit BitWriter(MutableBytes buffer) : out_(buffer) {}
+    explicit BitWriter(ByteWriter& out) : out_(out) {}
 
     /// Writes `value`, which must fit in `count` bits, at most 32.
     void bits(std::uint32_t value, int count) {
@@ -56,11 +57,18 @@ public:
         }
     }
 
-    /// For values of unknown size: the bit length in unary, then all bits below the top one.
+    /// For small values: the bit length in unary, then all bits below the top one.
     void gamma(std::uint32_t value) {
         const int length = static_cast<int>(std::bit_width(value));
         bits(0, length);
         bits(1, 1);
+        below_top_bit(value, length);
+    }
+
+    /// For values that may be large: the bit length as `gamma`, then all bits below the top one.
+    void with_length(std::uint32_t value) {
+        const int length = static_cast<int>(std::bit_width(value));
+        gamma(static_cast<std::uint32_t>(length));
         below_top_bit(value, length);
     }
 
@@ -79,17 +87,14 @@ public:
         below_top_bit(value, length);
     }
 
-    /// Pads to a whole byte, and returns the bytes written so far.
-    std::size_t align() {
+    /// Pads to a whole byte.
+    void align() {
         for (; pending_count_ > 0; pending_count_ -= 8) {
             out_.u8(pending_);
             pending_ >>= 8;
         }
         pending_count_ = 0;
-        return out_.size();
     }
-
-    bool ok() const { return out_.ok(); }
 
 private:
     void below_top_bit(std::uint32_t value, int length) {
@@ -97,15 +102,15 @@ private:
         bits(static_cast<std::uint32_t>(value & low_mask(count)), count);
     }
 
-    ByteWriter out_;
+    ByteWriter& out_;
     std::uint64_t pending_ = 0;
     int pending_count_ = 0;
 };
 
-/// Reads what BitWriter wrote. Past the end it reads zeros, and `ok()` turns false.
+/// Reads what BitWriter wrote. Past the end it reads zeros, and `align` fails the ByteReader.
 class BitReader {
 public:
-    explicit BitReader(Bytes data) : data_(data) {}
+    explicit BitReader(ByteReader& in) : in_(in), data_(in.rest()) {}
 
     std::uint32_t bits(int count) {
         const std::uint64_t value = peek() & low_mask(count);
@@ -114,14 +119,12 @@ public:
     }
 
     std::uint32_t gamma() {
-        const int length = std::countr_zero(peek());
-        if (length > 32) {
-            fail();
-            return 0;
-        }
-        position_ += static_cast<std::size_t>(length) + 1;
+        const auto length = static_cast<std::uint32_t>(std::countr_zero(peek()));
+        position_ += length + 1;
         return with_top_bit(length);
     }
+
+    std::uint32_t with_length() { return with_top_bit(gamma()); }
 
     std::uint32_t rice(int order) {
         const int quotient = std::countr_zero(peek());
@@ -130,16 +133,16 @@ public:
             return (static_cast<std::uint32_t>(quotient) << order) | bits(order);
         }
         position_ += rice_escape;
-        return with_top_bit(static_cast<int>(bits(5)) + 1);
+        return with_top_bit(bits(5) + 1);
     }
 
-    /// Skips to a whole byte, and returns the bytes read so far.
-    std::size_t align() {
-        position_ = (position_ + 7) / 8 * 8;
-        return position_ / 8;
+    /// Skips to a whole byte, and moves the ByteReader there.
+    void align() {
+        in_.bytes((position_ + 7) / 8);
+        data_ = in_.rest();
+        position_ = 0;
     }
 
-    bool ok() const { return position_ <= data_.size() * 8; }
     void fail() { position_ = data_.size() * 8 + 1; }
 
 private:
@@ -155,10 +158,15 @@ private:
         return word >> (position_ % 8);
     }
 
-    std::uint32_t with_top_bit(int length) {
-        return length == 0 ? 0 : (1U << (length - 1)) | bits(length - 1);
+    std::uint32_t with_top_bit(std::uint32_t length) {
+        if (length > 32) {
+            fail();
+            return 0;
+        }
+        return length == 0 ? 0 : (1U << (length - 1)) | bits(static_cast<int>(length) - 1);
     }
 
+    ByteReader& in_;
     Bytes data_;
     std::size_t position_ = 0;
 };

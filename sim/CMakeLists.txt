@@ -1,0 +1,9 @@
+tactus_layer(sim PORTABLE
+    SOURCES frame.cpp game_type.cpp geometry.cpp history.cpp input_batch.cpp level.cpp map.cpp past.cpp
+            simulation.cpp world.cpp
+            schema/column.cpp schema/fields.cpp schema/kind.cpp schema/layout.cpp
+            schema/message_type.cpp
+            snapshot/checksum.cpp snapshot/format.cpp snapshot/received_world.cpp
+            snapshot/record.cpp snapshot/record_cache.cpp snapshot/replica.cpp
+            snapshot/snapshot_ring.cpp snapshot/snapshot_writer.cpp
+    USES core)

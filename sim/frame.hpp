@@ -1,0 +1,88 @@
+// All that the outside contributes to one step, already validated. The same frames, applied to the
+// same world, give the same result.
+#pragma once
+
+#include <tactus/core/bounded.hpp>
+#include <tactus/core/limits.hpp>
+#include <tactus/sim/map.hpp>
+
+namespace tactus {
+
+/// What a player had on screen: the world `fraction` of the way from one snapshot to another.
+struct View {
+    Step from;
+    Step to;
+    std::uint16_t fraction = 0;  ///< In `fraction_parts`; more than a whole is extrapolation.
+    bool rejected = false;       ///< Too old for the map: nothing is seen through it.
+
+    /// The present, for a player who has not said what they saw.
+    static constexpr View of(Step step) { return {step, step}; }
+
+    /// The match time that it shows.
+    constexpr Duration time(StepRate rate) const {
+        return rate.time_of(from) + rate.length(to - from) * fraction / fraction_parts;
+    }
+
+    friend constexpr bool operator==(const View&, const View&) = default;
+};
+
+/// What the studio's backend said about a player when it asked for their ticket.
+struct PlayerInfo {
+    Text<max_player_name_bytes> name;
+    Team team = 0;
+};
+
+struct SeatChange {
+    enum class Kind : std::uint8_t { join, disconnect, reconnect, leave };
+
+    Kind kind = Kind::join;
+    Seat seat;
+    PlayerInfo player;
+};
+
+/// Sized once, so that filling it never allocates.
+class Frame {
+public:
+    struct Command {
+        Seat seat;
+        int type = 0;
+    };
+
+    explicit Frame(const Map& map);
+
+    /// Empties the seat changes and commands. Inputs and views stay until they are overwritten.
+    void begin(Step step);
+
+    Step step() const { return step_; }
+
+    /// The game's Input struct.
+    void* input(Seat seat) { return inputs_.data() + seat.index * input_size_; }
+    const void* input(Seat seat) const { return inputs_.data() + seat.index * input_size_; }
+
+    View& view(Seat seat) { return views_[seat.index]; }
+    const View& view(Seat seat) const { return views_[seat.index]; }
+
+    /// At most one for each seat.
+    void add(const SeatChange& change) { seat_changes_.push_back(change); }
+    std::span<const SeatChange> seat_changes() const { return seat_changes_; }
+
+    /// Decodes a command into the frame, at most one for each seat. False if it is malformed.
+    bool add_command(Seat seat, Bytes encoded);
+    std::span<const Command> commands() const { return commands_; }
+    const void* command_struct(std::size_t index) const {
+        return command_structs_.data() + index * command_size_;
+    }
+
+private:
+    const GameType* game_;
+    Step step_;
+    std::size_t input_size_;
+    std::size_t command_size_;
+    std::vector<std::uint8_t> inputs_;
+    std::vector<View> views_;
+    std::vector<SeatChange> seat_changes_;
+    std::vector<Command> commands_;
+    std::vector<std::uint8_t> command_structs_;
+};
+
+}  // namespace tactus

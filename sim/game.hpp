@@ -1,0 +1,191 @@
+// The one header that a game includes. A game is a struct of types and static functions, which
+// docs/game-api.md describes; `game_type<MyGame>()` turns it into what the engine runs.
+#pragma once
+
+#include <tactus/sim/play.hpp>
+#include <tactus/sim/scene.hpp>
+#include <tactus/sim/schema/fields.hpp>
+
+namespace tactus {
+namespace detail {
+
+template <class T>
+Kind kind_of() {
+    static_assert(
+        requires { EntityKind{T::kind}; },
+        "An entity needs `static constexpr tactus::EntityKind kind{.name = ...};`.");
+    Kind::HitboxFunction hitboxes = nullptr;
+    if constexpr (requires { &T::hitboxes; }) {
+        hitboxes = [](const void* state, Hitboxes& out) {
+            static_cast<const T*>(state)->hitboxes(out);
+        };
+    }
+    return {T::kind, layout_of<T>(T::kind.name), hitboxes};
+}
+
+template <class... Listed>
+std::vector<Kind> kinds_of(Types<Listed...>) {
+    return {kind_of<Listed>()...};
+}
+
+template <class... Listed>
+std::vector<MessageType> messages_of(Types<Listed...>) {
+    static_assert((requires { std::string_view{Listed::name}; } && ...),
+                  "An event or command needs `static constexpr std::string_view name = ...;`.");
+    return {
+        MessageType(layout_of<Listed>(Listed::name), Precision::declared, max_message_bytes)...};
+}
+
+/// The game's hooks behind erased signatures. A hook is looked for by name alone, so one with the
+/// wrong parameters is a compile error instead of being skipped.
+template <class Game>
+struct Hooks {
+    static Result<std::shared_ptr<const void>> load_assets(const Level& level, const void* rules) {
+        auto assets = std::make_shared<AssetsOf<Game>>();
+        if constexpr (requires { &Game::load; }) {
+            const auto& typed_rules = *static_cast<const RulesOf<Game>*>(rules);
+            std::optional<Problem> problem;
+            if constexpr (requires { typename Game::Assets; }) {
+                problem = Game::load(level, typed_rules, *assets);
+            } else {
+                problem = Game::load(level, typed_rules);
+            }
+            if (problem) {
+                return *problem;
+            }
+        }
+        return std::shared_ptr<const void>(std::move(assets));
+    }
+
+    static std::shared_ptr<void> make_scratch() { return std::make_shared<ScratchOf<Game>>(); }
+
+    static void start([[maybe_unused]] StepContext& context) {
+        if constexpr (requires { &Game::start; }) {
+            Game::start(Referee<Game>(context));
+        }
+    }
+
+    static void restore([[maybe_unused]] StepContext& context) {
+        if constexpr (requires { &Game::restore; }) {
+            Game::restore(Play<Game>(context));
+        }
+    }
+
+    static void change_seat(StepContext& context, const SeatChange& change) {
+        const Referee<Game> referee(context);
+        if (change.kind == SeatChange::Kind::join) {
+            Game::join(referee, change.seat, change.player);
+        }
+        if constexpr (requires { &Game::disconnect; }) {
+            if (change.kind == SeatChange::Kind::disconnect) {
+                Game::disconnect(referee, change.seat);
+            }
+        }
+        if constexpr (requires { &Game::reconnect; }) {
+            if (change.kind == SeatChange::Kind::reconnect) {
+                Game::reconnect(referee, change.seat);
+            }
+        }
+        if constexpr (requires { &Game::leave; }) {
+            if (change.kind == SeatChange::Kind::leave) {
+                Game::leave(referee, change.seat);
+            }
+        }
+    }
+
+    static void command(StepContext& context, Seat seat, int type, const void* command) {
+        dispatch(Referee<Game>(context), seat, type, command, CommandsOf<Game>{});
+    }
+
+    static void dispatch(const Referee<Game>&, Seat, int, const void*, Types<>) {}
+
+    template <class WithCommands, class First, class... Rest>
+    static void dispatch(const Referee<WithCommands>& referee, Seat seat, int type,
+                         const void* command, Types<First, Rest...>) {
+        if (type == 0) {
+            WithCommands::command(referee, seat, *static_cast<const First*>(command));
+        } else {
+            dispatch(referee, seat, type - 1, command, Types<Rest...>{});
+        }
+    }
+
+    static void simulate(StepContext& context) { Game::simulate(Play<Game>(context)); }
+
+    static void decide([[maybe_unused]] StepContext& context) {
+        if constexpr (requires { &Game::decide; }) {
+            Game::decide(Referee<Game>(context));
+        }
+    }
+};
+
+/// The game's bot; one that stands still if it has none.
+template <class Game>
+class BotOf final : public AnyBot {
+public:
+    explicit BotOf(std::uint64_t seed) : random_{seed} {}
+
+    static std::unique_ptr<AnyBot> make(std::uint64_t seed) {
+        return std::make_unique<BotOf>(seed);
+    }
+
+    void think(SceneSource& scene, void* input) override {
+        store<typename Game::Input>(input, bot_.think(Scene<Game>(scene), random_));
+    }
+
+private:
+    struct Idle {
+        typename Game::Input think(const Scene<Game>&, Random&) const { return {}; }
+    };
+
+    template <class Any = Game>
+    static typename Any::Bot choose(int);
+    static Idle choose(long);
+
+    decltype(choose(0)) bot_{};
+    Random random_;
+};
+
+}  // namespace detail
+
+template <class Game>
+const GameType& game_type() {
+    static_assert(
+        requires { std::string_view{Game::name}, int{Game::version}; },
+        "A game needs a static constexpr `name` and `version`.");
+    static_assert(
+        requires {
+            typename Game::Input;
+            typename Game::Entities;
+        }, "A game needs `using Input = ...;` and `using Entities = Types<...>;`.");
+    static_assert(
+        requires { &Game::join, &Game::simulate; },
+        "A game needs the static functions join() and simulate().");
+    using Hooks = detail::Hooks<Game>;
+    static const GameType type = [] {
+        GameType game{
+            .name = std::string(Game::name),
+            .version = Game::version,
+            .input = {detail::layout_of<typename Game::Input>("input"), Precision::declared,
+                      max_input_bytes},
+            .rules = {detail::layout_of<detail::RulesOf<Game>>("rules"), Precision::exact,
+                      max_transfer_bytes},
+            .kinds = detail::kinds_of(typename Game::Entities{}),
+            .events = detail::messages_of(detail::EventsOf<Game>{}),
+            .commands = detail::messages_of(detail::CommandsOf<Game>{}),
+            .load_assets = Hooks::load_assets,
+            .make_scratch = Hooks::make_scratch,
+            .make_bot = detail::BotOf<Game>::make,
+            .start = Hooks::start,
+            .restore = Hooks::restore,
+            .change_seat = Hooks::change_seat,
+            .command = Hooks::command,
+            .simulate = Hooks::simulate,
+            .decide = Hooks::decide,
+        };
+        game.seal();
+        return game;
+    }();
+    return type;
+}
+
+}  // namespace tactus

@@ -1,0 +1,67 @@
+// A game with its C++ types erased. The engine is compiled once, against this.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <tactus/core/result.hpp>
+#include <tactus/sim/schema/kind.hpp>
+#include <tactus/sim/schema/message_type.hpp>
+
+namespace tactus {
+
+class Level;
+class SceneSource;
+struct SeatChange;
+struct StepContext;
+
+/// A game's bot, for one player.
+class AnyBot {
+public:
+    virtual ~AnyBot() = default;
+
+    /// Looks at the scene and writes the game's Input to `input`.
+    virtual void think(SceneSource& scene, void* input) = 0;
+};
+
+struct GameType {
+    std::string name;
+    int version = 0;
+    MessageType input;
+    MessageType rules;
+    std::vector<Kind> kinds;
+    std::vector<MessageType> events;
+    std::vector<MessageType> commands;
+
+    Result<std::shared_ptr<const void>> (*load_assets)(const Level&, const void* rules) = nullptr;
+    std::shared_ptr<void> (*make_scratch)() = nullptr;
+    std::unique_ptr<AnyBot> (*make_bot)(std::uint64_t seed) = nullptr;
+
+    void (*start)(StepContext&) = nullptr;
+    void (*restore)(StepContext&) = nullptr;
+    void (*change_seat)(StepContext&, const SeatChange&) = nullptr;
+    void (*command)(StepContext&, Seat, int type, const void* command) = nullptr;
+    void (*simulate)(StepContext&) = nullptr;
+    void (*decide)(StepContext&) = nullptr;
+
+    /// A hash of the name, version and declarations. Only equal builds may play together.
+    std::uint64_t build_id = 0;
+
+    /// Works out `build_id`, once all else is set.
+    void seal();
+};
+
+/// The size of the largest struct among the types, rounded up to 8.
+std::size_t largest_struct(std::span<const MessageType> types);
+
+/// A game has fewer than 16,384 types of event, and of command.
+inline constexpr std::size_t max_type_index_bytes = 2;
+
+/// An event or command as it travels: the index of its type, then its fields.
+void encode_message(std::span<const MessageType> types, int type, const void* object,
+                    ByteWriter& out);
+
+/// The index of the type, with its struct in `object`; none if the bytes are not one message.
+std::optional<int> decode_message(std::span<const MessageType> types, Bytes bytes, void* object);
+
+}  // namespace tactus

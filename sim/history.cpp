@@ -1,0 +1,57 @@
+#include <tactus/sim/history.hpp>
+
+namespace tactus {
+
+History::History(const Map& map) : map_(&map), capacity_(history_seconds * map.rate().per_second) {
+    for (int block = 0; block < map.blocks(); ++block) {
+        block_offsets_.push_back(codes_per_step_);
+        codes_per_step_ += std::popcount(map.usable_slots(block)) *
+                           map.pool_of_block(block).kind->rewound().size();
+    }
+    alive_.resize(capacity_ * map.blocks());
+    codes_.resize(capacity_ * codes_per_step_);
+}
+
+std::size_t History::entry_of(Step step) const {
+    const Step oldest = newest_ - std::max<std::int64_t>(held_ - 1, 0);
+    return static_cast<std::size_t>(std::clamp(step, oldest, newest_).number % capacity_);
+}
+
+void History::record(const World& world) {
+    newest_ = world.step();
+    held_ = std::min(held_ + 1, capacity_);
+    const std::size_t entry = entry_of(newest_);
+    for (int block = 0; block < map_->blocks(); ++block) {
+        const Pool& pool = map_->pool_of_block(block);
+        const Columns columns = pool.kind->rewound();
+        const std::uint64_t alive = world.alive()[block];
+        alive_[entry * map_->blocks() + block] = alive;
+        Code* cell = codes_.data() + entry * codes_per_step_ + block_offsets_[block];
+        for (const Column& column : columns) {
+            column.read_many(world.stored(block * block_slots), pool.stride, alive, cell++,
+                             columns.size());
+        }
+    }
+}
+
+std::uint64_t History::candidates(int block, const View& view) const {
+    const Step shown = view.fraction < fraction_parts ? view.from : view.to;
+    return alive_[entry_of(shown) * map_->blocks() + block];
+}
+
+const Code* History::row_at(std::size_t entry, int slot) const {
+    const int block = slot / block_slots;
+    const int index = slot % block_slots;
+    if ((alive_[entry * map_->blocks() + block] & bit_at(index)) == 0) {
+        return nullptr;
+    }
+    return codes_.data() + entry * codes_per_step_ + block_offsets_[block] +
+           index * map_->pool_of_block(block).kind->rewound().size();
+}
+
+bool History::sample(int slot, const View& view, std::uint8_t* stored) const {
+    return blend_rows(map_->pool_of_slot(slot).kind->rewound(), row_at(entry_of(view.from), slot),
+                      row_at(entry_of(view.to), slot), view.fraction, stored);
+}
+
+}  // namespace tactus

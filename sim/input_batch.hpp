@@ -1,0 +1,43 @@
+// The inputs in one packet: those of a few consecutive steps, newest first. All are the same size,
+// so a server skips the repeats that it already has without decoding them.
+#pragma once
+
+#include <tactus/sim/frame.hpp>
+
+namespace tactus {
+
+/// An input with its view, as it travels.
+using EncodedInput = std::array<std::uint8_t, max_input_bytes + 4>;
+
+/// A view may reach this many steps back, and extrapolate to just under four times its span.
+inline constexpr std::int64_t max_view_age = 1023;
+inline constexpr int max_view_fraction = 4 * fraction_parts - 1;
+
+inline std::size_t encoded_input_bytes(const MessageType& type) {
+    return 4 + type.max_bytes();
+}
+
+EncodedInput encode_input(const MessageType& type, Step step, const void* input, const View& view);
+
+/// False if a value is outside its declared range.
+bool decode_input(const MessageType& type, Step step, Bytes encoded, void* input, View& view);
+
+struct InputBatch {
+    static constexpr std::size_t max_inputs = 12;
+
+    Step newest;
+    std::size_t input_bytes = 0;
+    Bytes inputs;
+
+    int count() const { return static_cast<int>(inputs.size() / input_bytes); }
+
+    /// The input for step `newest - age`.
+    Bytes at(int age) const { return inputs.subspan(age * input_bytes, input_bytes); }
+
+    /// The caller appends the encoded inputs.
+    static void begin(Step newest, ByteWriter& out) { out.u16(newest.number); }
+
+    static std::optional<InputBatch> read(const MessageType& type, Bytes bytes, Step near);
+};
+
+}  // namespace tactus

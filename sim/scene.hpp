@@ -1,0 +1,67 @@
+// What a player has on screen: their own entities predicted, and the rest a little in the past.
+#pragma once
+
+#include <tactus/sim/world_reader.hpp>
+
+namespace tactus {
+
+/// The client's side of a Scene. Entities are blended when asked for, so a frame costs only what
+/// it looks at.
+class SceneSource {
+public:
+    virtual ~SceneSource() = default;
+
+    /// Up to date only where one of the `draw` calls has been made since the last update.
+    virtual const World& drawn() const = 0;
+    virtual void draw_pool(const Pool& pool) = 0;
+    virtual void draw_slot(int slot) = 0;
+
+    virtual Seat seat() const = 0;
+    virtual EntityId avatar() const = 0;
+
+    /// False if too many commands are waiting.
+    virtual bool send_command(int type, const void* command) = 0;
+};
+
+/// Good until the client's next update. `now()` is the newest predicted step.
+template <class Game>
+class Scene : public WorldReader<Game> {
+public:
+    explicit Scene(SceneSource& source) : WorldReader<Game>(source.drawn()), source_(source) {}
+
+    Seat seat() const { return source_.seat(); }
+
+    template <class T>
+    Entities<const T> all() const {
+        source_.draw_pool(this->template pool<T>());
+        return WorldReader<Game>::template all<T>();
+    }
+
+    template <class T>
+    Entity<const T> find(EntityId id) const {
+        source_.draw_slot(id.slot);
+        return WorldReader<Game>::template find<T>(id);
+    }
+
+    template <class T>
+    Entity<const T> only() const {
+        return this->first_of(all<T>());
+    }
+
+    /// The player's own avatar, if they have one.
+    template <class T>
+    Entity<const T> avatar() const {
+        return find<T>(source_.avatar());
+    }
+
+    /// Reaches the server once, in order. False if too many commands are waiting.
+    template <class Command>
+    bool send(const Command& command) const {
+        return source_.send_command(detail::command_index<Game, Command>, &command);
+    }
+
+private:
+    SceneSource& source_;
+};
+
+}  // namespace tactus

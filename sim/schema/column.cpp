@@ -1,0 +1,116 @@
+#include <cmath>
+
+#include <tactus/sim/schema/column.hpp>
+
+namespace tactus {
+namespace {
+
+std::int32_t stored_bound(double value) {
+    return static_cast<std::int32_t>(std::clamp<double>(std::round(value), INT32_MIN, INT32_MAX));
+}
+
+}  // namespace
+
+Column::Column(const Lane& lane, int lane_index, Precision precision)
+    : offset_(lane.offset),
+      scalar_(lane.scalar),
+      blend_(lane.blend),
+      rewound_(lane.rewound),
+      lane_(static_cast<std::uint16_t>(lane_index)) {
+    const double step = precision == Precision::declared ? lane.precision : 0;
+    if (scalar_ == Scalar::f32) {
+        real_low_ = static_cast<float>(lane.min);
+        real_high_ = static_cast<float>(lane.max);
+        real_quantum_ = static_cast<float>(step);
+        if (real_quantum_ > 0) {
+            lowest_code_ = code_of_real(real_low_);
+            highest_code_ = code_of_real(real_high_);
+        }
+    } else {
+        const bool unordered = lane.meaning == Meaning::bits || lane.meaning == Meaning::entity;
+        low_ = unordered ? INT32_MIN : stored_bound(lane.min * lane.scale());
+        high_ = unordered ? INT32_MAX : stored_bound(lane.max * lane.scale());
+        // The largest power of two that is at least as fine as asked: rounding is then a shift.
+        const auto stored_step =
+            static_cast<std::uint32_t>(stored_bound(std::floor(step * lane.scale())));
+        shift_ = static_cast<std::uint8_t>(std::bit_width(stored_step | 1U) - 1);
+        high_rounded_ = high_;
+        if (lane.meaning == Meaning::angle) {
+            wrap_shift_ = static_cast<std::uint8_t>(16 + shift_);
+            high_ = std::min<std::int32_t>(high_, INT16_MAX);
+            high_rounded_ = std::min(high_, (INT16_MAX >> shift_) << shift_);
+        }
+        lowest_code_ = code_of(low_);
+        highest_code_ = code_of(high_);
+    }
+    const auto span = static_cast<std::uint32_t>(std::int64_t{highest_code_} - lowest_code_);
+    code_bits_ = static_cast<std::uint8_t>(std::bit_width(span));
+}
+
+void Column::read_many(const std::uint8_t* objects, std::size_t object_size, std::uint64_t mask,
+                       Code* rows, std::size_t row_size) const {
+    // A copy, so that the compiler knows the stores cannot change it, and one loop for each type.
+    const Column column = *this;
+    const auto read_all = [&]<class Stored>(Stored) {
+        for (const int index : SetBits{mask}) {
+            const auto stored = load<Stored>(objects + index * object_size + column.offset_);
+            if constexpr (std::is_same_v<Stored, float>) {
+                rows[index * row_size] = code_of_real(stored);
+            } else {
+                rows[index * row_size] = column.code_of(stored);
+            }
+        }
+    };
+    switch (scalar_) {
+        case Scalar::u8: read_all(std::uint8_t{}); break;
+        case Scalar::i8: read_all(std::int8_t{}); break;
+        case Scalar::u16: read_all(std::uint16_t{}); break;
+        case Scalar::i16: read_all(std::int16_t{}); break;
+        case Scalar::i32: read_all(std::int32_t{}); break;
+        case Scalar::f32: read_all(float{}); break;
+    }
+}
+
+void Column::write_blend(std::uint8_t* object, Code from, Code to, int fraction) const {
+    if (blend_ == Blend::none) {
+        write(object, fraction < fraction_parts ? from : to);
+    } else if (scalar_ == Scalar::f32) {
+        double change = double{real_of(to)} - real_of(from);
+        if (blend_ == Blend::angle) {
+            change = std::remainder(change, 360);
+        }
+        double value = real_of(from) + change * fraction / fraction_parts;
+        if (blend_ == Blend::angle) {
+            value -= 360 * std::floor((value - real_low_) / 360);
+        }
+        store(object + offset_,
+              static_cast<float>(std::clamp<double>(value, real_low_, real_high_)));
+    } else {
+        const std::int64_t change = std::int64_t{difference(to, from)} << shift_;
+        const std::int64_t stored =
+            (std::int64_t{from} << shift_) + change * fraction / fraction_parts;
+        write_stored(object, blend_ == Blend::angle ? static_cast<std::int16_t>(stored) : stored);
+    }
+}
+
+bool Column::accepts(Code code) const {
+    if (scalar_ == Scalar::f32 && real_quantum_ == 0) {
+        const auto value = std::bit_cast<float>(code);
+        return value >= real_low_ && value <= real_high_;
+    }
+    return code >= lowest_code_ && code <= highest_code_;
+}
+
+Code Column::code_of_real(float value) const {
+    value = std::clamp(std::isnan(value) ? 0.0F : value, real_low_, real_high_);
+    return real_quantum_ > 0 ? stored_bound(double{value} / real_quantum_)
+                             : std::bit_cast<Code>(value);
+}
+
+float Column::real_of(Code code) const {
+    const float value =
+        real_quantum_ > 0 ? static_cast<float>(code) * real_quantum_ : std::bit_cast<float>(code);
+    return std::clamp(std::isnan(value) ? 0.0F : value, real_low_, real_high_);
+}
+
+}  // namespace tactus

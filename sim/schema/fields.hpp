@@ -1,0 +1,209 @@
+// How a game declares its structs. Each has one function that names every member:
+//
+//     static void describe(tactus::Fields<Player>& fields) {
+//         fields.add("position", &Player::position).range(-64, 64).precision(0.02).blended();
+//         fields.add("ammo", &Player::ammo).range(0, 99).audience(Audience::owner);
+//     }
+#pragma once
+
+#include <array>
+#include <limits>
+#include <string>
+#include <type_traits>
+
+#include <tactus/core/bounded.hpp>
+#include <tactus/core/fixed.hpp>
+#include <tactus/core/ids.hpp>
+#include <tactus/core/time.hpp>
+#include <tactus/sim/schema/layout.hpp>
+
+namespace tactus {
+
+/// The options of the field just added. On an array, list or struct they apply to all inside it.
+class FieldOptions {
+public:
+    FieldOptions(Layout& layout, std::size_t first_lane)
+        : layout_(layout), first_lane_(first_lane) {}
+
+    /// In metres, degrees or plain numbers. A client's value outside it is refused; the server's
+    /// is clamped on its way out. The default is all that the type holds.
+    FieldOptions& range(double min, double max);
+
+    /// The largest step in which the value may be sent; the default is exact. A client gets the
+    /// entities that it predicts exactly, whatever this says.
+    FieldOptions& precision(double step);
+
+    FieldOptions& audience(Audience audience);
+
+    /// Drawn smoothly between snapshots: an Angle by the short way, anything else in a line.
+    FieldOptions& blended();
+
+    /// As `blended`, for a float that holds degrees.
+    FieldOptions& blended_as_angle();
+
+    /// Kept in history for lag compensation. Hitboxes may depend on these fields only.
+    FieldOptions& rewound();
+
+    /// For an input: it happens once, is never lost between steps, and is never repeated.
+    FieldOptions& press();
+
+private:
+    std::span<Lane> lanes() const { return std::span(layout_.lanes).subspan(first_lane_); }
+    [[noreturn]] void fail(std::string_view problem) const;
+
+    Layout& layout_;
+    std::size_t first_lane_;
+};
+
+template <class T>
+class Fields;
+
+namespace detail {
+
+template <class T>
+concept Described = requires(Fields<T>& fields) { T::describe(fields); };
+
+template <class T>
+Layout layout_of(std::string_view name);
+
+/// Appends the lanes of any type that a field may have.
+struct LaneBuilder {
+    Layout& layout;
+
+    template <class T>
+    void add(const std::string& path, std::size_t offset, const T&) {
+        if constexpr (std::is_same_v<T, bool>) {
+            add_lane(path, offset, Scalar::u8, Meaning::boolean, 0, 1);
+        } else if constexpr (std::is_enum_v<T>) {
+            add(path, offset, std::underlying_type_t<T>{});
+        } else if constexpr (std::is_same_v<T, Step> || (std::is_integral_v<T> && sizeof(T) == 8)) {
+            add(path + ".low", offset, std::uint32_t{});
+            add(path + ".high", offset + 4, std::uint32_t{});
+        } else if constexpr (std::is_integral_v<T>) {
+            add_integer<T>(path, offset);
+        } else if constexpr (std::is_same_v<T, float>) {
+            constexpr double largest = std::numeric_limits<float>::max();
+            add_lane(path, offset, Scalar::f32, Meaning::real, -largest, largest);
+        } else if constexpr (std::is_same_v<T, Fixed>) {
+            const double largest = Fixed::from_raw(INT32_MAX).to_double();
+            add_lane(path, offset, Scalar::i32, Meaning::fixed, -32768, largest);
+        } else if constexpr (std::is_same_v<T, Angle>) {
+            add_lane(path, offset, Scalar::i16, Meaning::angle, -180, 180);
+        } else if constexpr (std::is_same_v<T, Vec3>) {
+            add(path + ".x", offset + offsetof(Vec3, x), Fixed{});
+            add(path + ".y", offset + offsetof(Vec3, y), Fixed{});
+            add(path + ".z", offset + offsetof(Vec3, z), Fixed{});
+        } else if constexpr (std::is_same_v<T, Seat>) {
+            add(path, offset, std::uint16_t{});
+        } else if constexpr (std::is_same_v<T, EntityId>) {
+            add_lane(path, offset, Scalar::i32, Meaning::entity, INT32_MIN, INT32_MAX);
+        } else {
+            static_assert(Described<T>,
+                          "A field must be a bool, integer, enum, float, Fixed, Angle, Vec3, Step, "
+                          "Seat, EntityId, Text, List, std::array, or a struct with its own "
+                          "describe().");
+            add_struct(path, offset, layout_of<T>(path));
+        }
+    }
+
+    template <class T, std::size_t Count>
+    void add(const std::string& path, std::size_t offset, const std::array<T, Count>&) {
+        for (std::size_t index = 0; index < Count; ++index) {
+            add(path + "." + std::to_string(index), offset + index * sizeof(T), T{});
+        }
+    }
+
+    template <class T, std::size_t Capacity>
+    void add(const std::string& path, std::size_t offset, const List<T, Capacity>& list,
+             Meaning meaning = Meaning::list_size) {
+        add_lane(path + ".size", offset, Scalar::u16, meaning, 0, Capacity);
+        const std::size_t first = layout.lanes.size();
+        add(path, offset + offset_in(list, list.items), list.items);
+        mark_elements(first, Capacity, offset);
+    }
+
+    template <std::size_t Capacity>
+    void add(const std::string& path, std::size_t offset, const Text<Capacity>& text) {
+        add(path, offset, text.bytes, Meaning::text_size);
+    }
+
+    template <class T>
+    void add_integer(const std::string& path, std::size_t offset) {
+        using Limits = std::numeric_limits<T>;
+        constexpr Scalar small = Limits::is_signed ? Scalar::i8 : Scalar::u8;
+        constexpr Scalar medium = Limits::is_signed ? Scalar::i16 : Scalar::u16;
+        constexpr Scalar scalar = sizeof(T) == 1 ? small : sizeof(T) == 2 ? medium : Scalar::i32;
+        constexpr bool ordered = sizeof(T) < 4 || Limits::is_signed;
+        add_lane(path, offset, scalar, ordered ? Meaning::integer : Meaning::bits, Limits::min(),
+                 Limits::max());
+    }
+
+    static std::size_t offset_in(const auto& whole, const auto& part) {
+        return static_cast<std::size_t>(reinterpret_cast<const char*>(&part) -
+                                        reinterpret_cast<const char*>(&whole));
+    }
+
+    void add_lane(const std::string& path, std::size_t offset, Scalar scalar, Meaning meaning,
+                  double min, double max);
+    void add_struct(const std::string& path, std::size_t offset, const Layout& inner);
+    void mark_elements(std::size_t first_lane, std::size_t count, std::size_t size_offset);
+};
+
+struct AnyMember {
+    template <class T>
+    operator T() const;
+};
+
+/// How many members an aggregate has: the most initialisers that it takes.
+template <class T, class... Members>
+constexpr std::size_t count_members() {
+    if constexpr (requires { T{Members{}..., AnyMember{}}; }) {
+        return count_members<T, Members..., AnyMember>();
+    } else {
+        return sizeof...(Members);
+    }
+}
+
+/// Stops the program if a member is left out or named twice.
+void check_complete(const Layout& layout, std::size_t members);
+
+}  // namespace detail
+
+template <class T>
+class Fields {
+public:
+    explicit Fields(Layout& layout) : layout_(layout) {}
+
+    template <class Member>
+    FieldOptions add(std::string_view name, Member T::* member) {
+        const std::size_t first_lane = layout_.lanes.size();
+        const std::size_t offset = detail::LaneBuilder::offset_in(sample_, sample_.*member);
+        layout_.fields.emplace_back(name);
+        detail::LaneBuilder{layout_}.add(std::string(name), offset, sample_.*member);
+        return {layout_, first_lane};
+    }
+
+private:
+    Layout& layout_;
+    T sample_{};
+};
+
+template <class T>
+Layout detail::layout_of(std::string_view name) {
+    static_assert(std::is_aggregate_v<T> && std::is_trivially_copyable_v<T>,
+                  "Game data must be a plain struct: public members, no constructors, and nothing "
+                  "that owns memory. Use Text for a string and List for a vector.");
+    static_assert(alignof(T) <= 8, "Game data may not be aligned to more than 8 bytes.");
+    static_assert(Described<T> || std::is_empty_v<T>,
+                  "This struct needs `static void describe(tactus::Fields<T>& fields)`.");
+    Layout layout{.name = std::string(name), .defaults = std::vector<std::uint8_t>(sizeof(T))};
+    store(layout.defaults.data(), T{});
+    if constexpr (Described<T>) {
+        Fields<T> fields(layout);
+        T::describe(fields);
+    }
+    check_complete(layout, count_members<T>());
+    return layout;
+}
+
+}  // namespace tactus

@@ -1,0 +1,144 @@
+#include <tactus/core/limits.hpp>
+#include <tactus/sim/schema/fields.hpp>
+#include <tactus/sim/schema/kind.hpp>
+
+namespace tactus {
+namespace {
+
+Layout with_header(const Layout& state) {
+    Layout layout{.name = state.name};
+    Fields<EntityHeader> header(layout);
+    header.add("(generation)", &EntityHeader::generation).rewound();
+    header.add("(teleports)", &EntityHeader::teleports).rewound();
+    header.add("(is_avatar)", &EntityHeader::is_avatar);
+    header.add("(owner)", &EntityHeader::owner);
+    header.add("(team)", &EntityHeader::team).range(0, max_teams - 1);
+
+    for (Lane lane : state.lanes) {
+        lane.field += header_columns;
+        lane.offset += sizeof(EntityHeader);
+        lane.list_size_offset += sizeof(EntityHeader);
+        layout.lanes.push_back(std::move(lane));
+    }
+    layout.fields.insert(layout.fields.end(), state.fields.begin(), state.fields.end());
+    layout.defaults.resize(sizeof(EntityHeader) + (state.size() + 7) / 8 * 8);
+    store(layout.defaults.data(), EntityHeader{});
+    std::memcpy(layout.defaults.data() + sizeof(EntityHeader), state.defaults.data(), state.size());
+    return layout;
+}
+
+/// A bound on the record codec's output: a changed steady column costs its gap, its length and
+/// its bits; a moving one costs no more than an escape, a length and its bits.
+std::size_t longest_record(const Projection& projection) {
+    std::size_t bits = 8;
+    for (const Column& column : projection.columns) {
+        const int length = column.code_bits() + 1;
+        bits += column.blends() ? 13 + std::max(length, 11)
+                                : 2 + 2 * int(std::bit_width(std::bit_width(unsigned(length)))) +
+                                      int(std::bit_width(unsigned(length))) + length;
+    }
+    return bits / 8 + 4;
+}
+
+}  // namespace
+
+Kind::Kind(const EntityKind& declaration, const Layout& state, HitboxFunction shapes)
+    : declaration_(declaration), layout_(with_header(state)), hitboxes_(shapes) {
+    if ((declaration.capacity > 0) == (declaration.per_seat > 0) || declaration.priority < 1) {
+        bad_declaration(state.name,
+                        "set one of capacity and per_seat, and a priority of 1 or more");
+    }
+    if (layout_.size() > max_entity_bytes) {
+        bad_declaration(state.name, "it is over 4,096 bytes; split it into several entities");
+    }
+    for (int detail = 0; detail < detail_count; ++detail) {
+        projections_[detail] = project(static_cast<Detail>(detail));
+    }
+    choose_details();
+
+    for (const Lane& lane : state.lanes) {
+        if (lane.rewound && lane.audience != Audience::everyone) {
+            bad_declaration(state.name, "'" + lane.path + "' is rewound, so everyone must see it");
+        }
+    }
+    std::ranges::copy_if(projection(Detail::everyone).columns, std::back_inserter(rewound_),
+                         &Column::rewound);
+    if (std::ranges::none_of(state.lanes, &Lane::rewound)) {
+        rewound_.clear();
+        if (has_hitboxes()) {
+            bad_declaration(state.name, "mark the fields that its hitboxes use as rewound()");
+        }
+    }
+}
+
+void Kind::choose_details() {
+    const auto has = [&](Audience audience) {
+        return std::ranges::count(layout_.lanes, audience, &Lane::audience) > 0;
+    };
+    const Audience for_team = has(Audience::team) ? Audience::team : Audience::everyone;
+    const Audience for_owner = has(Audience::owner) ? Audience::owner : for_team;
+    const int exact = static_cast<int>(Detail::exact_everyone);
+    const int base = declaration_.predicted == Predicted::by_everyone ? exact : 0;
+    details_ = {Detail(base), Detail(base + int(for_team)), Detail(base + int(for_owner))};
+    if (declaration_.predicted == Predicted::by_owner) {
+        details_.back() = Detail::exact_owner;
+    }
+
+    std::ranges::unique_copy(details_, std::back_inserter(used_details_));
+    for (const Detail detail : used_details_) {
+        const Projection& used = projection(detail);
+        rows_[is_exact(detail) ? 1 : 0] = used.columns;
+        if (longest_record(used) > max_record_bytes) {
+            bad_declaration(layout_.name,
+                            "it may not fit a snapshot; narrow its ranges, or split "
+                            "it into several entities");
+        }
+    }
+}
+
+Projection Kind::project(Detail detail) const {
+    const Precision precision = is_exact(detail) ? Precision::exact : Precision::declared;
+    Projection projection;
+    for (int audience = 0; audience <= static_cast<int>(detail) % 3; ++audience) {
+        for (std::size_t index = 0; index < layout_.lanes.size(); ++index) {
+            const Lane& lane = layout_.lanes[index];
+            if (lane.audience != static_cast<Audience>(audience)) {
+                continue;
+            }
+            const bool moving =
+                lane.blend != Blend::none && !is_exact(detail) && !is_private(detail);
+            (moving ? projection.moving : projection.steady)
+                .push_back(static_cast<std::uint16_t>(projection.columns.size()));
+            const Column& column = projection.columns.emplace_back(lane, int(index), precision);
+            projection.defaults.push_back(column.read(layout_.defaults.data()));
+        }
+    }
+    return projection;
+}
+
+Hitboxes Kind::hitboxes(const std::uint8_t* stored) const {
+    Hitboxes boxes;
+    if (has_hitboxes()) {
+        hitboxes_(stored + sizeof(EntityHeader), boxes);
+    }
+    return boxes;
+}
+
+bool blend_rows(Columns columns, const Code* from, const Code* to, int fraction,
+                std::uint8_t* stored) {
+    const Code* shown = fraction < fraction_parts ? from : to;
+    if (shown == nullptr) {
+        return false;
+    }
+    if (from == nullptr || to == nullptr || from[generation_column] != to[generation_column] ||
+        from[teleports_column] != to[teleports_column]) {
+        write_row(columns, shown, stored);
+        return true;
+    }
+    for (const Column& column : columns) {
+        column.write_blend(stored, *from++, *to++, fraction);
+    }
+    return true;
+}
+
+}  // namespace tactus

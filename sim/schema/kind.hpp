@@ -1,0 +1,99 @@
+// An entity kind as the engine holds it, with the columns that each sort of client is sent.
+#pragma once
+
+#include <array>
+
+#include <tactus/sim/entity.hpp>
+#include <tactus/sim/geometry.hpp>
+#include <tactus/sim/schema/column.hpp>
+
+namespace tactus {
+
+/// How much of an entity a client is sent: an audience, at the declared precision or exactly.
+enum class Detail : std::uint8_t { everyone, team, owner, exact_everyone, exact_team, exact_owner };
+inline constexpr int detail_count = 6;
+
+constexpr bool is_exact(Detail detail) {
+    return detail >= Detail::exact_everyone;
+}
+
+/// A record with an owner's detail has one reader, so there is nothing to gain by keeping it.
+constexpr bool is_private(Detail detail) {
+    return detail == Detail::owner || detail == Detail::exact_owner;
+}
+
+/// Every row starts with these, at every detail and in history.
+inline constexpr int generation_column = 0;
+inline constexpr int teleports_column = 1;
+
+/// In a snapshot's rows the rest of the EntityHeader follows, and then the game's fields.
+inline constexpr int header_columns = 5;
+
+/// The columns of one detail. They are a prefix of the kind's coarse or exact row.
+struct Projection {
+    std::vector<Column> columns;
+    std::vector<std::uint16_t> moving;  ///< Expected to change each tick, so always in a record.
+    std::vector<std::uint16_t> steady;  ///< In a record only when changed.
+    std::vector<Code> defaults;         ///< The baseline of an entity that the client lacks.
+};
+
+/// An entity with its header fits in this, so a blended copy can live on the stack.
+inline constexpr std::size_t max_entity_bytes = 4096;
+
+class Kind {
+public:
+    using HitboxFunction = void (*)(const void* state, Hitboxes& out);
+
+    Kind(const EntityKind& declaration, const Layout& state, HitboxFunction shapes);
+
+    const EntityKind& declaration() const { return declaration_; }
+
+    /// The header followed by the game's fields: what a world stores.
+    const Layout& layout() const { return layout_; }
+
+    /// What a client gets who owns the entity, or is on its team, or neither.
+    Detail detail_for(Audience relation) const { return details_[static_cast<int>(relation)]; }
+
+    const Projection& projection(Detail detail) const {
+        return projections_[static_cast<int>(detail)];
+    }
+
+    /// The details that `detail_for` can give.
+    std::span<const Detail> details() const { return used_details_; }
+
+    /// The widest coarse or exact row that any client is sent.
+    Columns row(Precision precision) const { return rows_[static_cast<int>(precision)]; }
+
+    /// The coarse columns that history keeps; none if no field is rewound.
+    Columns rewound() const { return rewound_; }
+
+    bool has_hitboxes() const { return hitboxes_ != nullptr; }
+
+    /// Of a stored entity. None for a kind that declares none.
+    Hitboxes hitboxes(const std::uint8_t* stored) const;
+
+    void set_to_defaults(std::uint8_t* stored) const {
+        std::memcpy(stored, layout_.defaults.data(), layout_.size());
+    }
+
+private:
+    void choose_details();
+    Projection project(Detail detail) const;
+
+    EntityKind declaration_;
+    Layout layout_;
+    HitboxFunction hitboxes_;
+    std::array<Detail, 3> details_{};
+    std::vector<Detail> used_details_;
+    std::array<Projection, detail_count> projections_;
+    std::array<std::vector<Column>, 2> rows_;
+    std::vector<Column> rewound_;
+};
+
+/// Writes the state `fraction` of the way between two rows, where null is an empty slot. Across a
+/// spawn, removal or teleport it jumps when the fraction is whole. False if there is no entity.
+/// Clients draw with this and the server rewinds with it, so the two agree to the bit.
+bool blend_rows(Columns columns, const Code* from, const Code* to, int fraction,
+                std::uint8_t* stored);
+
+}  // namespace tactus

@@ -1,0 +1,82 @@
+// What the engine knows of a game's struct: its scalars, where they lie, and how they were
+// declared. Everything that reads or writes game data works from this, so a game has no
+// serialisation code.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <tactus/core/hash.hpp>
+
+namespace tactus {
+
+/// Who is sent a field. Each audience also gets the fields of those before it.
+enum class Audience : std::uint8_t { everyone, team, owner, server };
+
+/// How a field is drawn between two snapshots.
+enum class Blend : std::uint8_t { none, linear, angle };
+
+/// How a scalar is stored.
+enum class Scalar : std::uint8_t { u8, i8, u16, i16, i32, f32 };
+
+/// What a scalar stands for.
+enum class Meaning : std::uint8_t {
+    boolean,
+    integer,
+    fixed,
+    angle,
+    real,
+    bits,       ///< 32 bits with no order: a std::uint32_t, or half of a 64-bit value.
+    entity,     ///< An EntityId.
+    list_size,  ///< The size of a List; its elements follow.
+    text_size,  ///< The size of a Text; its bytes follow.
+};
+
+/// One scalar of a struct. A Vec3 has three lanes; an array has those of all its elements.
+struct Lane {
+    std::string path;  ///< "position.x", "inventory.2.count".
+    int field = 0;     ///< Index in Layout::fields.
+    std::uint32_t offset = 0;
+    Scalar scalar = Scalar::i32;
+    Meaning meaning = Meaning::integer;
+
+    // In the declared unit: metres, degrees or plain numbers.
+    double min = 0;
+    double max = 0;
+    double precision = 0;  ///< Zero is exact.
+
+    Audience audience = Audience::everyone;
+    Blend blend = Blend::none;
+    bool rewound = false;
+    bool press = false;
+
+    /// For part of a List's element: where the list's size is, and which element this is.
+    std::uint32_t list_size_offset = 0;
+    int list_position = -1;
+
+    /// Stored steps in one declared unit.
+    double scale() const;
+
+    double get(const void* object) const;
+
+    /// The value is clamped to the range; an angle first wraps.
+    void set(void* object, double value) const;
+};
+
+struct Layout {
+    std::string name;
+    std::vector<std::uint8_t> defaults;  ///< The bytes of a default-constructed struct.
+    std::vector<std::string> fields;
+    std::vector<Lane> lanes;
+
+    std::size_t size() const { return defaults.size(); }
+
+    /// Folds in all that two builds must agree on to understand each other.
+    void add_to(Hasher& hasher) const;
+};
+
+/// Stops the program over a mistake in a game's declarations.
+[[noreturn]] void bad_declaration(std::string_view type, std::string_view problem);
+
+}  // namespace tactus

@@ -1,0 +1,46 @@
+// Inputs, events, commands and rules on the wire: each field in just the bits that its range needs.
+#pragma once
+
+#include <tactus/sim/schema/column.hpp>
+
+namespace tactus {
+
+class MessageType {
+public:
+    /// Stops the program if the encoded struct could be longer than `limit_bytes`.
+    MessageType(Layout layout, Precision precision, std::size_t limit_bytes);
+
+    const Layout& layout() const { return layout_; }
+
+    /// The longest encoding. Lists and texts that are not full make it shorter.
+    std::size_t max_bytes() const { return max_bytes_; }
+
+    /// Values are clamped to their ranges.
+    void encode(const void* object, ByteWriter& out) const;
+
+    /// Overwrites all of `object`. Fails the reader if a value is outside its range.
+    void decode(ByteReader& in, void* object) const;
+
+    /// Sets the fields declared as presses to their defaults.
+    void release_presses(void* object) const;
+
+    /// Copies each press that is down in `from`. True if there was one.
+    bool merge_presses(const void* from, void* into) const;
+
+    bool has_press(const void* object) const;
+
+    /// Where the struct's EntityId fields are.
+    std::span<const std::uint32_t> entity_offsets() const { return entity_offsets_; }
+
+private:
+    bool is_past_list_end(const Column& column, const std::uint8_t* object) const;
+
+    Layout layout_;
+    std::vector<Column> columns_;
+    std::vector<Column> presses_;
+    std::vector<std::uint32_t> entity_offsets_;
+    std::size_t max_bytes_ = 0;
+    bool has_lists_ = false;
+};
+
+}  // namespace tactus

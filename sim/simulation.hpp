@@ -1,0 +1,28 @@
+// The authoritative simulation: a world, its history, and the one function that moves them on.
+#pragma once
+
+#include <tactus/sim/history.hpp>
+#include <tactus/sim/step_context.hpp>
+
+namespace tactus {
+
+class Simulation {
+public:
+    /// Runs the game's `start` hook on an empty world. The map must outlive the simulation.
+    Simulation(const Map& map, const WorldHeader& start, Outlet&& outlet = {});
+
+    /// Runs the step after the world's own: seat changes, commands, the shared rules, then the
+    /// server's. The result depends on nothing but the state and the frame.
+    void advance(const Frame& frame, Outlet& outlet);
+
+    const World& world() const { return world_; }
+
+private:
+    void change_seat(StepContext& context, const SeatChange& change);
+
+    World world_;
+    History history_;
+    std::shared_ptr<void> scratch_;
+};
+
+}  // namespace tactus

@@ -1,0 +1,87 @@
+// A client's copy of the world: decodes snapshots, and keeps enough of each entity's past for
+// baselines, for drawing and for rewinding.
+#pragma once
+
+#include <deque>
+
+#include <tactus/sim/past.hpp>
+#include <tactus/sim/snapshot/checksum.hpp>
+#include <tactus/sim/snapshot/track.hpp>
+
+namespace tactus {
+
+class ReceivedWorld final : public Past {
+public:
+    /// `near` is any step within a day of the first snapshot's.
+    ReceivedWorld(const Map& map, Step near);
+
+    /// Decodes a snapshot that is newer than all before it, and changes nothing that can be seen.
+    /// None if it is malformed.
+    std::optional<SnapshotHeader> decode(Bytes snapshot);
+
+    /// Applies what the last `decode` gave. States are kept back to `keep_from` at least. Returns
+    /// a report if the snapshot's checksums show that this copy is wrong.
+    std::optional<DesyncReport> apply(Step keep_from);
+
+    /// The newest state of each entity. Those that the client predicts are awake.
+    const World& latest() const { return latest_; }
+
+    /// The steps of the snapshots that arrived, oldest first.
+    const std::deque<Step>& steps() const { return steps_; }
+
+    const Track& track(int slot) const;
+
+    std::uint64_t candidates(int block, const View& view) const override;
+
+    /// Writes every field that the client is sent, not the rewound ones alone.
+    bool sample(int slot, const View& view, std::uint8_t* stored) const override;
+
+    /// Damages one field of one entity, to prove that desyncs are found. False if there is none.
+    bool corrupt(Random& random);
+
+private:
+    struct Block {
+        std::uint64_t tracked = 0;
+        std::uint64_t named = 0;  ///< By the snapshot being decoded.
+        std::uint64_t withheld = 0;
+        std::vector<Track> tracks;  ///< Empty until the block is first seen.
+    };
+
+    struct Change {
+        int slot = 0;
+        Track::Version version;
+        Step needed_from;  ///< No later record of the slot has an older baseline.
+        std::size_t first_code = 0;
+    };
+
+    struct Checksum {
+        int block = 0;
+        std::uint16_t sum = 0;
+    };
+
+    struct Baseline {
+        std::optional<std::uint8_t> tick;
+        Step step;
+    };
+
+    void decode_group(ByteReader& in);
+    void decode_records(ByteReader& in, const GroupHeader& group, std::uint64_t slots);
+    void apply(const Change& change, Step keep_from);
+    void forget_the_departed(Step keep_from);
+    std::optional<DesyncReport> verify(const Checksum& checksum) const;
+    Step oldest_baseline() const;
+
+    const Map* map_;
+    World latest_;
+    std::vector<Block> blocks_;
+    std::deque<Step> steps_;
+    std::array<Baseline, baseline_ticks> baselines_{};
+
+    // What `decode` leaves for `apply`.
+    SnapshotHeader header_;
+    std::vector<Change> changes_;
+    std::vector<Code> codes_;
+    std::vector<Checksum> checksums_;
+};
+
+}  // namespace tactus

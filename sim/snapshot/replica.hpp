@@ -1,0 +1,112 @@
+// What the server knows of one client's copy of the world.
+//
+// There is no state for each entity's baseline. Each snapshot leaves a mask of the entities that it
+// brought up to date or found so, and an entity's baseline is the newest acknowledged snapshot
+// whose mask has it. So 64 entities are handled in a few word operations, and one that has been
+// idle for a week still has a baseline a few ticks old.
+#pragma once
+
+#include <tactus/core/function_ref.hpp>
+#include <tactus/sim/snapshot/checksum.hpp>
+#include <tactus/sim/snapshot/snapshot_ring.hpp>
+
+namespace tactus {
+
+/// Some slots of one block.
+struct SlotSet {
+    int block = 0;
+    std::uint64_t slots = 0;
+};
+
+/// A block that has something in the client's view, or had.
+struct ReplicaBlock {
+    int block = 0;
+    std::uint64_t relevant = 0;  ///< What the client should have.
+    std::uint64_t owned = 0;     ///< Those of them sent at the owner's detail,
+    std::uint64_t teamed = 0;    ///< and at the team's.
+    std::uint64_t held = 0;      ///< What it may have: sent, and not known to be removed.
+    std::uint64_t urgent = 0;    ///< Named by an event, and perhaps not there yet.
+
+    /// By ring entry: the slots of which that snapshot told the present truth, be it a state or
+    /// a removal. A slot's bits are cleared when its entity, presence or detail changes.
+    std::array<std::uint64_t, baseline_ticks> covered{};
+
+    /// Grows while an entity waits for room in a snapshot.
+    std::array<std::uint16_t, block_slots> priority{};
+
+    /// The relevant slots whose detail follows from that relation to the client.
+    std::uint64_t related_as(Audience relation) const {
+        return relation == Audience::owner  ? owned
+               : relation == Audience::team ? teamed
+                                            : relevant & ~owned & ~teamed;
+    }
+};
+
+class Replica {
+public:
+    Replica(const Map& map, Seat seat);
+
+    /// For a client that holds nothing.
+    void clear();
+
+    /// Starts the ring's newest tick, which goes out as packet `packet`. `relevant` holds living
+    /// entities only, by rising block.
+    void begin(const SnapshotRing& ring, std::uint64_t packet, Team team,
+               std::span<const SlotSet> relevant);
+
+    /// Takes note of the snapshots whose packets have been acknowledged.
+    template <class IsAcknowledged>
+    void acknowledge(IsAcknowledged is_acknowledged) {
+        for (const int age : SetBits{awaited_}) {
+            if (is_acknowledged(packets_[entry(age)])) {
+                acknowledged_ |= 1U << age;
+            }
+        }
+        // An older snapshot that is still unacknowledged will stay so: clients drop late ones.
+        awaited_ &= (acknowledged_ & (0 - acknowledged_)) - 1;
+    }
+
+    /// Makes sure that the client has the entity no later than an event that names it.
+    void expedite(int slot) {
+        find_or_add(slot / block_slots).urgent |= bit_at(slot % block_slots);
+    }
+
+    /// Finds the fault, and sends everything afresh. None if that was done after the reported step.
+    std::optional<Desync> resynchronise(const SnapshotRing& ring, const DesyncReport& report);
+
+    std::span<ReplicaBlock> blocks() { return blocks_; }
+
+    /// Bit `age` is set if the snapshot that many ticks old has been acknowledged.
+    std::uint32_t acknowledged() const { return acknowledged_; }
+
+    std::size_t entry(int age) const { return (tick_ - age) % baseline_ticks; }
+
+    /// The next block to checksum; none between two sweeps.
+    std::optional<int>& checksum_cursor() { return checksum_cursor_; }
+
+    /// Visits the entities in `slots` as the client should hold them at that age.
+    static void each_row(const SnapshotRing& ring, const ReplicaBlock& block, std::uint64_t slots,
+                         int age, FunctionRef<void(const HeldRow&)> visit);
+
+private:
+    void update_block(const SnapshotRing& ring, ReplicaBlock& block, std::uint64_t relevant,
+                      std::uint64_t owned, Team team);
+    ReplicaBlock& find_or_add(int block);
+    void forget_baselines();
+    Desync locate(const SnapshotRing& ring, const DesyncReport& report, const ReplicaBlock& block,
+                  int age) const;
+
+    Seat seat_;
+    std::uint64_t tick_ = 0;
+    std::uint32_t acknowledged_ = 0;
+    std::uint32_t awaited_ = 0;
+    std::optional<int> checksum_cursor_;
+    Step resynchronised_at_;
+
+    /// By rising block. Room for every block is reserved, but only what is used is ever touched,
+    /// so resident memory follows what the client sees.
+    std::vector<ReplicaBlock> blocks_;
+    std::array<std::uint64_t, baseline_ticks> packets_{};
+};
+
+}  // namespace tactus

@@ -1,0 +1,81 @@
+// The world at each of the last 32 ticks, as rows of codes: the baselines that every client of a
+// match shares.
+#pragma once
+
+#include <tactus/sim/snapshot/format.hpp>
+#include <tactus/sim/world.hpp>
+
+namespace tactus {
+
+class SnapshotRing {
+public:
+    /// The rows of one block at one tick. Only those of living entities mean anything.
+    struct Rows {
+        const Code* first;
+        std::size_t width;
+
+        const Code* operator[](int index) const { return first + index * width; }
+    };
+
+    static constexpr std::uint16_t no_slot = 0xffff;
+
+    SnapshotRing(const Map& map, std::uint64_t first_tick);
+
+    /// Starts a new tick with the world as it is.
+    void capture(const World& world);
+
+    const Map& map() const { return *map_; }
+    std::uint64_t tick() const { return tick_; }
+
+    // An age counts ticks back from the newest, and is below `baseline_ticks`.
+    Step step(int age = 0) const { return steps_[entry(age)]; }
+    std::uint64_t alive(int block, int age = 0) const { return blocks_[block].alive[entry(age)]; }
+    Rows rows(int block, Detail detail, int age = 0) const;
+
+    /// The entities whose fields at this detail have changed at any tick since that age.
+    std::uint64_t changed_since(int block, Detail detail, int age) const {
+        return changes_[blocks_[block].changes[static_cast<int>(detail)]][age];
+    }
+
+    /// The entities that have not been alive all the time since that age.
+    std::uint64_t born_since(int block, int age) const { return blocks_[block].born[age]; }
+
+    /// The slots of the entities that a seat owns, in rising order, up to `no_slot`.
+    int first_owned(Seat seat) const { return first_owned_[seat.index]; }
+    int next_owned(int slot) const { return next_owned_[slot]; }
+
+    /// Empty for a kind that tells teammates nothing extra.
+    std::uint64_t on_team(int block, Team team) const {
+        const std::vector<std::uint64_t>& teams = blocks_[block].teams;
+        return teams.empty() || team == 0 ? 0 : teams[team % max_teams];
+    }
+
+private:
+    using ByAge = std::array<std::uint64_t, baseline_ticks>;
+
+    struct Block {
+        std::array<std::size_t, 2> offsets{};  ///< Of its coarse and exact rows within a tick.
+        std::array<std::size_t, 2> widths{};
+        std::array<std::uint32_t, detail_count> changes{};  ///< Indices in `changes_`.
+        ByAge alive{};                                      ///< By ring entry.
+        ByAge born{};
+        std::vector<std::uint64_t> teams;
+    };
+
+    std::size_t entry(int age) const { return (tick_ - age) % baseline_ticks; }
+    void capture_block(const World& world, int block);
+    void note_changes(int block);
+    void index_relations(const World& world, int block);
+
+    const Map* map_;
+    std::uint64_t tick_;
+    std::array<Step, baseline_ticks> steps_{};
+    std::vector<Block> blocks_;
+    std::vector<ByAge> changes_;
+    std::size_t codes_per_tick_ = 0;
+    std::vector<Code> codes_;
+    std::vector<std::uint16_t> first_owned_;
+    std::vector<std::uint16_t> next_owned_;
+};
+
+}  // namespace tactus

@@ -1,0 +1,51 @@
+// What a game's rules work on during one step, with the game's types erased.
+#pragma once
+
+#include <tactus/sim/past.hpp>
+
+namespace tactus {
+
+/// Who is sent an event.
+struct To {
+    enum class Kind : std::uint8_t { everyone, seats, team };
+
+    Kind kind = Kind::everyone;
+    Seat first;
+    Seat second;
+    Team which_team = 0;
+
+    static constexpr To everyone() { return {}; }
+
+    /// One player, or two.
+    static constexpr To seat(Seat first, Seat second = {}) { return {Kind::seats, first, second}; }
+    static constexpr To team(Team team) { return {.kind = Kind::team, .which_team = team}; }
+};
+
+/// All that a step gives out besides the new world. Nothing here can affect the simulation.
+class Outlet {
+public:
+    virtual ~Outlet() = default;
+
+    /// From the server's rules: `event` is the struct of the game's event type `type`.
+    virtual void event(int /*type*/, const void* /*event*/, const To& /*to*/) {}
+
+    /// From the shared rules, for the predicting player's own screen.
+    virtual void effect(int /*type*/, const void* /*event*/) {}
+
+    /// A spawn found no room.
+    virtual void spawn_refused(const Kind& /*kind*/) {}
+
+    /// A ray was cast through a player's view.
+    virtual void shot(Seat /*seat*/, const Ray& /*ray*/, const Impact& /*impact*/) {}
+};
+
+struct StepContext {
+    World& world;
+    const Frame& frame;
+    const Past& past;
+    Outlet& outlet;
+    void* scratch = nullptr;
+    Seat predictor;  ///< The client's own seat; nobody on the server.
+};
+
+}  // namespace tactus
