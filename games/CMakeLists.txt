@@ -1,0 +1,3 @@
+tactus_layer(games PORTABLE
+    SOURCES arena/arena.cpp arena/bot.cpp
+    USES sim)

@@ -1,0 +1,227 @@
+#include <algorithm>
+
+#include <tactus/games/arena/arena.hpp>
+
+namespace tactus::arena {
+namespace {
+
+constexpr Fixed terminal_speed = 60;
+constexpr Vec3 pickup_reach{0.6, 0.6, 0.6};
+
+void move(const Play<Arena>& play, Player& player, const Input& input) {
+    const Rules& rules = play.rules();
+    const Fixed dt = play.dt();
+    const Vec3 ahead{sin(input.yaw), 0, cos(input.yaw)};
+    const Vec3 right{ahead.z, 0, -ahead.x};
+    const Vec3 wish =
+        clamp_length(ahead * input.forward + right * input.right, 1) * rules.run_speed;
+    const Vec3 running{player.velocity.x, 0, player.velocity.z};
+    const Fixed grip = player.grounded ? rules.ground_acceleration : rules.air_acceleration;
+    player.velocity += clamp_length(wish - running, grip * dt);
+
+    if (input.jump && player.grounded) {
+        player.velocity.y = rules.jump_speed;
+    }
+    player.velocity.y = std::max(player.velocity.y - rules.gravity * dt, -terminal_speed);
+
+    const Movement movement = play.level().move(player.bounds(), player.velocity * dt);
+    player.grounded = movement.landed;
+    for (int axis = 0; axis < 3; ++axis) {
+        const Fixed moved = player.position[axis] + movement.travelled[axis];
+        player.position[axis] = std::clamp<Fixed>(moved, -extent, extent);
+        if (movement.blocked[axis]) {
+            player.velocity[axis] = 0;
+        }
+    }
+}
+
+void fire(const Play<Arena>& play, const Entity<Player>& player) {
+    if (player->ammo == 0 || play.now() < player->ready_at) {
+        return;
+    }
+    --player->ammo;
+    ++player->shots;
+    player->ready_at = play.after(play.rules().fire_interval_s);
+
+    const Ray ray{player->eye(), direction(player->yaw, player->pitch), play.rules().weapon_range};
+    const Impact impact = play.seen_by(player.owner()).raycast(ray);
+    player->struck = impact.entity;
+    player->struck_part = static_cast<Part>(impact.part);
+    play.effect(Tracer{ray.origin, impact.point});
+}
+
+void respawn(const Referee<Arena>& referee, const Entity<Player>& player) {
+    const std::span<const Marker> spawns = referee.level().markers("spawn");
+    const Marker& spawn = spawns[referee.random().below(spawns.size())];
+    *player = {.position = spawn.position,
+               .yaw = spawn.yaw,
+               .alive = true,
+               .shots = player->shots,
+               .health = static_cast<std::int16_t>(referee.rules().max_health),
+               .ammo = static_cast<std::int16_t>(referee.rules().max_ammo),
+               .ready_at = referee.now()};
+    referee.teleport(player.id());
+    referee.emit(Respawn{player.id()});
+}
+
+void end_round(const Referee<Arena>& referee) {
+    referee.finish();
+    if (!referee.finished()) {
+        return;
+    }
+    Entity<Score> best;
+    for (const Entity<Score> score : referee.each<Score>()) {
+        if (!best || score->kills > best->kills) {
+            best = score;
+        }
+    }
+    referee.only<Round>()->winner = best ? best.owner() : Seat{};
+}
+
+void kill(const Referee<Arena>& referee, const Entity<Player>& victim, Seat killer) {
+    victim->alive = false;
+    victim->health = 0;
+    victim->velocity = {};
+    victim->ready_at = referee.after(referee.rules().respawn_s);
+    referee.emit(Death{killer, victim.owner()});
+    if (referee.finished()) {
+        return;
+    }
+    ++referee.of<Score>(victim.owner())->deaths;
+    if (killer && ++referee.of<Score>(killer)->kills >= referee.rules().score_limit) {
+        end_round(referee);
+    }
+}
+
+/// Every shot of a step was aimed before any is settled, so two players can kill each other.
+void settle_shot(const Referee<Arena>& referee, const Entity<Player>& shooter) {
+    const Entity<Player> victim = referee.find<Player>(shooter->struck);
+    shooter->struck = {};
+    if (!victim || !victim->alive) {
+        return;
+    }
+    const Rules& rules = referee.rules();
+    const int damage = shooter->struck_part == head ? rules.head_damage : rules.body_damage;
+    victim->health = static_cast<std::int16_t>(victim->health - damage);
+    referee.emit(Hit{shooter.id(), victim.id(), shooter->struck_part, damage},
+                 To::seat(shooter.owner(), victim.owner()));
+    if (victim->health <= 0) {
+        kill(referee, victim, shooter.owner());
+    }
+}
+
+/// False if the player has no use for it.
+bool resupply(const Rules& rules, Player& player, Supply supply) {
+    const auto top_up = [](std::int16_t& stock, int amount, int most) {
+        const bool needed = stock < most;
+        stock = static_cast<std::int16_t>(std::min(stock + amount, most));
+        return needed;
+    };
+    return supply == Supply::health ? top_up(player.health, rules.pickup_health, rules.max_health)
+                                    : top_up(player.ammo, rules.pickup_ammo, rules.max_ammo);
+}
+
+void offer(const Referee<Arena>& referee, const Entity<Pickup>& pickup) {
+    pickup->available = referee.now() >= pickup->back_at;
+    if (!pickup->available) {
+        return;
+    }
+    const Box reach = Box::around(pickup->position, pickup_reach);
+    for (const Entity<Player> player : referee.each<Player>()) {
+        if (reach.overlaps(player->bounds()) && player->alive &&
+            resupply(referee.rules(), *player, pickup->supply)) {
+            pickup->available = false;
+            pickup->back_at = referee.after(referee.rules().pickup_respawn_s);
+            referee.emit(PickedUp{player.id(), pickup.id()}, To::seat(player.owner()));
+            return;
+        }
+    }
+}
+
+}  // namespace
+
+std::optional<Problem> Arena::load(const Level& level, const Rules&) {
+    if (level.markers("spawn").empty()) {
+        return Problem{"arena needs somewhere to put players; add a marker of type \"spawn\""};
+    }
+    for (const Marker& marker : level.markers()) {
+        if (marker.type != "spawn" && marker.type != "health" && marker.type != "ammo") {
+            return Problem{"arena has no marker of type \"" + marker.type +
+                           "\"; use \"spawn\", \"health\" or \"ammo\""};
+        }
+        if (!Box::around({}, {extent, extent, extent})
+                 .overlaps({marker.position, marker.position})) {
+            return Problem{"a \"" + marker.type +
+                           "\" marker is over 250 m from the origin, where "
+                           "arena's players cannot go; move it closer"};
+        }
+    }
+    for (const Marker& spawn : level.markers("spawn")) {
+        const Box standing = Player{.position = spawn.position}.bounds();
+        if (std::ranges::any_of(level.solids(),
+                                [&](const Box& box) { return box.overlaps(standing); })) {
+            return Problem{"the spawn at x = " + std::to_string(spawn.position.x.to_double()) +
+                           ", z = " + std::to_string(spawn.position.z.to_double()) +
+                           " is inside a solid; move it clear"};
+        }
+    }
+    return {};
+}
+
+void Arena::start(const Referee<Arena>& referee) {
+    referee.spawn(Round{});
+    for (const Marker& marker : referee.level().markers("health")) {
+        referee.spawn(Pickup{.position = marker.position, .supply = Supply::health});
+    }
+    for (const Marker& marker : referee.level().markers("ammo")) {
+        referee.spawn(Pickup{.position = marker.position, .supply = Supply::ammo});
+    }
+}
+
+void Arena::join(const Referee<Arena>& referee, Seat seat, const PlayerInfo& info) {
+    if (const Entity<Round> round = referee.only<Round>(); round && !round->started) {
+        *round = {.started = true, .ends_at = referee.after(referee.rules().time_limit_s)};
+    }
+    referee.spawn(seat, Score{.name = info.name.view()});
+    respawn(referee, referee.spawn_avatar(seat, Player{}));
+}
+
+void Arena::simulate(const Play<Arena>& play) {
+    for (const Entity<Player> player : play.each<Player>()) {
+        if (!player->alive) {
+            continue;
+        }
+        const Input& input = play.input(player.owner());
+        player->yaw = input.yaw;
+        player->pitch = input.pitch;
+        if (input.fire) {
+            fire(play, player);
+        }
+        move(play, *player, input);
+    }
+}
+
+void Arena::decide(const Referee<Arena>& referee) {
+    for (const Entity<Player> player : referee.each<Player>()) {
+        if (player->struck) {
+            settle_shot(referee, player);
+        }
+        if (player->alive && player->position.y <= -extent) {
+            kill(referee, player, {});
+        }
+    }
+    for (const Entity<Player> player : referee.each<Player>()) {
+        if (!player->alive && referee.now() >= player->ready_at) {
+            respawn(referee, player);
+        }
+    }
+    for (const Entity<Pickup> pickup : referee.each<Pickup>()) {
+        offer(referee, pickup);
+    }
+    if (const Entity<Round> round = referee.only<Round>();
+        round && round->started && referee.now() == round->ends_at && !referee.finished()) {
+        end_round(referee);
+    }
+}
+
+}  // namespace tactus::arena

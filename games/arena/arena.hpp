@@ -1,0 +1,48 @@
+// arena: a 3D free-for-all shooter with hitscan weapons. It is the benchmark game.
+#pragma once
+
+#include <tactus/games/arena/state.hpp>
+
+namespace tactus::arena {
+
+struct Arena {
+    static constexpr std::string_view name = "arena";
+    static constexpr int version = 1;
+
+    using Input = arena::Input;
+    using Rules = arena::Rules;
+    using Entities = Types<Player, Score, Pickup, Round>;
+    using Events = Types<Hit, Death, Respawn, PickedUp, Tracer>;
+
+    static std::optional<Problem> load(const Level& level, const Rules& rules);
+    static void start(const Referee<Arena>& referee);
+    static void join(const Referee<Arena>& referee, Seat seat, const PlayerInfo& info);
+    static void simulate(const Play<Arena>& play);
+    static void decide(const Referee<Arena>& referee);
+
+    /// Never stands still. It runs, turns and jumps, and about once a second it shoots at the
+    /// nearest player that its own screen shows.
+    class Bot {
+    public:
+        Input think(const Scene<Arena>& scene, Random& random);
+
+    private:
+        void choose_course(const Scene<Arena>& scene, const Player& self, Random& random);
+        void choose_target(const Scene<Arena>& scene, const Entity<const Player>& self,
+                           Random& random);
+        bool aim(const Scene<Arena>& scene, const Player& self);
+
+        Input input_;
+        Angle course_;  ///< Where it runs, whichever way it looks.
+        Angle swerve_;  ///< Added to the course each step.
+        Angle gaze_;    ///< The pitch while it has no target.
+        EntityId target_;
+        Vec3 aim_offset_;
+        Step next_course_;
+        Step next_jump_;
+        Step next_target_;
+        Step fire_at_;
+    };
+};
+
+}  // namespace tactus::arena
