@@ -1,0 +1,100 @@
+// One end of an established connection: encryption, the replay window, acknowledgements, and
+// estimates of the round trip and of loss.
+//
+// Receiving has two steps, so that a packet which turns out to be malformed changes nothing:
+// `open` only checks and decrypts, and `accept` takes note of it.
+#pragma once
+
+#include <variant>
+
+#include <tactus/core/time.hpp>
+#include <tactus/net/protocol/noise.hpp>
+#include <tactus/net/protocol/packet_window.hpp>
+#include <tactus/net/protocol/wire.hpp>
+
+namespace tactus {
+
+enum class Side : std::uint8_t { client, server };
+
+struct OpenedPacket {
+    std::uint64_t number = 0;
+    bool is_newest = false;  ///< Of those accepted so far.
+    Bytes frames;
+
+    // The peer's acknowledgement; `ack_marks` is zero if it has had nothing yet.
+    std::uint64_t ack_newest = 0;
+    std::uint64_t ack_marks = 0;
+    Duration ack_held{};
+};
+
+/// The timing of a packet that has just been acknowledged.
+struct Echo {
+    Instant sent_at;
+    Duration held;  ///< From its arrival until the peer sent the acknowledgement.
+};
+
+class Connection {
+public:
+    /// Both sides must agree on `first_number`. It is zero except to simulate an old connection.
+    void start(Side side, const SessionKeys& keys, ConnectionId id, Instant now,
+               std::uint64_t first_number = 0);
+
+    /// The id in a client's data packet.
+    static std::optional<ConnectionId> id_in(Bytes packet);
+
+    ConnectionId id() const { return id_; }
+    void set_id(ConnectionId id) { id_ = id; }
+
+    /// Decrypts in place.
+    std::variant<OpenedPacket, DropReason> open(MutableBytes packet) const;
+
+    std::optional<Echo> accept(const OpenedPacket& packet, Instant now);
+
+    /// Starts packet `next_number()` in the buffer, ready for its frames.
+    ByteWriter begin(MutableBytes buffer, Instant now) const;
+
+    /// Encrypts what `begin` started, and returns the datagram's size.
+    std::size_t seal(const ByteWriter& packet, Instant now);
+
+    std::uint64_t next_number() const { return next_number_; }
+    bool is_acknowledged(std::uint64_t number) const { return acknowledged_.contains(number); }
+
+    Instant heard_at() const { return heard_at_; }
+    Instant sent_at() const { return sent_at_; }
+
+    /// When the peer last acknowledged something new.
+    Instant acknowledged_at() const { return acknowledged_at_; }
+
+    /// Smoothed, and its latest sample. Zero until there is one.
+    Duration round_trip() const { return round_trip_; }
+    Duration latest_round_trip() const { return latest_round_trip_; }
+
+    /// The recent share of our packets that the peer did not take.
+    float loss() const { return loss_; }
+
+private:
+    /// Round trips longer than this many packets give no sample.
+    static constexpr std::uint64_t timed_packets = 128;
+
+    std::optional<Echo> take_acknowledgement(const OpenedPacket& packet, Instant now);
+    void estimate_loss(std::uint64_t old_end);
+
+    Side side_ = Side::server;
+    ConnectionId id_;
+    PacketWindow received_;
+    PacketWindow acknowledged_;
+    std::uint64_t first_number_ = 0;
+    std::uint64_t next_number_ = 0;
+    Instant heard_at_;
+    Instant newest_arrived_at_;
+    Instant sent_at_;
+    Instant acknowledged_at_;
+    Duration round_trip_{};
+    Duration latest_round_trip_{};
+    float loss_ = 0;
+    Aead opening_;
+    Aead sealing_;
+    std::array<std::uint32_t, timed_packets> send_times_{};  ///< Low bits, in microseconds.
+};
+
+}  // namespace tactus

@@ -1,0 +1,68 @@
+// Every cryptographic primitive that the protocol uses. A port to a new platform supplies these.
+#pragma once
+
+#include <initializer_list>
+
+#include <tactus/core/bytes.hpp>
+
+namespace tactus {
+
+using Key = std::array<std::uint8_t, 32>;
+using Digest = std::array<std::uint8_t, 32>;
+
+inline constexpr std::size_t tag_bytes = 16;
+
+void fill_random(MutableBytes bytes);
+
+template <class T>
+T secure_random() {
+    std::array<std::uint8_t, sizeof(T)> bytes;
+    fill_random(bytes);
+    return std::bit_cast<T>(bytes);
+}
+
+/// Each is of the parts joined together.
+Digest sha256(std::initializer_list<Bytes> parts);
+Digest hmac_sha256(const Key& key, std::initializer_list<Bytes> parts);
+
+/// Takes the same time wherever the two differ.
+bool equal_secrets(Bytes a, Bytes b);
+
+Key x25519_public_key(const Key& secret);
+
+/// False if the peer's key is one of the few that give no secret.
+bool x25519(const Key& secret, const Key& peer, Key& shared);
+
+enum class Cipher : std::uint8_t { aes_gcm, chacha_poly };
+
+/// AES-GCM needs hardware support. ChaCha20-Poly1305 runs anywhere.
+bool is_available(Cipher cipher);
+
+inline Cipher fastest_cipher() {
+    return is_available(Cipher::aes_gcm) ? Cipher::aes_gcm : Cipher::chacha_poly;
+}
+
+/// Authenticated encryption in place, with a counter as the nonce in the way that Noise lays down.
+class Aead {
+public:
+    /// `plain` keeps to libsodium where a faster library is present, so that tests cover both.
+    enum class Library : std::uint8_t { fastest, plain };
+
+    /// The cipher must be available.
+    void set_key(Cipher cipher, const Key& key, Library library = Library::fastest);
+
+    /// `sealed` holds the plain text, then room for the tag.
+    void seal(std::uint64_t counter, Bytes associated, MutableBytes sealed) const;
+
+    /// If it is false, the bytes are garbage.
+    [[nodiscard]] bool open(std::uint64_t counter, Bytes associated, MutableBytes sealed) const;
+
+private:
+    enum class Engine : std::uint8_t { chacha_poly, sodium_aes, ipsec_aes };
+
+    /// The expanded key, in whichever form the engine wants.
+    alignas(64) std::array<std::uint8_t, 1024> state_;
+    Engine engine_ = Engine::chacha_poly;
+};
+
+}  // namespace tactus

@@ -1,0 +1,96 @@
+#include <tactus/net/protocol/frames.hpp>
+
+namespace tactus {
+namespace {
+
+constexpr std::uint64_t types(std::initializer_list<FrameType> list) {
+    std::uint64_t mask = 0;
+    for (const FrameType type : list) {
+        mask |= std::uint64_t{1} << static_cast<int>(type);
+    }
+    return mask;
+}
+
+using enum FrameType;
+constexpr std::uint64_t from_either = types({segment, segment_ack, close});
+constexpr std::uint64_t from_client =
+    from_either | types({inputs, ready, chunk_ack, path_response, desync});
+constexpr std::uint64_t from_server =
+    from_either | types({snapshot, chunk, path_challenge, new_id});
+
+}  // namespace
+
+void Frames::write(Side sender, ByteWriter& out) const {
+    const auto begin = [&](bool present, FrameType type) {
+        if (present) {
+            out.u8(static_cast<std::uint8_t>(type));
+        }
+        return present;
+    };
+    begin(ready, FrameType::ready);
+    if (begin(segment.has_value(), FrameType::segment)) {
+        out.u16(segment->offset);
+        out.sized_bytes(segment->bytes);
+    }
+    if (begin(segment_ack.has_value(), FrameType::segment_ack)) {
+        out.u16(*segment_ack);
+    }
+    if (begin(close.has_value(), FrameType::close)) {
+        close->write(out);
+    }
+    if (begin(chunk_ack.has_value(), FrameType::chunk_ack)) {
+        out.varint(chunk_ack->first_missing);
+        out.u64(chunk_ack->later);
+    }
+    if (begin(path_response.has_value(), FrameType::path_response)) {
+        out.u64(*path_response);
+    }
+    if (begin(desync.has_value(), FrameType::desync)) {
+        out.sized_bytes(*desync);
+    }
+    if (begin(chunk.has_value(), FrameType::chunk)) {
+        out.varint(chunk->index);
+        out.sized_bytes(chunk->bytes);
+    }
+    if (begin(path_challenge.has_value(), FrameType::path_challenge)) {
+        out.u64(*path_challenge);
+    }
+    if (begin(new_id.has_value(), FrameType::new_id)) {
+        out.u64(new_id->value);
+    }
+    if (begin(body.has_value(), sender == Side::client ? inputs : snapshot)) {
+        out.bytes(*body);
+    }
+}
+
+bool Frames::read(Side sender, Bytes bytes) {
+    std::uint64_t allowed = sender == Side::client ? from_client : from_server;
+    ByteReader in(bytes);
+    while (!in.at_end()) {
+        const auto type = static_cast<FrameType>(in.u8());
+        if (type >= first_skippable) {
+            in.sized_bytes();
+            continue;
+        }
+        if ((allowed & types({type})) == 0) {
+            return false;
+        }
+        allowed &= ~types({type});
+        switch (type) {
+            case FrameType::segment: segment = {in.u16(), in.sized_bytes()}; break;
+            case FrameType::segment_ack: segment_ack = in.u16(); break;
+            case FrameType::close: close = Farewell::read(in); break;
+            case FrameType::ready: ready = true; break;
+            case FrameType::chunk_ack: chunk_ack = {in.varint(), in.u64()}; break;
+            case FrameType::path_response: path_response = in.u64(); break;
+            case FrameType::desync: desync = in.sized_bytes(); break;
+            case FrameType::chunk: chunk = {in.varint(), in.sized_bytes()}; break;
+            case FrameType::path_challenge: path_challenge = in.u64(); break;
+            case FrameType::new_id: new_id = {in.u64()}; break;
+            default: body = in.bytes(in.rest().size());
+        }
+    }
+    return in.ok();
+}
+
+}  // namespace tactus

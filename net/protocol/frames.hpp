@@ -1,0 +1,71 @@
+// The contents of a data packet: at most one frame of each type. The inputs or the snapshot come
+// last and run to the end, so they need no length.
+#pragma once
+
+#include <tactus/net/protocol/connection.hpp>
+
+namespace tactus {
+
+enum class FrameType : std::uint8_t {
+    inputs = 1,
+    snapshot = 2,
+    segment = 3,
+    segment_ack = 4,
+    chunk = 5,
+    chunk_ack = 6,
+    ready = 7,
+    path_challenge = 8,
+    path_response = 9,
+    close = 10,
+    new_id = 11,
+    desync = 12,
+
+    /// Types from here up carry a length and may be skipped, so later versions can add some.
+    first_skippable = 64,
+};
+
+/// Part of the reliable stream.
+struct Segment {
+    std::uint16_t offset = 0;  ///< Low bits.
+    Bytes bytes;
+};
+
+/// Part of a transfer.
+struct Chunk {
+    std::uint32_t index = 0;
+    Bytes bytes;
+};
+
+/// What a receiver has of a transfer: all chunks before `first_missing`, and of the 64 from there
+/// those whose bit is set.
+struct ChunkAck {
+    std::uint32_t first_missing = 0;
+    std::uint64_t later = 0;
+};
+
+/// The byte spans point into the packet.
+struct Frames {
+    std::optional<Bytes> body;  ///< The inputs from a client, the snapshot from a server.
+    std::optional<Segment> segment;
+    std::optional<std::uint16_t> segment_ack;
+    std::optional<Farewell> close;
+
+    // From a client.
+    bool ready = false;  ///< It has the map and wants snapshots.
+    std::optional<ChunkAck> chunk_ack;
+    std::optional<std::uint64_t> path_response;
+    std::optional<Bytes> desync;
+
+    // From a server.
+    std::optional<Chunk> chunk;
+    std::optional<std::uint64_t> path_challenge;
+    std::optional<ConnectionId> new_id;
+
+    /// A body that is set but empty writes just its type, for the caller to go on from.
+    void write(Side sender, ByteWriter& out) const;
+
+    /// False if they are malformed, or not ones that this sender may send.
+    [[nodiscard]] bool read(Side sender, Bytes bytes);
+};
+
+}  // namespace tactus

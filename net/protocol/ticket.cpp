@@ -1,0 +1,145 @@
+#include <tactus/core/hash.hpp>
+#include <tactus/net/protocol/ticket.hpp>
+
+namespace tactus {
+namespace {
+
+constexpr std::uint8_t token_version = 1;
+constexpr std::uint8_t ticket_version = 1;
+
+constexpr std::size_t salt_bytes = 16;
+constexpr std::size_t token_header_bytes = 1 + 4 + salt_bytes;
+constexpr std::size_t token_bytes = token_header_bytes + 8 + 2 + 8 + sizeof(Key) + tag_bytes;
+constexpr std::size_t max_ticket_bytes = 1024;
+
+// Clients on every platform read tickets, so this does not lean on the cipher library's Base64.
+constexpr std::string_view alphabet =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+
+std::string to_base64(Bytes bytes) {
+    std::string text;
+    std::uint32_t pending = 0;
+    int count = 0;
+    for (const std::uint8_t byte : bytes) {
+        pending = pending << 8 | byte;
+        for (count += 8; count >= 6; count -= 6) {
+            text += alphabet[(pending >> (count - 6)) & 63];
+        }
+    }
+    if (count > 0) {
+        text += alphabet[(pending << (6 - count)) & 63];
+    }
+    return text;
+}
+
+std::optional<std::vector<std::uint8_t>> from_base64(std::string_view text) {
+    std::vector<std::uint8_t> bytes;
+    std::uint32_t pending = 0;
+    int count = 0;
+    for (const char letter : text) {
+        const std::size_t value = alphabet.find(letter);
+        if (value == std::string_view::npos) {
+            return {};
+        }
+        pending = pending << 6 | static_cast<std::uint32_t>(value);
+        count += 6;
+        if (count >= 8) {
+            count -= 8;
+            bytes.push_back(static_cast<std::uint8_t>(pending >> count));
+        }
+    }
+    return bytes;
+}
+
+/// So that a ticket damaged on its way to the player says so, instead of timing out.
+std::uint32_t check_value(Bytes bytes) {
+    return static_cast<std::uint32_t>(hash_bytes(bytes));
+}
+
+}  // namespace
+
+ClusterKey::ClusterKey(const Key& key)
+    : key_(key), id_(load<std::uint32_t>(hmac_sha256(key, {bytes_of("tactus key id")}).data())) {}
+
+/// Each token has a key of its own, derived from a random salt, so hosts need no shared counter.
+Aead ClusterKey::cipher_for(Bytes header) const {
+    Aead aead;
+    aead.set_key(Cipher::chacha_poly, hmac_sha256(key_, {bytes_of("tactus token"), header}));
+    return aead;
+}
+
+std::vector<std::uint8_t> ClusterKey::seal(const Token& token) const {
+    std::vector<std::uint8_t> sealed(token_bytes);
+    ByteWriter out(sealed);
+    out.u8(token_version);
+    out.u32(id_);
+    out.bytes(secure_random<std::array<std::uint8_t, salt_bytes>>());
+    const Aead cipher = cipher_for(out.written());
+    out.u64(token.tenancy.match.value);
+    out.u16(token.tenancy.seat.index);
+    out.u64(token.tenancy.serial);
+    out.bytes(token.secret);
+    cipher.seal(0, {}, MutableBytes(sealed).subspan(token_header_bytes));
+    return sealed;
+}
+
+std::optional<Token> ClusterKey::open(Bytes sealed) const {
+    ByteReader header(sealed);
+    if (sealed.size() != token_bytes || header.u8() != token_version || header.u32() != id_) {
+        return {};
+    }
+    header.bytes(salt_bytes);
+    auto body = header.array<token_bytes - token_header_bytes>();
+    if (!cipher_for(sealed.first(token_header_bytes)).open(0, {}, body)) {
+        return {};
+    }
+    ByteReader in(body);
+    return Token{{{in.u64()}, {in.u16()}, in.u64()}, in.array<sizeof(Key)>()};
+}
+
+Ticket Ticket::issue(const ClusterKey& key, const Tenancy& tenancy, std::vector<Route> routes) {
+    const Key secret = secure_random<Key>();
+    return {std::move(routes), secret, key.seal({tenancy, secret})};
+}
+
+std::string Ticket::to_text() const {
+    std::array<std::uint8_t, max_ticket_bytes> buffer;
+    ByteWriter out(buffer);
+    out.u8(ticket_version);
+    out.u8(routes.size());
+    for (const Route& route : routes) {
+        route.write(out);
+    }
+    out.bytes(secret);
+    out.sized_bytes(token);
+    out.u32(check_value(out.written()));
+    return to_base64(out.written());
+}
+
+std::optional<Ticket> Ticket::from_text(std::string_view text) {
+    constexpr std::string_view space = " \t\r\n";
+    text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
+    text = text.substr(0, text.find_last_not_of(space) + 1);
+    const auto bytes = text.size() < 2 * max_ticket_bytes ? from_base64(text) : std::nullopt;
+    if (!bytes) {
+        return {};
+    }
+    ByteReader in(*bytes);
+    const bool known_version = in.u8() == ticket_version;
+    Ticket ticket;
+    for (int left = in.u8(); left > 0; --left) {
+        ticket.routes.push_back(Route::read(in));
+    }
+    ticket.secret = in.array<sizeof(Key)>();
+    const Bytes token = in.sized_bytes();
+    ticket.token.assign(token.begin(), token.end());
+    const std::uint32_t check = in.u32();
+    if (!known_version || !in.finished() || ticket.routes.empty() ||
+        ticket.routes.size() > max_routes || token.size() > max_token_bytes ||
+        check != check_value(Bytes(*bytes).first(bytes->size() - sizeof check))) {
+        return {};
+    }
+    return ticket;
+}
+
+}  // namespace tactus

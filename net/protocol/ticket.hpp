@@ -1,0 +1,61 @@
+// A ticket lets one player into one seat. The client reads its routes and secret; the token inside
+// is sealed for the cluster, and tells a host the seat and the same secret.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <tactus/core/ids.hpp>
+#include <tactus/net/protocol/crypto.hpp>
+#include <tactus/net/protocol/wire.hpp>
+
+namespace tactus {
+
+/// One player's claim to a seat, from their first ticket until they leave or lose it.
+struct Tenancy {
+    MatchId match;
+    Seat seat;
+    std::uint64_t serial = 0;  ///< Tells this tenancy from the seat's earlier and later ones.
+
+    friend constexpr bool operator==(const Tenancy&, const Tenancy&) = default;
+};
+
+struct Token {
+    Tenancy tenancy;
+    Key secret{};
+};
+
+/// The key that seals tokens.
+class ClusterKey {
+public:
+    explicit ClusterKey(const Key& key);
+
+    std::vector<std::uint8_t> seal(const Token& token) const;
+    std::optional<Token> open(Bytes sealed) const;
+
+private:
+    Aead cipher_for(Bytes header) const;
+
+    Key key_;
+    std::uint32_t id_;  ///< In each token, so that a host with several keys knows which to use.
+};
+
+struct Ticket {
+    static constexpr std::size_t max_routes = 16;
+    static constexpr std::size_t max_token_bytes = 512;
+
+    std::vector<Route> routes;  ///< The host, then fallbacks.
+    Key secret{};
+    std::vector<std::uint8_t> token;
+
+    /// With a new secret.
+    static Ticket issue(const ClusterKey& key, const Tenancy& tenancy, std::vector<Route> routes);
+
+    /// URL-safe Base64.
+    std::string to_text() const;
+
+    /// White space around the text is ignored.
+    static std::optional<Ticket> from_text(std::string_view text);
+};
+
+}  // namespace tactus

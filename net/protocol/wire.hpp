@@ -1,0 +1,85 @@
+// What all packets have in common. docs/protocol.md is the specification.
+#pragma once
+
+#include <optional>
+
+#include <tactus/core/address.hpp>
+#include <tactus/core/bytes.hpp>
+#include <tactus/core/limits.hpp>
+#include <tactus/net/protocol/reasons.hpp>
+
+namespace tactus {
+
+inline constexpr std::uint16_t protocol_version = 1;
+
+/// The first byte of every packet. The values keep clear of STUN, DTLS and QUIC's first bytes.
+enum class PacketType : std::uint8_t {
+    knock = 0x04,
+    cookie = 0x05,
+    hello = 0x06,
+    accept = 0x07,
+    refusal = 0x08,
+    client_data = 0x09,
+    server_data = 0x0a,
+};
+
+inline bool is_type(Bytes packet, PacketType type) {
+    return !packet.empty() && packet[0] == static_cast<std::uint8_t>(type);
+}
+
+/// In every packet to a server, this byte names the shard.
+inline constexpr std::size_t steering_offset = 1;
+
+/// Names a connection, whatever its address. To a client it is opaque; its low byte is the
+/// steering byte.
+struct ConnectionId {
+    std::uint64_t value = 0;
+
+    friend constexpr bool operator==(ConnectionId, ConnectionId) = default;
+};
+
+/// A server puts the shard, the match and the seat in this many low bits of an id. The rest are
+/// random.
+inline constexpr int connection_id_place_bits = 40;
+
+/// Where a match can be reached.
+struct Route {
+    Address address;
+    std::uint8_t steering = 0;
+
+    void write(ByteWriter& out) const {
+        out.bytes(address.ip);
+        out.u16(address.port);
+        out.u8(steering);
+    }
+
+    static Route read(ByteReader& in) { return {{in.array<16>(), in.u16()}, in.u8()}; }
+
+    friend constexpr bool operator==(const Route&, const Route&) = default;
+};
+
+/// The last word of a connection, or the answer to a handshake that cannot go on.
+struct Farewell {
+    DisconnectReason reason = DisconnectReason::unknown;
+
+    /// With `moved`: where to, and the match's epoch there.
+    Route route{};
+    std::uint32_t epoch = 0;
+
+    void write(ByteWriter& out) const {
+        out.u8(static_cast<std::uint8_t>(reason));
+        if (reason == DisconnectReason::moved) {
+            route.write(out);
+            out.u32(epoch);
+        }
+    }
+
+    static Farewell read(ByteReader& in) {
+        const std::uint8_t number = in.u8();
+        const auto reason = DisconnectReason(number < disconnect_reason_count ? number : 0);
+        return reason == DisconnectReason::moved ? Farewell{reason, Route::read(in), in.u32()}
+                                                 : Farewell{reason};
+    }
+};
+
+}  // namespace tactus
