@@ -1,0 +1,5 @@
+tactus_layer(match PORTABLE
+    SOURCES fair_play.cpp input_buffer.cpp match.cpp match_clock.cpp match_receive.cpp
+            replication.cpp roster.cpp
+            session.cpp
+    USES sim protocol)

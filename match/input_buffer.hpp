@@ -1,0 +1,48 @@
+// The inputs that have arrived for steps still to be run. A step takes one input for each player,
+// so sending more or faster gains nothing.
+#pragma once
+
+#include <tactus/sim/frame.hpp>
+
+namespace tactus {
+
+class InputBuffer {
+public:
+    /// It holds at least `horizon` of game time past the last step that was run.
+    InputBuffer(const Map& map, Duration horizon);
+
+    /// A view, and after it the game's Input struct.
+    struct Entry {
+        Step step;  ///< The entry counts only once this is set.
+        View view;
+
+        void* input() { return this + 1; }
+        const void* input() const { return this + 1; }
+    };
+
+    bool has_room_for(Step step, Step last_run) const {
+        return step > last_run && step - last_run <= steps_;
+    }
+
+    Entry& entry(Step step, Seat seat) {
+        const auto index =
+            static_cast<std::size_t>((step.number & (steps_ - 1)) * seats_ + seat.index);
+        return *reinterpret_cast<Entry*>(bytes_.data() + index * stride_);
+    }
+
+    /// Moves the seat's input for the frame's step into the frame. If none came, the last input's
+    /// held controls stay and its presses are released; then it returns false.
+    bool fill(Frame& frame, Seat seat);
+
+    /// Puts the seat's controls at rest, and forgets what it had sent ahead.
+    void clear(Frame& frame, Seat seat);
+
+private:
+    const MessageType* type_;
+    std::int64_t steps_;  ///< A power of two.
+    int seats_;
+    std::size_t stride_;
+    std::vector<std::uint8_t> bytes_;  ///< Step by step, the order in which it is read.
+};
+
+}  // namespace tactus

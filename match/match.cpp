@@ -1,0 +1,300 @@
+// A match's seats and its ticks. What it does with packets is in match_receive.cpp.
+#include <tactus/match/match.hpp>
+
+namespace tactus {
+namespace {
+
+/// How long a finished match runs on, so that its last events reach everyone.
+constexpr Duration last_words = 2s;
+
+/// How far ahead of the coming tick an input may be. It covers a client whose ping has just fallen.
+constexpr Duration earliest_input = 400ms;
+
+std::size_t longest_command(const GameType& game) {
+    std::size_t longest = 0;
+    for (const MessageType& command : game.commands) {
+        longest = std::max(longest, command.max_bytes() + max_type_index_bytes);
+    }
+    return longest;
+}
+
+}  // namespace
+
+Match::Match(MatchPlan plan)
+    : plan_(std::move(plan)),
+      interval_(settings().tick.interval),
+      // Twice what an honest client sends, with room for two seconds' worth that come at once.
+      packet_rate_(
+          Rate::per_second(2 * map().rate().per_second + 60, 2 * map().rate().per_second + 60)),
+      clock_(map().rate(), settings().tick.max_catch_up),
+      roster_(map().seats()),
+      inputs_(map(), settings().tick.max + earliest_input),
+      frame_(map()),
+      simulation_(map(), {plan_.uptime.step(map().rate()), {plan_.seed}, plan_.endless}),
+      replication_(map(), plan_.uptime.tick()) {
+    players_.reserve(map().seats());
+    for (int index = 0; index < map().seats(); ++index) {
+        players_.push_back(
+            {PacketWindow{}, ViewJudge{},
+             Session(settings().connection.event_buffer_bytes, longest_command(map().game()))});
+    }
+}
+
+void Match::start(MatchServices& services, Instant first_tick) {
+    services_ = &services;
+    clock_.start(world().step(), first_tick);
+}
+
+Step Match::next_step(Instant now) const {
+    return map().rate().step_at(std::max(clock_.time_at(now), Duration{})) + 1;
+}
+
+Notice Match::notice(Notice::Kind kind, Seat seat) const {
+    return {.kind = kind,
+            .match = plan_.id,
+            .seat = seat,
+            .player = roster_[seat].player.name,
+            .address = session(seat).address()};
+}
+
+std::optional<Tenancy> Match::reserve(const PlayerInfo& player, std::uint64_t serial, Instant now) {
+    if (status_ == Status::ended) {
+        return {};
+    }
+    const Seat seat = roster_.reserve(player, serial, now + settings().connection.ticket_lifetime);
+    return seat ? std::optional(Tenancy{plan_.id, seat, roster_[seat].serial}) : std::nullopt;
+}
+
+std::optional<DisconnectReason> Match::refusal(const Tenancy& tenancy) const {
+    return roster_.refusal(tenancy.seat, tenancy.serial);
+}
+
+Welcome Match::welcome(Seat seat, ConnectionId id) const {
+    return {.connection = id,
+            .epoch = plan_.epoch,
+            .seat = seat,
+            .step = world().step(),
+            .map_hash = map().hash(),
+            .map_bytes = static_cast<std::uint32_t>(map().compiled().size()),
+            .timeout = settings().connection.timeout,
+            .seat_hold = settings().connection.seat_hold,
+            .max_input_margin = settings().rewind.max_input_margin,
+            .max_extra_delay = settings().rewind.max_extra_delay};
+}
+
+void Match::connect(Seat seat, const Connection& connection, const Address& address, Instant now) {
+    disconnect(seat, DisconnectReason::replaced, now);
+    const bool returning = roster_[seat].has_connected;
+    Player& player = players_[seat.index];
+    player.steps_heard = PacketWindow{};
+    player.judge = {};
+    player.session.open(connection, address, map().compiled());
+    replication_.restart(seat);
+    roster_.connect(seat, next_step(now));
+    ++players_connected_;
+    status_ = Status::active;
+
+    (returning ? services_->counters.reconnections : services_->counters.connections).add();
+    services_->notices.post(
+        notice(returning ? Notice::Kind::reconnected : Notice::Kind::connected, seat));
+    if (observer_ != nullptr) {
+        observer_->connected(seat);
+    }
+}
+
+void Match::disconnect(Seat seat, DisconnectReason reason, Instant now) {
+    if (!session(seat).is_open()) {
+        return;
+    }
+    session(seat).close(*services_, {reason}, now);
+    --players_connected_;
+    services_->counters.disconnects[static_cast<int>(reason)].add();
+    Notice told = notice(Notice::Kind::disconnected, seat);
+    told.reason = reason;
+    services_->notices.post(told);
+}
+
+void Match::hold(Seat seat, DisconnectReason reason, Instant now) {
+    disconnect(seat, reason, now);
+    roster_.hold(seat, now + settings().connection.seat_hold, next_step(now));
+}
+
+void Match::release(Seat seat, DisconnectReason reason, Instant now) {
+    if (roster_[seat].status == Tenant::Status::vacant) {
+        return;
+    }
+    if (roster_[seat].status != Tenant::Status::connected) {
+        Notice told = notice(Notice::Kind::seat_released, seat);
+        told.reason = reason;
+        services_->notices.post(told);
+    }
+    disconnect(seat, reason, now);
+    roster_.release(seat, reason, next_step(now));
+}
+
+void Match::end(DisconnectReason reason, Instant now) {
+    for (int index = 0; index < map().seats(); ++index) {
+        release(seat_at(index), reason, now);
+    }
+    status_ = Status::ended;
+}
+
+bool Match::is_over() const {
+    return status_ == Status::ended && std::ranges::all_of(players_, [](const Player& player) {
+               return player.session.state() == Session::State::closed;
+           });
+}
+
+void Match::simulate(Instant now) {
+    const MatchClock::Tick tick = clock_.take_tick(now, interval_);
+    if (tick.skipped > Duration{}) {
+        services_->counters.steps_skipped.add(map().rate().step_at(tick.skipped).number);
+        services_->notices.post(
+            {.kind = Notice::Kind::stalled, .match = plan_.id, .skipped = tick.skipped});
+    }
+    has_snapshot_ = status_ != Status::ended && tick.due > world().step();
+    while (has_snapshot_ && world().step() < tick.due) {
+        run_step();
+    }
+    if (status_ != Status::ended) {
+        keep_time(now);
+    }
+}
+
+void Match::keep_time(Instant now) {
+    roster_.each_overdue(now, [&](Seat seat) {
+        const bool unused = roster_[seat].status == Tenant::Status::reserved;
+        release(seat, unused ? DisconnectReason::ticket_expired : DisconnectReason::seat_lost, now);
+    });
+    const auto has_lasted = [&](std::optional<Instant>& since, bool holds, Duration limit) {
+        since = holds ? std::optional(since.value_or(now)) : std::nullopt;
+        return since && now - *since >= limit;
+    };
+    const bool abandoned = roster_.taken() == 0 && settings().empty_timeout > Duration{};
+    if (has_lasted(finished_at_, world().header().finished, last_words) ||
+        has_lasted(empty_since_, abandoned, settings().empty_timeout)) {
+        end(DisconnectReason::match_ended, now);
+    }
+}
+
+void Match::run_step() {
+    frame_.begin(world().step() + 1);
+    roster_.tell(frame_);
+    for (const SeatChange& change : frame_.seat_changes()) {
+        inputs_.clear(frame_, change.seat);
+    }
+    for (int index = 0; index < map().seats(); ++index) {
+        if (world().seat(seat_at(index)).connected) {
+            gather(seat_at(index));
+        }
+    }
+    if (observer_ != nullptr) {
+        observer_->before_step(frame_);
+    }
+    simulation_.advance(frame_, *this);
+    services_->counters.steps.add();
+    if (observer_ != nullptr) {
+        observer_->after_step(world());
+    }
+}
+
+void Match::gather(Seat seat) {
+    Player& player = players_[seat.index];
+    // A client cannot have sent an input until it has had its first snapshot.
+    if (!inputs_.fill(frame_, seat) && !player.steps_heard.empty()) {
+        services_->counters.inputs_missed.add();
+    }
+    StreamReceiver& commands = player.session.commands();
+    if (commands.empty() || player.session.state() != Session::State::playing) [[likely]] {
+        return;
+    }
+    if (const std::optional<Bytes> command = commands.front()) {
+        if (frame_.add_command(seat, *command)) {
+            services_->counters.commands.add();
+        } else {
+            services_->counters.drop(DropReason::invalid_command);
+        }
+        commands.pop();
+    }
+}
+
+void Match::event(int type, const void* event, const To& to) {
+    std::array<std::uint8_t, max_type_index_bytes + max_message_bytes> buffer;
+    ByteWriter encoded(buffer);
+    encode_message(map().game().events, type, event, encoded);
+
+    const auto deliver = [&](Seat seat) {
+        if (seat.index >= map().seats() || session(seat).state() != Session::State::playing ||
+            !world().seat(seat).connected) {
+            return;
+        }
+        session(seat).queue_event(encoded.written());
+        for (const std::uint32_t offset : map().game().events[type].entity_offsets()) {
+            const auto named = load<EntityId>(static_cast<const std::uint8_t*>(event) + offset);
+            if (world().contains(named)) {
+                replication_.expedite(seat, named.slot);
+            }
+        }
+        services_->counters.events.add();
+        if (observer_ != nullptr) {
+            observer_->event_queued(seat, encoded.written());
+        }
+    };
+    if (to.kind == To::Kind::seats) {
+        deliver(to.first);
+        deliver(to.second == to.first ? Seat{} : to.second);
+        return;
+    }
+    for (int index = 0; index < map().seats(); ++index) {
+        if (to.kind == To::Kind::everyone || world().seat(seat_at(index)).team == to.which_team) {
+            deliver(seat_at(index));
+        }
+    }
+}
+
+void Match::shot(Seat seat, const Ray&, const Impact& impact) {
+    services_->counters.shots.add();
+    services_->counters.hits.add(impact.entity ? 1 : 0);
+    if (observer_ != nullptr) {
+        observer_->shot(world(), seat, impact);
+    }
+}
+
+void Match::capture(Instant now) {
+    if (!has_snapshot_) {
+        return;
+    }
+    // Ticks that run no step send nothing, so snapshots are never closer than a step.
+    const Duration gap = std::max<Duration>(
+        interval_, std::chrono::ceil<std::chrono::milliseconds>(map().rate().length()));
+    replication_.capture(world(), {.step = world().step(),
+                                   .phase = now - clock_.instant_of(world().step()),
+                                   .interval = gap});
+    services_->writer.begin_tick();
+    if (observer_ != nullptr) {
+        observer_->captured(world());
+    }
+}
+
+void Match::send(Instant now) {
+    const ConnectionSettings& limits = settings().connection;
+    for (int index = 0; index < map().seats(); ++index) {
+        const Seat seat = seat_at(index);
+        Session& link = session(seat);
+        if (link.state() == Session::State::closed) {
+            continue;
+        }
+        const auto fault = link.is_open() ? link.age(interval_, limits.timeout) : std::nullopt;
+        if (fault && can_reconnect(*fault)) {
+            hold(seat, *fault, now);
+        } else if (fault) {
+            release(seat, *fault, now);
+        } else if (link.state() != Session::State::playing) {
+            link.send_housekeeping(*services_, limits, interval_, now);
+        } else if (has_snapshot_) {
+            replication_.send(*services_, world(), seat, link, limits.snapshot_bytes, now);
+        }
+    }
+}
+
+}  // namespace tactus

@@ -1,0 +1,124 @@
+// The server's side of one match. It is handed packets and the time, and touches no socket or
+// clock, so every back end and the simulator drive the same code. Once made, it never allocates.
+#pragma once
+
+#include <tactus/match/fair_play.hpp>
+#include <tactus/match/input_buffer.hpp>
+#include <tactus/match/match_clock.hpp>
+#include <tactus/match/replication.hpp>
+#include <tactus/match/roster.hpp>
+#include <tactus/net/protocol/handshake.hpp>
+#include <tactus/sim/input_batch.hpp>
+#include <tactus/sim/simulation.hpp>
+
+namespace tactus {
+
+class Match final : private Outlet {
+public:
+    enum class Status : std::uint8_t {
+        lobby,  ///< Nobody has joined yet.
+        active,
+        ended,  ///< Telling its players so.
+    };
+
+    explicit Match(MatchPlan plan);
+
+    /// Before anything else. The services must outlive the match's use.
+    void start(MatchServices& services, Instant first_tick);
+    void observe(MatchObserver* observer) { observer_ = observer; }
+
+    // Seats.
+
+    /// None if the match is full or has ended.
+    std::optional<Tenancy> reserve(const PlayerInfo& player, std::uint64_t serial, Instant now);
+
+    std::optional<DisconnectReason> refusal(const Tenancy& tenancy) const;
+    Welcome welcome(Seat seat, ConnectionId id) const;
+
+    /// Gives the seat to a connection that has proved itself, in place of any that had it.
+    void connect(Seat seat, const Connection& connection, const Address& address, Instant now);
+
+    /// Takes the seat away, and with it every ticket for it.
+    void release(Seat seat, DisconnectReason reason, Instant now);
+
+    /// Disconnects everyone. The match is over once they have been told.
+    void end(DisconnectReason reason, Instant now);
+    bool is_over() const;
+
+    // Packets.
+
+    Session& session(Seat seat) { return players_[seat.index].session; }
+    const Session& session(Seat seat) const { return players_[seat.index].session; }
+
+    /// How many packets a player may send.
+    Rate packet_rate() const { return packet_rate_; }
+
+    /// An authentic packet. One that is dropped changes nothing.
+    std::optional<DropReason> receive(Seat seat, const OpenedPacket& packet, const Address& from,
+                                      Instant now);
+
+    // A tick is these three, in order, once `next_tick` has come.
+
+    Instant next_tick() const { return clock_.next_tick(); }
+    void simulate(Instant now);
+    void capture(Instant now);
+    void send(Instant now);
+
+    // For the API and the simulator.
+
+    const MatchPlan& plan() const { return plan_; }
+    const Map& map() const { return *plan_.hosted.map; }
+    const World& world() const { return simulation_.world(); }
+    const Roster& roster() const { return roster_; }
+    const MatchClock& clock() const { return clock_; }
+    Status status() const { return status_; }
+    Duration interval() const { return interval_; }
+    int players_connected() const { return players_connected_; }
+
+private:
+    struct Player {
+        PacketWindow steps_heard;  ///< The steps whose input has arrived.
+        ViewJudge judge;
+        Session session;
+    };
+
+    const MatchSettings& settings() const { return plan_.hosted.settings; }
+    Step next_step(Instant now) const;
+    Notice notice(Notice::Kind kind, Seat seat) const;
+
+    std::optional<std::uint32_t> decode_inputs(Seat seat, const InputBatch& batch);
+    void accept_inputs(Seat seat, const InputBatch& batch, std::uint32_t fresh, Instant now);
+    void accept_requests(Seat seat, const Frames& frames, const std::optional<DesyncReport>& desync,
+                         Instant now);
+
+    void disconnect(Seat seat, DisconnectReason reason, Instant now);
+    void hold(Seat seat, DisconnectReason reason, Instant now);
+    void keep_time(Instant now);
+    void run_step();
+    void gather(Seat seat);
+
+    void event(int type, const void* event, const To& to) override;
+    void spawn_refused(const Kind& /*kind*/) override { services_->counters.spawns_refused.add(); }
+    void shot(Seat seat, const Ray& ray, const Impact& impact) override;
+
+    MatchPlan plan_;
+    MatchServices* services_ = nullptr;
+    MatchObserver* observer_ = nullptr;
+    Status status_ = Status::lobby;
+    bool has_snapshot_ = false;  ///< This tick ran a step, so there is something new to send.
+    int players_connected_ = 0;
+    Duration interval_;
+    Rate packet_rate_;
+    std::optional<Instant> empty_since_;
+    std::optional<Instant> finished_at_;
+
+    MatchClock clock_;
+    Roster roster_;
+    std::vector<Player> players_;
+    InputBuffer inputs_;
+    Frame frame_;
+    Simulation simulation_;
+    Replication replication_;
+};
+
+}  // namespace tactus

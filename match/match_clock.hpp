@@ -1,0 +1,39 @@
+// Ties a match's steps and ticks to the host's clock.
+#pragma once
+
+#include <tactus/match/settings.hpp>
+
+namespace tactus {
+
+class MatchClock {
+public:
+    MatchClock(StepRate rate, Duration max_catch_up) : rate_(rate), max_catch_up_(max_catch_up) {}
+
+    /// Makes `first_tick` the nominal time of `step`, which has been run.
+    void start(Step step, Instant first_tick);
+
+    /// Match time. It stands still once a tick is so late that catching up will be cut short.
+    Duration time_at(Instant now) const {
+        return std::min(now, next_tick_ + max_catch_up_) - origin_;
+    }
+
+    Instant instant_of(Step step) const { return origin_ + rate_.time_of(step); }
+    Instant next_tick() const { return next_tick_; }
+
+    struct Tick {
+        Step due;          ///< Run up to and including this step.
+        Duration skipped;  ///< Lost to a stall: match time has slipped by this much.
+    };
+
+    /// Takes the tick that is due, and schedules the next. Ticks that a stall passed over are not
+    /// made up, and the match keeps its phase, so staggered matches stay staggered.
+    Tick take_tick(Instant now, Duration interval);
+
+private:
+    StepRate rate_;
+    Duration max_catch_up_;
+    Instant origin_;  ///< The nominal time of step 0.
+    Instant next_tick_;
+};
+
+}  // namespace tactus

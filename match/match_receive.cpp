@@ -1,0 +1,115 @@
+// What a match does with a player's packet: check all of it, and only then act on any of it.
+#include <tactus/match/match.hpp>
+
+namespace tactus {
+
+std::optional<DropReason> Match::receive(Seat seat, const OpenedPacket& packet, const Address& from,
+                                         Instant now) {
+    Frames frames;
+    if (!frames.read(Side::client, packet.frames)) {
+        return DropReason::malformed;
+    }
+    std::optional<DesyncReport> desync;
+    if (frames.desync && !(desync = DesyncReport::read(*frames.desync, map(), world().step()))) {
+        return DropReason::malformed;
+    }
+    std::optional<InputBatch> batch;
+    std::optional<std::uint32_t> fresh;
+    if (frames.body) {
+        batch = InputBatch::read(map().game().input, *frames.body, world().step());
+        if (!batch || session(seat).state() != Session::State::playing) {
+            return DropReason::malformed;
+        }
+        if (fresh = decode_inputs(seat, *batch); !fresh) {
+            return DropReason::invalid_input;
+        }
+    }
+
+    if (session(seat).take(*services_, packet, frames, from, now)) {
+        services_->counters.address_changes.add();
+        services_->notices.post(notice(Notice::Kind::roamed, seat));
+    }
+    if (batch) {
+        accept_inputs(seat, *batch, *fresh, now);
+    }
+    if (frames.ready || frames.close || desync) [[unlikely]] {
+        accept_requests(seat, frames, desync, now);
+    }
+    return {};
+}
+
+/// Decodes the inputs that are new and in time into their entries, where they do not count yet.
+/// Bit n of the result is set for the nth of the batch. None if one is out of range.
+std::optional<std::uint32_t> Match::decode_inputs(Seat seat, const InputBatch& batch) {
+    std::uint32_t fresh = 0;
+    for (int age = 0; age < batch.count(); ++age) {
+        const Step step = batch.newest - age;
+        if (!inputs_.has_room_for(step, world().step()) ||
+            !players_[seat.index].steps_heard.is_fresh(step.number)) {
+            continue;
+        }
+        InputBuffer::Entry& entry = inputs_.entry(step, seat);
+        entry.step = {};
+        if (!decode_input(map().game().input, step, batch.at(age), entry.input(), entry.view)) {
+            return {};
+        }
+        fresh |= 1U << age;
+    }
+    return fresh;
+}
+
+void Match::accept_inputs(Seat seat, const InputBatch& batch, std::uint32_t fresh, Instant now) {
+    Player& player = players_[seat.index];
+    const Connection& connection = player.session.connection();
+    // A client that has had no snapshot for a while is looking at an old one, and says so by
+    // acknowledging nothing new.
+    const Duration stale = std::max(now - connection.acknowledged_at() - interval_, Duration{});
+    player.judge.observe(connection.latest_round_trip() + stale, now);
+
+    const StepRate rate = map().rate();
+    const RewindContext context{settings().rewind, rate, std::max(interval_, rate.length()),
+                                replication_.step()};
+    const Duration arrival = clock_.time_at(now);
+    PlayCounters& counters = services_->counters;
+    for (const int age : SetBits{fresh}) {
+        const Step step = batch.newest - age;
+        InputBuffer::Entry& entry = inputs_.entry(step, seat);
+        const bool is_press = map().game().input.has_press(entry.input());
+        const ViewJudge::Verdict verdict =
+            player.judge.judge(context, step, arrival - rate.length(age), is_press, entry.view);
+        if (is_press && verdict != ViewJudge::Verdict::fair) {
+            (entry.view.rejected ? counters.rewinds_rejected : counters.rewinds_clamped).add();
+        }
+        entry.step = step;
+        player.steps_heard.add(step.number);
+        counters.inputs.add();
+        if (observer_ != nullptr) {
+            observer_->input_arrived(seat, step, rate.time_of(step) - arrival);
+        }
+    }
+    if (player.judge.is_flagged() && !roster_[seat].flagged) {
+        roster_.flag(seat);
+        counters.players_flagged.add();
+        services_->notices.post(notice(Notice::Kind::flagged, seat));
+    }
+}
+
+void Match::accept_requests(Seat seat, const Frames& frames,
+                            const std::optional<DesyncReport>& desync, Instant now) {
+    if (frames.close) {
+        release(seat, DisconnectReason::left, now);
+        return;
+    }
+    if (frames.ready && session(seat).state() == Session::State::loading) {
+        session(seat).start_playing();
+        roster_.start_playing(seat, next_step(now));
+    }
+    if (const auto found = desync ? replication_.resynchronise(seat, *desync) : std::nullopt) {
+        services_->counters.desyncs.add();
+        Notice told = notice(Notice::Kind::desync, seat);
+        told.desync = *found;
+        services_->notices.post(told);
+    }
+}
+
+}  // namespace tactus

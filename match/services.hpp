@@ -1,0 +1,95 @@
+// What a shard lends to its matches: somewhere to send, to count and to report.
+#pragma once
+
+#include <tactus/core/counter.hpp>
+#include <tactus/core/datagram_sink.hpp>
+#include <tactus/net/protocol/reasons.hpp>
+#include <tactus/sim/snapshot/snapshot_writer.hpp>
+#include <tactus/sim/step_context.hpp>
+
+namespace tactus {
+
+/// Summed over the matches of a shard. docs/metrics.md says what each means.
+struct PlayCounters {
+    Counter packets_sent;
+    Counter bytes_sent;
+    Counter snapshots;
+    Counter entities_withheld;
+    Counter steps;
+    Counter steps_skipped;
+    Counter inputs;
+    Counter inputs_missed;
+    Counter commands;
+    Counter events;
+    Counter spawns_refused;
+    Counter shots;
+    Counter hits;
+    Counter rewinds_clamped;
+    Counter rewinds_rejected;
+    Counter players_flagged;
+    Counter desyncs;
+    Counter connections;
+    Counter reconnections;
+    Counter address_changes;
+    std::array<Counter, disconnect_reason_count> disconnects;
+    std::array<Counter, drop_reason_count> drops;
+
+    void drop(DropReason reason) { drops[static_cast<int>(reason)].add(); }
+};
+
+/// Something worth a line in the log. It is plain data, and is put into words on another thread.
+struct Notice {
+    enum class Kind : std::uint8_t {
+        connected,
+        reconnected,
+        roamed,
+        disconnected,
+        seat_released,
+        flagged,
+        desync,
+        stalled,
+    };
+
+    Kind kind = Kind::connected;
+    MatchId match;
+    Seat seat;
+    Text<max_player_name_bytes> player;
+    Address address;
+    DisconnectReason reason = DisconnectReason::unknown;
+    Desync desync;
+    Duration skipped{};
+};
+
+class NoticeSink {
+public:
+    virtual ~NoticeSink() = default;
+    virtual void post(const Notice& notice) = 0;
+};
+
+struct MatchServices {
+    DatagramSink& sink;
+    SnapshotWriter& writer;
+    PlayCounters& counters;
+    NoticeSink& notices;
+};
+
+/// Sees inside a match. The simulator and the tests use it.
+class MatchObserver {
+public:
+    virtual ~MatchObserver() = default;
+
+    /// An input arrived in time to be used, `margin` before its step's nominal time.
+    virtual void input_arrived(Seat /*seat*/, Step /*step*/, Duration /*margin*/) {}
+
+    /// The frame about to be run, which a replay may overwrite.
+    virtual void before_step(Frame& /*frame*/) {}
+    virtual void after_step(const World& /*world*/) {}
+    virtual void shot(const World& /*world*/, Seat /*seat*/, const Impact& /*impact*/) {}
+    virtual void event_queued(Seat /*seat*/, Bytes /*encoded*/) {}
+
+    /// The world that this tick's snapshots describe.
+    virtual void captured(const World& /*world*/) {}
+    virtual void connected(Seat /*seat*/) {}
+};
+
+}  // namespace tactus

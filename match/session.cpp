@@ -1,0 +1,149 @@
+#include <tactus/match/session.hpp>
+
+namespace tactus {
+namespace {
+
+/// Two at once, and one at each of the next ticks.
+constexpr int farewell_ticks = 3;
+
+constexpr Rate challenge_rate{100ms, 2};
+
+/// The bits of a connection id that are random. The rest tell the gateway where its seat is.
+constexpr std::uint64_t id_salt_mask = ~low_mask(connection_id_place_bits);
+
+}  // namespace
+
+Session::Session(std::size_t event_buffer_bytes, std::size_t longest_command)
+    : events_(event_buffer_bytes), commands_(longest_command) {}
+
+void Session::open(const Connection& connection, const Address& address, Bytes map) {
+    state_ = State::loading;
+    overflowed_ = false;
+    address_ = address;
+    offered_id_.reset();
+    silent_for_ = unacknowledged_for_ = {};
+    connection_ = connection;
+    events_.reset(static_cast<std::uint16_t>(connection.next_number()));
+    commands_.reset(static_cast<std::uint16_t>(connection.next_number()));
+    map_ = TransferSender(map);
+    probe_ = {};
+}
+
+void Session::close(MatchServices& services, const Farewell& farewell, Instant now) {
+    state_ = State::closing;
+    farewell_ = farewell;
+    farewells_left_ = farewell_ticks;
+    send(services, {.close = farewell}, address_, now);
+    send(services, {.close = farewell}, address_, now);
+}
+
+void Session::confirm_id(ConnectionId id) {
+    if (id == offered_id_) {
+        connection_.set_id(id);
+        offered_id_.reset();
+    }
+}
+
+bool Session::take(MatchServices& services, const OpenedPacket& packet, const Frames& frames,
+                   const Address& from, Instant now) {
+    connection_.accept(packet, now);
+    silent_for_ = {};
+    if (connection_.acknowledged_at() == now) {
+        unacknowledged_for_ = {};
+    }
+    if (frames.chunk_ack) {
+        map_.acknowledge(*frames.chunk_ack);
+    }
+    if (packet.is_newest && frames.segment_ack) {
+        events_.acknowledge(*frames.segment_ack);
+    }
+    if (packet.is_newest && frames.segment) {
+        commands_.take(*frames.segment);
+    }
+    return from != address_ && (packet.is_newest || frames.path_response) &&
+           follow_address(services, frames, from, now);
+}
+
+bool Session::follow_address(MatchServices& services, const Frames& frames, const Address& from,
+                             Instant now) {
+    if (from == probe_.address && frames.path_response == probe_.challenge) {
+        address_ = from;
+        probe_ = {};
+        // A fresh id, so that an onlooker cannot go on following the player by it.
+        if (!offered_id_) {
+            offered_id_ = {(connection_.id().value & ~id_salt_mask) |
+                           (secure_random<std::uint64_t>() & id_salt_mask)};
+        }
+        return true;
+    }
+    if (probe_.pace.allow(challenge_rate, now)) {
+        if (from != probe_.address) {
+            probe_.address = from;
+            probe_.challenge = secure_random<std::uint64_t>();
+        }
+        send(services, {.path_challenge = probe_.challenge}, from, now);
+    }
+    return false;
+}
+
+std::optional<DisconnectReason> Session::age(Duration elapsed, Duration timeout) {
+    silent_for_ += elapsed;
+    unacknowledged_for_ += elapsed;
+    if (silent_for_ > timeout) {
+        return DisconnectReason::timed_out;
+    }
+    if (unacknowledged_for_ - silent_for_ > timeout) {
+        return DisconnectReason::not_acknowledging;
+    }
+    if (overflowed_) {
+        return DisconnectReason::backlog;
+    }
+    if (!commands_.empty() && commands_.is_broken()) {
+        return DisconnectReason::protocol_error;
+    }
+    return {};
+}
+
+void Session::send_housekeeping(MatchServices& services, const ConnectionSettings& settings,
+                                Duration interval, Instant now) {
+    if (state_ == State::closing) {
+        send(services, {.close = farewell_}, address_, now);
+        state_ = --farewells_left_ > 0 ? State::closing : State::closed;
+        return;
+    }
+    const Duration each_chunk = Duration{1s} * chunk_bytes / settings.transfer_bytes_per_second;
+    const Rate pace{each_chunk, static_cast<int>(interval / each_chunk) + 1};
+    const Duration patience = connection_.round_trip() * 5 / 4 + 50ms;
+    std::optional<Chunk> chunk = map_.next(pace, patience, now);
+    // With no chunk due, the first packet is a keep-alive.
+    do {
+        send(services, {.chunk = chunk, .new_id = offered_id_}, address_, now);
+        chunk = map_.next(pace, patience, now);
+    } while (chunk);
+}
+
+ByteWriter Session::begin_snapshot(MatchServices& services, std::size_t bytes, Instant now) {
+    ByteWriter packet = connection_.begin(services.sink.prepare().first(bytes), now);
+    const Frames frames{.body = Bytes{},
+                        .segment = events_.next(std::min(bytes / 3, max_segment_bytes)),
+                        .segment_ack = commands_.acknowledgement(),
+                        .new_id = offered_id_};
+    frames.write(Side::server, packet);
+    return packet;
+}
+
+void Session::send(MatchServices& services, const Frames& frames, const Address& to, Instant now) {
+    ByteWriter packet = connection_.begin(services.sink.prepare(), now);
+    frames.write(Side::server, packet);
+    finish(services, packet, to, now);
+}
+
+void Session::finish(MatchServices& services, const ByteWriter& packet, const Address& to,
+                     Instant now) {
+    const std::size_t size = connection_.seal(packet, now);
+    services.sink.send(to, size);
+    services.counters.packets_sent.add();
+    services.counters.bytes_sent.add(size);
+}
+
+}  // namespace tactus

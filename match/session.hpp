@@ -1,0 +1,98 @@
+// The server's end of one player's connection: its address, its streams and its timers. It knows
+// nothing of the game.
+#pragma once
+
+#include <tactus/match/services.hpp>
+#include <tactus/match/settings.hpp>
+#include <tactus/net/protocol/stream.hpp>
+#include <tactus/net/protocol/transfer.hpp>
+
+namespace tactus {
+
+class Session {
+public:
+    enum class State : std::uint8_t {
+        closed,
+        loading,  ///< Being sent the map.
+        playing,
+        closing,  ///< Repeating why it was closed.
+    };
+
+    Session(std::size_t event_buffer_bytes, std::size_t longest_command);
+
+    /// `map` is what the client will download unless it has it, and outlives the session.
+    void open(const Connection& connection, const Address& address, Bytes map);
+
+    void start_playing() { state_ = State::playing; }
+
+    /// Tells the client why, now and over the next ticks.
+    void close(MatchServices& services, const Farewell& farewell, Instant now);
+
+    State state() const { return state_; }
+    bool is_open() const { return state_ == State::loading || state_ == State::playing; }
+    bool answers_to(ConnectionId id) const {
+        return is_open() && (id == connection_.id() || id == offered_id_);
+    }
+
+    const Connection& connection() const { return connection_; }
+    const Address& address() const { return address_; }
+
+    /// Charges one packet. Only for those that have proved authentic, so forgeries cost nothing.
+    bool allow_packet(Rate rate, Instant now) { return allowance_.allow(rate, now); }
+
+    /// Takes note of a valid packet and of its transport frames. True if it completed a move to
+    /// a new address.
+    bool take(MatchServices& services, const OpenedPacket& packet, const Frames& frames,
+              const Address& from, Instant now);
+
+    /// Called with the id of each authentic packet: using an offered id retires the old one.
+    void confirm_id(ConnectionId id);
+
+    /// Counts a tick's worth of time, and says if the connection must end. Counting ticks and not
+    /// the clock means that a stall of the server times nobody out.
+    std::optional<DisconnectReason> age(Duration elapsed, Duration timeout);
+
+    void queue_event(Bytes encoded) { overflowed_ = overflowed_ || !events_.push(encoded); }
+    StreamReceiver& commands() { return commands_; }
+
+    /// What a loading or closing session sends each tick.
+    void send_housekeeping(MatchServices& services, const ConnectionSettings& settings,
+                           Duration interval, Instant now);
+
+    /// Starts a packet with the transport frames, ready for a snapshot of at most `bytes` in all.
+    ByteWriter begin_snapshot(MatchServices& services, std::size_t bytes, Instant now);
+    void finish(MatchServices& services, const ByteWriter& packet, Instant now) {
+        finish(services, packet, address_, now);
+    }
+
+private:
+    /// A new address, which is not sent snapshots until it has answered a challenge.
+    struct Probe {
+        Address address;
+        std::uint64_t challenge = 0;
+        RateLimiter pace;
+    };
+
+    bool follow_address(MatchServices& services, const Frames& frames, const Address& from,
+                        Instant now);
+    void send(MatchServices& services, const Frames& frames, const Address& to, Instant now);
+    void finish(MatchServices& services, const ByteWriter& packet, const Address& to, Instant now);
+
+    State state_ = State::closed;
+    bool overflowed_ = false;
+    Address address_;
+    std::optional<ConnectionId> offered_id_;
+    RateLimiter allowance_;
+    Duration silent_for_{};
+    Duration unacknowledged_for_{};
+    StreamSender events_;
+    StreamReceiver commands_;
+    Connection connection_;
+
+    TransferSender map_;
+    Probe probe_;
+    Farewell farewell_;
+    int farewells_left_ = 0;
+};
+
+}  // namespace tactus

@@ -1,0 +1,77 @@
+// How a match is tuned. None of this changes the outcome of a frame, so none of it is in the Map.
+#pragma once
+
+#include <memory>
+
+#include <tactus/core/ids.hpp>
+#include <tactus/core/limits.hpp>
+#include <tactus/sim/map.hpp>
+
+namespace tactus {
+
+struct TickSettings {
+    Duration interval = 50ms;
+    Duration min = 50ms;
+    Duration max = 50ms;
+
+    /// After a stall, this much game time is made up at once. The rest is never played.
+    Duration max_catch_up = 250ms;
+};
+
+enum class BeyondRewind : std::uint8_t { clamp, reject };
+
+struct RewindSettings {
+    /// The cap on the network's share of a rewind. The next three come on top.
+    Duration max_round_trip = 200ms;
+    Duration max_input_margin = 100ms;
+    Duration max_extra_delay = 60ms;  ///< Render delay beyond two ticks.
+    Duration jitter_allowance = 40ms;
+    BeyondRewind beyond = BeyondRewind::clamp;
+};
+
+struct ConnectionSettings {
+    Duration timeout = 5s;
+    Duration seat_hold = 60s;
+    Duration ticket_lifetime = 120s;  ///< For its first use.
+    std::size_t snapshot_bytes = max_datagram_bytes;
+
+    /// Unacknowledged events. A client that falls further behind is disconnected.
+    std::size_t event_buffer_bytes = 4096;
+    int transfer_bytes_per_second = 512 * 1024;
+};
+
+struct MatchSettings {
+    TickSettings tick;
+    RewindSettings rewind;
+    ConnectionSettings connection;
+
+    /// A match in which no seat is taken or promised for this long ends. Zero: never.
+    Duration empty_timeout = 300s;
+};
+
+/// A map as the server has it.
+struct HostedMap {
+    std::shared_ptr<const Map> map;
+    MatchSettings settings;
+};
+
+/// Where counters stand in something that has run this long. Only the simulator sets it, to show
+/// that nothing wraps.
+struct Uptime {
+    std::int64_t seconds = 0;
+
+    Step step(StepRate rate) const { return {seconds * rate.per_second}; }
+    std::uint64_t tick() const { return static_cast<std::uint64_t>(seconds) * 20; }
+    std::uint64_t packet_number() const { return static_cast<std::uint64_t>(seconds) * 60; }
+};
+
+struct MatchPlan {
+    MatchId id;
+    HostedMap hosted;
+    std::uint64_t seed = 0;
+    bool endless = false;
+    std::uint32_t epoch = 1;
+    Uptime uptime{};
+};
+
+}  // namespace tactus
