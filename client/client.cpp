@@ -1,0 +1,350 @@
+#include <utility>
+
+#include <tactus/client/client.hpp>
+
+namespace tactus {
+namespace {
+
+/// With no input to send, a packet still goes out this often, to acknowledge and to be heard.
+constexpr Duration keep_alive = 25ms;
+
+/// The server forgets an accepted handshake that it hears no more of, so start again before that.
+constexpr Duration first_answer_patience = 3s;
+
+/// Events that a game never polls are dropped past this many, oldest first.
+constexpr std::size_t max_unpolled_events = 65536;
+
+/// Bounds on what a server may say, so that sums of times cannot overflow.
+constexpr Step last_step{std::int64_t{1} << 36};
+
+}  // namespace
+
+Client::Client(const GameType& game, std::string_view ticket, ClientOptions options, Instant now)
+    : game_(game), options_(std::move(options)), give_up_at_(now + options_.connect_timeout) {
+    if (!options_.maps) {
+        options_.maps = std::make_shared<MapCache>();
+    }
+    if (!is_available(options_.cipher)) {
+        options_.cipher = Cipher::chacha_poly;
+    }
+    if (std::optional<Ticket> read = Ticket::from_text(ticket)) {
+        ticket_ = std::move(*read);
+        start_handshake(now);
+    } else {
+        close(DisconnectReason::bad_ticket);
+    }
+}
+
+void Client::start_handshake(Instant now) {
+    handshaker_.emplace(ticket_, game_.build_id, options_.cipher, now);
+}
+
+void Client::close(DisconnectReason reason) {
+    if (stage_) {
+        stage_->release_all_events();
+    }
+    state_ = ClientState::closed;
+    reason_ = reason;
+    handshaker_.reset();
+    link_.reset();
+}
+
+void Client::lose_link(const Farewell& farewell, Instant now) {
+    if (!can_reconnect(farewell.reason)) {
+        close(farewell.reason);
+        return;
+    }
+    if (farewell.reason == DisconnectReason::moved && farewell.epoch >= welcome_.epoch) {
+        std::erase(ticket_.routes, farewell.route);
+        ticket_.routes.insert(ticket_.routes.begin(), farewell.route);
+        ticket_.routes.resize(std::min(ticket_.routes.size(), Ticket::max_routes));
+    }
+    if (link_ && link_->has_been_answered) {
+        give_up_at_ = now + welcome_.seat_hold + options_.reconnect_grace;
+        reason_ = farewell.reason;
+    }
+    if (stage_) {
+        stage_->release_all_events();
+    }
+    link_.reset();
+    state_ = stage_ ? ClientState::reconnecting : ClientState::connecting;
+    start_handshake(now);
+}
+
+void Client::check_silence(Instant now) {
+    if (link_) {
+        const Duration patience =
+            link_->has_been_answered ? welcome_.timeout : first_answer_patience;
+        if (now - link_->connection.heard_at() > patience) {
+            lose_link({DisconnectReason::timed_out}, now);
+        }
+    } else if (handshaker_ && now > give_up_at_) {
+        close(reason_ == DisconnectReason::unknown ? DisconnectReason::no_answer : reason_);
+    }
+}
+
+void Client::receive(MutableBytes packet, Instant now) {
+    // After a long suspension the socket still holds packets, from a connection that is gone.
+    check_silence(now);
+    if (link_ && is_type(packet, PacketType::server_data)) {
+        receive_data(packet, now);
+    } else if (handshaker_ && handshaker_->receive(packet, now)) {
+        finish_handshake(now);
+    } else {
+        ++stats_.packets_dropped;
+    }
+}
+
+void Client::finish_handshake(Instant now) {
+    if (const std::optional<Handshaker::Accepted> accepted = handshaker_->accepted()) {
+        open_link(*accepted, now);
+    } else if (const std::optional<Farewell> refusal = handshaker_->refused()) {
+        if (refusal->reason == DisconnectReason::cipher_unsupported &&
+            options_.cipher != Cipher::chacha_poly) {
+            options_.cipher = Cipher::chacha_poly;
+            start_handshake(now);
+        } else {
+            lose_link(*refusal, now);
+        }
+    }
+}
+
+void Client::open_link(const Handshaker::Accepted& accepted, Instant now) {
+    const Welcome& welcome = accepted.welcome;
+    if (welcome.epoch < welcome_.epoch) {
+        // This host has not yet learnt that the match was taken from it.
+        std::ranges::rotate(ticket_.routes, std::ranges::find(ticket_.routes, accepted.route) + 1);
+        start_handshake(now);
+        return;
+    }
+    if (welcome.map_bytes == 0 || welcome.map_bytes > max_transfer_bytes || welcome.step < Step{} ||
+        welcome.step > last_step) {
+        close(DisconnectReason::protocol_error);
+        return;
+    }
+    handshaker_.reset();
+    welcome_ = welcome;
+    link_ = std::make_unique<Link>();
+    link_->server = accepted.route.address;
+    link_->connection.start(Side::client, accepted.keys, welcome.connection, now,
+                            options_.first_packet_number);
+    link_->commands.reset(static_cast<std::uint16_t>(options_.first_packet_number));
+    link_->events.reset(static_cast<std::uint16_t>(options_.first_packet_number));
+    state_ = stage_ ? ClientState::reconnecting : ClientState::loading;
+
+    const auto cached = options_.maps->find(welcome.map_hash);
+    if (cached != options_.maps->end()) {
+        use_map(cached->second);
+    } else {
+        link_->download.emplace(welcome.map_bytes);
+    }
+}
+
+void Client::use_map(std::shared_ptr<const Map> map) {
+    if (welcome_.seat.index >= map->seats()) {
+        close(DisconnectReason::protocol_error);
+        return;
+    }
+    link_->download.reset();
+    link_->first_stage =
+        std::make_unique<Stage>(std::move(map), welcome_, options_, stats_, events_);
+}
+
+Stage* Client::current_stage() const {
+    return link_->newest_snapshot ? stage_.get() : link_->first_stage.get();
+}
+
+void Client::receive_data(MutableBytes packet, Instant now) {
+    const auto result = link_->connection.open(packet);
+    const auto* opened = std::get_if<OpenedPacket>(&result);
+    if (opened == nullptr) {
+        ++stats_.packets_dropped;
+        return;
+    }
+    Frames frames;
+    const bool parsed = frames.read(Side::server, opened->frames);
+    // An overtaken snapshot is not acknowledged, so it never becomes a baseline.
+    if (parsed && frames.body && opened->number < link_->newest_snapshot) {
+        return;
+    }
+    if (!parsed || !is_acceptable(frames)) {
+        ++stats_.decode_errors;
+        return;
+    }
+
+    const std::optional<Echo> echo = link_->connection.accept(*opened, now);
+    link_->has_been_answered = true;
+    if (frames.path_challenge) {
+        link_->challenge = frames.path_challenge;
+        link_->owes_packet = true;
+    }
+    if (frames.new_id && opened->is_newest) {
+        link_->connection.set_id(*frames.new_id);
+    }
+    if (frames.close) {
+        lose_link(*frames.close, now);
+    } else if (frames.body) {
+        stats_.snapshot_bytes_received += packet.size();
+        take_snapshot(*opened, echo, now);
+        take_stream(frames, now);
+    } else if (frames.chunk && link_->download) {
+        take_chunk(*frames.chunk);
+    }
+}
+
+bool Client::is_acceptable(const Frames& frames) {
+    if (frames.chunk && link_->download && !link_->download->is_valid(*frames.chunk)) {
+        return false;
+    }
+    return !frames.body ||
+           (current_stage() != nullptr && current_stage()->decode_snapshot(*frames.body));
+}
+
+void Client::take_snapshot(const OpenedPacket& packet, const std::optional<Echo>& echo,
+                           Instant now) {
+    const bool first = !link_->newest_snapshot;
+    link_->newest_snapshot = packet.number;
+    if (first) {
+        stats_.reconnects += stage_ ? 1 : 0;
+        stage_ = std::move(link_->first_stage);
+    }
+    stage_->apply_snapshot(echo, now);
+    if (first) {
+        // So that a game never finds itself playing with no scene.
+        stage_->update(now, 0);
+        state_ = ClientState::playing;
+    }
+    ++stats_.snapshots_received;
+    stats_.longest_snapshot_gap =
+        std::max(stats_.longest_snapshot_gap, now - last_snapshot_at_.value_or(now));
+    last_snapshot_at_ = now;
+}
+
+void Client::take_stream(const Frames& frames, Instant now) {
+    if (frames.segment_ack) {
+        link_->commands.acknowledge(*frames.segment_ack);
+    }
+    if (frames.segment) {
+        link_->events.take(*frames.segment);
+    }
+    for (std::optional<Bytes> event; (event = link_->events.front()); link_->events.pop()) {
+        stats_.decode_errors += stage_->queue_event(*event) ? 0 : 1;
+    }
+    if (link_->events.is_broken()) {
+        lose_link({DisconnectReason::protocol_error}, now);
+    }
+}
+
+void Client::take_chunk(const Chunk& chunk) {
+    link_->download->take(chunk);
+    link_->owes_packet = true;
+    if (!link_->download->is_complete()) {
+        return;
+    }
+    auto map = Map::load(game_, link_->download->bytes());
+    if (!map || (*map)->hash() != welcome_.map_hash) {
+        close(DisconnectReason::bad_map);
+        return;
+    }
+    (*options_.maps)[welcome_.map_hash] = *map;
+    use_map(*map);
+}
+
+void Client::set_input(const void* input) {
+    if (state_ == ClientState::playing) {
+        stage_->set_input(input);
+    }
+}
+
+bool Client::send_command(int type, const void* command) {
+    std::array<std::uint8_t, max_type_index_bytes + max_message_bytes> buffer;
+    ByteWriter encoded(buffer);
+    encode_message(game_.commands, type, command, encoded);
+    return state_ == ClientState::playing && link_->commands.push(encoded.written());
+}
+
+std::optional<AnyEvent> Client::poll_event() {
+    if (events_.empty()) {
+        return {};
+    }
+    AnyEvent event = std::move(events_.front());
+    events_.pop_front();
+    return event;
+}
+
+void Client::update(DatagramSink& sink, Instant now) {
+    check_silence(now);
+    if (handshaker_) {
+        handshaker_->update(sink, now);
+    }
+    if (!link_) {
+        return;
+    }
+    const Connection& connection = link_->connection;
+    const int fresh = state_ == ClientState::playing ? stage_->update(now, connection.loss()) : 0;
+    const Duration quiet =
+        state_ == ClientState::playing ? drawn().map().rate().length(3) / 2 : keep_alive;
+    if (fresh > 0 || link_->owes_packet || now - connection.sent_at() >= quiet) {
+        send(sink, fresh, now);
+    }
+    stats_.round_trip = connection.round_trip();
+    stats_.loss = connection.loss();
+    while (events_.size() > max_unpolled_events) {
+        events_.pop_front();
+    }
+}
+
+Instant Client::next_update(Instant now) const {
+    if (state_ == ClientState::playing) {
+        return stage_->next_step_at(now);
+    }
+    // Answers are read at each update, so a handshake is only as quick as these are frequent.
+    return now + 10ms;
+}
+
+void Client::send(DatagramSink& sink, int fresh_inputs, Instant now) {
+    Link& link = *link_;
+    const bool playing = state_ == ClientState::playing;
+    Frames frames{.segment = link.commands.next(),
+                  .segment_ack = link.events.acknowledgement(),
+                  .ready = !playing && !link.download,
+                  .path_response = std::exchange(link.challenge, std::nullopt)};
+    if (link.download) {
+        frames.chunk_ack = link.download->acknowledgement();
+    }
+    std::array<std::uint8_t, DesyncReport::max_bytes> report_bytes;
+    if (const auto report = playing ? stage_->take_desync_report() : std::nullopt) {
+        ByteWriter out(report_bytes);
+        report->write(out);
+        frames.desync = out.written();
+    }
+    if (playing && stage_->has_inputs()) {
+        frames.body = Bytes{};
+    }
+
+    ByteWriter packet = link.connection.begin(sink.prepare(), now);
+    frames.write(Side::client, packet);
+    if (frames.body) {
+        stage_->write_inputs(fresh_inputs, now, packet);
+    }
+    const std::size_t size = link.connection.seal(packet, now);
+    sink.send(link.server, size);
+    link.owes_packet = false;
+    ++stats_.packets_sent;
+    stats_.input_packets_sent += frames.body ? 1 : 0;
+    stats_.input_bytes_sent += frames.body ? size : 0;
+}
+
+void Client::leave(DatagramSink& sink, Instant now) {
+    // Nothing acknowledges it. If every copy is lost, the seat is held and then runs out.
+    for (int copy = 0; link_ && copy < 3; ++copy) {
+        ByteWriter packet = link_->connection.begin(sink.prepare(), now);
+        Frames{.close = Farewell{DisconnectReason::left}}.write(Side::client, packet);
+        sink.send(link_->server, link_->connection.seal(packet, now));
+    }
+    if (state_ != ClientState::closed) {
+        close(DisconnectReason::left);
+    }
+}
+
+}  // namespace tactus

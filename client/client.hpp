@@ -1,0 +1,113 @@
+// The player's side, for any game. It is handed packets and the time, and touches no socket or
+// clock. GameClient adds a game's types and a socket.
+#pragma once
+
+#include <tactus/client/handshaker.hpp>
+#include <tactus/client/stage.hpp>
+#include <tactus/net/protocol/stream.hpp>
+#include <tactus/net/protocol/transfer.hpp>
+#include <tactus/sim/scene.hpp>
+
+namespace tactus {
+
+enum class ClientState : std::uint8_t {
+    connecting,
+    loading,  ///< Connected, and waiting for the map or the first snapshot.
+    playing,
+    reconnecting,  ///< The last scene is still there to draw.
+    closed,
+};
+
+class Client final : public SceneSource {
+public:
+    /// A ticket that cannot be read gives a client that is closed, with the reason.
+    Client(const GameType& game, std::string_view ticket, ClientOptions options, Instant now);
+    Client(const Client&) = delete;
+    Client& operator=(const Client&) = delete;
+
+    /// Decrypts in place. Anything that is not from the server is counted and ignored.
+    void receive(MutableBytes packet, Instant now);
+
+    /// The game's Input struct. Set it after looking at the scene: it is stamped with that view.
+    /// Held controls stay until set again; a press goes into exactly one step.
+    void set_input(const void* input);
+
+    /// Call it each frame: it reconciles, predicts, sends and moves the scene on.
+    void update(DatagramSink& sink, Instant now);
+
+    /// For a caller without frames of its own: when `update` next has something to do.
+    Instant next_update(Instant now) const;
+
+    /// Gives up the seat.
+    void leave(DatagramSink& sink, Instant now);
+
+    /// Events come once each, in order, when the scene has reached them.
+    std::optional<AnyEvent> poll_event();
+
+    ClientState state() const { return state_; }
+
+    /// Why it is closed or reconnecting.
+    DisconnectReason reason() const { return reason_; }
+    const ClientStats& stats() const { return stats_; }
+
+    /// The SceneSource functions need this to be true.
+    bool has_scene() const { return stage_ != nullptr && stage_->has_scene(); }
+    const World& drawn() const override { return stage_->presentation().drawn(); }
+    void draw_pool(const Pool& pool) override { stage_->presentation().draw_pool(pool); }
+    void draw_slot(int slot) override { stage_->presentation().draw_slot(slot); }
+    EntityId avatar() const override { return stage_->presentation().avatar(); }
+    const View& view() const { return stage_->presentation().view(); }
+    Seat seat() const override { return welcome_.seat; }
+    bool send_command(int type, const void* command) override;
+
+    /// For the simulator, which compares it with the server's world and may damage it.
+    ReceivedWorld& received() { return stage_->received(); }
+
+private:
+    /// All that lasts as long as one connection.
+    struct Link {
+        Connection connection;
+        Address server;
+        StreamSender commands{max_stream_buffer_bytes};
+        StreamReceiver events{max_type_index_bytes + max_message_bytes};
+        std::optional<TransferReceiver> download;
+        std::unique_ptr<Stage> first_stage;  ///< Moves to `stage_` with its first snapshot.
+        std::optional<std::uint64_t> challenge;
+        std::optional<std::uint64_t> newest_snapshot;  ///< Its packet's number.
+        bool has_been_answered = false;
+        bool owes_packet = true;
+    };
+
+    void start_handshake(Instant now);
+    void finish_handshake(Instant now);
+    void open_link(const Handshaker::Accepted& accepted, Instant now);
+    void lose_link(const Farewell& farewell, Instant now);
+    void close(DisconnectReason reason);
+    void check_silence(Instant now);
+
+    void receive_data(MutableBytes packet, Instant now);
+    bool is_acceptable(const Frames& frames);
+    void take_snapshot(const OpenedPacket& packet, const std::optional<Echo>& echo, Instant now);
+    void take_stream(const Frames& frames, Instant now);
+    void take_chunk(const Chunk& chunk);
+    void use_map(std::shared_ptr<const Map> map);
+    Stage* current_stage() const;
+
+    void send(DatagramSink& sink, int fresh_inputs, Instant now);
+
+    const GameType& game_;
+    ClientOptions options_;
+    Ticket ticket_;
+    ClientState state_ = ClientState::connecting;
+    DisconnectReason reason_ = DisconnectReason::unknown;
+    ClientStats stats_;
+    Welcome welcome_;
+    Instant give_up_at_;
+    std::optional<Instant> last_snapshot_at_;
+    std::optional<Handshaker> handshaker_;
+    std::deque<AnyEvent> events_;
+    std::unique_ptr<Link> link_;
+    std::unique_ptr<Stage> stage_;
+};
+
+}  // namespace tactus

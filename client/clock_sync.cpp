@@ -1,0 +1,95 @@
+#include <utility>
+
+#include <tactus/client/clock_sync.hpp>
+
+namespace tactus {
+namespace {
+
+constexpr int averaged_samples = 16;
+constexpr int strays_for_a_change = 3;
+constexpr Duration least_stray = 20ms;
+
+constexpr int clock_slew_percent = 5;
+constexpr Duration input_jump = 50ms;
+constexpr Duration render_jump = 80ms;
+
+/// The server reads packets once a millisecond.
+constexpr Duration least_margin = 2ms;
+
+/// Above this loss the margin leaves time for two repeats of an input; below it, for one. A new
+/// connection is taken to be lossy until it has shown otherwise.
+constexpr float lossy = 0.001F;
+constexpr Duration time_to_learn_loss = 3s;
+
+}  // namespace
+
+void OffsetFilter::add(Duration sample) {
+    const Duration bound = std::max(4 * deviation_, least_stray);
+    const Duration error = sample - mean_;
+    const int side = error > bound ? 1 : error < -bound ? -1 : 0;
+    strays_ = side * strays_ > 0 ? strays_ + side : side;
+    if (count_ == 0 || std::abs(strays_) == strays_for_a_change) {
+        mean_ = sample;
+        count_ = 1;
+        strays_ = 0;
+        return;
+    }
+    count_ = std::min(count_ + 1, averaged_samples);
+    const Duration counted = std::clamp(error, -bound, bound);
+    mean_ += counted / count_;
+    deviation_ += (std::chrono::abs(counted) - deviation_) / averaged_samples;
+}
+
+void Slewed::follow(Duration target, Duration elapsed, int percent, Duration jump_beyond) {
+    if (!value_ || std::chrono::abs(target - *value_) > jump_beyond) {
+        value_ = target;
+        return;
+    }
+    const Duration most = elapsed * percent / 100;
+    *value_ += std::clamp(target - *value_, -most, most);
+}
+
+ClockSync::ClockSync(StepRate rate, const Welcome& welcome)
+    : rate_(rate),
+      max_margin_(welcome.max_input_margin),
+      max_extra_delay_(welcome.max_extra_delay) {}
+
+void ClockSync::on_snapshot(const SnapshotHeader& header, const std::optional<Echo>& echo,
+                            Instant now) {
+    interval_ = header.interval;
+    const Duration step_time = rate_.time_of(header.step);
+    downlink_sample_ = step_time - now.time_since_epoch();
+    if (echo) {
+        uplink_sample_ = step_time + header.phase - echo->held - echo->sent_at.time_since_epoch();
+    }
+}
+
+void ClockSync::note_frame_wait(Duration wait) {
+    frame_wait_ += (std::min(wait, 2 * rate_.length()) - frame_wait_) / 32;
+}
+
+void ClockSync::update(Instant now, float loss) {
+    const Duration elapsed = first_update_ ? now - last_update_ : Duration{};
+    first_update_ = first_update_.value_or(now);
+    last_update_ = now;
+    if (const auto sample = std::exchange(uplink_sample_, std::nullopt)) {
+        uplink_.add(*sample);
+    }
+    if (const auto sample = std::exchange(downlink_sample_, std::nullopt)) {
+        downlink_.add(*sample);
+    }
+
+    if (knows_uplink()) {
+        const int repeats = loss > lossy || now - *first_update_ < time_to_learn_loss ? 2 : 1;
+        margin_ =
+            std::min(rate_.length(repeats) + 2 * uplink_.deviation() + least_margin, max_margin_);
+        lead_.follow(uplink_.mean() + margin_ + frame_wait_, elapsed, clock_slew_percent,
+                     input_jump);
+    }
+    // Two ticks, so that one lost snapshot leaves no gap. A change of tick rate is always eased.
+    const Duration extra = std::min(2 * downlink_.deviation() + least_margin, max_extra_delay_);
+    lag_.follow(downlink_.mean(), elapsed, clock_slew_percent, render_jump);
+    delay_.follow(2 * interval_ + extra, elapsed, render_delay_slew_percent, Duration::max());
+}
+
+}  // namespace tactus

@@ -1,0 +1,95 @@
+// The client's two clocks, both in match time. The input clock runs just far enough ahead for
+// inputs to arrive before their step. The render clock runs just far enough behind for snapshots
+// to arrive before they are drawn. Each direction is measured by itself, so an uneven route is no
+// trouble, and no wall clock is involved.
+#pragma once
+
+#include <optional>
+
+#include <tactus/net/protocol/connection.hpp>
+#include <tactus/net/protocol/handshake.hpp>
+#include <tactus/sim/snapshot/format.hpp>
+
+namespace tactus {
+
+/// The mean and spread of noisy samples of an offset. One stray sample moves it little; three in
+/// a row on the same side mean that the route has changed, and it starts again from there.
+class OffsetFilter {
+public:
+    void add(Duration sample);
+
+    bool has_samples() const { return count_ > 0; }
+    Duration mean() const { return mean_; }
+
+    /// The mean distance from the mean.
+    Duration deviation() const { return deviation_; }
+
+private:
+    Duration mean_{};
+    Duration deviation_{};
+    int count_ = 0;
+    int strays_ = 0;  ///< In a row; negative below the mean.
+};
+
+/// Follows a target by a few percent of the time that passes, or jumps when it is far out.
+class Slewed {
+public:
+    void follow(Duration target, Duration elapsed, int percent, Duration jump_beyond);
+    Duration value() const { return value_.value_or(Duration{}); }
+
+private:
+    std::optional<Duration> value_;
+};
+
+class ClockSync {
+public:
+    ClockSync(StepRate rate, const Welcome& welcome);
+
+    /// `echo` is the timing of the packet that the snapshot's own packet acknowledged, if it did.
+    void on_snapshot(const SnapshotHeader& header, const std::optional<Echo>& echo, Instant now);
+
+    void update(Instant now, float loss);
+
+    /// A game runs a step at its first frame after the step is due. The lead grows by that wait.
+    void note_frame_wait(Duration wait);
+
+    /// False until the server has said when one of our packets arrived.
+    bool knows_uplink() const { return uplink_.has_samples(); }
+
+    Duration input_time(Instant now) const { return now.time_since_epoch() + lead_.value(); }
+    Instant when_input_time_is(Duration time) const { return Instant{time - lead_.value()}; }
+
+    /// When a packet sent now should arrive.
+    Duration arrival_time(Instant now) const { return now.time_since_epoch() + uplink_.mean(); }
+
+    Duration render_time(Instant now) const {
+        return now.time_since_epoch() + lag_.value() - delay_.value();
+    }
+
+    Duration interval() const { return interval_; }
+    Duration margin() const { return margin_; }
+    Duration delay() const { return delay_.value(); }
+
+private:
+    StepRate rate_;
+    Duration max_margin_;
+    Duration max_extra_delay_;
+    Duration interval_{};
+    Duration margin_{};
+    Duration frame_wait_{};
+    std::optional<Instant> first_update_;
+    Instant last_update_;
+
+    // Each is match time less local time: at the server when a packet gets there, and of a
+    // snapshot's step when it gets here. Only the newest of a burst is a fair sample.
+    OffsetFilter uplink_;
+    OffsetFilter downlink_;
+    std::optional<Duration> uplink_sample_;
+    std::optional<Duration> downlink_sample_;
+
+    Slewed lead_;
+    Slewed lag_;
+    Slewed delay_;
+};
+
+}  // namespace tactus

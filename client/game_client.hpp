@@ -1,0 +1,71 @@
+// The client that a game uses. Each frame:
+//
+//     client.set_input(read_controls());
+//     client.update();
+//     while (const auto event = client.poll_event()) { ... }
+//     if (const auto scene = client.scene()) { draw(*scene); }
+#pragma once
+
+#include <tactus/client/socket_sink.hpp>
+#include <tactus/net/io/system_clock.hpp>
+#include <tactus/sim/game.hpp>
+
+namespace tactus {
+
+template <class Game>
+class Event {
+public:
+    explicit Event(AnyEvent event) : event_(std::move(event)) {}
+
+    /// The event if it is a `T`, and otherwise none.
+    template <class T>
+    std::optional<T> as() const {
+        const bool matches = event_.type == detail::event_index<Game, T>;
+        return matches ? std::optional(load<T>(event_.state.data())) : std::nullopt;
+    }
+
+    /// It came from the client's own prediction, not from the server.
+    bool is_effect() const { return event_.is_effect; }
+
+private:
+    AnyEvent event_;
+};
+
+/// For one thread at a time. It reconnects by itself, and starts no threads.
+template <class Game>
+class GameClient {
+public:
+    explicit GameClient(std::string_view ticket, ClientOptions options = {})
+        : client_(game_type<Game>(), ticket, std::move(options), clock_.now()) {}
+
+    /// Held controls stay until set again. A press goes into exactly one step, with the aim and
+    /// the scene of this moment, however the frames fall.
+    void set_input(const typename Game::Input& input) { client_.set_input(&input); }
+
+    /// Receives, predicts, sends, and moves the scene on. It never blocks.
+    void update() { sink_.pump(client_, clock_.now()); }
+
+    /// None until the first snapshot.
+    std::optional<Scene<Game>> scene() {
+        return client_.has_scene() ? std::optional(Scene<Game>(client_)) : std::nullopt;
+    }
+
+    std::optional<Event<Game>> poll_event() {
+        std::optional<AnyEvent> event = client_.poll_event();
+        return event ? std::optional(Event<Game>(std::move(*event))) : std::nullopt;
+    }
+
+    /// Gives up the seat. Without this it is held, and the same ticket gets it back.
+    void leave() { client_.leave(sink_, clock_.now()); }
+
+    ClientState state() const { return client_.state(); }
+    DisconnectReason reason() const { return client_.reason(); }
+    const ClientStats& stats() const { return client_.stats(); }
+
+private:
+    SystemClock clock_;
+    SocketSink sink_;
+    Client client_;
+};
+
+}  // namespace tactus

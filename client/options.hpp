@@ -1,0 +1,82 @@
+// What a game can set in its client, and what it can read back.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include <tactus/net/protocol/crypto.hpp>
+#include <tactus/sim/snapshot/received_world.hpp>
+
+namespace tactus {
+
+/// How a correction looks. The predicted state itself is always corrected at once and exactly.
+struct Smoothing {
+    double ignore_below_m = 0.01;  ///< Too small to see: not smoothed, and not counted.
+    double snap_above_m = 2;       ///< Too far to glide.
+    Duration fade = 100ms;         ///< In which what is left of an error falls to a third.
+};
+
+/// Maps by their hash. A client that finds its map here skips the download.
+using MapCache = std::map<std::uint64_t, std::shared_ptr<const Map>>;
+
+/// Sees inside a client. The simulator and the tests use it.
+class ClientObserver {
+public:
+    virtual ~ClientObserver() = default;
+
+    virtual void snapshot(const ReceivedWorld& /*received*/) {}
+
+    /// After each predicted step, first runs and replays alike.
+    virtual void predicted(const World& /*world*/) {}
+
+    /// A press has been set, and the scene is still what the player saw.
+    virtual void pressed() {}
+
+    /// The first time that the shared rules cast this ray.
+    virtual void shot(Step /*step*/, const Ray& /*ray*/) {}
+};
+
+struct ClientOptions {
+    Cipher cipher = fastest_cipher();
+    Smoothing smoothing;
+
+    /// How many missed ticks others go on moving for, at most 3. After that the client is lagging.
+    int extrapolation_ticks = 3;
+
+    /// How long to try for a first answer.
+    Duration connect_timeout = 10s;
+
+    /// How long past the seat's hold to go on trying to reconnect, so as to hear why not.
+    Duration reconnect_grace = 30s;
+
+    /// May be shared by the clients of one thread.
+    std::shared_ptr<MapCache> maps;
+
+    ClientObserver* observer = nullptr;
+
+    /// For the simulator; the server must use the same.
+    std::uint64_t first_packet_number = 0;
+};
+
+struct ClientStats {
+    Duration round_trip{};
+    float loss = 0;  ///< Of the packets that this client sends.
+    Duration tick_interval{};
+    Duration render_delay{};  ///< How far behind the arriving snapshots others are drawn.
+    Duration input_margin{};  ///< How early inputs are meant to arrive.
+    bool lagging = false;     ///< Snapshots have stopped, and extrapolation has run out.
+
+    std::uint64_t packets_sent = 0;
+    std::uint64_t input_packets_sent = 0;
+    std::uint64_t input_bytes_sent = 0;
+    std::uint64_t snapshots_received = 0;
+    std::uint64_t snapshot_bytes_received = 0;
+    Duration longest_snapshot_gap{};
+    std::uint64_t packets_dropped = 0;  ///< Forged, replayed, or meant for an earlier connection.
+    std::uint64_t decode_errors = 0;    ///< Authentic, yet not understood.
+    std::uint64_t corrections = 0;
+    std::uint64_t desyncs = 0;
+    std::uint64_t reconnects = 0;
+};
+
+}  // namespace tactus

@@ -1,0 +1,90 @@
+#include <tactus/client/presentation.hpp>
+
+namespace tactus {
+
+Presentation::Presentation(const ReceivedWorld& received, const Predictor& predictor, Seat seat)
+    : received_(received),
+      predictor_(predictor),
+      seat_(seat),
+      world_(received.latest().map()),
+      drawn_slots_(world_.map().blocks()) {}
+
+void Presentation::advance(Duration render_time, Duration max_extrapolation, double step_fraction) {
+    view_ = view_at(render_time, max_extrapolation);
+    step_fraction_ = step_fraction;
+    world_.header().step = predictor_.step();
+    std::ranges::fill(drawn_slots_, 0);
+    find_avatar();
+}
+
+View Presentation::view_at(Duration render_time, Duration max_extrapolation) {
+    const StepRate rate = world_.map().rate();
+    const std::deque<Step>& steps = received_.steps();
+    const Duration furthest = rate.time_of(steps.back()) + max_extrapolation;
+    lagging_ = render_time > furthest;
+    const Duration time = std::min(render_time, furthest);
+    if (steps.size() == 1 || time <= rate.time_of(steps.front())) {
+        return View::of(steps.front());
+    }
+    std::size_t to = steps.size() - 1;
+    while (to > 1 && rate.time_of(steps[to - 1]) > time) {
+        --to;
+    }
+    const Duration start = rate.time_of(steps[to - 1]);
+    const auto fraction = (time - start) * fraction_parts / (rate.time_of(steps[to]) - start);
+    return {steps[to - 1], steps[to],
+            static_cast<std::uint16_t>(std::min<std::int64_t>(fraction, max_view_fraction))};
+}
+
+void Presentation::find_avatar() {
+    const World& present = predictor_.world();
+    if (present.contains(avatar_)) {
+        return;
+    }
+    avatar_ = {};
+    present.each_slot(present.alive(), [&](int slot) {
+        if (present.header_of(slot).is_avatar && present.header_of(slot).owner == seat_) {
+            avatar_ = present.id_of(slot);
+        }
+    });
+}
+
+void Presentation::draw_pool(const Pool& pool) {
+    for (int block = pool.first_block; block < pool.end_block; ++block) {
+        const std::uint64_t possible = received_.candidates(block, view_) |
+                                       predictor_.world().awake()[block] | world_.alive()[block];
+        for (const int index : SetBits{possible & ~drawn_slots_[block]}) {
+            draw_slot(block * block_slots + index);
+        }
+    }
+}
+
+void Presentation::draw_slot(int slot) {
+    const int block = slot / block_slots;
+    const std::uint64_t bit = bit_at(slot % block_slots);
+    if (block < world_.map().blocks() &&
+        (world_.map().usable_slots(block) & ~drawn_slots_[block] & bit) != 0) {
+        drawn_slots_[block] |= bit;
+        world_.set_presence(slot, blend(slot), false);
+    }
+}
+
+bool Presentation::blend(int slot) {
+    const Kind& kind = *world_.map().pool_of_slot(slot).kind;
+    std::uint8_t* stored = world_.stored(slot);
+    if (predictor_.world().is_awake(slot)) {
+        std::memcpy(stored, predictor_.world().stored(slot), kind.layout().size());
+        predictor_.smoother().apply(slot, step_fraction_, stored);
+        return true;
+    }
+    // What we predicted and have since destroyed is gone, though older snapshots still show it.
+    const Track::State shown = received_.track(slot).at(shown_step());
+    if (shown.row != nullptr && is_exact(shown.version->detail) &&
+        !predictor_.world().is_alive(slot)) {
+        return false;
+    }
+    kind.set_to_defaults(stored);
+    return received_.sample(slot, view_, stored);
+}
+
+}  // namespace tactus

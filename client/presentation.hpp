@@ -1,0 +1,44 @@
+// What is on screen: which two snapshots others are drawn between, and the entities blended so.
+#pragma once
+
+#include <tactus/client/predictor.hpp>
+
+namespace tactus {
+
+class Presentation {
+public:
+    /// Both must outlive it.
+    Presentation(const ReceivedWorld& received, const Predictor& predictor, Seat seat);
+
+    /// Starts a frame. `step_fraction` is how far the input clock is past the predicted step.
+    void advance(Duration render_time, Duration max_extrapolation, double step_fraction);
+
+    const View& view() const { return view_; }
+
+    /// The newest snapshot whose spawns and removals are showing.
+    Step shown_step() const { return view_.fraction < fraction_parts ? view_.from : view_.to; }
+
+    bool is_lagging() const { return lagging_; }
+    EntityId avatar() const { return avatar_; }
+
+    const World& drawn() const { return world_; }
+    void draw_pool(const Pool& pool);
+    void draw_slot(int slot);
+
+private:
+    View view_at(Duration render_time, Duration max_extrapolation);
+    bool blend(int slot);
+    void find_avatar();
+
+    const ReceivedWorld& received_;
+    const Predictor& predictor_;
+    Seat seat_;
+    World world_;
+    std::vector<std::uint64_t> drawn_slots_;
+    View view_;
+    double step_fraction_ = 1;
+    bool lagging_ = false;
+    EntityId avatar_;
+};
+
+}  // namespace tactus

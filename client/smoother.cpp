@@ -1,0 +1,112 @@
+#include <cmath>
+
+#include <tactus/client/smoother.hpp>
+
+namespace tactus {
+namespace {
+
+double change_in(const Lane& lane, double from, double to) {
+    return lane.blend == Blend::angle ? std::remainder(to - from, 360) : to - from;
+}
+
+}  // namespace
+
+void Smoother::track(const World& world) {
+    std::erase_if(tracked_, [&](const Tracked& tracked) {
+        return !world.contains(tracked.id) || !world.is_awake(tracked.id.slot) ||
+               world.header_of(tracked.id.slot).teleports != tracked.teleports;
+    });
+    std::size_t place = 0;
+    world.each_slot(world.awake(), [&](int slot) {
+        if (place == tracked_.size() || tracked_[place].id.slot != slot) {
+            Tracked added{world.id_of(slot), world.header_of(slot).teleports};
+            for (const Lane& lane : world.map().pool_of_slot(slot).kind->layout().lanes) {
+                if (lane.blend != Blend::none) {
+                    added.values.push_back({&lane, lane.get(world.stored(slot))});
+                }
+            }
+            tracked_.insert(tracked_.begin() + static_cast<std::ptrdiff_t>(place),
+                            std::move(added));
+        }
+        ++place;
+    });
+}
+
+void Smoother::remember(const World& world) {
+    track(world);
+    for (Tracked& tracked : tracked_) {
+        for (Value& value : tracked.values) {
+            value.earlier = value.lane->get(world.stored(tracked.id.slot));
+        }
+    }
+}
+
+void Smoother::before_correction(const World& world) {
+    track(world);
+    for (Tracked& tracked : tracked_) {
+        tracked.is_expected = true;
+        for (Value& value : tracked.values) {
+            value.expected = value.lane->get(world.stored(tracked.id.slot));
+        }
+    }
+}
+
+bool Smoother::after_correction(const World& world) {
+    track(world);
+    bool corrected = false;
+    for (Tracked& tracked : tracked_) {
+        if (tracked.is_expected && absorb(tracked, world.stored(tracked.id.slot))) {
+            corrected = true;
+        }
+    }
+    return corrected;
+}
+
+bool Smoother::absorb(Tracked& tracked, const std::uint8_t* stored) const {
+    double moved_squared = 0;
+    double off_squared = 0;
+    for (Value& value : tracked.values) {
+        // The last step's motion is kept, so that the picture does not move at all.
+        const double moved = change_in(*value.lane, value.expected, value.lane->get(stored));
+        value.earlier += moved;
+        value.moved = moved;
+        if (value.lane->blend == Blend::linear) {
+            moved_squared += moved * moved;
+            off_squared += (value.remainder - moved) * (value.remainder - moved);
+        }
+    }
+    const bool visible = std::sqrt(moved_squared) >= settings_.ignore_below_m;
+    const bool snaps = std::sqrt(off_squared) > settings_.snap_above_m;
+    for (Value& value : tracked.values) {
+        const bool blends = visible || value.lane->blend == Blend::angle;
+        value.remainder = snaps ? 0 : value.remainder - (blends ? value.moved : 0);
+    }
+    return visible;
+}
+
+void Smoother::fade(Duration elapsed) {
+    const double kept =
+        std::exp(-to_seconds(elapsed) / to_seconds(std::max(settings_.fade, Duration{1})));
+    for (Tracked& tracked : tracked_) {
+        for (Value& value : tracked.values) {
+            value.remainder = std::abs(value.remainder) < 1e-6 ? 0 : value.remainder * kept;
+        }
+    }
+}
+
+void Smoother::apply(int slot, double fraction, std::uint8_t* stored) const {
+    const auto slot_of = [](const Tracked& tracked) { return int{tracked.id.slot}; };
+    const auto tracked = std::ranges::lower_bound(tracked_, slot, {}, slot_of);
+    const auto header = load<EntityHeader>(stored);
+    if (tracked == tracked_.end() || tracked->id.slot != slot ||
+        tracked->id.generation != header.generation || tracked->teleports != header.teleports) {
+        return;
+    }
+    for (const Value& value : tracked->values) {
+        const double now = value.lane->get(stored);
+        const double to_go = change_in(*value.lane, value.earlier, now) * (1 - fraction);
+        value.lane->set(stored, now - to_go + value.remainder);
+    }
+}
+
+}  // namespace tactus

@@ -1,0 +1,51 @@
+// Makes predicted entities move smoothly on screen: between two steps, and through a correction.
+#pragma once
+
+#include <tactus/client/options.hpp>
+
+namespace tactus {
+
+class Smoother {
+public:
+    explicit Smoother(const Smoothing& settings) : settings_(settings) {}
+
+    /// Before a step: the world is what to blend from.
+    void remember(const World& world);
+
+    // Around a reconciliation. Both worlds are at the same step. `after` is true if something that
+    // can be seen was corrected.
+    void before_correction(const World& world);
+    bool after_correction(const World& world);
+
+    void fade(Duration elapsed);
+
+    /// Adjusts a copy of a predicted entity: `fraction` of the way from the step before, and off by
+    /// what is left of its corrections.
+    void apply(int slot, double fraction, std::uint8_t* stored) const;
+
+private:
+    /// One blended lane.
+    struct Value {
+        const Lane* lane;
+        double earlier = 0;    ///< At the step before.
+        double expected = 0;   ///< Before the correction in progress.
+        double moved = 0;      ///< By that correction.
+        double remainder = 0;  ///< Added on screen.
+    };
+
+    struct Tracked {
+        EntityId id;
+        std::uint8_t teleports = 0;
+        bool is_expected = false;
+        std::vector<Value> values;
+    };
+
+    /// Follows spawns, removals and teleports.
+    void track(const World& world);
+    bool absorb(Tracked& tracked, const std::uint8_t* stored) const;
+
+    Smoothing settings_;
+    std::vector<Tracked> tracked_;  ///< By slot.
+};
+
+}  // namespace tactus
