@@ -1,0 +1,46 @@
+#include <algorithm>
+#include <fstream>
+#include <stdexcept>
+#include <string>
+
+#include <sched.h>
+
+#include <tactus/shard/cpus.hpp>
+
+namespace tactus {
+
+std::vector<int> allowed_cpus() {
+    cpu_set_t set;
+    std::vector<int> cpus;
+    if (sched_getaffinity(0, sizeof set, &set) == 0) {
+        for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+            if (CPU_ISSET(cpu, &set)) {
+                cpus.push_back(cpu);
+            }
+        }
+    }
+    return cpus;
+}
+
+int usable_cpu_count() {
+    auto count = static_cast<long>(allowed_cpus().size());
+    // "max 100000" without a quota, which does not read as a number.
+    long quota = 0;
+    long period = 0;
+    if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
+        count = std::min(count, quota / period);
+    }
+    return static_cast<int>(std::max(count, 1L));
+}
+
+void pin_this_thread(int cpu) {
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    CPU_SET(cpu, &set);
+    if (sched_setaffinity(0, sizeof set, &set) != 0) {
+        throw std::runtime_error("cannot pin a shard to CPU " + std::to_string(cpu) +
+                                 "; correct shards.cpus, or set shards.pin = false");
+    }
+}
+
+}  // namespace tactus

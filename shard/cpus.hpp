@@ -1,0 +1,17 @@
+// Which cores this process may use, and tying a thread to one.
+#pragma once
+
+#include <vector>
+
+namespace tactus {
+
+/// Those in the affinity mask.
+std::vector<int> allowed_cpus();
+
+/// As many as are allowed, or fewer if a container's CPU quota is smaller. At least one.
+int usable_cpu_count();
+
+/// Throws std::runtime_error if the core cannot be had.
+void pin_this_thread(int cpu);
+
+}  // namespace tactus

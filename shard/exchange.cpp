@@ -1,0 +1,142 @@
+#include <mutex>
+
+#include <concurrentqueue/concurrentqueue.h>
+
+#include <tactus/shard/exchange.hpp>
+
+namespace tactus {
+namespace {
+
+constexpr std::size_t longest_queue = 4096;
+
+/// With a smaller index, `try_enqueue` would fail long before the queue was full.
+struct Traits : moodycamel::ConcurrentQueueDefaultTraits {
+    // NOLINTNEXTLINE(readability-identifier-naming): the library's name
+    static constexpr std::size_t EXPLICIT_INITIAL_INDEX_SIZE = 2 * longest_queue / BLOCK_SIZE;
+};
+
+/// All its memory is taken up front. Each producer is one thread at a time, and keeps its order.
+template <class T>
+class BoundedQueue {
+public:
+    BoundedQueue(std::size_t capacity_each, int producers) : queue_(capacity_each, producers, 0) {
+        tokens_.reserve(producers);
+        for (int index = 0; index < producers; ++index) {
+            tokens_.emplace_back(queue_);
+        }
+    }
+
+    bool push(int producer, const T& item) { return queue_.try_enqueue(tokens_[producer], item); }
+    bool pop(T& item) { return queue_.try_dequeue(item); }
+
+private:
+    moodycamel::ConcurrentQueue<T, Traits> queue_;
+    std::vector<moodycamel::ProducerToken> tokens_;
+};
+
+/// Copies only the bytes that it holds; an input packet is a twentieth of the room.
+class CarriedPacket {
+public:
+    CarriedPacket() = default;
+    explicit CarriedPacket(const Datagram& datagram) { hold(datagram.from, datagram.bytes); }
+    CarriedPacket(const CarriedPacket& other) noexcept { hold(other.from_, other.held()); }
+
+    CarriedPacket& operator=(const CarriedPacket& other) noexcept {
+        if (this != &other) {
+            hold(other.from_, other.held());
+        }
+        return *this;
+    }
+
+    Datagram datagram() { return {from_, MutableBytes(bytes_).first(size_)}; }
+
+private:
+    Bytes held() const { return Bytes(bytes_).first(size_); }
+
+    void hold(const Address& from, Bytes bytes) {
+        from_ = from;
+        size_ = bytes.size();
+        std::ranges::copy(bytes, bytes_.begin());
+    }
+
+    Address from_;
+    std::size_t size_ = 0;
+    std::array<std::uint8_t, max_datagram_bytes> bytes_;
+};
+
+}  // namespace
+
+struct Exchange::Mailbox {
+    explicit Mailbox(int shards)
+        : packets(shards == 1 ? 0 : std::max<std::size_t>(longest_queue / shards, 64), shards) {}
+
+    BoundedQueue<CarriedPacket> packets;
+    BoundedQueue<Task*> tasks{256, 1};
+    BoundedQueue<Notice> notices{longest_queue, 1};
+    BoundedQueue<HostedMatch*> retired{256, 1};
+
+    /// The control threads share one producer. No shard ever takes this.
+    std::mutex posting;
+};
+
+Exchange::Exchange(int shards) {
+    for (int index = 0; index < shards; ++index) {
+        mailboxes_.push_back(std::make_unique<Mailbox>(shards));
+    }
+}
+
+Exchange::~Exchange() {
+    while (next_retired()) {
+    }
+}
+
+bool Exchange::hand_off(int from, int to, const Datagram& datagram) {
+    return mailboxes_[to]->packets.push(from, CarriedPacket(datagram));
+}
+
+void Exchange::each_handed_off(int shard, FunctionRef<void(const Datagram&)> visit) {
+    CarriedPacket packet;
+    for (std::size_t count = 0; count < longest_queue && mailboxes_[shard]->packets.pop(packet);
+         ++count) {
+        visit(packet.datagram());
+    }
+}
+
+bool Exchange::post_task(int shard, Task& task) {
+    const std::scoped_lock lock(mailboxes_[shard]->posting);
+    return mailboxes_[shard]->tasks.push(0, &task);
+}
+
+Task* Exchange::next_task(int shard) {
+    Task* task = nullptr;
+    return mailboxes_[shard]->tasks.pop(task) ? task : nullptr;
+}
+
+bool Exchange::post_notice(int shard, const Notice& notice) {
+    return mailboxes_[shard]->notices.push(0, notice);
+}
+
+void Exchange::each_notice(FunctionRef<void(const Notice&)> visit) {
+    Notice notice;
+    for (const auto& mailbox : mailboxes_) {
+        for (std::size_t count = 0; count < longest_queue && mailbox->notices.pop(notice);
+             ++count) {
+            visit(notice);
+        }
+    }
+}
+
+bool Exchange::retire(int shard, HostedMatch* hosted) {
+    return mailboxes_[shard]->retired.push(0, hosted);
+}
+
+std::unique_ptr<HostedMatch> Exchange::next_retired() {
+    for (const auto& mailbox : mailboxes_) {
+        if (HostedMatch* hosted = nullptr; mailbox->retired.pop(hosted)) {
+            return std::unique_ptr<HostedMatch>(hosted);
+        }
+    }
+    return nullptr;
+}
+
+}  // namespace tactus

@@ -1,0 +1,206 @@
+#include <tactus/shard/gateway.hpp>
+
+namespace tactus {
+namespace {
+
+constexpr std::size_t address_buckets = 8192;
+constexpr Duration pending_lifetime = 5s;
+
+/// So that one ticket cannot spend the shard's budget.
+constexpr Rate seat_key_exchanges{250ms, 8};
+
+ConnectionId make_id(std::uint8_t shard, int place, Seat seat) {
+    const std::uint64_t salt = secure_random<std::uint64_t>() << connection_id_place_bits;
+    return {salt | std::uint64_t{seat.index} << 24 | static_cast<std::uint64_t>(place) << 8 |
+            shard};
+}
+
+}  // namespace
+
+Gateway::Gateway(std::uint8_t shard, const GatewaySettings& settings, const ClusterKey& key,
+                 MatchTable& matches, MatchServices& services)
+    : shard_(shard),
+      settings_(settings),
+      key_(key),
+      matches_(matches),
+      services_(services),
+      address_limits_(address_buckets) {
+    // The cipher libraries allocate when they are first used, which must not be during play.
+    Aead().set_key(fastest_cipher(), {});
+}
+
+void Gateway::receive(const Datagram& datagram, Instant now) {
+    if (const Outcome dropped = dispatch(datagram, now)) {
+        services_.counters.drop(*dropped);
+    }
+}
+
+Gateway::Outcome Gateway::dispatch(const Datagram& datagram, Instant now) {
+    if (is_type(datagram.bytes, PacketType::client_data)) [[likely]] {
+        return receive_data(datagram, now);
+    }
+    if (is_type(datagram.bytes, PacketType::hello)) {
+        return receive_hello(datagram, now);
+    }
+    return receive_knock(datagram, now);
+}
+
+void Gateway::send(const Address& to, FunctionRef<void(ByteWriter&)> write) {
+    ByteWriter out(services_.sink.prepare());
+    write(out);
+    services_.sink.send(to, out.size());
+    services_.counters.packets_sent.add();
+    services_.counters.bytes_sent.add(out.size());
+}
+
+Gateway::Outcome Gateway::receive_knock(const Datagram& datagram, Instant now) {
+    const std::optional<Knock> knock = Knock::read(datagram.bytes);
+    if (!knock) {
+        return DropReason::malformed;
+    }
+    send(datagram.from, [&](ByteWriter& out) {
+        CookieReply{knock->nonce, cookies_.make(datagram.from, now)}.write(out);
+    });
+    return {};
+}
+
+bool Gateway::allow_address(const Address& address, Instant now) {
+    const Bytes network = Bytes(address.ip).first(address.is_ipv4() ? 16 : 8);
+    const int per_second = settings_.hellos_per_address_per_second;
+    RateLimiter& limiter = address_limits_[hash_bytes(network, address_salt_) % address_buckets];
+    return limiter.allow(Rate::per_second(per_second, 2 * per_second), now);
+}
+
+Gateway::Outcome Gateway::receive_hello(const Datagram& datagram, Instant now) {
+    const std::optional<Hello> hello = Hello::read(datagram.bytes);
+    if (!hello) {
+        return DropReason::malformed;
+    }
+    if (!cookies_.check(hello->cookie, datagram.from, now)) {
+        return DropReason::bad_cookie;
+    }
+    if (!allow_address(datagram.from, now)) {
+        return DropReason::rate_limited;
+    }
+    // With no token there is no secret to sign a refusal with, so there is no answer.
+    const std::optional<Token> token = key_.open(hello->token);
+    if (!token) {
+        return DropReason::bad_ticket;
+    }
+    const Attempt attempt = Attempt::of(datagram.bytes);
+    if (const std::optional<DisconnectReason> reason = refusal(*hello, token->tenancy)) {
+        send(datagram.from,
+             [&](ByteWriter& out) { write_refusal(attempt, {*reason}, token->secret, out); });
+        return DropReason::refused;
+    }
+    return accept(*hello, *token, attempt, datagram.from, now);
+}
+
+std::optional<DisconnectReason> Gateway::refusal(const Hello& hello, const Tenancy& tenancy) const {
+    if (hello.version != protocol_version) {
+        return DisconnectReason::wrong_version;
+    }
+    if (!is_available(hello.cipher)) {
+        return DisconnectReason::cipher_unsupported;
+    }
+    const std::optional<int> place = matches_.find(tenancy.match);
+    if (!place) {
+        return DisconnectReason::unknown_match;
+    }
+    const Match& match = matches_.at(*place)->match;
+    if (hello.build_id != match.map().game().build_id) {
+        return DisconnectReason::wrong_build;
+    }
+    return match.refusal(tenancy);
+}
+
+Gateway::Outcome Gateway::accept(const Hello& hello, const Token& token, const Attempt& attempt,
+                                 const Address& from, Instant now) {
+    const int index = *matches_.find(token.tenancy.match);
+    const Place place{matches_.at(index), index, token.tenancy.seat};
+    Door& door = place.door();
+    if (attempt == door.admitted) {
+        return DropReason::replayed;
+    }
+    auto* pending = std::ranges::find_if(door.pending, [&](const PendingConnection& earlier) {
+        return earlier.attempt == attempt && now < earlier.expires_at;
+    });
+    if (pending == door.pending.end()) {
+        NoiseHandshake noise(hello.cipher, token.secret, hello.prologue);
+        if (!noise.read(hello.noise_message)) {
+            return DropReason::forged;
+        }
+        if (key_exchanges_left_ == 0) {
+            return DropReason::handshake_budget;
+        }
+        if (!door.key_exchanges.allow(seat_key_exchanges, now)) {
+            return DropReason::rate_limited;
+        }
+        --key_exchanges_left_;
+
+        PendingConnection fresh{now + pending_lifetime, attempt, token.tenancy,
+                                make_id(shard_, place.index, place.seat)};
+        ByteWriter out(fresh.accept);
+        if (!write_accept(attempt, place.hosted->match.welcome(place.seat, fresh.id), noise, out)) {
+            return DropReason::malformed;
+        }
+        fresh.keys = noise.split();
+        pending = std::ranges::min_element(door.pending, {}, &PendingConnection::expires_at);
+        *pending = fresh;
+    }
+    send(from, [&](ByteWriter& out) { out.bytes(pending->accept); });
+    return {};
+}
+
+Gateway::Outcome Gateway::receive_data(const Datagram& datagram, Instant now) {
+    const std::optional<ConnectionId> id = Connection::id_in(datagram.bytes);
+    if (!id) {
+        return DropReason::malformed;
+    }
+    const auto index = static_cast<int>(id->value >> 8 & 0xffff);
+    const Place place{matches_.at(index), index, seat_at(id->value >> 24 & 0xffff)};
+    if (place.hosted == nullptr || place.seat.index >= place.hosted->doors.size()) {
+        return DropReason::unknown_connection;
+    }
+    Match& match = place.hosted->match;
+    Session& session = match.session(place.seat);
+    if (!session.answers_to(*id)) [[unlikely]] {
+        return receive_first_data(place, *id, datagram, now);
+    }
+
+    const auto opened = session.connection().open(datagram.bytes);
+    if (const auto* reason = std::get_if<DropReason>(&opened)) {
+        return *reason;
+    }
+    if (!session.allow_packet(match.packet_rate(), now)) {
+        return DropReason::rate_limited;
+    }
+    session.confirm_id(*id);
+    return match.receive(place.seat, std::get<OpenedPacket>(opened), datagram.from, now);
+}
+
+Gateway::Outcome Gateway::receive_first_data(const Place& place, ConnectionId id,
+                                             const Datagram& datagram, Instant now) {
+    Door& door = place.door();
+    Match& match = place.hosted->match;
+    const auto* pending =
+        std::ranges::find_if(door.pending, [&](const PendingConnection& accepted) {
+            return accepted.id == id && now < accepted.expires_at;
+        });
+    if (pending == door.pending.end() || match.refusal(pending->tenancy)) {
+        return DropReason::unknown_connection;
+    }
+    Connection connection;
+    connection.start(Side::server, pending->keys, id, now, match.plan().uptime.packet_number());
+    const auto opened = connection.open(datagram.bytes);
+    if (const auto* reason = std::get_if<DropReason>(&opened)) {
+        return *reason;
+    }
+    // Any other handshake was abandoned for this one. A late packet of it must not take the seat.
+    door.admitted = pending->attempt;
+    door.pending = {};
+    match.connect(place.seat, connection, datagram.from, now);
+    return match.receive(place.seat, std::get<OpenedPacket>(opened), datagram.from, now);
+}
+
+}  // namespace tactus

@@ -1,0 +1,67 @@
+// The front of a shard. Each packet meets the cheapest checks first, and costs a player nothing
+// until it has proved to be theirs.
+#pragma once
+
+#include <tactus/net/io/transport.hpp>
+#include <tactus/shard/match_table.hpp>
+
+namespace tactus {
+
+struct GatewaySettings {
+    /// Hellos with a good cookie, from one IPv4 address or IPv6 /64. A whole campus may share one.
+    int hellos_per_address_per_second = 500;
+
+    /// A key exchange takes about 90 microseconds. Hellos past this wait for their next repeat.
+    int key_exchanges_per_wake = 4;
+};
+
+class Gateway {
+public:
+    /// The table and the services must outlive it.
+    Gateway(std::uint8_t shard, const GatewaySettings& settings, const ClusterKey& key,
+            MatchTable& matches, MatchServices& services);
+
+    void begin_wake() { key_exchanges_left_ = settings_.key_exchanges_per_wake; }
+
+    /// A packet that was steered to this shard. One that is dropped is counted.
+    void receive(const Datagram& datagram, Instant now);
+
+private:
+    /// The seat that a Hello or a connection id names.
+    struct Place {
+        HostedMatch* hosted = nullptr;
+        int index = 0;
+        Seat seat;
+
+        Door& door() const { return hosted->doors[seat.index]; }
+    };
+
+    using Outcome = std::optional<DropReason>;
+
+    Outcome dispatch(const Datagram& datagram, Instant now);
+    Outcome receive_knock(const Datagram& datagram, Instant now);
+    Outcome receive_hello(const Datagram& datagram, Instant now);
+    Outcome receive_data(const Datagram& datagram, Instant now);
+    Outcome receive_first_data(const Place& place, ConnectionId id, const Datagram& datagram,
+                               Instant now);
+
+    std::optional<DisconnectReason> refusal(const Hello& hello, const Tenancy& tenancy) const;
+    Outcome accept(const Hello& hello, const Token& token, const Attempt& attempt,
+                   const Address& from, Instant now);
+    bool allow_address(const Address& address, Instant now);
+    void send(const Address& to, FunctionRef<void(ByteWriter&)> write);
+
+    std::uint8_t shard_;
+    GatewaySettings settings_;
+    ClusterKey key_;
+    MatchTable& matches_;
+    MatchServices& services_;
+    CookieJar cookies_;
+    int key_exchanges_left_ = 0;
+
+    /// Addresses share these by a secret hash, so memory is fixed however many there are.
+    std::vector<RateLimiter> address_limits_;
+    std::uint64_t address_salt_ = secure_random<std::uint64_t>();
+};
+
+}  // namespace tactus

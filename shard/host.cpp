@@ -1,0 +1,120 @@
+#include <pthread.h>
+
+#include <tactus/net/io/system_clock.hpp>
+#include <tactus/shard/cpus.hpp>
+#include <tactus/shard/host.hpp>
+
+namespace tactus {
+namespace {
+
+/// A shard with no matches has only tasks and other shards' packets to wait for.
+constexpr Duration idle_wake_interval = 4ms;
+
+/// Time for each player to be told several times that the server is shutting down.
+constexpr Duration farewell_time = 400ms;
+
+constexpr Duration task_timeout = 5s;
+constexpr Duration task_poll_interval = 200us;
+
+}  // namespace
+
+Host::Host(const HostSettings& settings, const ClusterKey& key)
+    : settings_(settings),
+      key_(key),
+      sockets_(settings.udp, settings.shards, settings.steer),
+      exchange_(settings.shards),
+      metrics_(settings.shards) {
+    const std::vector<int> cpus = settings.cpus.empty() ? allowed_cpus() : settings.cpus;
+    try {
+        for (int index = 0; index < settings.shards; ++index) {
+            const bool pin = settings.pin && !cpus.empty();
+            const auto cpu = pin ? std::optional(cpus[index % cpus.size()]) : std::nullopt;
+            std::promise<Started> started;
+            std::future<Started> outcome = started.get_future();
+            threads_.emplace_back([this, index, cpu, started = std::move(started)]() mutable {
+                run(index, cpu, started);
+            });
+            started_.push_back(outcome.get());
+        }
+    } catch (...) {
+        stop();
+        throw;
+    }
+}
+
+Host::~Host() {
+    stop();
+}
+
+void Host::stop() {
+    stopping_ = true;
+    for (std::thread& thread : threads_) {
+        if (thread.joinable()) {
+            thread.join();
+        }
+    }
+}
+
+void Host::run(int index, std::optional<int> cpu, std::promise<Started>& started) {
+    const SystemClock clock;
+    MadeTransport made;
+    std::unique_ptr<Shard> shard;
+    try {
+        pthread_setname_np(pthread_self(), ("shard-" + std::to_string(index)).c_str());
+        // First, so that what follows is allocated near the core that will use it.
+        if (cpu) {
+            pin_this_thread(*cpu);
+        }
+        made = make_transport(sockets_.descriptor(index), settings_.transport,
+                              metrics_[index].transport);
+        shard = std::make_unique<Shard>(index, settings_.shard, key_, *made.transport, clock,
+                                        exchange_, metrics_[index]);
+        started.set_value({made.backend, made.fallback_reason});
+    } catch (...) {
+        started.set_exception(std::current_exception());
+        return;
+    }
+    loop(*shard);
+}
+
+void Host::loop(Shard& shard) const {
+    const auto sleep_and_wake = [&](Duration interval) {
+        sleep_until(Instant{(shard.now().time_since_epoch() / interval + 1) * interval});
+        shard.wake();
+    };
+    const Duration busy_interval = settings_.shard.wake_interval;
+    while (!stopping_.load(std::memory_order_relaxed)) {
+        // Another shard's packets may pass through an idle one, so only a steered shard may doze.
+        const bool dozes = shard.is_empty() && (settings_.steer || shards() == 1);
+        sleep_and_wake(dozes ? std::max(idle_wake_interval, busy_interval) : busy_interval);
+    }
+    shard.each_match(
+        [&](Match& match) { match.end(DisconnectReason::server_shutdown, shard.now()); });
+    for (const Instant deadline = shard.now() + farewell_time;
+         !shard.is_empty() && shard.now() < deadline;) {
+        sleep_and_wake(busy_interval);
+    }
+}
+
+void Host::call(int shard, FunctionRef<void(Shard&)> work) {
+    std::list<Task> own;
+    Task& task = own.emplace_back(work);
+    if (stopping_ || !exchange_.post_task(shard, task)) {
+        throw ShardUnresponsive("shard " + std::to_string(shard) + " is stopping or overloaded");
+    }
+    // Polling, because waking a waiter would cost the shard a system call.
+    const Instant deadline = SystemClock().now() + task_timeout;
+    while (task.state != Task::State::done) {
+        std::this_thread::sleep_for(task_poll_interval);
+        Task::State queued = Task::State::queued;
+        if ((stopping_ || SystemClock().now() > deadline) &&
+            task.state.compare_exchange_strong(queued, Task::State::cancelled)) {
+            const std::scoped_lock lock(abandoned_mutex_);
+            abandoned_.remove_if([](const Task& old) { return old.state == Task::State::dropped; });
+            abandoned_.splice(abandoned_.end(), own);
+            throw ShardUnresponsive("shard " + std::to_string(shard) + " did not answer in time");
+        }
+    }
+}
+
+}  // namespace tactus

@@ -1,0 +1,79 @@
+// The data plane of one server: a thread, a socket and a Shard for each core.
+#pragma once
+
+#include <future>
+#include <list>
+#include <mutex>
+#include <thread>
+
+#include <tactus/net/io/make_transport.hpp>
+#include <tactus/net/io/socket_group.hpp>
+#include <tactus/shard/shard.hpp>
+
+namespace tactus {
+
+struct HostSettings {
+    Address udp = Address::ipv4({}, 7777);
+    int shards = 1;
+    bool pin = true;
+    std::vector<int> cpus;  ///< Given to the shards in turn. Empty: those that are allowed.
+
+    /// Without it the kernel spreads packets by address, and most need a hand-off.
+    bool steer = true;
+    TransportOptions transport;
+    ShardSettings shard;
+};
+
+/// A shard did not get to a task in time. The task will never run.
+class ShardUnresponsive : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// Any thread may call it.
+class Host {
+public:
+    /// What a shard's transport turned out to be.
+    struct Started {
+        Backend backend = Backend::socket;
+        std::string fallback_reason;
+    };
+
+    /// Returns once every shard is running, or throws std::runtime_error with advice.
+    Host(const HostSettings& settings, const ClusterKey& key);
+    ~Host();
+
+    /// Tells every player that the server is shutting down, and stops the shards.
+    void stop();
+
+    /// Runs `work` on the shard's thread and waits for it. The work must not block or allocate.
+    void call(int shard, FunctionRef<void(Shard&)> work);
+
+    Address address() const { return sockets_.address(); }
+    int shards() const { return exchange_.shards(); }
+    const ShardMetrics& metrics(int shard) const { return metrics_[shard]; }
+    const Started& started(int shard) const { return started_[shard]; }
+
+    /// For notices and retired matches.
+    Exchange& exchange() { return exchange_; }
+
+private:
+    void run(int index, std::optional<int> cpu, std::promise<Started>& started);
+    void loop(Shard& shard) const;
+
+    HostSettings settings_;
+    ClusterKey key_;
+    SocketGroup sockets_;
+    Exchange exchange_;
+    std::vector<ShardMetrics> metrics_;
+    std::vector<Started> started_;
+    std::atomic<bool> stopping_{false};
+
+    /// Tasks that timed out, kept until their shard has let go of them.
+    std::mutex abandoned_mutex_;
+    std::list<Task> abandoned_;
+
+    std::vector<std::thread> threads_;
+};
+
+}  // namespace tactus

@@ -1,0 +1,89 @@
+// The matches of one shard. A match keeps its place for life, and connection ids name that place.
+#pragma once
+
+#include <tactus/match/match.hpp>
+
+namespace tactus {
+
+/// A handshake that has been accepted and has not yet sent a packet. Its Hello may be a replay, so
+/// until then it displaces nobody.
+struct PendingConnection {
+    Instant expires_at = Instant::min();
+    Attempt attempt;
+    Tenancy tenancy;
+    ConnectionId id;
+    SessionKeys keys;
+    std::array<std::uint8_t, accept_bytes> accept{};  ///< Sent again if the Hello comes again.
+};
+
+/// What the gateway keeps for one seat.
+struct Door {
+    std::array<PendingConnection, 2> pending;
+    Attempt admitted;  ///< Of the connection that last got the seat.
+    RateLimiter key_exchanges;
+};
+
+/// Made and destroyed off the shard, so that the shard never allocates.
+struct HostedMatch {
+    explicit HostedMatch(MatchPlan plan) : match(std::move(plan)), doors(match.map().seats()) {}
+
+    Match match;
+    std::vector<Door> doors;
+};
+
+class MatchTable {
+public:
+    /// A connection id has 16 bits for the place.
+    static constexpr int max_capacity = 65536;
+
+    explicit MatchTable(int capacity) : matches_(capacity) {
+        ids_.reserve(capacity);
+        next_ticks_.reserve(capacity);
+    }
+
+    /// One more than the highest place that has been used.
+    int places() const { return static_cast<int>(ids_.size()); }
+    int size() const { return size_; }
+
+    /// Null for an empty place or one out of range.
+    HostedMatch* at(int place) const { return place < places() ? matches_[place].get() : nullptr; }
+
+    std::optional<int> find(MatchId id) const {
+        const auto place = static_cast<int>(std::ranges::find(ids_, id) - ids_.begin());
+        return at(place) != nullptr ? std::optional(place) : std::nullopt;
+    }
+
+    /// The lowest empty place, if there is one.
+    std::optional<int> free_place() const {
+        const auto place = std::find(matches_.begin(), matches_.end(), nullptr) - matches_.begin();
+        return place < std::ssize(matches_) ? std::optional(static_cast<int>(place)) : std::nullopt;
+    }
+
+    void put(int place, std::unique_ptr<HostedMatch> hosted) {
+        ids_.resize(std::max(places(), place + 1));
+        next_ticks_.resize(ids_.size());
+        ids_[place] = hosted->match.plan().id;
+        next_ticks_[place] = hosted->match.next_tick();
+        matches_[place] = std::move(hosted);
+        ++size_;
+    }
+
+    /// The caller now owns the match.
+    HostedMatch* release(int place) {
+        ids_[place] = {};
+        next_ticks_[place] = Instant::max();
+        --size_;
+        return matches_[place].release();
+    }
+
+    /// Kept apart from the matches, so that finding the due ones touches little memory.
+    Instant& next_tick(int place) { return next_ticks_[place]; }
+
+private:
+    std::vector<std::unique_ptr<HostedMatch>> matches_;
+    std::vector<MatchId> ids_;
+    std::vector<Instant> next_ticks_;
+    int size_ = 0;
+};
+
+}  // namespace tactus

@@ -1,0 +1,163 @@
+#include <tactus/shard/shard.hpp>
+
+namespace tactus {
+namespace {
+
+/// Bounds on one wake, so that a flood or a busy API cannot starve the ticks.
+constexpr int max_batches_per_wake = 32;
+constexpr int max_tasks_per_wake = 32;
+
+/// A tick that takes longer is an overrun.
+constexpr Duration tick_budget = 16ms;
+
+constexpr Duration census_interval = 100ms;
+
+/// The point in the interval at which a match ticks. Steps of the golden ratio spread any number of
+/// matches evenly. It falls on a whole millisecond, as wakes do.
+Duration phase_of(int place, Duration interval) {
+    const std::uint32_t share = static_cast<std::uint32_t>(place) * 0x9e3779b9U;
+    return (interval / 1ms * share >> 32) * 1ms;
+}
+
+}  // namespace
+
+Shard::Shard(int index, const ShardSettings& settings, const ClusterKey& key, Transport& transport,
+             const Clock& clock, Exchange& exchange, ShardMetrics& metrics)
+    : index_(index),
+      transport_(transport),
+      clock_(clock),
+      exchange_(exchange),
+      metrics_(metrics),
+      services_{transport, writer_, metrics.play, *this},
+      matches_(settings.max_matches),
+      gateway_(static_cast<std::uint8_t>(index), settings.gateway, key, matches_, services_) {}
+
+void Shard::post(const Notice& notice) {
+    if (!exchange_.post_notice(index_, notice)) {
+        metrics_.notices_dropped.add();
+    }
+}
+
+Match* Shard::adopt(std::unique_ptr<HostedMatch>& hosted) {
+    const std::optional<int> place = matches_.free_place();
+    if (!place) {
+        return nullptr;
+    }
+    Match& match = hosted->match;
+    const Duration interval = match.interval();
+    const Duration start_of_next = (now().time_since_epoch() / interval + 1) * interval;
+    match.start(services_, Instant{start_of_next + phase_of(*place, interval)});
+    matches_.put(*place, std::move(hosted));
+    metrics_.matches.set(matches_.size());
+    return &match;
+}
+
+Match* Shard::find(MatchId id) const {
+    const std::optional<int> place = matches_.find(id);
+    return place ? &matches_.at(*place)->match : nullptr;
+}
+
+void Shard::each_match(FunctionRef<void(Match&)> visit) const {
+    for (int place = 0; place < matches_.places(); ++place) {
+        if (HostedMatch* hosted = matches_.at(place)) {
+            visit(hosted->match);
+        }
+    }
+}
+
+Instant Shard::finish_phase(Phase phase, Instant start) {
+    const Instant end = clock_.now();
+    metrics_.phase_time[static_cast<int>(phase)].record(end - start);
+    return end;
+}
+
+void Shard::wake() {
+    const Instant start = clock_.now();
+    receive(start);
+    run_tasks();
+    Instant now = finish_phase(Phase::receive, start);
+
+    // Only ticks that were due when the packets were read, so that none runs without its inputs.
+    for (int place = 0; place < matches_.places(); ++place) {
+        if (matches_.next_tick(place) <= start) {
+            now = tick(place, now);
+        }
+    }
+    transport_.flush();
+    now = finish_phase(Phase::flush, now);
+    metrics_.busy_nanoseconds.add(static_cast<std::uint64_t>((now - start).count()));
+
+    if (now >= next_census_ || is_empty()) {
+        next_census_ = now + census_interval;
+        std::uint64_t players = 0;
+        each_match([&](const Match& match) { players += match.players_connected(); });
+        metrics_.players.set(players);
+    }
+}
+
+void Shard::receive(Instant now) {
+    gateway_.begin_wake();
+    for (int count = 0; count < max_batches_per_wake; ++count) {
+        const std::span<const Datagram> batch = transport_.receive();
+        if (batch.empty()) {
+            break;
+        }
+        metrics_.packets_received.add(batch.size());
+        for (const Datagram& datagram : batch) {
+            route(datagram, now);
+        }
+    }
+    exchange_.each_handed_off(index_,
+                              [&](const Datagram& datagram) { gateway_.receive(datagram, now); });
+}
+
+void Shard::route(const Datagram& datagram, Instant now) {
+    metrics_.bytes_received.add(datagram.bytes.size());
+    const int owner =
+        datagram.bytes.size() > steering_offset ? datagram.bytes[steering_offset] : index_;
+    if (owner == index_ || owner >= exchange_.shards()) [[likely]] {
+        gateway_.receive(datagram, now);
+    } else if (exchange_.hand_off(index_, owner, datagram)) {
+        metrics_.packets_handed_off.add();
+    } else {
+        metrics_.play.drop(DropReason::handoff_full);
+    }
+}
+
+void Shard::run_tasks() {
+    for (int count = 0; count < max_tasks_per_wake; ++count) {
+        Task* task = exchange_.next_task(index_);
+        if (task == nullptr) {
+            return;
+        }
+        Task::State state = Task::State::queued;
+        const bool wanted = task->state.compare_exchange_strong(state, Task::State::running);
+        if (wanted) {
+            task->work(*this);
+        }
+        // The last touch: its owner may free it at once.
+        task->state.store(wanted ? Task::State::done : Task::State::dropped);
+    }
+}
+
+Instant Shard::tick(int place, Instant start) {
+    Match& match = matches_.at(place)->match;
+    metrics_.tick_lateness.record(start - match.next_tick());
+    match.simulate(start);
+    const Instant simulated = finish_phase(Phase::simulate, start);
+    match.capture(simulated);
+    const Instant captured = finish_phase(Phase::capture, simulated);
+    match.send(captured);
+    const Instant end = finish_phase(Phase::send, captured);
+    metrics_.tick_time.record(end - start);
+    metrics_.overruns.add(end - start > tick_budget ? 1 : 0);
+
+    matches_.next_tick(place) = match.next_tick();
+    if (match.is_over() && exchange_.retire(index_, matches_.at(place))) {
+        matches_.release(place);
+        metrics_.matches.set(matches_.size());
+    }
+    return end;
+}
+
+}  // namespace tactus

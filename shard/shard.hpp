@@ -1,0 +1,78 @@
+// One core's share of a host: its matches, its gateway, and the loop that drives them. It takes no
+// lock, never blocks and never allocates. It has no thread of its own: Host gives it one, and the
+// simulator calls it in virtual time.
+#pragma once
+
+#include <tactus/shard/exchange.hpp>
+#include <tactus/shard/gateway.hpp>
+
+namespace tactus {
+
+struct ShardSettings {
+    /// Waking on a timer and taking packets in batches costs half as much as waking for each.
+    Duration wake_interval = 1ms;
+    int max_matches = 1024;
+    GatewaySettings gateway;
+};
+
+enum class Phase : std::uint8_t { receive, simulate, capture, send, flush };
+inline constexpr std::array<std::string_view, 5> phase_names{"receive", "simulate", "capture",
+                                                             "send", "flush"};
+
+/// Written by the shard and read by anyone. docs/metrics.md says what each means.
+struct alignas(64) ShardMetrics {
+    PlayCounters play;
+    TransportCounters transport;
+    Counter packets_received;
+    Counter bytes_received;
+    Counter packets_handed_off;
+    Counter notices_dropped;
+    Counter overruns;
+    Counter busy_nanoseconds;
+    Counter matches;
+    Counter players;
+    Histogram tick_time;
+    Histogram tick_lateness;
+    std::array<Histogram, phase_names.size()> phase_time;
+};
+
+class Shard final : private NoticeSink {
+public:
+    /// All that is passed by reference must outlive it, but for the settings and the key.
+    Shard(int index, const ShardSettings& settings, const ClusterKey& key, Transport& transport,
+          const Clock& clock, Exchange& exchange, ShardMetrics& metrics);
+
+    /// Takes in packets and tasks, runs the ticks that are due, and sends.
+    void wake();
+
+    /// Takes the match and returns it. If the shard is full, leaves it and returns null.
+    Match* adopt(std::unique_ptr<HostedMatch>& hosted);
+
+    Match* find(MatchId id) const;
+    void each_match(FunctionRef<void(Match&)> visit) const;
+
+    int index() const { return index_; }
+    bool is_empty() const { return matches_.size() == 0; }
+    Instant now() const { return clock_.now(); }
+
+private:
+    void receive(Instant now);
+    void route(const Datagram& datagram, Instant now);
+    void run_tasks();
+    Instant tick(int place, Instant start);
+    Instant finish_phase(Phase phase, Instant start);
+    void post(const Notice& notice) override;
+
+    int index_;
+    Transport& transport_;
+    const Clock& clock_;
+    Exchange& exchange_;
+    ShardMetrics& metrics_;
+    SnapshotWriter writer_;
+    MatchServices services_;
+    MatchTable matches_;
+    Gateway gateway_;
+    Instant next_census_;
+};
+
+}  // namespace tactus
