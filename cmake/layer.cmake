@@ -5,6 +5,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
 
+# The presets compile each layer as one unit. It takes a third of the time, and lets the compiler
+# inline across files. So names in anonymous namespaces must differ within a layer.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
 if(TACTUS_WARNINGS_AS_ERRORS)
@@ -20,17 +24,19 @@ endif()
 # <tactus/sim/world.hpp>.
 set(TACTUS_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 
-# tactus_layer(NAME [PORTABLE] SOURCES ... [USES layer ...] [LIBRARIES library ...])
-# A PORTABLE layer also runs inside game clients, so it is built without exceptions.
+# tactus_layer(NAME [PORTABLE] SOURCES ... [APART ...] [USES layer ...] [LIBRARIES library ...])
+# A PORTABLE layer also runs inside game clients, so it is built without exceptions. Sources that
+# include a heavy library are compiled APART, so that a change elsewhere does not compile it again.
 function(tactus_layer name)
-    cmake_parse_arguments(PARSE_ARGV 1 layer "PORTABLE" "" "SOURCES;USES;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 layer "PORTABLE" "" "SOURCES;APART;USES;LIBRARIES")
     file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
     string(REGEX REPLACE "/.*" "" top_folder ${folder})
     file(MAKE_DIRECTORY ${TACTUS_INCLUDE_DIR}/tactus)
     file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${top_folder}
          ${TACTUS_INCLUDE_DIR}/tactus/${top_folder} SYMBOLIC)
 
-    add_library(tactus_${name} STATIC ${layer_SOURCES})
+    add_library(tactus_${name} STATIC ${layer_SOURCES} ${layer_APART})
+    set_source_files_properties(${layer_APART} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
     list(TRANSFORM layer_USES PREPEND tactus_)
     target_include_directories(tactus_${name} PUBLIC ${TACTUS_INCLUDE_DIR})
     target_link_libraries(tactus_${name} PUBLIC ${layer_USES} PRIVATE ${layer_LIBRARIES})

@@ -1,8 +1,20 @@
 tactus_layer(control
-    SOURCES
-        text.cpp
-        config/section.cpp config/syntax.cpp config/table.cpp config/text_file.cpp
-        config/toml_reader.cpp config/value.cpp
-        http/client.cpp http/message.cpp http/server.cpp http/url.cpp http/wire.cpp
-    USES core udp
-    LIBRARIES Boost::headers fmt::fmt Threads::Threads tomlplusplus::tomlplusplus)
+    SOURCES keys.cpp log.cpp map_catalog.cpp match_directory.cpp metrics.cpp server.cpp
+            config/level_config.cpp config/map_config.cpp config/rules_config.cpp
+            config/server_config.cpp
+    APART api.cpp
+    USES shard config_file http
+    LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::prometheus spdlog::spdlog
+              Threads::Threads)
+
+# These know nothing of the engine, so a change to it does not compile them again.
+tactus_layer(config_file
+    SOURCES text.cpp config/section.cpp config/syntax.cpp config/table.cpp config/text_file.cpp
+            config/toml_reader.cpp config/value.cpp
+    USES udp
+    LIBRARIES fmt::fmt tomlplusplus::tomlplusplus)
+
+tactus_layer(http
+    SOURCES http/client.cpp http/message.cpp http/server.cpp http/url.cpp http/wire.cpp
+    USES config_file
+    LIBRARIES Boost::headers fmt::fmt Threads::Threads)

@@ -1,0 +1,13 @@
+tactus_layer(app
+    SOURCES check.cpp demo.cpp figures.cpp serve.cpp signals.cpp simulate.cpp
+            loadgen/crowd.cpp loadgen/loadgen.cpp
+            simulator/auditor.cpp simulator/rig.cpp simulator/scenario.cpp simulator/simulator.cpp
+            simulator/swarm.cpp simulator/tallies.cpp simulator/truth.cpp simulator/watch.cpp
+    APART run.cpp loadgen/api_client.cpp
+    USES client control
+    LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_definitions(tactus_app PRIVATE TACTUS_VERSION="${PROJECT_VERSION}")
+
+add_executable(tactus main.cpp)
+target_link_libraries(tactus PRIVATE ${TACTUS_ALLOCATOR} tactus_app tactus_games)
+set_target_properties(tactus PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,41 @@
+// `tactus check`: reads a file as the server would, and prints the values in effect.
+#include <fmt/format.h>
+
+#include <tactus/app/commands.hpp>
+#include <tactus/app/simulator/scenario.hpp>
+#include <tactus/control/text.hpp>
+
+namespace tactus {
+namespace {
+
+bool has_any(const ConfigTable& table, std::initializer_list<std::string_view> keys) {
+    return std::ranges::any_of(keys, [&](std::string_view key) { return table.has(key); });
+}
+
+}  // namespace
+
+int CheckCommand::run(Games games) const {
+    const ConfigTable table = ConfigTable::load(file);
+    // Any of a kind's own keys will do, so that one misspelt key does not change the kind.
+    std::string_view kind = "server";
+    if (has_any(table, {"game", "max_players", "tick", "rules", "level"})) {
+        kind = "map";
+        read_map_config(table, games);
+    } else if (has_any(table, {"map", "players", "seconds", "link", "event", "expect"})) {
+        kind = "scenario";
+        read_scenario(table, MapCatalog(maps, games));
+    } else {
+        read_server_config(table);
+    }
+
+    if (json) {
+        fmt::print("{{\"file\": {}, \"kind\": \"{}\", \"effective\": {}}}\n", string_literal(file),
+                   kind, table.effective_json());
+    } else {
+        fmt::print("# {} is a valid {} file. In effect:\n{}", printable(file), kind,
+                   table.effective_toml());
+    }
+    return 0;
+}
+
+}  // namespace tactus

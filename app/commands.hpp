@@ -1,0 +1,55 @@
+// The subcommands, each with what its flags said. Each returns its exit status, and throws an
+// InputError for bad input.
+#pragma once
+
+#include <tactus/app/loadgen/loadgen.hpp>
+#include <tactus/control/config/server_config.hpp>
+
+namespace tactus {
+
+struct ServeCommand {
+    std::string config;
+    ServerOverrides overrides;
+
+    int run(Games games) const;
+};
+
+struct DemoCommand {
+    std::string maps;
+    LoadPlan plan{.matches = 4, .seconds = 10};
+    bool json = false;
+
+    int run(Games games) const;
+};
+
+struct LoadgenCommand {
+    std::string url;
+    std::string data_dir = ServerConfig{}.data_dir.string();
+    LoadPlan plan;
+    bool json = false;
+
+    int run(Games games) const;
+};
+
+struct SimulateCommand {
+    std::string scenario;
+    std::string maps;
+    bool json = false;
+
+    int swarm = 0;
+    std::uint64_t seed = 1;
+    std::string map;
+    std::string failures = "swarm-failures";
+
+    int run(Games games) const;
+};
+
+struct CheckCommand {
+    std::string file;
+    std::string maps;
+    bool json = false;
+
+    int run(Games games) const;
+};
+
+}  // namespace tactus

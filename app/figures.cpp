@@ -1,0 +1,115 @@
+#include <algorithm>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include <tactus/app/figures.hpp>
+#include <tactus/control/text.hpp>
+#include <tactus/core/assert.hpp>
+
+namespace tactus {
+namespace {
+
+struct AsJson {
+    std::string operator()(std::int64_t count) const { return std::to_string(count); }
+    std::string operator()(double number) const { return fmt::format("{:.6g}", number); }
+    std::string operator()(const std::string& text) const { return string_literal(text); }
+
+    std::string operator()(const Figures::Tally& tally) const {
+        Figures::Texts members;
+        for (const auto& [name, count] : tally) {
+            members.push_back(fmt::format("{}: {}", string_literal(name), count));
+        }
+        return fmt::format("{{{}}}", fmt::join(members, ", "));
+    }
+
+    std::string operator()(Figures::Texts texts) const {
+        std::ranges::transform(texts, texts.begin(), string_literal);
+        return fmt::format("[{}]", fmt::join(texts, ", "));
+    }
+};
+
+struct AsText {
+    std::string_view key;
+
+    std::string operator()(std::int64_t count) const { return std::to_string(count); }
+    std::string operator()(const std::string& text) const { return printable(text); }
+
+    std::string operator()(double number) const {
+        return key.ends_with("_share") ? fmt::format("{:.3f}%", 100 * number)
+                                       : fmt::format("{:.{}f}", number, number < 10 ? 2 : 1);
+    }
+
+    std::string operator()(const Figures::Tally& tally) const {
+        Figures::Texts parts;
+        for (const auto& [name, count] : tally) {
+            parts.push_back(fmt::format("{} ({})", name, count));
+        }
+        return (*this)(parts);
+    }
+
+    std::string operator()(Figures::Texts texts) const {
+        std::ranges::transform(texts, texts.begin(), printable);
+        return texts.empty() ? "none" : fmt::format("{}", fmt::join(texts, "; "));
+    }
+};
+
+}  // namespace
+
+void Figures::add(std::string key, Value value) {
+    entries_.push_back({heading_, std::move(key), std::move(value)});
+}
+
+const Figures::Value* Figures::find(std::string_view key) const {
+    const auto found = std::ranges::find(entries_, key, &Entry::key);
+    return found == entries_.end() ? nullptr : &found->value;
+}
+
+double Figures::number(std::string_view key) const {
+    const Value* value = find(key);
+    require(value != nullptr, "the figure exists");
+    const auto* count = std::get_if<std::int64_t>(value);
+    return count != nullptr ? static_cast<double>(*count) : std::get<double>(*value);
+}
+
+std::vector<std::string> Figures::keys() const {
+    std::vector<std::string> keys(entries_.size());
+    std::ranges::transform(entries_, keys.begin(), &Entry::key);
+    return keys;
+}
+
+std::string Figures::to_json() const {
+    Texts members;
+    for (const Entry& entry : entries_) {
+        members.push_back(
+            fmt::format("  {}: {}", string_literal(entry.key), std::visit(AsJson{}, entry.value)));
+    }
+    return fmt::format("{{\n{}\n}}\n", fmt::join(members, ",\n"));
+}
+
+std::string Figures::to_text() const {
+    std::size_t width = 0;
+    for (const Entry& entry : entries_) {
+        width = std::max(width, entry.key.size());
+    }
+    std::string text;
+    std::string_view heading;
+    for (const Entry& entry : entries_) {
+        if (entry.heading != heading) {
+            heading = entry.heading;
+            text += entry.heading + "\n";
+        }
+        text += fmt::format("  {:<{}}  {}\n", entry.key, width,
+                            std::visit(AsText{entry.key}, entry.value));
+    }
+    return text;
+}
+
+void Figures::print(bool as_json) const {
+    fmt::print("{}", as_json ? to_json() : to_text());
+    if (std::fflush(stdout) != 0) {
+        throw std::runtime_error("the result could not be written to standard output");
+    }
+}
+
+}  // namespace tactus

@@ -1,0 +1,59 @@
+#include <nlohmann/json.hpp>
+
+#include <tactus/app/loadgen/api_client.hpp>
+#include <tactus/control/input_error.hpp>
+#include <tactus/control/text.hpp>
+
+namespace tactus {
+namespace {
+
+using Json = nlohmann::json;
+
+/// Passes the answer's JSON to `read`.
+template <class Read>
+auto read_answer(const HttpResponse& response, Read read) {
+    if (response.status == 401) {
+        throw InputError("the server refused the API key; set TACTUS_API_KEY to its key");
+    }
+    try {
+        const Json json = Json::parse(response.body);
+        if (response.status >= 300) {
+            throw std::runtime_error("the server answered " + std::to_string(response.status) +
+                                     ": " + printable(json.at("detail").get<std::string>()));
+        }
+        return read(json);
+    } catch (const Json::exception&) {
+        throw std::runtime_error("the answer (" + std::to_string(response.status) +
+                                 ") is not from a Tactus server; check --url");
+    }
+}
+
+}  // namespace
+
+std::vector<RemoteMap> ApiClient::maps() {
+    return read_answer(http_.request("GET", "/v1/maps"), [](const Json& json) {
+        std::vector<RemoteMap> maps;
+        for (const Json& map : json.at("maps")) {
+            maps.push_back({map.at("name"), map.at("game"), map.at("max_players")});
+        }
+        return maps;
+    });
+}
+
+std::string ApiClient::create_match(const std::string& map) {
+    const std::string body = "{\"map\": " + string_literal(map) + ", \"endless\": true}";
+    return read_answer(http_.request("POST", "/v1/matches", body),
+                       [](const Json& json) { return json.at("id").get<std::string>(); });
+}
+
+std::string ApiClient::ticket(const std::string& match, const std::string& player) {
+    const std::string body = "{\"player\": " + string_literal(player) + "}";
+    return read_answer(http_.request("POST", "/v1/matches/" + match + "/tickets", body),
+                       [](const Json& json) { return json.at("ticket").get<std::string>(); });
+}
+
+void ApiClient::end_match(const std::string& match) {
+    read_answer(http_.request("DELETE", "/v1/matches/" + match), [](const Json&) {});
+}
+
+}  // namespace tactus

@@ -1,0 +1,7 @@
+// The `tactus` program, with the bundled games. A studio's server is this file with its own.
+#include <tactus/app/run.hpp>
+#include <tactus/games/arena/arena.hpp>
+
+int main(int argc, char** argv) {
+    return tactus::run<tactus::arena::Arena>(argc, argv);
+}

@@ -1,0 +1,164 @@
+#include <csignal>
+#include <iostream>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <tactus/app/commands.hpp>
+#include <tactus/app/run.hpp>
+#include <tactus/control/input_error.hpp>
+
+namespace tactus {
+namespace {
+
+constexpr int failure = 1;
+constexpr int bad_input = 2;
+
+void add_json(CLI::App& app, bool& json) {
+    app.add_flag("--json", json, "Print the result as one JSON object");
+}
+
+void add_maps(CLI::App& app, std::string& maps) {
+    app.add_option("--maps", maps, "The folder of maps; by default the bundled ones")
+        ->type_name("DIR")
+        ->envname("TACTUS_MAPS");
+}
+
+void add_load(CLI::App& app, LoadPlan& plan) {
+    app.add_option("--map", plan.map, "The map to play; by default the server's first")
+        ->type_name("NAME");
+    app.add_option("--matches", plan.matches, "How many matches to create")
+        ->check(CLI::Range(1, 100'000));
+    app.add_option("--players", plan.players, "Bots in each match; by default it is full")
+        ->check(CLI::Range(1, max_seats));
+    app.add_option("--seconds", plan.seconds, "How long to play once all have joined")
+        ->check(CLI::Range(0.1, 86'400.0));
+    app.add_option("--threads", plan.threads, "Threads to run the bots on")
+        ->check(CLI::Range(1, 256));
+    app.add_option("--cipher", plan.cipher, "By default AES-GCM where the CPU has it")
+        ->check(CLI::IsMember({"aes-gcm", "chacha20-poly1305"}));
+}
+
+void add_flags(CLI::App& app, ServeCommand& command) {
+    const auto add = [&](const char* flag, auto& value, const char* type, const char* variable,
+                         const char* help) {
+        return app.add_option(flag, value, help)->type_name(type)->envname(variable);
+    };
+    ServerOverrides& set = command.overrides;
+    add("--config", command.config, "FILE", "TACTUS_CONFIG",
+        "A server config; flags and variables override it");
+    add_maps(app, set.maps);
+    add("--udp", set.udp, "ADDR:PORT", "TACTUS_UDP", "Where players connect [0.0.0.0:7777]");
+    add("--http", set.http, "ADDR:PORT", "TACTUS_HTTP", "Where the API listens [127.0.0.1:8080]");
+    add("--advertise", set.advertise, "ADDR:PORT", "TACTUS_ADVERTISE",
+        "The public addresses to put in tickets")
+        ->delimiter(',');
+    add("--shards", set.shards, "N", "TACTUS_SHARDS", "Shard threads [one for each core]");
+    add("--backend", set.backend, "NAME", "TACTUS_BACKEND", "auto, uring or socket [auto]");
+    add("--data-dir", set.data_dir, "DIR", "TACTUS_DATA_DIR",
+        "Where the host keeps its keys [tactus-data]");
+    add("--log-level", set.log_level, "LEVEL", "TACTUS_LOG_LEVEL",
+        "debug, info, warning or error [info]");
+}
+
+void add_flags(CLI::App& app, DemoCommand& command) {
+    add_load(app, command.plan);
+    add_maps(app, command.maps);
+    add_json(app, command.json);
+}
+
+void add_flags(CLI::App& app, LoadgenCommand& command) {
+    app.add_option("--url", command.url, "The server's API, such as http://127.0.0.1:8080")
+        ->required();
+    add_load(app, command.plan);
+    app.get_option("--matches")->required();
+    app.get_option("--seconds")->required();
+    app.add_option("--data-dir", command.data_dir,
+                   "Where a local server keeps its key, if TACTUS_API_KEY is unset")
+        ->type_name("DIR")
+        ->envname("TACTUS_DATA_DIR");
+    add_json(app, command.json);
+}
+
+void add_flags(CLI::App& app, SimulateCommand& command) {
+    CLI::Option* scenario =
+        app.add_option("scenario", command.scenario, "A scenario file")->type_name("FILE");
+    CLI::Option* swarm =
+        app.add_option("--swarm", command.swarm, "Instead, draw and run this many scenarios")
+            ->check(CLI::Range(1, 10'000'000))
+            ->excludes(scenario);
+    app.add_option("--seed", command.seed, "The swarm's first seed [1]")
+        ->check(CLI::Range(std::uint64_t{0}, std::uint64_t{1} << 62))
+        ->needs(swarm);
+    app.add_option("--map", command.map, "The swarm's map; by default any")
+        ->type_name("NAME")
+        ->needs(swarm);
+    app.add_option("--failures", command.failures,
+                   "Where failing scenarios are written [swarm-failures]")
+        ->type_name("DIR")
+        ->needs(swarm);
+    add_maps(app, command.maps);
+    add_json(app, command.json);
+}
+
+void add_flags(CLI::App& app, CheckCommand& command) {
+    app.add_option("file", command.file, "A server config, map config or scenario")
+        ->type_name("FILE")
+        ->required();
+    add_maps(app, command.maps);
+    add_json(app, command.json);
+}
+
+int parse_and_run(Games games, int argc, const char* const* argv) {
+    CLI::App app("An authoritative multiplayer game server.", "tactus");
+    app.set_version_flag("--version",
+                         "tactus " TACTUS_VERSION ", protocol " + std::to_string(protocol_version));
+    app.require_subcommand(0, 1);
+
+    std::function<int()> chosen;
+    const auto add = [&](const char* name, auto& command, const char* help) {
+        CLI::App& subcommand = *app.add_subcommand(name, help);
+        add_flags(subcommand, command);
+        subcommand.callback([&] { chosen = [&] { return command.run(games); }; });
+    };
+    DemoCommand demo;
+    ServeCommand serve;
+    LoadgenCommand loadgen;
+    SimulateCommand simulate;
+    CheckCommand check;
+    add("demo", demo, "Run a server and bots together, on loopback");
+    add("serve", serve, "Run a server");
+    add("loadgen", loadgen, "Play bots against a server, over real UDP");
+    add("simulate", simulate, "Play a scenario over a simulated network, in virtual time");
+    add("check", check, "Check a file and print the values in effect");
+
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? 0 : bad_input;
+    }
+    if (!chosen) {
+        std::cerr << app.help();
+        return bad_input;
+    }
+    return chosen();
+}
+
+}  // namespace
+
+int run(std::span<const GameType* const> games, int argc, const char* const* argv) noexcept {
+    // A log reader that goes away must not take the matches with it.
+    std::signal(SIGPIPE, SIG_IGN);
+    try {
+        return parse_and_run(games, argc, argv);
+    } catch (const InputError& error) {
+        std::cerr << "tactus: " << error.what() << '\n';
+        return bad_input;
+    } catch (const std::exception& error) {
+        std::cerr << "tactus: " << error.what() << '\n';
+        return failure;
+    }
+}
+
+}  // namespace tactus

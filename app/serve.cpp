@@ -1,0 +1,42 @@
+// `tactus serve`: runs a server until it is told to stop.
+#include <fmt/format.h>
+
+#include <tactus/app/commands.hpp>
+#include <tactus/control/map_catalog.hpp>
+#include <tactus/control/server.hpp>
+#include <tactus/net/io/address_text.hpp>
+
+namespace tactus {
+
+int ServeCommand::run(Games games) const {
+    ServerConfig settings = read_server_config(config.empty() ? ConfigTable::parse("", "defaults")
+                                                              : ConfigTable::load(config));
+    apply(overrides, settings);
+    set_log_level(settings.log_level);
+    const MapCatalog catalog(settings.maps, games);
+    std::map<std::string, HostedMap> maps = catalog.load_all();
+    const Keys keys = Keys::load_or_create(settings.data_dir);
+
+    const Signals signals;
+    const Server server(settings, std::move(maps), keys);
+    const Host& host = server.host();
+    log(LogLevel::info,
+        fmt::format("serving udp {} and {}; {} shard(s) on {}; maps: {}", to_string(host.address()),
+                    server.url(), host.shards(), name_of(host.started(0).backend),
+                    fmt::join(catalog.names(), ", ")));
+    if (!find_api_key({})) {
+        log(LogLevel::info, "the API key is in " + api_key_file(settings.data_dir).string());
+    }
+    if (host.address().is_wildcard() && settings.advertise.empty()) {
+        log(LogLevel::info,
+            "tickets name the address by which the API is reached; for players "
+            "elsewhere, give --advertise");
+    }
+
+    while (!signals.wait(1h)) {
+    }
+    log(LogLevel::info, "shutting down");
+    return 0;
+}
+
+}  // namespace tactus

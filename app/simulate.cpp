@@ -1,0 +1,82 @@
+// `tactus simulate`: one scenario, or a swarm of them.
+#include <fstream>
+
+#include <fmt/format.h>
+
+#include <tactus/app/commands.hpp>
+#include <tactus/app/simulator/simulator.hpp>
+#include <tactus/app/simulator/swarm.hpp>
+#include <tactus/control/input_error.hpp>
+#include <tactus/control/text.hpp>
+
+namespace tactus {
+namespace {
+
+int run_one(const SimulateCommand& command, const MapCatalog& catalog) {
+    const Scenario scenario = read_scenario(ConfigTable::load(command.scenario), catalog);
+    Figures report = simulate(scenario, [](Duration time, const Notice& notice) {
+        if (notice.kind != Notice::Kind::connected) {
+            fmt::print(stderr, "{:8.3f} s  {}\n", to_seconds(time), printable(describe(notice)));
+        }
+    });
+    const Figures::Texts unmet = unmet_expectations(scenario, report);
+    report.heading("Expectations");
+    report.add("expectations_met", scenario.expectations.size() - unmet.size());
+    report.add("expectations_unmet", unmet);
+    report.print(command.json);
+    return unmet.empty() ? 0 : 1;
+}
+
+std::filesystem::path write_failure(const std::filesystem::path& folder, std::uint64_t seed,
+                                    const std::string& text) {
+    std::filesystem::create_directories(folder);
+    std::filesystem::path path = folder / fmt::format("seed-{}.toml", seed);
+    if (!(std::ofstream(path) << text << std::flush)) {
+        throw std::runtime_error("cannot write " + printable(path.string()));
+    }
+    return path;
+}
+
+int run_swarm(const SimulateCommand& command, const MapCatalog& catalog) {
+    const std::map<std::string, HostedMap> maps =
+        command.map.empty()
+            ? catalog.load_all()
+            : std::map<std::string, HostedMap>{{command.map, catalog.load(command.map)}};
+    Figures::Texts failures;
+    double slowest_recovery = 0;
+    for (int count = 0; count < command.swarm; ++count) {
+        const std::uint64_t seed = command.seed + count;
+        const std::string text = draw_scenario(seed, maps);
+        const Scenario scenario = read_scenario(ConfigTable::parse(text, "swarm"), catalog);
+        const Figures report = simulate(scenario);
+        slowest_recovery = std::max(slowest_recovery, report.number("recovery_ms_max"));
+        if (const Figures::Texts unmet = unmet_expectations(scenario, report); !unmet.empty()) {
+            failures.push_back(write_failure(command.failures, seed, text).string());
+            fmt::print(stderr, "{}: {}\n", printable(failures.back()), fmt::join(unmet, "; "));
+        }
+        if ((count + 1) % 100 == 0) {
+            fmt::print(stderr, "{} of {} run, {} failed\n", count + 1, command.swarm,
+                       failures.size());
+        }
+    }
+    Figures summary;
+    summary.heading("Swarm");
+    summary.add("scenarios", command.swarm);
+    summary.add("failed", failures.size());
+    summary.add("recovery_ms_max", slowest_recovery);
+    summary.add("failures", failures);
+    summary.print(command.json);
+    return failures.empty() ? 0 : 1;
+}
+
+}  // namespace
+
+int SimulateCommand::run(Games games) const {
+    if (scenario.empty() && swarm == 0) {
+        throw InputError("simulate needs a scenario file, or --swarm N");
+    }
+    const MapCatalog catalog(maps, games);
+    return swarm > 0 ? run_swarm(*this, catalog) : run_one(*this, catalog);
+}
+
+}  // namespace tactus

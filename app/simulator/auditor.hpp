@@ -1,0 +1,40 @@
+// Watches both ends of a simulated match, and reports from its own comparison of the two.
+#pragma once
+
+#include <tactus/app/simulator/watch.hpp>
+
+namespace tactus {
+
+class Auditor final : private MatchObserver {
+public:
+    /// The rig must have no players yet, and must not advance once the auditor is gone.
+    explicit Auditor(Rig& rig);
+
+    /// Adds a player to the rig, and watches them.
+    void join(const Link& link);
+
+    Watch& watch(int player) { return watches_[player]; }
+
+    /// Ends the run. What is in flight still needs time: advance the rig until `is_settled`.
+    void stop_counting();
+    bool is_settled() const;
+
+    Figures report();
+
+private:
+    void measure(const SimulatedNetwork::Packet& packet);
+
+    void input_arrived(Seat seat, Step step, Duration margin) override;
+    void before_step(Frame& frame) override;
+    void after_step(const World& world) override;
+    void shot(const World& world, Seat seat, const Impact& impact) override;
+    void event_queued(Seat seat, Bytes encoded) override;
+    void captured(const World& world) override;
+    void connected(Seat seat) override;
+
+    Rig& rig_;
+    Ledger ledger_;
+    std::deque<Watch> watches_;  ///< By player, which is by seat.
+};
+
+}  // namespace tactus

@@ -1,0 +1,120 @@
+#include <tactus/app/simulator/rig.hpp>
+#include <tactus/core/assert.hpp>
+
+namespace tactus {
+
+Rig::Player::Player(Rig& rig, int index, std::string ticket, ClientOptions options)
+    : control([this](Client& client) { bot_.play(client); }),
+      rig_(rig),
+      index_(index),
+      ticket_(std::move(ticket)),
+      options_(std::move(options)),
+      bot_(rig.match().map().game(), mix(rig.seed_) + mix(index + 1)),
+      drift_since_(rig.now()),
+      local_at_drift_(rig.now() + Duration{mix(rig.seed_ + index) % Duration{24h}.count()}) {
+    options_.first_packet_number = rig.uptime_.packet_number();
+    client_.emplace(rig.match().map().game(), ticket_, options_, local_time());
+}
+
+Instant Rig::Player::local_time() const {
+    const Duration passed = rig_.now() - drift_since_;
+    return local_at_drift_ + passed + from_seconds(to_seconds(passed) * drift_);
+}
+
+void Rig::Player::set_drift(double parts_per_million) {
+    local_at_drift_ = local_time();
+    drift_since_ = rig_.now();
+    drift_ = parts_per_million / 1e6;
+}
+
+void Rig::Player::restart() {
+    rig_.network_.rebind(index_);
+    client_.emplace(rig_.match().map().game(), ticket_, options_, local_time());
+    next_frame_ = rig_.now();
+}
+
+void Rig::Player::send(const Address& to, std::size_t size) {
+    rig_.network_.send_from(index_, to, Bytes(buffer_).first(size));
+}
+
+void Rig::Player::run_frame() {
+    const Instant now = local_time();
+    control(*client_);
+    // Like a game, it reads its socket once a frame.
+    rig_.network_.receive_at(
+        index_, [&](const Address&, MutableBytes packet) { client_->receive(packet, now); });
+    client_->update(*this, now);
+    while (const std::optional<AnyEvent> event = client_->poll_event()) {
+        if (on_event) {
+            on_event(*event);
+        }
+    }
+    if (after_frame) {
+        after_frame();
+    }
+    next_frame_ =
+        frame_interval > Duration{}
+            ? std::max(next_frame_ + frame_interval, rig_.now())
+            : rig_.now() + from_seconds(to_seconds(client_->next_update(now) - now) / (1 + drift_));
+}
+
+Rig::Rig(const HostedMap& hosted, std::uint64_t seed, Uptime uptime, bool endless)
+    : seed_(seed),
+      uptime_(uptime),
+      start_(uptime.seconds * 1s),
+      clock_(start_),
+      network_(clock_, seed),
+      shard_(std::make_unique<Shard>(0, ShardSettings{.max_matches = 4}, key_, network_.server(),
+                                     clock_, exchange_, *metrics_)) {
+    auto made = std::make_unique<HostedMatch>(
+        MatchPlan{.id = {1}, .hosted = hosted, .seed = seed, .endless = endless, .uptime = uptime});
+    match_ = shard_->adopt(made);
+}
+
+Ticket Rig::ticket_for(const PlayerInfo& player) {
+    const std::optional<Tenancy> tenancy = match_->reserve(player, next_serial_++, now());
+    require(tenancy.has_value(), "the rig's match has a free seat");
+    return Ticket::issue(key_, *tenancy, {{network_.server_address(), 0}});
+}
+
+Rig::Player& Rig::start_client(const std::string& ticket, const Link& link, ClientOptions options) {
+    return players_.emplace_back(*this, network_.add_client(link), ticket, std::move(options));
+}
+
+Rig::Player& Rig::join(const Link& link, ClientOptions options, Team team) {
+    const std::string name = "player-" + std::to_string(players());
+    return start_client(ticket_for({std::string_view(name), team}).to_text(), link,
+                        std::move(options));
+}
+
+void Rig::advance() {
+    clock_.advance(1ms);
+    if (now() >= stalled_until) {
+        shard_->wake();
+        exchange_.each_notice([&](const Notice& notice) {
+            if (on_notice) {
+                on_notice(notice);
+            }
+        });
+    }
+    for (Player& player : players_) {
+        if (now() >= player.next_frame_ && now() >= player.frozen_until) {
+            player.run_frame();
+        }
+    }
+}
+
+void Rig::run_for(Duration length) {
+    run_until([] { return false; }, length);
+}
+
+bool Rig::run_until(FunctionRef<bool()> condition, Duration limit) {
+    for (const Instant deadline = now() + limit; !condition(); advance()) {
+        if (now() >= deadline) {
+            return false;
+        }
+    }
+    return true;
+}
+
+}  // namespace tactus

@@ -1,0 +1,104 @@
+// A real shard with one match, and real clients, joined by a simulated network in virtual time.
+// Scenarios and tests both run on it.
+#pragma once
+
+#include <tactus/app/bot_player.hpp>
+#include <tactus/net/io/simulated_network.hpp>
+#include <tactus/shard/shard.hpp>
+
+namespace tactus {
+
+class Rig {
+public:
+    /// A client process. Its clock has an origin and a rate of its own.
+    class Player final : public DatagramSink {
+    public:
+        Player(Rig& rig, int index, std::string ticket, ClientOptions options);
+
+        /// Before each frame. By default the game's bot plays.
+        std::function<void(Client&)> control;
+
+        /// After each frame, for each event and then once.
+        std::function<void(const AnyEvent&)> on_event;
+        std::function<void()> after_frame;
+
+        /// Zero: a frame whenever the client has a step to run.
+        Duration frame_interval{};
+        Instant frozen_until{};
+
+        Client& client() { return *client_; }
+        const std::string& ticket() const { return ticket_; }
+        Instant local_time() const;
+
+        /// A new process on a new port, which has nothing but the ticket.
+        void restart();
+        void set_drift(double parts_per_million);
+
+        MutableBytes prepare() override { return buffer_; }
+        void send(const Address& to, std::size_t size) override;
+
+    private:
+        friend class Rig;
+
+        void run_frame();
+
+        Rig& rig_;
+        int index_;
+        std::string ticket_;
+        ClientOptions options_;
+        BotPlayer bot_;
+        Instant drift_since_;
+        Instant local_at_drift_;
+        double drift_ = 0;
+        std::optional<Client> client_;
+        Instant next_frame_;
+        std::array<std::uint8_t, max_datagram_bytes> buffer_{};
+    };
+
+    Rig(const HostedMap& hosted, std::uint64_t seed, Uptime uptime = {}, bool endless = true);
+
+    /// Takes a seat, and starts a client that connects to it.
+    Player& join(const Link& link, ClientOptions options = {}, Team team = 0);
+
+    // The two halves of `join`. The seat must be free.
+    Ticket ticket_for(const PlayerInfo& player);
+    Player& start_client(const std::string& ticket, const Link& link, ClientOptions options = {});
+
+    /// Moves time on by a millisecond, and runs the shard and the clients that are due.
+    void advance();
+    void run_for(Duration length);
+
+    /// False if the time ran out first.
+    bool run_until(FunctionRef<bool()> condition, Duration limit);
+
+    Instant now() const { return clock_.now(); }
+    Duration elapsed() const { return now() - start_; }
+
+    Player& player(int index) { return players_[index]; }
+    int players() const { return static_cast<int>(players_.size()); }
+    SimulatedNetwork& network() { return network_; }
+    Shard& shard() { return *shard_; }
+    const ShardMetrics& metrics() const { return *metrics_; }
+
+    /// It stays readable after it has ended.
+    Match& match() { return *match_; }
+
+    Instant stalled_until{};
+    std::function<void(const Notice&)> on_notice;
+
+private:
+    std::uint64_t seed_;
+    Uptime uptime_;
+    Instant start_;
+    VirtualClock clock_;
+    SimulatedNetwork network_;
+    ClusterKey key_{secure_random<Key>()};
+    Exchange exchange_{1};
+    std::unique_ptr<ShardMetrics> metrics_ = std::make_unique<ShardMetrics>();
+    std::unique_ptr<Shard> shard_;
+    Match* match_ = nullptr;
+    std::uint64_t next_serial_ = 1;
+    std::deque<Player> players_;
+};
+
+}  // namespace tactus

@@ -1,0 +1,146 @@
+#include <fmt/format.h>
+
+#include <tactus/app/simulator/scenario.hpp>
+#include <tactus/app/simulator/tallies.hpp>
+#include <tactus/control/config/durations.hpp>
+#include <tactus/control/text.hpp>
+
+namespace tactus {
+namespace {
+
+constexpr std::array<std::string_view, 9> fault_names{"link",        "blackout", "freeze",
+                                                      "rebind",      "restart",  "drift",
+                                                      "hold_inputs", "corrupt",  "stall_server"};
+
+constexpr Duration longest_run = 24h;
+constexpr double unbounded = 1e18;
+
+LinkChange read_link(const ConfigTable& table) {
+    const auto optional_number = [&](std::string_view key, double max) {
+        return table.has(key) ? std::optional(table.number(key, 0, 0, max)) : std::nullopt;
+    };
+    LinkChange change;
+    if (const std::vector<double> ms = table.numbers("rtt_ms", 1, 2, 0, 10'000); !ms.empty()) {
+        change.round_trip = {from_milliseconds(ms.front()), from_milliseconds(ms.back())};
+    }
+    if (const std::optional<double> ms = optional_number("jitter_ms", 5'000)) {
+        change.jitter = from_milliseconds(*ms);
+    }
+    change.loss = optional_number("loss", 1);
+    change.duplicate = optional_number("duplicate", 1);
+    change.reorder = optional_number("reorder", 1);
+    return change;
+}
+
+Fault read_fault(const ConfigTable& table, const Scenario& scenario) {
+    using enum Fault::Kind;
+    table.require("at_s", "10");
+    table.require("do", "\"blackout\"");
+    Fault fault{.kind = static_cast<Fault::Kind>(table.choice("do", fault_names, 0)),
+                .at = read_seconds(table, "at_s", 0s, 0s, scenario.length)};
+
+    if (table.has("player")) {
+        const auto player = static_cast<int>(table.integer("player", 0, 0, scenario.players - 1));
+        fault.player = fault.kind == stall_server ? std::nullopt : std::optional(player);
+    }
+    const bool instant = fault.kind == rebind || fault.kind == restart || fault.kind == corrupt;
+    if (instant && table.has("for_s")) {
+        table.fail("for_s", "this event happens at one instant; remove for_s");
+    }
+    if (!instant && fault.kind != link && fault.kind != drift) {
+        table.require("for_s", "2");
+    }
+    if (table.has("for_s")) {
+        fault.length = read_seconds(table, "for_s", 0s, 1ms, longest_run);
+    }
+    if (fault.kind == link) {
+        fault.link = read_link(table);
+    }
+    if (fault.kind == drift) {
+        table.require("ppm", "500");
+        fault.parts_per_million = table.number("ppm", 0, -500'000, 1'000'000);
+    }
+    return fault;
+}
+
+std::vector<Expectation> read_expectations(const ConfigTable& table) {
+    const Figures blank = Tallies{}.report();
+    std::vector<Expectation> expectations;
+    for (const std::string& key : table.keys()) {
+        const Figures::Value* figure = blank.find(key);
+        if (figure == nullptr || std::holds_alternative<Figures::Tally>(*figure)) {
+            const std::optional<std::string> meant = nearest(key, blank.keys());
+            table.fail(key,
+                       meant && *meant != key
+                           ? "the report has no such figure; did you mean " + *meant + "?"
+                           : "the report has no such number; run the scenario to see them all");
+        }
+        Expectation expectation{key};
+        if (std::holds_alternative<std::string>(*figure)) {
+            expectation.text = table.text(key, "");
+        } else if (table.is_table(key)) {
+            const ConfigTable bounds = table.table(key);
+            expectation.min = bounds.number("min", -unbounded, -unbounded, unbounded);
+            expectation.max = bounds.number("max", unbounded, expectation.min, unbounded);
+            if (bounds.keys().empty()) {
+                table.fail(key, "this expects nothing; give a min, a max or both");
+            }
+        } else {
+            expectation.min = expectation.max = table.number(key, 0, -unbounded, unbounded);
+        }
+        expectations.push_back(std::move(expectation));
+    }
+    return expectations;
+}
+
+}  // namespace
+
+void LinkChange::apply(Link& link, int player, int players) const {
+    if (round_trip) {
+        const auto [first, last] = *round_trip;
+        link.round_trip = first + (last - first) * player / std::max(players - 1, 1);
+    }
+    link.jitter = jitter.value_or(link.jitter);
+    link.loss = loss.value_or(link.loss);
+    link.duplicate = duplicate.value_or(link.duplicate);
+    link.reorder = reorder.value_or(link.reorder);
+}
+
+Scenario read_scenario(const ConfigTable& file, const MapCatalog& maps) {
+    const std::string map = file.text("map", maps.names().front());
+    if (!std::ranges::binary_search(maps.names(), map)) {
+        file.fail("map", no_such_map(map, maps.names()));
+    }
+    Scenario scenario{.hosted = maps.load(map)};
+    const int seats = scenario.hosted.map->seats();
+    scenario.players = static_cast<int>(file.integer("players", seats, 1, seats));
+    scenario.length = read_seconds(file, "seconds", 60s, 100ms, longest_run);
+    scenario.seed = file.integer("seed", 1, 0, INT64_MAX);
+    scenario.uptime.seconds = from_seconds(file.number("uptime_days", 0, 0, 3650) * 86'400) / 1s;
+    scenario.link = read_link(file.table("link"));
+    for (const ConfigTable& event : file.tables("event")) {
+        scenario.faults.push_back(read_fault(event, scenario));
+    }
+    std::ranges::stable_sort(scenario.faults, {}, &Fault::at);
+    scenario.expectations = read_expectations(file.table("expect"));
+    file.reject_unknown_keys();
+    return scenario;
+}
+
+Figures::Texts unmet_expectations(const Scenario& scenario, const Figures& report) {
+    Figures::Texts unmet;
+    for (const auto& [key, min, max, text] : scenario.expectations) {
+        if (text) {
+            if (const auto& found = std::get<std::string>(*report.find(key)); found != *text) {
+                unmet.push_back(fmt::format("{} is {}, expected {}", key, found, *text));
+            }
+        } else if (const double found = report.number(key); found < min || found > max) {
+            const char* relation = min == max ? "" : found < min ? "at least " : "at most ";
+            unmet.push_back(fmt::format("{} is {:.6g}, expected {}{:.6g}", key, found, relation,
+                                        found < min ? min : max));
+        }
+    }
+    return unmet;
+}
+
+}  // namespace tactus

@@ -1,0 +1,68 @@
+// A scenario file: a map, players on links, faults at set times, and what must hold at the end.
+#pragma once
+
+#include <tactus/app/figures.hpp>
+#include <tactus/control/map_catalog.hpp>
+#include <tactus/net/io/simulated_network.hpp>
+
+namespace tactus {
+
+/// The keys of a [link] table or a `link` event. One that was left out changes nothing.
+struct LinkChange {
+    std::optional<std::pair<Duration, Duration>> round_trip;  ///< Of the first and the last player.
+    std::optional<Duration> jitter;
+    std::optional<double> loss;
+    std::optional<double> duplicate;
+    std::optional<double> reorder;
+
+    void apply(Link& link, int player, int players) const;
+};
+
+struct Fault {
+    enum class Kind : std::uint8_t {
+        link,
+        blackout,
+        freeze,
+        rebind,
+        restart,
+        drift,
+        hold_inputs,
+        corrupt,
+        stall_server,
+    };
+
+    Kind kind = Kind::link;
+    Duration at{};
+    std::optional<Duration> length;
+    std::optional<int> player;  ///< None: every player.
+    LinkChange link;
+    double parts_per_million = 0;
+
+    bool touches(int index) const { return !player || *player == index; }
+    bool is_active(Duration time) const { return time >= at && (!length || time < at + *length); }
+};
+
+struct Expectation {
+    std::string key;
+    double min = 0;
+    double max = 0;
+    std::optional<std::string> text;
+};
+
+struct Scenario {
+    HostedMap hosted;
+    int players = 0;
+    Duration length{};
+    std::uint64_t seed = 0;
+    Uptime uptime;
+    LinkChange link;
+    std::vector<Fault> faults;  ///< By time.
+    std::vector<Expectation> expectations;
+};
+
+Scenario read_scenario(const ConfigTable& file, const MapCatalog& maps);
+
+/// A line for each.
+Figures::Texts unmet_expectations(const Scenario& scenario, const Figures& report);
+
+}  // namespace tactus

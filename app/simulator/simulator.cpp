@@ -1,0 +1,140 @@
+#include <tactus/app/simulator/auditor.hpp>
+#include <tactus/app/simulator/simulator.hpp>
+
+namespace tactus {
+namespace {
+
+/// After the run, how long events in flight and recoveries under way get to finish.
+constexpr Duration settling_time = 10s;
+
+/// Starts and ends a scenario's faults at their times.
+class Director {
+public:
+    Director(const Scenario& scenario, Rig& rig, Auditor& auditor)
+        : scenario_(scenario), rig_(rig), auditor_(auditor), random_{mix(scenario.seed)} {
+        for (const Fault& fault : scenario.faults) {
+            cues_.push_back({fault.at, &fault, true});
+            if (fault.length) {
+                cues_.push_back({fault.at + *fault.length, &fault, false});
+            }
+        }
+        std::ranges::stable_sort(cues_, {}, &Cue::time);
+    }
+
+    /// A link is worked out afresh from all that is active, so faults may overlap in any way.
+    Link link_of(int player) const {
+        Link link;
+        scenario_.link.apply(link, player, scenario_.players);
+        each_active(player, [&](const Fault& fault) {
+            fault.link.apply(link, player, scenario_.players);
+            link.blackout = link.blackout || fault.kind == Fault::Kind::blackout;
+            if (fault.kind == Fault::Kind::hold_inputs) {
+                link.hold_uplink_until = std::max(link.hold_uplink_until, end_of(fault));
+            }
+        });
+        return link;
+    }
+
+    void run_cues() {
+        for (; next_ < cues_.size() && cues_[next_].time <= rig_.elapsed(); ++next_) {
+            for (int player = 0; player < scenario_.players; ++player) {
+                if (cues_[next_].fault->touches(player)) {
+                    run(cues_[next_], player);
+                }
+            }
+        }
+    }
+
+private:
+    struct Cue {
+        Duration time;
+        const Fault* fault;
+        bool begins;
+    };
+
+    Instant end_of(const Fault& fault) const {
+        return rig_.now() - rig_.elapsed() + fault.at + *fault.length;
+    }
+
+    void each_active(int player, FunctionRef<void(const Fault&)> visit) const {
+        for (const Fault& fault : scenario_.faults) {
+            if (fault.touches(player) && fault.is_active(rig_.elapsed())) {
+                visit(fault);
+            }
+        }
+    }
+
+    void run(const Cue& cue, int index) {
+        using enum Fault::Kind;
+        const Fault& fault = *cue.fault;
+        rig_.network().link(index) = link_of(index);
+        double parts_per_million = 0;
+        each_active(index, [&](const Fault& active) {
+            parts_per_million = active.kind == drift ? active.parts_per_million : parts_per_million;
+        });
+        rig_.player(index).set_drift(parts_per_million);
+        if (cue.begins) {
+            strike(fault, index);
+        }
+
+        // Play goes on through a change of link or of drift, so each end is a fault of an instant.
+        const bool is_instant = !fault.length || fault.kind == link || fault.kind == drift;
+        if (cue.begins || is_instant) {
+            auditor_.watch(index).fault_began();
+        }
+        if (!cue.begins || is_instant) {
+            auditor_.watch(index).fault_ended();
+        }
+    }
+
+    void strike(const Fault& fault, int index) {
+        using enum Fault::Kind;
+        Rig::Player& player = rig_.player(index);
+        if (fault.kind == freeze) {
+            player.frozen_until = std::max(player.frozen_until, end_of(fault));
+        } else if (fault.kind == stall_server) {
+            rig_.stalled_until = std::max(rig_.stalled_until, end_of(fault));
+        } else if (fault.kind == rebind) {
+            rig_.network().rebind(index);
+        } else if (fault.kind == restart) {
+            player.restart();
+        } else if (fault.kind == corrupt && player.client().has_scene()) {
+            player.client().received().corrupt(random_);
+        }
+    }
+
+    const Scenario& scenario_;
+    Rig& rig_;
+    Auditor& auditor_;
+    Random random_;
+    std::vector<Cue> cues_;
+    std::size_t next_ = 0;
+};
+
+}  // namespace
+
+Figures simulate(const Scenario& scenario,
+                 const std::function<void(Duration, const Notice&)>& on_notice) {
+    Rig rig(scenario.hosted, scenario.seed, scenario.uptime);
+    Auditor auditor(rig);
+    Director director(scenario, rig, auditor);
+    if (on_notice) {
+        rig.on_notice = [&](const Notice& notice) { on_notice(rig.elapsed(), notice); };
+    }
+    for (int player = 0; player < scenario.players; ++player) {
+        auditor.join(director.link_of(player));
+    }
+
+    const auto run_until = [&](FunctionRef<bool()> is_done, Duration limit) {
+        for (const Instant end = rig.now() + limit; rig.now() < end && !is_done(); rig.advance()) {
+            director.run_cues();
+        }
+    };
+    run_until([] { return false; }, scenario.length);
+    auditor.stop_counting();
+    rig.on_notice = {};
+    run_until([&] { return auditor.is_settled(); }, settling_time);
+    return auditor.report();
+}
+
+}  // namespace tactus

@@ -1,0 +1,146 @@
+#include <fmt/format.h>
+
+#include <tactus/control/config/durations.hpp>
+#include <tactus/control/config/level_config.hpp>
+#include <tactus/control/config/map_config.hpp>
+#include <tactus/control/config/rules_config.hpp>
+#include <tactus/control/text.hpp>
+#include <tactus/net/protocol/stream.hpp>
+#include <tactus/sim/simulation.hpp>
+
+namespace tactus {
+namespace {
+
+constexpr Duration shortest_tick = 5ms;
+constexpr Duration longest_tick = 1s;
+
+/// Headers, a third for events, and room for records.
+constexpr std::int64_t least_snapshot_bytes = 256;
+
+const GameType& read_game(const ConfigTable& file, Games games) {
+    std::vector<std::string_view> names;
+    for (const GameType* game : games) {
+        names.push_back(game->name);
+    }
+    file.require("game", string_literal(names.front()));
+    return *games[file.choice("game", names, 0)];
+}
+
+TickSettings read_tick(const ConfigTable& table) {
+    TickSettings tick;
+    // A bound that is given alone carries the interval along, and bounds left out fix the rate.
+    const auto given = [&](std::string_view key, Duration absent) {
+        return table.has(key) ? read_ms(table, key, absent, shortest_tick, longest_tick) : absent;
+    };
+    const Duration usual = std::min(std::max(tick.interval, given("min_ms", shortest_tick)),
+                                    given("max_ms", longest_tick));
+    tick.interval = read_ms(table, "interval_ms", usual, shortest_tick, longest_tick);
+    tick.min = read_ms(table, "min_ms", tick.interval, shortest_tick, longest_tick);
+    tick.max = read_ms(table, "max_ms", tick.interval, shortest_tick, longest_tick);
+    if (tick.min > tick.interval || tick.interval > tick.max) {
+        table.fail(
+            tick.min > tick.interval ? "min_ms" : "max_ms",
+            fmt::format("min_ms is {}, interval_ms is {} and max_ms is {}; put them in that order",
+                        tick.min / 1ms, tick.interval / 1ms, tick.max / 1ms));
+    }
+    tick.max_catch_up = read_ms(table, "max_catch_up_ms", tick.max_catch_up, 20ms, 1s);
+    return tick;
+}
+
+RewindSettings read_rewind(const ConfigTable& table) {
+    RewindSettings rewind;
+    rewind.max_round_trip = read_ms(table, "max_round_trip_ms", rewind.max_round_trip, 0ms, 1s);
+    rewind.max_input_margin =
+        read_ms(table, "max_input_margin_ms", rewind.max_input_margin, 10ms, 250ms);
+    rewind.max_extra_delay =
+        read_ms(table, "max_extra_delay_ms", rewind.max_extra_delay, 0ms, 250ms);
+    rewind.jitter_allowance =
+        read_ms(table, "jitter_allowance_ms", rewind.jitter_allowance, 0ms, 250ms);
+    rewind.beyond = static_cast<BeyondRewind>(table.choice("beyond", {"clamp", "reject"}, 0));
+    return rewind;
+}
+
+ConnectionSettings read_connection(const ConfigTable& table, const GameType& game) {
+    ConnectionSettings limits;
+    limits.timeout = read_seconds(table, "timeout_s", limits.timeout, 1s, 120s);
+    limits.seat_hold = read_seconds(table, "seat_hold_s", limits.seat_hold, 0s, 24h);
+    limits.ticket_lifetime =
+        read_seconds(table, "ticket_lifetime_s", limits.ticket_lifetime, 1s, 24h);
+    limits.snapshot_bytes = table.integer("snapshot_bytes", max_datagram_bytes,
+                                          least_snapshot_bytes, max_datagram_bytes);
+    std::int64_t least_buffer = 512;
+    for (const MessageType& event : game.events) {
+        least_buffer = std::max<std::int64_t>(least_buffer, event.max_bytes() + 8);
+    }
+    limits.event_buffer_bytes = table.integer("event_buffer_bytes", limits.event_buffer_bytes,
+                                              least_buffer, max_stream_buffer_bytes);
+    limits.transfer_bytes_per_second = static_cast<int>(table.integer(
+        "transfer_bytes_per_second", limits.transfer_bytes_per_second, 4096, 16 << 20));
+    return limits;
+}
+
+MatchSettings read_settings(const ConfigTable& file, const GameType& game) {
+    MatchSettings settings;
+    settings.empty_timeout = read_seconds(file, "empty_timeout_s", settings.empty_timeout, 0s, 24h);
+    settings.tick = read_tick(file.table("tick"));
+    settings.rewind = read_rewind(file.table("rewind"));
+    settings.connection = read_connection(file.table("connection"), game);
+    if (settings.connection.timeout < 4 * settings.tick.max) {
+        file.table("connection")
+            .fail("timeout_s",
+                  "players would time out between ticks; allow four of the longest ticks");
+    }
+    return settings;
+}
+
+/// Starts a match, to catch a level that has more of something than the world has room for.
+void check_capacity(const ConfigTable& capacity, const Map& map) {
+    struct Check final : Outlet {
+        explicit Check(const Kind*& found) : full(found) {}
+        void spawn_refused(const Kind& kind) override { full = &kind; }
+        const Kind*& full;
+    };
+    const Kind* full = nullptr;
+    const Simulation trial(map, {}, Check(full));
+    if (full != nullptr) {
+        capacity.fail(full->layout().name,
+                      "the map starts with more than there is room for; raise it");
+    }
+}
+
+}  // namespace
+
+const GameType* find_game(Games games, std::string_view name) {
+    const auto found = std::ranges::find(games, name, &GameType::name);
+    return found == games.end() ? nullptr : *found;
+}
+
+HostedMap read_map_config(const ConfigTable& file, Games games) {
+    const GameType& game = read_game(file, games);
+    MapSource source(game);
+    source.name = file.path().stem().string();
+    source.seats = static_cast<int>(file.integer("max_players", source.seats, 1, max_seats));
+    source.rate.per_second = static_cast<int>(file.integer(
+        "steps_per_second", source.rate.per_second, min_steps_per_second, max_steps_per_second));
+    const MatchSettings settings = read_settings(file, game);
+
+    const ConfigTable capacity = file.table("capacity");
+    for (std::size_t index = 0; index < game.kinds.size(); ++index) {
+        if (int& count = source.capacities[index]; count > 0) {
+            count = static_cast<int>(
+                capacity.integer(game.kinds[index].layout().name, count, 1, max_slots));
+        }
+    }
+    read_rules(file.table("rules"), game.rules.layout(), source.rules.data());
+    source.level = read_level(file.table("level"));
+    file.reject_unknown_keys();
+
+    auto map = Map::compile(game, source);
+    if (!map) {
+        file.fail("level", printable(map.problem()));
+    }
+    check_capacity(capacity, **map);
+    return {*map, settings};
+}
+
+}  // namespace tactus

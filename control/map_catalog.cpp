@@ -1,0 +1,62 @@
+#include <fmt/format.h>
+
+#include <tactus/control/input_error.hpp>
+#include <tactus/control/map_catalog.hpp>
+#include <tactus/control/text.hpp>
+
+namespace tactus {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Beside a build in its source tree, or else under the working folder.
+fs::path bundled_maps() {
+    std::error_code ignored;
+    const fs::path program = fs::read_symlink("/proc/self/exe", ignored);
+    const fs::path in_tree = (program.parent_path() / "../../configs/maps").lexically_normal();
+    return fs::is_directory(in_tree, ignored) ? in_tree : "configs/maps";
+}
+
+}  // namespace
+
+MapCatalog::MapCatalog(const fs::path& folder, Games games)
+    : folder_(folder.empty() ? bundled_maps() : folder), games_(games) {
+    std::error_code error;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder_, error)) {
+        // Editors and macOS leave hidden files beside the real ones.
+        const std::string name = entry.path().stem().string();
+        if (entry.path().extension() == ".toml" && !name.starts_with('.')) {
+            names_.push_back(name);
+        }
+    }
+    if (names_.empty()) {
+        throw InputError(fmt::format("{}: {}; give --maps a folder of NAME.toml files",
+                                     printable(folder_.string()),
+                                     error ? error.message() : "there are no maps here"));
+    }
+    std::ranges::sort(names_);
+}
+
+HostedMap MapCatalog::load(const std::string& name) const {
+    if (!std::ranges::binary_search(names_, name)) {
+        throw InputError(no_such_map(name, names_));
+    }
+    return read_map_config(ConfigTable::load(folder_ / (name + ".toml")), games_);
+}
+
+std::map<std::string, HostedMap> MapCatalog::load_all() const {
+    std::map<std::string, HostedMap> maps;
+    for (const std::string& name : names_) {
+        maps.emplace(name, load(name));
+    }
+    return maps;
+}
+
+std::string no_such_map(std::string_view name, std::span<const std::string> known) {
+    const std::optional<std::string> meant = nearest(name, known);
+    return fmt::format("there is no map \"{}\"; {}", excerpt(name),
+                       printable(meant ? fmt::format("did you mean \"{}\"?", *meant)
+                                       : fmt::format("choose among {}", fmt::join(known, ", "))));
+}
+
+}  // namespace tactus

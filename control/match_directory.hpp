@@ -1,0 +1,67 @@
+// The control plane's index of a host's matches. The shards own the matches and have the last word
+// on their seats; this knows where each is, and remembers the recently ended.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include <tactus/shard/host.hpp>
+
+namespace tactus {
+
+struct MatchSummary {
+    MatchId id;
+    std::shared_ptr<const Map> map;
+    int shard = 0;
+    Match::Status status = Match::Status::lobby;
+    int players = 0;  ///< Connected.
+    int seats_taken = 0;
+    Step step;
+    Duration interval{};
+};
+
+struct PlayerSummary {
+    Seat seat;
+    Tenant tenant;
+    Address address;
+    Duration round_trip{};
+    float loss = 0;
+};
+
+/// Any thread may call it. A call that needs a shard may throw ShardUnresponsive.
+class MatchDirectory {
+public:
+    explicit MatchDirectory(Host& host) : host_(host), counts_(host.shards()) {}
+
+    /// On the shard with the fewest players to expect. None if every shard is full.
+    std::optional<MatchSummary> create(const HostedMap& hosted, bool endless);
+
+    /// Runs `work` on the match's shard if the match is still there, and gives its state after.
+    /// None if there is no such match.
+    std::optional<MatchSummary> visit(MatchId id, FunctionRef<void(Match&, Instant now)> work);
+
+    std::optional<MatchSummary> find(MatchId id);
+
+    /// Those still on a shard, by rising id, from the first after `after`.
+    std::vector<MatchSummary> list(MatchId after, std::size_t limit);
+
+    std::vector<PlayerSummary> players(const MatchSummary& match);
+
+    /// Frees the matches that the shards have finished with.
+    void collect_retired();
+
+private:
+    /// Ended matches past this many are forgotten, oldest first.
+    static constexpr std::size_t ended_kept = 10'000;
+
+    std::vector<int> shards_by_load();
+
+    Host& host_;
+    std::mutex mutex_;
+    std::vector<int> counts_;  ///< Seats in each shard's matches.
+    std::map<MatchId, MatchSummary> running_;
+    std::map<MatchId, MatchSummary> ended_;
+    std::deque<MatchId> ended_order_;
+};
+
+}  // namespace tactus
