@@ -8,6 +8,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
 # The presets compile each layer as one unit. It takes a third of the time, and lets the compiler
 # inline across files. So names in anonymous namespaces must differ within a layer.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# In such a unit g++ takes each source for a header.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)

@@ -7,7 +7,7 @@
 namespace tactus {
 namespace {
 
-std::string explain(int error) {
+std::string explain_refusal(int error) {
     switch (error) {
         case EPERM:
         case EACCES:
@@ -23,7 +23,7 @@ std::string explain(int error) {
 }  // namespace
 
 UringUnavailable::UringUnavailable(int error)
-    : std::runtime_error("io_uring is unavailable: " + explain(error)) {}
+    : std::runtime_error("io_uring is unavailable: " + explain_refusal(error)) {}
 
 std::string locked_memory_advice() {
     rlimit limit{};
