@@ -78,9 +78,8 @@ bool Presentation::blend(int slot) {
         return true;
     }
     // What we predicted and have since destroyed is gone, though older snapshots still show it.
-    const Track::State shown = received_.track(slot).at(shown_step());
-    if (shown.row != nullptr && is_exact(shown.version->detail) &&
-        !predictor_.world().is_alive(slot)) {
+    const HeldState shown = received_.held(slot, view_.shown());
+    if (shown.row != nullptr && is_exact(shown.detail) && !predictor_.world().is_alive(slot)) {
         return false;
     }
     kind.set_to_defaults(stored);

@@ -15,9 +15,6 @@ public:
 
     const View& view() const { return view_; }
 
-    /// The newest snapshot whose spawns and removals are showing.
-    Step shown_step() const { return view_.fraction < fraction_parts ? view_.from : view_.to; }
-
     bool is_lagging() const { return lagging_; }
     EntityId avatar() const { return avatar_; }
 

@@ -129,7 +129,7 @@ int Stage::update(Instant now, float loss) {
                           std::clamp(options_.extrapolation_ticks, 0, 3) * clocks_.interval(),
                           past_step < 0 ? 1 : std::min(past_step, 1.0));
     has_scene_ = true;
-    release_events(presentation_.shown_step());
+    release_events(presentation_.view().shown());
 
     stats_.tick_interval = clocks_.interval();
     stats_.render_delay = clocks_.delay();

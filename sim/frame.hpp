@@ -18,6 +18,9 @@ struct View {
     /// The present, for a player who has not said what they saw.
     static constexpr View of(Step step) { return {step, step}; }
 
+    /// The snapshot whose spawns, removals and unblended fields are showing.
+    constexpr Step shown() const { return fraction < fraction_parts ? from : to; }
+
     /// The match time that it shows.
     constexpr Duration time(StepRate rate) const {
         return rate.time_of(from) + rate.length(to - from) * fraction / fraction_parts;

@@ -35,8 +35,7 @@ void History::record(const World& world) {
 }
 
 std::uint64_t History::candidates(int block, const View& view) const {
-    const Step shown = view.fraction < fraction_parts ? view.from : view.to;
-    return alive_[entry_of(shown) * map_->blocks() + block];
+    return alive_[entry_of(view.shown()) * map_->blocks() + block];
 }
 
 const Code* History::row_at(std::size_t entry, int slot) const {

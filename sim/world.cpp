@@ -79,9 +79,15 @@ void World::set_presence(int slot, bool is_alive, bool is_awake) {
 
 void World::mirror(const World& other) {
     std::memcpy(bytes_.data(), other.bytes_.data(), entities_offset_);
-    each_slot(alive(), [&](int slot) {
-        std::memcpy(stored(slot), other.stored(slot), map_->pool_of_slot(slot).stride);
-    });
+    for (int block = 0; block < map_->blocks(); ++block) {
+        if (const std::uint64_t living = alive()[block]; living != 0) {
+            const int first = std::countr_zero(living);
+            const int slot = block * block_slots + first;
+            const auto count = static_cast<std::size_t>(std::bit_width(living >> first));
+            std::memcpy(stored(slot), other.stored(slot),
+                        count * map_->pool_of_block(block).stride);
+        }
+    }
 }
 
 std::uint64_t World::hash() const {

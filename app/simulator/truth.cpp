@@ -90,7 +90,7 @@ std::optional<Truth::Comparison> Truth::compare(const ReceivedWorld& received, S
         result.withheld += std::popcount(server.alive()[block] & ~client.alive()[block]);
     }
     client.each_slot(client.alive(), [&](int slot) {
-        const Step sent_at = received.track(slot).at(client.step()).version->step;
+        const Step sent_at = received.held(slot, client.step()).sent_at;
         const bool is_fresh = sent_at == client.step();
         result.updated += is_fresh ? 1 : 0;
         if (!server.is_alive(slot) || !agrees(server, client, slot, seat)) {

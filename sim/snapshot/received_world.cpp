@@ -8,19 +8,11 @@ ReceivedWorld::ReceivedWorld(const Map& map, Step near)
     latest_.header().step = near;
 }
 
-const Track& ReceivedWorld::track(int slot) const {
-    static const Track empty;
-    const std::vector<Track>& tracks = blocks_[slot / block_slots].tracks;
-    return tracks.empty() ? empty : tracks[slot % block_slots];
-}
-
 Step ReceivedWorld::oldest_baseline() const {
     return steps_.size() < baseline_ticks ? Step{} : steps_[steps_.size() - baseline_ticks];
 }
 
 std::optional<SnapshotHeader> ReceivedWorld::decode(Bytes snapshot) {
-    changes_.clear();
-    codes_.clear();
     checksums_.clear();
     for (Block& block : blocks_) {
         block.named = 0;
@@ -57,18 +49,18 @@ void ReceivedWorld::decode_group(ByteReader& in) {
     const auto absence = static_cast<Absence>(group.argument);
     if (absent && absence == Absence::withheld) {
         block.withheld |= slots;
-    } else if ((block.named & slots) != 0) {
+        return;
+    }
+    if ((block.named & slots) != 0) {
         in.fail();
-    } else if (absent) {
-        // A removal repeats until it is acknowledged.
-        for (const int index : SetBits{slots & latest_.alive()[group.block]}) {
-            changes_.push_back(
-                {group.block * block_slots + index, {header_.step, absence}, oldest_baseline()});
-        }
-        block.named |= slots;
-    } else {
+        return;
+    }
+    if (block.named == 0) {
+        block.pages.draft(header_.step);
+    }
+    block.named |= slots;
+    if (!absent) {
         decode_records(in, group, slots);
-        block.named |= slots;
     }
 }
 
@@ -85,38 +77,35 @@ void ReceivedWorld::decode_records(ByteReader& in, const GroupHeader& group, std
     const Projection& projection = kind.projection(detail);
     RiceOrders orders;
     orders.read(projection, in);
+    BlockPages& pages = blocks_[group.block].pages;
+    const Page& base = pages.at(baseline.step);
     for (const int index : SetBits{slots}) {
-        const int slot = group.block * block_slots + index;
-        const Code* base = projection.defaults.data();
-        if (!whole) {
-            const Track::State state = track(slot).at(baseline.step);
-            if (state.row == nullptr || state.version->detail != detail) {
-                in.fail();
-                return;
-            }
-            base = state.row;
+        const HeldState from =
+            whole ? HeldState{projection.defaults.data(), detail} : base.at(index);
+        if (from.row == nullptr || from.detail != detail) {
+            in.fail();
+            return;
         }
-        changes_.push_back({slot,
-                            {header_.step, {}, detail},
-                            whole ? oldest_baseline() : baseline.step,
-                            codes_.size()});
-        codes_.insert(codes_.end(), base, base + projection.columns.size());
-        decode_record(projection, orders, in, codes_.data() + changes_.back().first_code);
+        Code* row =
+            pages.draft().put(index, {from.row, detail, header_.step}, projection.columns.size());
+        decode_record(projection, orders, in, row);
     }
 }
 
 std::optional<DesyncReport> ReceivedWorld::apply(Step keep_from) {
     latest_.header().step = header_.step;
-    for (const Change& change : changes_) {
-        apply(change, keep_from);
-    }
     baselines_[header_.tick % baseline_ticks] = {header_.tick, header_.step};
     steps_.push_back(header_.step);
     while (steps_.size() > baseline_ticks && steps_[1] <= keep_from) {
         steps_.pop_front();
     }
-    if (header_.tick % baseline_ticks == 0) {
-        forget_the_departed(std::min(keep_from, oldest_baseline()));
+    keep_from = std::min(keep_from, oldest_baseline());
+    for (int number = 0; number < map_->blocks(); ++number) {
+        if (blocks_[number].named != 0) {
+            apply_block(number, keep_from);
+        } else if (header_.tick % baseline_ticks == 0) {
+            blocks_[number].pages.forget_if_empty(keep_from);
+        }
     }
     for (const Checksum& checksum : checksums_) {
         if (auto report = verify(checksum)) {
@@ -126,83 +115,70 @@ std::optional<DesyncReport> ReceivedWorld::apply(Step keep_from) {
     return {};
 }
 
-void ReceivedWorld::apply(const Change& change, Step keep_from) {
-    const Kind& kind = *map_->pool_of_slot(change.slot).kind;
-    const Columns columns = kind.projection(change.version.detail).columns;
-    const bool present = !change.version.absence;
-    const std::span<const Code> row(codes_.data() + change.first_code,
-                                    present ? columns.size() : 0);
-
-    Block& block = blocks_[change.slot / block_slots];
-    block.tracks.resize(block_slots);
-    block.tracked |= bit_at(change.slot % block_slots);
-    Track& track = block.tracks[change.slot % block_slots];
-    track.forget_before(std::min(keep_from, change.needed_from));
-    track.add(change.version, row,
-              std::max(kind.row(Precision::declared).size(), kind.row(Precision::exact).size()));
-
-    latest_.set_presence(change.slot, present, present && is_exact(change.version.detail));
-    if (present) {
-        kind.set_to_defaults(latest_.stored(change.slot));
-        write_row(columns, row.data(), latest_.stored(change.slot));
-        // Rules index by the owner, so it must be a seat whatever the server says.
-        Seat& owner = latest_.header_of(change.slot).owner;
-        owner = owner.index < map_->seats() ? owner : Seat{};
+void ReceivedWorld::apply_block(int number, Step keep_from) {
+    const Kind& kind = *map_->pool_of_block(number).kind;
+    Block& block = blocks_[number];
+    Page& page = block.pages.draft();
+    const Page& before = block.pages.at(header_.step);
+    for (const int index : SetBits{before.present() & ~block.named}) {
+        const HeldState unchanged = before.at(index);
+        page.put(index, unchanged, kind.projection(unchanged.detail).columns.size());
     }
+    for (const int index : SetBits{block.named}) {
+        show_latest(number * block_slots + index, page.at(index));
+    }
+    block.pages.commit(keep_from);
 }
 
-void ReceivedWorld::forget_the_departed(Step keep_from) {
-    for (int number = 0; number < map_->blocks(); ++number) {
-        Block& block = blocks_[number];
-        for (const int index : SetBits{block.tracked & ~latest_.alive()[number]}) {
-            if (block.tracks[index].at(latest_.step()).version->step <= keep_from) {
-                block.tracks[index] = {};
-                block.tracked &= ~bit_at(index);
-            }
-        }
+void ReceivedWorld::show_latest(int slot, const HeldState& state) {
+    const bool present = state.row != nullptr;
+    latest_.set_presence(slot, present, present && is_exact(state.detail));
+    if (present) {
+        const Kind& kind = *map_->pool_of_slot(slot).kind;
+        std::uint8_t* stored = latest_.stored(slot);
+        kind.set_to_defaults(stored);
+        write_row(kind.projection(state.detail).columns, state.row, stored);
+        // Rules index by the owner, so it must be a seat whatever the server says.
+        Seat& owner = reinterpret_cast<EntityHeader*>(stored)->owner;
+        owner = owner.index < map_->seats() ? owner : Seat{};
     }
 }
 
 std::optional<DesyncReport> ReceivedWorld::verify(const Checksum& checksum) const {
     const Kind& kind = *map_->pool_of_block(checksum.block).kind;
     const Block& block = blocks_[checksum.block];
-    const auto held = [&](int index) {
-        const Track::State state = block.tracks[index].at(header_.step);
-        return HeldRow{index, &kind.projection(state.version->detail), state.row};
+    const Page& page = block.pages.at(header_.step);
+    const auto row_of = [&](int index) {
+        const HeldState state = page.at(index);
+        return HeldRow{index, &kind.projection(state.detail), state.row};
     };
     const SetBits checked{latest_.alive()[checksum.block] & ~block.withheld};
     std::uint16_t sum = 0;
     for (const int index : checked) {
-        sum += held(index).hash(header_.step);
+        sum += row_of(index).hash(header_.step);
     }
     if (sum == checksum.sum) {
         return {};
     }
     DesyncReport report{.step = header_.step, .block = checksum.block, .withheld = block.withheld};
     for (const int index : checked) {
-        report.add(kind, held(index));
+        report.add(kind, row_of(index));
     }
     return report;
 }
 
-std::uint64_t ReceivedWorld::candidates(int block, const View&) const {
-    return blocks_[block].tracked;
+std::uint64_t ReceivedWorld::candidates(int block, const View& view) const {
+    return blocks_[block].pages.at(view.shown()).present();
 }
 
 bool ReceivedWorld::sample(int slot, const View& view, std::uint8_t* stored) const {
-    const Track::State from = track(slot).at(view.from);
-    const Track::State to = track(slot).at(view.to);
-    const Track::State& shown = view.fraction < fraction_parts ? from : to;
-    if (shown.row == nullptr) {
-        return false;
-    }
+    const HeldState from = held(slot, view.from);
+    const HeldState to = held(slot, view.to);
+    const Detail detail = (view.shown() == view.from ? from : to).detail;
     // Rows of different details have different columns, so they cannot be blended.
-    const auto row_of = [&](const Track::State& state) {
-        const bool alike = state.row != nullptr && state.version->detail == shown.version->detail;
-        return alike ? state.row : nullptr;
-    };
-    const Projection& projection = map_->pool_of_slot(slot).kind->projection(shown.version->detail);
-    return blend_rows(projection.columns, row_of(from), row_of(to), view.fraction, stored);
+    return blend_rows(map_->pool_of_slot(slot).kind->projection(detail).columns,
+                      from.detail == detail ? from.row : nullptr,
+                      to.detail == detail ? to.row : nullptr, view.fraction, stored);
 }
 
 bool ReceivedWorld::corrupt(Random& random) {
@@ -213,11 +189,19 @@ bool ReceivedWorld::corrupt(Random& random) {
     }
     const int slot = slots[random.below(slots.size())];
     const Kind& kind = *map_->pool_of_slot(slot).kind;
-    Track& track = blocks_[slot / block_slots].tracks[slot % block_slots];
-    const Columns columns = kind.projection(track.at(latest_.step()).version->detail).columns;
-    const int last = static_cast<int>(columns.size()) - 1;
-    track.corrupt(random.between(std::min(header_columns, last), last), random.between(1, 100));
-    write_row(columns, track.at(latest_.step()).row, latest_.stored(slot));
+    const Detail detail = held(slot, latest_.step()).detail;
+    const int last = static_cast<int>(kind.projection(detail).columns.size()) - 1;
+    const int column = random.between(std::min(header_columns, last), last);
+    const int error = random.between(1, 100);
+    // In every page, or the next delta from an older baseline would mend it unnoticed.
+    blocks_[slot / block_slots].pages.each_page([&](Page& page) {
+        const HeldState state = page.at(slot % block_slots);
+        if (state.row != nullptr && state.detail == detail) {
+            Code& code = page.row(slot % block_slots)[column];
+            code = static_cast<Code>(std::int64_t{code} + error);
+        }
+    });
+    show_latest(slot, held(slot, latest_.step()));
     return true;
 }
 

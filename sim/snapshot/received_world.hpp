@@ -5,8 +5,8 @@
 #include <deque>
 
 #include <tactus/sim/past.hpp>
+#include <tactus/sim/snapshot/block_pages.hpp>
 #include <tactus/sim/snapshot/checksum.hpp>
-#include <tactus/sim/snapshot/track.hpp>
 
 namespace tactus {
 
@@ -29,7 +29,10 @@ public:
     /// The steps of the snapshots that arrived, oldest first.
     const std::deque<Step>& steps() const { return steps_; }
 
-    const Track& track(int slot) const;
+    /// What a slot held at a step, as far as this client knew then.
+    HeldState held(int slot, Step step) const {
+        return blocks_[slot / block_slots].pages.at(step).at(slot % block_slots);
+    }
 
     std::uint64_t candidates(int block, const View& view) const override;
 
@@ -41,17 +44,11 @@ public:
 
 private:
     struct Block {
-        std::uint64_t tracked = 0;
-        std::uint64_t named = 0;  ///< By the snapshot being decoded.
-        std::uint64_t withheld = 0;
-        std::vector<Track> tracks;  ///< Empty until the block is first seen.
-    };
+        BlockPages pages;
 
-    struct Change {
-        int slot = 0;
-        Track::Version version;
-        Step needed_from;  ///< No later record of the slot has an older baseline.
-        std::size_t first_code = 0;
+        // In the snapshot being decoded.
+        std::uint64_t named = 0;
+        std::uint64_t withheld = 0;
     };
 
     struct Checksum {
@@ -66,8 +63,8 @@ private:
 
     void decode_group(ByteReader& in);
     void decode_records(ByteReader& in, const GroupHeader& group, std::uint64_t slots);
-    void apply(const Change& change, Step keep_from);
-    void forget_the_departed(Step keep_from);
+    void apply_block(int number, Step keep_from);
+    void show_latest(int slot, const HeldState& state);
     std::optional<DesyncReport> verify(const Checksum& checksum) const;
     Step oldest_baseline() const;
 
@@ -79,8 +76,6 @@ private:
 
     // What `decode` leaves for `apply`.
     SnapshotHeader header_;
-    std::vector<Change> changes_;
-    std::vector<Code> codes_;
     std::vector<Checksum> checksums_;
 };
 
