@@ -1,3 +1,4 @@
+#include <deque>
 #include <mutex>
 
 #include <concurrentqueue/concurrentqueue.h>
@@ -15,23 +16,19 @@ struct Traits : moodycamel::ConcurrentQueueDefaultTraits {
     static constexpr std::size_t EXPLICIT_INITIAL_INDEX_SIZE = 2 * longest_queue / BLOCK_SIZE;
 };
 
-/// All its memory is taken up front. Each producer is one thread at a time, and keeps its order.
+/// For one producer thread at a time, whose order it keeps. All its memory is taken up front.
 template <class T>
 class BoundedQueue {
 public:
-    BoundedQueue(std::size_t capacity_each, int producers) : queue_(capacity_each, producers, 0) {
-        tokens_.reserve(producers);
-        for (int index = 0; index < producers; ++index) {
-            tokens_.emplace_back(queue_);
-        }
-    }
+    /// The extra block is for the one that is partly read.
+    explicit BoundedQueue(std::size_t capacity) : queue_(capacity + Traits::BLOCK_SIZE) {}
 
-    bool push(int producer, const T& item) { return queue_.try_enqueue(tokens_[producer], item); }
+    bool push(const T& item) { return queue_.try_enqueue(producer_, item); }
     bool pop(T& item) { return queue_.try_dequeue(item); }
 
 private:
     moodycamel::ConcurrentQueue<T, Traits> queue_;
-    std::vector<moodycamel::ProducerToken> tokens_;
+    moodycamel::ProducerToken producer_{queue_};
 };
 
 /// Copies only the bytes that it holds; an input packet is a twentieth of the room.
@@ -68,12 +65,20 @@ private:
 
 struct Exchange::Mailbox {
     explicit Mailbox(int shards)
-        : packets(shards == 1 ? 0 : std::max<std::size_t>(longest_queue / shards, 64), shards) {}
+        : packets_each(shards == 1 ? 0 : std::max<std::size_t>(longest_queue / shards, 64)) {
+        for (int sender = 0; sender < shards; ++sender) {
+            packets.emplace_back(packets_each);
+        }
+    }
 
-    BoundedQueue<CarriedPacket> packets;
-    BoundedQueue<Task*> tasks{256, 1};
-    BoundedQueue<Notice> notices{longest_queue, 1};
-    BoundedQueue<HostedMatch*> retired{256, 1};
+    /// A queue for each sender. In a shared one a producer keeps for good all the room that it has
+    /// ever used, so one burst would shut the others out.
+    std::size_t packets_each;
+    std::deque<BoundedQueue<CarriedPacket>> packets;
+
+    BoundedQueue<Task*> tasks{256};
+    BoundedQueue<Notice> notices{longest_queue};
+    BoundedQueue<HostedMatch*> retired{256};
 
     /// The control threads share one producer. No shard ever takes this.
     std::mutex posting;
@@ -91,20 +96,22 @@ Exchange::~Exchange() {
 }
 
 bool Exchange::hand_off(int from, int to, const Datagram& datagram) {
-    return mailboxes_[to]->packets.push(from, CarriedPacket(datagram));
+    return mailboxes_[to]->packets[from].push(CarriedPacket(datagram));
 }
 
 void Exchange::each_handed_off(int shard, FunctionRef<void(const Datagram&)> visit) {
+    Mailbox& mailbox = *mailboxes_[shard];
     CarriedPacket packet;
-    for (std::size_t count = 0; count < longest_queue && mailboxes_[shard]->packets.pop(packet);
-         ++count) {
-        visit(packet.datagram());
+    for (BoundedQueue<CarriedPacket>& queue : mailbox.packets) {
+        for (std::size_t count = 0; count < mailbox.packets_each && queue.pop(packet); ++count) {
+            visit(packet.datagram());
+        }
     }
 }
 
 bool Exchange::post_task(int shard, Task& task) {
     const std::scoped_lock lock(mailboxes_[shard]->posting);
-    return mailboxes_[shard]->tasks.push(0, &task);
+    return mailboxes_[shard]->tasks.push(&task);
 }
 
 Task* Exchange::next_task(int shard) {
@@ -113,7 +120,7 @@ Task* Exchange::next_task(int shard) {
 }
 
 bool Exchange::post_notice(int shard, const Notice& notice) {
-    return mailboxes_[shard]->notices.push(0, notice);
+    return mailboxes_[shard]->notices.push(notice);
 }
 
 void Exchange::each_notice(FunctionRef<void(const Notice&)> visit) {
@@ -127,7 +134,7 @@ void Exchange::each_notice(FunctionRef<void(const Notice&)> visit) {
 }
 
 bool Exchange::retire(int shard, HostedMatch* hosted) {
-    return mailboxes_[shard]->retired.push(0, hosted);
+    return mailboxes_[shard]->retired.push(hosted);
 }
 
 std::unique_ptr<HostedMatch> Exchange::next_retired() {
