@@ -1,0 +1,86 @@
+// A Host on loopback with one match on each shard, and a test that runs on each back end.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <tactus/control/config/map_config.hpp>
+#include <tactus/control/config/server_config.hpp>
+#include <tactus/shard/host.hpp>
+
+#include "shard/players.hpp"
+
+namespace tactus {
+
+class LiveHost : public testing::TestWithParam<Backend> {
+protected:
+    void SetUp() override {
+        const Host probe({.udp = any_loopback_port, .pin = false}, key_);
+        if (GetParam() == Backend::uring && probe.started(0).backend != Backend::uring) {
+            GTEST_SKIP() << probe.started(0).fallback_reason;
+        }
+    }
+
+    void start(HostSettings settings) {
+        settings.pin = false;
+        settings.transport.backend = GetParam();
+        host.emplace(settings, key_);
+        for (int shard = 0; shard < settings.shards; ++shard) {
+            add_match(shard);
+        }
+    }
+
+    void add_match(int shard) {
+        const HostedMap room = read_map_config(ConfigTable::parse(room_map, "room"), only_arena());
+        auto made = std::make_unique<HostedMatch>(
+            MatchPlan{.id = match_on(shard), .hosted = room, .endless = true});
+        host->call(shard, [&](Shard& owner) { owner.adopt(made); });
+    }
+
+    void with_match(int shard, FunctionRef<void(Match&, Instant)> work) {
+        host->call(shard, [&](Shard& owner) { work(*owner.find(match_on(shard)), owner.now()); });
+    }
+
+    /// For a new player.
+    std::string ticket(int shard) {
+        const std::string name = "player-" + std::to_string(++serial_);
+        std::optional<Tenancy> tenancy;
+        with_match(shard, [&](Match& match, Instant now) {
+            tenancy = match.reserve({std::string_view(name)}, serial_, now);
+        });
+        const Route route{host->address(), static_cast<std::uint8_t>(shard)};
+        return Ticket::issue(key_, tenancy.value(), {route}).to_text();
+    }
+
+    /// Adds up the counter that `pick` finds in each shard's metrics.
+    std::uint64_t total(const auto& pick) const {
+        std::uint64_t sum = 0;
+        for (int shard = 0; shard < host->shards(); ++shard) {
+            sum += std::invoke(pick, host->metrics(shard)).value();
+        }
+        return sum;
+    }
+
+    std::uint64_t dropped(DropReason reason) const {
+        return total([&](const ShardMetrics& metrics) -> const Counter& {
+            return metrics.play.drops[static_cast<int>(reason)];
+        });
+    }
+
+    std::optional<Host> host;
+    LivePlayers players;
+
+private:
+    static MatchId match_on(int shard) { return {static_cast<std::uint64_t>(shard) + 1}; }
+
+    ClusterKey key_{secure_random<Key>()};
+    std::uint64_t serial_ = 0;
+};
+
+/// Gives each test its back end's name.
+inline std::ostream& operator<<(std::ostream& out, Backend backend) {
+    return out << name_of(backend);
+}
+
+inline const auto both_backends = testing::Values(Backend::socket, Backend::uring);
+
+}  // namespace tactus
