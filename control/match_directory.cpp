@@ -17,33 +17,50 @@ void refresh(MatchSummary& summary, const Match& match) {
 
 }  // namespace
 
-std::vector<int> MatchDirectory::shards_by_load() {
-    std::vector<int> shards(counts_.size());
-    std::iota(shards.begin(), shards.end(), 0);
+bool MatchDirectory::enter(MatchSummary& summary, std::vector<int>& untried) {
     const std::scoped_lock lock(mutex_);
-    std::ranges::stable_sort(shards, {}, [&](int shard) { return counts_[shard]; });
-    return shards;
+    const auto emptiest =
+        std::ranges::min_element(untried, {}, [&](int shard) { return counts_[shard]; });
+    if (emptiest == untried.end()) {
+        return false;
+    }
+    summary.shard = *emptiest;
+    untried.erase(emptiest);
+    counts_[summary.shard] += summary.map->seats();
+    running_.emplace(summary.id, summary);
+    return true;
+}
+
+void MatchDirectory::withdraw(const MatchSummary& summary) {
+    const std::scoped_lock lock(mutex_);
+    counts_[summary.shard] -= summary.map->seats();
+    running_.erase(summary.id);
 }
 
 std::optional<MatchSummary> MatchDirectory::create(const HostedMap& hosted, bool endless) {
     MatchSummary summary{.id = {secure_random<std::uint64_t>() | 1}, .map = hosted.map};
     auto made = std::make_unique<HostedMatch>(
         MatchPlan{summary.id, hosted, secure_random<std::uint64_t>(), endless});
-    for (const int shard : shards_by_load()) {
-        host_.call(shard, [&](Shard& owner) {
-            if (const Match* match = owner.adopt(made)) {
-                refresh(summary, *match);
-            }
-        });
+    std::vector<int> untried(host_.shards());
+    std::iota(untried.begin(), untried.end(), 0);
+    while (enter(summary, untried)) {
+        try {
+            host_.call(summary.shard, [&](Shard& owner) {
+                if (const Match* match = owner.adopt(made)) {
+                    refresh(summary, *match);
+                }
+            });
+        } catch (const ShardUnresponsive&) {
+            withdraw(summary);
+            throw;
+        }
         if (!made) {
-            summary.shard = shard;
             log(LogLevel::info, "match " + to_string(summary.id) + ": created, map " +
-                                    hosted.map->name() + ", shard " + std::to_string(shard));
-            const std::scoped_lock lock(mutex_);
-            counts_[shard] += hosted.map->seats();
-            running_.emplace(summary.id, summary);
+                                    hosted.map->name() + ", shard " +
+                                    std::to_string(summary.shard));
             return summary;
         }
+        withdraw(summary);
     }
     return {};
 }

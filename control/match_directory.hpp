@@ -54,7 +54,10 @@ private:
     /// Ended matches past this many are forgotten, oldest first.
     static constexpr std::size_t ended_kept = 10'000;
 
-    std::vector<int> shards_by_load();
+    /// Books the match on the emptiest untried shard, if there is one. This comes before the shard
+    /// has it, so that the next request sees its load, and so that it cannot retire unknown.
+    bool enter(MatchSummary& summary, std::vector<int>& untried);
+    void withdraw(const MatchSummary& summary);
 
     Host& host_;
     std::mutex mutex_;
