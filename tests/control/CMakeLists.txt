@@ -5,3 +5,7 @@ tactus_test(config_tests
 tactus_test(http_tests THREADED
     SOURCES http_client_test.cpp http_server_test.cpp
     LIBRARIES tactus_http)
+
+tactus_test(server_tests THREADED
+    SOURCES api_test.cpp server_config_test.cpp
+    LIBRARIES tactus_client tactus_control tactus_games nlohmann_json::nlohmann_json)
