@@ -3,6 +3,7 @@
 
 #include <tactus/app/commands.hpp>
 #include <tactus/app/simulator/scenario.hpp>
+#include <tactus/control/input_error.hpp>
 #include <tactus/control/text.hpp>
 
 namespace tactus {
@@ -16,6 +17,10 @@ bool has_any(const ConfigTable& table, std::initializer_list<std::string_view> k
 
 int CheckCommand::run(Games games) const {
     const ConfigTable table = ConfigTable::load(file);
+    if (table.keys().empty()) {
+        throw InputError(printable(file) +
+                         ": has no keys; give a server config, a map config or a scenario");
+    }
     // Any of a kind's own keys will do, so that one misspelt key does not change the kind.
     std::string_view kind = "server";
     if (has_any(table, {"game", "max_players", "tick", "rules", "level"})) {

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <csignal>
 #include <iostream>
 
@@ -14,6 +15,11 @@ namespace {
 
 constexpr int failure = 1;
 constexpr int bad_input = 2;
+
+/// A range lets it through, since it is neither too small nor too large.
+std::string refuse_nan(const std::string& text) {
+    return std::isnan(std::strtod(text.c_str(), nullptr)) ? text + " is not a number" : "";
+}
 
 void add_json(CLI::App& app, bool& json) {
     app.add_flag("--json", json, "Print the result as one JSON object");
@@ -33,7 +39,8 @@ void add_load(CLI::App& app, LoadPlan& plan) {
     app.add_option("--players", plan.players, "Bots in each match; by default it is full")
         ->check(CLI::Range(1, max_seats));
     app.add_option("--seconds", plan.seconds, "How long to play once all have joined")
-        ->check(CLI::Range(0.1, 86'400.0));
+        ->check(CLI::Range(0.1, 86'400.0))
+        ->check(refuse_nan);
     app.add_option("--threads", plan.threads, "Threads to run the bots on")
         ->check(CLI::Range(1, 256));
     app.add_option("--cipher", plan.cipher, "By default AES-GCM where the CPU has it")
