@@ -97,8 +97,8 @@ std::optional<Bytes> NoiseHandshake::read(MutableBytes message) {
 }
 
 SessionKeys NoiseHandshake::split() const {
-    const auto [from_client, from_server] = derive<2>(chaining_key_, {});
-    return {cipher_, from_client, from_server};
+    const auto [client_key, server_key] = derive<2>(chaining_key_, {});
+    return {cipher_, client_key, server_key};
 }
 
 }  // namespace tactus
