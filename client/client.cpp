@@ -294,6 +294,14 @@ void Client::update(DatagramSink& sink, Instant now) {
     }
 }
 
+void Client::prefetch_state() const {
+    if (state_ == ClientState::playing) {
+        link_->connection.prefetch_for_seal();
+        prefetch(&link_->server, sizeof(Link) - sizeof(Connection));
+        prefetch(stage_.get(), sizeof(Stage));
+    }
+}
+
 Instant Client::next_update(Instant now) const {
     if (state_ == ClientState::playing) {
         return stage_->next_step_at(now);

@@ -60,6 +60,9 @@ public:
     Seat seat() const override { return welcome_.seat; }
     bool send_command(int type, const void* command) override;
 
+    /// For a caller that runs thousands of clients in turn: this one is next.
+    void prefetch_state() const;
+
     /// For the simulator, which compares it with the server's world and may damage it.
     ReceivedWorld& received() { return stage_->received(); }
 

@@ -64,6 +64,12 @@ void ClockSync::on_snapshot(const SnapshotHeader& header, const std::optional<Ec
     }
 }
 
+Duration ClockSync::slowing_within(Duration time) const {
+    // The next snapshot may move the target a little, too.
+    const Duration too_far = lead_.value() - (uplink_.mean() + margin_ + frame_wait_) + 200us;
+    return std::max(std::min(too_far, time * (clock_slew_percent + 1) / 100), Duration{});
+}
+
 void ClockSync::note_frame_wait(Duration wait) {
     frame_wait_ += (std::min(wait, 2 * rate_.length()) - frame_wait_) / 32;
 }

@@ -59,6 +59,9 @@ public:
     Duration input_time(Instant now) const { return now.time_since_epoch() + lead_.value(); }
     Instant when_input_time_is(Duration time) const { return Instant{time - lead_.value()}; }
 
+    /// How much of the coming time the input clock will lose, as things stand.
+    Duration slowing_within(Duration time) const;
+
     /// When a packet sent now should arrive.
     Duration arrival_time(Instant now) const { return now.time_since_epoch() + uplink_.mean(); }
 

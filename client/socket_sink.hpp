@@ -8,17 +8,17 @@ namespace tactus {
 
 class SocketSink final : public DatagramSink {
 public:
-    MutableBytes prepare() override { return buffer_; }
+    MutableBytes prepare() override { return buffer; }
 
     /// A datagram that cannot be sent is one more lost datagram.
     void send(const Address& to, std::size_t size) override {
-        socket_.send(to, Bytes(buffer_).first(size));
+        socket_.send(to, Bytes(buffer).first(size));
     }
 
     /// Hands the client what has arrived, then updates it. A flood cannot hold up the frame.
     void pump(Client& client, Instant now) {
         for (int count = 0; count < max_packets_per_pump; ++count) {
-            const std::optional<UdpSocket::Received> received = socket_.receive(buffer_);
+            const std::optional<UdpSocket::Received> received = socket_.receive(buffer);
             if (!received) {
                 break;
             }
@@ -33,7 +33,9 @@ private:
     static constexpr int max_packets_per_pump = 1024;
 
     UdpSocket socket_;
-    std::array<std::uint8_t, max_datagram_bytes> buffer_{};
+
+    /// Nothing stays in it between calls, so the clients of a thread share one that is in cache.
+    static inline thread_local std::array<std::uint8_t, max_datagram_bytes> buffer{};
 };
 
 }  // namespace tactus

@@ -176,8 +176,9 @@ Instant Stage::next_step_at(Instant now) const {
     if (!clocks_.knows_uplink()) {
         return soon;
     }
-    return std::min(clocks_.when_input_time_is(map_->rate().time_of(predictor_.step() + 1)),
-                    soon + 2ms);
+    const Instant due = clocks_.when_input_time_is(map_->rate().time_of(predictor_.step() + 1));
+    // The clock may be slowed on the way there, and a frame that comes too soon runs no step.
+    return std::min(due + clocks_.slowing_within(due - now), soon + 2ms);
 }
 
 void Stage::write_inputs(int fresh, Instant now, ByteWriter& out) const {

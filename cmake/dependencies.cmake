@@ -20,5 +20,6 @@ find_library(IPSEC_MB_LIBRARY IPSec_MB)
 # mimalloc replaces malloc, which the sanitizers need to do themselves.
 if(NOT TACTUS_SANITIZE)
     find_package(mimalloc REQUIRED)
-    set(TACTUS_ALLOCATOR -Wl,--push-state,--no-as-needed mimalloc -Wl,--pop-state)
+    set(TACTUS_ALLOCATOR mimalloc)
+    set(TACTUS_ALLOCATOR_SOURCE ${PROJECT_SOURCE_DIR}/app/allocator.cpp)
 endif()

@@ -28,6 +28,7 @@ Match::Match(MatchPlan plan)
           Rate::per_second(2 * map().rate().per_second + 60, 2 * map().rate().per_second + 60)),
       clock_(map().rate(), settings().tick.max_catch_up),
       roster_(map().seats()),
+      has_commands_(map().seats()),
       inputs_(map(), settings().tick.max + earliest_input),
       frame_(map()),
       simulation_(map(), {plan_.uptime.step(map().rate()), {plan_.seed}, plan_.endless}),
@@ -204,11 +205,14 @@ void Match::gather(Seat seat) {
     if (!inputs_.fill(frame_, seat) && !player.steps_heard.empty()) {
         services_->counters.inputs_missed.add();
     }
-    StreamReceiver& commands = player.session.commands();
-    if (commands.empty() || player.session.state() != Session::State::playing) [[likely]] {
+    if (!has_commands_[seat.index]) [[likely]] {
         return;
     }
-    if (const std::optional<Bytes> command = commands.front()) {
+    StreamReceiver& commands = player.session.commands();
+    const bool playing = player.session.state() == Session::State::playing;
+    const std::optional<Bytes> command = playing ? commands.front() : std::nullopt;
+    has_commands_[seat.index] = command.has_value();
+    if (command) {
         if (frame_.add_command(seat, *command)) {
             services_->counters.commands.add();
         } else {
@@ -223,18 +227,19 @@ void Match::event(int type, const void* event, const To& to) {
     ByteWriter encoded(buffer);
     encode_message(map().game().events, type, event, encoded);
 
+    for (const std::uint32_t offset : map().game().events[type].entity_offsets()) {
+        const auto named = load<EntityId>(static_cast<const std::uint8_t*>(event) + offset);
+        if (world().contains(named)) {
+            replication_.expedite(named.slot);
+        }
+    }
+
     const auto deliver = [&](Seat seat) {
         if (seat.index >= map().seats() || session(seat).state() != Session::State::playing ||
             !world().seat(seat).connected) {
             return;
         }
         session(seat).queue_event(encoded.written());
-        for (const std::uint32_t offset : map().game().events[type].entity_offsets()) {
-            const auto named = load<EntityId>(static_cast<const std::uint8_t*>(event) + offset);
-            if (world().contains(named)) {
-                replication_.expedite(seat, named.slot);
-            }
-        }
         services_->counters.events.add();
         if (observer_ != nullptr) {
             observer_->event_queued(seat, encoded.written());
@@ -276,6 +281,19 @@ void Match::capture(Instant now) {
     }
 }
 
+void Match::prefetch_sends_after(int index) const {
+    if (index + 2 < map().seats()) {
+        players_[index + 2].prefetch_head();
+        players_[index + 2].session.connection().prefetch_for_seal();
+        replication_.prefetch_replica(seat_at(index + 2));
+    }
+    if (index + 1 < map().seats()) {
+        players_[index + 1].session.connection().prefetch_send_time();
+        players_[index + 1].session.events().prefetch_waiting();
+        replication_.prefetch_blocks(seat_at(index + 1));
+    }
+}
+
 void Match::send(Instant now) {
     const ConnectionSettings& limits = settings().connection;
     for (int index = 0; index < map().seats(); ++index) {
@@ -284,6 +302,7 @@ void Match::send(Instant now) {
         if (link.state() == Session::State::closed) {
             continue;
         }
+        prefetch_sends_after(index);
         const auto fault = link.is_open() ? link.age(interval_, limits.timeout) : std::nullopt;
         if (fault && can_reconnect(*fault)) {
             hold(seat, *fault, now);

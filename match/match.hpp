@@ -50,6 +50,10 @@ public:
     Session& session(Seat seat) { return players_[seat.index].session; }
     const Session& session(Seat seat) const { return players_[seat.index].session; }
 
+    /// For a packet that is a few places down the batch, and then for one that is next.
+    void prefetch_player(Seat seat) const;
+    void prefetch_next_input(Seat seat);
+
     /// How many packets a player may send.
     Rate packet_rate() const { return packet_rate_; }
 
@@ -80,6 +84,12 @@ private:
         PacketWindow steps_heard;  ///< The steps whose input has arrived.
         ViewJudge judge;
         Session session;
+
+        /// All that lies before the connection, which sees to itself.
+        void prefetch_head() const {
+            prefetch(this, reinterpret_cast<const char*>(&session.connection()) -
+                               reinterpret_cast<const char*>(this));
+        }
     };
 
     const MatchSettings& settings() const { return plan_.hosted.settings; }
@@ -96,6 +106,7 @@ private:
     void keep_time(Instant now);
     void run_step();
     void gather(Seat seat);
+    void prefetch_sends_after(int index) const;
 
     void event(int type, const void* event, const To& to) override;
     void spawn_refused(const Kind& /*kind*/) override { services_->counters.spawns_refused.add(); }
@@ -115,6 +126,7 @@ private:
     MatchClock clock_;
     Roster roster_;
     std::vector<Player> players_;
+    std::vector<bool> has_commands_;  ///< Perhaps. It spares each step a look at every session.
     InputBuffer inputs_;
     Frame frame_;
     Simulation simulation_;

@@ -3,6 +3,18 @@
 
 namespace tactus {
 
+void Match::prefetch_player(Seat seat) const {
+    players_[seat.index].prefetch_head();
+    session(seat).connection().prefetch_for_open();
+}
+
+void Match::prefetch_next_input(Seat seat) {
+    const Step expected{static_cast<std::int64_t>(players_[seat.index].steps_heard.end())};
+    prefetch(&inputs_.entry(expected, seat), cache_line_bytes + 1);
+    session(seat).connection().prefetch_send_time();
+    session(seat).events().prefetch_waiting();
+}
+
 std::optional<DropReason> Match::receive(Seat seat, const OpenedPacket& packet, const Address& from,
                                          Instant now) {
     Frames frames;
@@ -28,6 +40,9 @@ std::optional<DropReason> Match::receive(Seat seat, const OpenedPacket& packet, 
     if (session(seat).take(*services_, packet, frames, from, now)) {
         services_->counters.address_changes.add();
         services_->notices.post(notice(Notice::Kind::roamed, seat));
+    }
+    if (frames.segment) {
+        has_commands_[seat.index] = true;
     }
     if (batch) {
         accept_inputs(seat, *batch, *fresh, now);

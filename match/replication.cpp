@@ -2,7 +2,8 @@
 
 namespace tactus {
 
-Replication::Replication(const Map& map, std::uint64_t first_tick) : ring_(map, first_tick) {
+Replication::Replication(const Map& map, std::uint64_t first_tick)
+    : ring_(map, first_tick), named_(map.blocks()), named_next_(map.blocks()) {
     replicas_.reserve(map.seats());
     for (int index = 0; index < map.seats(); ++index) {
         replicas_.emplace_back(map, seat_at(index));
@@ -17,6 +18,8 @@ void Replication::capture(const World& world, const SnapshotHeader& header) {
     header_ = header;
     header_.tick = static_cast<std::uint8_t>(ring_.tick());
 
+    named_.swap(named_next_);
+    std::ranges::fill(named_next_, 0);
     everything_.clear();
     for (int block = 0; block < world.map().blocks(); ++block) {
         if (const std::uint64_t alive = world.alive()[block]; alive != 0) {
@@ -31,6 +34,9 @@ void Replication::send(MatchServices& services, const World& world, Seat seat, S
     Replica& replica = replicas_[seat.index];
     replica.acknowledge([&](std::uint64_t number) { return connection.is_acknowledged(number); });
     replica.begin(ring_, connection.next_number(), world.seat(seat).team, everything_);
+    for (ReplicaBlock& block : replica.blocks()) {
+        block.urgent |= named_[block.block] & block.relevant;
+    }
     if (checksums_due_ && !replica.checksum_cursor()) {
         replica.checksum_cursor() = 0;
     }

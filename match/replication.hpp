@@ -21,7 +21,12 @@ public:
     /// The step of the newest snapshot.
     Step step() const { return header_.step; }
 
-    void expedite(Seat seat, int slot) { replicas_[seat.index].expedite(slot); }
+    /// Makes sure that clients have the entity no later than an event that names it.
+    void expedite(int slot) { named_next_[slot / block_slots] |= bit_at(slot % block_slots); }
+
+    // For the seat after next, and for the next.
+    void prefetch_replica(Seat seat) const { prefetch(&replicas_[seat.index], sizeof(Replica)); }
+    void prefetch_blocks(Seat seat) const { replicas_[seat.index].prefetch_blocks(); }
 
     std::optional<Desync> resynchronise(Seat seat, const DesyncReport& report) {
         return replicas_[seat.index].resynchronise(ring_, report);
@@ -31,6 +36,8 @@ private:
     SnapshotRing ring_;
     std::vector<Replica> replicas_;
     std::vector<SlotSet> everything_;
+    std::vector<std::uint64_t> named_;  ///< By this tick's events, block by block.
+    std::vector<std::uint64_t> named_next_;
     SnapshotHeader header_;
     bool checksums_due_ = false;
 };

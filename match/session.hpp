@@ -35,6 +35,7 @@ public:
     }
 
     const Connection& connection() const { return connection_; }
+    const StreamSender& events() const { return events_; }
     const Address& address() const { return address_; }
 
     /// Charges one packet. Only for those that have proved authentic, so forgeries cost nothing.

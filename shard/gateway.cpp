@@ -152,14 +152,26 @@ Gateway::Outcome Gateway::accept(const Hello& hello, const Token& token, const A
     return {};
 }
 
+Gateway::Place Gateway::place_of(ConnectionId id) const {
+    const auto index = static_cast<int>(id.value >> 8 & 0xffff);
+    const Place place{matches_.at(index), index, seat_at(id.value >> 24 & 0xffff)};
+    return place.hosted != nullptr && place.seat.index < place.hosted->doors.size() ? place
+                                                                                    : Place{};
+}
+
+std::pair<Match*, Seat> Gateway::claimant(const Datagram& datagram) const {
+    const std::optional<ConnectionId> id = Connection::id_in(datagram.bytes);
+    const Place place = id ? place_of(*id) : Place{};
+    return {place.hosted != nullptr ? &place.hosted->match : nullptr, place.seat};
+}
+
 Gateway::Outcome Gateway::receive_data(const Datagram& datagram, Instant now) {
     const std::optional<ConnectionId> id = Connection::id_in(datagram.bytes);
     if (!id) {
         return DropReason::malformed;
     }
-    const auto index = static_cast<int>(id->value >> 8 & 0xffff);
-    const Place place{matches_.at(index), index, seat_at(id->value >> 24 & 0xffff)};
-    if (place.hosted == nullptr || place.seat.index >= place.hosted->doors.size()) {
+    const Place place = place_of(*id);
+    if (place.hosted == nullptr) {
         return DropReason::unknown_connection;
     }
     Match& match = place.hosted->match;

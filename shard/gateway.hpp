@@ -23,6 +23,9 @@ public:
 
     void begin_wake() { key_exchanges_left_ = settings_.key_exchanges_per_wake; }
 
+    /// The player whose connection a packet claims to be, unchecked. Null if it names none.
+    std::pair<Match*, Seat> claimant(const Datagram& datagram) const;
+
     /// A packet that was steered to this shard. One that is dropped is counted.
     void receive(const Datagram& datagram, Instant now);
 
@@ -38,6 +41,7 @@ private:
 
     using Outcome = std::optional<DropReason>;
 
+    Place place_of(ConnectionId id) const;
     Outcome dispatch(const Datagram& datagram, Instant now);
     Outcome receive_knock(const Datagram& datagram, Instant now);
     Outcome receive_hello(const Datagram& datagram, Instant now);

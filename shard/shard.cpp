@@ -103,12 +103,30 @@ void Shard::receive(Instant now) {
             break;
         }
         metrics_.packets_received.add(batch.size());
-        for (const Datagram& datagram : batch) {
-            route(datagram, now);
-        }
+        route_all(batch, now);
     }
     exchange_.each_handed_off(index_,
                               [&](const Datagram& datagram) { gateway_.receive(datagram, now); });
+}
+
+void Shard::route_all(std::span<const Datagram> batch, Instant now) {
+    // A pipeline: a player's state is asked for, then what that state points to, then it is used.
+    constexpr std::ptrdiff_t far = 3;
+    const auto claimant = [&](std::ptrdiff_t index) {
+        return index >= 0 && index < std::ssize(batch) ? gateway_.claimant(batch[index])
+                                                       : std::pair<Match*, Seat>{};
+    };
+    for (std::ptrdiff_t index = -far; index < std::ssize(batch); ++index) {
+        if (const auto [match, seat] = claimant(index + far); match != nullptr) {
+            match->prefetch_player(seat);
+        }
+        if (const auto [match, seat] = claimant(index + 1); match != nullptr) {
+            match->prefetch_next_input(seat);
+        }
+        if (index >= 0) {
+            route(batch[index], now);
+        }
+    }
 }
 
 void Shard::route(const Datagram& datagram, Instant now) {

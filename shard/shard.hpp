@@ -57,6 +57,7 @@ public:
 
 private:
     void receive(Instant now);
+    void route_all(std::span<const Datagram> batch, Instant now);
     void route(const Datagram& datagram, Instant now);
     void run_tasks();
     Instant tick(int place, Instant start);

@@ -5,7 +5,7 @@ namespace tactus {
 namespace {
 
 constexpr Duration wake_interval = 1ms;
-constexpr Duration publish_interval = 100ms;
+constexpr Duration publish_interval = 200ms;
 
 /// A pace that one shard's key exchanges and the gateway's limit for one address keep up with.
 constexpr int joins_per_wake = 1;
@@ -99,25 +99,36 @@ void Crowd::publish() {
     totals_ = std::move(totals);
 }
 
+void Crowd::run_frames(Instant due) {
+    due_.clear();
+    for (std::size_t index = 0; index < next_frames_.size(); ++index) {
+        if (next_frames_[index] <= due) {
+            due_.push_back(index);
+        }
+    }
+    for (std::size_t turn = 0; turn < due_.size(); ++turn) {
+        if (turn + 2 < due_.size()) {
+            prefetch(&members_[due_[turn + 2]], sizeof(Member));
+            members_[due_[turn + 1]].client.prefetch_state();
+        }
+        Member& member = members_[due_[turn]];
+        const Instant now = SystemClock().now();
+        member.bot.play(member.client);
+        member.sink.pump(member.client, now);
+        while (const std::optional<AnyEvent> event = member.client.poll_event()) {
+            events_ += event->is_effect ? 0 : 1;
+        }
+        next_frames_[due_[turn]] = member.client.next_update(now);
+    }
+}
+
 void Crowd::run(const std::stop_token& stop) {
     const SystemClock clock;
     Instant publish_at = clock.now();
     while (!stop.stop_requested()) {
         const Instant start = clock.now();
         admit(start);
-        for (std::size_t index = 0; index < next_frames_.size(); ++index) {
-            if (next_frames_[index] > start) {
-                continue;
-            }
-            Member& member = members_[index];
-            const Instant now = clock.now();
-            member.bot.play(member.client);
-            member.sink.pump(member.client, now);
-            while (const std::optional<AnyEvent> event = member.client.poll_event()) {
-                events_ += event->is_effect ? 0 : 1;
-            }
-            next_frames_[index] = member.client.next_update(now);
-        }
+        run_frames(start);
         if (start >= publish_at) {
             publish();
             publish_at = start + publish_interval;

@@ -58,12 +58,14 @@ private:
 
     void run(const std::stop_token& stop);
     void admit(Instant now);
+    void run_frames(Instant due);
     void publish();
 
     const GameType& game_;
     ClientOptions options_;
     std::deque<Member> members_;
     std::vector<Instant> next_frames_;
+    std::vector<std::size_t> due_;
     std::uint64_t events_ = 0;
     Duration busy_{};
 

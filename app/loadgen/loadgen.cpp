@@ -105,7 +105,7 @@ public:
         const Duration played = clock_.now() - began;
         std::ranges::for_each(crowds_, &Crowd::stop);
         return result(totals(), played,
-                      to_seconds(totals().busy - before.busy) / to_seconds(played + 100ms));
+                      to_seconds(totals().busy - before.busy) / to_seconds(played));
     }
 
 private:

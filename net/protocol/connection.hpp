@@ -56,6 +56,20 @@ public:
     /// Encrypts what `begin` started, and returns the datagram's size.
     std::size_t seal(const ByteWriter& packet, Instant now);
 
+    // Each is for a little before the call, and reads nothing itself.
+    void prefetch_for_open() const {
+        prefetch(this, 2 * cache_line_bytes);
+        opening_.prefetch_for(cache_line_bytes);
+    }
+
+    void prefetch_for_seal() const {
+        prefetch(this, 2 * cache_line_bytes);
+        sealing_.prefetch_for(6 * cache_line_bytes);
+    }
+
+    /// For after one of those has had time to take effect.
+    void prefetch_send_time() const { prefetch(&send_times_[next_number_ % timed_packets]); }
+
     std::uint64_t next_number() const { return next_number_; }
     bool is_acknowledged(std::uint64_t number) const { return acknowledged_.contains(number); }
 

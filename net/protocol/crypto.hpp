@@ -1,9 +1,11 @@
 // Every cryptographic primitive that the protocol uses. A port to a new platform supplies these.
 #pragma once
 
+#include <algorithm>
 #include <initializer_list>
 
 #include <tactus/core/bytes.hpp>
+#include <tactus/core/prefetch.hpp>
 
 namespace tactus {
 
@@ -56,6 +58,16 @@ public:
 
     /// If it is false, the bytes are garbage.
     [[nodiscard]] bool open(std::uint64_t counter, Bytes associated, MutableBytes sealed) const;
+
+    /// The round keys, and the powers of the hash key that a text of about this size needs.
+    void prefetch_for(std::size_t text_bytes) const {
+        constexpr std::size_t round_key_bytes = 240;
+        const std::size_t powers =
+            std::min(text_bytes + cache_line_bytes, state_.size() - round_key_bytes);
+        prefetch(state_.data(), round_key_bytes);
+        prefetch(state_.data() + state_.size() - powers, powers);
+        prefetch(&engine_);
+    }
 
 private:
     enum class Engine : std::uint8_t { chacha_poly, sodium_aes, ipsec_aes };

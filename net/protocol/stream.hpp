@@ -33,6 +33,7 @@ public:
     void acknowledge(std::uint16_t offset);
 
     bool empty() const { return waiting_.empty(); }
+    void prefetch_waiting() const { prefetch(waiting_.data()); }
 
 private:
     std::vector<std::uint8_t> waiting_;  ///< Never grows past its first capacity.

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include <tactus/core/prefetch.hpp>
 #include <tactus/sim/map.hpp>
 #include <tactus/sim/snapshot/format.hpp>
 
@@ -31,8 +32,14 @@ public:
                 step_ - std::uint32_t{static_cast<std::uint32_t>(step_.number) - entry.sent_at}};
     }
 
+    void prefetch_all() const {
+        prefetch(&entries_, sizeof entries_);
+        prefetch(codes_.data(), codes_.size() * sizeof(Code));
+    }
+
     /// Empties it, and keeps its memory.
     void begin(Step step) {
+        prefetch_all();
         step_ = step;
         present_ = 0;
         codes_.clear();

@@ -1,3 +1,4 @@
+#include <tactus/core/prefetch.hpp>
 #include <tactus/sim/snapshot/received_world.hpp>
 #include <tactus/sim/snapshot/record.hpp>
 
@@ -79,6 +80,9 @@ void ReceivedWorld::decode_records(ByteReader& in, const GroupHeader& group, std
     orders.read(projection, in);
     BlockPages& pages = blocks_[group.block].pages;
     const Page& base = pages.at(baseline.step);
+    if (!whole && std::popcount(slots) > block_slots / 4) {
+        base.prefetch_all();
+    }
     for (const int index : SetBits{slots}) {
         const HeldState from =
             whole ? HeldState{projection.defaults.data(), detail} : base.at(index);
@@ -123,6 +127,10 @@ void ReceivedWorld::apply_block(int number, Step keep_from) {
     for (const int index : SetBits{before.present() & ~block.named}) {
         const HeldState unchanged = before.at(index);
         page.put(index, unchanged, kind.projection(unchanged.detail).columns.size());
+    }
+    // The stores below would otherwise miss the cache one after another.
+    for (const int index : SetBits{block.named}) {
+        prefetch(latest_.stored(number * block_slots + index), kind.layout().size());
     }
     for (const int index : SetBits{block.named}) {
         show_latest(number * block_slots + index, page.at(index));

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <tactus/core/function_ref.hpp>
+#include <tactus/core/prefetch.hpp>
 #include <tactus/sim/snapshot/checksum.hpp>
 #include <tactus/sim/snapshot/snapshot_ring.hpp>
 
@@ -19,7 +20,7 @@ struct SlotSet {
 };
 
 /// A block that has something in the client's view, or had.
-struct ReplicaBlock {
+struct alignas(cache_line_bytes) ReplicaBlock {
     int block = 0;
     std::uint64_t relevant = 0;  ///< What the client should have.
     std::uint64_t owned = 0;     ///< Those of them sent at the owner's detail,
@@ -66,9 +67,13 @@ public:
         awaited_ &= (acknowledged_ & (0 - acknowledged_)) - 1;
     }
 
-    /// Makes sure that the client has the entity no later than an event that names it.
-    void expedite(int slot) {
-        find_or_add(slot / block_slots).urgent |= bit_at(slot % block_slots);
+    /// What the next tick will touch, on a link with the usual few ticks of delay.
+    void prefetch_blocks() const {
+        for (const ReplicaBlock& block : blocks_) {
+            prefetch(&block);
+            prefetch(&block.covered[entry(-1)]);
+            prefetch(&block.covered[entry(3)]);
+        }
     }
 
     /// Finds the fault, and sends everything afresh. None if that was done after the reported step.

@@ -1,0 +1,16 @@
+tactus_test(simulator_tests SOURCES simulator_test.cpp LIBRARIES tactus_app tactus_games)
+
+# Each bundled scenario holds its own expectations. The full matches are too slow for sanitizers.
+file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/scenarios/*.toml)
+foreach(scenario ${scenarios})
+    get_filename_component(name ${scenario} NAME_WE)
+    add_test(NAME Scenario.${name} COMMAND tactus simulate ${scenario})
+    file(STRINGS ${scenario} crowded REGEX "^players = [0-9][0-9]")
+    if(crowded)
+        set_tests_properties(Scenario.${name} PROPERTIES LABELS long)
+    endif()
+endforeach()
+
+add_test(NAME Swarm.FirstSeeds COMMAND tactus simulate --swarm 8)
+add_test(NAME Swarm.MoreSeeds COMMAND tactus simulate --swarm 60 --seed 9)
+set_tests_properties(Swarm.MoreSeeds PROPERTIES LABELS long)
