@@ -115,15 +115,17 @@ public:
 
     std::uint32_t varint() {
         std::uint32_t value = 0;
-        for (int shift = 0; shift < 35; shift += 7) {
+        for (int shift = 0;; shift += 7) {
             const std::uint32_t byte = u8();
+            if (shift == 28 && byte > 0x0f) {
+                fail();  // It has more than 32 bits.
+                return 0;
+            }
             value |= (byte & 0x7f) << shift;
             if (byte < 0x80) {
                 return value;
             }
         }
-        fail();
-        return 0;
     }
 
     Bytes bytes(std::size_t count) {
