@@ -8,7 +8,7 @@
 
 namespace tactus {
 
-/// Up to `Capacity` elements. Those past the size always hold the default value.
+/// Up to `Capacity` elements. What lies past the size means nothing.
 template <class T, std::size_t Capacity>
 struct List {
     static_assert(Capacity < 65536, "a List holds at most 65,535 elements");
@@ -42,7 +42,9 @@ struct List {
     constexpr const T* begin() const { return items.data(); }
     constexpr const T* end() const { return items.data() + count; }
 
-    friend constexpr bool operator==(const List&, const List&) = default;
+    friend constexpr bool operator==(const List& a, const List& b) {
+        return std::equal(a.begin(), a.end(), b.begin(), b.end());
+    }
 };
 
 /// Up to `Capacity` bytes of UTF-8. Longer text is cut between two characters.
