@@ -51,7 +51,8 @@ std::variant<OpenedPacket, DropReason> Connection::open(MutableBytes packet) con
     }
     const auto low = load<std::uint16_t>(packet.data() + header - number_bits / 8);
     const std::uint64_t number = expand_low_bits(low, number_bits, received_.end());
-    if (!received_.is_fresh(number)) {
+    // Early in a connection the nearest number may lie before the first, and so wrap below zero.
+    if (static_cast<std::int64_t>(number - first_number_) < 0 || !received_.is_fresh(number)) {
         return DropReason::replayed;
     }
     if (!opening_.open(number, packet.first(header), packet.subspan(header))) {
