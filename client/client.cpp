@@ -14,9 +14,6 @@ constexpr Duration first_answer_patience = 3s;
 /// Events that a game never polls are dropped past this many, oldest first.
 constexpr std::size_t max_unpolled_events = 65536;
 
-/// Bounds on what a server may say, so that sums of times cannot overflow.
-constexpr Step last_step{std::int64_t{1} << 36};
-
 }  // namespace
 
 Client::Client(const GameType& game, std::string_view ticket, ClientOptions options, Instant now)
@@ -118,7 +115,7 @@ void Client::open_link(const Handshaker::Accepted& accepted, Instant now) {
         return;
     }
     if (welcome.map_bytes == 0 || welcome.map_bytes > max_transfer_bytes || welcome.step < Step{} ||
-        welcome.step > last_step) {
+        welcome.step.number > max_step_number) {
         close(DisconnectReason::protocol_error);
         return;
     }

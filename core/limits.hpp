@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace tactus {
 
@@ -21,6 +22,10 @@ inline constexpr int max_slots = 65472;
 /// Steps a second. A map outside these is refused.
 inline constexpr int min_steps_per_second = 20;
 inline constexpr int max_steps_per_second = 128;
+
+/// Seventeen years of steps at the highest rate. A client refuses a later one from a server, so
+/// that sums of times cannot overflow.
+inline constexpr std::int64_t max_step_number = std::int64_t{1} << 36;
 
 /// How many ticks old a delta's baseline may be. Beyond it an entity is sent whole.
 inline constexpr int baseline_ticks = 32;

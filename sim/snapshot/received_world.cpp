@@ -21,7 +21,8 @@ std::optional<SnapshotHeader> ReceivedWorld::decode(Bytes snapshot) {
     }
     ByteReader in(snapshot);
     header_ = SnapshotHeader::read(in, latest_.step());
-    if (header_.step.number < 0 || (!steps_.empty() && header_.step <= steps_.back())) {
+    if (header_.step.number < 0 || header_.step.number > max_step_number ||
+        (!steps_.empty() && header_.step <= steps_.back())) {
         return {};
     }
     while (!in.at_end()) {
