@@ -13,9 +13,9 @@ struct Address {
     std::uint16_t port = 0;
 
     static constexpr Address ipv4(std::array<std::uint8_t, 4> octets, std::uint16_t port) {
-        return {{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, octets[0], octets[1], octets[2],
-                 octets[3]},
-                port};
+        return {
+            {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, octets[0], octets[1], octets[2], octets[3]},
+            port};
     }
 
     constexpr bool is_ipv4() const {

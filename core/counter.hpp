@@ -24,7 +24,7 @@ private:
 class Histogram {
 public:
     /// The upper bound of each bucket. One more bucket takes all that is longer.
-    static constexpr std::array<Duration, 14> bounds{5us,   10us, 25us, 50us, 100us, 250us, 500us,
+    static constexpr std::array<Duration, 14> bounds{5us, 10us, 25us, 50us, 100us, 250us, 500us,
                                                      1ms, 2ms,  5ms,  10ms, 16ms,  50ms,  250ms};
 
     void record(Duration duration) {

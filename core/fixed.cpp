@@ -39,10 +39,10 @@ Fixed sin(Angle angle) {
     const std::int64_t size = std::abs(std::int64_t{angle.raw});
     const std::int64_t folded = std::min(size, 2 * quarter_turn - size);
     // The Taylor series of sin(x pi/2), to the ninth power.
-    const std::int64_t sine = odd_polynomial(
-        folded << (precise_bits - 14),
-        {precise(0.000160441), precise(-0.004681754), precise(0.079692626), precise(-0.645964098),
-         precise(1.570796327)});
+    const std::int64_t sine =
+        odd_polynomial(folded << (precise_bits - 14),
+                       {precise(0.000160441), precise(-0.004681754), precise(0.079692626),
+                        precise(-0.645964098), precise(1.570796327)});
     const std::int64_t rounded = (sine + (1 << 13)) >> (precise_bits - Fixed::fraction_bits);
     return Fixed::from_raw(angle.raw < 0 ? -rounded : rounded);
 }
@@ -75,7 +75,8 @@ Angle atan2(Fixed y, Fixed x) {
 std::uint32_t integer_sqrt(std::uint64_t value) {
     // The floating-point root is only a first guess: the loops make the result exact everywhere.
     constexpr std::uint64_t largest = 0xffffffff;
-    auto root = std::min(static_cast<std::uint64_t>(std::sqrt(static_cast<double>(value))), largest);
+    auto root =
+        std::min(static_cast<std::uint64_t>(std::sqrt(static_cast<double>(value))), largest);
     while (root * root > value) {
         --root;
     }
