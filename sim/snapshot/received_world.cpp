@@ -3,6 +3,15 @@
 #include <tactus/sim/snapshot/record.hpp>
 
 namespace tactus {
+namespace {
+
+/// Games index by the owner, so it must be a seat whatever the server says.
+void vet_owner(const Map& map, std::uint8_t* stored) {
+    Seat& owner = reinterpret_cast<EntityHeader*>(stored)->owner;
+    owner = owner.index < map.seats() ? owner : Seat{};
+}
+
+}  // namespace
 
 ReceivedWorld::ReceivedWorld(const Map& map, Step near)
     : map_(&map), latest_(map), blocks_(map.blocks()) {
@@ -147,9 +156,7 @@ void ReceivedWorld::show_latest(int slot, const HeldState& state) {
         std::uint8_t* stored = latest_.stored(slot);
         kind.set_to_defaults(stored);
         write_row(kind.projection(state.detail).columns, state.row, stored);
-        // Rules index by the owner, so it must be a seat whatever the server says.
-        Seat& owner = reinterpret_cast<EntityHeader*>(stored)->owner;
-        owner = owner.index < map_->seats() ? owner : Seat{};
+        vet_owner(*map_, stored);
     }
 }
 
@@ -185,9 +192,11 @@ bool ReceivedWorld::sample(int slot, const View& view, std::uint8_t* stored) con
     const HeldState to = held(slot, view.to);
     const Detail detail = (view.shown() == view.from ? from : to).detail;
     // Rows of different details have different columns, so they cannot be blended.
-    return blend_rows(map_->pool_of_slot(slot).kind->projection(detail).columns,
-                      from.detail == detail ? from.row : nullptr,
-                      to.detail == detail ? to.row : nullptr, view.fraction, stored);
+    const bool present = blend_rows(map_->pool_of_slot(slot).kind->projection(detail).columns,
+                                    from.detail == detail ? from.row : nullptr,
+                                    to.detail == detail ? to.row : nullptr, view.fraction, stored);
+    vet_owner(*map_, stored);
+    return present;
 }
 
 bool ReceivedWorld::corrupt(Random& random) {

@@ -311,6 +311,23 @@ TEST_F(CrateYard, ACorruptionIsLocatedByEntityAndFieldAndHealed) {
     }
 }
 
+TEST(Snapshots, AnOwnerWhoIsNoSeatIsNobodyInTheLatestStateAndOnScreen) {
+    MapSource source = sampler::map_source();
+    source.seats = 30;
+    const auto roomier = *Map::compile(sampler::game(), source);
+    World world(*roomier);
+    const int slot = world.spawn(roomier->pools()[sampler::crates], {29}).value();
+    SnapshotLink link(*roomier);
+    Viewer viewer(world, {0});
+    viewer.received = ReceivedWorld(*sampler::map(), {});
+    link.deliver(world, viewer);
+    EXPECT_FALSE(viewer.received.latest().header_of(slot).owner);
+
+    World drawn(*sampler::map());
+    ASSERT_TRUE(viewer.received.sample(slot, {}, drawn.stored(slot)));
+    EXPECT_FALSE(drawn.header_of(slot).owner);
+}
+
 TEST(SlotMask, EveryFormReadsBackInItsFewestBytes) {
     using Case = std::pair<std::uint64_t, const char*>;
     for (const Case& each :
