@@ -11,13 +11,19 @@ constexpr Duration keep_alive = 25ms;
 /// The server forgets an accepted handshake that it hears no more of, so start again before that.
 constexpr Duration first_answer_patience = 3s;
 
+/// A longer gap between two calls means that the process was not running, and so not trying.
+constexpr Duration suspension = 1s;
+
 /// Events that a game never polls are dropped past this many, oldest first.
 constexpr std::size_t max_unpolled_events = 65536;
 
 }  // namespace
 
 Client::Client(const GameType& game, std::string_view ticket, ClientOptions options, Instant now)
-    : game_(game), options_(std::move(options)), give_up_at_(now + options_.connect_timeout) {
+    : game_(game),
+      options_(std::move(options)),
+      give_up_at_(now + options_.connect_timeout),
+      checked_at_(now) {
     if (!options_.maps) {
         options_.maps = std::make_shared<MapCache>();
     }
@@ -69,6 +75,9 @@ void Client::lose_link(const Farewell& farewell, Instant now) {
 }
 
 void Client::check_silence(Instant now) {
+    if (const Duration gap = now - std::exchange(checked_at_, now); gap > suspension) {
+        give_up_at_ += gap;
+    }
     if (link_) {
         const Duration patience =
             link_->has_been_answered ? welcome_.timeout : first_answer_patience;

@@ -106,6 +106,7 @@ private:
     ClientStats stats_;
     Welcome welcome_;
     Instant give_up_at_;
+    Instant checked_at_;
     std::optional<Instant> last_snapshot_at_;
     std::optional<Handshaker> handshaker_;
     std::deque<AnyEvent> events_;

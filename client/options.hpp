@@ -43,8 +43,8 @@ struct ClientOptions {
     /// How many missed ticks others go on moving for, at most 3. After that the client is lagging.
     int extrapolation_ticks = 3;
 
-    /// How long to try for a first answer.
-    Duration connect_timeout = 10s;
+    /// How long to try for a first answer. Time spent suspended does not count.
+    Duration connect_timeout = 30s;
 
     /// How long past the seat's hold to go on trying to reconnect, so as to hear why not.
     Duration reconnect_grace = 30s;

@@ -142,7 +142,8 @@ protected:
 
     template <class T>
     Entity<T> spawn_any(Seat owner, const T& state) const {
-        const std::optional<int> slot = world().spawn(this->template pool<T>(), owner);
+        const std::optional<int> slot =
+            world().spawn(this->template pool<T>(), owner, bool(context_.predictor));
         if (!slot) {
             outlet().spawn_refused(*this->template pool<T>().kind);
             return {};

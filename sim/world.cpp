@@ -37,7 +37,7 @@ std::optional<int> World::free_slot(const Pool& pool, Seat owner) const {
     return {};
 }
 
-std::optional<int> World::spawn(const Pool& pool, Seat owner) {
+std::optional<int> World::spawn(const Pool& pool, Seat owner, bool is_prediction) {
     if (owner && owner.index >= map_->seats()) {
         return {};
     }
@@ -46,8 +46,8 @@ std::optional<int> World::spawn(const Pool& pool, Seat owner) {
         return {};
     }
     // A client may never have seen the slot's last entity, so a generation that it must predict
-    // comes from the step.
-    const std::uint16_t last = header_of(*slot).generation;
+    // comes from the step. What its own last replay left in the slot does not count.
+    const std::uint16_t last = is_prediction ? 0 : header_of(*slot).generation;
     std::uint16_t generation = generation_after(step().number);
     if (pool.kind->declaration().per_seat == 0 || generation == last) {
         generation = generation_after(last);

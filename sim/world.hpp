@@ -119,7 +119,7 @@ public:
     const std::uint8_t* entity_bytes() const { return at<std::uint8_t>(entities_offset_); }
 
     /// The slot of a new entity with default fields, or none if there is no room.
-    std::optional<int> spawn(const Pool& pool, Seat owner);
+    std::optional<int> spawn(const Pool& pool, Seat owner, bool is_prediction = false);
 
     void destroy(int slot) { set_presence(slot, false, false); }
     void destroy_owned_by(Seat owner);

@@ -49,7 +49,7 @@ TEST(Joining, AnAddressIsNeverSentMoreThanItSentUntilItHasProvedItself) {
         return packet.to_server;
     };
     const Person& ann = start_with(match, match.rig.ticket_for({"ann"}).to_text());
-    EXPECT_EQ(fate_of(match, ann, 11s), DisconnectReason::no_answer);
+    EXPECT_EQ(fate_of(match, ann, 31s), DisconnectReason::no_answer);
     EXPECT_GT(bytes[1], 0);
     EXPECT_LT(bytes[1], bytes[0]);
 }
