@@ -9,9 +9,11 @@ std::array<Key, Count> derive(const Key& chaining_key, Bytes material) {
     const Key extracted = hmac_sha256(chaining_key, {material});
     std::array<Key, Count> keys{};
     Bytes last;
-    for (std::uint8_t number = 1; number <= Count; ++number) {
-        keys[number - 1] = hmac_sha256(extracted, {last, {&number, 1}});
-        last = keys[number - 1];
+    std::uint8_t number = 0;
+    for (Key& key : keys) {
+        ++number;
+        key = hmac_sha256(extracted, {last, {&number, 1}});
+        last = key;
     }
     return keys;
 }
