@@ -1,4 +1,12 @@
-add_executable(bench_kernel kernel.cpp kernel_floor.cpp served_run.cpp)
-target_link_libraries(bench_kernel PRIVATE tactus_app fmt::fmt)
-target_compile_definitions(bench_kernel PRIVATE TACTUS_PROGRAM="$<TARGET_FILE:tactus>")
-add_dependencies(bench_kernel tactus)
+add_library(bench_support STATIC measurement.cpp served_load.cpp)
+target_link_libraries(bench_support PUBLIC tactus_app tactus_games fmt::fmt)
+target_compile_definitions(bench_support PRIVATE TACTUS_PROGRAM="$<TARGET_FILE:tactus>")
+
+function(tactus_benchmark name)
+    add_executable(bench_${name} ${ARGN})
+    target_link_libraries(bench_${name} PRIVATE bench_support)
+    add_dependencies(bench_${name} tactus)
+endfunction()
+
+tactus_benchmark(flood flood.cpp)
+tactus_benchmark(kernel kernel.cpp kernel_floor.cpp)

@@ -2,12 +2,10 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <tactus/app/figures.hpp>
-#include <tactus/shard/cpus.hpp>
 
-#include "measurement.hpp"
+#include "served_load.hpp"
 
 namespace tactus::bench {
 namespace {
@@ -21,18 +19,25 @@ double median(std::vector<double> values) {
     return values[values.size() / 2];
 }
 
-int run(bool json) {
-    const std::vector<int> cpus = allowed_cpus();
-    if (cpus.size() < 2) {
-        throw std::runtime_error(
-            "this benchmark needs two cores: one for the server, one for its clients");
-    }
-    const Load load{.server_cpu = cpus.front(), .client_cpu = cpus[1]};
-    rlimit files{};
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
+Measurement measure_server(const Load& load) {
+    ServedLoad served(load, Load::players);
+    const ServedLoad::Reading start = served.read_after(load.warm_up);
+    const ServedLoad::Reading end = served.read_after(load.window);
+    const double received = figure(served.stop_bots(), "\"snapshots_received\": ");
+    const double sent = served.read_after(0s)["snapshots_total"];
 
+    const Duration time = end.time - start.time;
+    const auto change = [&](const std::string& name) { return end[name] - start[name]; };
+    return {
+        to_seconds(end.cpu - start.cpu) / to_seconds(time) / load.matches,
+        std::min({change("packets_received_total") / load.inputs_in(time),
+                  change("snapshots_total") / load.snapshots_in(time), received / sent}),
+        static_cast<std::size_t>(change("bytes_received_total") / change("packets_received_total")),
+        static_cast<std::size_t>(change("bytes_sent_total") / change("packets_sent_total"))};
+}
+
+int run(bool json) {
+    const Load load = load_on_two_cores(16);
     std::vector<double> server_shares;
     std::vector<double> floor_shares;
     std::vector<double> ratios;
@@ -79,10 +84,5 @@ int run(bool json) {
 }  // namespace tactus::bench
 
 int main(int argc, char** argv) {
-    try {
-        return tactus::bench::run(argc > 1 && std::string_view(argv[1]) == "--json");
-    } catch (const std::exception& error) {
-        std::fprintf(stderr, "bench: %s\n", error.what());
-        return 1;
-    }
+    return tactus::bench::run_main(argc, argv, tactus::bench::run);
 }

@@ -1,4 +1,4 @@
-// What the two sides of the kernel benchmark share: the load, and what is measured of it.
+// What the benchmarks share: the load, and what is measured of it.
 #pragma once
 
 #include <ctime>
@@ -40,14 +40,13 @@ struct Measurement {
     bool is_void() const { return delivered < 0.99; }
 };
 
-inline Duration read_cpu_clock(clockid_t clock) {
-    timespec time{};
-    clock_gettime(clock, &time);
-    return time.tv_sec * 1s + time.tv_nsec * 1ns;
-}
+/// Also lets this process open a socket for each client.
+Load load_on_two_cores(int matches);
 
-/// `tactus serve` with one shard, played by `tactus loadgen`. The whole server process is charged.
-Measurement measure_server(const Load& load);
+Duration read_cpu_clock(clockid_t clock);
+
+/// The body of a benchmark's `main`.
+int run_main(int argc, char** argv, int (*benchmark)(bool json)) noexcept;
 
 /// A bare recvmmsg/sendmmsg loop that moves packets of the given sizes, to and from the same number
 /// of client sockets, with no game and no encryption.

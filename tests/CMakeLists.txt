@@ -24,9 +24,7 @@ function(tactus_test name)
     gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label})
 endfunction()
 
-foreach(folder support core sim net/protocol net/io match client shard control games app cli layers
+foreach(folder core sim net/protocol net/io match client shard control games app cli layers
                fuzz)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
-    endif()
 endforeach()
