@@ -34,6 +34,51 @@ Fixed room_before(const Box& solid, const Box& box, Fixed distance) {
     return distance;
 }
 
+Surface left_to_right(Surface surface) {
+    if (surface.from.x > surface.to.x) {
+        std::swap(surface.from, surface.to);
+    }
+    if (surface.from.z > surface.to.z) {
+        std::swap(surface.from.z, surface.to.z);
+    }
+    return surface;
+}
+
+Box bounds_of(const Box& solid) {
+    return solid;
+}
+
+Box bounds_of(const Surface& surface) {
+    return enclosing({surface.from, surface.from}, {surface.to, surface.to});
+}
+
+/// Exact at both ends, so that a slope meets what adjoins it. Beyond an end, that end's height.
+Fixed height_at(const Surface& surface, Fixed x) {
+    const auto& [from, to] = surface;
+    const Fixed along = std::clamp(x, from.x, to.x) - from.x;
+    return from.y + Fixed::from_raw((to.y - from.y).raw() * along.raw() / (to.x - from.x).raw());
+}
+
+Fixed highest_under(const Surface& surface, const Box& box) {
+    return height_at(surface, surface.to.y > surface.from.y ? box.max.x : box.min.x);
+}
+
+bool shares_ground(const Surface& surface, const Box& box) {
+    const Box ground{surface.from, surface.to};
+    return box.overlaps_on(0, ground) && box.overlaps_on(2, ground);
+}
+
+bool rises_along(const Surface& surface, Fixed distance) {
+    return distance > 0 ? surface.to.y > surface.from.y : surface.to.y < surface.from.y;
+}
+
+/// Where a surface must pass for the box to be standing on it.
+Box around_feet(Box box) {
+    box.max.y = box.min.y + surface_tolerance;
+    box.min.y -= surface_tolerance;
+    return box;
+}
+
 }  // namespace
 
 Level::Level(LevelSource source) : source_(std::move(source)) {
@@ -41,6 +86,11 @@ Level::Level(LevelSource source) : source_(std::move(source)) {
     std::optional<Box> bounds;
     for (const Box& solid : source_.solids) {
         bounds = enclosing(bounds.value_or(solid), solid);
+    }
+    std::erase_if(source_.surfaces, [](const Surface& surface) { return !surface.has_area(); });
+    for (Surface& surface : source_.surfaces) {
+        surface = left_to_right(surface);
+        bounds = enclosing(bounds.value_or(bounds_of(surface)), bounds_of(surface));
     }
     for (const Marker& marker : source_.markers) {
         const Box point{marker.position, marker.position};
@@ -71,13 +121,29 @@ void Level::each_cell(const Box& region, Visit visit) const {
     }
 }
 
-template <class Visit>
-void Level::each_solid_near(const Box& region, Visit visit) const {
+template <class Item, class Visit>
+void Level::each_near(const CellLists<Item>& lists, const Box& region, Visit visit) const {
     each_cell(region, [&](int cell) {
-        for (std::uint32_t index = cell_starts_[cell]; index < cell_starts_[cell + 1]; ++index) {
-            visit(cell_solids_[index]);
+        for (std::uint32_t index = lists.starts[cell]; index < lists.starts[cell + 1]; ++index) {
+            visit(lists.items[index]);
         }
     });
+}
+
+template <class Item>
+Level::CellLists<Item> Level::list_by_cell(const std::vector<Item>& items,
+                                           std::size_t cells) const {
+    CellLists<Item> lists;
+    lists.starts.assign(cells + 1, 0);
+    for (const Item& item : items) {
+        each_cell(bounds_of(item), [&](int cell) { ++lists.starts[cell]; });
+    }
+    std::partial_sum(lists.starts.begin(), lists.starts.end(), lists.starts.begin());
+    lists.items.resize(lists.starts.back());
+    for (const Item& item : items) {
+        each_cell(bounds_of(item), [&](int cell) { lists.items[--lists.starts[cell]] = item; });
+    }
+    return lists;
 }
 
 void Level::build_grid() {
@@ -94,33 +160,31 @@ void Level::build_grid() {
         }
         cells = cells_between({1, 1, 1}, cell_counts_);
         std::size_t entries = 0;
-        for (const Box& solid : source_.solids) {
-            entries += cells_between(cell_of(solid.min), cell_of(solid.max));
-        }
+        const auto count_entries = [&](const auto& item) {
+            const Box box = bounds_of(item);
+            entries += cells_between(cell_of(box.min), cell_of(box.max));
+        };
+        std::ranges::for_each(source_.solids, count_entries);
+        std::ranges::for_each(source_.surfaces, count_entries);
         if (cells == 1 || (cells <= max_cells && entries <= max_cell_entries)) {
             break;
         }
     }
 
-    cell_starts_.assign(cells + 1, 0);
-    for (const Box& solid : source_.solids) {
-        each_cell(solid, [&](int cell) { ++cell_starts_[cell]; });
-    }
-    std::partial_sum(cell_starts_.begin(), cell_starts_.end(), cell_starts_.begin());
-    cell_solids_.resize(cell_starts_.back());
-    for (const Box& solid : source_.solids) {
-        each_cell(solid, [&](int cell) { cell_solids_[--cell_starts_[cell]] = solid; });
+    cell_solids_ = list_by_cell(source_.solids, cells);
+    if (!source_.surfaces.empty()) {
+        cell_surfaces_ = list_by_cell(source_.surfaces, cells);
     }
 }
 
-Movement Level::move(const Box& box, Vec3 displacement) const {
+Movement Level::move_among_solids(const Box& box, Vec3 displacement) const {
     const Box swept = box.swept_by(displacement);
     Movement movement{.travelled = displacement};
 
     // Most moves meet nothing but the floor, so find what is in the way once, not once an axis.
     std::array<const Box*, 32> obstacles;
     std::size_t count = 0;
-    each_solid_near(swept, [&](const Box& solid) {
+    each_near(cell_solids_, swept, [&](const Box& solid) {
         if (swept.overlaps(solid) && count++ < obstacles.size()) {
             obstacles[count - 1] = &solid;
         }
@@ -133,7 +197,7 @@ Movement Level::move(const Box& box, Vec3 displacement) const {
             distance = room_before<Axis>(solid, moved, distance);
         };
         if (count > obstacles.size()) {
-            each_solid_near(swept, stop_at);
+            each_near(cell_solids_, swept, stop_at);
         } else {
             for (std::size_t index = 0; index < count; ++index) {
                 stop_at(*obstacles[index]);
@@ -151,6 +215,90 @@ Movement Level::move(const Box& box, Vec3 displacement) const {
     return movement;
 }
 
+Movement Level::move_over_surfaces(const Box& box, Vec3 displacement) const {
+    // A box on its way up through a platform must not be caught just short of it.
+    const Fixed tolerance = displacement.y > 0 ? Fixed{} : surface_tolerance;
+    Box moved = walk(box, displacement.x, tolerance);
+    if (displacement.z != 0) {
+        moved = moved.moved_by(move_among_solids(moved, {0, 0, displacement.z}).travelled);
+    }
+
+    Fixed wanted = box.min.y + displacement.y - moved.min.y;
+    if (displacement.y < 0) {
+        wanted -= descent(box, moved.min.x - box.min.x);
+    }
+    Fixed allowed = wanted;
+    each_near(cell_surfaces_, around_feet(moved).swept_by({0, wanted, 0}),
+              [&](const Surface& surface) {
+                  const Fixed above_feet = highest_under(surface, moved) - moved.min.y;
+                  if (shares_ground(surface, moved) && above_feet <= tolerance) {
+                      allowed = std::max(allowed, above_feet);
+                  }
+              });
+    const Movement vertical = move_among_solids(moved, {0, allowed, 0});
+
+    Movement movement{.travelled = moved.min + vertical.travelled - box.min};
+    movement.landed = vertical.landed || allowed > wanted;
+    movement.blocked = {movement.travelled.x != displacement.x,
+                        movement.landed || vertical.blocked[1],
+                        movement.travelled.z != displacement.z};
+    return movement;
+}
+
+Box Level::walk(Box box, Fixed distance, Fixed tolerance) const {
+    while (distance != 0) {
+        const auto each_slope_ahead = [&](auto visit) {
+            const Box path = around_feet(box).swept_by({distance, 0, 0});
+            each_near(cell_surfaces_, path, [&](const Surface& surface) {
+                if (rises_along(surface, distance) && shares_ground(surface, path) &&
+                    highest_under(surface, box) <= box.min.y + tolerance) {
+                    visit(surface);
+                }
+            });
+        };
+
+        // A stride stops where a slope starts or ends, so that the box is level with what is next.
+        Fixed stride = distance;
+        const Fixed front = distance > 0 ? box.max.x : box.min.x;
+        each_slope_ahead([&](const Surface& slope) {
+            for (const Fixed ahead : {slope.from.x - front, slope.to.x - front}) {
+                if (std::min<Fixed>(stride, 0) < ahead && ahead < std::max<Fixed>(stride, 0)) {
+                    stride = ahead;
+                }
+            }
+        });
+
+        Fixed rise;
+        const Box arrived = box.moved_by({stride, 0, 0});
+        each_slope_ahead([&](const Surface& slope) {
+            if (shares_ground(slope, box.swept_by({stride, 0, 0}))) {
+                rise = std::max(rise, highest_under(slope, arrived) - box.min.y);
+            }
+        });
+        if (rise > 0 && move_among_solids(box, {0, rise, 0}).blocked[1]) {
+            break;
+        }
+        box = box.moved_by({0, rise, 0});
+
+        const Movement forward = move_among_solids(box, {stride, 0, 0});
+        box = box.moved_by(forward.travelled);
+        distance = forward.blocked[0] ? Fixed{} : distance - stride;
+    }
+    return box;
+}
+
+Fixed Level::descent(const Box& box, Fixed distance) const {
+    Fixed steepest;
+    each_near(cell_surfaces_, around_feet(box), [&](const Surface& surface) {
+        if (rises_along(surface, -distance) && shares_ground(surface, box) &&
+            abs(highest_under(surface, box) - box.min.y) <= surface_tolerance) {
+            const Fixed fall = height_at(surface, surface.from.x + abs(distance)) - surface.from.y;
+            steepest = std::max(steepest, abs(fall));
+        }
+    });
+    return steepest;
+}
+
 Fixed Level::clear_distance(const Ray& ray) const {
     // Walk the ray a cell's length at a time, and stop once the nearest hit is behind us.
     const std::int64_t stride = std::int64_t{1} << cell_shift_;
@@ -160,7 +308,7 @@ Fixed Level::clear_distance(const Ray& ray) const {
         const Vec3 from = ray.at(Fixed::from_raw(start));
         const Vec3 to = ray.at(Fixed::from_raw(std::min(start + stride, clear.range.raw())));
         const Box stretch = Box::around(from, rounding).swept_by(to - from);
-        each_solid_near(stretch, [&](const Box& solid) {
+        each_near(cell_solids_, stretch, [&](const Box& solid) {
             if (stretch.overlaps(solid)) {
                 clear.range = distance_to_box(clear, solid).value_or(clear.range);
             }

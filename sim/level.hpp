@@ -1,4 +1,4 @@
-// The part of a map that never changes: its solids, its markers and its files.
+// The part of a map that never changes: its solids, its surfaces, its markers and its files.
 #pragma once
 
 #include <string>
@@ -17,7 +17,22 @@ struct Marker {
     std::string type;
     Vec3 position;
     Angle yaw;
+    std::string name;  ///< Tells markers of one type apart: where a portal leads.
 };
+
+/// A floor that holds from above only. It runs from (from.x, from.y) to (to.x, to.y) and spans
+/// from.z to to.z: level for a one-way platform, inclined for a slope.
+struct Surface {
+    Vec3 from;
+    Vec3 to;
+
+    constexpr bool has_area() const { return from.x != to.x && from.z != to.z; }
+
+    friend constexpr bool operator==(const Surface&, const Surface&) = default;
+};
+
+/// Feet this little below a surface still stand on it, so that a game may round its positions.
+inline constexpr Fixed surface_tolerance = 0.0625;
 
 /// Bytes that the map file names and only the game understands: a mesh, a navmesh.
 struct LevelFile {
@@ -29,13 +44,14 @@ struct LevelSource {
     std::vector<Box> solids;
     std::vector<Marker> markers;
     std::vector<LevelFile> files;
+    std::vector<Surface> surfaces;
 };
 
 /// What came of moving a box through the level.
 struct Movement {
     Vec3 travelled;
     std::array<bool, 3> blocked{};  ///< By axis.
-    bool landed = false;            ///< Stopped on its way down.
+    bool landed = false;            ///< Stopped on its way down, or carried by a slope.
 };
 
 class Level {
@@ -43,10 +59,14 @@ public:
     explicit Level(LevelSource source);
 
     /// Moves along x, then z, then y, each as far as the solids allow, so a box slides along a
-    /// wall. A solid that the box starts inside does not hold it.
-    Movement move(const Box& box, Vec3 displacement) const;
+    /// wall. A solid that the box starts inside does not hold it. A box rests on the highest
+    /// point of a surface under it, and follows a slope up and down as it walks.
+    Movement move(const Box& box, Vec3 displacement) const {
+        return source_.surfaces.empty() ? move_among_solids(box, displacement)
+                                        : move_over_surfaces(box, displacement);
+    }
 
-    /// The distance to the first solid, or the ray's range.
+    /// The distance to the first solid, or the ray's range. Rays pass through surfaces.
     Fixed clear_distance(const Ray& ray) const;
 
     bool line_of_sight(Vec3 from, Vec3 to) const;
@@ -54,17 +74,36 @@ public:
     std::span<const Box> solids() const { return source_.solids; }
     std::span<const Marker> markers() const { return source_.markers; }
 
+    /// Each with its lesser x and z in `from`.
+    std::span<const Surface> surfaces() const { return source_.surfaces; }
+
     /// The markers of one type, in the map file's order.
     std::span<const Marker> markers(std::string_view type) const;
 
     /// Empty if the map has no such file.
     Bytes file(std::string_view name) const;
 
-    /// Around all solids and markers.
+    /// Around all solids, surfaces and markers.
     const Box& bounds() const { return bounds_; }
 
 private:
     using Cell = std::array<int, 3>;
+
+    /// The items of cell i are items[starts[i] .. starts[i + 1]).
+    template <class Item>
+    struct CellLists {
+        std::vector<std::uint32_t> starts;
+        std::vector<Item> items;
+    };
+
+    Movement move_among_solids(const Box& box, Vec3 displacement) const;
+    Movement move_over_surfaces(const Box& box, Vec3 displacement) const;
+
+    /// The box, moved along x as far as it can go, and up the slopes on its way.
+    Box walk(Box box, Fixed distance, Fixed tolerance) const;
+
+    /// How far the slope that the box stands on falls away over a distance along x.
+    Fixed descent(const Box& box, Fixed distance) const;
 
     void build_grid();
     Cell cell_of(Vec3 point) const;
@@ -72,18 +111,21 @@ private:
     template <class Visit>
     void each_cell(const Box& region, Visit visit) const;
 
-    /// Visits each solid that overlaps or touches the region, perhaps more than once.
-    template <class Visit>
-    void each_solid_near(const Box& region, Visit visit) const;
+    template <class Item>
+    CellLists<Item> list_by_cell(const std::vector<Item>& items, std::size_t cells) const;
+
+    /// Visits each item that overlaps or touches the region, perhaps more than once.
+    template <class Item, class Visit>
+    void each_near(const CellLists<Item>& lists, const Box& region, Visit visit) const;
 
     LevelSource source_;
     Box bounds_;
 
-    // A uniform grid. The solids of cell i are cell_solids_[cell_starts_[i] .. cell_starts_[i+1]).
+    // A uniform grid.
     int cell_shift_ = 0;
     Cell cell_counts_{};
-    std::vector<std::uint32_t> cell_starts_;
-    std::vector<Box> cell_solids_;
+    CellLists<Box> cell_solids_;
+    CellLists<Surface> cell_surfaces_;  ///< Left empty if there are no surfaces.
 };
 
 }  // namespace tactus

@@ -45,10 +45,15 @@ void write_source(ByteWriter& out, const GameType& game, const MapSource& source
         out.sized_bytes(bytes_of(marker.type));
         write_vector(out, marker.position);
         out.u16(marker.yaw.raw);
+        out.sized_bytes(bytes_of(marker.name));
     });
     write_list(source.level.files, [&](const LevelFile& file) {
         out.sized_bytes(bytes_of(file.name));
         out.sized_bytes(file.bytes);
+    });
+    write_list(source.level.surfaces, [&](const Surface& surface) {
+        write_vector(out, surface.from);
+        write_vector(out, surface.to);
     });
 }
 
@@ -66,13 +71,21 @@ void read_level(ByteReader& in, LevelSource& level) {
         level.solids.push_back(solid);
     });
     read_list([&] {
-        level.markers.push_back(
-            {std::string(text_of(in.sized_bytes())), read_vector(in), Angle::from_raw(in.u16())});
+        level.markers.push_back({std::string(text_of(in.sized_bytes())), read_vector(in),
+                                 Angle::from_raw(in.u16()),
+                                 std::string(text_of(in.sized_bytes()))});
     });
     read_list([&] {
         const std::string name(text_of(in.sized_bytes()));
         const Bytes bytes = in.sized_bytes();
         level.files.push_back({name, {bytes.begin(), bytes.end()}});
+    });
+    read_list([&] {
+        const Surface surface{read_vector(in), read_vector(in)};
+        if (!surface.has_area()) {
+            in.fail();
+        }
+        level.surfaces.push_back(surface);
     });
 }
 

@@ -23,11 +23,19 @@ LevelSource read_level(const ConfigTable& table) {
         }
         level.solids.push_back(box);
     }
+    for (const ConfigTable& entry : table.tables("surfaces")) {
+        const Surface surface{read_point(entry, "from"), read_point(entry, "to")};
+        if (!surface.has_area()) {
+            entry.fail("to", "the surface has no area; make from and to differ in both x and z");
+        }
+        level.surfaces.push_back(surface);
+    }
     for (const ConfigTable& entry : table.tables("markers")) {
         entry.require("type", "\"spawn\"");
         level.markers.push_back(
             {entry.text("type", ""), read_point(entry, "at"),
-             Angle::degrees(Fixed::from_double(entry.number("yaw", 0, -360, 360)))});
+             Angle::degrees(Fixed::from_double(entry.number("yaw", 0, -360, 360))),
+             entry.text("name", "")});
     }
     const ConfigTable files = table.table("files");
     for (const std::string& name : files.keys()) {

@@ -5,5 +5,5 @@ target_compile_options(sampler PRIVATE -O0)
 
 tactus_test(sim_tests
     SOURCES history_test.cpp level_test.cpp map_test.cpp schema_test.cpp snapshot_test.cpp
-            world_test.cpp
+            surface_test.cpp world_test.cpp
     LIBRARIES sampler rapidcheck)

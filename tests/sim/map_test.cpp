@@ -14,6 +14,16 @@ std::string problem_after(void (*change)(MapSource&)) {
     return Map::compile(sampler::game(), source).problem();
 }
 
+TEST(Map, SurfacesAndMarkerNamesAreCarriedAndChecked) {
+    MapSource source = sampler::map_source();
+    source.level.surfaces = {{{0, 0, -1}, {4, 2, 1}}};
+    source.level.markers.push_back({.type = "portal", .name = "hub"});
+    const auto map = *Map::compile(sampler::game(), source);
+    EXPECT_TRUE(std::ranges::equal(map->level().surfaces(), source.level.surfaces));
+    EXPECT_EQ(map->level().markers("portal")[0].name, "hub");
+    EXPECT_NE(problem_after([](MapSource& changed) { changed.level.surfaces.emplace_back(); }), "");
+}
+
 TEST(Map, AClientLoadsAllThatTheServerCompiled) {
     MapSource source = sampler::map_source();
     source.rate = {128};
