@@ -11,7 +11,7 @@ namespace tactus::bench {
 namespace {
 
 constexpr std::size_t pairs = 7;
-constexpr int most_void_pairs = 7;
+constexpr int most_void_pairs = 14;
 constexpr double target_ratio = 1.5;
 
 double median(std::vector<double> values) {

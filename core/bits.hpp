@@ -110,7 +110,7 @@ private:
 /// Reads what BitWriter wrote. Past the end it reads zeros, and `align` fails the ByteReader.
 class BitReader {
 public:
-    explicit BitReader(ByteReader& in) : in_(in), data_(in.rest()) {}
+    explicit BitReader(ByteReader& in) : in_(in) { start(); }
 
     std::uint32_t bits(int count) {
         const std::uint64_t value = peek() & low_mask(count);
@@ -139,13 +139,22 @@ public:
     /// Skips to a whole byte, and moves the ByteReader there.
     void align() {
         in_.bytes((position_ + 7) / 8);
-        data_ = in_.rest();
-        position_ = 0;
+        start();
     }
 
     void fail() { position_ = data_.size() * 8 + 1; }
 
 private:
+    void start() {
+        data_ = in_.rest();
+        position_ = 0;
+        tail_start_ = data_.size() - std::min<std::size_t>(data_.size(), 8);
+        tail_ = data_.size() >= 8 ? load<std::uint64_t>(data_.data() + tail_start_) : 0;
+        for (std::size_t index = 0; data_.size() < 8 && index < data_.size(); ++index) {
+            tail_ |= std::uint64_t{data_[index]} << (8 * index);
+        }
+    }
+
     /// At least the next 57 bits.
     std::uint64_t peek() const {
         const std::size_t first = position_ / 8;
@@ -153,7 +162,7 @@ private:
         if (first + 8 <= data_.size()) [[likely]] {
             word = load<std::uint64_t>(data_.data() + first);
         } else if (first < data_.size()) {
-            std::memcpy(&word, data_.data() + first, data_.size() - first);
+            word = tail_ >> (8 * (first - tail_start_));
         }
         return word >> (position_ % 8);
     }
@@ -169,6 +178,8 @@ private:
     ByteReader& in_;
     Bytes data_;
     std::size_t position_ = 0;
+    std::size_t tail_start_ = 0;
+    std::uint64_t tail_ = 0;  ///< The last eight bytes, where a whole word could not be loaded.
 };
 
 }  // namespace tactus

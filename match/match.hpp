@@ -98,8 +98,7 @@ private:
 
     std::optional<std::uint32_t> decode_inputs(Seat seat, const InputBatch& batch);
     void accept_inputs(Seat seat, const InputBatch& batch, std::uint32_t fresh, Instant now);
-    void accept_requests(Seat seat, const Frames& frames, const std::optional<DesyncReport>& desync,
-                         Instant now);
+    void accept_requests(Seat seat, const Frames& frames, Instant now);
 
     void disconnect(Seat seat, DisconnectReason reason, Instant now);
     void hold(Seat seat, DisconnectReason reason, Instant now);

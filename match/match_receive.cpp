@@ -21,8 +21,7 @@ std::optional<DropReason> Match::receive(Seat seat, const OpenedPacket& packet, 
     if (!frames.read(Side::client, packet.frames)) {
         return DropReason::malformed;
     }
-    std::optional<DesyncReport> desync;
-    if (frames.desync && !(desync = DesyncReport::read(*frames.desync, map(), world().step()))) {
+    if (frames.desync && !DesyncReport::read(*frames.desync, map(), world().step())) {
         return DropReason::malformed;
     }
     std::optional<InputBatch> batch;
@@ -47,8 +46,8 @@ std::optional<DropReason> Match::receive(Seat seat, const OpenedPacket& packet, 
     if (batch) {
         accept_inputs(seat, *batch, *fresh, now);
     }
-    if (frames.ready || frames.close || desync) [[unlikely]] {
-        accept_requests(seat, frames, desync, now);
+    if (frames.ready || frames.close || frames.desync) [[unlikely]] {
+        accept_requests(seat, frames, now);
     }
     return {};
 }
@@ -109,8 +108,7 @@ void Match::accept_inputs(Seat seat, const InputBatch& batch, std::uint32_t fres
     }
 }
 
-void Match::accept_requests(Seat seat, const Frames& frames,
-                            const std::optional<DesyncReport>& desync, Instant now) {
+void Match::accept_requests(Seat seat, const Frames& frames, Instant now) {
     if (frames.close) {
         release(seat, DisconnectReason::left, now);
         return;
@@ -119,6 +117,8 @@ void Match::accept_requests(Seat seat, const Frames& frames,
         session(seat).start_playing();
         roster_.start_playing(seat, next_step(now));
     }
+    const auto desync =
+        frames.desync ? DesyncReport::read(*frames.desync, map(), world().step()) : std::nullopt;
     if (const auto found = desync ? replication_.resynchronise(seat, *desync) : std::nullopt) {
         services_->counters.desyncs.add();
         Notice told = notice(Notice::Kind::desync, seat);

@@ -86,7 +86,12 @@ void Column::write_blend(std::uint8_t* object, Code from, Code to, int fraction)
         store(object + offset_,
               static_cast<float>(std::clamp<double>(value, real_low_, real_high_)));
     } else {
-        const std::int64_t change = std::int64_t{difference(to, from)} << shift_;
+        // Codes that a server made up may be far outside the range, and must not overflow.
+        from = std::clamp(from, lowest_code_, highest_code_);
+        to = std::clamp(to, lowest_code_, highest_code_);
+        const std::int64_t steps =
+            blend_ == Blend::angle ? difference(to, from) : std::int64_t{to} - from;
+        const std::int64_t change = steps << shift_;
         const std::int64_t stored =
             (std::int64_t{from} << shift_) + change * fraction / fraction_parts;
         write_stored(object, blend_ == Blend::angle ? static_cast<std::int16_t>(stored) : stored);

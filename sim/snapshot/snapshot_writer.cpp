@@ -171,12 +171,17 @@ void SnapshotWriter::choose(Job& job, Weight weight) {
         Group& group = groups_[next.group];
         // A mask takes a byte for its form, and at most one for each of its first eight slots.
         const std::size_t opening = group.chosen == 0 ? 4 + next.order_bytes : 0;
-        size += opening + (std::popcount(group.chosen) < 8 ? 1 : 0) + next.bytes;
-        if (size > job.limit) {
+        const std::size_t cost = opening + (std::popcount(group.chosen) < 8 ? 1 : 0) + next.bytes;
+        if (size + cost <= job.limit) {
+            size += cost;
+            group.chosen |= bit_at(next.index);
+            group.block->priority[next.index] = 0;
+        } else if (size == job.out.size()) {
+            // It would not fit by itself, so it must not hold up all the others.
+            ++job.withheld;
+        } else {
             break;
         }
-        group.chosen |= bit_at(next.index);
-        group.block->priority[next.index] = 0;
         std::ranges::pop_heap(candidates_, less_urgent);
         candidates_.pop_back();
     }
