@@ -5,6 +5,7 @@ namespace tactus {
 namespace {
 
 constexpr Duration wake_interval = 1ms;
+constexpr Duration longest_catch_up = 150ms;
 constexpr Duration publish_interval = 200ms;
 
 /// A pace that one shard's key exchanges and the gateway's limit for one address keep up with.
@@ -112,7 +113,11 @@ void Crowd::run_frames(Instant due) {
             members_[due_[turn + 1]].client.prefetch_state();
         }
         Member& member = members_[due_[turn]];
-        const Instant now = SystemClock().now();
+        // A frame that is late runs as of its own time, and the next follows at once. Otherwise a
+        // busy generator would put two steps in one packet, and so ease the load.
+        const Instant real = SystemClock().now();
+        const Instant on_time = next_frames_[due_[turn]] + 4 * wake_interval;
+        const Instant now = std::clamp(on_time, real - longest_catch_up, real);
         member.bot.play(member.client);
         member.sink.pump(member.client, now);
         while (const std::optional<AnyEvent> event = member.client.poll_event()) {
