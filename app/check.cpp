@@ -5,12 +5,20 @@
 #include <tactus/app/simulator/scenario.hpp>
 #include <tactus/control/input_error.hpp>
 #include <tactus/control/text.hpp>
+#include <tactus/control/tiled/tiled_config.hpp>
 
 namespace tactus {
 namespace {
 
 bool has_any(const ConfigTable& table, std::initializer_list<std::string_view> keys) {
     return std::ranges::any_of(keys, [&](std::string_view key) { return table.has(key); });
+}
+
+/// The members that a Tiled map adds to the report, each followed by a comma.
+std::string tiled_report(const ConfigTable& map) {
+    LevelSource unused;
+    const std::optional<TiledCounts> counts = read_tiled(map.table("tiled"), unused);
+    return counts ? counts->json_members() + ", " : "";
 }
 
 }  // namespace
@@ -23,7 +31,7 @@ int CheckCommand::run(Games games) const {
     }
     // Any of a kind's own keys will do, so that one misspelt key does not change the kind.
     std::string_view kind = "server";
-    if (has_any(table, {"game", "max_players", "tick", "rules", "level"})) {
+    if (has_any(table, {"game", "max_players", "tick", "rules", "level", "tiled"})) {
         kind = "map";
         read_map_config(table, games);
     } else if (has_any(table, {"map", "players", "seconds", "link", "event", "expect"})) {
@@ -34,8 +42,9 @@ int CheckCommand::run(Games games) const {
     }
 
     if (json) {
-        fmt::print("{{\"file\": {}, \"kind\": \"{}\", \"effective\": {}}}\n", string_literal(file),
-                   kind, table.effective_json());
+        fmt::print("{{\"file\": {}, \"kind\": \"{}\", {}\"effective\": {}}}\n",
+                   string_literal(file), kind, kind == "map" ? tiled_report(table) : "",
+                   table.effective_json());
     } else {
         fmt::print("# {} is a valid {} file. In effect:\n{}", printable(file), kind,
                    table.effective_toml());

@@ -3,9 +3,17 @@ tactus_layer(control
             config/level_config.cpp config/map_config.cpp config/rules_config.cpp
             config/server_config.cpp
     APART api.cpp
-    USES shard config_file http
+    USES shard config_file http tiled
     LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::prometheus spdlog::spdlog
               Threads::Threads)
+
+tactus_layer(tiled
+    SOURCES tiled/element.cpp tiled/files.cpp tiled/importer.cpp tiled/shape.cpp tiled/terrain.cpp
+            tiled/tile_data.cpp tiled/tiled_config.cpp tiled/tileset.cpp tiled/xml.cpp
+    APART tiled/json.cpp
+    USES config_file sim
+    LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::sodium PkgConfig::zstd
+              pugixml::pugixml ZLIB::ZLIB)
 
 # These know nothing of the engine, so a change to it does not compile them again.
 tactus_layer(config_file

@@ -5,6 +5,7 @@
 #include <tactus/control/config/map_config.hpp>
 #include <tactus/control/config/rules_config.hpp>
 #include <tactus/control/text.hpp>
+#include <tactus/control/tiled/tiled_config.hpp>
 #include <tactus/net/protocol/stream.hpp>
 #include <tactus/sim/simulation.hpp>
 
@@ -133,6 +134,7 @@ HostedMap read_map_config(const ConfigTable& file, Games games) {
     }
     read_rules(file.table("rules"), game.rules.layout(), source.rules.data());
     source.level = read_level(file.table("level"));
+    read_tiled(file.table("tiled"), source.level);
     file.reject_unknown_keys();
 
     auto map = Map::compile(game, source);

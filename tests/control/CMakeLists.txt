@@ -9,3 +9,7 @@ tactus_test(http_tests THREADED
 tactus_test(server_tests THREADED
     SOURCES api_test.cpp server_config_test.cpp
     LIBRARIES tactus_client tactus_control tactus_games nlohmann_json::nlohmann_json)
+
+tactus_test(tiled_tests
+    SOURCES tiled_test.cpp
+    LIBRARIES tactus_tiled)
