@@ -289,8 +289,9 @@ Box Level::walk(Box box, Fixed distance, Fixed tolerance) const {
 
 Fixed Level::descent(const Box& box, Fixed distance) const {
     Fixed steepest;
-    each_near(cell_surfaces_, around_feet(box), [&](const Surface& surface) {
-        if (rises_along(surface, -distance) && shares_ground(surface, box) &&
+    const Box path = around_feet(box).swept_by({distance, 0, 0});
+    each_near(cell_surfaces_, path, [&](const Surface& surface) {
+        if (rises_along(surface, -distance) && shares_ground(surface, path) &&
             abs(highest_under(surface, box) - box.min.y) <= surface_tolerance) {
             const Fixed fall = height_at(surface, surface.from.x + abs(distance)) - surface.from.y;
             steepest = std::max(steepest, abs(fall));
