@@ -61,6 +61,10 @@ Point bottom_centre(const Shape& shape) {
     return {(left.x + right.x) / 2, std::ranges::max(shape.points, {}, &Point::y).y};
 }
 
+Point bottom_left(const Element& map) {
+    return {0, static_cast<double>(map.integer("height", 0, max_dimension)) * cell_size_of(map).y};
+}
+
 /// What a layer inherits from the groups around it.
 struct Scope {
     std::string path;
@@ -78,7 +82,7 @@ public:
           level_(level),
           cell_size_(cell_size_of(map)),
           tilesets_(files),
-          terrain_({0, map.number("height") * cell_size_.y}, settings.pixels_per_metre) {}
+          terrain_(bottom_left(map), settings.pixels_per_metre) {}
 
     TiledCounts run() {
         tilesets_.add(map_);

@@ -12,8 +12,9 @@ namespace {
 using Json = nlohmann::json;
 
 /// Checked before parsing, because the parser would first build all of a file of brackets.
-void check_nesting(std::string_view text, const Element& origin) {
+void check_limits(std::string_view text, const Element& origin) {
     int depth = 0;
+    int objects = 0;
     bool quoted = false;
     for (std::size_t index = 0; index < text.size(); ++index) {
         const char letter = text[index];
@@ -25,6 +26,8 @@ void check_nesting(std::string_view text, const Element& origin) {
             --depth;
         } else if (!quoted && (letter == '[' || letter == '{') && ++depth > max_nesting) {
             origin.fail(fmt::format("is nested more than {} deep; use fewer groups", max_nesting));
+        } else if (!quoted && letter == '{' && ++objects > max_elements) {
+            origin.fail(fmt::format("passes the limit of {} objects; split the map", max_elements));
         }
     }
 }
@@ -133,7 +136,7 @@ std::string root_tag(const Json& root) {
 }  // namespace
 
 Element parse_json(std::string_view text, const Element& origin) {
-    check_nesting(text, origin);
+    check_limits(text, origin);
     try {
         const Json root = Json::parse(text);
         Element element = read_object(root, root_tag(root), origin);

@@ -11,6 +11,10 @@ inline constexpr std::size_t max_source_bytes = std::size_t{16} << 20;
 /// Of XML elements, or of JSON lists and objects. Reading recurses, so this protects the stack.
 inline constexpr int max_nesting = 64;
 
+/// XML elements or JSON objects in one file, not counting a layer's tiles. Each takes far more
+/// memory than text.
+inline constexpr int max_elements = 250'000;
+
 /// Cells in all tile layers together, and so 64 MiB once decompressed.
 inline constexpr std::size_t max_tile_cells = std::size_t{1} << 24;
 

@@ -28,6 +28,10 @@ public:
         if (depth > max_nesting) {
             element.fail(fmt::format("is nested more than {} deep; use fewer groups", max_nesting));
         }
+        if (++elements_ > max_elements) {
+            element.fail(
+                fmt::format("passes the limit of {} elements; split the map", max_elements));
+        }
         read_into(element, node, depth);
         return element;
     }
@@ -69,6 +73,7 @@ private:
     const Element& origin_;
     std::size_t counted_ = 0;
     int line_ = 1;
+    int elements_ = 0;
 };
 
 }  // namespace

@@ -224,6 +224,7 @@ TEST_F(Tiled, WhatIsUnsupportedOrDamagedIsRefusedByName) {
     const std::string empty = object_layer("");
     const std::vector<std::pair<std::string, std::string>> cases{
         {"<map orientation='isometric'/>", "orientation \"isometric\" is not supported"},
+        {"<map tilewidth='8' tileheight='8'><group name='ground'/></map>", "has no height"},
         {"<tileset/>", "is not a Tiled map"},
         {"<map>\n<layer>", "level.tmx:2: is not valid XML"},
         {"{\"layers\": [", "is not valid JSON"},
@@ -252,6 +253,11 @@ TEST_F(Tiled, SizeAndNestingHaveLimits) {
     for (int depth = 0; depth < 100; ++depth) {
         groups.insert(0, "<group>").append("</group>");
     }
+    std::string objects;
+    for (int count = 0; count <= 250'000; ++count) {
+        objects += "<object/>";
+    }
+    EXPECT_TRUE(mentions(refusal(tmx(object_layer(objects))), "limit of 250000 elements"));
     EXPECT_TRUE(mentions(refusal(tmx(groups)), "more than 64 deep"));
     EXPECT_TRUE(mentions(refusal(tmj(std::string(100'000, '['))), "more than 64 deep"));
     EXPECT_TRUE(mentions(refusal(tmx("<layer name='ground' width='99999' height='99999'/>")),
