@@ -24,15 +24,16 @@ std::string tiled_report(const ConfigTable& map) {
 }  // namespace
 
 int CheckCommand::run(Games games) const {
-    const ConfigTable table = ConfigTable::load(file);
+    ConfigTable table = ConfigTable::load(file);
     if (table.keys().empty()) {
         throw InputError(printable(file) +
                          ": has no keys; give a server config, a map config or a scenario");
     }
     // Any of a kind's own keys will do, so that one misspelt key does not change the kind.
     std::string_view kind = "server";
-    if (has_any(table, {"game", "max_players", "tick", "rules", "level", "tiled"})) {
+    if (has_any(table, {"game", "extends", "max_players", "tick", "rules", "level", "tiled"})) {
         kind = "map";
+        inherit(table);
         read_map_config(table, games);
     } else if (has_any(table, {"map", "players", "seconds", "link", "event", "expect"})) {
         kind = "scenario";

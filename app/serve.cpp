@@ -17,8 +17,9 @@ int ServeCommand::run(Games games) const {
     std::map<std::string, HostedMap> maps = catalog.load_all();
     const Keys keys = Keys::load_or_create(settings.data_dir);
 
-    const Signals signals;
-    const Server server(settings, std::move(maps), keys);
+    const Signals signals{SIGINT, SIGTERM, SIGHUP};
+    Server server(settings, std::move(maps), keys,
+                  [&] { return MapCatalog(settings.maps, games).load_all(); });
     const Host& host = server.host();
     log(LogLevel::info,
         fmt::format("serving udp {} and {}; {} shard(s) on {}; maps: {}", to_string(host.address()),
@@ -33,7 +34,15 @@ int ServeCommand::run(Games games) const {
             "elsewhere, give --advertise");
     }
 
-    while (!signals.wait(1h)) {
+    for (int signal = 0; signal != SIGINT && signal != SIGTERM;
+         signal = signals.wait(1h).value_or(0)) {
+        try {
+            if (signal == SIGHUP) {
+                server.reload();
+            }
+        } catch (const std::runtime_error&) {
+            log(LogLevel::warning, "the reload failed; mend the cause and send SIGHUP again");
+        }
     }
     log(LogLevel::info, "shutting down");
     return 0;

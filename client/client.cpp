@@ -62,6 +62,13 @@ void Client::lose_link(const Farewell& farewell, Instant now) {
         ticket_.routes.insert(ticket_.routes.begin(), farewell.route);
         ticket_.routes.resize(std::min(ticket_.routes.size(), Ticket::max_routes));
     }
+    if (!farewell.token.empty()) {
+        ticket_.token.assign(farewell.token.begin(), farewell.token.end());
+        for (Route& route : ticket_.routes) {
+            route.steering = farewell.route.steering;
+        }
+        welcome_.epoch = 0;
+    }
     if (link_ && link_->has_been_answered) {
         give_up_at_ = now + welcome_.seat_hold + options_.reconnect_grace;
         reason_ = farewell.reason;

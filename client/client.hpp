@@ -44,6 +44,9 @@ public:
     /// Events come once each, in order, when the scene has reached them.
     std::optional<AnyEvent> poll_event();
 
+    /// The ticket for the match that it is in now. Keep it, to come back after a restart.
+    std::string ticket() const { return ticket_.to_text(); }
+
     ClientState state() const { return state_; }
 
     /// Why it is closed or reconnecting.

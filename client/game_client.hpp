@@ -58,6 +58,9 @@ public:
     /// Gives up the seat. Without this it is held, and the same ticket gets it back.
     void leave() { client_.leave(sink_, clock_.now()); }
 
+    /// It changes when the player travels. Keep it, to come back after a restart.
+    std::string ticket() const { return client_.ticket(); }
+
     ClientState state() const { return client_.state(); }
     DisconnectReason reason() const { return client_.reason(); }
     const ClientStats& stats() const { return client_.stats(); }

@@ -14,6 +14,7 @@ void Presentation::advance(Duration render_time, Duration max_extrapolation, dou
     step_fraction_ = step_fraction;
     world_.header().step = predictor_.step();
     std::ranges::fill(drawn_slots_, 0);
+    std::erase_if(foreseen_, [&](const auto& entry) { return entry.second <= view_.shown(); });
     find_avatar();
 }
 
@@ -83,7 +84,25 @@ bool Presentation::blend(int slot) {
         return false;
     }
     kind.set_to_defaults(stored);
-    return received_.sample(slot, view_, stored);
+    const bool present = received_.sample(slot, view_, stored);
+    if (present && !foreseen_.empty()) {
+        overlay_foreseen(kind, slot);
+    }
+    return present;
+}
+
+void Presentation::overlay_foreseen(const Kind& kind, int slot) {
+    const EntityId id = world_.id_of(slot);
+    if (!foreseen_.contains(id) || !predictor_.world().contains(id)) {
+        return;
+    }
+    const std::uint8_t* predicted = predictor_.world().stored(slot);
+    for (const Lane& lane : std::span(kind.layout().lanes).subspan(header_columns)) {
+        if (lane.blend == Blend::none) {
+            store_scalar(lane.scalar, world_.stored(slot) + lane.offset,
+                         load_scalar(lane.scalar, predicted + lane.offset));
+        }
+    }
 }
 
 }  // namespace tactus

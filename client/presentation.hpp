@@ -13,6 +13,9 @@ public:
     /// Starts a frame. `step_fraction` is how far the input clock is past the predicted step.
     void advance(Duration render_time, Duration max_extrapolation, double step_fraction);
 
+    /// Until the scene reaches `step`, the entity's unblended fields are shown as predicted.
+    void foresee(EntityId entity, Step step) { foreseen_[entity] = step; }
+
     const View& view() const { return view_; }
 
     bool is_lagging() const { return lagging_; }
@@ -25,6 +28,7 @@ public:
 private:
     View view_at(Duration render_time, Duration max_extrapolation);
     bool blend(int slot);
+    void overlay_foreseen(const Kind& kind, int slot);
     void find_avatar();
 
     const ReceivedWorld& received_;
@@ -36,6 +40,7 @@ private:
     double step_fraction_ = 1;
     bool lagging_ = false;
     EntityId avatar_;
+    std::map<EntityId, Step> foreseen_;
 };
 
 }  // namespace tactus

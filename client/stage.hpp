@@ -44,6 +44,7 @@ private:
     void release_events(Step shown);
 
     void effect(int type, const void* event) override;
+    void foreseen(EntityId entity) override { presentation_.foresee(entity, predictor_.step()); }
     void shot(Seat seat, const Ray& ray, const Impact& impact) override;
 
     std::shared_ptr<const Map> map_;

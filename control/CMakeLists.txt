@@ -1,5 +1,6 @@
 tactus_layer(control
     SOURCES keys.cpp log.cpp map_catalog.cpp match_directory.cpp metrics.cpp server.cpp
+            travel.cpp
             config/level_config.cpp config/map_config.cpp config/rules_config.cpp
             config/server_config.cpp
     APART api.cpp

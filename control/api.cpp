@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <tactus/control/api.hpp>
+#include <tactus/control/input_error.hpp>
 #include <tactus/control/log.hpp>
 #include <tactus/control/map_catalog.hpp>
 #include <tactus/control/metrics.hpp>
@@ -124,7 +125,7 @@ Json to_json(const MatchSummary& match, const Address& host) {
         {"host", to_string(host)},           {"shard", match.shard},
         {"players", match.players},          {"seats_taken", match.seats_taken},
         {"max_players", match.map->seats()}, {"step", match.step.number},
-        {"tick_ms", match.interval / 1ms}};
+        {"tick_ms", match.interval / 1ms},   {"tick_reason", name_of(match.tick_reason)}};
 }
 
 Json to_json(const PlayerSummary& player) {
@@ -143,11 +144,11 @@ Json to_json(const PlayerSummary& player) {
 
 }  // namespace
 
-Api::Api(Host& host, MatchDirectory& matches, std::map<std::string, HostedMap> maps,
-         const Keys& keys, std::vector<Address> advertise)
+Api::Api(Host& host, MatchDirectory& matches, HostedMaps& maps, const Keys& keys,
+         std::vector<Address> advertise)
     : host_(host),
       matches_(matches),
-      maps_(std::move(maps)),
+      maps_(maps),
       api_key_hash_(sha256({bytes_of(keys.api)})),
       cluster_key_(keys.cluster),
       advertise_(std::move(advertise)) {}
@@ -182,6 +183,7 @@ HttpResponse Api::dispatch(const HttpRequest& request) {
         {"GET", "/readyz", &Api::readiness},
         {"GET", "/metrics", &Api::metrics},
         {"GET", "/v1/maps", &Api::list_maps},
+        {"POST", "/v1/reload", &Api::reload},
         {"GET", "/v1/matches", &Api::list_matches},
         {"POST", "/v1/matches", &Api::create_match},
         {"GET", "/v1/matches/{id}", &Api::get_match},
@@ -254,7 +256,8 @@ HttpResponse Api::metrics(const Call&) {
 
 HttpResponse Api::list_maps(const Call&) {
     Json maps = Json::array();
-    for (const auto& [name, hosted] : maps_) {
+    const auto current = maps_.current();
+    for (const auto& [name, hosted] : *current) {
         maps.push_back({{"name", name},
                         {"game", hosted.map->game().name},
                         {"max_players", hosted.map->seats()}});
@@ -265,18 +268,21 @@ HttpResponse Api::list_maps(const Call&) {
 HttpResponse Api::create_match(const Call& call) {
     const Body body(call.request, {"map", "endless"});
     const std::string name = body.text("map");
-    const auto hosted = maps_.find(name);
-    if (hosted == maps_.end()) {
+    const auto maps = maps_.current();
+    const auto hosted = maps->find(name);
+    if (hosted == maps->end()) {
         std::vector<std::string> known;
-        known.reserve(maps_.size());
-        for (const auto& entry : maps_) {
+        known.reserve(maps->size());
+        for (const auto& entry : *maps) {
             known.push_back(entry.first);
         }
         throw HttpError(400, no_such_map(name, known));
     }
     const std::optional<MatchSummary> match = matches_.create(hosted->second, body.flag("endless"));
     if (!match) {
-        throw HttpError(503, "this host has no room for another match");
+        throw HttpError(
+            503,
+            "this host has no room for another match: every shard is at its load or match limit");
     }
     HttpResponse response = reply(201, to_json(*match, addresses_for(call.request).front()));
     response.headers["Location"] = "/v1/matches/" + to_string(match->id);
@@ -343,6 +349,27 @@ HttpResponse Api::list_players(const Call& call) {
         players.push_back(to_json(player));
     }
     return reply(200, {{"players", players}});
+}
+
+int Api::reload_maps() {
+    int retuned = 0;
+    try {
+        maps_.reload([&](const MapsByName& maps) { retuned = matches_.retune(maps); });
+    } catch (const InputError& error) {
+        log(LogLevel::error, std::string("not reloaded, so the old maps stay: ") + error.what());
+        throw;
+    }
+    log(LogLevel::info, "reloaded the maps, and retuned " + std::to_string(retuned) + " match(es)");
+    return retuned;
+}
+
+HttpResponse Api::reload(const Call&) {
+    try {
+        const int retuned = reload_maps();
+        return reply(200, {{"maps", maps_.current()->size()}, {"matches_retuned", retuned}});
+    } catch (const InputError& error) {
+        return problem(422, error.what());
+    }
 }
 
 HttpResponse Api::kick(const Call& call) {

@@ -9,12 +9,16 @@ namespace tactus {
 
 class Api {
 public:
-    /// The host and the directory must outlive it.
-    Api(Host& host, MatchDirectory& matches, std::map<std::string, HostedMap> maps,
-        const Keys& keys, std::vector<Address> advertise);
+    /// The host, the directory and the maps must outlive it.
+    Api(Host& host, MatchDirectory& matches, HostedMaps& maps, const Keys& keys,
+        std::vector<Address> advertise);
 
     /// Any thread may call it. Throws HttpError for a bad request.
     HttpResponse handle(const HttpRequest& request);
+
+    /// Reads the maps again: tuning applies to running matches, and all else to new ones. Returns
+    /// how many matches were retuned. A bad file is logged and thrown, and nothing changes.
+    int reload_maps();
 
     /// From now on it is not ready.
     void begin_shutdown() { stopping_ = true; }
@@ -48,10 +52,11 @@ private:
     HttpResponse issue_ticket(const Call& call);
     HttpResponse list_players(const Call& call);
     HttpResponse kick(const Call& call);
+    HttpResponse reload(const Call& call);
 
     Host& host_;
     MatchDirectory& matches_;
-    std::map<std::string, HostedMap> maps_;
+    HostedMaps& maps_;
     Digest api_key_hash_;
     ClusterKey cluster_key_;
     std::vector<Address> advertise_;

@@ -25,7 +25,8 @@ MapCatalog::MapCatalog(const fs::path& folder, Games games)
     for (const fs::directory_entry& entry : fs::directory_iterator(folder_, error)) {
         // Editors and macOS leave hidden files beside the real ones.
         const std::string name = entry.path().stem().string();
-        if (entry.path().extension() == ".toml" && !name.starts_with('.')) {
+        if (entry.path().extension() == ".toml" && !name.starts_with('.') &&
+            !name.starts_with('_')) {
             names_.push_back(name);
         }
     }
@@ -41,7 +42,42 @@ HostedMap MapCatalog::load(const std::string& name) const {
     if (!std::ranges::binary_search(names_, name)) {
         throw InputError(no_such_map(name, names_));
     }
-    return read_map_config(ConfigTable::load(folder_ / (name + ".toml")), games_);
+    ConfigTable file = ConfigTable::load(folder_ / (name + ".toml"));
+    inherit(file);
+    return read_map_config(file, games_);
+}
+
+void inherit(ConfigTable& map_file) {
+    constexpr int longest_chain = 8;
+    const fs::path folder = map_file.path().parent_path();
+    std::error_code ignored;
+    const auto sibling = [&](const std::string& name) {
+        const fs::path path = folder / (name + ".toml");
+        const bool usable = name.find('/') == std::string::npos && fs::exists(path, ignored);
+        return usable ? std::optional(ConfigTable::load(path)) : std::nullopt;
+    };
+
+    ConfigTable link = map_file;
+    for (int length = 0; link.has("extends"); ++length) {
+        const std::optional<ConfigTable> parent = sibling(link.text("extends", ""));
+        if (!parent || length == longest_chain) {
+            link.fail(
+                "extends",
+                parent ? "the maps extend each other in a circle, or over 8 deep; break the chain"
+                       : "there is no such map in this folder; give its name without .toml");
+        }
+        map_file.underlay(*parent);
+        link = *parent;
+    }
+    const std::optional<ConfigTable> defaults = sibling("_defaults");
+    const ConfigTable& names_game = map_file.has("game") || !defaults ? map_file : *defaults;
+    for (const auto& under :
+         {names_game.has("game") ? sibling("_" + names_game.text("game", "")) : std::nullopt,
+          defaults}) {
+        if (under) {
+            map_file.underlay(*under);
+        }
+    }
 }
 
 std::map<std::string, HostedMap> MapCatalog::load_all() const {

@@ -1,4 +1,4 @@
-// The maps in a folder, where NAME.toml is the map NAME.
+// The maps in a folder, where NAME.toml is the map NAME. Names that start with _ hold defaults.
 #pragma once
 
 #include <map>
@@ -24,6 +24,10 @@ private:
     Games games_;
     std::vector<std::string> names_;
 };
+
+/// Lays under a map's file, in this order, the map that it `extends`, its folder's `_GAME.toml`,
+/// and its folder's `_defaults.toml`.
+void inherit(ConfigTable& map_file);
 
 /// "there is no map "arnea"; did you mean "arena"?"
 std::string no_such_map(std::string_view name, std::span<const std::string> known);

@@ -13,6 +13,7 @@ void refresh(MatchSummary& summary, const Match& match) {
     summary.seats_taken = match.roster().taken();
     summary.step = match.world().step();
     summary.interval = match.interval();
+    summary.tick_reason = match.tick_reason();
 }
 
 }  // namespace
@@ -127,6 +128,33 @@ std::vector<MatchSummary> MatchDirectory::list(MatchId after, std::size_t limit)
     return page;
 }
 
+std::vector<MatchId> MatchDirectory::running_on(std::string_view map) {
+    std::vector<MatchId> found;
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [id, summary] : running_) {
+        if (summary.map->name() == map) {
+            found.push_back(id);
+        }
+    }
+    return found;
+}
+
+int MatchDirectory::retune(const MapsByName& maps) {
+    int count = 0;
+    for (int index = 0; index < host_.shards(); ++index) {
+        host_.call(index, [&](Shard& shard) {
+            shard.each_match([&](Match& match) {
+                const auto found = maps.find(match.map().name());
+                if (found != maps.end() && &found->second.map->game() == &match.map().game()) {
+                    match.retune(found->second.settings);
+                    ++count;
+                }
+            });
+        });
+    }
+    return count;
+}
+
 std::vector<PlayerSummary> MatchDirectory::players(const MatchSummary& summary) {
     std::vector<PlayerSummary> players;
     players.reserve(summary.map->seats());
@@ -134,7 +162,7 @@ std::vector<PlayerSummary> MatchDirectory::players(const MatchSummary& summary) 
         for (int index = 0; index < match.roster().size(); ++index) {
             const Seat seat = seat_at(index);
             const Session& session = match.session(seat);
-            if (match.roster()[seat].status != Tenant::Status::vacant) {
+            if (match.roster()[seat].is_here()) {
                 players.push_back({seat, match.roster()[seat], session.address(),
                                    session.connection().round_trip(), session.connection().loss()});
             }

@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 
+#include <tactus/control/hosted_maps.hpp>
 #include <tactus/shard/host.hpp>
 
 namespace tactus {
@@ -18,6 +19,7 @@ struct MatchSummary {
     int seats_taken = 0;
     Step step;
     Duration interval{};
+    TickReason tick_reason = TickReason::fixed;
 };
 
 struct PlayerSummary {
@@ -44,6 +46,11 @@ public:
 
     /// Those still on a shard, by rising id, from the first after `after`.
     std::vector<MatchSummary> list(MatchId after, std::size_t limit);
+
+    std::vector<MatchId> running_on(std::string_view map);
+
+    /// Gives each running match the tuning that its map now has. Returns how many there were.
+    int retune(const MapsByName& maps);
 
     std::vector<PlayerSummary> players(const MatchSummary& match);
 

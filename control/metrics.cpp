@@ -99,7 +99,12 @@ void add_reasons(Families& out, const ClientMetric::Label& shard, const ShardMet
                     reason == DropReason::oversized ? metrics.transport.oversized
                                                     : metrics.play.drops[index]);
     }
-    for (int index = 1; index <= static_cast<int>(DisconnectReason::protocol_error); ++index) {
+    for (int index = 1; index < disconnect_reason_count; ++index) {
+        // Those between these two end no connection: they refuse one, or arise in the client.
+        if (index > static_cast<int>(DisconnectReason::protocol_error) &&
+            index < static_cast<int>(DisconnectReason::eliminated)) {
+            continue;
+        }
         out.counter("tactus_disconnects", "Connections ended, by reason.",
                     {shard, {"reason", std::string(name_of(static_cast<DisconnectReason>(index)))}},
                     metrics.play.disconnects[index]);
@@ -113,6 +118,10 @@ void add_shard(Families& out, const Host& host, int index) {
               {shard, {"backend", std::string(name_of(host.started(index).backend))}}, 1);
     out.gauge("tactus_matches", "Matches on the shard.", {shard}, metrics.matches.value());
     out.gauge("tactus_players", "Players connected.", {shard}, metrics.players.value());
+    out.gauge("tactus_load_per_mille", "Thousandths of the last half second spent awake.", {shard},
+              metrics.load_per_mille.value());
+    out.gauge("tactus_stretch_level", "How far load has stretched tick intervals; 0 is not at all.",
+              {shard}, metrics.stretch_level.value());
     out.counter("tactus_busy_seconds", "Time that the shard spent awake.", {shard},
                 static_cast<double>(metrics.busy_nanoseconds.value()) / 1e9);
     out.counter("tactus_packets_received", "Datagrams taken from the network.", {shard},

@@ -1,4 +1,5 @@
 #include <tactus/control/server.hpp>
+#include <tactus/control/travel.hpp>
 #include <tactus/net/io/address_text.hpp>
 
 namespace tactus {
@@ -10,16 +11,19 @@ constexpr Duration tidy_interval = 50ms;
 
 }  // namespace
 
-Server::Server(const ServerConfig& config, std::map<std::string, HostedMap> maps, const Keys& keys)
+Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
+               HostedMaps::Loader reloader)
     : host_(config.host, ClusterKey(keys.cluster)),
+      maps_(std::move(maps), std::move(reloader)),
       matches_(host_),
-      api_(host_, matches_, std::move(maps), keys, config.advertise),
+      api_(host_, matches_, maps_, keys, config.advertise),
       http_(config.http, http_threads,
             [this](const HttpRequest& request) { return api_.handle(request); }),
       housekeeper_([this](const std::stop_token& stop) {
           while (!stop.stop_requested()) {
               std::this_thread::sleep_for(tidy_interval);
               tidy();
+              see_travellers_off();
           }
       }) {
     std::string last_reason;
@@ -40,6 +44,17 @@ Server::~Server() {
 
 std::string Server::url() const {
     return "http://" + to_string(http_.address());
+}
+
+void Server::see_travellers_off() {
+    while (const std::optional<Departure> departure = host_.exchange().next_departure()) {
+        try {
+            arrange_travel(*departure, *maps_.current(), matches_);
+        } catch (const ShardUnresponsive& error) {
+            log(LogLevel::error,
+                std::string("a player's travel was not arranged: ") + error.what());
+        }
+    }
 }
 
 void Server::tidy() {

@@ -11,18 +11,24 @@ namespace tactus {
 class Server {
 public:
     /// Is serving when it returns, or throws std::runtime_error with advice.
-    Server(const ServerConfig& config, std::map<std::string, HostedMap> maps, const Keys& keys);
+    Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
+           HostedMaps::Loader reloader = {});
 
     /// Tells every player that the server is shutting down. It takes under a second.
     ~Server();
+
+    /// As Api::reload_maps.
+    void reload() { api_.reload_maps(); }
 
     const Host& host() const { return host_; }
     std::string url() const;
 
 private:
     void tidy();
+    void see_travellers_off();
 
     Host host_;
+    HostedMaps maps_;
     MatchDirectory matches_;
     Api api_;
     HttpServer http_;

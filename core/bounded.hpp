@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace tactus {
@@ -22,6 +23,16 @@ struct List {
             return false;
         }
         items[count++] = item;
+        return true;
+    }
+
+    /// False, and no change, if there are too many.
+    constexpr bool assign(std::span<const T> source) {
+        if (source.size() > Capacity) {
+            return false;
+        }
+        *this = {static_cast<std::uint16_t>(source.size())};
+        std::ranges::copy(source, items.begin());
         return true;
     }
 

@@ -46,6 +46,10 @@ inline constexpr std::size_t max_message_bytes = 2048;
 /// A compiled map, which every joining client downloads. A larger one is refused when loaded.
 inline constexpr std::size_t max_transfer_bytes = std::size_t{16} << 20;
 
+/// What a player carries from one match to another, encoded. A larger struct stops the program at
+/// start-up.
+inline constexpr std::size_t max_luggage_bytes = 256;
+
 /// A player's name in UTF-8. A ticket request with a longer one is refused.
 inline constexpr std::size_t max_player_name_bytes = 64;
 

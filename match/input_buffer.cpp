@@ -10,7 +10,7 @@ InputBuffer::InputBuffer(const Map& map, Duration horizon)
       stride_(sizeof(Entry) + (type_->layout().size() + 7) / 8 * 8),
       bytes_(steps_ * seats_ * stride_) {}
 
-bool InputBuffer::fill(Frame& frame, Seat seat) {
+InputBuffer::Filled InputBuffer::fill(Frame& frame, Seat seat) {
     const Entry& arrived = entry(frame.step(), seat);
     View& view = frame.view(seat);
     if (arrived.step != frame.step()) {
@@ -18,11 +18,14 @@ bool InputBuffer::fill(Frame& frame, Seat seat) {
         type_->release_presses(frame.input(seat));
         ++view.from;
         ++view.to;
-        return false;
+        return Filled::missed;
+    }
+    view = arrived.view;
+    if (std::memcmp(frame.input(seat), arrived.input(), type_->layout().size()) == 0) {
+        return Filled::same;
     }
     std::memcpy(frame.input(seat), arrived.input(), type_->layout().size());
-    view = arrived.view;
-    return true;
+    return Filled::changed;
 }
 
 void InputBuffer::clear(Frame& frame, Seat seat) {

@@ -20,6 +20,10 @@ public:
         const void* input() const { return this + 1; }
     };
 
+    enum class Filled : std::uint8_t { missed, same, changed };
+
+    std::int64_t steps() const { return steps_; }
+
     bool has_room_for(Step step, Step last_run) const {
         return step > last_run && step - last_run <= steps_;
     }
@@ -31,8 +35,8 @@ public:
     }
 
     /// Moves the seat's input for the frame's step into the frame. If none came, the last input's
-    /// held controls stay and its presses are released; then it returns false.
-    bool fill(Frame& frame, Seat seat);
+    /// held controls stay and its presses are released; then it is `missed`.
+    Filled fill(Frame& frame, Seat seat);
 
     /// Puts the seat's controls at rest, and forgets what it had sent ahead.
     void clear(Frame& frame, Seat seat);

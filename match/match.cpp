@@ -1,4 +1,7 @@
-// A match's seats and its ticks. What it does with packets is in match_receive.cpp.
+// A match's seats and its ticks. What it does with packets is in match_receive.cpp, and with what
+// its game gives out, in match_outlet.cpp.
+#include <utility>
+
 #include <tactus/match/match.hpp>
 
 namespace tactus {
@@ -6,6 +9,9 @@ namespace {
 
 /// How long a finished match runs on, so that its last events reach everyone.
 constexpr Duration last_words = 2s;
+
+/// A player whose controls have moved within this long is active.
+constexpr Duration active_for = 3s;
 
 /// How far ahead of the coming tick an input may be. It covers a client whose ping has just fallen.
 constexpr Duration earliest_input = 400ms;
@@ -22,17 +28,19 @@ std::size_t longest_command(const GameType& game) {
 
 Match::Match(MatchPlan plan)
     : plan_(std::move(plan)),
-      interval_(settings().tick.interval),
+      governor_(settings().tick),
       // Twice what an honest client sends, with room for two seconds' worth that come at once.
       packet_rate_(
           Rate::per_second(2 * map().rate().per_second + 60, 2 * map().rate().per_second + 60)),
       clock_(map().rate(), settings().tick.max_catch_up),
       roster_(map().seats()),
       has_commands_(map().seats()),
+      active_at_(map().seats()),
+      event_copy_(largest_struct(map().game().events)),
       inputs_(map(), settings().tick.max + earliest_input),
       frame_(map()),
       simulation_(map(), {plan_.uptime.step(map().rate()), {plan_.seed}, plan_.endless}),
-      replication_(map(), plan_.uptime.tick()) {
+      replication_(plan_) {
     players_.reserve(map().seats());
     for (int index = 0; index < map().seats(); ++index) {
         players_.push_back(
@@ -44,6 +52,33 @@ Match::Match(MatchPlan plan)
 void Match::start(MatchServices& services, Instant first_tick) {
     services_ = &services;
     clock_.start(world().step(), first_tick);
+}
+
+void Match::retune(const MatchSettings& settings) {
+    const Duration longest = std::max(map().rate().length(inputs_.steps()) - earliest_input,
+                                      plan_.hosted.settings.tick.max);
+    plan_.hosted.settings = settings;
+    TickSettings& tick = plan_.hosted.settings.tick;
+    for (Duration* bound : {&tick.min, &tick.interval, &tick.max}) {
+        *bound = std::min<Duration>(*bound, std::chrono::floor<std::chrono::milliseconds>(longest));
+    }
+    clock_.set_max_catch_up(tick.max_catch_up);
+    replication_.interest().retune(settings.interest);
+}
+
+void Match::govern(Instant now) {
+    Governor::Signals signals{.players = players_connected_,
+                              .in_combat = world().step() < world().header().combat_until,
+                              .cost = cost_,
+                              .pressure = services_->pressure};
+    if (players_connected_ > 0 && settings().tick.min != settings().tick.max) {
+        const Step recently = world().step() - map().rate().step_at(active_for).number;
+        signals.active_players = static_cast<int>(
+            std::ranges::count_if(active_at_, [&](Step step) { return step >= recently; }));
+    }
+    const Duration before = interval();
+    governor_.update(settings().tick, signals, now);
+    clock_.change_interval(before, interval(), now);
 }
 
 Step Match::next_step(Instant now) const {
@@ -94,6 +129,12 @@ void Match::connect(Seat seat, const Connection& connection, const Address& addr
     roster_.connect(seat, next_step(now));
     ++players_connected_;
     status_ = Status::active;
+    has_sessions_ = true;
+    active_at_[seat.index] = next_step(now);
+    if (players_connected_ == 1) {
+        govern(now);
+        services_->has_rescheduled = true;
+    }
 
     (returning ? services_->counters.reconnections : services_->counters.connections).add();
     services_->notices.post(
@@ -124,6 +165,11 @@ void Match::release(Seat seat, DisconnectReason reason, Instant now) {
     if (roster_[seat].status == Tenant::Status::vacant) {
         return;
     }
+    if (roster_[seat].status == Tenant::Status::departed) {
+        // Its old tickets go on pointing the way until the seat is taken again.
+        roster_.release(seat, DisconnectReason::travelled, next_step(now));
+        return;
+    }
     if (roster_[seat].status != Tenant::Status::connected) {
         Notice told = notice(Notice::Kind::seat_released, seat);
         told.reason = reason;
@@ -147,7 +193,7 @@ bool Match::is_over() const {
 }
 
 void Match::simulate(Instant now) {
-    const MatchClock::Tick tick = clock_.take_tick(now, interval_);
+    const MatchClock::Tick tick = clock_.take_tick(now, interval());
     if (tick.skipped > Duration{}) {
         services_->counters.steps_skipped.add(map().rate().step_at(tick.skipped).number);
         services_->notices.post(
@@ -159,13 +205,19 @@ void Match::simulate(Instant now) {
     }
     if (status_ != Status::ended) {
         keep_time(now);
+        govern(now);
     }
+    has_snapshot_ = has_snapshot_ && players_connected_ > 0;
 }
 
 void Match::keep_time(Instant now) {
     roster_.each_overdue(now, [&](Seat seat) {
         const bool unused = roster_[seat].status == Tenant::Status::reserved;
-        release(seat, unused ? DisconnectReason::ticket_expired : DisconnectReason::seat_lost, now);
+        release(seat,
+                unused                    ? DisconnectReason::ticket_expired
+                : roster_[seat].dismissed ? DisconnectReason::eliminated
+                                          : DisconnectReason::seat_lost,
+                now);
     });
     const auto has_lasted = [&](std::optional<Instant>& since, bool holds, Duration limit) {
         since = holds ? std::optional(since.value_or(now)) : std::nullopt;
@@ -182,9 +234,11 @@ void Match::run_step() {
     frame_.begin(world().step() + 1);
     roster_.tell(frame_);
     for (const SeatChange& change : frame_.seat_changes()) {
-        inputs_.clear(frame_, change.seat);
+        if (change.kind != SeatChange::Kind::turned_back) {
+            inputs_.clear(frame_, change.seat);
+        }
     }
-    for (int index = 0; index < map().seats(); ++index) {
+    for (int index = 0; world().header().occupied_seats > 0 && index < map().seats(); ++index) {
         if (world().seat(seat_at(index)).connected) {
             gather(seat_at(index));
         }
@@ -201,8 +255,12 @@ void Match::run_step() {
 
 void Match::gather(Seat seat) {
     Player& player = players_[seat.index];
+    const InputBuffer::Filled filled = inputs_.fill(frame_, seat);
+    if (filled == InputBuffer::Filled::changed) {
+        active_at_[seat.index] = frame_.step();
+    }
     // A client cannot have sent an input until it has had its first snapshot.
-    if (!inputs_.fill(frame_, seat) && !player.steps_heard.empty()) {
+    if (filled == InputBuffer::Filled::missed && !player.steps_heard.empty()) {
         services_->counters.inputs_missed.add();
     }
     if (!has_commands_[seat.index]) [[likely]] {
@@ -222,56 +280,13 @@ void Match::gather(Seat seat) {
     }
 }
 
-void Match::event(int type, const void* event, const To& to) {
-    std::array<std::uint8_t, max_type_index_bytes + max_message_bytes> buffer;
-    ByteWriter encoded(buffer);
-    encode_message(map().game().events, type, event, encoded);
-
-    for (const std::uint32_t offset : map().game().events[type].entity_offsets()) {
-        const auto named = load<EntityId>(static_cast<const std::uint8_t*>(event) + offset);
-        if (world().contains(named)) {
-            replication_.expedite(named.slot);
-        }
-    }
-
-    const auto deliver = [&](Seat seat) {
-        if (seat.index >= map().seats() || session(seat).state() != Session::State::playing ||
-            !world().seat(seat).connected) {
-            return;
-        }
-        session(seat).queue_event(encoded.written());
-        services_->counters.events.add();
-        if (observer_ != nullptr) {
-            observer_->event_queued(seat, encoded.written());
-        }
-    };
-    if (to.kind == To::Kind::seats) {
-        deliver(to.first);
-        deliver(to.second == to.first ? Seat{} : to.second);
-        return;
-    }
-    for (int index = 0; index < map().seats(); ++index) {
-        if (to.kind == To::Kind::everyone || world().seat(seat_at(index)).team == to.which_team) {
-            deliver(seat_at(index));
-        }
-    }
-}
-
-void Match::shot(Seat seat, const Ray&, const Impact& impact) {
-    services_->counters.shots.add();
-    services_->counters.hits.add(impact.entity ? 1 : 0);
-    if (observer_ != nullptr) {
-        observer_->shot(world(), seat, impact);
-    }
-}
-
 void Match::capture(Instant now) {
     if (!has_snapshot_) {
         return;
     }
     // Ticks that run no step send nothing, so snapshots are never closer than a step.
     const Duration gap = std::max<Duration>(
-        interval_, std::chrono::ceil<std::chrono::milliseconds>(map().rate().length()));
+        governor_.announced(), std::chrono::ceil<std::chrono::milliseconds>(map().rate().length()));
     replication_.capture(world(), {.step = world().step(),
                                    .phase = now - clock_.instant_of(world().step()),
                                    .interval = gap});
@@ -295,6 +310,9 @@ void Match::prefetch_sends_after(int index) const {
 }
 
 void Match::send(Instant now) {
+    if (!std::exchange(has_sessions_, false)) {
+        return;
+    }
     const ConnectionSettings& limits = settings().connection;
     for (int index = 0; index < map().seats(); ++index) {
         const Seat seat = seat_at(index);
@@ -302,16 +320,21 @@ void Match::send(Instant now) {
         if (link.state() == Session::State::closed) {
             continue;
         }
+        has_sessions_ = true;
         prefetch_sends_after(index);
-        const auto fault = link.is_open() ? link.age(interval_, limits.timeout) : std::nullopt;
+        const auto fault = link.is_open() ? link.age(interval(), limits.timeout) : std::nullopt;
         if (fault && can_reconnect(*fault)) {
             hold(seat, *fault, now);
         } else if (fault) {
             release(seat, *fault, now);
         } else if (link.state() != Session::State::playing) {
-            link.send_housekeeping(*services_, limits, interval_, now);
+            link.send_housekeeping(*services_, limits, interval(), now);
         } else if (has_snapshot_) {
-            replication_.send(*services_, world(), seat, link, limits.snapshot_bytes, now);
+            const auto relevant =
+                replication_.send(*services_, world(), seat, link, limits.snapshot_bytes, now);
+            if (observer_ != nullptr) {
+                observer_->relevant(seat, relevant);
+            }
         }
     }
 }

@@ -27,6 +27,9 @@ public:
     void start(MatchServices& services, Instant first_tick);
     void observe(MatchObserver* observer) { observer_ = observer; }
 
+    /// Takes new tuning at once. The longest tick cannot go far past what the match began with.
+    void retune(const MatchSettings& settings);
+
     // Seats.
 
     /// None if the match is full or has ended.
@@ -40,6 +43,10 @@ public:
 
     /// Takes the seat away, and with it every ticket for it.
     void release(Seat seat, DisconnectReason reason, Instant now);
+
+    /// The answer to a Departure: the player's seat elsewhere, or none if they must stay. False if
+    /// the player has meanwhile lost their seat here.
+    bool finish_travel(const Tenancy& from, const std::optional<Forwarding>& to, Instant now);
 
     /// Disconnects everyone. The match is over once they have been told.
     void end(DisconnectReason reason, Instant now);
@@ -68,6 +75,9 @@ public:
     void capture(Instant now);
     void send(Instant now);
 
+    /// How long those three took.
+    void note_cost(Duration cost) { cost_ += (cost - cost_) / 16; }
+
     // For the API and the simulator.
 
     const MatchPlan& plan() const { return plan_; }
@@ -76,7 +86,8 @@ public:
     const Roster& roster() const { return roster_; }
     const MatchClock& clock() const { return clock_; }
     Status status() const { return status_; }
-    Duration interval() const { return interval_; }
+    Duration interval() const { return governor_.interval(); }
+    TickReason tick_reason() const { return governor_.reason(); }
     int players_connected() const { return players_connected_; }
 
 private:
@@ -103,12 +114,18 @@ private:
     void disconnect(Seat seat, DisconnectReason reason, Instant now);
     void hold(Seat seat, DisconnectReason reason, Instant now);
     void keep_time(Instant now);
+    void govern(Instant now);
     void run_step();
     void gather(Seat seat);
     void prefetch_sends_after(int index) const;
 
+    // What a step gives out; in match_outlet.cpp.
+    void deliver(Seat seat, Bytes encoded_event);
+    void deliver_sound(int type, const void* event, Bytes exact, Fixed radius);
     void event(int type, const void* event, const To& to) override;
     void spawn_refused(const Kind& /*kind*/) override { services_->counters.spawns_refused.add(); }
+    void eliminated(Seat seat) override;
+    void travel(Seat seat, std::string_view destination, const void* luggage) override;
     void shot(Seat seat, const Ray& ray, const Impact& impact) override;
 
     MatchPlan plan_;
@@ -117,7 +134,9 @@ private:
     Status status_ = Status::lobby;
     bool has_snapshot_ = false;  ///< This tick ran a step, so there is something new to send.
     int players_connected_ = 0;
-    Duration interval_;
+    bool has_sessions_ = false;  ///< Perhaps. It spares an empty match a look at every seat.
+    Duration cost_{};
+    Governor governor_;
     Rate packet_rate_;
     std::optional<Instant> empty_since_;
     std::optional<Instant> finished_at_;
@@ -126,6 +145,8 @@ private:
     Roster roster_;
     std::vector<Player> players_;
     std::vector<bool> has_commands_;  ///< Perhaps. It spares each step a look at every session.
+    std::vector<Step> active_at_;     ///< When each player's controls last moved.
+    std::vector<std::uint8_t> event_copy_;
     InputBuffer inputs_;
     Frame frame_;
     Simulation simulation_;

@@ -29,6 +29,13 @@ public:
     /// made up, and the match keeps its phase, so staggered matches stay staggered.
     Tick take_tick(Instant now, Duration interval);
 
+    /// Moves the next tick to where it would be at another interval, but not into the past.
+    void change_interval(Duration from, Duration to, Instant now) {
+        next_tick_ = std::max(next_tick_ + to - from, std::min(next_tick_, now));
+    }
+
+    void set_max_catch_up(Duration limit) { max_catch_up_ = limit; }
+
 private:
     StepRate rate_;
     Duration max_catch_up_;

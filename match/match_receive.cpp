@@ -77,11 +77,11 @@ void Match::accept_inputs(Seat seat, const InputBatch& batch, std::uint32_t fres
     const Connection& connection = player.session.connection();
     // A client that has had no snapshot for a while is looking at an old one, and says so by
     // acknowledging nothing new.
-    const Duration stale = std::max(now - connection.acknowledged_at() - interval_, Duration{});
+    const Duration stale = std::max(now - connection.acknowledged_at() - interval(), Duration{});
     player.judge.observe(connection.latest_round_trip() + stale, now);
 
     const StepRate rate = map().rate();
-    const RewindContext context{settings().rewind, rate, std::max(interval_, rate.length()),
+    const RewindContext context{settings().rewind, rate, std::max(governor_.eased(), rate.length()),
                                 replication_.step()};
     const Duration arrival = clock_.time_at(now);
     PlayCounters& counters = services_->counters;

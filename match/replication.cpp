@@ -2,13 +2,16 @@
 
 namespace tactus {
 
-Replication::Replication(const Map& map, std::uint64_t first_tick)
-    : ring_(map, first_tick), named_(map.blocks()), named_next_(map.blocks()) {
+Replication::Replication(const MatchPlan& plan)
+    : ring_(*plan.hosted.map, plan.uptime.tick()),
+      interest_(*plan.hosted.map, plan.hosted.settings.interest, plan.hosted.fog.get()),
+      named_(plan.hosted.map->blocks()),
+      named_next_(named_) {
+    const Map& map = *plan.hosted.map;
     replicas_.reserve(map.seats());
     for (int index = 0; index < map.seats(); ++index) {
         replicas_.emplace_back(map, seat_at(index));
     }
-    everything_.reserve(map.blocks());
 }
 
 void Replication::capture(const World& world, const SnapshotHeader& header) {
@@ -20,20 +23,18 @@ void Replication::capture(const World& world, const SnapshotHeader& header) {
 
     named_.swap(named_next_);
     std::ranges::fill(named_next_, 0);
-    everything_.clear();
-    for (int block = 0; block < world.map().blocks(); ++block) {
-        if (const std::uint64_t alive = world.alive()[block]; alive != 0) {
-            everything_.push_back({block, alive});
-        }
-    }
+    interest_.index(world);
 }
 
-void Replication::send(MatchServices& services, const World& world, Seat seat, Session& session,
-                       std::size_t budget_bytes, Instant now) {
+std::span<const SlotSet> Replication::send(MatchServices& services, const World& world, Seat seat,
+                                           Session& session, std::size_t budget_bytes,
+                                           Instant now) {
     const Connection& connection = session.connection();
     Replica& replica = replicas_[seat.index];
     replica.acknowledge([&](std::uint64_t number) { return connection.is_acknowledged(number); });
-    replica.begin(ring_, connection.next_number(), world.seat(seat).team, everything_);
+    const std::span<const SlotSet> relevant =
+        interest_.choose(world, ring_, seat, replica.blocks());
+    replica.begin(ring_, connection.next_number(), world.seat(seat).team, relevant);
     for (ReplicaBlock& block : replica.blocks()) {
         block.urgent |= named_[block.block] & block.relevant;
     }
@@ -43,13 +44,12 @@ void Replication::send(MatchServices& services, const World& world, Seat seat, S
 
     ByteWriter packet = session.begin_snapshot(services, budget_bytes, now);
     header_.write(packet);
-    const auto weight = [&](int slot) {
-        return world.map().pool_of_slot(slot).kind->declaration().priority;
-    };
+    const auto weight = [&](int slot) { return interest_.weight(slot); };
     const int withheld = services.writer.write(ring_, replica, weight, packet);
     session.finish(services, packet, now);
     services.counters.snapshots.add();
     services.counters.entities_withheld.add(withheld);
+    return relevant;
 }
 
 }  // namespace tactus

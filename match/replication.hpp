@@ -7,7 +7,10 @@ namespace tactus {
 
 class Replication {
 public:
-    Replication(const Map& map, std::uint64_t first_tick);
+    /// The plan must outlive it.
+    explicit Replication(const MatchPlan& plan);
+
+    Interest& interest() { return interest_; }
 
     /// For a client that holds nothing.
     void restart(Seat seat) { replicas_[seat.index].clear(); }
@@ -15,8 +18,9 @@ public:
     /// Starts a tick. `header` goes into each of its snapshots.
     void capture(const World& world, const SnapshotHeader& header);
 
-    void send(MatchServices& services, const World& world, Seat seat, Session& session,
-              std::size_t budget_bytes, Instant now);
+    /// Returns the entities that are relevant to the player, good until the next call.
+    std::span<const SlotSet> send(MatchServices& services, const World& world, Seat seat,
+                                  Session& session, std::size_t budget_bytes, Instant now);
 
     /// The step of the newest snapshot.
     Step step() const { return header_.step; }
@@ -34,8 +38,8 @@ public:
 
 private:
     SnapshotRing ring_;
+    Interest interest_;
     std::vector<Replica> replicas_;
-    std::vector<SlotSet> everything_;
     std::vector<std::uint64_t> named_;  ///< By this tick's events, block by block.
     std::vector<std::uint64_t> named_next_;
     SnapshotHeader header_;

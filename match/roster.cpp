@@ -12,7 +12,7 @@ Roster::Roster(int seats) : tenants_(seats), told_(seats) {
 
 Seat Roster::find(std::string_view player_name) const {
     const auto found = std::ranges::find_if(tenants_, [&](const Tenant& tenant) {
-        return tenant.status != vacant && tenant.player.name.view() == player_name;
+        return tenant.is_here() && tenant.player.name.view() == player_name;
     });
     return found == tenants_.end() ? Seat{} : seat_at(found - tenants_.begin());
 }
@@ -43,7 +43,7 @@ std::optional<DisconnectReason> Roster::refusal(Seat seat, std::uint64_t serial)
         return DisconnectReason::seat_lost;
     }
     const Tenant& tenant = tenants_[seat.index];
-    return tenant.status == vacant ? std::optional(tenant.ended_by) : std::nullopt;
+    return tenant.is_here() ? std::nullopt : std::optional(tenant.ended_by);
 }
 
 void Roster::connect(Seat seat, Step step) {
@@ -64,7 +64,7 @@ void Roster::hold(Seat seat, Instant deadline, Step step) {
     Tenant& tenant = tenants_[seat.index];
     tenant.status = held;
     tenant.playing = false;
-    set_deadline(tenant, deadline);
+    set_deadline(tenant, tenant.dismissed ? tenant.deadline : deadline);
     note_change(seat, step);
 }
 
@@ -75,6 +75,27 @@ void Roster::release(Seat seat, DisconnectReason reason, Step step) {
     tenant.ended_by = reason;
     --taken_;
     note_change(seat, step);
+}
+
+void Roster::depart(Seat seat, const Forwarding& forwarding, Instant deadline, Step step) {
+    Tenant& tenant = tenants_[seat.index];
+    tenant.status = departed;
+    tenant.playing = false;
+    tenant.ended_by = DisconnectReason::travelled;
+    tenant.forwarding = forwarding;
+    set_deadline(tenant, deadline);
+    note_change(seat, step);
+}
+
+void Roster::turn_back(Seat seat, Step step) {
+    tenants_[seat.index].travelling = false;
+    told_[seat.index].turned_back = true;
+    note_change(seat, step);
+}
+
+void Roster::dismiss(Seat seat, Instant deadline) {
+    tenants_[seat.index].dismissed = true;
+    set_deadline(tenants_[seat.index], deadline);
 }
 
 void Roster::set_deadline(Tenant& tenant, Instant deadline) {
@@ -89,7 +110,7 @@ void Roster::each_overdue(Instant now, FunctionRef<void(Seat)> visit) {
     first_deadline_ = Instant::max();
     for (int index = 0; index < size(); ++index) {
         const Tenant& tenant = tenants_[index];
-        if (tenant.status != reserved && tenant.status != held) {
+        if (tenant.status == vacant || (tenant.status == connected && !tenant.dismissed)) {
             continue;
         }
         if (now >= tenant.deadline) {
@@ -111,8 +132,11 @@ void Roster::note_change(Seat seat, Step step) {
 std::optional<SeatChange::Kind> Roster::next_change(Seat seat) const {
     const Tenant& tenant = tenants_[seat.index];
     const Told& told = told_[seat.index];
-    if (told.joined && (tenant.status == vacant || tenant.serial != told.serial)) {
+    if (told.joined && (!tenant.is_here() || tenant.serial != told.serial)) {
         return SeatChange::Kind::leave;
+    }
+    if (told.joined && told.turned_back) {
+        return SeatChange::Kind::turned_back;
     }
     if (told.connected && (!tenant.playing || told.lapsed)) {
         return SeatChange::Kind::disconnect;
@@ -130,6 +154,10 @@ void Roster::tell(Frame& frame) {
         if (change && frame.step() >= told.not_before) {
             const Tenant& tenant = tenants_[seat.index];
             frame.add({*change, seat, tenant.player});
+            if (std::exchange(told.turned_back, false) &&
+                *change == SeatChange::Kind::turned_back) {
+                return false;
+            }
             told.joined = *change != SeatChange::Kind::leave;
             told.connected = told.joined && *change != SeatChange::Kind::disconnect;
             told.lapsed = false;

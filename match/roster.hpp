@@ -1,25 +1,42 @@
 // Who has which seat, and what the game has been told about it.
 //
-//     vacant -> reserved -> connected <-> held -> vacant
+//     vacant -> reserved -> connected <-> held -> (departed ->) vacant
 #pragma once
 
 #include <tactus/core/function_ref.hpp>
-#include <tactus/net/protocol/reasons.hpp>
+#include <tactus/net/protocol/ticket.hpp>
 #include <tactus/sim/frame.hpp>
 
 namespace tactus {
 
+/// Where a player has gone.
+struct Forwarding {
+    Tenancy tenancy;
+    std::uint8_t shard = 0;
+};
+
 struct Tenant {
-    enum class Status : std::uint8_t { vacant, reserved, connected, held };
+    enum class Status : std::uint8_t {
+        vacant,
+        reserved,
+        connected,
+        held,
+        departed,  ///< For another match. The seat is kept a little, to tell the client where.
+    };
 
     Status status = Status::vacant;
     bool playing = false;  ///< Connected, and has the map.
     bool flagged = false;
     bool has_connected = false;
+    bool travelling = false;  ///< A seat is being found for them on another map.
+    bool dismissed = false;   ///< Eliminated, and to be disconnected at the deadline.
     DisconnectReason ended_by = DisconnectReason::seat_lost;
     std::uint64_t serial = 0;
     Instant deadline;  ///< When a reserved or held seat is given up.
     PlayerInfo player;
+    Forwarding forwarding{};
+
+    bool is_here() const { return status != Status::vacant && status != Status::departed; }
 };
 
 class Roster {
@@ -31,6 +48,12 @@ public:
 
     /// Seats that are not vacant.
     int taken() const { return taken_; }
+
+    /// Whether the seat's tenant is the player that the game believes is there.
+    bool is_known_to_game(Seat seat) const {
+        return tenants_[seat.index].is_here() &&
+               told_[seat.index].serial == tenants_[seat.index].serial;
+    }
 
     Seat find(std::string_view player_name) const;
 
@@ -48,9 +71,14 @@ public:
     void hold(Seat seat, Instant deadline, Step step);
     void release(Seat seat, DisconnectReason reason, Step step);
 
+    void depart(Seat seat, const Forwarding& forwarding, Instant deadline, Step step);
+    void turn_back(Seat seat, Step step);
+
+    void begin_travel(Seat seat) { tenants_[seat.index].travelling = true; }
+    void dismiss(Seat seat, Instant deadline);
     void flag(Seat seat) { tenants_[seat.index].flagged = true; }
 
-    /// Visits the reserved and held seats whose time is up.
+    /// Visits the seats whose deadline has come.
     void each_overdue(Instant now, FunctionRef<void(Seat)> visit);
 
     /// Adds to the frame what the game has yet to hear, one change for each seat.
@@ -61,7 +89,8 @@ private:
     struct Told {
         bool joined = false;
         bool connected = false;
-        bool lapsed = false;  ///< The connection that it knows of has ended since.
+        bool lapsed = false;       ///< The connection that it knows of has ended since.
+        bool turned_back = false;  ///< And the game has yet to hear it.
         std::uint64_t serial = 0;
         Step not_before;
     };

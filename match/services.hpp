@@ -3,7 +3,8 @@
 
 #include <tactus/core/counter.hpp>
 #include <tactus/core/datagram_sink.hpp>
-#include <tactus/net/protocol/reasons.hpp>
+#include <tactus/match/governor.hpp>
+#include <tactus/net/protocol/ticket.hpp>
 #include <tactus/sim/snapshot/snapshot_writer.hpp>
 #include <tactus/sim/step_context.hpp>
 
@@ -60,10 +61,20 @@ struct Notice {
     Duration skipped{};
 };
 
+/// A player whom the game has sent to another map. The control plane finds them a seat there.
+struct Departure {
+    Tenancy from;
+    Text<128> map;
+    PlayerInfo player;
+};
+
 class NoticeSink {
 public:
     virtual ~NoticeSink() = default;
     virtual void post(const Notice& notice) = 0;
+
+    /// False if it cannot be passed on.
+    virtual bool post(const Departure& departure) = 0;
 };
 
 struct MatchServices {
@@ -71,6 +82,10 @@ struct MatchServices {
     SnapshotWriter& writer;
     PlayCounters& counters;
     NoticeSink& notices;
+    Pressure pressure{};
+
+    /// Set by a match whose next tick has moved outside a tick.
+    bool has_rescheduled = false;
 };
 
 /// Sees inside a match. The simulator and the tests use it.
@@ -89,6 +104,7 @@ public:
 
     /// The world that this tick's snapshots describe.
     virtual void captured(const World& /*world*/) {}
+    virtual void relevant(Seat /*seat*/, std::span<const SlotSet> /*entities*/) {}
     virtual void connected(Seat /*seat*/) {}
 };
 

@@ -5,9 +5,12 @@
 
 #include <tactus/core/ids.hpp>
 #include <tactus/core/limits.hpp>
+#include <tactus/sim/interest/interest.hpp>
 #include <tactus/sim/map.hpp>
 
 namespace tactus {
+
+inline constexpr int max_tick_priority = 9;
 
 struct TickSettings {
     Duration interval = 50ms;
@@ -16,6 +19,15 @@ struct TickSettings {
 
     /// After a stall, this much game time is made up at once. The rest is never played.
     Duration max_catch_up = 250ms;
+
+    /// How long a reason to slow down must last before it is acted on.
+    Duration slow_down_after = 2s;
+
+    /// Under load, matches of a lower priority are stretched first.
+    int priority = 5;
+
+    /// Whether to run halfway between `interval` and `min` while the shard has time to spare.
+    bool tightens = false;
 };
 
 enum class BeyondRewind : std::uint8_t { clamp, reject };
@@ -40,10 +52,17 @@ struct ConnectionSettings {
     int transfer_bytes_per_second = 512 * 1024;
 };
 
+enum class AfterElimination : std::uint8_t { spectate, leave };
+
 struct MatchSettings {
     TickSettings tick;
     RewindSettings rewind;
     ConnectionSettings connection;
+    InterestSettings interest;
+    AfterElimination after_elimination = AfterElimination::spectate;
+
+    /// A sound's position is rounded to this for players who cannot see the place.
+    Fixed sound_precision = 8;
 
     /// A match in which no seat is taken or promised for this long ends. Zero: never.
     Duration empty_timeout = 300s;
@@ -53,6 +72,7 @@ struct MatchSettings {
 struct HostedMap {
     std::shared_ptr<const Map> map;
     MatchSettings settings;
+    std::shared_ptr<const Fog> fog{};  ///< Null on a map without.
 };
 
 /// Where counters stand in something that has run this long. Only the simulator sets it, to show

@@ -78,6 +78,7 @@ struct Exchange::Mailbox {
 
     BoundedQueue<Task*> tasks{256};
     BoundedQueue<Notice> notices{longest_queue};
+    BoundedQueue<Departure> departures{256};
     BoundedQueue<HostedMatch*> retired{256};
 
     /// The control threads share one producer. No shard ever takes this.
@@ -131,6 +132,19 @@ void Exchange::each_notice(FunctionRef<void(const Notice&)> visit) {
             visit(notice);
         }
     }
+}
+
+bool Exchange::post_departure(int shard, const Departure& departure) {
+    return mailboxes_[shard]->departures.push(departure);
+}
+
+std::optional<Departure> Exchange::next_departure() {
+    for (const auto& mailbox : mailboxes_) {
+        if (Departure departure; mailbox->departures.pop(departure)) {
+            return departure;
+        }
+    }
+    return {};
 }
 
 bool Exchange::retire(int shard, HostedMatch* hosted) {

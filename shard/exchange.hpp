@@ -43,6 +43,10 @@ public:
     bool post_notice(int shard, const Notice& notice);
     void each_notice(FunctionRef<void(const Notice&)> visit);
 
+    // Shard to control plane. When the queue is full the player is turned back.
+    bool post_departure(int shard, const Departure& departure);
+    std::optional<Departure> next_departure();
+
     // Shard to control plane: a match that is over, to be freed there. The queue owns it if this
     // returns true. When the queue is full the shard keeps it and tries again.
     bool retire(int shard, HostedMatch* hosted);

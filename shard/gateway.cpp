@@ -89,8 +89,9 @@ Gateway::Outcome Gateway::receive_hello(const Datagram& datagram, Instant now) {
     }
     const Attempt attempt = Attempt::of(datagram.bytes);
     if (const std::optional<DisconnectReason> reason = refusal(*hello, token->tenancy)) {
-        send(datagram.from,
-             [&](ByteWriter& out) { write_refusal(attempt, {*reason}, token->secret, out); });
+        send(datagram.from, [&](ByteWriter& out) {
+            write_refusal(attempt, farewell_for(*reason, *token), token->secret, out);
+        });
         return DropReason::refused;
     }
     return accept(*hello, *token, attempt, datagram.from, now);
@@ -112,6 +113,17 @@ std::optional<DisconnectReason> Gateway::refusal(const Hello& hello, const Tenan
         return DisconnectReason::wrong_build;
     }
     return match.refusal(tenancy);
+}
+
+Farewell Gateway::farewell_for(DisconnectReason reason, const Token& token) const {
+    if (reason != DisconnectReason::travelled) {
+        return {reason};
+    }
+    const Match& match = matches_.at(*matches_.find(token.tenancy.match))->match;
+    const Forwarding& forwarding = match.roster()[token.tenancy.seat].forwarding;
+    return {.reason = reason,
+            .route = {.steering = forwarding.shard},
+            .token = key_.seal_in_place({forwarding.tenancy, token.secret})};
 }
 
 Gateway::Outcome Gateway::accept(const Hello& hello, const Token& token, const Attempt& attempt,

@@ -50,6 +50,7 @@ private:
                                Instant now);
 
     std::optional<DisconnectReason> refusal(const Hello& hello, const Tenancy& tenancy) const;
+    Farewell farewell_for(DisconnectReason reason, const Token& token) const;
     Outcome accept(const Hello& hello, const Token& token, const Attempt& attempt,
                    const Address& from, Instant now);
     bool allow_address(const Address& address, Instant now);

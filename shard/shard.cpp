@@ -1,3 +1,5 @@
+#include <utility>
+
 #include <tactus/shard/shard.hpp>
 
 namespace tactus {
@@ -40,7 +42,8 @@ void Shard::post(const Notice& notice) {
 
 Match* Shard::adopt(std::unique_ptr<HostedMatch>& hosted) {
     const std::optional<int> place = matches_.free_place();
-    if (!place) {
+    // While any match is stretched, a newcomer would be paid for by those already here.
+    if (!place || load_.load() > LoadMeter::full || load_.pressure().level > 0) {
         return nullptr;
     }
     Match& match = hosted->match;
@@ -75,6 +78,13 @@ void Shard::wake() {
     const Instant start = clock_.now();
     receive(start);
     run_tasks();
+    if (std::exchange(services_.has_rescheduled, false)) {
+        for (int place = 0; place < matches_.places(); ++place) {
+            if (const HostedMatch* hosted = matches_.at(place)) {
+                matches_.next_tick(place) = hosted->match.next_tick();
+            }
+        }
+    }
     Instant now = finish_phase(Phase::receive, start);
 
     // Only ticks that were due when the packets were read, so that none runs without its inputs.
@@ -87,12 +97,28 @@ void Shard::wake() {
     now = finish_phase(Phase::flush, now);
     metrics_.busy_nanoseconds.add(static_cast<std::uint64_t>((now - start).count()));
 
+    if (load_.record(now - start, now)) {
+        take_stock();
+    }
     if (now >= next_census_ || is_empty()) {
         next_census_ = now + census_interval;
         std::uint64_t players = 0;
         each_match([&](const Match& match) { players += match.players_connected(); });
         metrics_.players.set(players);
     }
+}
+
+void Shard::take_stock() {
+    std::uint32_t priorities = 0;
+    each_match([&](const Match& match) {
+        const TickSettings& tick = match.plan().hosted.settings.tick;
+        priorities |=
+            tick.min < tick.max && match.players_connected() > 0 ? 1U << tick.priority : 0;
+    });
+    load_.adjust(priorities);
+    services_.pressure = load_.pressure();
+    metrics_.load_per_mille.set(static_cast<std::uint64_t>(1000 * load_.load()));
+    metrics_.stretch_level.set(load_.pressure().level);
 }
 
 void Shard::receive(Instant now) {
@@ -167,6 +193,7 @@ Instant Shard::tick(int place, Instant start) {
     const Instant captured = finish_phase(Phase::capture, simulated);
     match.send(captured);
     const Instant end = finish_phase(Phase::send, captured);
+    match.note_cost(end - start);
     metrics_.tick_time.record(end - start);
     metrics_.overruns.add(end - start > tick_budget ? 1 : 0);
 

@@ -5,6 +5,7 @@
 
 #include <tactus/shard/exchange.hpp>
 #include <tactus/shard/gateway.hpp>
+#include <tactus/shard/load_meter.hpp>
 
 namespace tactus {
 
@@ -31,6 +32,8 @@ struct alignas(64) ShardMetrics {
     Counter busy_nanoseconds;
     Counter matches;
     Counter players;
+    Counter load_per_mille;
+    Counter stretch_level;
     Histogram tick_time;
     Histogram tick_lateness;
     std::array<Histogram, phase_names.size()> phase_time;
@@ -45,7 +48,8 @@ public:
     /// Takes in packets and tasks, runs the ticks that are due, and sends.
     void wake();
 
-    /// Takes the match and returns it. If the shard is full, leaves it and returns null.
+    /// Takes the match and returns it. If the shard has no place or no time for it, leaves it and
+    /// returns null.
     Match* adopt(std::unique_ptr<HostedMatch>& hosted);
 
     Match* find(MatchId id) const;
@@ -62,7 +66,11 @@ private:
     void run_tasks();
     Instant tick(int place, Instant start);
     Instant finish_phase(Phase phase, Instant start);
+    void take_stock();
     void post(const Notice& notice) override;
+    bool post(const Departure& departure) override {
+        return exchange_.post_departure(index_, departure);
+    }
 
     int index_;
     Transport& transport_;
@@ -73,6 +81,7 @@ private:
     MatchServices services_;
     MatchTable matches_;
     Gateway gateway_;
+    LoadMeter load_;
     Instant next_census_;
 };
 

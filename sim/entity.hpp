@@ -26,6 +26,18 @@ struct EntityKind {
 
     /// Its claim on a snapshot that cannot hold everything: 2 is sent twice as often as 1.
     int priority = 1;
+
+    /// Sent to everyone, however far. A kind with no field that `locates()` it always is.
+    bool always_relevant = false;
+
+    /// On a map with fog, not sent to enemies who cannot see it.
+    bool fogged = false;
+
+    /// Sent only to players for whom the game's `can_see` hook is true, and to its owner.
+    bool filtered = false;
+
+    /// Away from every player it is run once in eight steps, not at each.
+    bool dozes = false;
 };
 
 /// Teams are numbered from 1. Zero is no team.

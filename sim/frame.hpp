@@ -33,10 +33,13 @@ struct View {
 struct PlayerInfo {
     Text<max_player_name_bytes> name;
     Team team = 0;
+
+    /// Encoded. Empty unless the player came from another match; see Referee::luggage_of.
+    List<std::uint8_t, max_luggage_bytes> luggage{};
 };
 
 struct SeatChange {
-    enum class Kind : std::uint8_t { join, disconnect, reconnect, leave };
+    enum class Kind : std::uint8_t { join, disconnect, reconnect, leave, turned_back };
 
     Kind kind = Kind::join;
     Seat seat;

@@ -86,6 +86,11 @@ struct Hooks {
                 Game::reconnect(referee, change.seat);
             }
         }
+        if constexpr (requires { &Game::turned_back; }) {
+            if (change.kind == SeatChange::Kind::turned_back) {
+                Game::turned_back(referee, change.seat);
+            }
+        }
         if constexpr (requires { &Game::leave; }) {
             if (change.kind == SeatChange::Kind::leave) {
                 Game::leave(referee, change.seat);
@@ -107,6 +112,39 @@ struct Hooks {
         } else {
             dispatch(referee, seat, type - 1, command, Types<Rest...>{});
         }
+    }
+
+    static void settle(StepContext& context, Seat seat, int kind, EntityId id,
+                       const std::uint8_t* proposed) {
+        const Referee<Game> referee(context);
+        const auto settle_as = [&]<class T>(Entity<T> entity) {
+            if constexpr (requires { Game::settle(referee, seat, entity, *entity); }) {
+                if (kind == kind_index<Game, T>) {
+                    Game::settle(referee, seat, entity, *Entity<const T>{proposed, id.slot});
+                }
+            }
+        };
+        [&]<class... Listed>(Types<Listed...>) {
+            (settle_as(referee.template find<Listed>(id)), ...);
+        }(typename Game::Entities{});
+    }
+
+    /// The hooks whose absence the engine acts on.
+    static void add_optional(GameType& type) {
+        if constexpr (requires { &Game::coast; }) {
+            type.coast = [](StepContext& context) { Game::coast(Referee<Game>(context)); };
+        }
+        if constexpr (requires { &Game::can_see; }) {
+            type.can_see = [](const World& world, Seat seat, EntityId id) {
+                return Game::can_see(WorldReader<Game>(world), seat, id);
+            };
+        }
+        if constexpr (requires { &Game::may_edit; }) {
+            type.may_edit = [](StepContext& context, Seat seat, EntityId id) {
+                return Game::may_edit(Referee<Game>(context), seat, id);
+            };
+        }
+        type.settle = settle;
     }
 
     static void simulate(StepContext& context) { Game::simulate(Play<Game>(context)); }
@@ -172,6 +210,8 @@ const GameType& game_type() {
             .kinds = detail::kinds_of(typename Game::Entities{}),
             .events = detail::messages_of(detail::EventsOf<Game>{}),
             .commands = detail::messages_of(detail::CommandsOf<Game>{}),
+            .luggage = {detail::layout_of<detail::LuggageOf<Game>>("luggage"), Precision::exact,
+                        max_luggage_bytes},
             .load_assets = Hooks::load_assets,
             .make_scratch = Hooks::make_scratch,
             .make_bot = detail::BotOf<Game>::make,
@@ -182,6 +222,8 @@ const GameType& game_type() {
             .simulate = Hooks::simulate,
             .decide = Hooks::decide,
         };
+        Hooks::add_optional(game);
+        game.declare_edits();
         game.seal();
         return game;
     }();

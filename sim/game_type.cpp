@@ -1,6 +1,22 @@
 #include <tactus/sim/game_type.hpp>
+#include <tactus/sim/schema/edit.hpp>
 
 namespace tactus {
+
+void GameType::declare_edits() {
+    for (const Kind& kind : kinds) {
+        std::optional<MessageType> edit = edit_type_of(kind);
+        if ((edit && may_edit == nullptr) || (kind.declaration().filtered && can_see == nullptr)) {
+            bad_declaration(
+                kind.layout().name,
+                "a writable field needs the game's may_edit(), and a filtered kind its can_see()");
+        }
+        edit_commands.push_back(edit ? static_cast<int>(commands.size()) : -1);
+        if (edit) {
+            commands.push_back(std::move(*edit));
+        }
+    }
+}
 
 void GameType::seal() {
     Hasher hasher;
@@ -8,6 +24,7 @@ void GameType::seal() {
     hasher.add(version);
     input.layout().add_to(hasher);
     rules.layout().add_to(hasher);
+    luggage.layout().add_to(hasher);
     for (const Kind& kind : kinds) {
         kind.layout().add_to(hasher);
         hasher.add(kind.declaration().per_seat);

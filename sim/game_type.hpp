@@ -12,6 +12,7 @@ namespace tactus {
 
 class Level;
 class SceneSource;
+class World;
 struct SeatChange;
 struct StepContext;
 
@@ -31,7 +32,8 @@ struct GameType {
     MessageType rules;
     std::vector<Kind> kinds;
     std::vector<MessageType> events;
-    std::vector<MessageType> commands;
+    std::vector<MessageType> commands;  ///< The game's own, then an edit for each writable kind.
+    MessageType luggage;
 
     Result<std::shared_ptr<const void>> (*load_assets)(const Level&, const void* rules) = nullptr;
     std::shared_ptr<void> (*make_scratch)() = nullptr;
@@ -44,8 +46,21 @@ struct GameType {
     void (*simulate)(StepContext&) = nullptr;
     void (*decide)(StepContext&) = nullptr;
 
+    // Null where the game has no such hook.
+    void (*coast)(StepContext&) = nullptr;
+    bool (*can_see)(const World&, Seat, EntityId) = nullptr;
+    bool (*may_edit)(StepContext&, Seat, EntityId) = nullptr;
+
+    void (*settle)(StepContext&, Seat, int kind, EntityId, const std::uint8_t* proposed) = nullptr;
+
+    /// By kind: its edit's index in `commands`, or -1.
+    std::vector<int> edit_commands{};
+
     /// A hash of the name, version and declarations. Only equal builds may play together.
     std::uint64_t build_id = 0;
+
+    /// Adds the edits to `commands`.
+    void declare_edits();
 
     /// Works out `build_id`, once all else is set.
     void seal();

@@ -18,8 +18,8 @@ std::size_t History::entry_of(Step step) const {
 }
 
 void History::record(const World& world) {
+    held_ = world.step() == newest_ + 1 ? std::min(held_ + 1, capacity_) : 1;
     newest_ = world.step();
-    held_ = std::min(held_ + 1, capacity_);
     const std::size_t entry = entry_of(newest_);
     for (int block = 0; block < map_->blocks(); ++block) {
         const Pool& pool = map_->pool_of_block(block);

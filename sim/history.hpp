@@ -9,7 +9,7 @@ class History final : public Past {
 public:
     explicit History(const Map& map);
 
-    /// Keeps the world's state at its current step. Steps must come in order, with no gaps.
+    /// Keeps the world's state at its current step. A gap in the steps forgets all before it.
     void record(const World& world);
 
     /// Steps that it does not hold count as the nearest that it does.

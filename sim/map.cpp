@@ -33,6 +33,7 @@ void write_source(ByteWriter& out, const GameType& game, const MapSource& source
     out.sized_bytes(bytes_of(source.name));
     out.u8(source.rate.per_second);
     out.u16(source.seats);
+    out.u32(source.hot_radius.raw());
     for (const int capacity : source.capacities) {
         out.u16(capacity);
     }
@@ -123,6 +124,7 @@ Result<std::shared_ptr<const Map>> Map::load(const GameType& game, Bytes compile
     source.name = text_of(in.sized_bytes());
     source.rate.per_second = in.u8();
     source.seats = in.u16();
+    source.hot_radius = Fixed::from_raw(in.u32());
     std::int64_t slots = 0;
     for (std::size_t kind = 0; kind < game.kinds.size(); ++kind) {
         source.capacities[kind] = in.u16();
@@ -157,6 +159,7 @@ Map::Map(const GameType& game, MapSource source, Bytes compiled)
       name_(std::move(source.name)),
       rate_(source.rate),
       seats_(source.seats),
+      hot_radius_(source.hot_radius),
       rules_(std::move(source.rules)),
       level_(std::move(source.level)),
       compiled_(compiled.begin(), compiled.end()),

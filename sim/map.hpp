@@ -30,6 +30,7 @@ struct MapSource {
     std::string name;
     StepRate rate;
     int seats = 64;
+    Fixed hot_radius = 0;  ///< Around each avatar, nothing dozes. Zero: nothing does anywhere.
     std::vector<int> capacities;      ///< By kind. Unused for a kind that is sized by seat.
     std::vector<std::uint8_t> rules;  ///< The game's Rules struct.
     LevelSource level;
@@ -48,6 +49,7 @@ public:
     const std::string& name() const { return name_; }
     StepRate rate() const { return rate_; }
     int seats() const { return seats_; }
+    Fixed hot_radius() const { return hot_radius_; }
     const Level& level() const { return level_; }
     const void* rules() const { return rules_.data(); }
     const void* assets() const { return assets_.get(); }
@@ -71,6 +73,7 @@ private:
     std::string name_;
     StepRate rate_;
     int seats_;
+    Fixed hot_radius_;
     std::vector<std::uint8_t> rules_;
     Level level_;
     std::shared_ptr<const void> assets_;

@@ -2,8 +2,11 @@
 // for the part that only the server decides.
 #pragma once
 
+#include <utility>
+
 #include <tactus/sim/step_context.hpp>
 #include <tactus/sim/world_reader.hpp>
+#include <tactus/sim/zones.hpp>
 
 namespace tactus {
 
@@ -65,7 +68,7 @@ public:
 
     explicit Play(StepContext& context) : WorldReader<Game>(context.world), context_(context) {}
 
-    /// The entities to move: all of the kind on the server, the predicted ones on a client.
+    /// The entities to move: on the server all that are awake, on a client the predicted ones.
     template <class T>
     Entities<T> each() const {
         return {this->template pool<T>(), world().awake(), world().entity_bytes()};
@@ -124,6 +127,16 @@ public:
     template <class Event>
     void effect(const Event& event) const {
         context_.outlet.effect(detail::event_index<Game, Event>, &event);
+    }
+
+    /// Shows the predicting player at once what this step did to an entity that is otherwise drawn
+    /// from snapshots: the health of a mob just hit. If the server disagrees, that entity alone is
+    /// put back. Its blended fields go on following the snapshots.
+    void foresee(EntityId id) const { context_.outlet.foreseen(id); }
+
+    /// How many steps this turn of the entity stands for: 1, or 8 while it dozes.
+    int steps_of(EntityId id) const {
+        return world().contains(id) && world().is_dozing(id.slot) ? doze_steps : 1;
     }
 
     /// Numbers that client and server agree on, new for each entity and step. Players can foresee
@@ -239,6 +252,46 @@ public:
     template <class Event>
     void emit(const Event& event, const To& to = To::everyone()) const {
         this->outlet().event(detail::event_index<Game, Event>, &event, to);
+    }
+
+    /// Asks for the map's fastest ticks for a while: a fight, a boss.
+    void signal_combat(Fixed seconds) const {
+        Step& until = this->world().header().combat_until;
+        until = std::max(until, this->after(seconds));
+    }
+
+    /// Destroys the player's avatar. As the map says, they then watch from `watch`, or from any
+    /// avatar once that is gone, or are disconnected.
+    void eliminate(Seat seat, EntityId watch = {}) const {
+        if (!is_occupied(seat) || is_eliminated(seat)) {
+            return;
+        }
+        SeatState& state = this->world().seat(seat);
+        this->destroy(std::exchange(state.avatar, EntityId{}));
+        state.eliminated = true;
+        state.watching = watch;
+        ++this->world().header().eliminated_seats;
+        this->outlet().eliminated(seat);
+    }
+
+    bool is_eliminated(Seat seat) const {
+        return is_occupied(seat) && this->world().seat(seat).eliminated;
+    }
+
+    /// Sends the player to a match on another map of this game. Shortly either `leave` is called,
+    /// or `turned_back`. Until then, keep what the luggage holds from changing.
+    void travel(Seat seat, std::string_view map, const detail::LuggageOf<Game>& luggage) const {
+        if (is_occupied(seat)) {
+            this->outlet().travel(seat, map, &luggage);
+        }
+    }
+
+    /// What a joining player brought, if they came by `travel`.
+    std::optional<detail::LuggageOf<Game>> luggage_of(const PlayerInfo& player) const {
+        detail::LuggageOf<Game> luggage;
+        ByteReader in(Bytes(player.luggage.begin(), player.luggage.end()));
+        this->world().map().game().luggage.decode(in, &luggage);
+        return !player.luggage.empty() && in.finished() ? std::optional(luggage) : std::nullopt;
     }
 
     Random& random() const { return this->world().header().random; }

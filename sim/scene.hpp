@@ -1,6 +1,7 @@
 // What a player has on screen: their own entities predicted, and the rest a little in the past.
 #pragma once
 
+#include <tactus/sim/schema/edit.hpp>
 #include <tactus/sim/world_reader.hpp>
 
 namespace tactus {
@@ -58,6 +59,22 @@ public:
     template <class Command>
     bool send(const Command& command) const {
         return source_.send_command(detail::command_index<Game, Command>, &command);
+    }
+
+    /// Asks for the entity's writable fields to be as in `edited`. What differs from the entity as
+    /// it is drawn counts as changed. False if it is gone, nothing differs, or too much is waiting.
+    template <class T>
+    bool edit(EntityId id, const T& edited) const {
+        const int command = source_.drawn().map().game().edit_commands[detail::kind_index<Game, T>];
+        if (command < 0 || !find<T>(id)) {
+            return false;
+        }
+        alignas(EntityHeader) std::array<std::uint8_t, max_entity_bytes> message{};
+        store(message.data() + sizeof(EditHeader), edited);
+        const std::uint32_t changed = changed_fields(
+            *this->template pool<T>().kind, source_.drawn().stored(id.slot), message.data());
+        store(message.data(), EditHeader{id, changed});
+        return changed != 0 && source_.send_command(command, message.data());
     }
 
 private:

@@ -1,10 +1,11 @@
 #include <tactus/core/assert.hpp>
+#include <tactus/sim/schema/edit.hpp>
 #include <tactus/sim/simulation.hpp>
 
 namespace tactus {
 
 Simulation::Simulation(const Map& map, const WorldHeader& start, Outlet&& outlet)
-    : world_(map), history_(map), scratch_(map.game().make_scratch()) {
+    : world_(map), history_(map), zones_(map), scratch_(map.game().make_scratch()) {
     world_.header() = start;
     const Frame nothing(map);
     StepContext context{world_, nothing, history_, outlet, scratch_.get()};
@@ -19,18 +20,78 @@ void Simulation::advance(const Frame& frame, Outlet& outlet) {
     StepContext context{world_, frame, history_, outlet, scratch_.get()};
     world_.header().step = frame.step();
 
+    if (game.coast != nullptr && world_.header().occupied_seats == 0 &&
+        frame.seat_changes().empty()) {
+        if (frame.step().number % world_.map().rate().per_second == 0) {
+            Zones::wake_all(world_);
+            game.coast(context);
+        }
+        return;
+    }
     for (const SeatChange& change : frame.seat_changes()) {
         change_seat(context, change);
     }
     for (std::size_t index = 0; index < frame.commands().size(); ++index) {
         const Frame::Command& command = frame.commands()[index];
         if (world_.seat(command.seat).occupied) {
-            game.command(context, command.seat, command.type, frame.command_struct(index));
+            run_command(context, command, frame.command_struct(index));
         }
     }
+    zones_.update(world_);
     game.simulate(context);
     game.decide(context);
+    keep_spectators_watching();
     history_.record(world_);
+}
+
+void Simulation::run_command(StepContext& context, const Frame::Command& command,
+                             const void* state) {
+    const GameType& game = world_.map().game();
+    const auto edited = std::ranges::find(game.edit_commands, command.type);
+    if (edited == game.edit_commands.end()) {
+        game.command(context, command.seat, command.type, state);
+    } else {
+        edit(context, command.seat, static_cast<int>(edited - game.edit_commands.begin()),
+             static_cast<const std::uint8_t*>(state));
+    }
+}
+
+void Simulation::edit(StepContext& context, Seat seat, int kind_index,
+                      const std::uint8_t* message) {
+    const GameType& game = world_.map().game();
+    const Kind& kind = game.kinds[kind_index];
+    const EntityId target = load<EditHeader>(message).target;
+    const auto exists = [&] {
+        return world_.contains(target) && world_.map().pool_of_slot(target.slot).kind == &kind;
+    };
+    if (!exists() || !game.may_edit(context, seat, target) || !exists()) {
+        return;
+    }
+    std::uint8_t* stored = world_.stored(target.slot);
+    apply_edit(kind, Conflict::merge, message, stored);
+    apply_edit(kind, Conflict::last_write_wins, message, stored);
+
+    alignas(EntityHeader) std::array<std::uint8_t, max_entity_bytes> proposed;
+    std::memcpy(proposed.data(), stored, kind.layout().size());
+    if (apply_edit(kind, Conflict::server_decides, message, proposed.data())) {
+        game.settle(context, seat, kind_index, target, proposed.data());
+    }
+}
+
+void Simulation::keep_spectators_watching() {
+    if (world_.header().eliminated_seats == 0) {
+        return;
+    }
+    EntityId anyone;
+    for (int index = 0; index < world_.map().seats() && !world_.contains(anyone); ++index) {
+        anyone = world_.seat(seat_at(index)).avatar;
+    }
+    for (int index = 0; index < world_.map().seats(); ++index) {
+        if (SeatState& seat = world_.seat(seat_at(index));
+            seat.eliminated && !world_.contains(seat.watching)) {
+            seat.watching = anyone;
+        }
+    }
 }
 
 void Simulation::change_seat(StepContext& context, const SeatChange& change) {
@@ -38,11 +99,16 @@ void Simulation::change_seat(StepContext& context, const SeatChange& change) {
     SeatState& seat = world_.seat(change.seat);
     if (change.kind == join) {
         seat = {.team = change.player.team, .occupied = true};
+        ++world_.header().occupied_seats;
     }
-    seat.connected = change.kind == join || change.kind == reconnect;
+    if (change.kind != turned_back) {
+        seat.connected = change.kind == join || change.kind == reconnect;
+    }
     world_.map().game().change_seat(context, change);
     if (change.kind == leave) {
         world_.destroy_owned_by(change.seat);
+        --world_.header().occupied_seats;
+        world_.header().eliminated_seats -= seat.eliminated ? 1 : 0;
         seat = {};
     }
 }

@@ -3,6 +3,7 @@
 
 #include <tactus/sim/history.hpp>
 #include <tactus/sim/step_context.hpp>
+#include <tactus/sim/zones.hpp>
 
 namespace tactus {
 
@@ -13,15 +14,22 @@ public:
 
     /// Runs the step after the world's own: seat changes, commands, the shared rules, then the
     /// server's. The result depends on nothing but the state and the frame.
+    ///
+    /// A world with no players coasts, if its game has a `coast` hook: that runs once a second, and
+    /// nothing else does.
     void advance(const Frame& frame, Outlet& outlet);
 
     const World& world() const { return world_; }
 
 private:
     void change_seat(StepContext& context, const SeatChange& change);
+    void run_command(StepContext& context, const Frame::Command& command, const void* state);
+    void edit(StepContext& context, Seat seat, int kind, const std::uint8_t* message);
+    void keep_spectators_watching();
 
     World world_;
     History history_;
+    Zones zones_;
     std::shared_ptr<void> scratch_;
 };
 

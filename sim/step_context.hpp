@@ -7,18 +7,29 @@ namespace tactus {
 
 /// Who is sent an event.
 struct To {
-    enum class Kind : std::uint8_t { everyone, seats, team };
+    enum class Kind : std::uint8_t { everyone, seats, team, witnesses, earshot };
 
     Kind kind = Kind::everyone;
     Seat first;
     Seat second;
     Team which_team = 0;
+    EntityId about;
+    Fixed radius;
 
     static constexpr To everyone() { return {}; }
 
     /// One player, or two.
     static constexpr To seat(Seat first, Seat second = {}) { return {Kind::seats, first, second}; }
     static constexpr To team(Team team) { return {.kind = Kind::team, .which_team = team}; }
+
+    /// The players who would be sent the entity: it is near, and neither fog nor filter hides it.
+    static constexpr To witnesses(EntityId entity) {
+        return {.kind = Kind::witnesses, .about = entity};
+    }
+
+    /// A sound: the players within `radius` of the event's position, through walls too. Those who
+    /// cannot see the place are told it only roughly. The event needs a field that `locates()` it.
+    static constexpr To earshot(Fixed radius) { return {.kind = Kind::earshot, .radius = radius}; }
 };
 
 /// All that a step gives out besides the new world. Nothing here can affect the simulation.
@@ -31,6 +42,12 @@ public:
 
     /// From the shared rules, for the predicting player's own screen.
     virtual void effect(int /*type*/, const void* /*event*/) {}
+
+    /// The shared rules changed an entity that the predicting client does not run.
+    virtual void foreseen(EntityId /*entity*/) {}
+
+    virtual void eliminated(Seat /*seat*/) {}
+    virtual void travel(Seat /*seat*/, std::string_view /*map*/, const void* /*luggage*/) {}
 
     /// A spawn found no room.
     virtual void spawn_refused(const Kind& /*kind*/) {}

@@ -13,7 +13,8 @@ World::World(const Map& map)
     : map_(&map),
       alive_offset_(sizeof(WorldHeader) + (map.seats() * sizeof(SeatState) + 7) / 8 * 8),
       awake_offset_(alive_offset_ + map.blocks() * sizeof(std::uint64_t)),
-      entities_offset_(awake_offset_ + map.blocks() * sizeof(std::uint64_t)),
+      dozing_offset_(awake_offset_ + map.blocks() * sizeof(std::uint64_t)),
+      entities_offset_(dozing_offset_ + map.blocks() * sizeof(std::uint64_t)),
       bytes_(entities_offset_ + map.entity_bytes()) {}
 
 std::optional<int> World::free_slot(const Pool& pool, Seat owner) const {
@@ -75,6 +76,7 @@ void World::set_presence(int slot, bool is_alive, bool is_awake) {
     };
     set(alive_offset_, is_alive);
     set(awake_offset_, is_awake);
+    set(dozing_offset_, false);
 }
 
 void World::mirror(const World& other) {
@@ -98,10 +100,12 @@ std::uint64_t World::hash() const {
     for (int index = 0; index < map_->seats(); ++index) {
         const SeatState& state = seat(seat_at(index));
         hasher.add(std::bit_cast<std::uint32_t>(state.avatar));
-        hasher.add(state.team << 2 | int{state.occupied} << 1 | int{state.connected});
+        hasher.add(std::bit_cast<std::uint32_t>(state.watching));
+        hasher.add(state.team << 3 | int{state.eliminated} << 2 | int{state.occupied} << 1 |
+                   int{state.connected});
     }
     each_slot(alive(), [&](int slot) {
-        hasher.add(slot);
+        hasher.add(slot << 1 | int{is_dozing(slot)});
         for (const Lane& lane : map_->pool_of_slot(slot).kind->layout().lanes) {
             hasher.add(load_scalar(lane.scalar, stored(slot) + lane.offset));
         }

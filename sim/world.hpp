@@ -12,6 +12,9 @@ struct WorldHeader {
     Random random;
     bool endless = false;  ///< The game may not finish the match: it is a load test.
     bool finished = false;
+    std::uint16_t occupied_seats = 0;
+    std::uint16_t eliminated_seats = 0;
+    Step combat_until;  ///< The game's word to the tick governor. It changes nothing in the world.
 };
 
 struct SeatState {
@@ -19,6 +22,11 @@ struct SeatState {
     Team team = 0;
     bool occupied = false;
     bool connected = false;
+    bool eliminated = false;
+    EntityId watching;  ///< Once eliminated.
+
+    /// From where the player sees the world.
+    EntityId viewpoint() const { return eliminated ? watching : avatar; }
 };
 
 /// The entities of one kind that are in a set. Spawning and destroying while iterating is safe;
@@ -93,6 +101,17 @@ public:
     /// Those of them that the shared rules run on: all on the server, the predicted on a client.
     const std::uint64_t* awake() const { return at<std::uint64_t>(awake_offset_); }
 
+    /// Those that are far from every player, and so awake at only some steps.
+    const std::uint64_t* dozing() const { return at<std::uint64_t>(dozing_offset_); }
+
+    void set_awake(int block, std::uint64_t slots) {
+        at<std::uint64_t>(awake_offset_)[block] = slots & alive()[block];
+    }
+    void set_dozing(int block, std::uint64_t slots) {
+        at<std::uint64_t>(dozing_offset_)[block] = slots;
+    }
+
+    bool is_dozing(int slot) const { return has_bit(dozing(), slot); }
     bool is_alive(int slot) const { return has_bit(alive(), slot); }
     bool is_awake(int slot) const { return has_bit(awake(), slot); }
 
@@ -113,6 +132,14 @@ public:
 
     EntityId id_of(int slot) const {
         return {static_cast<std::uint16_t>(slot), header_of(slot).generation};
+    }
+
+    /// None if there is no such entity, or its kind has no position.
+    std::optional<Vec3> position_of(EntityId id) const {
+        const Kind* kind = contains(id) ? map_->pool_of_slot(id.slot).kind : nullptr;
+        return kind != nullptr && kind->has_position()
+                   ? std::optional(kind->position(stored(id.slot)))
+                   : std::nullopt;
     }
 
     std::uint8_t* entity_bytes() { return at<std::uint8_t>(entities_offset_); }
@@ -168,6 +195,7 @@ private:
     const Map* map_;
     std::size_t alive_offset_;
     std::size_t awake_offset_;
+    std::size_t dozing_offset_;
     std::size_t entities_offset_;
     std::vector<std::uint8_t> bytes_;
 };

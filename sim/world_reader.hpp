@@ -45,6 +45,12 @@ public:
         return is_a<T>(id) ? Entity<const T>{world_.stored(id.slot), id.slot} : Entity<const T>{};
     }
 
+    /// A client is not told of seats, so these are for the server's rules.
+    Team team_of(Seat seat) const { return seat.index < seats() ? world_.seat(seat).team : Team{}; }
+    EntityId avatar_of(Seat seat) const {
+        return seat.index < seats() ? world_.seat(seat).avatar : EntityId{};
+    }
+
 protected:
     template <class T>
     const Pool& pool() const {

@@ -1,8 +1,10 @@
+#include <utility>
+
 #include <tactus/app/simulator/auditor.hpp>
 
 namespace tactus {
 
-Auditor::Auditor(Rig& rig) : rig_(rig), ledger_{rig} {
+Auditor::Auditor(Rig& rig) : rig_(rig), ledger_{rig}, interval_(rig.match().interval()) {
     ledger_.tallies.shortest_tick = ledger_.tallies.longest_tick = rig.match().interval();
     rig.match().observe(this);
     rig.network().tap = [this](const SimulatedNetwork::Packet& packet) {
@@ -64,6 +66,8 @@ void Auditor::captured(const World& world) {
     std::ranges::for_each(watches_, &Watch::after_tick);
     if (ledger_.is_open) {
         Tallies& tallies = ledger_.tallies;
+        tallies.tick_changes +=
+            std::exchange(interval_, rig_.match().interval()) != rig_.match().interval() ? 1 : 0;
         tallies.shortest_tick = std::min(tallies.shortest_tick, rig_.match().interval());
         tallies.longest_tick = std::max(tallies.longest_tick, rig_.match().interval());
     }

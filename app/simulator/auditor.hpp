@@ -30,10 +30,14 @@ private:
     void shot(const World& world, Seat seat, const Impact& impact) override;
     void event_queued(Seat seat, Bytes encoded) override;
     void captured(const World& world) override;
+    void relevant(Seat seat, std::span<const SlotSet> entities) override {
+        ledger_.truth.record_relevant(seat, entities);
+    }
     void connected(Seat seat) override;
 
     Rig& rig_;
     Ledger ledger_;
+    Duration interval_;
     std::deque<Watch> watches_;  ///< By player, which is by seat.
 };
 

@@ -1,5 +1,6 @@
 #include <tactus/app/simulator/rig.hpp>
 #include <tactus/core/assert.hpp>
+#include <tactus/net/io/system_clock.hpp>
 
 namespace tactus {
 
@@ -90,7 +91,13 @@ Rig::Player& Rig::join(const Link& link, ClientOptions options, Team team) {
 void Rig::advance() {
     clock_.advance(1ms);
     if (now() >= stalled_until) {
+        const Instant began = SystemClock().now();
         shard_->wake();
+        last_wake_cost_ = SystemClock().now() - began;
+        // There is no control plane, and so no other match to go to.
+        while (const std::optional<Departure> departure = exchange_.next_departure()) {
+            match_->finish_travel(departure->from, {}, now());
+        }
         exchange_.each_notice([&](const Notice& notice) {
             if (on_notice) {
                 on_notice(notice);

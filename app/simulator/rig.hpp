@@ -83,6 +83,9 @@ public:
     /// It stays readable after it has ended.
     Match& match() { return *match_; }
 
+    /// The real time that the shard's last wake took, for benchmarks.
+    Duration last_wake_cost() const { return last_wake_cost_; }
+
     Instant stalled_until{};
     std::function<void(const Notice&)> on_notice;
 
@@ -97,6 +100,7 @@ private:
     std::unique_ptr<ShardMetrics> metrics_ = std::make_unique<ShardMetrics>();
     std::unique_ptr<Shard> shard_;
     Match* match_ = nullptr;
+    Duration last_wake_cost_{};
     std::uint64_t next_serial_ = 1;
     std::deque<Player> players_;
 };

@@ -34,6 +34,7 @@ Figures Tallies::report() const {
     add_mean("corrections_share", corrections);
     add_mean("input_margin_ms_mean", input_margin_ms);
     add_mean("render_delay_ms_mean", render_delay_ms);
+    report.add("view_jump_ms_max", to_milliseconds(largest_view_jump));
 
     report.heading("Shots");
     report.add("shots_fired", shots_fired);
@@ -51,6 +52,7 @@ Figures Tallies::report() const {
     report.add("datagram_bytes_max", longest_datagram);
     report.add("tick_ms_min", shortest_tick / 1ms);
     report.add("tick_ms_max", longest_tick / 1ms);
+    report.add("tick_changes", tick_changes);
     report.add("world_hash", fmt::format("{:016x}", world_hash));
     return report;
 }

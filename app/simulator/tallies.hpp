@@ -57,6 +57,8 @@ struct Tallies {
     std::size_t longest_datagram = 0;
     Duration shortest_tick{};
     Duration longest_tick{};
+    int tick_changes = 0;
+    Duration largest_view_jump{};
     std::uint64_t world_hash = 0;
 
     Figures report() const;

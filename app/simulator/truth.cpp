@@ -81,13 +81,13 @@ const World* Truth::at(Step step) const {
 std::optional<Truth::Comparison> Truth::compare(const ReceivedWorld& received, Seat seat) const {
     const World& client = received.latest();
     const Moment* moment = moment_at(client.step());
-    if (moment == nullptr) {
+    if (moment == nullptr || !moment->relevant.contains(seat)) {
         return {};
     }
     const World& server = moment->world;
     Comparison result;
-    for (int block = 0; block < server.map().blocks(); ++block) {
-        result.withheld += std::popcount(server.alive()[block] & ~client.alive()[block]);
+    for (const SlotSet& set : moment->relevant.at(seat)) {
+        result.withheld += std::popcount(set.slots & ~client.alive()[set.block]);
     }
     client.each_slot(client.alive(), [&](int slot) {
         const Step sent_at = received.held(slot, client.step()).sent_at;

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include <tactus/sim/snapshot/received_world.hpp>
+#include <tactus/sim/snapshot/replica.hpp>
 
 namespace tactus {
 
@@ -18,6 +20,11 @@ public:
 
     void record(const World& world);
 
+    /// What the newest snapshot was to hold for a player.
+    void record_relevant(Seat seat, std::span<const SlotSet> relevant) {
+        moments_.back().relevant[seat].assign(relevant.begin(), relevant.end());
+    }
+
     /// Null if it is too long ago.
     const World* at(Step step) const;
 
@@ -28,6 +35,7 @@ private:
     struct Moment {
         World world;
         std::vector<Step> changed_at;  ///< By slot: when anything that is sent last changed.
+        std::map<Seat, std::vector<SlotSet>> relevant{};
     };
 
     const Moment* moment_at(Step step) const;

@@ -96,7 +96,7 @@ void Watch::check_prediction(const World& truth) {
 }
 
 void Watch::after_frame() {
-    view_age_ = Duration::max();
+    const Duration age_before = std::exchange(view_age_, Duration::max());
     if (client().state() != ClientState::playing ||
         std::exchange(newest_predicted_, client().drawn().step()) != client().drawn().step()) {
         screen_at_press_.reset();
@@ -107,7 +107,12 @@ void Watch::after_frame() {
             match.clock().instant_of({}) + client().view().time(match.map().rate());
         view_age_ = ledger_.rig.now() - shown - link().round_trip / 2;
         if (ledger_.is_measuring()) {
-            ledger_.tallies.render_delay_ms.add(to_milliseconds(view_age_));
+            Tallies& tallies = ledger_.tallies;
+            tallies.render_delay_ms.add(to_milliseconds(view_age_));
+            const Duration jump = age_before == Duration::max()
+                                      ? Duration{}
+                                      : std::chrono::abs(view_age_ - age_before);
+            tallies.largest_view_jump = std::max(tallies.largest_view_jump, jump);
         }
     }
 }

@@ -45,6 +45,10 @@ TickSettings read_tick(const ConfigTable& table) {
                         tick.min / 1ms, tick.interval / 1ms, tick.max / 1ms));
     }
     tick.max_catch_up = read_ms(table, "max_catch_up_ms", tick.max_catch_up, 20ms, 1s);
+    tick.slow_down_after = read_seconds(table, "slow_down_after_s", tick.slow_down_after, 0s, 600s);
+    tick.priority =
+        static_cast<int>(table.integer("priority", tick.priority, 0, max_tick_priority));
+    tick.tightens = table.boolean("tighten", tick.tightens);
     return tick;
 }
 
@@ -80,12 +84,47 @@ ConnectionSettings read_connection(const ConfigTable& table, const GameType& gam
     return limits;
 }
 
+Fixed read_metres(const ConfigTable& table, std::string_view key, Fixed fallback, double min = 0) {
+    return Fixed::from_double(table.number(key, fallback.to_double(), min, max_level_extent));
+}
+
+void read_interest(const ConfigTable& table, MatchSettings& settings) {
+    InterestSettings& interest = settings.interest;
+    interest.radius = read_metres(table, "radius_m", interest.radius);
+    interest.hysteresis = read_metres(table, "hysteresis_m", interest.hysteresis);
+    interest.teammates = table.boolean("teammates", interest.teammates);
+    settings.after_elimination =
+        static_cast<AfterElimination>(table.choice("eliminated", {"spectate", "leave"}, 0));
+    settings.sound_precision =
+        read_metres(table, "sound_precision_m", settings.sound_precision, 0.01);
+}
+
+std::optional<FogSettings> read_fog(const ConfigTable& table) {
+    const bool enabled = table.boolean("enabled", false);
+    FogSettings fog;
+    fog.cell = read_metres(table, "cell_m", fog.cell, 0.5);
+    fog.look_ahead = read_metres(table, "look_ahead_m", fog.look_ahead);
+    fog.body = read_metres(table, "body_m", fog.body);
+    fog.height = read_metres(table, "height_m", fog.height);
+    return enabled ? std::optional(fog) : std::nullopt;
+}
+
+std::shared_ptr<const Fog> build_fog(const ConfigTable& table, const Map& map,
+                                     const FogSettings& settings) {
+    Result<Fog> fog = Fog::build(map.level(), settings);
+    if (!fog) {
+        table.fail("cell_m", fog.problem());
+    }
+    return std::make_shared<const Fog>(std::move(*fog));
+}
+
 MatchSettings read_settings(const ConfigTable& file, const GameType& game) {
     MatchSettings settings;
     settings.empty_timeout = read_seconds(file, "empty_timeout_s", settings.empty_timeout, 0s, 24h);
     settings.tick = read_tick(file.table("tick"));
     settings.rewind = read_rewind(file.table("rewind"));
     settings.connection = read_connection(file.table("connection"), game);
+    read_interest(file.table("interest"), settings);
     if (settings.connection.timeout < 4 * settings.tick.max) {
         file.table("connection")
             .fail("timeout_s",
@@ -125,6 +164,9 @@ HostedMap read_map_config(const ConfigTable& file, Games games) {
         "steps_per_second", source.rate.per_second, min_steps_per_second, max_steps_per_second));
     const MatchSettings settings = read_settings(file, game);
 
+    const std::optional<FogSettings> fog = read_fog(file.table("fog"));
+    source.hot_radius = read_metres(file.table("zones"), "hot_radius_m", source.hot_radius);
+
     const ConfigTable capacity = file.table("capacity");
     for (std::size_t index = 0; index < game.kinds.size(); ++index) {
         if (int& count = source.capacities[index]; count > 0) {
@@ -142,7 +184,7 @@ HostedMap read_map_config(const ConfigTable& file, Games games) {
         file.fail("level", printable(map.problem()));
     }
     check_capacity(capacity, **map);
-    return {*map, settings};
+    return {*map, settings, fog ? build_fog(file.table("fog"), **map, *fog) : nullptr};
 }
 
 }  // namespace tactus

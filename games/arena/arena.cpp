@@ -41,6 +41,7 @@ void fire(const Play<Arena>& play, const Entity<Player>& player) {
     }
     --player->ammo;
     ++player->shots;
+    player->fired = true;
     player->ready_at = play.after(play.rules().fire_interval_s);
 
     const Ray ray{player->eye(), direction(player->yaw, player->pitch), play.rules().weapon_range};
@@ -61,7 +62,7 @@ void respawn(const Referee<Arena>& referee, const Entity<Player>& player) {
                .ammo = static_cast<std::int16_t>(referee.rules().max_ammo),
                .ready_at = referee.now()};
     referee.teleport(player.id());
-    referee.emit(Respawn{player.id()});
+    referee.emit(Respawn{player.id()}, To::witnesses(player.id()));
 }
 
 void end_round(const Referee<Arena>& referee) {
@@ -71,11 +72,27 @@ void end_round(const Referee<Arena>& referee) {
     }
     Entity<Score> best;
     for (const Entity<Score> score : referee.each<Score>()) {
-        if (!best || score->kills > best->kills) {
+        if (!referee.is_eliminated(score.owner()) && (!best || score->kills > best->kills)) {
             best = score;
         }
     }
     referee.only<Round>()->winner = best ? best.owner() : Seat{};
+}
+
+void respawn_or_eliminate(const Referee<Arena>& referee, const Entity<Player>& player) {
+    const int lives = referee.rules().lives;
+    if (lives == 0 || referee.of<Score>(player.owner())->deaths < lives) {
+        respawn(referee, player);
+        return;
+    }
+    referee.eliminate(player.owner());
+    int left = 0;
+    for ([[maybe_unused]] const Entity<Player> survivor : referee.each<Player>()) {
+        ++left;
+    }
+    if (left <= 1 && !referee.finished()) {
+        end_round(referee);
+    }
 }
 
 void kill(const Referee<Arena>& referee, const Entity<Player>& victim, Seat killer) {
@@ -95,12 +112,17 @@ void kill(const Referee<Arena>& referee, const Entity<Player>& victim, Seat kill
 
 /// Every shot of a step was aimed before any is settled, so two players can kill each other.
 void settle_shot(const Referee<Arena>& referee, const Entity<Player>& shooter) {
+    if (referee.rules().gunshot_radius > 0) {
+        referee.emit(Gunshot{shooter->position}, To::earshot(referee.rules().gunshot_radius));
+    }
     const Entity<Player> victim = referee.find<Player>(shooter->struck);
+    shooter->fired = false;
     shooter->struck = {};
     if (!victim || !victim->alive) {
         return;
     }
     const Rules& rules = referee.rules();
+    referee.signal_combat(1);
     const int damage = shooter->struck_part == head ? rules.head_damage : rules.body_damage;
     victim->health = static_cast<std::int16_t>(victim->health - damage);
     referee.emit(Hit{shooter.id(), victim.id(), shooter->struck_part, damage},
@@ -203,7 +225,7 @@ void Arena::simulate(const Play<Arena>& play) {
 
 void Arena::decide(const Referee<Arena>& referee) {
     for (const Entity<Player> player : referee.each<Player>()) {
-        if (player->struck) {
+        if (player->fired) {
             settle_shot(referee, player);
         }
         if (player->alive && player->position.y <= -extent) {
@@ -212,14 +234,19 @@ void Arena::decide(const Referee<Arena>& referee) {
     }
     for (const Entity<Player> player : referee.each<Player>()) {
         if (!player->alive && referee.now() >= player->ready_at) {
-            respawn(referee, player);
+            respawn_or_eliminate(referee, player);
         }
     }
+    coast(referee);
+}
+
+/// Pickups come back and the clock runs, whether or not anyone is there.
+void Arena::coast(const Referee<Arena>& referee) {
     for (const Entity<Pickup> pickup : referee.each<Pickup>()) {
         offer(referee, pickup);
     }
     if (const Entity<Round> round = referee.only<Round>();
-        round && round->started && referee.now() == round->ends_at && !referee.finished()) {
+        round && round->started && referee.now() >= round->ends_at && !referee.finished()) {
         end_round(referee);
     }
 }

@@ -12,13 +12,14 @@ struct Arena {
     using Input = arena::Input;
     using Rules = arena::Rules;
     using Entities = Types<Player, Score, Pickup, Round>;
-    using Events = Types<Hit, Death, Respawn, PickedUp, Tracer>;
+    using Events = Types<Hit, Death, Respawn, PickedUp, Tracer, Gunshot>;
 
     static std::optional<Problem> load(const Level& level, const Rules& rules);
     static void start(const Referee<Arena>& referee);
     static void join(const Referee<Arena>& referee, Seat seat, const PlayerInfo& info);
     static void simulate(const Play<Arena>& play);
     static void decide(const Referee<Arena>& referee);
+    static void coast(const Referee<Arena>& referee);
 
     /// Never stands still. It runs, turns and jumps, and about once a second it shoots at the
     /// nearest player that its own screen shows.

@@ -51,6 +51,8 @@ struct Rules {
     int pickup_ammo = 30;
     Fixed respawn_s = 2;
     Fixed pickup_respawn_s = 10;
+    Fixed gunshot_radius = 0;  ///< How far a shot is heard. Zero: no such event is sent.
+    int lives = 0;             ///< Zero: any number.
     int score_limit = 50;
     Fixed time_limit_s = 600;
 
@@ -70,14 +72,19 @@ struct Rules {
         fields.add("pickup_ammo", &Rules::pickup_ammo).range(0, 1000);
         fields.add("respawn_s", &Rules::respawn_s).range(0, 600);
         fields.add("pickup_respawn_s", &Rules::pickup_respawn_s).range(0, 3600);
+        fields.add("gunshot_radius", &Rules::gunshot_radius).range(0, 1000);
+        fields.add("lives", &Rules::lives).range(0, 1000);
         fields.add("score_limit", &Rules::score_limit).range(1, 1'000'000);
         fields.add("time_limit_s", &Rules::time_limit_s).range(1, 30'000);
     }
 };
 
 struct Player {
-    static constexpr EntityKind kind{
-        .name = "player", .per_seat = 1, .predicted = Predicted::by_owner, .priority = 8};
+    static constexpr EntityKind kind{.name = "player",
+                                     .per_seat = 1,
+                                     .predicted = Predicted::by_owner,
+                                     .priority = 8,
+                                     .fogged = true};
 
     Vec3 position;  ///< Of the feet.
     Angle yaw;
@@ -85,6 +92,7 @@ struct Player {
     bool alive = false;
     std::uint8_t shots = 0;  ///< Wraps. Others draw a tracer when it changes.
     bool grounded = false;
+    bool fired = false;  ///< In this step.
     Part struck_part = body;
     Vec3 velocity;
     std::int16_t health = 0;
@@ -97,7 +105,8 @@ struct Player {
             .range(-extent, extent)
             .precision(0.02)
             .blended()
-            .rewound();
+            .rewound()
+            .locates();
         fields.add("yaw", &Player::yaw).precision(0.5).blended();
         fields.add("pitch", &Player::pitch).range(-89, 89).precision(0.5).blended();
         fields.add("alive", &Player::alive).rewound();
@@ -107,6 +116,7 @@ struct Player {
         fields.add("health", &Player::health).range(0, 1000).audience(Audience::owner);
         fields.add("ammo", &Player::ammo).range(0, 1000).audience(Audience::owner);
         fields.add("ready_at", &Player::ready_at).audience(Audience::owner);
+        fields.add("fired", &Player::fired).audience(Audience::server);
         fields.add("struck", &Player::struck).audience(Audience::server);
         fields.add("struck_part", &Player::struck_part).audience(Audience::server);
     }
@@ -140,7 +150,7 @@ struct Score {
 enum class Supply : std::uint8_t { health, ammo };
 
 struct Pickup {
-    static constexpr EntityKind kind{.name = "pickup", .capacity = 64};
+    static constexpr EntityKind kind{.name = "pickup", .capacity = 64, .fogged = true};
 
     Vec3 position;
     Supply supply = Supply::health;
@@ -149,7 +159,7 @@ struct Pickup {
 
     static void describe(Fields<Pickup>& fields) {
         fields.add("available", &Pickup::available);
-        fields.add("position", &Pickup::position).range(-extent, extent).precision(0.02);
+        fields.add("position", &Pickup::position).range(-extent, extent).precision(0.02).locates();
         fields.add("supply", &Pickup::supply).range(0, 1);
         fields.add("back_at", &Pickup::back_at).audience(Audience::server);
     }
@@ -198,6 +208,7 @@ struct Death {
     }
 };
 
+/// To those who can see the player.
 struct Respawn {
     static constexpr std::string_view name = "respawn";
 
@@ -216,6 +227,17 @@ struct PickedUp {
     static void describe(Fields<PickedUp>& fields) {
         fields.add("player", &PickedUp::player);
         fields.add("pickup", &PickedUp::pickup);
+    }
+};
+
+/// A sound. It carries through walls, and then gives only a rough position.
+struct Gunshot {
+    static constexpr std::string_view name = "gunshot";
+
+    Vec3 position;
+
+    static void describe(Fields<Gunshot>& fields) {
+        fields.add("position", &Gunshot::position).range(-extent, extent).precision(0.25).locates();
     }
 };
 

@@ -31,6 +31,8 @@ constexpr std::array<Wording, disconnect_reason_count> disconnects{{
     {"no_answer", "no server answered at the ticket's addresses"},
     {"bad_ticket", "the ticket is damaged, or is not a ticket"},
     {"bad_map", "the map that the server sent could not be loaded"},
+    {"eliminated", "the player is out of the match"},
+    {"travelled", "the player has gone on to another match"},
 }};
 
 constexpr std::array<std::string_view, drop_reason_count> drops{

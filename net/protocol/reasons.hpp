@@ -28,8 +28,10 @@ enum class DisconnectReason : std::uint8_t {
     no_answer = 17,
     bad_ticket = 18,
     bad_map = 19,
+    eliminated = 20,
+    travelled = 21,
 };
-inline constexpr int disconnect_reason_count = 20;
+inline constexpr int disconnect_reason_count = 22;
 
 std::string_view name_of(DisconnectReason reason);
 
@@ -40,7 +42,7 @@ std::string_view explain(DisconnectReason reason);
 constexpr bool can_reconnect(DisconnectReason reason) {
     using enum DisconnectReason;
     return reason == timed_out || reason == not_acknowledging || reason == backlog ||
-           reason == moved;
+           reason == moved || reason == travelled;
 }
 
 enum class DropReason : std::uint8_t {

@@ -69,8 +69,13 @@ Aead ClusterKey::cipher_for(Bytes header) const {
 }
 
 std::vector<std::uint8_t> ClusterKey::seal(const Token& token) const {
-    std::vector<std::uint8_t> sealed(token_bytes);
-    ByteWriter out(sealed);
+    const SealedToken sealed = seal_in_place(token);
+    return {sealed.begin(), sealed.end()};
+}
+
+SealedToken ClusterKey::seal_in_place(const Token& token) const {
+    SealedToken sealed{token_bytes};
+    ByteWriter out(sealed.items);
     out.u8(token_version);
     out.u32(id_);
     out.bytes(secure_random<std::array<std::uint8_t, salt_bytes>>());
@@ -79,7 +84,7 @@ std::vector<std::uint8_t> ClusterKey::seal(const Token& token) const {
     out.u16(token.tenancy.seat.index);
     out.u64(token.tenancy.serial);
     out.bytes(token.secret);
-    cipher.seal(0, {}, MutableBytes(sealed).subspan(token_header_bytes));
+    cipher.seal(0, {}, MutableBytes(sealed.begin(), sealed.end()).subspan(token_header_bytes));
     return sealed;
 }
 

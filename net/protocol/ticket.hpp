@@ -31,6 +31,10 @@ public:
     explicit ClusterKey(const Key& key);
 
     std::vector<std::uint8_t> seal(const Token& token) const;
+
+    /// The same, without allocating.
+    SealedToken seal_in_place(const Token& token) const;
+
     std::optional<Token> open(Bytes sealed) const;
 
 private:

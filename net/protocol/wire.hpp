@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <tactus/core/address.hpp>
+#include <tactus/core/bounded.hpp>
 #include <tactus/core/bytes.hpp>
 #include <tactus/core/limits.hpp>
 #include <tactus/net/protocol/reasons.hpp>
@@ -58,6 +59,8 @@ struct Route {
     friend constexpr bool operator==(const Route&, const Route&) = default;
 };
 
+using SealedToken = List<std::uint8_t, 128>;
+
 /// The last word of a connection, or the answer to a handshake that cannot go on.
 struct Farewell {
     DisconnectReason reason = DisconnectReason::unknown;
@@ -66,17 +69,31 @@ struct Farewell {
     Route route{};
     std::uint32_t epoch = 0;
 
+    /// With `travelled`, in a refusal: the token for the next match, which has the same secret and
+    /// is at the same addresses, under the steering byte in `route`.
+    SealedToken token{};
+
     void write(ByteWriter& out) const {
         out.u8(static_cast<std::uint8_t>(reason));
         if (reason == DisconnectReason::moved) {
             route.write(out);
             out.u32(epoch);
+        } else if (reason == DisconnectReason::travelled) {
+            out.u8(route.steering);
+            out.sized_bytes({token.begin(), token.end()});
         }
     }
 
     static Farewell read(ByteReader& in) {
         const std::uint8_t number = in.u8();
         const auto reason = DisconnectReason(number < disconnect_reason_count ? number : 0);
+        if (reason == DisconnectReason::travelled) {
+            Farewell farewell{reason, {.steering = in.u8()}};
+            if (!farewell.token.assign(in.sized_bytes())) {
+                in.fail();
+            }
+            return farewell;
+        }
         return reason == DisconnectReason::moved ? Farewell{reason, Route::read(in), in.u32()}
                                                  : Farewell{reason};
     }

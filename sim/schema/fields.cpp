@@ -96,6 +96,22 @@ FieldOptions& FieldOptions::press() {
     return *this;
 }
 
+FieldOptions& FieldOptions::locates() {
+    if (lanes().size() != 3 || lanes().front().meaning != Meaning::fixed ||
+        layout_.position_offset()) {
+        fail("must be a Vec3, and the only such field, to locate its struct");
+    }
+    lanes().front().locates = true;
+    return *this;
+}
+
+FieldOptions& FieldOptions::writable(Conflict conflict) {
+    for (Lane& lane : lanes()) {
+        lane.conflict = conflict;
+    }
+    return *this;
+}
+
 namespace detail {
 
 void LaneBuilder::add_lane(const std::string& path, std::size_t offset, Scalar scalar,

@@ -47,6 +47,12 @@ public:
     /// For an input: it happens once, is never lost between steps, and is never repeated.
     FieldOptions& press();
 
+    /// For one Vec3: it is where the entity or event is, for interest, fog, zones and sound.
+    FieldOptions& locates();
+
+    /// Clients may change it with Scene::edit, where the game's `may_edit` hook agrees.
+    FieldOptions& writable(Conflict conflict);
+
 private:
     std::span<Lane> lanes() const { return std::span(layout_.lanes).subspan(first_lane_); }
     [[noreturn]] void fail(std::string_view problem) const;

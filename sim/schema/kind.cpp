@@ -48,6 +48,12 @@ Kind::Kind(const EntityKind& declaration, const Layout& state, HitboxFunction sh
         bad_declaration(state.name,
                         "set one of capacity and per_seat, and a priority of 1 or more");
     }
+    if ((declaration.fogged || declaration.dozes) && !has_position()) {
+        bad_declaration(state.name, "it is fogged or dozes, so a field must be marked locates()");
+    }
+    if (declaration.dozes && declaration.predicted != Predicted::never) {
+        bad_declaration(state.name, "a predicted kind runs at every step, so it cannot doze");
+    }
     if (layout_.size() > max_entity_bytes) {
         bad_declaration(state.name, "it is over 4,096 bytes; split it into several entities");
     }

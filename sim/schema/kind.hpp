@@ -67,6 +67,13 @@ public:
     /// The coarse columns that history keeps; none if no field is rewound.
     Columns rewound() const { return rewound_; }
 
+    bool has_position() const { return position_offset_.has_value(); }
+
+    /// Of a stored entity, whose kind must have one.
+    Vec3 position(const std::uint8_t* stored) const {
+        return load<Vec3>(stored + *position_offset_);
+    }
+
     bool has_hitboxes() const { return hitboxes_ != nullptr; }
 
     /// Of a stored entity. None for a kind that declares none.
@@ -83,6 +90,7 @@ private:
     EntityKind declaration_;
     Layout layout_;
     HitboxFunction hitboxes_;
+    std::optional<std::uint32_t> position_offset_ = layout_.position_offset();
     std::array<Detail, 3> details_{};
     std::vector<Detail> used_details_;
     std::array<Projection, detail_count> projections_;

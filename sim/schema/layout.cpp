@@ -38,6 +38,11 @@ void Lane::set(void* object, double value) const {
     }
 }
 
+std::optional<std::uint32_t> Layout::position_offset() const {
+    const auto found = std::ranges::find(lanes, true, &Lane::locates);
+    return found == lanes.end() ? std::nullopt : std::optional(found->offset);
+}
+
 void Layout::add_to(Hasher& hasher) const {
     hasher.add(name);
     for (const Lane& lane : lanes) {
@@ -47,7 +52,7 @@ void Layout::add_to(Hasher& hasher) const {
             hasher.add(std::bit_cast<std::uint64_t>(number));
         }
         for (const int option : {int(lane.meaning), int(lane.audience), int(lane.blend),
-                                 int(lane.rewound), int(lane.press)}) {
+                                 int(lane.rewound), int(lane.press), int(lane.conflict)}) {
             hasher.add(option);
         }
     }

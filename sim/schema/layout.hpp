@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,14 @@ enum class Audience : std::uint8_t { everyone, team, owner, server };
 
 /// How a field is drawn between two snapshots.
 enum class Blend : std::uint8_t { none, linear, angle };
+
+/// What happens when players write a field.
+enum class Conflict : std::uint8_t {
+    read_only,
+    server_decides,   ///< The write is a proposal, which the game's `settle` hook takes or leaves.
+    last_write_wins,  ///< An entity's fields of this sort go together: all are the last writer's.
+    merge,            ///< Only what a writer changed is applied, so edits of two fields both last.
+};
 
 /// How a scalar is stored.
 enum class Scalar : std::uint8_t { u8, i8, u16, i16, i32, f32 };
@@ -50,6 +59,8 @@ struct Lane {
     Blend blend = Blend::none;
     bool rewound = false;
     bool press = false;
+    bool locates = false;
+    Conflict conflict = Conflict::read_only;
 
     /// For part of a List's element: where the list's size is, and which element this is.
     std::uint32_t list_size_offset = 0;
@@ -71,6 +82,9 @@ struct Layout {
     std::vector<Lane> lanes;
 
     std::size_t size() const { return defaults.size(); }
+
+    /// Of the Vec3 that was declared as the struct's position, if one was.
+    std::optional<std::uint32_t> position_offset() const;
 
     /// Folds in all that two builds must agree on to understand each other.
     void add_to(Hasher& hasher) const;

@@ -32,10 +32,13 @@ public:
     /// Where the struct's EntityId fields are.
     std::span<const std::uint32_t> entity_offsets() const { return entity_offsets_; }
 
+    std::optional<std::uint32_t> position_offset() const { return position_offset_; }
+
 private:
     bool is_past_list_end(const Column& column, const std::uint8_t* object) const;
 
     Layout layout_;
+    std::optional<std::uint32_t> position_offset_ = layout_.position_offset();
     std::vector<Column> columns_;
     std::vector<Column> presses_;
     std::vector<std::uint32_t> entity_offsets_;

@@ -37,6 +37,10 @@ struct OptionalParts {
     template <class Game>
     static Nothing scratch(long);
     template <class Game>
+    static typename Game::Luggage luggage(int);
+    template <class Game>
+    static Nothing luggage(long);
+    template <class Game>
     static typename Game::Events events(int);
     template <class Game>
     static Types<> events(long);
@@ -52,6 +56,8 @@ template <class Game>
 using AssetsOf = decltype(OptionalParts::assets<Game>(0));
 template <class Game>
 using ScratchOf = decltype(OptionalParts::scratch<Game>(0));
+template <class Game>
+using LuggageOf = decltype(OptionalParts::luggage<Game>(0));
 template <class Game>
 using EventsOf = decltype(OptionalParts::events<Game>(0));
 template <class Game>
