@@ -27,8 +27,8 @@ int run_one(const SimulateCommand& command, const MapCatalog& catalog) {
     return unmet.empty() ? 0 : 1;
 }
 
-std::filesystem::path write_failure(const std::filesystem::path& folder, std::uint64_t seed,
-                                    const std::string& text) {
+std::filesystem::path write_scenario(const std::filesystem::path& folder, std::uint64_t seed,
+                                     const std::string& text) {
     std::filesystem::create_directories(folder);
     std::filesystem::path path = folder / fmt::format("seed-{}.toml", seed);
     if (!(std::ofstream(path) << text << std::flush)) {
@@ -42,22 +42,30 @@ int run_swarm(const SimulateCommand& command, const MapCatalog& catalog) {
         command.map.empty()
             ? catalog.load_all()
             : std::map<std::string, HostedMap>{{command.map, catalog.load(command.map)}};
+    const bool folder_is_new = !std::filesystem::exists(command.failures);
     Figures::Texts failures;
     double slowest_recovery = 0;
     for (int count = 0; count < command.swarm; ++count) {
         const std::uint64_t seed = command.seed + count;
         const std::string text = draw_scenario(seed, maps);
         const Scenario scenario = read_scenario(ConfigTable::parse(text, "swarm"), catalog);
+        // Written first, so that it is there even if the run takes the process down.
+        const std::filesystem::path file = write_scenario(command.failures, seed, text);
         const Figures report = simulate(scenario);
         slowest_recovery = std::max(slowest_recovery, report.number("recovery_ms_max"));
         if (const Figures::Texts unmet = unmet_expectations(scenario, report); !unmet.empty()) {
-            failures.push_back(write_failure(command.failures, seed, text).string());
+            failures.push_back(file.string());
             fmt::print(stderr, "{}: {}\n", printable(failures.back()), fmt::join(unmet, "; "));
+        } else {
+            std::filesystem::remove(file);
         }
         if ((count + 1) % 100 == 0) {
             fmt::print(stderr, "{} of {} run, {} failed\n", count + 1, command.swarm,
                        failures.size());
         }
+    }
+    if (std::error_code not_empty; folder_is_new) {
+        std::filesystem::remove(command.failures, not_empty);
     }
     Figures summary;
     summary.heading("Swarm");

@@ -57,7 +57,8 @@ void Client::lose_link(const Farewell& farewell, Instant now) {
         close(farewell.reason);
         return;
     }
-    if (farewell.reason == DisconnectReason::moved && farewell.epoch >= welcome_.epoch) {
+    if (farewell.reason == DisconnectReason::moved && farewell.epoch >= welcome_.epoch &&
+        options_.follows_redirects) {
         std::erase(ticket_.routes, farewell.route);
         ticket_.routes.insert(ticket_.routes.begin(), farewell.route);
         ticket_.routes.resize(std::min(ticket_.routes.size(), Ticket::max_routes));

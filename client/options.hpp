@@ -49,6 +49,9 @@ struct ClientOptions {
     /// How long past the seat's hold to go on trying to reconnect, so as to hear why not.
     Duration reconnect_grace = 30s;
 
+    /// Whether to go where an authentic `moved` points, and not only to the ticket's addresses.
+    bool follows_redirects = true;
+
     /// May be shared by the clients of one thread.
     std::shared_ptr<MapCache> maps;
 

@@ -111,6 +111,17 @@ void add_reasons(Families& out, const ClientMetric::Label& shard, const ShardMet
     }
 }
 
+void add_refusals(Families& out, const ClientMetric::Label& shard, const ShardMetrics& metrics) {
+    for (int index = 0; index < disconnect_reason_count; ++index) {
+        if (const Counter& count = metrics.play.refusals[index]; count.value() > 0) {
+            out.counter(
+                "tactus_refusals", "Handshakes refused, by reason.",
+                {shard, {"reason", std::string(name_of(static_cast<DisconnectReason>(index)))}},
+                count);
+        }
+    }
+}
+
 void add_shard(Families& out, const Host& host, int index) {
     const ShardMetrics& metrics = host.metrics(index);
     const ClientMetric::Label shard{"shard", std::to_string(index)};
@@ -141,6 +152,7 @@ void add_shard(Families& out, const Host& host, int index) {
                     metrics.play.*entry.counter);
     }
     add_reasons(out, shard, metrics);
+    add_refusals(out, shard, metrics);
 
     out.histogram("tactus_tick_seconds", "One tick of one match.", {shard}, metrics.tick_time);
     out.histogram("tactus_tick_lateness_seconds", "How long after its time a tick began.", {shard},

@@ -40,7 +40,9 @@ ViewJudge::Verdict ViewJudge::judge(const RewindContext& context, Step step, Dur
         2 * context.interval + settings.max_extra_delay + settings.jitter_allowance;
     const Duration claimed = view.time(context.rate);
     const bool unseen = view.to > context.last_snapshot;
-    weigh(unseen || sent - claimed > round_trip + on_top, is_press, context.rate);
+    // Extrapolation shows a time past `to`, but it is the world of `to` that is hit.
+    const Duration basis = std::min(claimed, context.rate.time_of(view.to));
+    weigh(unseen || sent - basis > round_trip + on_top, is_press, context.rate);
 
     // Sending inputs early must not buy a longer rewind.
     const Duration arrival = std::max(sent, context.rate.time_of(step) - settings.max_input_margin);
@@ -50,7 +52,7 @@ ViewJudge::Verdict ViewJudge::judge(const RewindContext& context, Step step, Dur
         view.rejected = settings.beyond == BeyondRewind::reject;
         return view.rejected ? Verdict::rejected : Verdict::clamped;
     }
-    if (unseen || claimed > arrival ||
+    if (unseen || basis < oldest || claimed > arrival ||
         context.rate.length(view.to - view.from) > max_span_ticks * context.interval) {
         view =
             view_at(std::min(claimed, context.rate.time_of(context.last_snapshot)), context.rate);

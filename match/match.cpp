@@ -123,7 +123,7 @@ void Match::connect(Seat seat, const Connection& connection, const Address& addr
     const bool returning = roster_[seat].has_connected;
     Player& player = players_[seat.index];
     player.steps_heard = PacketWindow{};
-    player.judge = {};
+    player.judge = returning ? player.judge : ViewJudge{};
     player.session.open(connection, address, map().compiled());
     replication_.restart(seat);
     roster_.connect(seat, next_step(now));

@@ -33,6 +33,7 @@ struct PlayCounters {
     Counter reconnections;
     Counter address_changes;
     std::array<Counter, disconnect_reason_count> disconnects;
+    std::array<Counter, disconnect_reason_count> refusals;
     std::array<Counter, drop_reason_count> drops;
 
     void drop(DropReason reason) { drops[static_cast<int>(reason)].add(); }

@@ -69,7 +69,7 @@ bool Session::follow_address(MatchServices& services, const Frames& frames, cons
     if (from == probe_.address && frames.path_response == probe_.challenge) {
         address_ = from;
         probe_ = {};
-        // A fresh id, so that an onlooker cannot go on following the player by it.
+        // A fresh id, so that whoever saw the old path cannot aim forgeries at the cipher.
         if (!offered_id_) {
             offered_id_ = {(connection_.id().value & ~id_salt_mask) |
                            (secure_random<std::uint64_t>() & id_salt_mask)};

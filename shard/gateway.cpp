@@ -92,6 +92,7 @@ Gateway::Outcome Gateway::receive_hello(const Datagram& datagram, Instant now) {
         send(datagram.from, [&](ByteWriter& out) {
             write_refusal(attempt, farewell_for(*reason, *token), token->secret, out);
         });
+        services_.counters.refusals[static_cast<int>(*reason)].add();
         return DropReason::refused;
     }
     return accept(*hello, *token, attempt, datagram.from, now);
@@ -151,7 +152,7 @@ Gateway::Outcome Gateway::accept(const Hello& hello, const Token& token, const A
         --key_exchanges_left_;
 
         PendingConnection fresh{now + pending_lifetime, attempt, token.tenancy,
-                                make_id(shard_, place.index, place.seat)};
+                                make_id(shard_, place.index, place.seat), from};
         ByteWriter out(fresh.accept);
         if (!write_accept(attempt, place.hosted->match.welcome(place.seat, fresh.id), noise, out)) {
             return DropReason::malformed;
@@ -220,10 +221,15 @@ Gateway::Outcome Gateway::receive_first_data(const Place& place, ConnectionId id
     if (const auto* reason = std::get_if<DropReason>(&opened)) {
         return *reason;
     }
+    if (Frames frames;
+        !frames.read(Side::client, std::get<OpenedPacket>(opened).frames) || frames.body) {
+        return DropReason::malformed;
+    }
+    const Address proven = pending->proven;
     // Any other handshake was abandoned for this one. A late packet of it must not take the seat.
     door.admitted = pending->attempt;
     door.pending = {};
-    match.connect(place.seat, connection, datagram.from, now);
+    match.connect(place.seat, connection, proven, now);
     return match.receive(place.seat, std::get<OpenedPacket>(opened), datagram.from, now);
 }
 

@@ -12,6 +12,7 @@ struct PendingConnection {
     Attempt attempt;
     Tenancy tenancy;
     ConnectionId id;
+    Address proven;  ///< By the cookie. Packets from any other must answer a challenge.
     SessionKeys keys;
     std::array<std::uint8_t, accept_bytes> accept{};  ///< Sent again if the Hello comes again.
 };

@@ -18,7 +18,10 @@ public:
     Seen(StepContext& context, Seat seat)
         : context_(context),
           seat_(seat),
-          hindsight_(context.world, context.past, seat, context.frame.view(seat)) {}
+          hindsight_(context.world, context.past, seat,
+                     seat.index < context.world.map().seats()
+                         ? context.frame.view(seat)
+                         : View::of(context.world.step() - 1)) {}
 
     /// A shot. The level's solids and every hitbox stop it, the player's own entities aside.
     Impact raycast(const Ray& ray) const {
@@ -92,10 +95,11 @@ public:
     /// A client knows only its own; to it the other players' inputs are at rest, as is nobody's.
     const Input& input(Seat seat) const {
         static constexpr Input at_rest{};
-        return seat ? *static_cast<const Input*>(context_.frame.input(seat)) : at_rest;
+        return seat.index < this->seats() ? *static_cast<const Input*>(context_.frame.input(seat))
+                                          : at_rest;
     }
 
-    /// Lag compensation. The seat must be a player's.
+    /// Lag compensation. Nobody sees the last step.
     Seen<Game> seen_by(Seat seat) const { return {context_, seat}; }
 
     /// Spawns at once on the owner's client, with the id that the server will give it. No entity
@@ -190,6 +194,9 @@ public:
     /// Spawns the entity that stands for the player, in place of any that did.
     template <class T>
     Entity<T> spawn_avatar(Seat seat, const T& state) const {
+        if (!is_occupied(seat)) {
+            return {};
+        }
         this->destroy(this->world().seat(seat).avatar);
         const Entity<T> avatar = spawn(seat, state);
         if (avatar) {

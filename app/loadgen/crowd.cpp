@@ -64,7 +64,7 @@ Crowd::Member::Member(const GameType& game, std::string_view ticket, const Clien
 
 Crowd::Crowd(const GameType& game, Cipher cipher)
     : game_(game),
-      options_{.cipher = cipher, .maps = std::make_shared<MapCache>()},
+      options_{.cipher = cipher, .follows_redirects = false, .maps = std::make_shared<MapCache>()},
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void Crowd::add(std::string ticket) {

@@ -50,7 +50,9 @@ void Auditor::after_step(const World& world) {
 }
 
 void Auditor::shot(const World&, Seat seat, const Impact& impact) {
-    watches_[seat.index].server_shot(impact);
+    if (seat.index < watches_.size()) {
+        watches_[seat.index].server_shot(impact);
+    }
 }
 
 void Auditor::event_queued(Seat seat, Bytes encoded) {

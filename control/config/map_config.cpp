@@ -18,6 +18,9 @@ constexpr Duration longest_tick = 1s;
 /// Headers, a third for events, and room for records.
 constexpr std::int64_t least_snapshot_bytes = 256;
 
+/// What a snapshot needs beside a record, so that every entity fits one.
+constexpr std::size_t snapshot_overhead_bytes = 160;
+
 const GameType& read_game(const ConfigTable& file, Games games) {
     std::vector<std::string_view> names;
     for (const GameType* game : games) {
@@ -71,8 +74,13 @@ ConnectionSettings read_connection(const ConfigTable& table, const GameType& gam
     limits.seat_hold = read_seconds(table, "seat_hold_s", limits.seat_hold, 0s, 24h);
     limits.ticket_lifetime =
         read_seconds(table, "ticket_lifetime_s", limits.ticket_lifetime, 1s, 24h);
-    limits.snapshot_bytes = table.integer("snapshot_bytes", max_datagram_bytes,
-                                          least_snapshot_bytes, max_datagram_bytes);
+    std::int64_t least_snapshot = least_snapshot_bytes;
+    for (const Kind& kind : game.kinds) {
+        least_snapshot =
+            std::max<std::int64_t>(least_snapshot, kind.longest_record() + snapshot_overhead_bytes);
+    }
+    limits.snapshot_bytes =
+        table.integer("snapshot_bytes", max_datagram_bytes, least_snapshot, max_datagram_bytes);
     std::int64_t least_buffer = 512;
     for (const MessageType& event : game.events) {
         least_buffer = std::max<std::int64_t>(least_buffer, event.max_bytes() + 8);
@@ -181,7 +189,8 @@ HostedMap read_map_config(const ConfigTable& file, Games games) {
 
     auto map = Map::compile(game, source);
     if (!map) {
-        file.fail("level", printable(map.problem()));
+        file.fail(map.problem().find("[capacity]") == std::string::npos ? "level" : "capacity",
+                  printable(map.problem()));
     }
     check_capacity(capacity, **map);
     return {*map, settings, fog ? build_fog(file.table("fog"), **map, *fog) : nullptr};

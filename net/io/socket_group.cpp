@@ -63,9 +63,9 @@ Descriptor open_socket(const Address& address) {
     enlarge_buffers(opened);
 
     // A datagram that may never be fragmented needs no IP identifier, which makes sending cheaper.
-    set_option(opened, IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_DO);
+    set_option(opened, IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_PROBE);
     if (family == AF_INET6) {
-        set_option(opened, IPPROTO_IPV6, IPV6_MTU_DISCOVER, IPV6_PMTUDISC_DO);
+        set_option(opened, IPPROTO_IPV6, IPV6_MTU_DISCOVER, IPV6_PMTUDISC_PROBE);
         check(set_option(opened, IPPROTO_IPV6, IPV6_V6ONLY, 0), address);
     }
     return opened;

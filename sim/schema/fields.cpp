@@ -160,7 +160,8 @@ void check_complete(const Layout& layout, std::size_t members) {
         bad_declaration(layout.name, "it has " + std::to_string(members) +
                                          " members, but describe() names " +
                                          std::to_string(layout.fields.size()) +
-                                         "; give Audience::server to those that are not sent");
+                                         "; name them all, and in an entity give Audience::server "
+                                         "to those that are not sent");
     }
 }
 

@@ -29,7 +29,7 @@ Layout with_header(const Layout& state) {
 
 /// A bound on the record codec's output: a changed steady column costs its gap, its length and
 /// its bits; a moving one costs no more than an escape, a length and its bits.
-std::size_t longest_record(const Projection& projection) {
+std::size_t record_bound(const Projection& projection) {
     std::size_t bits = 8;
     for (const Column& column : projection.columns) {
         const int length = column.code_bits() + 1;
@@ -94,7 +94,8 @@ void Kind::choose_details() {
     for (const Detail detail : used_details_) {
         const Projection& used = projection(detail);
         rows_[is_exact(detail) ? 1 : 0] = used.columns;
-        if (longest_record(used) > max_record_bytes) {
+        longest_record_ = std::max(longest_record_, record_bound(used));
+        if (longest_record_ > max_record_bytes) {
             bad_declaration(layout_.name,
                             "it may not fit a snapshot; narrow its ranges, or split "
                             "it into several entities");

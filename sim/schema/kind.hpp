@@ -74,6 +74,9 @@ public:
         return load<Vec3>(stored + *position_offset_);
     }
 
+    /// The most that one record can take.
+    std::size_t longest_record() const { return longest_record_; }
+
     bool has_hitboxes() const { return hitboxes_ != nullptr; }
 
     /// Of a stored entity. None for a kind that declares none.
@@ -96,6 +99,7 @@ private:
     std::array<Projection, detail_count> projections_;
     std::array<std::vector<Column>, 2> rows_;
     std::vector<Column> rewound_;
+    std::size_t longest_record_ = 0;
 };
 
 /// Writes the state `fraction` of the way between two rows, where null is an empty slot. Across a

@@ -8,6 +8,11 @@ MessageType::MessageType(Layout layout, Precision precision, std::size_t limit_b
     for (const Lane& lane : layout_.lanes) {
         const int index = static_cast<int>(columns_.size());
         bits += columns_.emplace_back(lane, index, precision).code_bits();
+        if (lane.audience != Audience::everyone && lane.conflict == Conflict::read_only) {
+            bad_declaration(layout_.name, "'" + lane.path +
+                                              "' has an audience, which only an entity's fields "
+                                              "can; all of this struct is sent");
+        }
         has_lists_ = has_lists_ || lane.list_position >= 0;
         if (lane.meaning == Meaning::entity) {
             entity_offsets_.push_back(lane.offset);

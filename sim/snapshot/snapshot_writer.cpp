@@ -176,7 +176,7 @@ void SnapshotWriter::choose(Job& job, Weight weight) {
             size += cost;
             group.chosen |= bit_at(next.index);
             group.block->priority[next.index] = 0;
-        } else if (size == job.out.size()) {
+        } else if (job.out.size() + cost > job.limit) {
             // It would not fit by itself, so it must not hold up all the others.
             ++job.withheld;
         } else {

@@ -11,6 +11,6 @@ foreach(scenario ${scenarios})
     endif()
 endforeach()
 
-add_test(NAME Swarm.FirstSeeds COMMAND tactus simulate --swarm 8)
+add_test(NAME Swarm.FirstSeeds COMMAND tactus simulate --swarm 8 --failures first-failures)
 add_test(NAME Swarm.MoreSeeds COMMAND tactus simulate --swarm 60 --seed 9)
 set_tests_properties(Swarm.MoreSeeds PROPERTIES LABELS long)

@@ -88,6 +88,41 @@ TEST(Swarm, ADrawnScenarioIsTheSameEachTimeAndPasses) {
     EXPECT_EQ(unmet_expectations(scenario, simulate(scenario)), Figures::Texts{});
 }
 
+TEST(Faults, APlayerComesBackFromEachWithTheirAvatarAndScore) {
+    Rig rig(bundled_maps().load("arena"), 3);
+    for (int player = 0; player < 8; ++player) {
+        rig.join({.round_trip = 100ms});
+    }
+    Rig::Player& player = rig.player(0);
+    const auto kills_on_screen = [&] {
+        return Scene<arena::Arena>(player.client()).only<arena::Score>()->kills;
+    };
+    ASSERT_TRUE(
+        rig.run_until([&] { return player.client().has_scene() && kills_on_screen() > 0; }, 120s));
+    player.control = [](Client&) {};
+    rig.run_for(1s);
+    const int kills = kills_on_screen();
+    const EntityId avatar = player.client().avatar();
+
+    const auto expect_back = [&](Duration fault) {
+        rig.run_for(fault);
+        rig.network().link(0).blackout = false;
+        rig.run_for(1s);
+        ASSERT_EQ(player.client().state(), ClientState::playing);
+        EXPECT_FALSE(player.client().stats().lagging);
+        EXPECT_EQ(player.client().avatar(), avatar);
+        EXPECT_EQ(kills_on_screen(), kills);
+    };
+    player.frozen_until = rig.now() + 3s;
+    expect_back(3s);
+    rig.network().rebind(0);
+    expect_back(0s);
+    player.restart();
+    expect_back(0s);
+    rig.network().link(0).blackout = true;
+    expect_back(50s);
+}
+
 /// Keeps a match's frames, or plays kept ones into another, and notes the hash after each.
 struct Tape final : MatchObserver {
     void before_step(Frame& frame) override {

@@ -88,6 +88,35 @@ TEST(Replay, ACopyThatRacesAheadFromAnotherAddressDoesNotDivertSnapshots) {
     expect_undisturbed(match, ann);
 }
 
+TEST(Forgery, AClientCannotPointItsNewConnectionAtAnotherAddress) {
+    TrialMatch match;
+    std::array<std::size_t, 2> bytes{};
+    match.rig.network().tap = [&](const Packet& packet) {
+        if (is_type(packet.bytes, PacketType::client_data)) {
+            match.rig.network().inject(stranger, packet.bytes);
+            bytes[0] += packet.bytes.size();
+            return false;
+        }
+        bytes[1] += packet.client < 0 ? packet.bytes.size() : 0;
+        return true;
+    };
+    match.rig.join({.round_trip = 20ms});
+    match.rig.run_for(3s);
+    EXPECT_EQ(match.rig.match().session({0}).address(), match.rig.network().address_of(0));
+    EXPECT_LT(bytes[1], bytes[0]);
+}
+
+TEST(Cheating, ExtrapolatingFromOldSnapshotsDoesNotGetRoundTheCap) {
+    const RewindSettings settings;
+    const RewindContext context{settings, {60}, 50ms, {999}};
+    ViewJudge judge;
+    judge.observe(20ms, {});
+    View view{{924}, {942}, max_view_fraction};
+    EXPECT_EQ(judge.judge(context, {1003}, StepRate{60}.time_of({1000}), true, view),
+              ViewJudge::Verdict::clamped);
+    EXPECT_GE(view.from, Step{995});
+}
+
 TEST(Cheating, AClientThatNeverAcknowledgesIsDroppedWithAReason) {
     TrialMatch match;
     RawClient raw(match.rig);
