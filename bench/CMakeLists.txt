@@ -10,3 +10,7 @@ endfunction()
 
 tactus_benchmark(flood flood.cpp)
 tactus_benchmark(kernel kernel.cpp kernel_floor.cpp)
+tactus_benchmark(maps maps.cpp)
+target_compile_definitions(bench_maps PRIVATE TACTUS_MAPS_DIR="${PROJECT_SOURCE_DIR}/configs/maps")
+target_sources(bench_maps PRIVATE ${TACTUS_ALLOCATOR_SOURCE})
+target_link_libraries(bench_maps PRIVATE ${TACTUS_ALLOCATOR})

@@ -108,7 +108,9 @@ void Simulation::change_seat(StepContext& context, const SeatChange& change) {
     if (change.kind == leave) {
         world_.destroy_owned_by(change.seat);
         --world_.header().occupied_seats;
-        world_.header().eliminated_seats -= seat.eliminated ? 1 : 0;
+        if (seat.eliminated) {
+            --world_.header().eliminated_seats;
+        }
         seat = {};
     }
 }

@@ -1,18 +1,20 @@
 // The simulator itself: that it repeats, that it can tell when things go wrong, and its files.
+#include <set>
+
 #include <gtest/gtest.h>
 
 #include <tactus/app/simulator/rig.hpp>
 #include <tactus/app/simulator/simulator.hpp>
 #include <tactus/app/simulator/swarm.hpp>
 #include <tactus/control/input_error.hpp>
-#include <tactus/games/arena/arena.hpp>
+
+#include "support/bundled_maps.hpp"
 
 namespace tactus {
 namespace {
 
 const MapCatalog& bundled_maps() {
-    static const std::array games{&game_type<arena::Arena>()};
-    static const MapCatalog maps(TACTUS_SOURCE_DIR "/configs/maps", games);
+    static const MapCatalog maps(TACTUS_SOURCE_DIR "/configs/maps", bundled_games());
     return maps;
 }
 
@@ -160,6 +162,36 @@ TEST(Ticks, TheSameFramesGiveTheSameWorldAt25And50And200Milliseconds) {
         replay.hashes.resize(original.hashes.size());
         EXPECT_EQ(replay.hashes, original.hashes) << interval / 1ms << " ms";
         EXPECT_NEAR(replayed.metrics().tick_time.count(), 11s / interval, 2);
+    }
+}
+
+TEST(Ticks, TheSameFramesGiveTheSameWorldUnderAChangingRateAndUnderLoad) {
+    for (const char* name : {"arena-adaptive", "realm"}) {
+        const HostedMap hosted = bundled_maps().load(name);
+        Tape original;
+        Rig played(hosted, 5);
+        played.match().observe(&original);
+        for (int player = 0; player < 6; ++player) {
+            played.join({.round_trip = player * 30ms});
+        }
+        played.run_for(10s);
+
+        Tape replay;
+        replay.frames = original.frames;
+        Rig replayed(hosted, 5);
+        replayed.match().observe(&replay);
+        std::set<Duration> intervals;
+        for (Random random{1}; replay.hashes.size() < original.hashes.size();) {
+            const Duration interval = random.between(5, 200) * 1ms;
+            replayed.match().retune({.tick = {interval, interval, interval}});
+            replayed.stalled_until = replayed.now() + random.between(0, 600) * 1ms;
+            replayed.run_for(700ms);
+            intervals.insert(replayed.match().interval());
+        }
+        replay.hashes.resize(original.hashes.size());
+        EXPECT_EQ(replay.hashes, original.hashes) << name;
+        EXPECT_GT(intervals.size(), 5);
+        EXPECT_GT(replayed.metrics().play.steps_skipped.value(), 0);
     }
 }
 

@@ -122,6 +122,18 @@ TEST_F(Program, SigintTellsThePlayersAndExitsWith0) {
     expect_clean_shutdown_on(SIGINT);
 }
 
+TEST_F(Program, SighupReloadsTheMapsAndABadFileLeavesTheServerRunning) {
+    Child server(folder, serve);
+    url_of(server);
+    server.signal(SIGHUP);
+    logged_after(server, "reloaded the maps");
+    folder.write("maps/room.toml", "game = 'arena'\nmax_playres = 3\n");
+    server.signal(SIGHUP);
+    logged_after(server, "did you mean");
+    server.signal(SIGTERM);
+    EXPECT_EQ(server.status(), 0) << server.err();
+}
+
 TEST_F(Program, FlagsOverrideVariablesWhichOverrideTheFile) {
     folder.write("server.toml", "[shards]\ncount = 3\n");
     const auto shards = [&](const Words& flags, const Words& variables) {

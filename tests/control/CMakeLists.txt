@@ -7,7 +7,7 @@ tactus_test(http_tests THREADED
     LIBRARIES tactus_http)
 
 tactus_test(server_tests THREADED
-    SOURCES api_test.cpp server_config_test.cpp
+    SOURCES api_test.cpp live_maps_test.cpp server_config_test.cpp
     LIBRARIES tactus_client tactus_control tactus_games nlohmann_json::nlohmann_json)
 
 tactus_test(tiled_tests

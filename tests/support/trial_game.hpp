@@ -58,7 +58,7 @@ struct Runner {
     EntityId struck;
 
     static void describe(Fields<Runner>& fields) {
-        fields.add("position", &Runner::position).precision(0.02).blended().rewound();
+        fields.add("position", &Runner::position).precision(0.02).blended().rewound().locates();
         fields.add("facing", &Runner::facing).precision(0.5).blended();
         fields.add("wounds", &Runner::wounds).audience(Audience::team);
         fields.add("shots", &Runner::shots);
@@ -114,13 +114,13 @@ struct Door {
 };
 
 struct Crate {
-    static constexpr EntityKind kind{.name = "crate", .capacity = 16};
+    static constexpr EntityKind kind{.name = "crate", .capacity = 16, .filtered = true};
 
     Vec3 position;
     int dents = 0;
 
     static void describe(Fields<Crate>& fields) {
-        fields.add("position", &Crate::position).precision(0.02).blended();
+        fields.add("position", &Crate::position).precision(0.02).blended().locates();
         fields.add("dents", &Crate::dents);
     }
 };
@@ -149,14 +149,26 @@ struct Say {
 struct Order {
     static constexpr std::string_view name = "order";
 
-    enum class Verb : std::uint8_t { toggle_door, take, drop, scatter, dent, smash, warp, finish };
+    enum class Verb : std::uint8_t {
+        toggle_door,
+        take,
+        drop,
+        scatter,
+        dent,
+        smash,
+        warp,
+        finish,
+        give_up,
+        stir,
+        rally
+    };
 
     Verb verb = Verb::toggle_door;
     EntityId target;
     int number = 0;
 
     static void describe(Fields<Order>& fields) {
-        fields.add("verb", &Order::verb).range(0, 7);
+        fields.add("verb", &Order::verb).range(0, 10);
         fields.add("target", &Order::target);
         fields.add("number", &Order::number).range(0, 4000);
     }
@@ -188,6 +200,11 @@ struct Trial {
 
     static void reconnect(const Referee<Trial>& referee, Seat seat) {
         referee.avatar<Runner>(seat)->away = false;
+    }
+
+    /// Team 9 is blind to crates.
+    static bool can_see(const WorldReader<Trial>& world, Seat seat, EntityId) {
+        return world.team_of(seat) != 9;
     }
 
     static void simulate(const Play<Trial>& play) {
@@ -244,6 +261,14 @@ struct Trial {
                 runner->inventory.push_back({7, static_cast<std::int16_t>(order.number)});
                 break;
             case smash: referee.destroy(crate ? crate.id() : EntityId{}); break;
+            case give_up: referee.eliminate(seat); break;
+            case rally: referee.signal_combat(order.number); break;
+            case stir:
+                for (const Entity<Crate> each : referee.each<Crate>()) {
+                    each->position.y = referee.random().between(Fixed{0}, Fixed{1});
+                    ++each->dents;
+                }
+                break;
             case finish: referee.finish(); break;
             case scatter:
                 for (int count = 0; count < order.number; ++count) {
