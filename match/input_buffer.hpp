@@ -2,6 +2,7 @@
 // so sending more or faster gains nothing.
 #pragma once
 
+#include <tactus/core/prefetch.hpp>
 #include <tactus/sim/frame.hpp>
 
 namespace tactus {
@@ -32,6 +33,10 @@ public:
         const auto index =
             static_cast<std::size_t>((step.number & (steps_ - 1)) * seats_ + seat.index);
         return *reinterpret_cast<Entry*>(bytes_.data() + index * stride_);
+    }
+
+    void prefetch_entry(Step step, Seat seat) {
+        prefetch(&entry(step, seat), stride_ + cache_line_bytes - 8);
     }
 
     /// Moves the seat's input for the frame's step into the frame. If none came, the last input's

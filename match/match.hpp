@@ -57,7 +57,7 @@ public:
     Session& session(Seat seat) { return players_[seat.index].session; }
     const Session& session(Seat seat) const { return players_[seat.index].session; }
 
-    /// For a packet that is a few places down the batch, and then for one that is next.
+    /// For a packet that is a few places down the batch, and again when it is nearer.
     void prefetch_player(Seat seat) const;
     void prefetch_next_input(Seat seat);
 

@@ -10,7 +10,7 @@ void Match::prefetch_player(Seat seat) const {
 
 void Match::prefetch_next_input(Seat seat) {
     const Step expected{static_cast<std::int64_t>(players_[seat.index].steps_heard.end())};
-    prefetch(&inputs_.entry(expected, seat), cache_line_bytes + 1);
+    inputs_.prefetch_entry(expected, seat);
     session(seat).connection().prefetch_send_time();
     session(seat).events().prefetch_waiting();
 }

@@ -137,7 +137,8 @@ void Shard::receive(Instant now) {
 
 void Shard::route_all(std::span<const Datagram> batch, Instant now) {
     // A pipeline: a player's state is asked for, then what that state points to, then it is used.
-    constexpr std::ptrdiff_t far = 3;
+    constexpr std::ptrdiff_t far = 6;
+    constexpr std::ptrdiff_t near = 3;
     const auto claimant = [&](std::ptrdiff_t index) {
         return index >= 0 && index < std::ssize(batch) ? gateway_.claimant(batch[index])
                                                        : std::pair<Match*, Seat>{};
@@ -146,7 +147,7 @@ void Shard::route_all(std::span<const Datagram> batch, Instant now) {
         if (const auto [match, seat] = claimant(index + far); match != nullptr) {
             match->prefetch_player(seat);
         }
-        if (const auto [match, seat] = claimant(index + 1); match != nullptr) {
+        if (const auto [match, seat] = claimant(index + near); match != nullptr) {
             match->prefetch_next_input(seat);
         }
         if (index >= 0) {

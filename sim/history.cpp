@@ -1,3 +1,4 @@
+#include <tactus/core/prefetch.hpp>
 #include <tactus/sim/history.hpp>
 
 namespace tactus {
@@ -27,6 +28,9 @@ void History::record(const World& world) {
         const std::uint64_t alive = world.alive()[block];
         alive_[entry * map_->blocks() + block] = alive;
         Code* cell = codes_.data() + entry * codes_per_step_ + block_offsets_[block];
+        // These rows were last touched three seconds ago. Ask for the next block's meanwhile.
+        const std::size_t width = std::bit_width(alive) * columns.size();
+        prefetch(cell + width, width * sizeof(Code));
         for (const Column& column : columns) {
             column.read_many(world.stored(block * block_slots), pool.stride, alive, cell++,
                              columns.size());

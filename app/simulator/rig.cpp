@@ -1,3 +1,5 @@
+#include <utility>
+
 #include <tactus/app/simulator/rig.hpp>
 #include <tactus/core/assert.hpp>
 #include <tactus/net/io/system_clock.hpp>
@@ -59,14 +61,25 @@ void Rig::Player::run_frame() {
             : rig_.now() + from_seconds(to_seconds(client_->next_update(now) - now) / (1 + drift_));
 }
 
+std::span<const Datagram> Rig::Wire::receive() {
+    const Instant began = SystemClock().now();
+    const std::span<const Datagram> batch = network_.receive();
+    // A kernel has just copied what it delivers, so it is in the cache.
+    for (const Datagram& datagram : batch) {
+        prefetch(datagram.bytes.data(), datagram.bytes.size());
+    }
+    delivery_cost += SystemClock().now() - began;
+    return batch;
+}
+
 Rig::Rig(const HostedMap& hosted, std::uint64_t seed, Uptime uptime, bool endless)
     : seed_(seed),
       uptime_(uptime),
       start_(uptime.seconds * 1s),
       clock_(start_),
       network_(clock_, seed),
-      shard_(std::make_unique<Shard>(0, ShardSettings{.max_matches = 4}, key_, network_.server(),
-                                     clock_, exchange_, *metrics_)) {
+      shard_(std::make_unique<Shard>(0, ShardSettings{.max_matches = 4}, key_, wire_, clock_,
+                                     exchange_, *metrics_)) {
     auto made = std::make_unique<HostedMatch>(
         MatchPlan{.id = {1}, .hosted = hosted, .seed = seed, .endless = endless, .uptime = uptime});
     match_ = shard_->adopt(made);
@@ -93,7 +106,8 @@ void Rig::advance() {
     if (now() >= stalled_until) {
         const Instant began = SystemClock().now();
         shard_->wake();
-        last_wake_cost_ = SystemClock().now() - began;
+        last_wake_cost_ =
+            SystemClock().now() - began - std::exchange(wire_.delivery_cost, Duration{});
         // There is no control plane, and so no other match to go to.
         while (const std::optional<Departure> departure = exchange_.next_departure()) {
             match_->finish_travel(departure->from, {}, now());

@@ -83,18 +83,35 @@ public:
     /// It stays readable after it has ended.
     Match& match() { return *match_; }
 
-    /// The real time that the shard's last wake took, for benchmarks.
+    /// The real time that the shard's last wake took, less the simulated network's deliveries.
     Duration last_wake_cost() const { return last_wake_cost_; }
 
     Instant stalled_until{};
     std::function<void(const Notice&)> on_notice;
 
 private:
+    /// The network as the shard has it, with the time that the simulation of delivery takes.
+    class Wire final : public Transport {
+    public:
+        explicit Wire(Transport& network) : network_(network) {}
+
+        std::span<const Datagram> receive() override;
+        MutableBytes prepare() override { return network_.prepare(); }
+        void send(const Address& to, std::size_t size) override { network_.send(to, size); }
+        void flush() override { network_.flush(); }
+
+        Duration delivery_cost{};
+
+    private:
+        Transport& network_;
+    };
+
     std::uint64_t seed_;
     Uptime uptime_;
     Instant start_;
     VirtualClock clock_;
     SimulatedNetwork network_;
+    Wire wire_{network_.server()};
     ClusterKey key_{secure_random<Key>()};
     Exchange exchange_{1};
     std::unique_ptr<ShardMetrics> metrics_ = std::make_unique<ShardMetrics>();

@@ -68,7 +68,10 @@ public:
     }
 
     /// For after one of those has had time to take effect.
-    void prefetch_send_time() const { prefetch(&send_times_[next_number_ % timed_packets]); }
+    void prefetch_send_time() const {
+        prefetch(&send_times_[next_number_ % timed_packets]);
+        prefetch(&send_times_[acknowledged_.end() % timed_packets]);
+    }
 
     std::uint64_t next_number() const { return next_number_; }
     bool is_acknowledged(std::uint64_t number) const { return acknowledged_.contains(number); }

@@ -1,4 +1,5 @@
 #include <tactus/core/assert.hpp>
+#include <tactus/core/prefetch.hpp>
 #include <tactus/sim/snapshot/record_cache.hpp>
 
 namespace tactus {
@@ -72,6 +73,10 @@ const EncodedRecords& RecordCache::get(const SnapshotRing& ring, const RecordKey
     const Projection& projection = projection_of(ring, key);
     const SnapshotRing::Rows rows = ring.rows(key.block, key.detail);
     const SnapshotRing::Rows baselines = baselines_of(ring, key);
+
+    // In a large world these have left the cache since they were captured.
+    prefetch(rows[0], rows.width * sizeof(Code) * std::bit_width(records.slots));
+    prefetch(baselines[0], baselines.width * sizeof(Code) * std::bit_width(records.slots));
 
     RiceOrders orders;
     for (std::size_t moving = 0; moving < projection.moving.size(); ++moving) {

@@ -67,12 +67,10 @@ public:
         awaited_ &= (acknowledged_ & (0 - acknowledged_)) - 1;
     }
 
-    /// What the next tick will touch, on a link with the usual few ticks of delay.
+    /// What the next tick will touch, unless room is short.
     void prefetch_blocks() const {
         for (const ReplicaBlock& block : blocks_) {
-            prefetch(&block);
-            prefetch(&block.covered[entry(-1)]);
-            prefetch(&block.covered[entry(3)]);
+            prefetch(&block, offsetof(ReplicaBlock, priority));
         }
     }
 

@@ -1,3 +1,4 @@
+#include <tactus/core/prefetch.hpp>
 #include <tactus/sim/snapshot/snapshot_ring.hpp>
 
 namespace tactus {
@@ -65,6 +66,8 @@ void SnapshotRing::capture_block(const World& world, int block) {
     for (const int exact : {0, 1}) {
         const Columns columns = pool.kind->row(static_cast<Precision>(exact));
         Code* cell = codes_.data() + entry(0) * codes_per_tick_ + blocks_[block].offsets[exact];
+        // These rows are 32 ticks old. Asking for them all at once overlaps the misses.
+        prefetch(cell, std::bit_width(living) * columns.size() * sizeof(Code));
         for (const Column& column : columns) {
             column.read_many(world.stored(block * block_slots), pool.stride, living, cell++,
                              columns.size());
