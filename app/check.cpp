@@ -31,7 +31,12 @@ int CheckCommand::run(Games games) const {
     }
     // Any of a kind's own keys will do, so that one misspelt key does not change the kind.
     std::string_view kind = "server";
-    if (has_any(table, {"game", "extends", "max_players", "tick", "rules", "level", "tiled"})) {
+    if (const std::filesystem::path path = file; path.filename().string().starts_with('_')) {
+        // Defaults mean something only in the maps that take them.
+        kind = "defaults";
+        MapCatalog(path.has_parent_path() ? path.parent_path() : ".", games).load_all();
+    } else if (has_any(table,
+                       {"game", "extends", "max_players", "tick", "rules", "level", "tiled"})) {
         kind = "map";
         inherit(table);
         read_map_config(table, games);

@@ -141,16 +141,19 @@ std::vector<MatchId> MatchDirectory::running_on(std::string_view map) {
 
 int MatchDirectory::retune(const MapsByName& maps) {
     int count = 0;
+    const auto retune_match = [&](Match& match) {
+        const auto found = maps.find(match.map().name());
+        if (found != maps.end() && &found->second.map->game() == &match.map().game()) {
+            match.retune(found->second.settings);
+            ++count;
+        }
+    };
     for (int index = 0; index < host_.shards(); ++index) {
-        host_.call(index, [&](Shard& shard) {
-            shard.each_match([&](Match& match) {
-                const auto found = maps.find(match.map().name());
-                if (found != maps.end() && &found->second.map->game() == &match.map().game()) {
-                    match.retune(found->second.settings);
-                    ++count;
-                }
-            });
-        });
+        try {
+            host_.call(index, [&](Shard& shard) { shard.each_match(retune_match); });
+        } catch (const ShardUnresponsive& error) {
+            log(LogLevel::error, std::string(error.what()) + ", so its matches keep their tuning");
+        }
     }
     return count;
 }

@@ -47,13 +47,13 @@ std::string Server::url() const {
 }
 
 void Server::see_travellers_off() {
-    while (const std::optional<Departure> departure = host_.exchange().next_departure()) {
-        try {
-            arrange_travel(*departure, *maps_.current(), matches_);
-        } catch (const ShardUnresponsive& error) {
-            log(LogLevel::error,
-                std::string("a player's travel was not arranged: ") + error.what());
+    try {
+        unfinished_ = unfinished_ ? unfinished_ : host_.exchange().next_departure();
+        for (; unfinished_; unfinished_ = host_.exchange().next_departure()) {
+            arrange_travel(*unfinished_, *maps_.current(), matches_);
         }
+    } catch (const ShardUnresponsive& error) {
+        log(LogLevel::warning, std::string("a player's travel must wait: ") + error.what());
     }
 }
 

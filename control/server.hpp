@@ -32,6 +32,7 @@ private:
     MatchDirectory matches_;
     Api api_;
     HttpServer http_;
+    std::optional<Departure> unfinished_;  ///< Its own shard did not answer. The housekeeper's.
     std::jthread housekeeper_;
 };
 

@@ -21,12 +21,18 @@ std::optional<Forwarding> reserve_in(MatchDirectory& matches, MatchId id,
 
 std::optional<Forwarding> find_seat(const Departure& departure, const HostedMap& destination,
                                     MatchDirectory& matches) {
-    for (const MatchId id : matches.running_on(destination.map->name())) {
+    const std::vector<MatchId> running = matches.running_on(destination.map->name());
+    for (const MatchId id : running) {
         if (const std::optional<Forwarding> seat = reserve_in(matches, id, departure.player)) {
             return seat;
         }
     }
-    const std::optional<MatchSummary> made = matches.create(destination, false);
+    // An overflow match ends when it empties, even on a map whose first one never does.
+    HostedMap hosted = destination;
+    if (!running.empty() && hosted.settings.empty_timeout == Duration{}) {
+        hosted.settings.empty_timeout = MatchSettings{}.empty_timeout;
+    }
+    const std::optional<MatchSummary> made = matches.create(hosted, false);
     return made ? reserve_in(matches, made->id, departure.player) : std::nullopt;
 }
 
@@ -37,13 +43,18 @@ void arrange_travel(const Departure& departure, const MapsByName& maps, MatchDir
     const auto destination = maps.find(std::string(departure.map.view()));
     const bool is_known = source && destination != maps.end() &&
                           &destination->second.map->game() == &source->map->game();
-    const auto seat = is_known ? find_seat(departure, destination->second, matches) : std::nullopt;
+    std::optional<Forwarding> seat;
+    try {
+        seat = is_known ? find_seat(departure, destination->second, matches) : std::nullopt;
+    } catch (const ShardUnresponsive& error) {
+        log(LogLevel::error, error.what());
+    }
     if (!seat) {
         log(LogLevel::warning,
             "match " + to_string(departure.from.match) + ": " +
                 string_literal(departure.player.name.view()) + " cannot travel to " +
                 string_literal(departure.map.view()) +
-                (is_known ? ": the host is full" : ": this game has no such map"));
+                (is_known ? ": no shard can take them" : ": this game has no such map"));
     }
 
     bool is_coming = false;

@@ -272,6 +272,7 @@ void Match::gather(Seat seat) {
     has_commands_[seat.index] = command.has_value();
     if (command) {
         if (frame_.add_command(seat, *command)) {
+            active_at_[seat.index] = frame_.step();
             services_->counters.commands.add();
         } else {
             services_->counters.drop(DropReason::invalid_command);

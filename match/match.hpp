@@ -120,8 +120,8 @@ private:
     void prefetch_sends_after(int index) const;
 
     // What a step gives out; in match_outlet.cpp.
-    void deliver(Seat seat, Bytes encoded_event);
-    void deliver_sound(int type, const void* event, Bytes exact, Fixed radius);
+    void deliver(Seat seat, Bytes encoded_event, const To& to);
+    void deliver_sound(int type, const void* event, Bytes exact, const To& to);
     void event(int type, const void* event, const To& to) override;
     void spawn_refused(const Kind& /*kind*/) override { services_->counters.spawns_refused.add(); }
     void eliminated(Seat seat) override;

@@ -24,9 +24,10 @@ Vec3 coarsened(Vec3 point, Fixed cube) {
 
 }  // namespace
 
-void Match::deliver(Seat seat, Bytes encoded_event) {
+void Match::deliver(Seat seat, Bytes encoded_event, const To& to) {
     if (seat.index >= map().seats() || !world().seat(seat).connected ||
-        session(seat).state() != Session::State::playing) {
+        session(seat).state() != Session::State::playing ||
+        (to.is_optional && session(seat).events().is_half_full())) {
         return;
     }
     session(seat).queue_event(encoded_event);
@@ -50,19 +51,28 @@ void Match::event(int type, const void* event, const To& to) {
     const auto deliver_if = [&](auto is_recipient) {
         for (int index = 0; index < map().seats(); ++index) {
             if (world().seat(seat_at(index)).connected && is_recipient(seat_at(index))) {
-                deliver(seat_at(index), encoded.written());
+                deliver(seat_at(index), encoded.written(), to);
             }
         }
     };
     switch (to.kind) {
-        case To::Kind::everyone: deliver_if([](Seat) { return true; }); break;
+        case To::Kind::everyone:
+            deliver_if([&](Seat seat) {
+                const std::optional<std::uint32_t> offset =
+                    map().game().events[type].position_offset();
+                return !offset ||
+                       replication_.interest().overlooks(
+                           world(), seat,
+                           load<Vec3>(static_cast<const std::uint8_t*>(event) + *offset));
+            });
+            break;
         case To::Kind::team:
             deliver_if([&](Seat seat) { return world().seat(seat).team == to.which_team; });
             break;
-        case To::Kind::earshot: deliver_sound(type, event, encoded.written(), to.radius); break;
+        case To::Kind::earshot: deliver_sound(type, event, encoded.written(), to); break;
         case To::Kind::seats:
-            deliver(to.first, encoded.written());
-            deliver(to.second == to.first ? Seat{} : to.second, encoded.written());
+            deliver(to.first, encoded.written(), to);
+            deliver(to.second == to.first ? Seat{} : to.second, encoded.written(), to);
             break;
         case To::Kind::witnesses:
             deliver_if([&](Seat seat) {
@@ -72,7 +82,7 @@ void Match::event(int type, const void* event, const To& to) {
     }
 }
 
-void Match::deliver_sound(int type, const void* event, Bytes exact, Fixed radius) {
+void Match::deliver_sound(int type, const void* event, Bytes exact, const To& to) {
     const MessageType& sound = map().game().events[type];
     require(sound.position_offset().has_value(),
             "an event sent To::earshot needs a field that locates() it");
@@ -87,10 +97,11 @@ void Match::deliver_sound(int type, const void* event, Bytes exact, Fixed radius
     for (int index = 0; index < map().seats(); ++index) {
         const Seat seat = seat_at(index);
         const std::optional<Vec3> ear = world().position_of(world().seat(seat).viewpoint());
-        if (ear && distance_squared(*ear, place) <= squared(radius)) {
-            deliver(seat, replication_.interest().overlooks(world(), seat, place)
-                              ? exact
-                              : rough.written());
+        if (ear && distance_squared(*ear, place) <= squared(to.radius)) {
+            deliver(
+                seat,
+                replication_.interest().overlooks(world(), seat, place) ? exact : rough.written(),
+                to);
         }
     }
 }

@@ -191,7 +191,8 @@ public:
         return this->spawn_any({}, state);
     }
 
-    /// Spawns the entity that stands for the player, in place of any that did.
+    /// Spawns the entity that stands for the player, in place of any that did. A spectator is
+    /// back in the game.
     template <class T>
     Entity<T> spawn_avatar(Seat seat, const T& state) const {
         if (!is_occupied(seat)) {
@@ -201,6 +202,9 @@ public:
         const Entity<T> avatar = spawn(seat, state);
         if (avatar) {
             this->world().seat(seat).avatar = avatar.id();
+            if (std::exchange(this->world().seat(seat).eliminated, false)) {
+                --this->world().header().eliminated_seats;
+            }
             this->world().header_of(avatar.id().slot).is_avatar = true;
         }
         return avatar;
@@ -267,8 +271,8 @@ public:
         until = std::max(until, this->after(seconds));
     }
 
-    /// Destroys the player's avatar. As the map says, they then watch from `watch`, or from any
-    /// avatar once that is gone, or are disconnected.
+    /// Destroys the player's avatar. As the map says, they then watch from `watch`, or from a
+    /// teammate's or any avatar once that is gone, or are disconnected.
     void eliminate(Seat seat, EntityId watch = {}) const {
         if (!is_occupied(seat) || is_eliminated(seat)) {
             return;

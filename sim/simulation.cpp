@@ -82,14 +82,19 @@ void Simulation::keep_spectators_watching() {
     if (world_.header().eliminated_seats == 0) {
         return;
     }
+    // A teammate if there is one, or fog would be lifted for the whole team.
     EntityId anyone;
-    for (int index = 0; index < world_.map().seats() && !world_.contains(anyone); ++index) {
-        anyone = world_.seat(seat_at(index)).avatar;
+    std::array<EntityId, max_teams> of_team{};
+    for (int index = world_.map().seats() - 1; index >= 0; --index) {
+        if (const SeatState& seat = world_.seat(seat_at(index)); world_.contains(seat.avatar)) {
+            anyone = of_team[seat.team % max_teams] = seat.avatar;
+        }
     }
     for (int index = 0; index < world_.map().seats(); ++index) {
-        if (SeatState& seat = world_.seat(seat_at(index));
-            seat.eliminated && !world_.contains(seat.watching)) {
-            seat.watching = anyone;
+        SeatState& seat = world_.seat(seat_at(index));
+        if (seat.eliminated && !world_.contains(seat.watching)) {
+            const EntityId teammate = of_team[seat.team % max_teams];
+            seat.watching = teammate ? teammate : anyone;
         }
     }
 }

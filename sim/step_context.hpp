@@ -15,7 +15,17 @@ struct To {
     Team which_team = 0;
     EntityId about;
     Fixed radius;
+    bool is_optional = false;
 
+    /// For chatter that players cause: a client that is falling behind is spared it, instead of
+    /// being disconnected.
+    constexpr To unless_behind() const {
+        To optional = *this;
+        optional.is_optional = true;
+        return optional;
+    }
+
+    /// Of an event that a field `locates()`, everyone who can see the place.
     static constexpr To everyone() { return {}; }
 
     /// One player, or two.

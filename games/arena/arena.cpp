@@ -79,13 +79,7 @@ void end_round(const Referee<Arena>& referee) {
     referee.only<Round>()->winner = best ? best.owner() : Seat{};
 }
 
-void respawn_or_eliminate(const Referee<Arena>& referee, const Entity<Player>& player) {
-    const int lives = referee.rules().lives;
-    if (lives == 0 || referee.of<Score>(player.owner())->deaths < lives) {
-        respawn(referee, player);
-        return;
-    }
-    referee.eliminate(player.owner());
+void end_round_if_one_is_left(const Referee<Arena>& referee) {
     int left = 0;
     for ([[maybe_unused]] const Entity<Player> survivor : referee.each<Player>()) {
         ++left;
@@ -93,6 +87,16 @@ void respawn_or_eliminate(const Referee<Arena>& referee, const Entity<Player>& p
     if (left <= 1 && !referee.finished()) {
         end_round(referee);
     }
+}
+
+void respawn_or_eliminate(const Referee<Arena>& referee, const Entity<Player>& player) {
+    const int lives = referee.rules().lives;
+    if (lives == 0 || referee.of<Score>(player.owner())->deaths < lives) {
+        respawn(referee, player);
+        return;
+    }
+    referee.eliminate(player.owner());
+    end_round_if_one_is_left(referee);
 }
 
 void kill(const Referee<Arena>& referee, const Entity<Player>& victim, Seat killer) {
@@ -206,6 +210,14 @@ void Arena::join(const Referee<Arena>& referee, Seat seat, const PlayerInfo& inf
     }
     referee.spawn(seat, Score{.name = info.name.view()});
     respawn(referee, referee.spawn_avatar(seat, Player{}));
+}
+
+void Arena::leave(const Referee<Arena>& referee, Seat seat) {
+    if (referee.rules().lives > 0 && !referee.is_eliminated(seat)) {
+        referee.destroy(referee.avatar_of(seat));
+        referee.destroy(referee.of<Score>(seat).id());
+        end_round_if_one_is_left(referee);
+    }
 }
 
 void Arena::simulate(const Play<Arena>& play) {

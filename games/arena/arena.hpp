@@ -17,6 +17,7 @@ struct Arena {
     static std::optional<Problem> load(const Level& level, const Rules& rules);
     static void start(const Referee<Arena>& referee);
     static void join(const Referee<Arena>& referee, Seat seat, const PlayerInfo& info);
+    static void leave(const Referee<Arena>& referee, Seat seat);
     static void simulate(const Play<Arena>& play);
     static void decide(const Referee<Arena>& referee);
     static void coast(const Referee<Arena>& referee);

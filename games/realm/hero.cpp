@@ -87,7 +87,7 @@ void judge_hero(const Referee<Realm>& referee, const Entity<Hero>& hero) {
         hero->belongings.gold /= 2;
         place_hero(referee, hero);
         referee.emit(Fell{}, To::seat(hero.owner()));
-    } else if (referee.input(hero.owner()).enter) {
+    } else if (referee.input(hero.owner()).enter && referee.now() >= hero->may_travel_at) {
         enter_portal(referee, hero);
     }
 }

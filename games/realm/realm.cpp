@@ -76,8 +76,12 @@ void Realm::join(const Referee<Realm>& referee, Seat seat, const PlayerInfo& inf
     const int full_health = referee.rules().hero_health;
     Belongings belongings = referee.luggage_of(info).value_or(Belongings{.health = full_health});
     belongings.health = std::min(belongings.health, full_health);
-    place_hero(referee, referee.spawn_avatar(
-                            seat, Hero{.name = info.name.view(), .belongings = belongings}));
+    // A seat that was left is kept for a while, so going to and fro without a pause would fill a
+    // map.
+    const Step may_travel_at = info.luggage.empty() ? referee.now() : referee.after(5);
+    place_hero(referee, referee.spawn_avatar(seat, Hero{.name = info.name.view(),
+                                                        .belongings = belongings,
+                                                        .may_travel_at = may_travel_at}));
 }
 
 void Realm::leave(const Referee<Realm>& referee, Seat seat) {
@@ -94,10 +98,10 @@ void Realm::turned_back(const Referee<Realm>& referee, Seat seat) {
 }
 
 void Realm::command(const Referee<Realm>& referee, Seat seat, const Say& say) {
-    // Faster talk is dropped, or one player could fill everyone's event buffers.
+    // Faster talk is dropped, or one player could crowd out everyone else's.
     if (const Entity<Hero> hero = referee.avatar<Hero>(seat); referee.now() >= hero->may_speak_at) {
         hero->may_speak_at = referee.after(0.5);
-        referee.emit(Said{hero.id(), say.text}, To::witnesses(hero.id()));
+        referee.emit(Said{hero.id(), say.text}, To::witnesses(hero.id()).unless_behind());
     }
 }
 

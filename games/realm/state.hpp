@@ -87,6 +87,7 @@ struct Hero {
     bool travelling = false;  ///< In a portal, where nothing can happen to them.
     Step ready_at;
     Step may_speak_at;
+    Step may_travel_at;
     EntityId struck;  ///< The mob that this step's blow killed, for the referee to settle.
 
     static void describe(Fields<Hero>& fields) {
@@ -102,6 +103,7 @@ struct Hero {
         fields.add("ready_at", &Hero::ready_at).audience(Audience::owner);
         fields.add("belongings", &Hero::belongings).audience(Audience::owner);
         fields.add("may_speak_at", &Hero::may_speak_at).audience(Audience::server);
+        fields.add("may_travel_at", &Hero::may_travel_at).audience(Audience::server);
         fields.add("struck", &Hero::struck).audience(Audience::server);
     }
 

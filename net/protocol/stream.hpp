@@ -33,6 +33,7 @@ public:
     void acknowledge(std::uint16_t offset);
 
     bool empty() const { return waiting_.empty(); }
+    bool is_half_full() const { return 2 * waiting_.size() > waiting_.capacity(); }
     void prefetch_waiting() const { prefetch(waiting_.data()); }
 
 private:

@@ -3,6 +3,9 @@
 namespace tactus {
 namespace {
 
+/// Walls times pairs of cells: a few seconds, at start-up and at each reload.
+constexpr std::int64_t max_fog_tests = 2'000'000'000;
+
 /// Fog decides only what is sent, never what happens, so it may use floating point.
 struct Extent {
     std::array<double, 3> min;
@@ -27,8 +30,8 @@ Box grown(Box box, std::span<const Box> solids) {
             const auto covers = [&](int across) {
                 return other.min[across] <= box.min[across] && other.max[across] >= box.max[across];
             };
-            if (covers((axis + 1) % 3) && covers((axis + 2) % 3) && other.min[axis] <= box.max[axis] &&
-                other.max[axis] >= box.min[axis]) {
+            if (covers((axis + 1) % 3) && covers((axis + 2) % 3) &&
+                other.min[axis] <= box.max[axis] && other.max[axis] >= box.min[axis]) {
                 box.min[axis] = std::min(box.min[axis], other.min[axis]);
                 box.max[axis] = std::max(box.max[axis], other.max[axis]);
             }
@@ -41,7 +44,10 @@ Box grown(Box box, std::span<const Box> solids) {
 std::vector<Barrier> find_barriers(const Level& level, Fixed cell) {
     constexpr std::size_t most = 256;
     std::vector<Box> large(level.solids().begin(), level.solids().end());
-    const auto bulk = [](const Box& box) { return (box.max.x - box.min.x).raw() + (box.max.y - box.min.y).raw() + (box.max.z - box.min.z).raw(); };
+    const auto bulk = [](const Box& box) {
+        return (box.max.x - box.min.x).raw() + (box.max.y - box.min.y).raw() +
+               (box.max.z - box.min.z).raw();
+    };
     std::ranges::stable_sort(large, std::greater{}, bulk);
     large.resize(std::min(large.size(), most));
 
@@ -72,8 +78,10 @@ bool blocks(const Barrier& barrier, const Extent& near, const Extent& far) {
     for (const double share : {(plane - near.max[axis]) / (far.max[axis] - near.max[axis]),
                                (plane - near.min[axis]) / (far.min[axis] - near.min[axis])}) {
         for (const int across : {(axis + 1) % 3, (axis + 2) % 3}) {
-            if (near.min[across] + share * (far.min[across] - near.min[across]) < barrier.extent.min[across] ||
-                near.max[across] + share * (far.max[across] - near.max[across]) > barrier.extent.max[across]) {
+            if (near.min[across] + share * (far.min[across] - near.min[across]) <
+                    barrier.extent.min[across] ||
+                near.max[across] + share * (far.max[across] - near.max[across]) >
+                    barrier.extent.max[across]) {
                 return false;
             }
         }
@@ -83,7 +91,8 @@ bool blocks(const Barrier& barrier, const Extent& near, const Extent& far) {
 
 /// Where eyes or a body can be whose position is in the cell. Nothing goes below the level.
 Extent reach_of(const Box& cell, Fixed margin, Fixed height, const Box& bounds) {
-    Box reach{cell.min - Vec3{margin, margin, margin}, cell.max + Vec3{margin, margin + height, margin}};
+    Box reach{cell.min - Vec3{margin, margin, margin},
+              cell.max + Vec3{margin, margin + height, margin}};
     reach.min.y = std::max(reach.min.y, bounds.min.y);
     return Extent(reach);
 }
@@ -91,23 +100,33 @@ Extent reach_of(const Box& cell, Fixed margin, Fixed height, const Box& bounds) 
 }  // namespace
 
 Fog::Fog(const Box& bounds, const Grid& grid)
-    : bounds_(bounds), grid_(grid), words_per_row_(grid.cells() / 64 + 1), hidden_((grid.cells() + 1) * words_per_row_) {}
+    : bounds_(bounds),
+      grid_(grid),
+      words_per_row_(grid.cells() / 64 + 1),
+      hidden_((grid.cells() + 1) * words_per_row_) {}
 
 Result<Fog> Fog::build(const Level& level, const FogSettings& settings) {
     const Grid grid(level.bounds(), settings.cell, max_cells);
     if (grid.cell_size() != settings.cell) {
-        return Problem{"the level would have over " + std::to_string(max_cells) + " cells; make them larger"};
+        return Problem{"the level would have over " + std::to_string(max_cells) +
+                       " cells; make them larger"};
     }
     const std::vector<Barrier> barriers = find_barriers(level, settings.cell);
+    if (std::ssize(barriers) * grid.cells() * grid.cells() > max_fog_tests) {
+        return Problem{
+            "with this many walls the fog would take too long to work out; make the cells larger"};
+    }
     std::vector<Extent> targets;
     targets.reserve(grid.cells());
     for (int cell = 0; cell < grid.cells(); ++cell) {
-        targets.push_back(reach_of(grid.box_of(cell), settings.body, settings.height, level.bounds()));
+        targets.push_back(
+            reach_of(grid.box_of(cell), settings.body, settings.height, level.bounds()));
     }
 
     Fog fog(level.bounds(), grid);
     for (int viewer = 0; viewer < grid.cells(); ++viewer) {
-        const Extent eyes = reach_of(grid.box_of(viewer), settings.look_ahead, settings.height, level.bounds());
+        const Extent eyes =
+            reach_of(grid.box_of(viewer), settings.look_ahead, settings.height, level.bounds());
         std::uint64_t* row = &fog.hidden_[viewer * fog.words_per_row_];
         for (const Barrier& barrier : barriers) {
             const bool is_below = eyes.max[barrier.axis] <= barrier.extent.max[barrier.axis];

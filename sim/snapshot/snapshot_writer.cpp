@@ -51,6 +51,12 @@ int SnapshotWriter::write(const SnapshotRing& ring, Replica& replica, Weight wei
         plan(job, block, Audience::team);
         plan(job, block, Audience::everyone);
     }
+    // Looked up together, so that in a large world their cache misses overlap.
+    for (const Group& group : groups_) {
+        const EncodedRecords& records = cache_.get(ring, group.key);
+        prefetch(records.bytes);
+        prefetch(records.bytes + records.starts[std::countr_zero(group.wanted)]);
+    }
     if (!write_shared(job, &Group::wanted)) {
         choose(job, weight);
         write_shared(job, &Group::chosen);

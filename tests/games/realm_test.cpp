@@ -201,6 +201,22 @@ TEST(Realm, ChatReachesThoseNearbyOnly) {
     EXPECT_EQ(heard, (std::array{1, 1, 0}));
 }
 
+TEST(Realm, ACrowdThatTalksFasterThanItCanBeHeardDisconnectsNobody) {
+    Rig rig(bundled_map("hub"), 1);
+    for (int index = 0; index < 30; ++index) {
+        rig.join({.round_trip = 100ms}).control = [](Client&) {};
+    }
+    rig.run_for(2s);
+    for (int round = 0; round < 10; ++round) {
+        for (int index = 0; index < 30; ++index) {
+            Screen(rig.player(index).client()).send(Say{std::string_view(std::string(120, 'a'))});
+        }
+        rig.run_for(550ms);
+    }
+    EXPECT_GT(rig.metrics().play.events.value(), 3000);
+    EXPECT_EQ(rig.metrics().play.disconnects[int(DisconnectReason::backlog)].value(), 0);
+}
+
 TEST(Realm, AHeroWhosePortalLeadsNowhereIsTurnedBackAndPlaysOn) {
     Meadow meadow("{type = 'portal', at = [1, 0, 0], name = 'atlantis'}");
     Client& ann = meadow.join(50ms);
