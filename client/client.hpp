@@ -59,6 +59,7 @@ public:
     void draw_pool(const Pool& pool) override { stage_->presentation().draw_pool(pool); }
     void draw_slot(int slot) override { stage_->presentation().draw_slot(slot); }
     EntityId avatar() const override { return stage_->presentation().avatar(); }
+    bool has_left_view(EntityId id) const override { return stage_->received().has_left_view(id); }
     const View& view() const { return stage_->presentation().view(); }
     Seat seat() const override { return welcome_.seat; }
     bool send_command(int type, const void* command) override;

@@ -104,6 +104,13 @@ MapSource::MapSource(const GameType& game) : rules(game.rules.layout().defaults)
 }
 
 Result<std::shared_ptr<const Map>> Map::compile(const GameType& game, const MapSource& source) {
+    const auto is_within = [](int value, int min, int max) { return value >= min && value <= max; };
+    if (!is_within(source.seats, 1, max_seats) ||
+        !is_within(source.rate.per_second, min_steps_per_second, max_steps_per_second) ||
+        !std::ranges::all_of(source.capacities,
+                             [&](int count) { return is_within(count, 0, max_slots); })) {
+        return Problem{"the seats, the step rate or a capacity is outside the engine's limits"};
+    }
     for (std::size_t size = 1 << 16; size <= max_transfer_bytes; size *= 2) {
         std::vector<std::uint8_t> buffer(size);
         ByteWriter out(buffer);

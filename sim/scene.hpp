@@ -19,6 +19,7 @@ public:
 
     virtual Seat seat() const = 0;
     virtual EntityId avatar() const = 0;
+    virtual bool has_left_view(EntityId id) const = 0;
 
     /// False if too many commands are waiting.
     virtual bool send_command(int type, const void* command) = 0;
@@ -48,6 +49,10 @@ public:
     Entity<const T> only() const {
         return this->first_of(all<T>());
     }
+
+    /// For an entity that is no longer found: true if it went out of interest or into fog, and
+    /// false if it was destroyed. So a game can fade the one and blow up the other.
+    bool has_left_view(EntityId id) const { return source_.has_left_view(id); }
 
     /// The player's own avatar, if they have one.
     template <class T>

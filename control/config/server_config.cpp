@@ -28,6 +28,11 @@ Address read_address(const ConfigTable& table, std::string_view key, const std::
     return *address;
 }
 
+/// An advertised address may leave its port out. Port 0 stands for the bound one.
+std::string with_a_port(const std::string& text) {
+    return parse_address(text + ":0") ? text + ":0" : text;
+}
+
 /// What is wrong with a list of addresses for tickets, if anything.
 std::optional<std::string> fault_in(const std::vector<Address>& advertised) {
     if (advertised.size() > Ticket::max_routes) {
@@ -109,7 +114,7 @@ ServerConfig read_server_config(const ConfigTable& file) {
     config.host.udp = read_address(file, "udp", file.text("udp", to_string(config.host.udp)));
     config.http = read_address(file, "http", file.text("http", to_string(config.http)));
     for (const std::string& text : file.texts("advertise")) {
-        config.advertise.push_back(read_address(file, "advertise", text));
+        config.advertise.push_back(read_address(file, "advertise", with_a_port(text)));
     }
     if (const std::optional<std::string> fault = fault_in(config.advertise)) {
         file.fail("advertise", *fault);
@@ -137,7 +142,7 @@ void apply(const ServerOverrides& overrides, ServerConfig& config) {
     if (!overrides.advertise.empty()) {
         config.advertise.clear();
         for (const std::string& text : overrides.advertise) {
-            config.advertise.push_back(address_flag("advertise", text));
+            config.advertise.push_back(address_flag("advertise", with_a_port(text)));
         }
         if (const std::optional<std::string> fault = fault_in(config.advertise)) {
             bad_flag("advertise", *fault);

@@ -27,6 +27,7 @@ std::optional<SnapshotHeader> ReceivedWorld::decode(Bytes snapshot) {
     for (Block& block : blocks_) {
         block.named = 0;
         block.withheld = 0;
+        block.leaving_view = 0;
     }
     ByteReader in(snapshot);
     header_ = SnapshotHeader::read(in, latest_.step());
@@ -70,6 +71,7 @@ void ReceivedWorld::decode_group(ByteReader& in) {
         block.pages.draft(header_.step);
     }
     block.named |= slots;
+    block.leaving_view |= absent && absence == Absence::out_of_view ? slots : 0;
     if (!absent) {
         decode_records(in, group, slots);
     }
@@ -145,6 +147,7 @@ void ReceivedWorld::apply_block(int number, Step keep_from) {
     for (const int index : SetBits{block.named}) {
         show_latest(number * block_slots + index, page.at(index));
     }
+    block.out_of_view = (block.out_of_view & ~block.named) | block.leaving_view;
     block.pages.commit(keep_from);
 }
 

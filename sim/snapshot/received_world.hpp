@@ -34,6 +34,14 @@ public:
         return blocks_[slot / block_slots].pages.at(step).at(slot % block_slots);
     }
 
+    /// Whether an entity that is gone had only left this client's interest, as far as it was told.
+    bool has_left_view(EntityId id) const {
+        const int block = id.slot / block_slots;
+        return block < map_->blocks() &&
+               (blocks_[block].out_of_view & bit_at(id.slot % block_slots)) != 0 &&
+               latest_.id_of(id.slot) == id;
+    }
+
     std::uint64_t candidates(int block, const View& view) const override;
 
     /// Writes every field that the client is sent, not the rewound ones alone.
@@ -45,10 +53,12 @@ public:
 private:
     struct Block {
         BlockPages pages;
+        std::uint64_t out_of_view = 0;  ///< Last removed for that reason, and not destroyed.
 
         // In the snapshot being decoded.
         std::uint64_t named = 0;
         std::uint64_t withheld = 0;
+        std::uint64_t leaving_view = 0;
     };
 
     struct Checksum {

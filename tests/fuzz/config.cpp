@@ -37,7 +37,7 @@ yaw = 90
 
 void read_map(const ConfigTable& file) {
     // These name files to open, and the fuzzer must not go reading about the machine.
-    if (file.table("level").table("files").keys().empty()) {
+    if (file.table("level").table("files").keys().empty() && !file.has("tiled")) {
         read_map_config(file, std::array{&sampler::game()});
     }
 }

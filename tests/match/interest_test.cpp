@@ -20,8 +20,15 @@ TEST(Interest, AnEntityEntersAtTheRadiusAndLeavesOnlyPastTheHysteresis) {
         other.order(Verb::warp, east_m);
         match.rig.run_for(500ms);
         EXPECT_EQ(sees(match, viewer, other), seen) << east_m;
+        EXPECT_EQ(viewer.scene().has_left_view(match.avatar(other)), !seen);
         EXPECT_TRUE(viewer.scene().only<Door>());
     }
+    const EntityId destroyed = match.avatar(other);
+    other.order(Verb::warp, 5);
+    match.rig.run_for(500ms);
+    other.order(Verb::give_up);
+    match.rig.run_for(500ms);
+    EXPECT_FALSE(viewer.scene().find<Runner>(destroyed) || viewer.scene().has_left_view(destroyed));
 }
 
 TEST(Interest, TeammatesAreSentFromAnyDistanceAndTheGamesFilterHasTheLastWord) {
