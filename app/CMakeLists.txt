@@ -8,6 +8,9 @@ tactus_layer(app
     LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(tactus_app PRIVATE TACTUS_VERSION="${PROJECT_VERSION}")
 
-add_executable(tactus main.cpp ${TACTUS_ALLOCATOR_SOURCE})
+add_library(tactus_allocator OBJECT allocator.cpp)
+target_link_libraries(tactus_allocator PUBLIC mimalloc)
+
+add_executable(tactus main.cpp)
 target_link_libraries(tactus PRIVATE ${TACTUS_ALLOCATOR} tactus_app tactus_games)
 set_target_properties(tactus PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

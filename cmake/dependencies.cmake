@@ -20,9 +20,9 @@ find_path(CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue/concurrentqueue.h REQUIRED
 # Optional, and x86-64 only: a faster AES-GCM than libsodium's.
 find_library(IPSEC_MB_LIBRARY IPSec_MB)
 
-# mimalloc replaces malloc, which the sanitizers need to do themselves.
+# mimalloc replaces malloc, which the sanitizers need to do themselves. Link a server program to
+# ${TACTUS_ALLOCATOR}, which is empty under them.
+find_package(mimalloc REQUIRED)
 if(NOT TACTUS_SANITIZE)
-    find_package(mimalloc REQUIRED)
-    set(TACTUS_ALLOCATOR mimalloc)
-    set(TACTUS_ALLOCATOR_SOURCE ${PROJECT_SOURCE_DIR}/app/allocator.cpp)
+    set(TACTUS_ALLOCATOR tactus_allocator)
 endif()

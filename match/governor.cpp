@@ -21,7 +21,8 @@ Duration time_to_ease(Duration change) {
 }  // namespace
 
 std::string_view name_of(TickReason reason) {
-    constexpr std::array<std::string_view, 8> names{"fixed", "empty", "combat", "normal", "quiet", "spare_capacity", "cost", "load"};
+    constexpr std::array<std::string_view, 8> names{"fixed", "empty",          "combat", "normal",
+                                                    "quiet", "spare_capacity", "cost",   "load"};
     return names[static_cast<int>(reason)];
 }
 
@@ -44,7 +45,9 @@ Governor::Choice Governor::choose(const TickSettings& settings, const Signals& s
     } else if (signals.active_players * quiet_share < signals.players) {
         choice = {std::min(2 * settings.interval, settings.max), TickReason::quiet};
     } else if (settings.tightens && signals.pressure.has_spare_capacity) {
-        choice = {std::chrono::floor<std::chrono::milliseconds>((settings.min + settings.interval) / 2), TickReason::spare_capacity};
+        choice = {
+            std::chrono::floor<std::chrono::milliseconds>((settings.min + settings.interval) / 2),
+            TickReason::spare_capacity};
     }
 
     const auto at_least = [&](Duration interval, TickReason reason) {

@@ -8,7 +8,16 @@
 
 namespace tactus {
 
-enum class TickReason : std::uint8_t { fixed, empty, combat, normal, quiet, spare_capacity, cost, load };
+enum class TickReason : std::uint8_t {
+    fixed,
+    empty,
+    combat,
+    normal,
+    quiet,
+    spare_capacity,
+    cost,
+    load
+};
 
 std::string_view name_of(TickReason reason);
 

@@ -33,7 +33,8 @@ bool LoadMeter::record(Duration busy, Instant now) {
 
 void LoadMeter::adjust(std::uint32_t priorities) {
     // Tightening raises the load, so it goes on until that is no longer comfortable.
-    pressure_.has_spare_capacity = pressure_.level == 0 && load_ < (pressure_.has_spare_capacity ? comfortable : light);
+    pressure_.has_spare_capacity =
+        pressure_.level == 0 && load_ < (pressure_.has_spare_capacity ? comfortable : light);
     if (periods_to_wait_ > 0) {
         --periods_to_wait_;
     } else if (load_ > full) {

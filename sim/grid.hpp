@@ -12,11 +12,13 @@ public:
     using Cell = std::array<int, 3>;
 
     /// Cells are `size` across, or a multiple of it if there would be more than `max_cells`.
-    Grid(const Box& bounds, Fixed size, std::int64_t max_cells) : origin_(bounds.min), size_(std::max<std::int64_t>(size.raw(), 1)) {
+    Grid(const Box& bounds, Fixed size, std::int64_t max_cells)
+        : origin_(bounds.min), size_(std::max<std::int64_t>(size.raw(), 1)) {
         for (;; size_ *= 2) {
             double cells = 1;
             for (int axis = 0; axis < 3; ++axis) {
-                counts_[axis] = static_cast<int>((bounds.max[axis].raw() - origin_[axis].raw()) / size_) + 1;
+                counts_[axis] =
+                    static_cast<int>((bounds.max[axis].raw() - origin_[axis].raw()) / size_) + 1;
                 cells *= counts_[axis];
             }
             if (cells <= static_cast<double>(max_cells)) {
@@ -32,9 +34,11 @@ public:
     int index_of(Vec3 point) const { return index_of(cell_of(point, 0)); }
 
     Box box_of(int index) const {
-        const Cell cell{index % counts_[0], index / counts_[0] % counts_[1], index / counts_[0] / counts_[1]};
-        const Vec3 corner = origin_ + Vec3{Fixed::from_raw(cell[0] * size_), Fixed::from_raw(cell[1] * size_),
-                                           Fixed::from_raw(cell[2] * size_)};
+        const Cell cell{index % counts_[0], index / counts_[0] % counts_[1],
+                        index / counts_[0] / counts_[1]};
+        const Vec3 corner =
+            origin_ + Vec3{Fixed::from_raw(cell[0] * size_), Fixed::from_raw(cell[1] * size_),
+                           Fixed::from_raw(cell[2] * size_)};
         return {corner, corner + Vec3{cell_size(), cell_size(), cell_size()}};
     }
 
@@ -52,14 +56,18 @@ public:
     }
 
 private:
-    int index_of(const Cell& cell) const { return (cell[2] * counts_[1] + cell[1]) * counts_[0] + cell[0]; }
+    int index_of(const Cell& cell) const {
+        return (cell[2] * counts_[1] + cell[1]) * counts_[0] + cell[0];
+    }
 
     Cell cell_of(Vec3 point, std::int64_t offset) const {
         Cell cell{};
         for (int axis = 0; axis < 3; ++axis) {
             if (counts_[axis] > 1) {
-                const std::int64_t along = (point[axis].raw() + offset - origin_[axis].raw()) / size_;
-                cell[axis] = static_cast<int>(std::clamp<std::int64_t>(along, 0, counts_[axis] - 1));
+                const std::int64_t along =
+                    (point[axis].raw() + offset - origin_[axis].raw()) / size_;
+                cell[axis] =
+                    static_cast<int>(std::clamp<std::int64_t>(along, 0, counts_[axis] - 1));
             }
         }
         return cell;

@@ -30,7 +30,8 @@ public:
     int cell_of(Vec3 position) const;
 
     bool can_see(int viewer_cell, int target_cell) const {
-        return (hidden_[viewer_cell * words_per_row_ + target_cell / 64] & bit_at(target_cell % 64)) == 0;
+        return (hidden_[viewer_cell * words_per_row_ + target_cell / 64] &
+                bit_at(target_cell % 64)) == 0;
     }
 
 private:

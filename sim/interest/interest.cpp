@@ -22,8 +22,11 @@ Interest::Interest(const Map& map, const InterestSettings& settings, const Fog* 
     : map_(&map),
       settings_(settings),
       fog_(fog),
-      has_filter_(std::ranges::any_of(map.pools(), [](const Pool& pool) { return pool.kind->declaration().filtered; })),
-      grid_(map.level().bounds(), std::max((settings.radius > 0 ? settings.radius : usual_radius) / 2, Fixed{1}), max_interest_cells),
+      has_filter_(std::ranges::any_of(
+          map.pools(), [](const Pool& pool) { return pool.kind->declaration().filtered; })),
+      grid_(map.level().bounds(),
+            std::max((settings.radius > 0 ? settings.radius : usual_radius) / 2, Fixed{1}),
+            max_interest_cells),
       cell_starts_(grid_.cells() + 1),
       was_relevant_(map.blocks()),
       relevant_(map.blocks()) {
@@ -62,7 +65,8 @@ void Interest::index(const World& world) {
             const std::uint8_t* stored = first + index * pool.stride;
             const auto slot = static_cast<std::uint16_t>(block * block_slots + index);
             const Vec3 position = pool.kind->position(stored);
-            unsorted_.push_back({position, slot, static_cast<std::uint16_t>(fog_cell_of(*pool.kind, position))});
+            unsorted_.push_back(
+                {position, slot, static_cast<std::uint16_t>(fog_cell_of(*pool.kind, position))});
             if (const Team team = load<EntityHeader>(stored).team % max_teams; team != 0) {
                 next_on_team_[slot] = std::exchange(first_on_team_[team], slot);
             }
@@ -95,7 +99,8 @@ void Interest::add(int block, std::uint64_t slots) {
 
 void Interest::add_nearby(Vec3 centre) {
     const bool limited = settings_.radius > 0;
-    const Fixed reach = limited ? settings_.radius + settings_.hysteresis : Fixed{4 * max_level_extent - 1};
+    const Fixed reach =
+        limited ? settings_.radius + settings_.hysteresis : Fixed{4 * max_level_extent - 1};
     const std::int64_t enters = limited ? squared(settings_.radius) : INT64_MAX;
     const std::int64_t stays = limited ? squared(reach) : INT64_MAX;
     const int own_cell = fog_ != nullptr ? fog_->cell_of(centre) : 0;
@@ -144,16 +149,20 @@ std::span<const SlotSet> Interest::choose(const World& world, const SnapshotRing
     std::ranges::sort(chosen_, {}, &SlotSet::block);
     for (SlotSet& set : chosen_) {
         set.slots = std::exchange(relevant_[set.block], 0);
-        const bool filtered = has_filter_ && map_->pool_of_block(set.block).kind->declaration().filtered;
+        const bool filtered =
+            has_filter_ && map_->pool_of_block(set.block).kind->declaration().filtered;
         for (const int index : SetBits{filtered ? set.slots : 0}) {
-            set.slots &= passes_filter(world, seat, set.block * block_slots + index) ? ~std::uint64_t{0} : ~bit_at(index);
+            set.slots &= passes_filter(world, seat, set.block * block_slots + index)
+                             ? ~std::uint64_t{0}
+                             : ~bit_at(index);
         }
     }
     return chosen_;
 }
 
 bool Interest::passes_filter(const World& world, Seat seat, int slot) const {
-    return !map_->pool_of_slot(slot).kind->declaration().filtered || world.header_of(slot).owner == seat ||
+    return !map_->pool_of_slot(slot).kind->declaration().filtered ||
+           world.header_of(slot).owner == seat ||
            map_->game().can_see(world, seat, world.id_of(slot));
 }
 
@@ -163,8 +172,10 @@ int Interest::weight(int slot) const {
     if (!centre || !kind.has_position()) {
         return 4 * kind.declaration().priority;
     }
-    const std::int64_t edge = std::max<std::int64_t>(squared(settings_.radius > 0 ? settings_.radius : usual_radius), 1);
-    const std::int64_t away = std::min(distance_squared(*centre, kind.position(world_->stored(slot))), edge);
+    const std::int64_t edge =
+        std::max<std::int64_t>(squared(settings_.radius > 0 ? settings_.radius : usual_radius), 1);
+    const std::int64_t away =
+        std::min(distance_squared(*centre, kind.position(world_->stored(slot))), edge);
     return kind.declaration().priority * static_cast<int>(8 * edge / (edge + 7 * away));
 }
 
@@ -174,18 +185,21 @@ bool Interest::is_in_range(Vec3 centre, Vec3 place) const {
 
 bool Interest::overlooks(const World& world, Seat seat, Vec3 place) const {
     const std::optional<Vec3> centre = viewpoint_of(world, seat);
-    return is_open() || (centre && is_in_range(*centre, place) &&
-                         (fog_ == nullptr || fog_->can_see(fog_->cell_of(*centre), fog_->cell_of(place))));
+    return is_open() ||
+           (centre && is_in_range(*centre, place) &&
+            (fog_ == nullptr || fog_->can_see(fog_->cell_of(*centre), fog_->cell_of(place))));
 }
 
 bool Interest::witnesses(const World& world, Seat seat, int slot) const {
     const Kind& kind = *map_->pool_of_slot(slot).kind;
     const EntityHeader& header = world.header_of(slot);
-    const bool is_teammates = settings_.teammates && header.team != 0 && header.team == world.seat(seat).team;
+    const bool is_teammates =
+        settings_.teammates && header.team != 0 && header.team == world.seat(seat).team;
     if (is_placed(kind) && header.owner != seat && !is_teammates) {
         const Vec3 place = kind.position(world.stored(slot));
         const std::optional<Vec3> centre = viewpoint_of(world, seat);
-        if (!(kind.declaration().fogged ? overlooks(world, seat, place) : centre && is_in_range(*centre, place))) {
+        if (!(kind.declaration().fogged ? overlooks(world, seat, place)
+                                        : centre && is_in_range(*centre, place))) {
             return false;
         }
     }

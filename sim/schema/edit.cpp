@@ -23,8 +23,9 @@ std::optional<MessageType> edit_type_of(const Kind& kind) {
             continue;
         }
         if (lane.field - header_columns >= 32 || lane.audience == Audience::server) {
-            bad_declaration(kind.layout().name, "'" + lane.path + "' is writable, so clients must be sent it, "
-                                                "and it must be among the first 32 fields");
+            bad_declaration(kind.layout().name, "'" + lane.path +
+                                                    "' is writable, so clients must be sent it, "
+                                                    "and it must be among the first 32 fields");
         }
         layout.lanes.push_back(lane);
     }
@@ -34,7 +35,8 @@ std::optional<MessageType> edit_type_of(const Kind& kind) {
     return MessageType(std::move(layout), Precision::declared, max_message_bytes);
 }
 
-std::uint32_t changed_fields(const Kind& kind, const std::uint8_t* before, const std::uint8_t* after) {
+std::uint32_t changed_fields(const Kind& kind, const std::uint8_t* before,
+                             const std::uint8_t* after) {
     std::uint32_t changed = 0;
     for (const Lane& lane : kind.layout().lanes) {
         if (lane.conflict != Conflict::read_only && lane.get(before) != lane.get(after)) {
@@ -44,7 +46,8 @@ std::uint32_t changed_fields(const Kind& kind, const std::uint8_t* before, const
     return changed;
 }
 
-bool apply_edit(const Kind& kind, Conflict conflict, const std::uint8_t* edit, std::uint8_t* stored) {
+bool apply_edit(const Kind& kind, Conflict conflict, const std::uint8_t* edit,
+                std::uint8_t* stored) {
     const std::uint32_t changed = load<EditHeader>(edit).changed;
     const auto is_changed = [&](const Lane& lane) {
         return lane.conflict == conflict && (changed & bit_of_field(lane)) != 0;
@@ -53,8 +56,10 @@ bool apply_edit(const Kind& kind, Conflict conflict, const std::uint8_t* edit, s
         return false;
     }
     for (const Lane& lane : kind.layout().lanes) {
-        if (is_changed(lane) || (lane.conflict == conflict && conflict == Conflict::last_write_wins)) {
-            store_scalar(lane.scalar, stored + lane.offset, load_scalar(lane.scalar, edit + lane.offset));
+        if (is_changed(lane) ||
+            (lane.conflict == conflict && conflict == Conflict::last_write_wins)) {
+            store_scalar(lane.scalar, stored + lane.offset,
+                         load_scalar(lane.scalar, edit + lane.offset));
         }
     }
     return true;

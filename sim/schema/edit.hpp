@@ -18,10 +18,12 @@ static_assert(sizeof(EditHeader) == sizeof(EntityHeader));
 std::optional<MessageType> edit_type_of(const Kind& kind);
 
 /// The `changed` bits for the writable fields in which two stored entities differ.
-std::uint32_t changed_fields(const Kind& kind, const std::uint8_t* before, const std::uint8_t* after);
+std::uint32_t changed_fields(const Kind& kind, const std::uint8_t* before,
+                             const std::uint8_t* after);
 
 /// Applies the fields of an edit that settle in the given way to a stored entity. False if the
 /// player changed none of those.
-bool apply_edit(const Kind& kind, Conflict conflict, const std::uint8_t* edit, std::uint8_t* stored);
+bool apply_edit(const Kind& kind, Conflict conflict, const std::uint8_t* edit,
+                std::uint8_t* stored);
 
 }  // namespace tactus
