@@ -11,8 +11,8 @@ class Grid {
 public:
     using Cell = std::array<int, 3>;
 
-    /// Cells are `size` across, or a multiple of it if there would be more than `max_cells`.
-    Grid(const Box& bounds, Fixed size, std::int64_t max_cells)
+    /// Cells are `size` across, or a multiple of it if there would be more than `most_cells`.
+    Grid(const Box& bounds, Fixed size, std::int64_t most_cells)
         : origin_(bounds.min), size_(std::max<std::int64_t>(size.raw(), 1)) {
         for (;; size_ *= 2) {
             double cells = 1;
@@ -21,7 +21,7 @@ public:
                     static_cast<int>((bounds.max[axis].raw() - origin_[axis].raw()) / size_) + 1;
                 cells *= counts_[axis];
             }
-            if (cells <= static_cast<double>(max_cells)) {
+            if (cells <= static_cast<double>(most_cells)) {
                 return;
             }
         }

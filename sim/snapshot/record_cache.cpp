@@ -112,9 +112,9 @@ void encode_private_records(const SnapshotRing& ring, const RecordKey& key, std:
                             ByteWriter& out) {
     const SnapshotRing::Rows rows = ring.rows(key.block, key.detail);
     const SnapshotRing::Rows baselines = baselines_of(ring, key);
-    static const RiceOrders none{};  // A private detail has no moving columns.
+    static const RiceOrders unused{};  // A private detail has no moving columns.
     for (const int slot : SetBits{slots}) {
-        encode_record(projection_of(ring, key), none, rows[slot], baselines[slot], out);
+        encode_record(projection_of(ring, key), unused, rows[slot], baselines[slot], out);
     }
 }
 
