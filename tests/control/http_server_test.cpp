@@ -192,6 +192,11 @@ TEST(HttpServer, AClientOverTheCapGets503UntilAnotherLeaves) {
 }
 
 TEST(HttpServer, RunningOutOfDescriptorsOnlyDelaysAClient) {
+#ifdef __has_feature
+#if __has_feature(undefined_behavior_sanitizer)
+    GTEST_SKIP() << "UBSan opens a pipe to check a vtable, and calls it corrupt when it cannot";
+#endif
+#endif
     const HttpServer server{any_loopback_port, 1, echo};
     RawSocket waiting;
     RawSocket served{server.address()};

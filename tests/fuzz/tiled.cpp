@@ -1,4 +1,5 @@
 // A Tiled map, as TMX or JSON. An InputError is the only way to fail.
+#include <algorithm>
 #include <fstream>
 
 #include <unistd.h>
