@@ -10,11 +10,11 @@ struct To {
     enum class Kind : std::uint8_t { everyone, seats, team, witnesses, earshot };
 
     Kind kind = Kind::everyone;
-    Seat first;
-    Seat second;
+    Seat first{};
+    Seat second{};
     Team which_team = 0;
-    EntityId about;
-    Fixed radius;
+    EntityId about{};
+    Fixed radius{};
     bool is_optional = false;
 
     /// For chatter that players cause: a client that is falling behind is spared it, instead of

@@ -45,7 +45,7 @@ inline constexpr int connection_id_place_bits = 40;
 
 /// Where a match can be reached.
 struct Route {
-    Address address;
+    Address address{};
     std::uint8_t steering = 0;
 
     void write(ByteWriter& out) const {

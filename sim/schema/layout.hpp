@@ -77,9 +77,9 @@ struct Lane {
 
 struct Layout {
     std::string name;
-    std::vector<std::uint8_t> defaults;  ///< The bytes of a default-constructed struct.
-    std::vector<std::string> fields;
-    std::vector<Lane> lanes;
+    std::vector<std::uint8_t> defaults{};  ///< The bytes of a default-constructed struct.
+    std::vector<std::string> fields{};
+    std::vector<Lane> lanes{};
 
     std::size_t size() const { return defaults.size(); }
 
