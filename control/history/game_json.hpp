@@ -1,0 +1,39 @@
+// A game's declared structs as JSON, in both directions. docs/history.md gives the mapping.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tactus/core/result.hpp>
+#include <tactus/sim/schema/layout.hpp>
+
+namespace tactus {
+
+/// A struct's shape, worked out once from its layout, which must outlive it.
+class JsonShape {
+public:
+    explicit JsonShape(const Layout& layout);
+
+    /// An object with every field.
+    std::string to_json(const void* object) const;
+
+    /// The struct's bytes. A field left out keeps its default. An unknown member, a wrong type or a
+    /// value out of range is a problem, which names the field.
+    Result<std::vector<std::uint8_t>> from_json(std::string_view json) const;
+
+    struct Node {
+        enum class Kind : std::uint8_t { scalar, wide, text, object, array, list };
+
+        Kind kind = Kind::object;
+        std::string name;
+        const Lane* lane = nullptr;  ///< The value, the low half of a wide one, or the size.
+        std::vector<Node> children;
+    };
+
+private:
+    const Layout* layout_;
+    Node root_;
+};
+
+}  // namespace tactus

@@ -1,0 +1,36 @@
+// A real PostgreSQL on loopback, with a port and a data folder of its own.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include <sys/types.h>
+
+namespace tactus {
+
+/// Takes connections when the constructor returns, and never outlives the test. Under root it runs
+/// as `postgres`.
+class TestPostgres {
+public:
+    /// Without `durable` it never waits for the disk. What it commits still survives `kill`.
+    explicit TestPostgres(bool durable = false);
+    TestPostgres(const TestPostgres&) = delete;
+    ~TestPostgres();
+
+    /// Of an empty database.
+    std::string url() const;
+
+    /// Ends all its processes at once, with no shutdown.
+    void kill();
+
+    /// On the same port and data. Returns once it has recovered.
+    void start();
+
+private:
+    std::filesystem::path folder_;
+    bool durable_;
+    int port_ = 0;
+    pid_t pid_ = 0;
+};
+
+}  // namespace tactus
