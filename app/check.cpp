@@ -3,6 +3,7 @@
 
 #include <tactus/app/commands.hpp>
 #include <tactus/app/simulator/scenario.hpp>
+#include <tactus/control/config/dpdk_config.hpp>
 #include <tactus/control/input_error.hpp>
 #include <tactus/control/text.hpp>
 #include <tactus/control/tiled/tiled_config.hpp>
@@ -44,7 +45,9 @@ int CheckCommand::run(Games games) const {
         kind = "scenario";
         read_scenario(table, MapCatalog(maps, games));
     } else {
-        read_server_config(table);
+        if (const auto fault = dpdk_fault_in(read_server_config(table).host)) {
+            table.fail("backend", *fault);
+        }
     }
 
     if (json) {

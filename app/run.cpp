@@ -62,7 +62,7 @@ void add_flags(CLI::App& app, ServeCommand& command) {
         "The public addresses to put in tickets")
         ->delimiter(',');
     add("--shards", set.shards, "N", "TACTUS_SHARDS", "Shard threads [one for each core]");
-    add("--backend", set.backend, "NAME", "TACTUS_BACKEND", "auto, uring or socket [auto]");
+    add("--backend", set.backend, "NAME", "TACTUS_BACKEND", "auto, uring, socket or dpdk [auto]");
     add("--data-dir", set.data_dir, "DIR", "TACTUS_DATA_DIR",
         "Where the host keeps its keys [tactus-data]");
     add("--log-level", set.log_level, "LEVEL", "TACTUS_LOG_LEVEL",

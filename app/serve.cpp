@@ -2,9 +2,12 @@
 #include <fmt/format.h>
 
 #include <tactus/app/commands.hpp>
+#include <tactus/control/config/dpdk_config.hpp>
+#include <tactus/control/input_error.hpp>
 #include <tactus/control/map_catalog.hpp>
 #include <tactus/control/server.hpp>
 #include <tactus/net/io/address_text.hpp>
+#include <tactus/net/io/dpdk_module.hpp>
 
 namespace tactus {
 
@@ -12,6 +15,12 @@ int ServeCommand::run(Games games) const {
     ServerConfig settings = read_server_config(config.empty() ? ConfigTable::parse("", "defaults")
                                                               : ConfigTable::load(config));
     apply(overrides, settings);
+    if (settings.host.transport.backend == Backend::dpdk) {
+        load_dpdk_module();  // What to install comes before what to configure.
+    }
+    if (const std::optional<std::string> fault = dpdk_fault_in(settings.host)) {
+        throw InputError(*fault);
+    }
     set_log_level(settings.log_level);
     const MapCatalog catalog(settings.maps, games);
     std::map<std::string, HostedMap> maps = catalog.load_all();

@@ -20,6 +20,9 @@ find_path(CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue/concurrentqueue.h REQUIRED
 # Optional, and x86-64 only: a faster AES-GCM than libsodium's.
 find_library(IPSEC_MB_LIBRARY IPSec_MB)
 
+# Optional: without it there is no DPDK module, and `--backend dpdk` says what to install.
+pkg_check_modules(dpdk QUIET IMPORTED_TARGET libdpdk>=22.11)
+
 # mimalloc replaces malloc, which the sanitizers need to do themselves. Link a server program to
 # ${TACTUS_ALLOCATOR}, which is empty under them.
 find_package(mimalloc REQUIRED)

@@ -2,7 +2,7 @@ tactus_layer(control
     SOURCES keys.cpp log.cpp map_catalog.cpp match_directory.cpp metrics.cpp server.cpp
             travel.cpp
             config/level_config.cpp config/map_config.cpp config/rules_config.cpp
-            config/server_config.cpp
+            config/dpdk_config.cpp config/server_config.cpp
     APART api.cpp
     USES shard config_file http tiled
     LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::prometheus spdlog::spdlog

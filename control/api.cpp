@@ -219,7 +219,7 @@ std::vector<Address> Api::addresses_for(const HttpRequest& request) const {
         return addresses;
     }
     if (!bound.is_wildcard()) {
-        return {bound};
+        return host_.network().addresses();
     }
     // On every interface: the best guess is the one by which the backend came.
     const bool served = request.local.is_ipv4() || !bound.is_ipv4();
@@ -336,7 +336,8 @@ HttpResponse Api::issue_ticket(const Call& call) {
                                        " seats are taken, held or promised");
     }
     std::vector<Route> routes;
-    for (const Address& address : addresses_for(call.request)) {
+    for (Address address : addresses_for(call.request)) {
+        address.port += static_cast<std::uint16_t>(host_.network().port_offset(summary.shard));
         routes.push_back({address, static_cast<std::uint8_t>(summary.shard)});
     }
     const Ticket ticket = Ticket::issue(cluster_key_, *tenancy, std::move(routes));

@@ -122,6 +122,14 @@ void add_refusals(Families& out, const ClientMetric::Label& shard, const ShardMe
     }
 }
 
+void add_frame_drops(Families& out, const ClientMetric::Label& shard, const ShardMetrics& metrics) {
+    for (std::size_t index = 0; index < frame_drop_names.size(); ++index) {
+        out.counter("tactus_frames_dropped", "Frames that the DPDK back end dropped, by reason.",
+                    {shard, {"reason", std::string(frame_drop_names[index])}},
+                    metrics.transport.frame_drops[index]);
+    }
+}
+
 void add_shard(Families& out, const Host& host, int index) {
     const ShardMetrics& metrics = host.metrics(index);
     const ClientMetric::Label shard{"shard", std::to_string(index)};
@@ -144,6 +152,9 @@ void add_shard(Families& out, const Host& host, int index) {
                 metrics.transport.send_failures);
     out.counter("tactus_zero_copy_sends", "Datagrams sent from registered buffers.", {shard},
                 metrics.transport.zero_copy_sends);
+    if (host.started(index).backend == Backend::dpdk) {
+        add_frame_drops(out, shard, metrics);
+    }
     out.counter("tactus_notices_dropped", "Log lines lost to a full queue.", {shard},
                 metrics.notices_dropped);
     out.counter("tactus_tick_overruns", "Ticks that took over 16 ms.", {shard}, metrics.overruns);
@@ -164,6 +175,14 @@ void add_shard(Families& out, const Host& host, int index) {
     }
 }
 
+void add_nic(Families& out, const NicStatus& nic) {
+    out.gauge("tactus_nic_link_up", "1 while the card has a link.", {}, nic.link_up ? 1 : 0);
+    out.counter("tactus_nic_missed", "Frames that the card dropped at a full receive ring.", {},
+                static_cast<double>(nic.missed));
+    out.counter("tactus_nic_starved", "Times that the card found no free buffer.", {},
+                static_cast<double>(nic.starved));
+}
+
 void add_process(Families& out) {
     timespec cpu{};
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
@@ -182,6 +201,9 @@ std::string prometheus_text(const Host& host) {
     Families families;
     for (int shard = 0; shard < host.shards(); ++shard) {
         add_shard(families, host, shard);
+    }
+    if (const std::optional<NicStatus> nic = host.network().nic_status()) {
+        add_nic(families, *nic);
     }
     add_process(families);
     return families.text();

@@ -10,6 +10,9 @@ namespace {
 /// A shard with no matches has only tasks and other shards' packets to wait for.
 constexpr Duration idle_wake_interval = 4ms;
 
+/// It dozes only once it has had no packet to pass on for this long.
+constexpr Duration relay_patience = 1s;
+
 /// Time for each player to be told several times that the server is shutting down.
 constexpr Duration farewell_time = 400ms;
 
@@ -21,7 +24,7 @@ constexpr Duration task_poll_interval = 200us;
 Host::Host(const HostSettings& settings, const ClusterKey& key)
     : settings_(settings),
       key_(key),
-      sockets_(settings.udp, settings.shards, settings.steer),
+      network_(settings.udp, settings.shards, settings.steer, settings.transport),
       exchange_(settings.shards),
       metrics_(settings.shards) {
     const std::vector<int> cpus = settings.cpus.empty() ? allowed_cpus() : settings.cpus;
@@ -65,8 +68,7 @@ void Host::run(int index, std::optional<int> cpu, std::promise<Started>& started
         if (cpu) {
             pin_this_thread(*cpu);
         }
-        made = make_transport(sockets_.descriptor(index), settings_.transport,
-                              metrics_[index].transport);
+        made = network_.transport_for(index, metrics_[index].transport);
         shard = std::make_unique<Shard>(index, settings_.shard, key_, *made.transport, clock,
                                         exchange_, metrics_[index]);
         started.set_value({made.backend, made.fallback_reason});
@@ -78,14 +80,23 @@ void Host::run(int index, std::optional<int> cpu, std::promise<Started>& started
 }
 
 void Host::loop(Shard& shard) const {
+    // Counted from the last wake's start, so that one which overruns is followed at once.
+    Instant woke = shard.now();
     const auto sleep_and_wake = [&](Duration interval) {
-        sleep_until(Instant{(shard.now().time_since_epoch() / interval + 1) * interval});
+        sleep_until(Instant{(woke.time_since_epoch() / interval + 1) * interval});
+        woke = shard.now();
         shard.wake();
     };
     const Duration busy_interval = settings_.shard.wake_interval;
+    const Counter& handed_off = metrics_[shard.index()].packets_handed_off;
+    std::uint64_t relayed = 0;
+    Instant relaying_until = woke;
     while (!stopping_.load(std::memory_order_relaxed)) {
-        // Another shard's packets may pass through an idle one, so only a steered shard may doze.
-        const bool dozes = shard.is_empty() && (settings_.steer || shards() == 1);
+        if (relayed != handed_off.value()) {
+            relayed = handed_off.value();
+            relaying_until = woke + relay_patience;
+        }
+        const bool dozes = shard.is_empty() && woke >= relaying_until;
         sleep_and_wake(dozes ? std::max(idle_wake_interval, busy_interval) : busy_interval);
     }
     shard.each_match(

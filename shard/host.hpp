@@ -1,4 +1,4 @@
-// The data plane of one server: a thread, a socket and a Shard for each core.
+// The data plane of one server: a thread, a transport and a Shard for each core.
 #pragma once
 
 #include <future>
@@ -6,8 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include <tactus/net/io/make_transport.hpp>
-#include <tactus/net/io/socket_group.hpp>
+#include <tactus/net/io/network.hpp>
 #include <tactus/shard/shard.hpp>
 
 namespace tactus {
@@ -18,7 +17,7 @@ struct HostSettings {
     bool pin = true;
     std::vector<int> cpus;  ///< Given to the shards in turn. Empty: those that are allowed.
 
-    /// Without it the kernel spreads packets by address, and most need a hand-off.
+    /// Without it packets are spread by address, and most need a hand-off.
     bool steer = true;
     TransportOptions transport;
     ShardSettings shard;
@@ -49,7 +48,8 @@ public:
     /// Runs `work` on the shard's thread and waits for it. The work must not block or allocate.
     void call(int shard, FunctionRef<void(Shard&)> work);
 
-    Address address() const { return sockets_.address(); }
+    Address address() const { return network_.addresses().front(); }
+    const Network& network() const { return network_; }
     int shards() const { return exchange_.shards(); }
     const ShardMetrics& metrics(int shard) const { return metrics_[shard]; }
     const Started& started(int shard) const { return started_[shard]; }
@@ -63,7 +63,7 @@ private:
 
     HostSettings settings_;
     ClusterKey key_;
-    SocketGroup sockets_;
+    Network network_;
     Exchange exchange_;
     std::vector<ShardMetrics> metrics_;
     std::vector<Started> started_;

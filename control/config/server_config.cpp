@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <tactus/control/config/dpdk_config.hpp>
 #include <tactus/control/config/server_config.hpp>
 #include <tactus/control/input_error.hpp>
 #include <tactus/control/text.hpp>
@@ -11,7 +12,7 @@
 namespace tactus {
 namespace {
 
-constexpr std::array<std::string_view, 3> backend_names{"auto", "uring", "socket"};
+constexpr std::array<std::string_view, 4> backend_names{"auto", "uring", "socket", "dpdk"};
 constexpr std::array<std::string_view, 3> zero_copy_names{"auto", "on", "off"};
 
 std::string not_an_address(std::string_view text) {
@@ -126,6 +127,7 @@ ServerConfig read_server_config(const ConfigTable& file) {
     config.host.transport.backend = static_cast<Backend>(file.choice("backend", backend_names, 0));
     config.host.transport.zero_copy =
         static_cast<ZeroCopy>(file.choice("zero_copy", zero_copy_names, 0));
+    config.host.transport.dpdk = read_dpdk_config(file.table("dpdk"));
     read_shards(file.table("shards"), config.host);
     read_gateway(file.table("gateway"), config.host.shard.gateway);
     file.reject_unknown_keys();

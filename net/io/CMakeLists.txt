@@ -4,7 +4,13 @@ tactus_layer(udp PORTABLE
     USES core)
 
 tactus_layer(io
-    SOURCES make_transport.cpp simulated_network.cpp socket_group.cpp socket_transport.cpp
-            uring.cpp uring_buffers.cpp uring_transport.cpp
+    SOURCES dpdk_link.cpp dpdk_module.cpp make_transport.cpp network.cpp simulated_network.cpp
+            socket_group.cpp socket_transport.cpp uring.cpp uring_buffers.cpp uring_transport.cpp
+            ethernet/checksum.cpp ethernet/ethernet_transport.cpp ethernet/interface.cpp
+            ethernet/link_control.cpp ethernet/neighbours.cpp
     USES core udp
-    LIBRARIES PkgConfig::uring)
+    LIBRARIES PkgConfig::uring ${CMAKE_DL_LIBS})
+
+if(TARGET PkgConfig::dpdk)
+    add_subdirectory(dpdk)
+endif()

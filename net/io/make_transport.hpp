@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include <tactus/net/io/ethernet/interface.hpp>
 #include <tactus/net/io/transport.hpp>
 
 namespace tactus {
@@ -12,6 +13,7 @@ enum class Backend {
     automatic,  ///< io_uring where the host allows it, and plain sockets elsewhere.
     uring,
     socket,  ///< recvmmsg and sendmmsg.
+    dpdk,    ///< A card of our own, and no socket. `Network` makes this one.
 };
 
 /// Whether io_uring lets the network card read datagrams where they were built.
@@ -21,9 +23,18 @@ enum class ZeroCopy {
     off,
 };
 
+struct DpdkOptions {
+    NicOptions nic;
+    Interface interface;
+
+    /// Shard N listens N ports above the first. Far more cards can steer by port than by payload.
+    bool port_per_shard = false;
+};
+
 struct TransportOptions {
     Backend backend = Backend::automatic;
     ZeroCopy zero_copy = ZeroCopy::automatic;
+    DpdkOptions dpdk;
 };
 
 struct MadeTransport {

@@ -13,11 +13,30 @@ struct Datagram {
     MutableBytes bytes;  ///< Writable, so that it can be decrypted in place.
 };
 
+/// Why a transport that does the kernel's work dropped a frame. docs/metrics.md explains each.
+enum class FrameDrop : std::uint8_t {
+    malformed,
+    bad_checksum,
+    fragment,
+    not_ours,
+    rate_limited,
+    no_route,
+    no_neighbour,
+    pool_empty,
+    ring_full,
+};
+inline constexpr std::array<std::string_view, 9> frame_drop_names{
+    "malformed", "bad_checksum", "fragment",   "not_ours", "rate_limited",
+    "no_route",  "no_neighbour", "pool_empty", "ring_full"};
+
 /// What a transport could not deliver, and how it sent. The owner outlives the transport.
 struct TransportCounters {
     Counter oversized;        ///< Arrived longer than `max_datagram_bytes`; never handed on.
     Counter send_failures;    ///< Refused by the kernel, or dropped for want of a buffer.
     Counter zero_copy_sends;  ///< Sent from a registered buffer.
+    std::array<Counter, frame_drop_names.size()> frame_drops;
+
+    Counter& dropped(FrameDrop reason) { return frame_drops[static_cast<std::size_t>(reason)]; }
 };
 
 /// Made, used and destroyed on one thread. No call blocks or allocates.

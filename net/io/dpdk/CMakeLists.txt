@@ -1,0 +1,14 @@
+# The only target that sees DPDK, whose flags name a CPU and force a header on every file. It links
+# nothing of ours, and `tactus` loads it when asked to.
+add_library(tactus_dpdk MODULE eal.cpp port.cpp queue.cpp steering.cpp)
+target_include_directories(tactus_dpdk PRIVATE ${TACTUS_INCLUDE_DIR})
+target_link_libraries(tactus_dpdk PRIVATE PkgConfig::dpdk)
+target_link_options(tactus_dpdk BEFORE PRIVATE LINKER:--as-needed)
+set_target_properties(tactus_dpdk PROPERTIES
+    OUTPUT_NAME tactus-dpdk
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+    CXX_EXTENSIONS ON
+    CXX_VISIBILITY_PRESET hidden)
+
+# Whatever can load it is built with it.
+add_dependencies(tactus_io tactus_dpdk)

@@ -1,0 +1,106 @@
+#include <algorithm>
+#include <utility>
+
+#include <rte_ethdev.h>
+
+#include <tactus/net/io/dpdk/queue.hpp>
+
+namespace tactus::dpdk {
+
+static_assert(FrameQueue::buffer_bytes <= RTE_MBUF_DEFAULT_DATAROOM);
+
+// A thread that DPDK knows has a cache in each pool. Past its limit of threads, one goes without.
+Queue::Queue(std::uint16_t port, std::uint16_t index, rte_mempool& pool)
+    : port_(port),
+      index_(index),
+      pool_(pool),
+      registered_(rte_lcore_id() == LCORE_ID_ANY && rte_thread_register() == 0) {}
+
+Queue::~Queue() {
+    rte_pktmbuf_free_bulk(incoming_.data(), static_cast<unsigned>(lent_));
+    rte_pktmbuf_free_bulk(outgoing_.data(), static_cast<unsigned>(taken_));
+    if (registered_) {
+        rte_mempool_cache_flush(nullptr, &pool_);
+        rte_thread_unregister();
+    }
+}
+
+std::span<const ReceivedFrame> Queue::receive() {
+    rte_pktmbuf_free_bulk(incoming_.data(), static_cast<unsigned>(lent_));
+    lent_ = rte_eth_rx_burst(port_, index_, incoming_.data(), max_batch);
+    for (std::size_t index = 0; index < lent_; ++index) {
+        const rte_mbuf& buffer = *incoming_[index];
+        auto* bytes = rte_pktmbuf_mtod(&buffer, std::uint8_t*);
+        // An input is two cache lines, and all are asked for before the first is read.
+        rte_prefetch0(bytes);
+        rte_prefetch0(bytes + RTE_CACHE_LINE_SIZE);
+
+        // A frame that fills more than one buffer is cut short here, and then refused.
+        const std::uint64_t flags = buffer.ol_flags;
+        ReceivedFrame& frame = frames_[index];
+        frame.bytes = {bytes, buffer.data_len};
+        frame.verified = (flags & RTE_MBUF_F_RX_L4_CKSUM_MASK) == RTE_MBUF_F_RX_L4_CKSUM_GOOD &&
+                         (flags & RTE_MBUF_F_RX_IP_CKSUM_MASK) != RTE_MBUF_F_RX_IP_CKSUM_BAD;
+        frame.stripped_vlan =
+            (flags & RTE_MBUF_F_RX_VLAN_STRIPPED) != 0 ? buffer.vlan_tci & 0x0fff : 0;
+    }
+    return {frames_.data(), lent_};
+}
+
+MutableBytes Queue::prepare() {
+    if (filled_ == taken_) {
+        // The pool gives all or nothing, and its last few buffers are worth having.
+        for (const std::size_t count : {send_burst - taken_, std::size_t{1}}) {
+            if (rte_pktmbuf_alloc_bulk(&pool_, &outgoing_[taken_], static_cast<unsigned>(count)) ==
+                0) {
+                taken_ += count;
+                break;
+            }
+        }
+        if (filled_ == taken_) {
+            // Most drivers give sent buffers back only when they are given more to send.
+            rte_eth_tx_done_cleanup(port_, index_, 0);
+            return {};
+        }
+    }
+    return {rte_pktmbuf_mtod(outgoing_[filled_], std::uint8_t*), buffer_bytes};
+}
+
+void Queue::send(MutableBytes frame, ChecksumRequest request) {
+    rte_mbuf& buffer = *outgoing_[filled_++];
+    buffer.data_off =
+        static_cast<std::uint16_t>(frame.data() - static_cast<std::uint8_t*>(buffer.buf_addr));
+    buffer.data_len = static_cast<std::uint16_t>(frame.size());
+    buffer.pkt_len = buffer.data_len;
+    if (request.ip_bytes != 0) {
+        const bool v4 = request.ip_bytes == sizeof(rte_ipv4_hdr);
+        buffer.ol_flags = RTE_MBUF_F_TX_UDP_CKSUM |
+                          (v4 ? RTE_MBUF_F_TX_IPV4 | RTE_MBUF_F_TX_IP_CKSUM : RTE_MBUF_F_TX_IPV6);
+        buffer.tx_offload = rte_mbuf_tx_offload(request.link_bytes, request.ip_bytes,
+                                                sizeof(rte_udp_hdr), 0, 0, 0, 0);
+    }
+    if (filled_ == send_burst) {
+        transmit();
+    }
+}
+
+void Queue::transmit() {
+    // A driver may take fewer than it has room for, so the ring is full only when it takes none.
+    std::size_t sent = 0;
+    for (std::size_t count = 1; sent < filled_ && count > 0; sent += count) {
+        count = rte_eth_tx_burst(port_, index_, &outgoing_[sent],
+                                 static_cast<std::uint16_t>(filled_ - sent));
+    }
+    // A late snapshot is worth less than the next one, so nothing waits for room.
+    rte_pktmbuf_free_bulk(outgoing_.data() + sent, static_cast<unsigned>(filled_ - sent));
+    refused_ += filled_ - sent;
+    std::shift_left(outgoing_.begin(), outgoing_.begin() + taken_, static_cast<int>(filled_));
+    taken_ -= std::exchange(filled_, 0);
+}
+
+std::size_t Queue::flush() {
+    transmit();
+    return std::exchange(refused_, 0);
+}
+
+}  // namespace tactus::dpdk

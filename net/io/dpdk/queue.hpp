@@ -1,0 +1,47 @@
+// One queue pair of a DPDK port, and the pool that it draws on.
+#pragma once
+
+#include <rte_mbuf.h>
+
+#include <tactus/net/io/nic.hpp>
+
+namespace tactus::dpdk {
+
+class Queue final : public FrameQueue {
+public:
+    /// Small enough that the driver finds the frames still in the first-level cache.
+    static constexpr std::size_t send_burst = 32;
+
+    /// The most buffers that a queue holds outside the card's rings.
+    static constexpr std::size_t max_held = max_batch + send_burst;
+
+    Queue(std::uint16_t port, std::uint16_t index, rte_mempool& pool);
+    Queue(const Queue&) = delete;
+    Queue& operator=(const Queue&) = delete;
+    ~Queue() override;
+
+    std::span<const ReceivedFrame> receive() override;
+    MutableBytes prepare() override;
+    void send(MutableBytes frame, ChecksumRequest request) override;
+    std::size_t flush() override;
+
+private:
+    void transmit();
+
+    std::uint16_t port_;
+    std::uint16_t index_;
+    rte_mempool& pool_;
+    bool registered_;
+
+    std::size_t lent_ = 0;
+    std::array<rte_mbuf*, max_batch> incoming_{};
+    std::array<ReceivedFrame, max_batch> frames_{};
+
+    /// The first `filled_` hold frames. Those from there to `taken_` are blank.
+    std::array<rte_mbuf*, send_burst> outgoing_{};
+    std::size_t filled_ = 0;
+    std::size_t taken_ = 0;
+    std::size_t refused_ = 0;
+};
+
+}  // namespace tactus::dpdk

@@ -1,0 +1,254 @@
+#include <tactus/core/assert.hpp>
+#include <tactus/net/io/ethernet/ethernet_transport.hpp>
+
+namespace tactus {
+namespace {
+
+/// A burst may hold nothing for the shard. This many in one call get past a flood of such frames,
+/// and still return.
+constexpr int max_bursts = 16;
+
+/// Where a datagram starts in a buffer. Its family is not yet known, so there is room for any
+/// headers. A frame with the usual ones, IPv4 and no tag, starts on a cache line.
+constexpr std::size_t payload_offset =
+    64 + ethernet_header_bytes + ipv4_header_bytes + udp_header_bytes;
+static_assert(payload_offset >= max_header_bytes &&
+              payload_offset + max_datagram_bytes <= FrameQueue::buffer_bytes);
+
+constexpr Duration upkeep_interval = 250ms;
+
+}  // namespace
+
+EthernetTransport::EthernetTransport(std::unique_ptr<FrameQueue> queue, const NicFacts& facts,
+                                     const Interface& interface, std::uint16_t own_port,
+                                     Neighbours& neighbours, const Clock& clock,
+                                     TransportCounters& counters)
+    : queue_(std::move(queue)),
+      interface_(interface),
+      mac_(facts.mac),
+      offloaded_(facts.finishes_checksums),
+      neighbours_(neighbours),
+      clock_(clock),
+      counters_(counters),
+      control_(interface_, mac_, neighbours, *queue_),
+      now_(clock.now()),
+      next_upkeep_(now_) {
+    for (const std::optional<Subnet>& subnet : {interface.ipv4, interface.ipv6}) {
+        if (subnet) {
+            family_of(subnet->ip) = {subnet, {subnet->ip, own_port}};
+        }
+    }
+    waiting_.reserve(max_waiting);
+}
+
+std::span<const Datagram> EthernetTransport::receive() {
+    received_count_ = 0;
+    for (int bursts = 0; bursts < max_bursts && received_count_ == 0; ++bursts) {
+        const std::span<const ReceivedFrame> frames = queue_->receive();
+        if (frames.empty()) {
+            break;
+        }
+        for (const ReceivedFrame& frame : frames) {
+            if (const FrameFault fault = take(frame)) [[unlikely]] {
+                counters_.dropped(*fault).add();
+            }
+        }
+    }
+    return {received_.data(), received_count_};
+}
+
+[[gnu::always_inline]] inline FrameFault EthernetTransport::take(const ReceivedFrame& frame) {
+    MutableBytes rest = frame.bytes;
+    LinkHeader link;
+    if (const FrameFault fault = link.read(rest)) {
+        return fault;
+    }
+    if ((link.vlan | frame.stripped_vlan) != interface_.vlan ||
+        (link.vlan & frame.stripped_vlan) != 0) {
+        return FrameDrop::not_ours;
+    }
+    if (std::memcmp(frame.bytes.data(), mac_.data(), sizeof mac_) != 0) {
+        return is_multicast(link.to) ? take_other(frame) : FrameDrop::not_ours;
+    }
+    // Twice over, so that each is compiled for one family.
+    if (link.type == EtherType::ipv4) [[likely]] {
+        if (IpHeader ip; !ip.read_ipv4(rest, frame.verified) && ip.protocol == IpProtocol::udp) {
+            return take_udp(ip, rest, frame.verified);
+        }
+    } else if (link.type == EtherType::ipv6) {
+        if (IpHeader ip; !ip.read_ipv6(rest) && ip.protocol == IpProtocol::udp) {
+            return take_udp(ip, rest, frame.verified);
+        }
+    }
+    return take_other(frame);
+}
+
+[[gnu::always_inline]] inline FrameFault EthernetTransport::take_udp(const IpHeader& ip,
+                                                                     MutableBytes rest,
+                                                                     bool verified) {
+    UdpHeader udp;
+    if (const FrameFault fault = udp.read(rest, ip, verified)) {
+        return fault;
+    }
+    if (interface_.stands_for_all) {
+        destinations_[received_count_] = {ip.to, udp.to};
+    } else if (!interface_.owns(ip.to) || udp.to < interface_.port ||
+               udp.to >= interface_.port + interface_.ports) {
+        return FrameDrop::not_ours;
+    }
+    // An answer to such a sender would reach many hosts, or none.
+    if (!is_unicast(ip.from) || udp.from == 0) {
+        return FrameDrop::malformed;
+    }
+    if (rest.size() > max_datagram_bytes) {
+        counters_.oversized.add();
+        return {};
+    }
+    Datagram& datagram = received_[received_count_++];
+    datagram.from.ip = ip.from;
+    datagram.from.port = udp.from;
+    datagram.bytes = rest;
+    return {};
+}
+
+/// All that is not a sound UDP packet for our card. It is rare, so it is read again from the start.
+[[gnu::noinline]] FrameFault EthernetTransport::take_other(const ReceivedFrame& frame) {
+    MutableBytes rest = frame.bytes;
+    LinkHeader link;
+    link.read(rest);
+    if (link.type == EtherType::arp) {
+        return control_.receive_arp(rest, now_);
+    }
+    const bool v4 = link.type == EtherType::ipv4;
+    if (!v4 && link.type != EtherType::ipv6) {
+        return FrameDrop::not_ours;
+    }
+    IpHeader ip;
+    if (const FrameFault fault = v4 ? ip.read_ipv4(rest, frame.verified) : ip.read_ipv6(rest)) {
+        return fault;
+    }
+    if (ip.protocol != (v4 ? IpProtocol::icmp : IpProtocol::icmpv6)) {
+        return FrameDrop::not_ours;
+    }
+    return control_.receive_icmp(link, ip, rest, now_);
+}
+
+MutableBytes EthernetTransport::prepare() {
+    const MutableBytes buffer = queue_->prepare();
+    prepared_ = buffer.empty() ? scratch_.data() : &buffer[payload_offset];
+    return {prepared_, max_datagram_bytes};
+}
+
+void EthernetTransport::send(const Address& to, std::size_t size) {
+    send_from(family_of(to.ip).own, to, size);
+}
+
+void EthernetTransport::send_from(const Address& from, const Address& to, std::size_t size) {
+    require(prepared_ != nullptr && size <= max_datagram_bytes, "a datagram is prepared, and fits");
+    const Family& family = family_of(to.ip);
+    if (family.subnet && family.subnet->is_on_link(to.ip)) {
+        send_to_neighbour(from, to, to.ip, size);
+    } else if (family.gateway) [[likely]] {
+        emit(from, to, *family.gateway, size);
+    } else if (family.subnet && family.subnet->gateway) {
+        send_to_neighbour(from, to, *family.subnet->gateway, size);
+    } else {
+        lose(FrameDrop::no_route);
+    }
+    prepared_ = nullptr;
+}
+
+void EthernetTransport::emit(const Address& from, const Address& to, const MacAddress& mac,
+                             std::size_t size) {
+    if (prepared_ == scratch_.data()) [[unlikely]] {
+        lose(FrameDrop::pool_empty);
+        return;
+    }
+    const IpHeader ip{from.ip, to.ip, IpProtocol::udp};
+    const MutableBytes datagram =
+        UdpHeader{from.port, to.port}.write_before({prepared_, size}, ip, offloaded_);
+    const MutableBytes packet = ip.write_before(datagram, offloaded_);
+    const MutableBytes frame =
+        LinkHeader{mac, mac_, interface_.vlan, ip.ether_type()}.write_before(packet);
+    const ChecksumRequest request{static_cast<std::uint8_t>(frame.size() - packet.size()),
+                                  static_cast<std::uint8_t>(packet.size() - datagram.size())};
+    queue_->send(frame, offloaded_ ? request : ChecksumRequest{});
+}
+
+[[gnu::noinline]] void EthernetTransport::send_to_neighbour(const Address& from, const Address& to,
+                                                            const Ip& neighbour, std::size_t size) {
+    if (const std::optional<MacAddress> mac = neighbours_.find(neighbour)) {
+        emit(from, to, *mac, size);
+        if (neighbours_.claim_refresh(neighbour, now_)) {
+            control_.solicit(neighbour, now_);
+        }
+        return;
+    }
+    const bool asked = std::ranges::count(waiting_, neighbour, &Waiting::neighbour) > 0;
+    if (waiting_.size() < max_waiting) {
+        waiting_.push_back({from, to, neighbour, now_, size});
+        std::copy_n(prepared_, size, waiting_.back().bytes.begin());
+    } else {
+        lose(FrameDrop::no_neighbour);
+    }
+    if (!asked) {
+        control_.solicit(neighbour, now_);
+    }
+}
+
+void EthernetTransport::retry_waiting() {
+    std::erase_if(waiting_, [&](const Waiting& held) {
+        const std::optional<MacAddress> mac = neighbours_.find(held.neighbour);
+        const bool expired = now_ - held.since >= max_wait;
+        if (mac) {
+            std::copy_n(held.bytes.begin(), held.size, prepare().begin());
+            emit(held.from, held.to, *mac, held.size);
+        } else if (expired) {
+            lose(FrameDrop::no_neighbour);
+        }
+        return mac || expired;
+    });
+}
+
+void EthernetTransport::flush() {
+    now_ = clock_.now();
+    for (Family& family : families_) {
+        if (family.subnet && family.subnet->gateway) {
+            family.gateway = neighbours_.find(*family.subnet->gateway);
+        }
+    }
+    retry_waiting();
+    lose(FrameDrop::ring_full, queue_->flush());
+    if (now_ >= next_upkeep_) {
+        next_upkeep_ = now_ + upkeep_interval;
+        keep_in_touch();
+    }
+}
+
+void EthernetTransport::keep_in_touch() {
+    if (announcements_left_ > 0) {
+        control_.announce();
+    }
+    for (const Family& family : families_) {
+        if (family.subnet && family.subnet->gateway &&
+            neighbours_.claim_refresh(*family.subnet->gateway, now_)) {
+            control_.solicit(*family.subnet->gateway, now_);
+        }
+    }
+    for (const Waiting& held : waiting_) {
+        if (&held == &*std::ranges::find(waiting_, held.neighbour, &Waiting::neighbour)) {
+            control_.solicit(held.neighbour, now_);
+        }
+    }
+    // A link that is not up yet refuses these. That loses nothing, since they will be sent again.
+    if (queue_->flush() == 0 && announcements_left_ > 0) {
+        --announcements_left_;
+    }
+}
+
+void EthernetTransport::lose(FrameDrop reason, std::size_t count) {
+    counters_.dropped(reason).add(count);
+    counters_.send_failures.add(count);
+}
+
+}  // namespace tactus

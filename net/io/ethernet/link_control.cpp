@@ -1,0 +1,255 @@
+#include <tactus/net/io/ethernet/link_control.hpp>
+
+namespace tactus {
+namespace {
+
+namespace arp {
+/// For Ethernet and IPv4, up to the low byte of the operation.
+constexpr std::array<std::uint8_t, 7> preamble{0, 1, 8, 0, 6, 4, 0};
+constexpr std::uint8_t request = 1;
+constexpr std::uint8_t reply = 2;
+
+// Offsets.
+constexpr std::size_t operation = 7;
+constexpr std::size_t sender_mac = 8;
+constexpr std::size_t sender_ip = 14;
+constexpr std::size_t target_mac = 18;
+constexpr std::size_t target_ip = 24;
+constexpr std::size_t size = 28;
+}  // namespace arp
+
+namespace icmp {
+constexpr std::size_t header_bytes = 8;
+constexpr std::uint8_t echo_reply = 0;
+constexpr std::uint8_t echo_request = 8;
+constexpr std::uint8_t echo_request_v6 = 128;
+constexpr std::uint8_t echo_reply_v6 = 129;
+}  // namespace icmp
+
+namespace discovery {
+constexpr std::uint8_t solicitation = 135;
+constexpr std::uint8_t advertisement = 136;
+constexpr std::uint8_t solicited_flag = 0x40;
+constexpr std::uint8_t override_flag = 0x20;
+
+/// No router forwards a packet and leaves it this, so it proves that the sender is on the link.
+constexpr std::uint8_t hop_limit = 255;
+constexpr Ip all_nodes{0xff, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
+
+// Offsets.
+constexpr std::size_t flags = 4;
+constexpr std::size_t target = 8;
+constexpr std::size_t options = 24;
+constexpr std::size_t option_unit = 8;
+
+/// A solicitation gives its source's hardware address, and an advertisement its target's.
+std::uint8_t mac_option(std::uint8_t type) {
+    return type == solicitation ? 1 : 2;
+}
+
+/// Returns false if the options are malformed.
+bool find_mac(Bytes message, std::optional<MacAddress>& mac) {
+    for (Bytes rest = message.subspan(options); !rest.empty();) {
+        const std::size_t size = rest.size() < option_unit ? 0 : rest[1] * option_unit;
+        if (size == 0 || size > rest.size()) {
+            return false;
+        }
+        if (rest[0] == mac_option(message[0])) {
+            mac = load<MacAddress>(&rest[2]);
+        }
+        rest = rest.subspan(size);
+    }
+    return true;
+}
+
+Ip group_of(const Ip& ip) {
+    return {0xff, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0xff, ip[13], ip[14], ip[15]};
+}
+
+MacAddress mac_of(const Ip& group) {
+    return {0x33, 0x33, group[12], group[13], group[14], group[15]};
+}
+
+IpHeader header(const Ip& from, const Ip& to) {
+    return {from, to, IpProtocol::icmpv6, hop_limit};
+}
+}  // namespace discovery
+
+PartialSum icmp_sum(const IpHeader& ip, Bytes message) {
+    return sum_of(message) + (is_ipv4(ip.to) ? 0 : ip.pseudo_sum(message.size()));
+}
+
+}  // namespace
+
+LinkControl::LinkControl(const Interface& interface, const MacAddress& mac, Neighbours& neighbours,
+                         FrameQueue& queue)
+    : interface_(interface), mac_(mac), neighbours_(neighbours), queue_(queue) {}
+
+void LinkControl::learn(const Ip& ip, const MacAddress& mac, bool may_add, Instant now) {
+    const std::optional<Subnet>& subnet = interface_.subnet_for(ip);
+    if (subnet && is_unicast(ip) && !is_multicast(mac) && !interface_.owns(ip)) {
+        neighbours_.learn(ip, mac, may_add && subnet->is_on_link(ip), now);
+    }
+}
+
+FrameFault LinkControl::receive_arp(Bytes message, Instant now) {
+    if (message.size() < arp::size || !std::ranges::equal(message.first(7), arp::preamble)) {
+        return FrameDrop::malformed;
+    }
+    const auto mac = load<MacAddress>(&message[arp::sender_mac]);
+    const Ip sender = load_ipv4(&message[arp::sender_ip]);
+    const Ip target = load_ipv4(&message[arp::target_ip]);
+    // Whoever it is for, it may tell of a known neighbour's move, as when a gateway fails over.
+    learn(sender, mac, interface_.owns(target), now);
+    if (!interface_.owns(target) || interface_.owns(sender) || is_multicast(mac)) {
+        return FrameDrop::not_ours;
+    }
+    if (message[arp::operation] != arp::request) {
+        return {};
+    }
+    return answers_.allow(allowance, now) ? send_arp(arp::reply, target, mac, sender)
+                                          : FrameDrop::rate_limited;
+}
+
+FrameFault LinkControl::receive_icmp(const LinkHeader& link, const IpHeader& ip, Bytes message,
+                                     Instant now) {
+    if (message.size() < icmp::header_bytes || is_multicast(link.from)) {
+        return FrameDrop::malformed;
+    }
+    if (!is_intact(icmp_sum(ip, message))) {
+        return FrameDrop::bad_checksum;
+    }
+    const bool v4 = is_ipv4(ip.to);
+    const std::uint8_t type = message[0];
+    if (type == (v4 ? icmp::echo_request : icmp::echo_request_v6)) {
+        return receive_ping(link, ip, message, now);
+    }
+    if (!v4 && (type == discovery::solicitation || type == discovery::advertisement)) {
+        return receive_discovery(link, ip, message, now);
+    }
+    return FrameDrop::not_ours;
+}
+
+FrameFault LinkControl::receive_ping(const LinkHeader& link, const IpHeader& ip, Bytes message,
+                                     Instant now) {
+    if (!interface_.owns(ip.to) || !is_unicast(ip.from) || is_multicast(link.to) ||
+        message.size() > FrameQueue::buffer_bytes - max_header_bytes) {
+        return FrameDrop::not_ours;
+    }
+    if (!pings_.allow(allowance, now)) {
+        return FrameDrop::rate_limited;
+    }
+    const MutableBytes reply = prepare(message.size());
+    if (reply.empty()) {
+        return FrameDrop::pool_empty;
+    }
+    reply[0] = is_ipv4(ip.to) ? icmp::echo_reply : icmp::echo_reply_v6;
+    std::ranges::copy(message.subspan(4), reply.begin() + 4);
+    return send_icmp(reply, {ip.to, ip.from, ip.protocol}, link.from);
+}
+
+FrameFault LinkControl::receive_discovery(const LinkHeader& link, const IpHeader& ip, Bytes message,
+                                          Instant now) {
+    using namespace discovery;
+    std::optional<MacAddress> mac;
+    if (message.size() < options || ip.hop_limit != hop_limit || message[1] != 0 ||
+        !find_mac(message, mac) || is_ipv4(load<Ip>(&message[target]))) {
+        return FrameDrop::malformed;
+    }
+    const Ip subject = load<Ip>(&message[target]);
+    if (message[0] == advertisement) {
+        const bool insists = (message[flags] & override_flag) != 0;
+        if (mac && (insists || neighbours_.find(subject).value_or(*mac) == *mac)) {
+            learn(subject, *mac, interface_.owns(ip.to), now);
+        }
+        return {};
+    }
+    if (!interface_.owns(subject)) {
+        return FrameDrop::not_ours;
+    }
+    if (mac) {
+        learn(ip.from, *mac, true, now);
+    }
+    if (!answers_.allow(allowance, now)) {
+        return FrameDrop::rate_limited;
+    }
+    // A host with no address yet is checking that ours is free. It is not.
+    if (!is_unicast(ip.from)) {
+        return send_discovery(advertisement, override_flag, subject, header(subject, all_nodes),
+                              mac_of(all_nodes));
+    }
+    return send_discovery(advertisement, solicited_flag | override_flag, subject,
+                          header(subject, ip.from), link.from);
+}
+
+void LinkControl::solicit(const Ip& neighbour, Instant now) {
+    using namespace discovery;
+    const std::optional<Subnet>& subnet = interface_.subnet_for(neighbour);
+    if (!subnet || !questions_.allow(allowance, now)) {
+        return;
+    }
+    if (is_ipv4(neighbour)) {
+        send_arp(arp::request, subnet->ip, broadcast_mac, neighbour);
+    } else {
+        const Ip group = group_of(neighbour);
+        send_discovery(solicitation, 0, neighbour, header(subnet->ip, group), mac_of(group));
+    }
+}
+
+void LinkControl::announce() {
+    using namespace discovery;
+    if (const std::optional<Subnet>& own = interface_.ipv4) {
+        send_arp(arp::request, own->ip, broadcast_mac, own->ip);
+    }
+    if (const std::optional<Subnet>& own = interface_.ipv6) {
+        send_discovery(advertisement, override_flag, own->ip, header(own->ip, all_nodes),
+                       mac_of(all_nodes));
+    }
+}
+
+MutableBytes LinkControl::prepare(std::size_t size) {
+    const MutableBytes buffer = queue_.prepare();
+    const MutableBytes room = buffer.empty() ? buffer : buffer.subspan(max_header_bytes, size);
+    std::ranges::fill(room, 0);
+    return room;
+}
+
+FrameFault LinkControl::send_arp(std::uint8_t operation, const Ip& own, const MacAddress& to,
+                                 const Ip& target) {
+    const MutableBytes message = prepare(arp::size);
+    if (message.empty()) {
+        return FrameDrop::pool_empty;
+    }
+    store(message.data(), arp::preamble);
+    message[arp::operation] = operation;
+    store(&message[arp::sender_mac], mac_);
+    store_ipv4(&message[arp::sender_ip], own);
+    store(&message[arp::target_mac], operation == arp::reply ? to : MacAddress{});
+    store_ipv4(&message[arp::target_ip], target);
+    queue_.send(LinkHeader{to, mac_, interface_.vlan, EtherType::arp}.write_before(message), {});
+    return {};
+}
+
+FrameFault LinkControl::send_discovery(std::uint8_t type, std::uint8_t flags, const Ip& target,
+                                       const IpHeader& ip, const MacAddress& to) {
+    const MutableBytes message = prepare(discovery::options + discovery::option_unit);
+    if (message.empty()) {
+        return FrameDrop::pool_empty;
+    }
+    message[0] = type;
+    message[discovery::flags] = flags;
+    store(&message[discovery::target], target);
+    message[discovery::options] = discovery::mac_option(type);
+    message[discovery::options + 1] = 1;
+    store(&message[discovery::options + 2], mac_);
+    return send_icmp(message, ip, to);
+}
+
+FrameFault LinkControl::send_icmp(MutableBytes message, const IpHeader& ip, const MacAddress& to) {
+    store(&message[2], checksum_for(icmp_sum(ip, message)));
+    const LinkHeader link{to, mac_, interface_.vlan, ip.ether_type()};
+    queue_.send(link.write_before(ip.write_before(message)), {});
+    return {};
+}
+
+}  // namespace tactus

@@ -1,0 +1,41 @@
+// A server's place on the network, by whichever back end: sockets, or a card of its own.
+#pragma once
+
+#include <tactus/net/io/make_transport.hpp>
+#include <tactus/net/io/socket_group.hpp>
+
+namespace tactus {
+
+class DpdkLink;
+
+/// It must outlive its transports.
+class Network {
+public:
+    /// With `steer`, each datagram should go straight to the shard that it names. Throws
+    /// std::runtime_error, with advice, if the address or the card cannot be had.
+    Network(const Address& udp, int shards, bool steer, const TransportOptions& options);
+    ~Network();
+
+    /// Call it on the shard's thread. Throws as `make_transport` does.
+    MadeTransport transport_for(int shard, TransportCounters& counters);
+
+    /// Where shard 0 listens: one address, or under DPDK one for each family.
+    const std::vector<Address>& addresses() const { return addresses_; }
+
+    /// What to add to a port of shard 0's to reach this shard.
+    int port_offset(int shard) const { return has_port_per_shard() ? shard : 0; }
+    bool has_port_per_shard() const { return link_ && options_.dpdk.port_per_shard; }
+
+    /// Only under DPDK. May block.
+    std::optional<NicStatus> nic_status() const;
+
+private:
+    void open_link(const Address& udp, int shards, bool steer);
+
+    TransportOptions options_;
+    std::vector<Address> addresses_;
+    std::optional<SocketGroup> sockets_;
+    std::unique_ptr<DpdkLink> link_;
+};
+
+}  // namespace tactus
