@@ -19,8 +19,13 @@ bool add_rule(std::uint16_t port, std::uint16_t queue, rte_flow_item_type family
     const std::array<std::uint8_t, 2> word{0, static_cast<std::uint8_t>(queue)};
     const std::array<std::uint8_t, 2> word_mask{0, 0xff};
     const rte_flow_item_raw payload{.relative = 1, .length = 2, .pattern = word.data()};
-    rte_flow_item_raw payload_mask = rte_flow_item_raw_mask;
-    payload_mask.pattern = word_mask.data();
+    const rte_flow_item_raw payload_mask{.relative = 1,
+                                         .search = 1,
+                                         .reserved = 0x3fffffff,
+                                         .offset = -1,
+                                         .limit = 0xffff,
+                                         .length = 0xffff,
+                                         .pattern = word_mask.data()};
 
     std::vector<rte_flow_item> pattern{{.type = RTE_FLOW_ITEM_TYPE_ETH}};
     if (options.vlan != 0) {
