@@ -11,6 +11,9 @@ constexpr Duration keep_alive = 25ms;
 /// The server forgets an accepted handshake that it hears no more of, so start again before that.
 constexpr Duration first_answer_patience = 3s;
 
+/// After this much silence the ticket's other routes are asked where the match is.
+constexpr Duration ask_around_after = 1s;
+
 /// A longer gap between two calls means that the process was not running, and so not trying.
 constexpr Duration suspension = 1s;
 
@@ -39,7 +42,17 @@ Client::Client(const GameType& game, std::string_view ticket, ClientOptions opti
 }
 
 void Client::start_handshake(Instant now) {
-    handshaker_.emplace(ticket_, game_.build_id, options_.cipher, now);
+    handshaker_.emplace(ticket_, game_.build_id, options_.cipher, now,
+                        Whereabouts{.epoch = welcome_.epoch,
+                                    .quiet = link_ ? std::optional(link_->server) : std::nullopt,
+                                    .follows_redirects = options_.follows_redirects});
+}
+
+/// The first route is the host's. The rest are fallbacks, which stay.
+void Client::note_host(const Route& route) {
+    if (std::ranges::count(ticket_.routes, route) == 0) {
+        ticket_.routes.front() = route;
+    }
 }
 
 void Client::close(DisconnectReason reason) {
@@ -57,11 +70,13 @@ void Client::lose_link(const Farewell& farewell, Instant now) {
         close(farewell.reason);
         return;
     }
-    if (farewell.reason == DisconnectReason::moved && farewell.epoch >= welcome_.epoch &&
-        options_.follows_redirects) {
-        std::erase(ticket_.routes, farewell.route);
-        ticket_.routes.insert(ticket_.routes.begin(), farewell.route);
-        ticket_.routes.resize(std::min(ticket_.routes.size(), Ticket::max_routes));
+    if (farewell.reason == DisconnectReason::moved && link_ && farewell.epoch >= welcome_.epoch) {
+        const Route there = destination_of(farewell, link_->server);
+        if (options_.follows_redirects || there.address == link_->server.address) {
+            note_host(there);
+            std::iter_swap(ticket_.routes.begin(), std::ranges::find(ticket_.routes, there));
+            welcome_.epoch = farewell.epoch;
+        }
     }
     if (!farewell.token.empty()) {
         ticket_.token.assign(farewell.token.begin(), farewell.token.end());
@@ -70,16 +85,20 @@ void Client::lose_link(const Farewell& farewell, Instant now) {
         }
         welcome_.epoch = 0;
     }
+    drop_link(farewell.reason, now);
+    start_handshake(now);
+}
+
+void Client::drop_link(DisconnectReason reason, Instant now) {
     if (link_ && link_->has_been_answered) {
         give_up_at_ = now + welcome_.seat_hold + options_.reconnect_grace;
-        reason_ = farewell.reason;
+        reason_ = reason;
     }
     if (stage_) {
         stage_->release_all_events();
     }
     link_.reset();
     state_ = stage_ ? ClientState::reconnecting : ClientState::connecting;
-    start_handshake(now);
 }
 
 void Client::check_silence(Instant now) {
@@ -89,8 +108,13 @@ void Client::check_silence(Instant now) {
     if (link_) {
         const Duration patience =
             link_->has_been_answered ? welcome_.timeout : first_answer_patience;
-        if (now - link_->connection.heard_at() > patience) {
+        const Duration silence = now - link_->connection.heard_at();
+        if (silence > patience) {
             lose_link({DisconnectReason::timed_out}, now);
+        } else if (silence < ask_around_after) {
+            handshaker_.reset();
+        } else if (!handshaker_) {
+            start_handshake(now);
         }
     } else if (handshaker_ && now > give_up_at_) {
         close(reason_ == DisconnectReason::unknown ? DisconnectReason::no_answer : reason_);
@@ -125,25 +149,28 @@ void Client::finish_handshake(Instant now) {
 
 void Client::open_link(const Handshaker::Accepted& accepted, Instant now) {
     const Welcome& welcome = accepted.welcome;
-    if (welcome.epoch < welcome_.epoch) {
-        // This host has not yet learnt that the match was taken from it.
-        std::ranges::rotate(ticket_.routes, std::ranges::find(ticket_.routes, accepted.route) + 1);
-        start_handshake(now);
-        return;
-    }
+
     if (welcome.map_bytes == 0 || welcome.map_bytes > max_transfer_bytes || welcome.step < Step{} ||
         welcome.step.number > max_step_number) {
         close(DisconnectReason::protocol_error);
         return;
     }
+    if (link_) {
+        drop_link(DisconnectReason::moved, now);
+    }
+    note_host(accepted.route);
     handshaker_.reset();
     welcome_ = welcome;
     link_ = std::make_unique<Link>();
-    link_->server = accepted.route.address;
+    link_->server = accepted.route;
     link_->connection.start(Side::client, accepted.keys, welcome.connection, now,
                             options_.first_packet_number);
-    link_->commands.reset(static_cast<std::uint16_t>(options_.first_packet_number));
-    link_->events.reset(static_cast<std::uint16_t>(options_.first_packet_number));
+    link_->resumes = welcome.streams != ConnectionId{} && welcome.streams == streams_.name;
+    if (!link_->resumes) {
+        streams_.name = welcome.connection;
+        streams_.commands.reset(static_cast<std::uint16_t>(options_.first_packet_number));
+        streams_.events.reset(static_cast<std::uint16_t>(options_.first_packet_number));
+    }
     state_ = stage_ ? ClientState::reconnecting : ClientState::loading;
 
     const auto cached = options_.maps->find(welcome.map_hash);
@@ -236,15 +263,15 @@ void Client::take_snapshot(const OpenedPacket& packet, const std::optional<Echo>
 
 void Client::take_stream(const Frames& frames, Instant now) {
     if (frames.segment_ack) {
-        link_->commands.acknowledge(*frames.segment_ack);
+        streams_.commands.acknowledge(*frames.segment_ack);
     }
     if (frames.segment) {
-        link_->events.take(*frames.segment);
+        streams_.events.take(*frames.segment);
     }
-    for (std::optional<Bytes> event; (event = link_->events.front()); link_->events.pop()) {
+    for (std::optional<Bytes> event; (event = streams_.events.front()); streams_.events.pop()) {
         stats_.decode_errors += stage_->queue_event(*event) ? 0 : 1;
     }
-    if (link_->events.is_broken()) {
+    if (streams_.events.is_broken()) {
         lose_link({DisconnectReason::protocol_error}, now);
     }
 }
@@ -274,7 +301,7 @@ bool Client::send_command(int type, const void* command) {
     std::array<std::uint8_t, max_type_index_bytes + max_message_bytes> buffer;
     ByteWriter encoded(buffer);
     encode_message(game_.commands, type, command, encoded);
-    return state_ == ClientState::playing && link_->commands.push(encoded.written());
+    return state_ == ClientState::playing && streams_.commands.push(encoded.written());
 }
 
 std::optional<AnyEvent> Client::poll_event() {
@@ -321,15 +348,16 @@ Instant Client::next_update(Instant now) const {
         return stage_->next_step_at(now);
     }
     // Answers are read at each update, so a handshake is only as quick as these are frequent.
-    return now + 10ms;
+    return now + (reason_ == DisconnectReason::moved ? 2ms : 10ms);
 }
 
 void Client::send(DatagramSink& sink, int fresh_inputs, Instant now) {
     Link& link = *link_;
     const bool playing = state_ == ClientState::playing;
-    Frames frames{.segment = link.commands.next(),
-                  .segment_ack = link.events.acknowledgement(),
+    Frames frames{.segment = streams_.commands.next(),
+                  .segment_ack = streams_.events.acknowledgement(),
                   .ready = !playing && !link.download,
+                  .resume = link.resumes && !link.has_been_answered,
                   .path_response = std::exchange(link.challenge, std::nullopt)};
     if (link.download) {
         frames.chunk_ack = link.download->acknowledgement();
@@ -350,7 +378,7 @@ void Client::send(DatagramSink& sink, int fresh_inputs, Instant now) {
         stage_->write_inputs(fresh_inputs, now, packet);
     }
     const std::size_t size = link.connection.seal(packet, now);
-    sink.send(link.server, size);
+    sink.send(link.server.address, size);
     link.owes_packet = false;
     ++stats_.packets_sent;
     stats_.input_packets_sent += frames.body ? 1 : 0;
@@ -362,7 +390,7 @@ void Client::leave(DatagramSink& sink, Instant now) {
     for (int copy = 0; link_ && copy < 3; ++copy) {
         ByteWriter packet = link_->connection.begin(sink.prepare(), now);
         Frames{.close = Farewell{DisconnectReason::left}}.write(Side::client, packet);
-        sink.send(link_->server, link_->connection.seal(packet, now));
+        sink.send(link_->server.address, link_->connection.seal(packet, now));
     }
     if (state_ != ClientState::closed) {
         close(DisconnectReason::left);

@@ -71,16 +71,22 @@ public:
     ReceivedWorld& received() { return stage_->received(); }
 
 private:
+    /// They outlast a connection, for a server that has kept its ends of them.
+    struct Streams {
+        ConnectionId name;
+        StreamSender commands{max_stream_buffer_bytes};
+        StreamReceiver events{max_type_index_bytes + max_message_bytes};
+    };
+
     /// All that lasts as long as one connection.
     struct Link {
         Connection connection;
-        Address server;
-        StreamSender commands{max_stream_buffer_bytes};
-        StreamReceiver events{max_type_index_bytes + max_message_bytes};
+        Route server;
         std::optional<TransferReceiver> download;
         std::unique_ptr<Stage> first_stage;  ///< Moves to `stage_` with its first snapshot.
         std::optional<std::uint64_t> challenge;
         std::optional<std::uint64_t> newest_snapshot;  ///< Its packet's number.
+        bool resumes = false;
         bool has_been_answered = false;
         bool owes_packet = true;
     };
@@ -89,6 +95,8 @@ private:
     void finish_handshake(Instant now);
     void open_link(const Handshaker::Accepted& accepted, Instant now);
     void lose_link(const Farewell& farewell, Instant now);
+    void drop_link(DisconnectReason reason, Instant now);
+    void note_host(const Route& route);
     void close(DisconnectReason reason);
     void check_silence(Instant now);
 
@@ -112,9 +120,10 @@ private:
     Instant give_up_at_;
     Instant checked_at_;
     std::optional<Instant> last_snapshot_at_;
-    std::optional<Handshaker> handshaker_;
+    std::optional<Handshaker> handshaker_;  ///< Beside a link, while that is quiet.
     std::deque<AnyEvent> events_;
     std::unique_ptr<Link> link_;
+    Streams streams_;
     std::unique_ptr<Stage> stage_;
 };
 

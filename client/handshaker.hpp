@@ -1,10 +1,30 @@
 // The client's side of the handshake: from a ticket to keys, or to the reason why not.
+//
+// It tries the ticket's first route, and each further one a little later, and goes on with all of
+// them until one accepts. So a dead host, or one that points to where the match once was, cannot
+// keep it from a fallback that knows better.
 #pragma once
+
+#include <optional>
+#include <vector>
 
 #include <tactus/core/datagram_sink.hpp>
 #include <tactus/net/protocol/handshake.hpp>
 
 namespace tactus {
+
+/// What a client already knows of where its match is.
+struct Whereabouts {
+    std::uint32_t epoch = 0;  ///< A host with a lower one has lost the match, and is passed over.
+    /// The route of a connection that has gone quiet. It is left alone unless the match is said
+    /// to have been restored there.
+    std::optional<Route> quiet{};
+    /// Whether to go to addresses that are not on the ticket.
+    bool follows_redirects = true;
+};
+
+/// Where `moved`, heard on the route `from`, points.
+Route destination_of(const Farewell& moved, const Route& from);
 
 class Handshaker {
 public:
@@ -14,8 +34,9 @@ public:
         Route route;
     };
 
-    /// Tries the ticket's routes in turn, round and round. The ticket must outlive it.
-    Handshaker(const Ticket& ticket, std::uint64_t build_id, Cipher cipher, Instant now);
+    /// The ticket must outlive it.
+    Handshaker(const Ticket& ticket, std::uint64_t build_id, Cipher cipher, Instant now,
+               const Whereabouts& known = {});
 
     /// Sends whatever is due.
     void update(DatagramSink& sink, Instant now);
@@ -24,28 +45,38 @@ public:
     bool receive(MutableBytes packet, Instant now);
 
     const std::optional<Accepted>& accepted() const { return accepted_; }
+    /// For good: a redirect is followed, and `unknown_match` counts once every route has said it.
     const std::optional<Farewell>& refused() const { return refused_; }
 
 private:
     /// One Hello. It is repeated byte for byte, so the server makes one connection of it.
     struct Greeting {
-        std::size_t route;
         Cookie cookie;
         std::vector<std::uint8_t> packet;
         Attempt attempt;
         NoiseHandshake noise;
     };
 
+    /// The handshake on one route.
+    struct Approach {
+        Route route;
+        Instant send_at;
+        std::optional<Greeting> greeting{};
+        Instant greeted_at{};
+        bool has_begun = false;
+        bool lacks_the_match = false;
+    };
+
     bool receive_cookie(const CookieReply& reply, Instant now);
+    bool receive_answer(std::size_t index, MutableBytes packet, Instant now);
+    void follow(const Route& to, std::uint32_t epoch, Instant now);
 
     const Ticket& ticket_;
     std::uint64_t build_id_;
     Cipher cipher_;
+    Whereabouts known_;
     std::uint64_t first_nonce_ = secure_random<std::uint64_t>();  ///< Route n knocks with this + n.
-    std::size_t route_ = 0;
-    Instant move_on_at_;
-    Instant resend_at_;
-    std::optional<Greeting> greeting_;
+    std::vector<Approach> approaches_;
     std::optional<Accepted> accepted_;
     std::optional<Farewell> refused_;
 };

@@ -43,6 +43,8 @@ constexpr auto play_counters = std::to_array<PlayCounter>({
     {"connections", &PlayCounters::connections, "First connections to a seat."},
     {"reconnections", &PlayCounters::reconnections, "Later connections to a seat."},
     {"address_changes", &PlayCounters::address_changes, "Connections that moved to a new address."},
+    {"history_dropped", &PlayCounters::history_dropped,
+     "History entries for which a match's journal had no room."},
 });
 
 class Families {

@@ -50,6 +50,20 @@ inline constexpr std::size_t max_transfer_bytes = std::size_t{16} << 20;
 /// start-up.
 inline constexpr std::size_t max_luggage_bytes = 256;
 
+/// One encoded outbox message or instruction. A larger struct stops the program at start-up.
+inline constexpr std::size_t max_backend_message_bytes = 1024;
+
+/// A match's result, encoded. A larger struct stops the program at start-up.
+inline constexpr std::size_t max_outcome_bytes = 16384;
+
+/// Outbox messages in one step: one for each player and a few more. Past it `post` returns false.
+constexpr int max_posts_per_step(int seats) {
+    return seats + 16;
+}
+
+/// Instructions that wait for their step, encoded. Past it the backend is told to try again.
+inline constexpr std::size_t max_waiting_instruction_bytes = 4096;
+
 /// A player's name in UTF-8. A ticket request with a longer one is refused.
 inline constexpr std::size_t max_player_name_bytes = 64;
 

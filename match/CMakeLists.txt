@@ -1,5 +1,5 @@
 tactus_layer(match PORTABLE
-    SOURCES fair_play.cpp governor.cpp match_outlet.cpp input_buffer.cpp match.cpp match_clock.cpp match_receive.cpp
-            replication.cpp roster.cpp
-            session.cpp
+    SOURCES fair_play.cpp governor.cpp input_buffer.cpp journal.cpp match.cpp match_checkpoint.cpp
+            match_clock.cpp match_journal.cpp match_outlet.cpp match_receive.cpp replication.cpp
+            roster.cpp saved_roster.cpp session.cpp
     USES sim protocol)

@@ -1,4 +1,5 @@
 #include <tactus/match/input_buffer.hpp>
+#include <tactus/sim/input_batch.hpp>
 
 namespace tactus {
 
@@ -26,6 +27,43 @@ InputBuffer::Filled InputBuffer::fill(Frame& frame, Seat seat) {
     }
     std::memcpy(frame.input(seat), arrived.input(), type_->layout().size());
     return Filled::changed;
+}
+
+std::size_t InputBuffer::saved_room() const {
+    return seats_ * (steps_ + 2) * (3 + encoded_input_bytes(*type_));
+}
+
+void InputBuffer::save(const Frame& frame, Step last_run, Seat seat, ByteWriter& out) const {
+    const auto write = [&](Step step, const void* input, const View& view) {
+        const EncodedInput encoded = encode_input(*type_, step, input, view);
+        out.bytes(Bytes(encoded).first(encoded_input_bytes(*type_)));
+        out.u8(view.rejected ? 1 : 0);
+    };
+    write(last_run, frame.input(seat), frame.view(seat));
+    for (Step step = last_run + 1; has_room_for(step, last_run); ++step) {
+        if (const Entry& waiting = entry(step, seat); waiting.step == step) {
+            out.u16(step - last_run);
+            write(step, waiting.input(), waiting.view);
+        }
+    }
+    out.u16(0);
+}
+
+void InputBuffer::restore(Frame& frame, Step last_run, Seat seat, ByteReader& in) {
+    const auto read = [&](Step step, void* input, View& view) {
+        if (!decode_input(*type_, step, in.bytes(encoded_input_bytes(*type_)), input, view)) {
+            in.fail();
+        }
+        view.rejected = in.u8() != 0;
+    };
+    read(last_run, frame.input(seat), frame.view(seat));
+    for (int ahead = in.u16(); ahead > 0; ahead = in.u16()) {
+        // This host's buffer may be the shorter. Then the farthest inputs are read and not kept.
+        const Step step = last_run + ahead;
+        Entry& waiting = entry(last_run + std::min<std::int64_t>(ahead, steps_), seat);
+        read(step, waiting.input(), waiting.view);
+        waiting.step = step;
+    }
 }
 
 void InputBuffer::clear(Frame& frame, Seat seat) {

@@ -30,9 +30,10 @@ public:
     }
 
     Entry& entry(Step step, Seat seat) {
-        const auto index =
-            static_cast<std::size_t>((step.number & (steps_ - 1)) * seats_ + seat.index);
-        return *reinterpret_cast<Entry*>(bytes_.data() + index * stride_);
+        return *reinterpret_cast<Entry*>(bytes_.data() + offset_of(step, seat));
+    }
+    const Entry& entry(Step step, Seat seat) const {
+        return *reinterpret_cast<const Entry*>(bytes_.data() + offset_of(step, seat));
     }
 
     void prefetch_entry(Step step, Seat seat) {
@@ -46,7 +47,17 @@ public:
     /// Puts the seat's controls at rest, and forgets what it had sent ahead.
     void clear(Frame& frame, Seat seat);
 
+    // For a match that moves: a seat's held controls, and its inputs for steps after `last_run`.
+    std::size_t saved_room() const;
+    void save(const Frame& frame, Step last_run, Seat seat, ByteWriter& out) const;
+    void restore(Frame& frame, Step last_run, Seat seat, ByteReader& in);
+
 private:
+    std::size_t offset_of(Step step, Seat seat) const {
+        return static_cast<std::size_t>((step.number & (steps_ - 1)) * seats_ + seat.index) *
+               stride_;
+    }
+
     const MessageType* type_;
     std::int64_t steps_;  ///< A power of two.
     int seats_;

@@ -16,14 +16,6 @@ constexpr Duration active_for = 3s;
 /// How far ahead of the coming tick an input may be. It covers a client whose ping has just fallen.
 constexpr Duration earliest_input = 400ms;
 
-std::size_t longest_command(const GameType& game) {
-    std::size_t longest = 0;
-    for (const MessageType& command : game.commands) {
-        longest = std::max(longest, command.max_bytes() + max_type_index_bytes);
-    }
-    return longest;
-}
-
 }  // namespace
 
 Match::Match(MatchPlan plan)
@@ -40,18 +32,27 @@ Match::Match(MatchPlan plan)
       inputs_(map(), settings().tick.max + earliest_input),
       frame_(map()),
       simulation_(map(), {plan_.uptime.step(map().rate()), {plan_.seed}, plan_.endless}),
-      replication_(plan_) {
+      replication_(plan_),
+      journal_(map(), plan_.keeps_journal) {
+    const GameType& game = map().game();
+    outcome_.reserve(game.outcome.max_bytes());
+    instructions_.reserve(game.instructions.empty() ? 0 : max_waiting_instruction_bytes);
     players_.reserve(map().seats());
     for (int index = 0; index < map().seats(); ++index) {
-        players_.push_back(
-            {PacketWindow{}, ViewJudge{},
-             Session(settings().connection.event_buffer_bytes, longest_command(map().game()))});
+        players_.push_back({PacketWindow{}, ViewJudge{},
+                            Session(settings().connection.event_buffer_bytes,
+                                    max_type_index_bytes + longest_of(game.commands))});
     }
 }
 
 void Match::start(MatchServices& services, Instant first_tick) {
     services_ = &services;
     clock_.start(world().step(), first_tick);
+    if (is_restored_) {
+        // Its players are waiting, so its first tick already has steps to run.
+        clock_.skip_ahead(interval());
+        take_up(first_tick);
+    }
 }
 
 void Match::retune(const MatchSettings& settings) {
@@ -94,7 +95,7 @@ Notice Match::notice(Notice::Kind kind, Seat seat) const {
 }
 
 std::optional<Tenancy> Match::reserve(const PlayerInfo& player, std::uint64_t serial, Instant now) {
-    if (status_ == Status::ended) {
+    if (status_ >= Status::ended || is_frozen_) {
         return {};
     }
     const Seat seat = roster_.reserve(player, serial, now + settings().connection.ticket_lifetime);
@@ -115,16 +116,24 @@ Welcome Match::welcome(Seat seat, ConnectionId id) const {
             .timeout = settings().connection.timeout,
             .seat_hold = settings().connection.seat_hold,
             .max_input_margin = settings().rewind.max_input_margin,
-            .max_extra_delay = settings().rewind.max_extra_delay};
+            .max_extra_delay = settings().rewind.max_extra_delay,
+            .streams = session(seat).streams()};
 }
 
-void Match::connect(Seat seat, const Connection& connection, const Address& address, Instant now) {
+void Match::connect(Seat seat, const Connection& connection, const Address& address, Instant now,
+                    bool resumes) {
+    Player& player = players_[seat.index];
+    if (resumes) {
+        player.steps_heard = PacketWindow{};
+        player.session.open(connection, address, map().compiled(), true);
+        replication_.restart(seat);
+        return;
+    }
     disconnect(seat, DisconnectReason::replaced, now);
     const bool returning = roster_[seat].has_connected;
-    Player& player = players_[seat.index];
     player.steps_heard = PacketWindow{};
     player.judge = returning ? player.judge : ViewJudge{};
-    player.session.open(connection, address, map().compiled());
+    player.session.open(connection, address, map().compiled(), false);
     replication_.restart(seat);
     roster_.connect(seat, next_step(now));
     ++players_connected_;
@@ -139,15 +148,17 @@ void Match::connect(Seat seat, const Connection& connection, const Address& addr
     (returning ? services_->counters.reconnections : services_->counters.connections).add();
     services_->notices.post(
         notice(returning ? Notice::Kind::reconnected : Notice::Kind::connected, seat));
+    note_session(returning ? JournalEntry::Kind::reconnected : JournalEntry::Kind::joined, seat);
     if (observer_ != nullptr) {
         observer_->connected(seat);
     }
 }
 
 void Match::disconnect(Seat seat, DisconnectReason reason, Instant now) {
-    if (!session(seat).is_open()) {
+    if (!session(seat).is_in_use()) {
         return;
     }
+    note_session(JournalEntry::Kind::disconnected, seat, reason);
     session(seat).close(*services_, {reason}, now);
     --players_connected_;
     services_->counters.disconnects[static_cast<int>(reason)].add();
@@ -176,18 +187,37 @@ void Match::release(Seat seat, DisconnectReason reason, Instant now) {
         services_->notices.post(told);
     }
     disconnect(seat, reason, now);
+    note_session(JournalEntry::Kind::left, seat, reason);
     roster_.release(seat, reason, next_step(now));
 }
 
 void Match::end(DisconnectReason reason, Instant now) {
+    if (status_ >= Status::ended) {
+        return;
+    }
     for (int index = 0; index < map().seats(); ++index) {
         release(seat_at(index), reason, now);
     }
+    settle_outcome();
+    note({.kind = JournalEntry::Kind::ended, .fields = outcome_, .reason = reason});
     status_ = Status::ended;
+    thaw();
+}
+
+bool Match::instruct(Bytes encoded) {
+    const std::size_t size = instructions_.size();
+    if (status_ >= Status::ended || size + 2 + encoded.size() > instructions_.capacity()) {
+        return false;
+    }
+    instructions_.resize(size + 2 + encoded.size());
+    ByteWriter out(MutableBytes(instructions_).subspan(size));
+    out.u16(encoded.size());
+    out.bytes(encoded);
+    return true;
 }
 
 bool Match::is_over() const {
-    return status_ == Status::ended && std::ranges::all_of(players_, [](const Player& player) {
+    return status_ >= Status::ended && std::ranges::all_of(players_, [](const Player& player) {
                return player.session.state() == Session::State::closed;
            });
 }
@@ -199,11 +229,18 @@ void Match::simulate(Instant now) {
         services_->notices.post(
             {.kind = Notice::Kind::stalled, .match = plan_.id, .skipped = tick.skipped});
     }
-    has_snapshot_ = status_ != Status::ended && tick.due > world().step();
-    while (has_snapshot_ && world().step() < tick.due) {
+    const Step before = world().step();
+    while (status_ < Status::ended && world().step() < tick.due) {
+        if (!journal_.has_room_for_a_step()) [[unlikely]] {
+            // Game time waits for the outbox to be emptied.
+            services_->counters.steps_skipped.add(tick.due - world().step());
+            clock_.skip_ahead(-map().rate().length(tick.due - world().step()));
+            break;
+        }
         run_step();
     }
-    if (status_ != Status::ended) {
+    has_snapshot_ = world().step() > before;
+    if (status_ < Status::ended) {
         keep_time(now);
         govern(now);
     }
@@ -243,14 +280,30 @@ void Match::run_step() {
             gather(seat_at(index));
         }
     }
+    gather_instruction();
     if (observer_ != nullptr) {
         observer_->before_step(frame_);
     }
+    services_->counters.running_step.set(frame_.step().number);
     simulation_.advance(frame_, *this);
+    if (world().header().finished) {
+        settle_outcome();
+    }
     services_->counters.steps.add();
     if (observer_ != nullptr) {
         observer_->after_step(world());
     }
+}
+
+void Match::gather_instruction() {
+    if (instructions_.empty()) [[likely]] {
+        return;
+    }
+    ByteReader waiting(instructions_);
+    if (!frame_.set_instruction(waiting.bytes(waiting.u16()))) {
+        services_->counters.drop(DropReason::invalid_command);
+    }
+    instructions_.erase(instructions_.begin(), instructions_.end() - std::ssize(waiting.rest()));
 }
 
 void Match::gather(Seat seat) {
@@ -267,8 +320,8 @@ void Match::gather(Seat seat) {
         return;
     }
     StreamReceiver& commands = player.session.commands();
-    const bool playing = player.session.state() == Session::State::playing;
-    const std::optional<Bytes> command = playing ? commands.front() : std::nullopt;
+    const std::optional<Bytes> command =
+        player.session.has_streams() ? commands.front() : std::nullopt;
     has_commands_[seat.index] = command.has_value();
     if (command) {
         if (frame_.add_command(seat, *command)) {
@@ -323,7 +376,7 @@ void Match::send(Instant now) {
         }
         has_sessions_ = true;
         prefetch_sends_after(index);
-        const auto fault = link.is_open() ? link.age(interval(), limits.timeout) : std::nullopt;
+        const auto fault = link.is_in_use() ? link.age(interval(), limits.timeout) : std::nullopt;
         if (fault && can_reconnect(*fault)) {
             hold(seat, *fault, now);
         } else if (fault) {

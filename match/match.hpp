@@ -4,6 +4,7 @@
 
 #include <tactus/match/fair_play.hpp>
 #include <tactus/match/input_buffer.hpp>
+#include <tactus/match/journal.hpp>
 #include <tactus/match/match_clock.hpp>
 #include <tactus/match/replication.hpp>
 #include <tactus/match/roster.hpp>
@@ -13,12 +14,19 @@
 
 namespace tactus {
 
+/// What a checkpoint is for. The numbers are stored.
+enum class Checkpoint : std::uint8_t {
+    recovery = 0,  ///< The world and the seats. Players come back as after any lost connection.
+    move = 1,      ///< Also the rewind history and all that is under way, so nothing is lost.
+};
+
 class Match final : private Outlet {
 public:
     enum class Status : std::uint8_t {
         lobby,  ///< Nobody has joined yet.
         active,
-        ended,  ///< Telling its players so.
+        ended,        ///< Telling its players so.
+        handed_over,  ///< Telling its players where it has gone. It goes on there.
     };
 
     explicit Match(MatchPlan plan);
@@ -32,14 +40,16 @@ public:
 
     // Seats.
 
-    /// None if the match is full or has ended.
+    /// None if the match is full, frozen or has ended.
     std::optional<Tenancy> reserve(const PlayerInfo& player, std::uint64_t serial, Instant now);
 
     std::optional<DisconnectReason> refusal(const Tenancy& tenancy) const;
     Welcome welcome(Seat seat, ConnectionId id) const;
 
     /// Gives the seat to a connection that has proved itself, in place of any that had it.
-    void connect(Seat seat, const Connection& connection, const Address& address, Instant now);
+    /// One that `resumes` the session's streams is the same player still: the game is not told.
+    void connect(Seat seat, const Connection& connection, const Address& address, Instant now,
+                 bool resumes = false);
 
     /// Takes the seat away, and with it every ticket for it.
     void release(Seat seat, DisconnectReason reason, Instant now);
@@ -48,9 +58,40 @@ public:
     /// the player has meanwhile lost their seat here.
     bool finish_travel(const Tenancy& from, const std::optional<Forwarding>& to, Instant now);
 
+    /// Lets the client follow a forwarding that was withheld.
+    void reveal_travel(const Tenancy& from);
+
     /// Disconnects everyone. The match is over once they have been told.
     void end(DisconnectReason reason, Instant now);
     bool is_over() const;
+
+    // The studio's backend.
+
+    /// Queues one of the game's instructions, encoded. False if too many are waiting.
+    bool instruct(Bytes encoded);
+    Journal& journal() { return journal_; }
+    const Journal& journal() const { return journal_; }
+
+    // Checkpoints and moves; in match_checkpoint.cpp.
+
+    /// The most that `save` writes. It never changes.
+    std::size_t checkpoint_room(Checkpoint kind) const;
+    std::size_t save(Checkpoint kind, MutableBytes room, Instant now) const;
+
+    /// For a new match, before `start`. It may allocate. After a problem the match is of no use.
+    std::optional<Problem> restore(Bytes saved);
+    bool is_restored() const { return is_restored_; }
+
+    /// Gives back a seat that was reserved after the checkpoint was made.
+    void reinstate(const Tenancy& tenancy, const PlayerInfo& player, Instant now);
+
+    /// A frozen match does not tick. To its players a thaw is the end of a stall.
+    void freeze();
+    void thaw();
+    bool is_frozen() const { return is_frozen_; }
+
+    /// Stops without ending: the players are told this, and the game and the journal nothing.
+    void hand_over(const Farewell& farewell, Instant now);
 
     // Packets.
 
@@ -70,7 +111,7 @@ public:
 
     // A tick is these three, in order, once `next_tick` has come.
 
-    Instant next_tick() const { return clock_.next_tick(); }
+    Instant next_tick() const { return is_frozen_ ? Instant::max() : clock_.next_tick(); }
     void simulate(Instant now);
     void capture(Instant now);
     void send(Instant now);
@@ -113,10 +154,12 @@ private:
 
     void disconnect(Seat seat, DisconnectReason reason, Instant now);
     void hold(Seat seat, DisconnectReason reason, Instant now);
+    void take_up(Instant now);
     void keep_time(Instant now);
     void govern(Instant now);
     void run_step();
     void gather(Seat seat);
+    void gather_instruction();
     void prefetch_sends_after(int index) const;
 
     // What a step gives out; in match_outlet.cpp.
@@ -128,11 +171,22 @@ private:
     void travel(Seat seat, std::string_view destination, const void* luggage) override;
     void shot(Seat seat, const Ray& ray, const Impact& impact) override;
 
+    // What goes into the journal; in match_journal.cpp.
+    void note(JournalEntry entry);
+    void note_session(JournalEntry::Kind kind, Seat seat, DisconnectReason reason = {});
+    void note_shot(Seat seat, const Ray& ray, const Impact& impact);
+    void settle_outcome();
+    void record(int type, const void* event, const About& about) override;
+    void post(int type, const void* message, Seat about) override;
+
     MatchPlan plan_;
     MatchServices* services_ = nullptr;
     MatchObserver* observer_ = nullptr;
     Status status_ = Status::lobby;
     bool has_snapshot_ = false;  ///< This tick ran a step, so there is something new to send.
+    bool is_frozen_ = false;
+    bool is_restored_ = false;
+    bool has_outcome_ = false;
     int players_connected_ = 0;
     bool has_sessions_ = false;  ///< Perhaps. It spares an empty match a look at every seat.
     Duration cost_{};
@@ -151,6 +205,10 @@ private:
     Frame frame_;
     Simulation simulation_;
     Replication replication_;
+    Journal journal_;
+    // Encoded. Neither grows past its first capacity.
+    std::vector<std::uint8_t> outcome_;
+    std::vector<std::uint8_t> instructions_;  ///< Each after its length.
 };
 
 }  // namespace tactus

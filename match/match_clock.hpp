@@ -12,6 +12,9 @@ public:
     /// Makes `first_tick` the nominal time of `step`, which has been run.
     void start(Step step, Instant first_tick);
 
+    /// Makes match time this much later, and leaves the ticks where they are.
+    void skip_ahead(Duration time) { origin_ -= time; }
+
     /// Match time. It stands still once a tick is so late that catching up will be cut short.
     Duration time_at(Instant now) const {
         return std::min(now, next_tick_ + max_catch_up_) - origin_;

@@ -26,8 +26,7 @@ Vec3 coarsened(Vec3 point, Fixed cube) {
 
 void Match::deliver(Seat seat, Bytes encoded_event, const To& to) {
     if (seat.index >= map().seats() || !world().seat(seat).connected ||
-        session(seat).state() != Session::State::playing ||
-        (to.is_optional && session(seat).events().is_half_full())) {
+        !session(seat).has_streams() || (to.is_optional && session(seat).events().is_half_full())) {
         return;
     }
     session(seat).queue_event(encoded_event);
@@ -106,7 +105,10 @@ void Match::deliver_sound(int type, const void* event, Bytes exact, const To& to
     }
 }
 
-void Match::shot(Seat seat, const Ray&, const Impact& impact) {
+void Match::shot(Seat seat, const Ray& ray, const Impact& impact) {
+    if (settings().records_shots) {
+        note_shot(seat, ray, impact);
+    }
     services_->counters.shots.add();
     services_->counters.hits.add(impact.entity ? 1 : 0);
     if (observer_ != nullptr) {
@@ -135,12 +137,19 @@ void Match::travel(Seat seat, std::string_view destination, const void* luggage)
     }
 }
 
+void Match::reveal_travel(const Tenancy& from) {
+    if (refusal(from) == DisconnectReason::travelled) {
+        roster_.reveal(from.seat);
+    }
+}
+
 bool Match::finish_travel(const Tenancy& from, const std::optional<Forwarding>& to, Instant now) {
     if (refusal(from)) {
         return false;
     }
     if (to) {
         disconnect(from.seat, DisconnectReason::travelled, now);
+        note_session(JournalEntry::Kind::left, from.seat, DisconnectReason::travelled);
         roster_.depart(from.seat, *to, now + forwarding_time, next_step(now));
     } else {
         roster_.turn_back(from.seat, next_step(now));

@@ -104,6 +104,9 @@ void Match::accept_inputs(Seat seat, const InputBatch& batch, std::uint32_t fres
     if (player.judge.is_flagged() && !roster_[seat].flagged) {
         roster_.flag(seat);
         counters.players_flagged.add();
+        note({.kind = JournalEntry::Kind::flagged,
+              .actor = seat,
+              .actor_name = roster_[seat].player.name.view()});
         services_->notices.post(notice(Notice::Kind::flagged, seat));
     }
 }

@@ -32,10 +32,15 @@ Seat Roster::reserve(const PlayerInfo& player, std::uint64_t serial, Instant dea
         next_seat_ = (next_seat_ + 1) % size();
     }
     const Seat seat = seat_at(std::exchange(next_seat_, (next_seat_ + 1) % size()));
+    reserve_at(seat, player, serial, deadline);
+    return seat;
+}
+
+void Roster::reserve_at(Seat seat, const PlayerInfo& player, std::uint64_t serial,
+                        Instant deadline) {
     tenants_[seat.index] = {.status = reserved, .serial = serial, .player = player};
     set_deadline(tenants_[seat.index], deadline);
     ++taken_;
-    return seat;
 }
 
 std::optional<DisconnectReason> Roster::refusal(Seat seat, std::uint64_t serial) const {
@@ -162,6 +167,7 @@ void Roster::tell(Frame& frame) {
             told.connected = told.joined && *change != SeatChange::Kind::disconnect;
             told.lapsed = false;
             told.serial = tenant.serial;
+            told.name = told.joined ? tenant.player.name : told.name;
         }
         return !change;
     });

@@ -6,6 +6,7 @@
 #include <tactus/core/function_ref.hpp>
 #include <tactus/net/protocol/ticket.hpp>
 #include <tactus/sim/frame.hpp>
+#include <tactus/sim/world.hpp>
 
 namespace tactus {
 
@@ -13,6 +14,8 @@ namespace tactus {
 struct Forwarding {
     Tenancy tenancy;
     std::uint8_t shard = 0;
+    /// The client is kept waiting, until a checkpoint has made the journey safe from a crash.
+    bool withheld = false;
 };
 
 struct Tenant {
@@ -55,11 +58,19 @@ public:
                told_[seat.index].serial == tenants_[seat.index].serial;
     }
 
+    /// Of the player that the game believes is there, or last was. Empty for nobody.
+    std::string_view name_in_game(Seat seat) const {
+        return seat.index < size() ? told_[seat.index].name.view() : std::string_view{};
+    }
+
     Seat find(std::string_view player_name) const;
 
     /// The player's seat if they have one; otherwise a vacant one, reserved under `serial` until
     /// the deadline. Nobody if the match is full.
     Seat reserve(const PlayerInfo& player, std::uint64_t serial, Instant deadline);
+
+    /// The seat must be vacant.
+    void reserve_at(Seat seat, const PlayerInfo& player, std::uint64_t serial, Instant deadline);
 
     /// Why the holder of a ticket may not have the seat, if they may not.
     std::optional<DisconnectReason> refusal(Seat seat, std::uint64_t serial) const;
@@ -76,6 +87,7 @@ public:
 
     void begin_travel(Seat seat) { tenants_[seat.index].travelling = true; }
     void dismiss(Seat seat, Instant deadline);
+    void reveal(Seat seat) { tenants_[seat.index].forwarding.withheld = false; }
     void flag(Seat seat) { tenants_[seat.index].flagged = true; }
 
     /// Visits the seats whose deadline has come.
@@ -83,6 +95,12 @@ public:
 
     /// Adds to the frame what the game has yet to hear, one change for each seat.
     void tell(Frame& frame);
+
+    std::size_t saved_room() const;
+    void save(Instant now, ByteWriter& out) const;
+    /// Into a new roster. Its deadlines stand still until `restart_deadlines`.
+    void restore(const World& world, ByteReader& in);
+    void restart_deadlines(Instant now);
 
 private:
     /// What the game believes.
@@ -93,6 +111,7 @@ private:
         bool turned_back = false;  ///< And the game has yet to hear it.
         std::uint64_t serial = 0;
         Step not_before;
+        Text<max_player_name_bytes> name;
     };
 
     void note_change(Seat seat, Step step);

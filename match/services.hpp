@@ -32,6 +32,10 @@ struct PlayCounters {
     Counter connections;
     Counter reconnections;
     Counter address_changes;
+    Counter history_dropped;
+    /// What the game's code is at work on, for a watchdog or a crash report. Zero between ticks.
+    Counter running_match;
+    Counter running_step;
     std::array<Counter, disconnect_reason_count> disconnects;
     std::array<Counter, disconnect_reason_count> refusals;
     std::array<Counter, drop_reason_count> drops;

@@ -16,20 +16,42 @@ constexpr std::uint64_t id_salt_mask = ~low_mask(connection_id_place_bits);
 Session::Session(std::size_t event_buffer_bytes, std::size_t longest_command)
     : events_(event_buffer_bytes), commands_(longest_command) {}
 
-void Session::open(const Connection& connection, const Address& address, Bytes map) {
+void Session::open(const Connection& connection, const Address& address, Bytes map, bool resumes) {
     state_ = State::loading;
-    overflowed_ = false;
     address_ = address;
     offered_id_.reset();
     silent_for_ = unacknowledged_for_ = {};
     connection_ = connection;
-    events_.reset(static_cast<std::uint16_t>(connection.next_number()));
-    commands_.reset(static_cast<std::uint16_t>(connection.next_number()));
     map_ = TransferSender(map);
     probe_ = {};
+    if (!resumes) {
+        overflowed_ = has_streams_ = false;
+        streams_ = connection.id();
+        events_.reset(static_cast<std::uint16_t>(connection.next_number()));
+        commands_.reset(static_cast<std::uint16_t>(connection.next_number()));
+    }
+}
+
+void Session::save(ByteWriter& out) const {
+    out.u64(streams_.value);
+    events_.save(out);
+    commands_.save(out);
+}
+
+void Session::await(ByteReader& saved) {
+    state_ = State::awaited;
+    has_streams_ = true;
+    streams_ = {saved.u64()};
+    const bool events_fit = events_.restore(saved);
+    overflowed_ = !commands_.restore(saved) || !events_fit;
 }
 
 void Session::close(MatchServices& services, const Farewell& farewell, Instant now) {
+    has_streams_ = false;
+    if (state_ == State::awaited) {
+        state_ = State::closed;
+        return;
+    }
     state_ = State::closing;
     farewell_ = farewell;
     farewells_left_ = farewell_ticks;
@@ -109,6 +131,9 @@ void Session::send_housekeeping(MatchServices& services, const ConnectionSetting
     if (state_ == State::closing) {
         send(services, {.close = farewell_}, address_, now);
         state_ = --farewells_left_ > 0 ? State::closing : State::closed;
+        return;
+    }
+    if (state_ == State::awaited) {
         return;
     }
     const Duration each_chunk = Duration{1s} * chunk_bytes / settings.transfer_bytes_per_second;

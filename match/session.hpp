@@ -16,20 +16,37 @@ public:
         loading,  ///< Being sent the map.
         playing,
         closing,  ///< Repeating why it was closed.
+        awaited,  ///< The match has moved here, and the client has yet to follow.
     };
 
     Session(std::size_t event_buffer_bytes, std::size_t longest_command);
 
     /// `map` is what the client will download unless it has it, and outlives the session.
-    void open(const Connection& connection, const Address& address, Bytes map);
+    /// If it `resumes`, the streams go on where they were.
+    void open(const Connection& connection, const Address& address, Bytes map, bool resumes);
 
-    void start_playing() { state_ = State::playing; }
+    void start_playing() {
+        state_ = State::playing;
+        has_streams_ = true;
+    }
 
     /// Tells the client why, now and over the next ticks.
     void close(MatchServices& services, const Farewell& farewell, Instant now);
 
     State state() const { return state_; }
     bool is_open() const { return state_ == State::loading || state_ == State::playing; }
+    bool is_in_use() const { return is_open() || state_ == State::awaited; }
+
+    /// Whether events and commands flow. They do from `start_playing`, through any moves.
+    bool has_streams() const { return has_streams_; }
+    /// What a Welcome calls them; zero if there are none.
+    ConnectionId streams() const { return has_streams_ ? streams_ : ConnectionId{}; }
+
+    // The streams, for a match that moves. Keys are never saved: the client shakes hands again.
+    std::size_t saved_room() const { return 8 + events_.saved_room() + commands_.saved_room(); }
+    void save(ByteWriter& out) const;
+    void await(ByteReader& saved);
+
     bool answers_to(ConnectionId id) const {
         return is_open() && (id == connection_.id() || id == offered_id_);
     }
@@ -81,6 +98,7 @@ private:
 
     State state_ = State::closed;
     bool overflowed_ = false;
+    bool has_streams_ = false;
     Address address_;
     std::optional<ConnectionId> offered_id_;
     RateLimiter allowance_;
@@ -90,6 +108,7 @@ private:
     StreamReceiver commands_;
     Connection connection_;
 
+    ConnectionId streams_;
     TransferSender map_;
     Probe probe_;
     Farewell farewell_;

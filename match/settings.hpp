@@ -66,6 +66,8 @@ struct MatchSettings {
 
     /// A match in which no seat is taken or promised for this long ends. Zero: never.
     Duration empty_timeout = 300s;
+    /// Whether the history has every shot, and not only what the game records.
+    bool records_shots = false;
 };
 
 /// A map as the server has it.
@@ -92,6 +94,8 @@ struct MatchPlan {
     bool endless = false;
     std::uint32_t epoch = 1;
     Uptime uptime{};
+    /// If so, someone must empty the journal about once a second.
+    bool keeps_journal = false;
 };
 
 }  // namespace tactus

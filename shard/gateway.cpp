@@ -9,6 +9,10 @@ constexpr Duration pending_lifetime = 5s;
 /// So that one ticket cannot spend the shard's budget.
 constexpr Rate seat_key_exchanges{250ms, 8};
 
+/// All the players of a few matches that have just moved here. Past it a Hello is dropped, and
+/// waits for its next repeat.
+constexpr std::size_t max_waiting_callers = 256;
+
 ConnectionId make_id(std::uint8_t shard, int place, Seat seat) {
     const std::uint64_t salt = secure_random<std::uint64_t>() << connection_id_place_bits;
     return {salt | std::uint64_t{seat.index} << 24 | static_cast<std::uint64_t>(place) << 8 |
@@ -27,6 +31,18 @@ Gateway::Gateway(std::uint8_t shard, const GatewaySettings& settings, const Clus
       address_limits_(address_buckets) {
     // The cipher libraries allocate when they are first used, which must not be during play.
     Aead().set_key(fastest_cipher(), {});
+    waiting_.reserve(max_waiting_callers);
+}
+
+void Gateway::begin_wake(Instant now) {
+    key_exchanges_left_ = settings_.key_exchanges_per_wake;
+    auto caller = waiting_.begin();
+    for (; caller != waiting_.end() && key_exchanges_left_ > 0; ++caller) {
+        if (const Outcome dropped = accept(*caller, now)) {
+            services_.counters.drop(*dropped);
+        }
+    }
+    waiting_.erase(waiting_.begin(), caller);
 }
 
 void Gateway::receive(const Datagram& datagram, Instant now) {
@@ -88,80 +104,99 @@ Gateway::Outcome Gateway::receive_hello(const Datagram& datagram, Instant now) {
         return DropReason::bad_ticket;
     }
     const Attempt attempt = Attempt::of(datagram.bytes);
-    if (const std::optional<DisconnectReason> reason = refusal(*hello, token->tenancy)) {
-        send(datagram.from, [&](ByteWriter& out) {
-            write_refusal(attempt, farewell_for(*reason, *token), token->secret, out);
-        });
-        services_.counters.refusals[static_cast<int>(*reason)].add();
+    if (const std::optional<Farewell> farewell = refusal(*hello, *token)) {
+        if (!is_kept_waiting(token->tenancy)) {
+            send(datagram.from,
+                 [&](ByteWriter& out) { write_refusal(attempt, *farewell, token->secret, out); });
+            services_.counters.refusals[static_cast<int>(farewell->reason)].add();
+        }
         return DropReason::refused;
     }
-    return accept(*hello, *token, attempt, datagram.from, now);
+    return admit(*hello, *token, attempt, datagram.from, now);
 }
 
-std::optional<DisconnectReason> Gateway::refusal(const Hello& hello, const Tenancy& tenancy) const {
+std::optional<Farewell> Gateway::refusal(const Hello& hello, const Token& token) const {
     if (hello.version != protocol_version) {
-        return DisconnectReason::wrong_version;
+        return Farewell{DisconnectReason::wrong_version};
     }
     if (!is_available(hello.cipher)) {
-        return DisconnectReason::cipher_unsupported;
+        return Farewell{DisconnectReason::cipher_unsupported};
     }
-    const std::optional<int> place = matches_.find(tenancy.match);
+    const std::optional<int> place = matches_.find(token.tenancy.match);
     if (!place) {
-        return DisconnectReason::unknown_match;
+        return forwardings_.answer_for(token.tenancy.match);
     }
     const Match& match = matches_.at(*place)->match;
     if (hello.build_id != match.map().game().build_id) {
-        return DisconnectReason::wrong_build;
+        return Farewell{DisconnectReason::wrong_build};
     }
-    return match.refusal(tenancy);
-}
-
-Farewell Gateway::farewell_for(DisconnectReason reason, const Token& token) const {
+    const std::optional<DisconnectReason> reason = match.refusal(token.tenancy);
     if (reason != DisconnectReason::travelled) {
-        return {reason};
+        return reason ? std::optional(Farewell{*reason}) : std::nullopt;
     }
-    const Match& match = matches_.at(*matches_.find(token.tenancy.match))->match;
     const Forwarding& forwarding = match.roster()[token.tenancy.seat].forwarding;
-    return {.reason = reason,
-            .route = {.steering = forwarding.shard},
-            .token = key_.seal_in_place({forwarding.tenancy, token.secret})};
+    return Farewell{.reason = *reason,
+                    .route = {.steering = forwarding.shard},
+                    .token = key_.seal_in_place({forwarding.tenancy, token.secret})};
 }
 
-Gateway::Outcome Gateway::accept(const Hello& hello, const Token& token, const Attempt& attempt,
-                                 const Address& from, Instant now) {
-    const int index = *matches_.find(token.tenancy.match);
-    const Place place{matches_.at(index), index, token.tenancy.seat};
-    Door& door = place.door();
+bool Gateway::is_kept_waiting(const Tenancy& tenancy) const {
+    const std::optional<int> place = matches_.find(tenancy.match);
+    const Match* match = place ? &matches_.at(*place)->match : nullptr;
+    return match != nullptr && match->refusal(tenancy) == DisconnectReason::travelled &&
+           match->roster()[tenancy.seat].forwarding.withheld;
+}
+
+Gateway::Outcome Gateway::admit(const Hello& hello, const Token& token, const Attempt& attempt,
+                                const Address& from, Instant now) {
+    Door& door = matches_.at(*matches_.find(token.tenancy.match))->doors[token.tenancy.seat.index];
     if (attempt == door.admitted) {
         return DropReason::replayed;
     }
-    auto* pending = std::ranges::find_if(door.pending, [&](const PendingConnection& earlier) {
-        return earlier.attempt == attempt && now < earlier.expires_at;
-    });
-    if (pending == door.pending.end()) {
-        NoiseHandshake noise(hello.cipher, token.secret, hello.prologue);
-        if (!noise.read(hello.noise_message)) {
-            return DropReason::forged;
+    for (const PendingConnection& earlier : door.pending) {
+        if (earlier.attempt == attempt && now < earlier.expires_at) {
+            send(from, [&](ByteWriter& out) { out.bytes(earlier.accept); });
+            return {};
         }
-        if (key_exchanges_left_ == 0) {
-            return DropReason::handshake_budget;
-        }
-        if (!door.key_exchanges.allow(seat_key_exchanges, now)) {
-            return DropReason::rate_limited;
-        }
-        --key_exchanges_left_;
-
-        PendingConnection fresh{now + pending_lifetime, attempt, token.tenancy,
-                                make_id(shard_, place.index, place.seat), from};
-        ByteWriter out(fresh.accept);
-        if (!write_accept(attempt, place.hosted->match.welcome(place.seat, fresh.id), noise, out)) {
-            return DropReason::malformed;
-        }
-        fresh.keys = noise.split();
-        pending = std::ranges::min_element(door.pending, {}, &PendingConnection::expires_at);
-        *pending = fresh;
     }
-    send(from, [&](ByteWriter& out) { out.bytes(pending->accept); });
+    if (std::ranges::find(waiting_, attempt, &Caller::attempt) != waiting_.end()) {
+        return {};
+    }
+    Caller caller{token.tenancy, attempt, from, {hello.cipher, token.secret, hello.prologue}};
+    if (!caller.noise.read(hello.noise_message)) {
+        return DropReason::forged;
+    }
+    if (waiting_.size() == max_waiting_callers) {
+        return DropReason::handshake_budget;
+    }
+    if (!door.key_exchanges.allow(seat_key_exchanges, now)) {
+        return DropReason::rate_limited;
+    }
+    if (key_exchanges_left_ == 0) {
+        waiting_.push_back(caller);
+        return {};
+    }
+    return accept(caller, now);
+}
+
+Gateway::Outcome Gateway::accept(Caller& caller, Instant now) {
+    // The match may have gone while the caller waited. Its next Hello will hear where.
+    const std::optional<int> index = matches_.find(caller.tenancy.match);
+    if (!index || matches_.at(*index)->match.refusal(caller.tenancy)) {
+        return DropReason::refused;
+    }
+    const Place place{matches_.at(*index), *index, caller.tenancy.seat};
+    --key_exchanges_left_;
+    PendingConnection fresh{now + pending_lifetime, caller.attempt, caller.tenancy,
+                            make_id(shard_, place.index, place.seat), caller.from};
+    const Welcome welcome = place.hosted->match.welcome(place.seat, fresh.id);
+    if (ByteWriter out(fresh.accept); !write_accept(caller.attempt, welcome, caller.noise, out)) {
+        return DropReason::malformed;
+    }
+    fresh.keys = caller.noise.split();
+    fresh.streams = welcome.streams;
+    *std::ranges::min_element(place.door().pending, {}, &PendingConnection::expires_at) = fresh;
+    send(caller.from, [&](ByteWriter& out) { out.bytes(fresh.accept); });
     return {};
 }
 
@@ -212,7 +247,8 @@ Gateway::Outcome Gateway::receive_first_data(const Place& place, ConnectionId id
         std::ranges::find_if(door.pending, [&](const PendingConnection& accepted) {
             return accepted.id == id && now < accepted.expires_at;
         });
-    if (pending == door.pending.end() || match.refusal(pending->tenancy)) {
+    if (pending == door.pending.end() || match.refusal(pending->tenancy) ||
+        match.status() == Match::Status::handed_over) {
         return DropReason::unknown_connection;
     }
     Connection connection;
@@ -221,15 +257,20 @@ Gateway::Outcome Gateway::receive_first_data(const Place& place, ConnectionId id
     if (const auto* reason = std::get_if<DropReason>(&opened)) {
         return *reason;
     }
-    if (Frames frames;
-        !frames.read(Side::client, std::get<OpenedPacket>(opened).frames) || frames.body) {
+    Frames frames;
+    if (!frames.read(Side::client, std::get<OpenedPacket>(opened).frames) || frames.body) {
         return DropReason::malformed;
+    }
+    // If the streams have ended since the Welcome, the client must shake hands again.
+    const ConnectionId streams = match.session(place.seat).streams();
+    if (frames.resume && (streams == ConnectionId{} || streams != pending->streams)) {
+        return DropReason::unknown_connection;
     }
     const Address proven = pending->proven;
     // Any other handshake was abandoned for this one. A late packet of it must not take the seat.
     door.admitted = pending->attempt;
     door.pending = {};
-    match.connect(place.seat, connection, proven, now);
+    match.connect(place.seat, connection, proven, now, frames.resume);
     return match.receive(place.seat, std::get<OpenedPacket>(opened), datagram.from, now);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <tactus/net/io/transport.hpp>
+#include <tactus/shard/forwarding_table.hpp>
 #include <tactus/shard/match_table.hpp>
 
 namespace tactus {
@@ -11,7 +12,7 @@ struct GatewaySettings {
     /// Hellos with a good cookie, from one IPv4 address or IPv6 /64. A whole campus may share one.
     int hellos_per_address_per_second = 500;
 
-    /// A key exchange takes about 90 microseconds. Hellos past this wait for their next repeat.
+    /// A key exchange takes about 90 microseconds. Hellos past this wait for the next wakes.
     int key_exchanges_per_wake = 4;
 };
 
@@ -21,7 +22,11 @@ public:
     Gateway(std::uint8_t shard, const GatewaySettings& settings, const ClusterKey& key,
             MatchTable& matches, MatchServices& services);
 
-    void begin_wake() { key_exchanges_left_ = settings_.key_exchanges_per_wake; }
+    /// Renews the budget for key exchanges, and spends it on the Hellos that are waiting.
+    void begin_wake(Instant now);
+
+    void rekey(const ClusterKey& key) { key_ = key; }
+    ForwardingTable& forwardings() { return forwardings_; }
 
     /// The player whose connection a packet claims to be, unchecked. Null if it names none.
     std::pair<Match*, Seat> claimant(const Datagram& datagram) const;
@@ -39,6 +44,14 @@ private:
         Door& door() const { return hosted->doors[seat.index]; }
     };
 
+    /// An authentic Hello that has yet to have its key exchange.
+    struct Caller {
+        Tenancy tenancy;
+        Attempt attempt;
+        Address from;
+        NoiseHandshake noise;
+    };
+
     using Outcome = std::optional<DropReason>;
 
     Place place_of(ConnectionId id) const;
@@ -49,10 +62,11 @@ private:
     Outcome receive_first_data(const Place& place, ConnectionId id, const Datagram& datagram,
                                Instant now);
 
-    std::optional<DisconnectReason> refusal(const Hello& hello, const Tenancy& tenancy) const;
-    Farewell farewell_for(DisconnectReason reason, const Token& token) const;
-    Outcome accept(const Hello& hello, const Token& token, const Attempt& attempt,
-                   const Address& from, Instant now);
+    std::optional<Farewell> refusal(const Hello& hello, const Token& token) const;
+    bool is_kept_waiting(const Tenancy& tenancy) const;
+    Outcome admit(const Hello& hello, const Token& token, const Attempt& attempt,
+                  const Address& from, Instant now);
+    Outcome accept(Caller& caller, Instant now);
     bool allow_address(const Address& address, Instant now);
     void send(const Address& to, FunctionRef<void(ByteWriter&)> write);
 
@@ -62,7 +76,9 @@ private:
     MatchTable& matches_;
     MatchServices& services_;
     CookieJar cookies_;
+    ForwardingTable forwardings_;
     int key_exchanges_left_ = 0;
+    std::vector<Caller> waiting_;  ///< Oldest first. Never grows past its first capacity.
 
     /// Addresses share these by a secret hash, so memory is fixed however many there are.
     std::vector<RateLimiter> address_limits_;

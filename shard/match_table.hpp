@@ -14,6 +14,7 @@ struct PendingConnection {
     ConnectionId id;
     Address proven;  ///< By the cookie. Packets from any other must answer a challenge.
     SessionKeys keys;
+    ConnectionId streams;                             ///< Those that its Welcome offered.
     std::array<std::uint8_t, accept_bytes> accept{};  ///< Sent again if the Hello comes again.
 };
 
@@ -68,6 +69,9 @@ public:
         matches_[place] = std::move(hosted);
         ++size_;
     }
+
+    /// The match keeps its place while it says farewell, but is no longer found by its id.
+    void unlist(int place) { ids_[place] = {}; }
 
     /// The caller now owns the match.
     HostedMatch* release(int place) {

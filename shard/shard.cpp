@@ -40,19 +40,33 @@ void Shard::post(const Notice& notice) {
     }
 }
 
-Match* Shard::adopt(std::unique_ptr<HostedMatch>& hosted) {
+Match* Shard::adopt(std::unique_ptr<HostedMatch>& hosted, Need need) {
     const std::optional<int> place = matches_.free_place();
     // While any match is stretched, a newcomer would be paid for by those already here.
-    if (!place || load_.load() > LoadMeter::full || load_.pressure().level > 0) {
+    const bool is_busy = load_.load() > LoadMeter::full || load_.pressure().level > 0;
+    if (!place || (is_busy && need == Need::ordinary)) {
         return nullptr;
     }
     Match& match = hosted->match;
     const Duration interval = match.interval();
     const Duration start_of_next = (now().time_since_epoch() / interval + 1) * interval;
-    match.start(services_, Instant{start_of_next + phase_of(*place, interval)});
+    Instant first_tick{start_of_next + phase_of(*place, interval)};
+    if (match.is_restored() && first_tick - interval > now()) {
+        first_tick -= interval;
+    }
+    match.start(services_, first_tick);
+    gateway_.forwardings().remove(match.plan().id);
     matches_.put(*place, std::move(hosted));
     metrics_.matches.set(matches_.size());
     return &match;
+}
+
+void Shard::forward(MatchId id, const Farewell& farewell) {
+    gateway_.forwardings().add(id, farewell);
+    if (const std::optional<int> place = matches_.find(id)) {
+        matches_.at(*place)->match.hand_over(farewell, now());
+        matches_.unlist(*place);
+    }
 }
 
 Match* Shard::find(MatchId id) const {
@@ -76,6 +90,7 @@ Instant Shard::finish_phase(Phase phase, Instant start) {
 
 void Shard::wake() {
     const Instant start = clock_.now();
+    metrics_.wakes.add();
     receive(start);
     run_tasks();
     if (std::exchange(services_.has_rescheduled, false)) {
@@ -122,7 +137,7 @@ void Shard::take_stock() {
 }
 
 void Shard::receive(Instant now) {
-    gateway_.begin_wake();
+    gateway_.begin_wake(now);
     for (int count = 0; count < max_batches_per_wake; ++count) {
         const std::span<const Datagram> batch = transport_.receive();
         if (batch.empty()) {
@@ -188,11 +203,13 @@ void Shard::run_tasks() {
 Instant Shard::tick(int place, Instant start) {
     Match& match = matches_.at(place)->match;
     metrics_.tick_lateness.record(start - match.next_tick());
+    metrics_.play.running_match.set(match.plan().id.value);
     match.simulate(start);
     const Instant simulated = finish_phase(Phase::simulate, start);
     match.capture(simulated);
     const Instant captured = finish_phase(Phase::capture, simulated);
     match.send(captured);
+    metrics_.play.running_match.set(0);
     const Instant end = finish_phase(Phase::send, captured);
     match.note_cost(end - start);
     metrics_.tick_time.record(end - start);

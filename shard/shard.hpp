@@ -24,6 +24,7 @@ inline constexpr std::array<std::string_view, 5> phase_names{"receive", "simulat
 struct alignas(64) ShardMetrics {
     PlayCounters play;
     TransportCounters transport;
+    Counter wakes;
     Counter packets_received;
     Counter bytes_received;
     Counter packets_handed_off;
@@ -48,9 +49,18 @@ public:
     /// Takes in packets and tasks, runs the ticks that are due, and sends.
     void wake();
 
-    /// Takes the match and returns it. If the shard has no place or no time for it, leaves it and
-    /// returns null.
-    Match* adopt(std::unique_ptr<HostedMatch>& hosted);
+    /// An urgent match would be lost if nobody took it.
+    enum class Need : std::uint8_t { ordinary, urgent };
+
+    /// Takes the match and returns it. If the shard has no place for it, or no time and the need
+    /// is ordinary, leaves it and returns null.
+    Match* adopt(std::unique_ptr<HostedMatch>& hosted, Need need = Need::ordinary);
+
+    /// From now on this is the answer to handshakes for the match. If it is here, it is handed
+    /// over: its players are told the same, and it retires.
+    void forward(MatchId id, const Farewell& farewell);
+
+    void rekey(const ClusterKey& key) { gateway_.rekey(key); }
 
     Match* find(MatchId id) const;
     void each_match(FunctionRef<void(Match&)> visit) const;

@@ -6,7 +6,8 @@ Frame::Frame(const Map& map)
     : game_(&map.game()),
       input_size_(game_->input.layout().size()),
       command_size_(largest_struct(game_->commands)),
-      views_(map.seats()) {
+      views_(map.seats()),
+      instruction_struct_(largest_struct(game_->instructions)) {
     const std::vector<std::uint8_t>& at_rest = game_->input.layout().defaults;
     for (int seat = 0; seat < map.seats(); ++seat) {
         inputs_.insert(inputs_.end(), at_rest.begin(), at_rest.end());
@@ -20,6 +21,12 @@ void Frame::begin(Step step) {
     step_ = step;
     seat_changes_.clear();
     commands_.clear();
+    instruction_.reset();
+}
+
+bool Frame::set_instruction(Bytes encoded) {
+    instruction_ = decode_message(game_->instructions, encoded, instruction_struct_.data());
+    return instruction_.has_value();
 }
 
 bool Frame::add_command(Seat seat, Bytes encoded) {

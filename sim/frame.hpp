@@ -34,7 +34,7 @@ struct PlayerInfo {
     Text<max_player_name_bytes> name;
     Team team = 0;
 
-    /// Encoded. Empty unless the player came from another match; see Referee::luggage_of.
+    /// Encoded: the ticket's data, or what they carry from another match. See Referee::luggage_of.
     List<std::uint8_t, max_luggage_bytes> luggage{};
 };
 
@@ -56,7 +56,7 @@ public:
 
     explicit Frame(const Map& map);
 
-    /// Empties the seat changes and commands. Inputs and views stay until they are overwritten.
+    /// Empties all but the inputs and views, which stay until they are overwritten.
     void begin(Step step);
 
     Step step() const { return step_; }
@@ -79,6 +79,11 @@ public:
         return command_structs_.data() + index * command_size_;
     }
 
+    /// Decodes the step's one instruction from the backend. False if it is malformed.
+    bool set_instruction(Bytes encoded);
+    std::optional<int> instruction() const { return instruction_; }
+    const void* instruction_struct() const { return instruction_struct_.data(); }
+
 private:
     const GameType* game_;
     Step step_;
@@ -89,6 +94,8 @@ private:
     std::vector<SeatChange> seat_changes_;
     std::vector<Command> commands_;
     std::vector<std::uint8_t> command_structs_;
+    std::optional<int> instruction_;
+    std::vector<std::uint8_t> instruction_struct_;
 };
 
 }  // namespace tactus

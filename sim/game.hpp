@@ -29,11 +29,12 @@ std::vector<Kind> kinds_of(Types<Listed...>) {
 }
 
 template <class... Listed>
-std::vector<MessageType> messages_of(Types<Listed...>) {
+std::vector<MessageType> messages_of(Types<Listed...>,
+                                     [[maybe_unused]] std::size_t limit_bytes = max_message_bytes) {
     static_assert((requires { std::string_view{Listed::name}; } && ...),
-                  "An event or command needs `static constexpr std::string_view name = ...;`.");
-    return {
-        MessageType(layout_of<Listed>(Listed::name), Precision::declared, max_message_bytes)...};
+                  "An event, command, outbox message or instruction needs "
+                  " `static constexpr std::string_view name = ...;`.");
+    return {MessageType(layout_of<Listed>(Listed::name), Precision::declared, limit_bytes)...};
 }
 
 /// The game's hooks behind erased signatures. A hook is looked for by name alone, so one with the
@@ -98,19 +99,33 @@ struct Hooks {
         }
     }
 
-    static void command(StepContext& context, Seat seat, int type, const void* command) {
-        dispatch(Referee<Game>(context), seat, type, command, CommandsOf<Game>{});
+    /// Calls `visit` with the message as the struct that it is.
+    template <class... Listed>
+    static void as_typed(Types<Listed...>, [[maybe_unused]] int type,
+                         [[maybe_unused]] const void* message, [[maybe_unused]] auto visit) {
+        static_cast<void>(
+            ((type-- == 0 && (visit(*static_cast<const Listed*>(message)), true)) || ...));
     }
 
-    static void dispatch(const Referee<Game>&, Seat, int, const void*, Types<>) {}
+    static void command(StepContext& context, Seat seat, int type, const void* command) {
+        as_typed(CommandsOf<Game>{}, type, command,
+                 [&]<class Typed, class Its = Game>(const Typed& typed) {
+                     Its::command(Referee<Game>(context), seat, typed);
+                 });
+    }
 
-    template <class WithCommands, class First, class... Rest>
-    static void dispatch(const Referee<WithCommands>& referee, Seat seat, int type,
-                         const void* command, Types<First, Rest...>) {
-        if (type == 0) {
-            WithCommands::command(referee, seat, *static_cast<const First*>(command));
-        } else {
-            dispatch(referee, seat, type - 1, command, Types<Rest...>{});
+    static void instruct(StepContext& context, int type, const void* instruction) {
+        as_typed(InstructionsOf<Game>{}, type, instruction,
+                 [&]<class Typed, class Its = Game>(const Typed& typed) {
+                     Its::instruct(Referee<Game>(context), typed);
+                 });
+    }
+
+    static void write_outcome([[maybe_unused]] const World& world,
+                              [[maybe_unused]] ByteWriter& out) {
+        if constexpr (requires { typename Game::Outcome; }) {
+            const typename Game::Outcome outcome = Game::outcome(WorldReader<Game>(world));
+            world.map().game().outcome.encode(&outcome, out);
         }
     }
 
@@ -212,6 +227,11 @@ const GameType& game_type() {
             .commands = detail::messages_of(detail::CommandsOf<Game>{}),
             .luggage = {detail::layout_of<detail::LuggageOf<Game>>("luggage"), Precision::exact,
                         max_luggage_bytes},
+            .outbox = detail::messages_of(detail::OutboxOf<Game>{}, max_backend_message_bytes),
+            .instructions =
+                detail::messages_of(detail::InstructionsOf<Game>{}, max_backend_message_bytes),
+            .outcome = {detail::layout_of<detail::OutcomeOf<Game>>("outcome"), Precision::exact,
+                        max_outcome_bytes},
             .load_assets = Hooks::load_assets,
             .make_scratch = Hooks::make_scratch,
             .make_bot = detail::BotOf<Game>::make,
@@ -219,6 +239,8 @@ const GameType& game_type() {
             .restore = Hooks::restore,
             .change_seat = Hooks::change_seat,
             .command = Hooks::command,
+            .instruct = Hooks::instruct,
+            .write_outcome = Hooks::write_outcome,
             .simulate = Hooks::simulate,
             .decide = Hooks::decide,
         };

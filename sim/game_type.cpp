@@ -25,12 +25,13 @@ void GameType::seal() {
     input.layout().add_to(hasher);
     rules.layout().add_to(hasher);
     luggage.layout().add_to(hasher);
+    outcome.layout().add_to(hasher);
     for (const Kind& kind : kinds) {
         kind.layout().add_to(hasher);
         hasher.add(kind.declaration().per_seat);
         hasher.add(static_cast<int>(kind.declaration().predicted));
     }
-    for (const auto* types : {&events, &commands}) {
+    for (const auto* types : {&events, &commands, &outbox, &instructions}) {
         hasher.add(types->size());
         for (const MessageType& type : *types) {
             type.layout().add_to(hasher);
@@ -45,6 +46,14 @@ std::size_t largest_struct(std::span<const MessageType> types) {
         largest = std::max(largest, type.layout().size());
     }
     return (largest + 7) / 8 * 8;
+}
+
+std::size_t longest_of(std::span<const MessageType> types) {
+    std::size_t longest = 0;
+    for (const MessageType& type : types) {
+        longest = std::max(longest, type.max_bytes());
+    }
+    return longest;
 }
 
 void encode_message(std::span<const MessageType> types, int type, const void* object,

@@ -34,6 +34,9 @@ struct GameType {
     std::vector<MessageType> events;
     std::vector<MessageType> commands;  ///< The game's own, then an edit for each writable kind.
     MessageType luggage;
+    std::vector<MessageType> outbox;        ///< To the studio's backend.
+    std::vector<MessageType> instructions;  ///< From it.
+    MessageType outcome;
 
     Result<std::shared_ptr<const void>> (*load_assets)(const Level&, const void* rules) = nullptr;
     std::shared_ptr<void> (*make_scratch)() = nullptr;
@@ -43,6 +46,8 @@ struct GameType {
     void (*restore)(StepContext&) = nullptr;
     void (*change_seat)(StepContext&, const SeatChange&) = nullptr;
     void (*command)(StepContext&, Seat, int type, const void* command) = nullptr;
+    void (*instruct)(StepContext&, int type, const void* instruction) = nullptr;
+    void (*write_outcome)(const World&, ByteWriter&) = nullptr;
     void (*simulate)(StepContext&) = nullptr;
     void (*decide)(StepContext&) = nullptr;
 
@@ -68,6 +73,9 @@ struct GameType {
 
 /// The size of the largest struct among the types, rounded up to 8.
 std::size_t largest_struct(std::span<const MessageType> types);
+
+/// The longest encoding among the types.
+std::size_t longest_of(std::span<const MessageType> types);
 
 /// A game has fewer than 16,384 types of event, and of command.
 inline constexpr std::size_t max_type_index_bytes = 2;

@@ -38,6 +38,55 @@ void History::record(const World& world) {
     }
 }
 
+std::size_t History::saved_room() const {
+    return 8 + alive_.size() * sizeof(std::uint64_t) + codes_.size() * sizeof(Code);
+}
+
+void History::save(Step newest, std::int64_t steps, ByteWriter& out) const {
+    steps = newest == newest_ ? std::min(steps, held_) : 0;
+    out.u16(steps);
+    for (Step step = newest_ - steps + 1; step <= newest_; ++step) {
+        const std::size_t entry = entry_of(step);
+        for (int block = 0; block < map_->blocks(); ++block) {
+            const std::size_t columns = map_->pool_of_block(block).kind->rewound().size();
+            const std::uint64_t alive = alive_[entry * map_->blocks() + block];
+            out.u64(alive);
+            for (const int index : SetBits{alive}) {
+                for (const Code code :
+                     std::span(row_at(entry, block * block_slots + index), columns)) {
+                    out.u32(code);
+                }
+            }
+        }
+    }
+}
+
+void History::restore(const World& world, ByteReader& in) {
+    held_ = in.u16();
+    newest_ = world.step();
+    if (held_ > std::min(capacity_, newest_.number + 1)) {
+        held_ = 0;
+        in.fail();
+    }
+    for (Step step = newest_ - held_ + 1; step <= newest_; ++step) {
+        const std::size_t entry = entry_of(step);
+        for (int block = 0; block < map_->blocks(); ++block) {
+            const std::size_t columns = map_->pool_of_block(block).kind->rewound().size();
+            const std::uint64_t alive = in.u64() & map_->usable_slots(block);
+            alive_[entry * map_->blocks() + block] = alive;
+            Code* rows = codes_.data() + entry * codes_per_step_ + block_offsets_[block];
+            for (const int index : SetBits{alive}) {
+                for (Code& code : std::span(rows + index * columns, columns)) {
+                    code = static_cast<Code>(in.u32());
+                }
+            }
+        }
+    }
+    if (held_ == 0) {
+        record(world);
+    }
+}
+
 std::uint64_t History::candidates(int block, const View& view) const {
     return alive_[entry_of(view.shown()) * map_->blocks() + block];
 }

@@ -16,6 +16,12 @@ public:
     std::uint64_t candidates(int block, const View& view) const override;
     bool sample(int slot, const View& view, std::uint8_t* stored) const override;
 
+    /// Up to `steps` of the newest, if they end at `newest`.
+    void save(Step newest, std::int64_t steps, ByteWriter& out) const;
+    std::size_t saved_room() const;
+    /// If none were saved, it holds the world's own step alone.
+    void restore(const World& world, ByteReader& in);
+
 private:
     std::size_t entry_of(Step step) const;
     const Code* row_at(std::size_t entry, int slot) const;

@@ -156,6 +156,7 @@ public:
 protected:
     World& world() const { return context_.world; }
     Outlet& outlet() const { return context_.outlet; }
+    StepContext& context() const { return context_; }
 
     template <class T>
     Entity<T> spawn_any(Seat owner, const T& state) const {
@@ -265,6 +266,25 @@ public:
         this->outlet().event(detail::event_index<Game, Event>, &event, to);
     }
 
+    /// Writes one of the game's events into the match's history. No player is sent it.
+    template <class Event>
+    void record(const Event& event, const About& about = {}) const {
+        this->outlet().record(detail::event_index<Game, Event>, &event, about);
+    }
+
+    /// Sends the studio's backend something that must happen exactly once, such as banked loot. A
+    /// recovery undoes this step and the message together, or neither. False, and nothing is sent,
+    /// once a step has posted 16 more messages than the map has seats.
+    template <class Message>
+    [[nodiscard]] bool post(const Message& message, Seat about = {}) const {
+        if (this->context().posts == max_posts_per_step(this->seats())) {
+            return false;
+        }
+        ++this->context().posts;
+        this->outlet().post(detail::index_in<Message>(detail::OutboxOf<Game>{}), &message, about);
+        return true;
+    }
+
     /// Asks for the map's fastest ticks for a while: a fight, a boss.
     void signal_combat(Fixed seconds) const {
         Step& until = this->world().header().combat_until;
@@ -297,7 +317,7 @@ public:
         }
     }
 
-    /// What a joining player brought, if they came by `travel`.
+    /// What a joining player brought: by `travel`, or as the data on their ticket.
     std::optional<detail::LuggageOf<Game>> luggage_of(const PlayerInfo& player) const {
         detail::LuggageOf<Game> luggage;
         ByteReader in(Bytes(player.luggage.begin(), player.luggage.end()));

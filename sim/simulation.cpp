@@ -1,4 +1,5 @@
 #include <tactus/core/assert.hpp>
+#include <tactus/sim/saved_world.hpp>
 #include <tactus/sim/schema/edit.hpp>
 #include <tactus/sim/simulation.hpp>
 
@@ -14,6 +15,30 @@ Simulation::Simulation(const Map& map, const WorldHeader& start, Outlet&& outlet
     history_.record(world_);
 }
 
+std::size_t Simulation::saved_room(bool with_history) const {
+    return saved_world_room(world_.map()) + (with_history ? history_.saved_room() : 8);
+}
+
+void Simulation::save(std::int64_t history_steps, ByteWriter& out) const {
+    save_world(world_, out);
+    history_.save(world_.step(), history_steps, out);
+}
+
+std::optional<Problem> Simulation::restore(ByteReader& in) {
+    if (std::optional<Problem> mismatch = restore_world(in, world_)) {
+        return mismatch;
+    }
+    history_.restore(world_, in);
+    if (in.ok()) {
+        const Frame nothing(world_.map());
+        Outlet nowhere;
+        scratch_ = world_.map().game().make_scratch();
+        StepContext context{world_, nothing, history_, nowhere, scratch_.get()};
+        world_.map().game().restore(context);
+    }
+    return {};
+}
+
 void Simulation::advance(const Frame& frame, Outlet& outlet) {
     require(frame.step() == world_.step() + 1, "frames are applied in order");
     const GameType& game = world_.map().game();
@@ -21,7 +46,7 @@ void Simulation::advance(const Frame& frame, Outlet& outlet) {
     world_.header().step = frame.step();
 
     if (game.coast != nullptr && world_.header().occupied_seats == 0 &&
-        frame.seat_changes().empty()) {
+        frame.seat_changes().empty() && !frame.instruction()) {
         if (frame.step().number % world_.map().rate().per_second == 0) {
             Zones::wake_all(world_);
             game.coast(context);
@@ -30,6 +55,9 @@ void Simulation::advance(const Frame& frame, Outlet& outlet) {
     }
     for (const SeatChange& change : frame.seat_changes()) {
         change_seat(context, change);
+    }
+    if (const std::optional<int> type = frame.instruction()) {
+        game.instruct(context, *type, frame.instruction_struct());
     }
     for (std::size_t index = 0; index < frame.commands().size(); ++index) {
         const Frame::Command& command = frame.commands()[index];

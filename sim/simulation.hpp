@@ -12,14 +12,20 @@ public:
     /// Runs the game's `start` hook on an empty world. The map must outlive the simulation.
     Simulation(const Map& map, const WorldHeader& start, Outlet&& outlet = {});
 
-    /// Runs the step after the world's own: seat changes, commands, the shared rules, then the
-    /// server's. The result depends on nothing but the state and the frame.
+    /// Runs the step after the world's own: seat changes, the instruction, commands, the shared
+    /// rules, then the server's. The result depends on nothing but the state and the frame.
     ///
     /// A world with no players coasts, if its game has a `coast` hook: that runs once a second, and
     /// nothing else does.
     void advance(const Frame& frame, Outlet& outlet);
 
     const World& world() const { return world_; }
+
+    /// The world, and this many of the newest steps of its history.
+    void save(std::int64_t history_steps, ByteWriter& out) const;
+    std::size_t saved_room(bool with_history) const;
+    /// As `restore_world`. Then it runs the game's `restore` hook.
+    std::optional<Problem> restore(ByteReader& in);
 
 private:
     void change_seat(StepContext& context, const SeatChange& change);

@@ -42,6 +42,13 @@ struct To {
     static constexpr To earshot(Fixed radius) { return {.kind = Kind::earshot, .radius = radius}; }
 };
 
+/// Whom and where an entry in the match's history concerns.
+struct About {
+    Seat actor{};
+    Seat target{};
+    std::optional<Vec3> position{};
+};
+
 /// All that a step gives out besides the new world. Nothing here can affect the simulation.
 class Outlet {
 public:
@@ -55,6 +62,11 @@ public:
 
     /// The shared rules changed an entity that the predicting client does not run.
     virtual void foreseen(EntityId /*entity*/) {}
+
+    /// For the history: one of the game's events.
+    virtual void record(int /*type*/, const void* /*event*/, const About& /*about*/) {}
+    /// For the studio's backend: one of the game's outbox messages.
+    virtual void post(int /*type*/, const void* /*message*/, Seat /*about*/) {}
 
     virtual void eliminated(Seat /*seat*/) {}
     virtual void travel(Seat /*seat*/, std::string_view /*map*/, const void* /*luggage*/) {}
@@ -73,6 +85,7 @@ struct StepContext {
     Outlet& outlet;
     void* scratch = nullptr;
     Seat predictor;  ///< The client's own seat; nobody on the server.
+    int posts = 0;   ///< Outbox messages so far in this step.
 };
 
 }  // namespace tactus

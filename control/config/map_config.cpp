@@ -129,6 +129,7 @@ std::shared_ptr<const Fog> build_fog(const ConfigTable& table, const Map& map,
 MatchSettings read_settings(const ConfigTable& file, const GameType& game) {
     MatchSettings settings;
     settings.empty_timeout = read_seconds(file, "empty_timeout_s", settings.empty_timeout, 0s, 24h);
+    settings.records_shots = file.table("history").boolean("shots", false);
     settings.tick = read_tick(file.table("tick"));
     settings.rewind = read_rewind(file.table("rewind"));
     settings.connection = read_connection(file.table("connection"), game);

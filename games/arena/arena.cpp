@@ -63,6 +63,7 @@ void respawn(const Referee<Arena>& referee, const Entity<Player>& player) {
                .ready_at = referee.now()};
     referee.teleport(player.id());
     referee.emit(Respawn{player.id()}, To::witnesses(player.id()));
+    referee.record(Respawn{player.id()}, {.actor = player.owner(), .position = player->position});
 }
 
 void end_round(const Referee<Arena>& referee) {
@@ -104,7 +105,9 @@ void kill(const Referee<Arena>& referee, const Entity<Player>& victim, Seat kill
     victim->health = 0;
     victim->velocity = {};
     victim->ready_at = referee.after(referee.rules().respawn_s);
-    referee.emit(Death{killer, victim.owner()});
+    const Death death{killer, victim.owner()};
+    referee.emit(death);
+    referee.record(death, {killer, victim.owner(), victim->position});
     if (referee.finished()) {
         return;
     }
@@ -129,8 +132,9 @@ void settle_shot(const Referee<Arena>& referee, const Entity<Player>& shooter) {
     referee.signal_combat(1);
     const int damage = shooter->struck_part == head ? rules.head_damage : rules.body_damage;
     victim->health = static_cast<std::int16_t>(victim->health - damage);
-    referee.emit(Hit{shooter.id(), victim.id(), shooter->struck_part, damage},
-                 To::seat(shooter.owner(), victim.owner()));
+    const Hit hit{shooter.id(), victim.id(), shooter->struck_part, damage};
+    referee.emit(hit, To::seat(shooter.owner(), victim.owner()));
+    referee.record(hit, {shooter.owner(), victim.owner(), victim->position});
     if (victim->health <= 0) {
         kill(referee, victim, shooter.owner());
     }
@@ -158,7 +162,9 @@ void offer(const Referee<Arena>& referee, const Entity<Pickup>& pickup) {
             resupply(referee.rules(), *player, pickup->supply)) {
             pickup->available = false;
             pickup->back_at = referee.after(referee.rules().pickup_respawn_s);
-            referee.emit(PickedUp{player.id(), pickup.id()}, To::seat(player.owner()));
+            const PickedUp taken{player.id(), pickup.id()};
+            referee.emit(taken, To::seat(player.owner()));
+            referee.record(taken, {.actor = player.owner(), .position = pickup->position});
             return;
         }
     }
@@ -261,6 +267,31 @@ void Arena::coast(const Referee<Arena>& referee) {
         round && round->started && referee.now() >= round->ends_at && !referee.finished()) {
         end_round(referee);
     }
+}
+
+void Arena::instruct(const Referee<Arena>& referee, const SetTimeLeft& instruction) {
+    if (const Entity<Round> round = referee.only<Round>()) {
+        round->started = true;
+        round->ends_at = referee.after(instruction.seconds);
+    }
+}
+
+Outcome Arena::outcome(const WorldReader<Arena>& world) {
+    Outcome outcome;
+    for (const Entity<const Round> round : world.all<Round>()) {
+        outcome.winner = round->winner;
+    }
+    auto& standings = outcome.standings;
+    for (const Entity<const Score> score : world.all<Score>()) {
+        const Standing standing{score.owner(), score->name, score->kills, score->deaths};
+        Standing* place =
+            std::ranges::upper_bound(standings, standing.kills, std::greater{}, &Standing::kills);
+        if (standings.push_back(standing) || place != standings.end()) {
+            std::shift_right(place, standings.end(), 1);
+            *place = standing;
+        }
+    }
+    return outcome;
 }
 
 }  // namespace tactus::arena

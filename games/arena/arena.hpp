@@ -13,6 +13,8 @@ struct Arena {
     using Rules = arena::Rules;
     using Entities = Types<Player, Score, Pickup, Round>;
     using Events = Types<Hit, Death, Respawn, PickedUp, Tracer, Gunshot>;
+    using Instructions = Types<SetTimeLeft>;
+    using Outcome = arena::Outcome;
 
     static std::optional<Problem> load(const Level& level, const Rules& rules);
     static void start(const Referee<Arena>& referee);
@@ -21,6 +23,8 @@ struct Arena {
     static void simulate(const Play<Arena>& play);
     static void decide(const Referee<Arena>& referee);
     static void coast(const Referee<Arena>& referee);
+    static void instruct(const Referee<Arena>& referee, const SetTimeLeft& instruction);
+    static Outcome outcome(const WorldReader<Arena>& world);
 
     /// Never stands still. It runs, turns and jumps, and about once a second it shoots at the
     /// nearest player that its own screen shows.

@@ -230,6 +230,42 @@ struct PickedUp {
     }
 };
 
+/// An instruction from the backend: sudden death, or extra time.
+struct SetTimeLeft {
+    static constexpr std::string_view name = "set_time_left";
+
+    int seconds = 0;
+
+    static void describe(Fields<SetTimeLeft>& fields) {
+        fields.add("seconds", &SetTimeLeft::seconds).range(0, 30'000);
+    }
+};
+
+struct Standing {
+    Seat seat;
+    Text<24> name;
+    int kills = 0;
+    int deaths = 0;
+
+    static void describe(Fields<Standing>& fields) {
+        fields.add("seat", &Standing::seat);
+        fields.add("name", &Standing::name);
+        fields.add("kills", &Standing::kills);
+        fields.add("deaths", &Standing::deaths);
+    }
+};
+
+/// The match's result.
+struct Outcome {
+    Seat winner;
+    List<Standing, 64> standings;  ///< The best, by kills.
+
+    static void describe(Fields<Outcome>& fields) {
+        fields.add("winner", &Outcome::winner);
+        fields.add("standings", &Outcome::standings);
+    }
+};
+
 /// A sound. It carries through walls, and then gives only a rough position.
 struct Gunshot {
     static constexpr std::string_view name = "gunshot";

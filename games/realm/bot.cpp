@@ -22,6 +22,10 @@ Input Realm::Bot::think(const Scene<Realm>& scene, Random& random) {
         choose_target(scene, *self);
         input_.attack = static_cast<bool>(input_.target);
     }
+    if (self->belongings.gold > 0 && now >= next_banking_) {
+        next_banking_ = scene.after(5);
+        scene.send(Bank{});
+    }
     if (now >= next_remark_) {
         if (next_remark_) {
             scene.send(Say{"Anyone for the boss?"});

@@ -77,6 +77,8 @@ void place_hero(const Referee<Realm>& referee, const Entity<Hero>& hero) {
 void judge_hero(const Referee<Realm>& referee, const Entity<Hero>& hero) {
     if (const Entity<Mob> mob = referee.find<Mob>(std::exchange(hero->struck, {}))) {
         ++hero->belongings.kills;
+        referee.record(Slain{mob.id(), hero.owner()},
+                       {.actor = hero.owner(), .position = mob->position});
         slay_mob(referee, mob, hero.owner());
     }
     if (hero->travelling) {
@@ -85,6 +87,7 @@ void judge_hero(const Referee<Realm>& referee, const Entity<Hero>& hero) {
     if (hero->belongings.health <= 0 || has_fallen_off(referee, hero->position)) {
         hero->belongings.health = referee.rules().hero_health;
         hero->belongings.gold /= 2;
+        referee.record(Fell{}, {.target = hero.owner(), .position = hero->position});
         place_hero(referee, hero);
         referee.emit(Fell{}, To::seat(hero.owner()));
     } else if (referee.input(hero.owner()).enter && referee.now() >= hero->may_travel_at) {

@@ -30,7 +30,7 @@ bool age_loot(const Referee<Realm>& referee, const Entity<Loot>& loot) {
 void offer_loot(const Referee<Realm>& referee, const Entity<Loot>& loot) {
     if (const Entity<Hero> hero =
             referee.find<Hero>(referee.scratch().nearest(loot->position, 1))) {
-        hero->belongings.gold += std::exchange(loot->gold, 0);
+        hero->belongings.gain(std::exchange(loot->gold, 0));
         loot->changes_at =
             loot->regrows ? referee.after(referee.rules().loot_regrow_s) : referee.now();
     }
@@ -74,8 +74,10 @@ void Realm::restore(const Play<Realm>& play) {
 
 void Realm::join(const Referee<Realm>& referee, Seat seat, const PlayerInfo& info) {
     const int full_health = referee.rules().hero_health;
-    Belongings belongings = referee.luggage_of(info).value_or(Belongings{.health = full_health});
-    belongings.health = std::min(belongings.health, full_health);
+    Belongings belongings = referee.luggage_of(info).value_or(Belongings{});
+    // A ticket's data may give gold alone.
+    belongings.health =
+        belongings.health > 0 ? std::min(belongings.health, full_health) : full_health;
     // A seat that was left is kept for a while, so going to and fro without a pause would fill a
     // map.
     const Step may_travel_at = info.luggage.empty() ? referee.now() : referee.after(5);
@@ -102,6 +104,22 @@ void Realm::command(const Referee<Realm>& referee, Seat seat, const Say& say) {
     if (const Entity<Hero> hero = referee.avatar<Hero>(seat); referee.now() >= hero->may_speak_at) {
         hero->may_speak_at = referee.after(0.5);
         referee.emit(Said{hero.id(), say.text}, To::witnesses(hero.id()).unless_behind());
+    }
+}
+
+void Realm::command(const Referee<Realm>& referee, Seat seat, const Bank&) {
+    // A traveller's gold is already in their luggage.
+    const Entity<Hero> hero = referee.avatar<Hero>(seat);
+    const Banked banked{hero->belongings.gold};
+    if (banked.gold > 0 && !hero->travelling && referee.post(banked, seat)) {
+        hero->belongings.gold = 0;
+        referee.emit(banked, To::seat(seat));
+    }
+}
+
+void Realm::instruct(const Referee<Realm>& referee, const Grant& grant) {
+    if (const Entity<Hero> hero = referee.avatar<Hero>(grant.seat)) {
+        hero->belongings.gain(grant.gold);
     }
 }
 

@@ -37,8 +37,10 @@ struct Realm {
     using Input = realm::Input;
     using Rules = realm::Rules;
     using Entities = Types<Hero, Mob, Loot, Sign>;
-    using Events = Types<Said, Slain, Fell, Blow>;
-    using Commands = Types<Say>;
+    using Events = Types<Said, Slain, Fell, Blow, Banked>;
+    using Commands = Types<Say, Bank>;
+    using Outbox = Types<Banked>;
+    using Instructions = Types<Grant>;
     using Luggage = Belongings;
     using Scratch = HeroIndex;
 
@@ -53,6 +55,8 @@ struct Realm {
     static void leave(const Referee<Realm>& referee, Seat seat);
     static void turned_back(const Referee<Realm>& referee, Seat seat);
     static void command(const Referee<Realm>& referee, Seat seat, const Say& say);
+    static void command(const Referee<Realm>& referee, Seat seat, const Bank& bank);
+    static void instruct(const Referee<Realm>& referee, const Grant& grant);
     static bool may_edit(const Referee<Realm>& referee, Seat seat, EntityId id);
     static void settle(const Referee<Realm>& referee, Seat seat, const Entity<Sign>& sign,
                        const Sign& proposed);
@@ -60,7 +64,8 @@ struct Realm {
     static void decide(const Referee<Realm>& referee);
     static void coast(const Referee<Realm>& referee);
 
-    /// Wanders, jumps what is in its way, fights what it meets, and chats. It takes no portals.
+    /// Wanders, jumps what is in its way, fights what it meets, chats and banks. It takes no
+    /// portals.
     class Bot {
     public:
         Input think(const Scene<Realm>& scene, Random& random);
@@ -73,6 +78,7 @@ struct Realm {
         Step next_turn_;
         Step next_look_;
         std::optional<Step> next_remark_;
+        Step next_banking_;
     };
 };
 

@@ -8,6 +8,7 @@ namespace tactus::realm {
 inline constexpr int extent = max_level_extent + 100;
 inline constexpr Fixed hero_half_width = 0.35;
 inline constexpr Fixed hero_height = 1.4;
+inline constexpr int most_gold = 1'000'000'000;
 
 struct Input {
     std::int8_t walk = 0;  ///< -1 is west and 1 is east.
@@ -68,9 +69,11 @@ struct Belongings {
     int kills = 0;
     int health = 0;
 
+    void gain(int more_gold) { gold = std::min(gold + more_gold, most_gold); }
+
     static void describe(Fields<Belongings>& fields) {
-        fields.add("gold", &Belongings::gold);
-        fields.add("kills", &Belongings::kills);
+        fields.add("gold", &Belongings::gold).range(0, most_gold);
+        fields.add("kills", &Belongings::kills).range(0, 1'000'000'000);
         fields.add("health", &Belongings::health);
     }
 };
@@ -188,6 +191,33 @@ struct Say {
     Text<120> text;
 
     static void describe(Fields<Say>& fields) { fields.add("text", &Say::text); }
+};
+
+/// A command: hands the hero's gold to the studio's backend, where a fall cannot halve it.
+struct Bank {
+    static constexpr std::string_view name = "bank";
+};
+
+/// The outbox message that does so, and the event that tells the hero.
+struct Banked {
+    static constexpr std::string_view name = "banked";
+
+    int gold = 0;
+
+    static void describe(Fields<Banked>& fields) { fields.add("gold", &Banked::gold); }
+};
+
+/// An instruction from the backend: a purchase, or a withdrawal.
+struct Grant {
+    static constexpr std::string_view name = "grant";
+
+    Seat seat;
+    int gold = 0;
+
+    static void describe(Fields<Grant>& fields) {
+        fields.add("seat", &Grant::seat);
+        fields.add("gold", &Grant::gold).range(1, 1'000'000);
+    }
 };
 
 /// To those who can see the speaker.

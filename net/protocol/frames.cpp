@@ -14,7 +14,7 @@ constexpr std::uint64_t types(std::initializer_list<FrameType> list) {
 using enum FrameType;
 constexpr std::uint64_t from_either = types({segment, segment_ack, close});
 constexpr std::uint64_t from_client =
-    from_either | types({inputs, ready, chunk_ack, path_response, desync});
+    from_either | types({inputs, ready, chunk_ack, path_response, desync, resume});
 constexpr std::uint64_t from_server =
     from_either | types({snapshot, chunk, path_challenge, new_id});
 
@@ -28,6 +28,7 @@ void Frames::write(Side sender, ByteWriter& out) const {
         return present;
     };
     begin(ready, FrameType::ready);
+    begin(resume, FrameType::resume);
     if (begin(segment.has_value(), FrameType::segment)) {
         out.u16(segment->offset);
         out.sized_bytes(segment->bytes);
@@ -81,6 +82,7 @@ bool Frames::read(Side sender, Bytes bytes) {
             case FrameType::segment_ack: segment_ack = in.u16(); break;
             case FrameType::close: close = Farewell::read(in); break;
             case FrameType::ready: ready = true; break;
+            case FrameType::resume: resume = true; break;
             case FrameType::chunk_ack: chunk_ack = {in.varint(), in.u64()}; break;
             case FrameType::path_response: path_response = in.u64(); break;
             case FrameType::desync: desync = in.sized_bytes(); break;

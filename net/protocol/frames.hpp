@@ -19,6 +19,7 @@ enum class FrameType : std::uint8_t {
     close = 10,
     new_id = 11,
     desync = 12,
+    resume = 13,
 
     /// Types from here up carry a length and may be skipped, so later versions can add some.
     first_skippable = 64,
@@ -51,7 +52,8 @@ struct Frames {
     std::optional<Farewell> close;
 
     // From a client.
-    bool ready = false;  ///< It has the map and wants snapshots.
+    bool ready = false;   ///< It has the map and wants snapshots.
+    bool resume = false;  ///< It has the streams that its Welcome named, and goes on with them.
     std::optional<ChunkAck> chunk_ack;
     std::optional<std::uint64_t> path_response;
     std::optional<Bytes> desync;

@@ -117,6 +117,7 @@ bool write_accept(const Attempt& attempt, const Welcome& welcome, NoiseHandshake
     payload.u32(welcome.seat_hold / 1ms);
     payload.u16(welcome.max_input_margin / 1ms);
     payload.u16(welcome.max_extra_delay / 1ms);
+    payload.u64(welcome.streams.value);
 
     write_type(out, PacketType::accept);
     out.bytes(echo_of(attempt));
@@ -141,7 +142,8 @@ std::optional<Welcome> read_accept(MutableBytes packet, const Attempt& attempt,
                           .timeout = in.u32() * 1ms,
                           .seat_hold = in.u32() * 1ms,
                           .max_input_margin = in.u16() * 1ms,
-                          .max_extra_delay = in.u16() * 1ms};
+                          .max_extra_delay = in.u16() * 1ms,
+                          .streams = {in.u64()}};
     // A later version may append to the payload.
     return in.ok() ? std::optional(welcome) : std::nullopt;
 }

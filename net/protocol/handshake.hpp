@@ -85,9 +85,12 @@ struct Welcome {
     Duration seat_hold{};         ///< How long after that the seat is kept.
     Duration max_input_margin{};  ///< How early inputs may be and still be fully compensated.
     Duration max_extra_delay{};   ///< What may be added to two ticks of render delay.
+    /// The streams that the server still holds for this seat, named by the connection that began
+    /// them. Zero if none.
+    ConnectionId streams{};
 };
 
-inline constexpr std::size_t accept_bytes = 1 + 8 + NoiseHandshake::overhead + 46;
+inline constexpr std::size_t accept_bytes = 1 + 8 + NoiseHandshake::overhead + 54;
 
 /// False if the client's key is unusable.
 bool write_accept(const Attempt& attempt, const Welcome& welcome, NoiseHandshake& noise,

@@ -33,6 +33,7 @@ constexpr std::array<Wording, disconnect_reason_count> disconnects{{
     {"bad_map", "the map that the server sent could not be loaded"},
     {"eliminated", "the player is out of the match"},
     {"travelled", "the player has gone on to another match"},
+    {"match_crashed", "the match was lost with its server, and could not be recovered"},
 }};
 
 constexpr std::array<std::string_view, drop_reason_count> drops{

@@ -30,8 +30,13 @@ enum class DisconnectReason : std::uint8_t {
     bad_map = 19,
     eliminated = 20,
     travelled = 21,
+    match_crashed = 22,
 };
-inline constexpr int disconnect_reason_count = 22;
+inline constexpr int disconnect_reason_count = 23;
+
+constexpr DisconnectReason disconnect_reason_from(std::uint8_t number) {
+    return static_cast<DisconnectReason>(number < disconnect_reason_count ? number : 0);
+}
 
 std::string_view name_of(DisconnectReason reason);
 

@@ -5,6 +5,14 @@ namespace {
 
 constexpr std::size_t max_length_bytes = 5;
 
+bool refill(std::vector<std::uint8_t>& buffer, Bytes bytes) {
+    if (bytes.size() > buffer.capacity()) {
+        return false;
+    }
+    buffer.assign(bytes.begin(), bytes.end());
+    return true;
+}
+
 }  // namespace
 
 void StreamSender::reset(std::uint16_t first_offset) {
@@ -49,6 +57,16 @@ void StreamSender::acknowledge(std::uint16_t offset) {
     }
 }
 
+void StreamSender::save(ByteWriter& out) const {
+    out.u16(offset_);
+    out.sized_bytes(waiting_);
+}
+
+bool StreamSender::restore(ByteReader& in) {
+    reset(in.u16());
+    return refill(waiting_, in.sized_bytes());
+}
+
 StreamReceiver::StreamReceiver(std::size_t longest_message) : longest_message_(longest_message) {
     arrived_.reserve(max_length_bytes + longest_message + max_segment_bytes);
 }
@@ -87,6 +105,16 @@ void StreamReceiver::pop() {
     ByteReader in(arrived_);
     in.sized_bytes();
     arrived_.erase(arrived_.begin(), arrived_.end() - std::ssize(in.rest()));
+}
+
+void StreamReceiver::save(ByteWriter& out) const {
+    out.u16(next_offset_);
+    out.sized_bytes(arrived_);
+}
+
+bool StreamReceiver::restore(ByteReader& in) {
+    reset(in.u16());
+    return refill(arrived_, in.sized_bytes());
 }
 
 bool StreamReceiver::is_broken() const {

@@ -36,6 +36,11 @@ public:
     bool is_half_full() const { return 2 * waiting_.size() > waiting_.capacity(); }
     void prefetch_waiting() const { prefetch(waiting_.data()); }
 
+    // For a match that moves. `restore` is false if what was waiting does not fit.
+    std::size_t saved_room() const { return 8 + waiting_.capacity(); }
+    void save(ByteWriter& out) const;
+    [[nodiscard]] bool restore(ByteReader& in);
+
 private:
     std::vector<std::uint8_t> waiting_;  ///< Never grows past its first capacity.
     std::uint16_t offset_ = 0;           ///< Of the first waiting byte.
@@ -62,6 +67,11 @@ public:
     bool is_broken() const;
 
     bool empty() const { return arrived_.empty(); }
+
+    // As StreamSender's.
+    std::size_t saved_room() const { return 8 + arrived_.capacity(); }
+    void save(ByteWriter& out) const;
+    [[nodiscard]] bool restore(ByteReader& in);
 
 private:
     std::vector<std::uint8_t> arrived_;  ///< Never grows past its first capacity.

@@ -1,3 +1,4 @@
+#include <tactus/core/assert.hpp>
 #include <tactus/core/hash.hpp>
 #include <tactus/net/protocol/ticket.hpp>
 
@@ -58,13 +59,19 @@ std::uint32_t check_value(Bytes bytes) {
 
 }  // namespace
 
-ClusterKey::ClusterKey(const Key& key)
-    : key_(key), id_(load<std::uint32_t>(hmac_sha256(key, {bytes_of("tactus key id")}).data())) {}
+ClusterKey::ClusterKey(const Key& key, std::span<const Key> others) {
+    const auto add = [&](const Key& added) {
+        const Digest name = hmac_sha256(added, {bytes_of("tactus key id")});
+        require(keys_.push_back({added, load<std::uint32_t>(name.data())}), "there are few keys");
+    };
+    add(key);
+    std::ranges::for_each(others, add);
+}
 
 /// Each token has a key of its own, derived from a random salt, so hosts need no shared counter.
-Aead ClusterKey::cipher_for(Bytes header) const {
+Aead ClusterKey::Known::cipher_for(Bytes header) const {
     Aead aead;
-    aead.set_key(Cipher::chacha_poly, hmac_sha256(key_, {bytes_of("tactus token"), header}));
+    aead.set_key(Cipher::chacha_poly, hmac_sha256(key, {bytes_of("tactus token"), header}));
     return aead;
 }
 
@@ -77,9 +84,9 @@ SealedToken ClusterKey::seal_in_place(const Token& token) const {
     SealedToken sealed{token_bytes};
     ByteWriter out(sealed.items);
     out.u8(token_version);
-    out.u32(id_);
+    out.u32(keys_[0].id);
     out.bytes(secure_random<std::array<std::uint8_t, salt_bytes>>());
-    const Aead cipher = cipher_for(out.written());
+    const Aead cipher = keys_[0].cipher_for(out.written());
     out.u64(token.tenancy.match.value);
     out.u16(token.tenancy.seat.index);
     out.u64(token.tenancy.serial);
@@ -90,12 +97,14 @@ SealedToken ClusterKey::seal_in_place(const Token& token) const {
 
 std::optional<Token> ClusterKey::open(Bytes sealed) const {
     ByteReader header(sealed);
-    if (sealed.size() != token_bytes || header.u8() != token_version || header.u32() != id_) {
+    const bool is_known_version = header.u8() == token_version;
+    const auto* known = std::ranges::find(keys_, header.u32(), &Known::id);
+    if (sealed.size() != token_bytes || !is_known_version || known == keys_.end()) {
         return {};
     }
     header.bytes(salt_bytes);
     auto body = header.array<token_bytes - token_header_bytes>();
-    if (!cipher_for(sealed.first(token_header_bytes)).open(0, {}, body)) {
+    if (!known->cipher_for(sealed.first(token_header_bytes)).open(0, {}, body)) {
         return {};
     }
     ByteReader in(body);

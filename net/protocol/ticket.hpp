@@ -25,10 +25,12 @@ struct Token {
     Key secret{};
 };
 
-/// The key that seals tokens.
+/// The key that seals tokens and, while it is being rotated, a few others that still open them.
 class ClusterKey {
 public:
-    explicit ClusterKey(const Key& key);
+    static constexpr std::size_t max_others = 3;
+
+    explicit ClusterKey(const Key& key, std::span<const Key> others = {});
 
     std::vector<std::uint8_t> seal(const Token& token) const;
 
@@ -38,10 +40,14 @@ public:
     std::optional<Token> open(Bytes sealed) const;
 
 private:
-    Aead cipher_for(Bytes header) const;
+    struct Known {
+        Key key{};
+        std::uint32_t id = 0;  ///< In each token, so that a host knows which key to try.
 
-    Key key_;
-    std::uint32_t id_;  ///< In each token, so that a host with several keys knows which to use.
+        Aead cipher_for(Bytes header) const;
+    };
+
+    List<Known, 1 + max_others> keys_;  ///< The first seals.
 };
 
 struct Ticket {

@@ -65,7 +65,8 @@ using SealedToken = List<std::uint8_t, 128>;
 struct Farewell {
     DisconnectReason reason = DisconnectReason::unknown;
 
-    /// With `moved`: where to, and the match's epoch there.
+    /// With `moved`: where to, and the match's epoch there. An address of all zeros stands for
+    /// the one that this was heard from.
     Route route{};
     std::uint32_t epoch = 0;
 
@@ -85,8 +86,7 @@ struct Farewell {
     }
 
     static Farewell read(ByteReader& in) {
-        const std::uint8_t number = in.u8();
-        const auto reason = DisconnectReason(number < disconnect_reason_count ? number : 0);
+        const DisconnectReason reason = disconnect_reason_from(in.u8());
         if (reason == DisconnectReason::travelled) {
             Farewell farewell{reason, {.steering = in.u8()}};
             if (!farewell.token.assign(in.sized_bytes())) {

@@ -14,7 +14,7 @@ namespace detail {
 template <class T, class... Listed>
 consteval int index_in(Types<Listed...>) {
     static_assert((std::is_same_v<T, Listed> || ...),
-                  "This type is not in the game's list of Entities, Events or Commands.");
+                  "This type is not in the game's list of Entities, Events, Commands or Outbox.");
     int index = 0;
     static_cast<void>(((std::is_same_v<T, Listed> || (++index, false)) || ...));
     return index;
@@ -48,6 +48,18 @@ struct OptionalParts {
     static typename Game::Commands commands(int);
     template <class Game>
     static Types<> commands(long);
+    template <class Game>
+    static typename Game::Outbox outbox(int);
+    template <class Game>
+    static Types<> outbox(long);
+    template <class Game>
+    static typename Game::Instructions instructions(int);
+    template <class Game>
+    static Types<> instructions(long);
+    template <class Game>
+    static typename Game::Outcome outcome(int);
+    template <class Game>
+    static Nothing outcome(long);
 };
 
 template <class Game>
@@ -62,6 +74,12 @@ template <class Game>
 using EventsOf = decltype(OptionalParts::events<Game>(0));
 template <class Game>
 using CommandsOf = decltype(OptionalParts::commands<Game>(0));
+template <class Game>
+using OutboxOf = decltype(OptionalParts::outbox<Game>(0));
+template <class Game>
+using InstructionsOf = decltype(OptionalParts::instructions<Game>(0));
+template <class Game>
+using OutcomeOf = decltype(OptionalParts::outcome<Game>(0));
 
 template <class Game, class T>
 inline constexpr int kind_index = index_in<std::remove_const_t<T>>(typename Game::Entities{});

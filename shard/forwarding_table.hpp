@@ -1,0 +1,47 @@
+// What a shard says of matches that are no longer here: where they went, or that they crashed.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include <tactus/core/ids.hpp>
+#include <tactus/net/protocol/wire.hpp>
+
+namespace tactus {
+
+class ForwardingTable {
+public:
+    /// Past this many the oldest is forgotten, and its late players ask their tickets' fallbacks.
+    static constexpr std::size_t capacity = 4096;
+
+    void add(MatchId id, const Farewell& farewell) {
+        remove(id);
+        ids_[next_] = id;
+        answers_[next_] = {farewell.reason, farewell.route, farewell.epoch};
+        next_ = (next_ + 1) % capacity;
+    }
+
+    void remove(MatchId id) { std::ranges::replace(ids_, id, MatchId{}); }
+
+    Farewell answer_for(MatchId id) const {
+        const auto found = std::ranges::find(ids_, id);
+        if (found == ids_.end()) {
+            return {DisconnectReason::unknown_match};
+        }
+        const Answer& answer = answers_[found - ids_.begin()];
+        return {answer.reason, answer.route, answer.epoch};
+    }
+
+private:
+    struct Answer {
+        DisconnectReason reason = DisconnectReason::unknown_match;
+        Route route;
+        std::uint32_t epoch = 0;
+    };
+
+    std::vector<MatchId> ids_ = std::vector<MatchId>(capacity);
+    std::vector<Answer> answers_ = std::vector<Answer>(capacity);
+    std::size_t next_ = 0;
+};
+
+}  // namespace tactus
