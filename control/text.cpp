@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <charconv>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -105,6 +106,12 @@ std::string lower_case(std::string_view text) {
 std::string_view trimmed(std::string_view text) {
     text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
     return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base) {
+    std::uint64_t value = 0;
+    const auto [stop, error] = std::from_chars(text.begin(), text.end(), value, base);
+    return error == std::errc{} && stop == text.end() ? std::optional(value) : std::nullopt;
 }
 
 std::string printable(std::string_view text) {

@@ -1,6 +1,7 @@
 // Showing text that came from outside, and guessing what a misspelt word meant.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,6 +21,9 @@ std::string lower_case(std::string_view text);
 
 /// Without spaces and tabs at either end.
 std::string_view trimmed(std::string_view text);
+
+/// The whole text as a number with no sign, if it is one.
+std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base = 10);
 
 /// One line that is safe for a log or a terminal: control characters and bytes that are not UTF-8
 /// are written as escapes.

@@ -46,12 +46,12 @@ HttpClient::HttpClient(std::string_view url, std::string bearer_key, Duration ti
 }
 
 HttpResponse HttpClient::request(std::string_view method, std::string_view target,
-                                 std::string_view body) {
+                                 std::string_view body, HttpHeaders headers) {
     if (!target.starts_with('/') || !is_visible_ascii(target)) {
         throw std::runtime_error(fmt::format(
             "cannot request \"{}\"; start a path with / and percent-encode it", excerpt(target)));
     }
-    HttpHeaders headers{{"Host", url_.authority}};
+    headers["Host"] = url_.authority;
     if (!bearer_key_.empty()) {
         headers["Authorization"] = "Bearer " + bearer_key_;
     }

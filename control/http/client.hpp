@@ -22,7 +22,7 @@ public:
     /// Sends a body as JSON. Returns the response whatever its status, and throws a
     /// std::runtime_error if none came within the timeout. A POST is never sent twice.
     HttpResponse request(std::string_view method, std::string_view target,
-                         std::string_view body = {});
+                         std::string_view body = {}, HttpHeaders headers = {});
 
 private:
     Descriptor connect(Instant deadline) const;

@@ -33,25 +33,39 @@ std::optional<std::uint16_t> parse_number(std::string_view digits, int base) {
 }
 
 std::string decode_query_part(std::string_view text) {
-    std::string decoded;
-    while (!text.empty()) {
-        if (skip(text, "+")) {
-            decoded += ' ';
-        } else if (skip(text, "%")) {
-            const auto byte = parse_number(text.substr(0, 2), 16);
-            if (text.size() < 2 || !byte) {
-                throw HttpError(400, "a % in the query lacks its two hex digits; write % as %25");
-            }
-            decoded += static_cast<char>(*byte);
-            text.remove_prefix(2);
-        } else {
-            decoded += take_until(text, "+%");
-        }
+    std::string spaced(text);
+    std::ranges::replace(spaced, '+', ' ');
+    const std::optional<std::string> decoded = percent_decoded(spaced);
+    if (!decoded) {
+        throw HttpError(400, "a % in the query lacks its two hex digits; write % as %25");
     }
-    return decoded;
+    return *decoded;
 }
 
 }  // namespace
+
+std::string percent_encoded(std::string_view text) {
+    std::string encoded;
+    for (const unsigned char byte : text) {
+        const bool is_plain = byte < 0x80 && (std::isalnum(byte) != 0 || byte == '-');
+        encoded += is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+    }
+    return encoded;
+}
+
+std::optional<std::string> percent_decoded(std::string_view text) {
+    std::string decoded(take_until(text, "%"));
+    while (skip(text, "%")) {
+        const auto byte = parse_number(text.substr(0, 2), 16);
+        if (text.size() < 2 || !byte) {
+            return {};
+        }
+        text.remove_prefix(2);
+        decoded += static_cast<char>(*byte);
+        decoded += take_until(text, "%");
+    }
+    return decoded;
+}
 
 HttpUrl parse_url(std::string_view url) {
     std::string_view rest = trimmed(url);

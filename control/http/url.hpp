@@ -1,6 +1,7 @@
 // Taking apart the URL that a client is given, and the target that a server is sent.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,12 @@ HttpUrl parse_url(std::string_view url);
 
 /// Sets the request's path and query. Throws an HttpError.
 void parse_target(std::string_view target, HttpRequest& request);
+
+/// Any bytes, as one segment of a path or one value of a query.
+std::string percent_encoded(std::string_view text);
+
+/// None if a % lacks its two hex digits.
+std::optional<std::string> percent_decoded(std::string_view text);
 
 /// True if the text can stand in a request line or a header as one word.
 bool is_visible_ascii(std::string_view text);
