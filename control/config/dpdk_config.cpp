@@ -21,13 +21,13 @@ std::optional<Subnet> read_subnet(const ConfigTable& table, bool v4) {
         return std::nullopt;
     }
     std::optional<Subnet> subnet = Subnet::parse(text);
-    if (!subnet || is_ipv4(subnet->ip) != v4 || !is_unicast(subnet->ip)) {
+    if (!subnet || subnet->ip.is_ipv4() != v4 || !subnet->ip.is_unicast()) {
         table.fail(key, fmt::format("\"{}\" is not a host's address and prefix; write it as {}",
                                     excerpt(text), example));
     }
     if (!gateway.empty()) {
         const std::optional<Ip> ip = parse_bare_ip(gateway);
-        if (!ip || is_ipv4(*ip) != v4 || !is_unicast(*ip) || *ip == subnet->ip) {
+        if (!ip || ip->is_ipv4() != v4 || !ip->is_unicast() || *ip == subnet->ip) {
             table.fail(gateway_key, fmt::format("\"{}\" is not a router's address; write it as {}",
                                                 excerpt(gateway), v4 ? "203.0.113.1" : "fe80::1"));
         }
@@ -69,7 +69,7 @@ std::optional<std::string> dpdk_fault_in(const HostSettings& host) {
         return "the DPDK back end needs an address; in the config's [dpdk] table, add one such as "
                "ipv4 = \"203.0.113.7/24\"";
     }
-    if (!host.udp.is_wildcard() && !dpdk.interface.owns(host.udp.ip)) {
+    if (!host.udp.is_wildcard() && !dpdk.interface.owns(Ip::of(host.udp))) {
         return "under DPDK the addresses are dpdk.ipv4 and dpdk.ipv6, and `udp` names another; "
                "write it as 0.0.0.0:PORT";
     }

@@ -30,7 +30,7 @@ void Network::open_link(const Address& udp, int shards, bool steer) {
     link_ = std::make_unique<DpdkLink>(nic, interface);
     for (const std::optional<Subnet>& subnet : {interface.ipv4, interface.ipv6}) {
         if (subnet) {
-            addresses_.push_back({subnet->ip, udp.port});
+            addresses_.push_back({subnet->ip.octets(), udp.port});
         }
     }
 }

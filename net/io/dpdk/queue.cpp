@@ -3,6 +3,7 @@
 
 #include <rte_ethdev.h>
 
+#include <tactus/core/prefetch.hpp>
 #include <tactus/net/io/dpdk/queue.hpp>
 
 namespace tactus::dpdk {
@@ -32,8 +33,7 @@ std::span<const ReceivedFrame> Queue::receive() {
         const rte_mbuf& buffer = *incoming_[index];
         auto* bytes = rte_pktmbuf_mtod(&buffer, std::uint8_t*);
         // An input is two cache lines, and all are asked for before the first is read.
-        rte_prefetch0(bytes);
-        rte_prefetch0(bytes + RTE_CACHE_LINE_SIZE);
+        prefetch(bytes, 2 * cache_line_bytes);
 
         // A frame that fills more than one buffer is cut short here, and then refused.
         const std::uint64_t flags = buffer.ol_flags;
@@ -78,6 +78,11 @@ void Queue::send(MutableBytes frame, ChecksumRequest request) {
                           (v4 ? RTE_MBUF_F_TX_IPV4 | RTE_MBUF_F_TX_IP_CKSUM : RTE_MBUF_F_TX_IPV6);
         buffer.tx_offload = rte_mbuf_tx_offload(request.link_bytes, request.ip_bytes,
                                                 sizeof(rte_udp_hdr), 0, 0, 0, 0);
+    }
+    // Buffers come back from the card cold. A coming frame will lie much where this one does.
+    if (filled_ + 1 < taken_) {
+        prefetch(static_cast<std::uint8_t*>(outgoing_[filled_ + 1]->buf_addr) + buffer.data_off,
+                 frame.size());
     }
     if (filled_ == send_burst) {
         transmit();

@@ -35,7 +35,7 @@ EthernetTransport::EthernetTransport(std::unique_ptr<FrameQueue> queue, const Ni
       next_upkeep_(now_) {
     for (const std::optional<Subnet>& subnet : {interface.ipv4, interface.ipv6}) {
         if (subnet) {
-            family_of(subnet->ip) = {subnet, {subnet->ip, own_port}};
+            family_of(subnet->ip) = {subnet, {subnet->ip.octets(), own_port}};
         }
     }
     waiting_.reserve(max_waiting);
@@ -91,13 +91,13 @@ std::span<const Datagram> EthernetTransport::receive() {
         return fault;
     }
     if (interface_.stands_for_all) {
-        destinations_[received_count_] = {ip.to, udp.to};
+        destinations_[received_count_] = {ip.to.octets(), udp.to};
     } else if (!interface_.owns(ip.to) || udp.to < interface_.port ||
                udp.to >= interface_.port + interface_.ports) {
         return FrameDrop::not_ours;
     }
     // An answer to such a sender would reach many hosts, or none.
-    if (!is_unicast(ip.from) || udp.from == 0) {
+    if (!ip.from.is_unicast() || udp.from == 0) {
         return FrameDrop::malformed;
     }
     if (rest.size() > max_datagram_bytes) {
@@ -105,7 +105,8 @@ std::span<const Datagram> EthernetTransport::receive() {
         return {};
     }
     Datagram& datagram = received_[received_count_++];
-    datagram.from.ip = ip.from;
+    store(&datagram.from.ip[0], ip.from.front);
+    store(&datagram.from.ip[8], ip.from.back);
     datagram.from.port = udp.from;
     datagram.bytes = rest;
     return {};
@@ -140,14 +141,15 @@ MutableBytes EthernetTransport::prepare() {
 }
 
 void EthernetTransport::send(const Address& to, std::size_t size) {
-    send_from(family_of(to.ip).own, to, size);
+    send_from(family_of(Ip::of(to)).own, to, size);
 }
 
 void EthernetTransport::send_from(const Address& from, const Address& to, std::size_t size) {
     require(prepared_ != nullptr && size <= max_datagram_bytes, "a datagram is prepared, and fits");
-    const Family& family = family_of(to.ip);
-    if (family.subnet && family.subnet->is_on_link(to.ip)) {
-        send_to_neighbour(from, to, to.ip, size);
+    const Ip ip = Ip::of(to);
+    const Family& family = family_of(ip);
+    if (family.subnet && family.subnet->is_on_link(ip)) {
+        send_to_neighbour(from, to, ip, size);
     } else if (family.gateway) [[likely]] {
         emit(from, to, *family.gateway, size);
     } else if (family.subnet && family.subnet->gateway) {
@@ -164,7 +166,7 @@ void EthernetTransport::emit(const Address& from, const Address& to, const MacAd
         lose(FrameDrop::pool_empty);
         return;
     }
-    const IpHeader ip{from.ip, to.ip, IpProtocol::udp};
+    const IpHeader ip{Ip::of(from), Ip::of(to), IpProtocol::udp};
     const MutableBytes datagram =
         UdpHeader{from.port, to.port}.write_before({prepared_, size}, ip, offloaded_);
     const MutableBytes packet = ip.write_before(datagram, offloaded_);

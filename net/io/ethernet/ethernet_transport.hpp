@@ -48,7 +48,7 @@ private:
         std::array<std::uint8_t, max_datagram_bytes> bytes;
     };
 
-    Family& family_of(const Ip& ip) { return families_[is_ipv4(ip) ? 0 : 1]; }
+    Family& family_of(const Ip& ip) { return families_[ip.is_ipv4() ? 0 : 1]; }
 
     FrameFault take(const ReceivedFrame& frame);
     FrameFault take_udp(const IpHeader& ip, MutableBytes rest, bool verified);

@@ -37,13 +37,8 @@ inline std::uint16_t load_big_endian(const std::uint8_t* from) {
     return big_endian(load<std::uint16_t>(from));
 }
 
-inline Ip load_ipv4(const std::uint8_t* from) {
-    using Words [[gnu::vector_size(16)]] = std::uint32_t;
-    return std::bit_cast<Ip>(Words{0, 0, 0xffff0000, load<std::uint32_t>(from)});
-}
-
-inline void store_ipv4(std::uint8_t* to, const Ip& ip) {
-    store(to, load<std::uint32_t>(&ip[12]));
+inline PartialSum sum_of(const Ip& ip) {
+    return (ip.front & 0xffffffff) + (ip.front >> 32) + (ip.back & 0xffffffff) + (ip.back >> 32);
 }
 
 /// The span with `count` more bytes at its front.
@@ -96,12 +91,12 @@ struct IpHeader {
     IpProtocol protocol{};
     std::uint8_t hop_limit = 64;
 
-    EtherType ether_type() const { return is_ipv4(to) ? EtherType::ipv4 : EtherType::ipv6; }
+    EtherType ether_type() const { return to.is_ipv4() ? EtherType::ipv4 : EtherType::ipv6; }
 
     /// The share of a UDP or ICMPv6 checksum that stands for this header. A mapped address adds
     /// only 0xffff to its IPv4 part, which is zero to this sum.
     PartialSum pseudo_sum(std::size_t payload_bytes) const {
-        return sum_of<16>(from.data()) + sum_of<16>(to.data()) + big_endian(payload_bytes) +
+        return sum_of(from) + sum_of(to) + big_endian(payload_bytes) +
                big_endian(static_cast<std::size_t>(protocol));
     }
 
@@ -124,8 +119,8 @@ struct IpHeader {
         }
         hop_limit = rest[8];
         protocol = IpProtocol{rest[9]};
-        from = load_ipv4(&rest[12]);
-        to = load_ipv4(&rest[16]);
+        from = Ip::load_ipv4(&rest[12]);
+        to = Ip::load_ipv4(&rest[16]);
         rest = rest.subspan(size, total - size);
         return {};
     }
@@ -141,7 +136,7 @@ struct IpHeader {
         from = load<Ip>(&rest[8]);
         to = load<Ip>(&rest[24]);
         // A mapped address would pass for an IPv4 peer's.
-        if (size > rest.size() - ipv6_header_bytes || is_ipv4(from) || is_ipv4(to)) {
+        if (size > rest.size() - ipv6_header_bytes || from.is_ipv4() || to.is_ipv4()) {
             return FrameDrop::malformed;
         }
         rest = rest.subspan(ipv6_header_bytes, size);
@@ -152,7 +147,7 @@ struct IpHeader {
     [[gnu::always_inline]] MutableBytes write_before(MutableBytes payload,
                                                      bool offloaded = false) const {
         const auto number = static_cast<std::uint8_t>(protocol);
-        if (!is_ipv4(to)) {
+        if (!to.is_ipv4()) {
             const MutableBytes packet = grow_front(payload, ipv6_header_bytes);
             store(&packet[0], std::uint32_t{0x60});
             store(&packet[4], big_endian(payload.size()));
@@ -167,13 +162,12 @@ struct IpHeader {
         const std::uint32_t length = 0x45 | std::uint32_t{big_endian(packet.size())} << 16;
         const std::uint32_t dont_fragment = 0x40 << 16;
         const std::uint32_t kind = hop_limit | std::uint32_t{number} << 8;
-        const PartialSum sum =
-            sum_of<4>(&from[12]) + sum_of<4>(&to[12]) + length + dont_fragment + kind;
+        const PartialSum sum = PartialSum{from.ipv4()} + to.ipv4() + length + dont_fragment + kind;
         store(&packet[0], length);
         store(&packet[4], dont_fragment);
         store(&packet[8], kind | (offloaded ? 0 : std::uint32_t{checksum_for(sum)} << 16));
-        store_ipv4(&packet[12], from);
-        store_ipv4(&packet[16], to);
+        store(&packet[12], from.ipv4());
+        store(&packet[16], to.ipv4());
         return packet;
     }
 };
@@ -215,7 +209,7 @@ private:
     [[gnu::always_inline]] static bool passes_checksum(Bytes datagram, const IpHeader& ip) {
         const auto field = load<std::uint16_t>(&datagram[6]);
         if (field == 0) {
-            return is_ipv4(ip.to);  // Only there may a sender go without.
+            return ip.to.is_ipv4();  // Only there may a sender go without.
         }
         // A kernel on the far end of a virtual link leaves the sum for a card that is not there.
         const PartialSum pseudo = ip.pseudo_sum(datagram.size());

@@ -14,7 +14,7 @@ std::optional<Ip> parse_bare_ip(std::string_view text) {
     if (!address || address->is_ipv4() == has_colon) {
         return std::nullopt;
     }
-    return address->ip;
+    return Ip::of(*address);
 }
 
 std::optional<Subnet> Subnet::parse(std::string_view text) {
@@ -23,7 +23,7 @@ std::optional<Subnet> Subnet::parse(std::string_view text) {
     if (!ip || slash == std::string_view::npos) {
         return std::nullopt;
     }
-    const int width = is_ipv4(*ip) ? 32 : 128;
+    const int width = ip->is_ipv4() ? 32 : 128;
     const char* end = text.data() + text.size();
     int bits = 0;
     const auto [stop, error] = std::from_chars(text.data() + slash + 1, end, bits);

@@ -8,26 +8,49 @@
 
 namespace tactus {
 
-/// As in an Address: IPv4 is held in its mapped form.
-using Ip = std::array<std::uint8_t, 16>;
+/// The bytes of an Address's `ip`, so IPv4 is in its mapped form. As two words they stay in
+/// registers, where an array would be stored and loaded again for every packet.
+struct Ip {
+    using Octets = std::array<std::uint8_t, 16>;
 
-// These run for every packet, so they compare words where std::array would call memcmp.
-inline bool same_ip(const Ip& left, const Ip& right) {
-    return ((load<std::uint64_t>(&left[0]) ^ load<std::uint64_t>(&right[0])) |
-            (load<std::uint64_t>(&left[8]) ^ load<std::uint64_t>(&right[8]))) == 0;
-}
+    std::uint64_t front = 0;
+    std::uint64_t back = 0;
 
-inline bool is_ipv4(const Ip& ip) {
-    return load<std::uint64_t>(&ip[0]) == 0 && load<std::uint32_t>(&ip[8]) == 0xffff0000;
-}
-
-/// False for what no single host on a wire can have: zero, loopback, multicast and broadcast.
-inline bool is_unicast(const Ip& ip) {
-    if (is_ipv4(ip)) {
-        return ip[12] != 0 && ip[12] != 127 && ip[12] < 224;
+    static Ip of(const Address& address) { return load<Ip>(address.ip.data()); }
+    static Ip load_ipv4(const std::uint8_t* from) {
+        return {0, std::uint64_t{load<std::uint32_t>(from)} << 32 | mapped_prefix};
     }
-    return ip[0] != 0xff && load<std::uint64_t>(&ip[0]) != 0;
-}
+
+    Octets octets() const { return std::bit_cast<Octets>(*this); }
+
+    bool is_ipv4() const { return front == 0 && static_cast<std::uint32_t>(back) == mapped_prefix; }
+
+    /// The last four bytes, as they lie in a header.
+    std::uint32_t ipv4() const { return static_cast<std::uint32_t>(back >> 32); }
+
+    /// False for what no single host on a wire can have: zero, loopback, multicast and broadcast.
+    bool is_unicast() const {
+        if (is_ipv4()) {
+            const std::uint32_t first = ipv4() & 0xff;
+            return first != 0 && first != 127 && first < 224;
+        }
+        return (front & 0xff) != 0xff && front != 0;
+    }
+
+    /// In fe80::/10.
+    bool is_link_local() const { return (front & 0xc0ff) == 0x80fe; }
+
+    /// How many leading bits it has in common with another.
+    int shared_bits(const Ip& other) const {
+        return front != other.front ? std::countl_zero(__builtin_bswap64(front ^ other.front))
+                                    : 64 + std::countl_zero(__builtin_bswap64(back ^ other.back));
+    }
+
+    friend constexpr bool operator==(const Ip&, const Ip&) = default;
+
+private:
+    static constexpr std::uint32_t mapped_prefix = 0xffff0000;
+};
 
 /// Our address in one family, the prefix that is on the link, and the way to all else.
 struct Subnet {
@@ -39,14 +62,7 @@ struct Subnet {
     static std::optional<Subnet> parse(std::string_view text);
 
     bool is_on_link(const Ip& other) const {
-        const auto word = [](const Ip& of, int at) {
-            return __builtin_bswap64(load<std::uint64_t>(&of[at]));
-        };
-        const std::uint64_t high = word(ip, 0) ^ word(other, 0);
-        const int shared = high != 0 ? std::countl_zero(high)
-                                     : 64 + std::countl_zero(word(ip, 8) ^ word(other, 8));
-        const bool link_local = other[0] == 0xfe && (other[1] & 0xc0) == 0x80;
-        return shared >= prefix_bits || link_local;
+        return ip.shared_bits(other) >= prefix_bits || other.is_link_local();
     }
 };
 
@@ -66,12 +82,12 @@ struct Interface {
     bool stands_for_all = false;
 
     const std::optional<Subnet>& subnet_for(const Ip& ip) const {
-        return is_ipv4(ip) ? ipv4 : ipv6;
+        return ip.is_ipv4() ? ipv4 : ipv6;
     }
 
     bool owns(const Ip& ip) const {
         const std::optional<Subnet>& subnet = subnet_for(ip);
-        return subnet && same_ip(subnet->ip, ip);
+        return subnet && subnet->ip == ip;
     }
 };
 

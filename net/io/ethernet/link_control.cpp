@@ -34,7 +34,8 @@ constexpr std::uint8_t override_flag = 0x20;
 
 /// No router forwards a packet and leaves it this, so it proves that the sender is on the link.
 constexpr std::uint8_t hop_limit = 255;
-constexpr Ip all_nodes{0xff, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
+constexpr auto all_nodes =
+    std::bit_cast<Ip>(Ip::Octets{0xff, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1});
 
 // Offsets.
 constexpr std::size_t flags = 4;
@@ -62,12 +63,16 @@ bool find_mac(Bytes message, std::optional<MacAddress>& mac) {
     return true;
 }
 
-Ip group_of(const Ip& ip) {
-    return {0xff, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0xff, ip[13], ip[14], ip[15]};
+/// The multicast group on which an address is solicited.
+Ip group_of(const Ip& member) {
+    const Ip::Octets ip = member.octets();
+    return std::bit_cast<Ip>(
+        Ip::Octets{0xff, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0xff, ip[13], ip[14], ip[15]});
 }
 
 MacAddress mac_of(const Ip& group) {
-    return {0x33, 0x33, group[12], group[13], group[14], group[15]};
+    const Ip::Octets ip = group.octets();
+    return {0x33, 0x33, ip[12], ip[13], ip[14], ip[15]};
 }
 
 IpHeader header(const Ip& from, const Ip& to) {
@@ -76,7 +81,7 @@ IpHeader header(const Ip& from, const Ip& to) {
 }  // namespace discovery
 
 PartialSum icmp_sum(const IpHeader& ip, Bytes message) {
-    return sum_of(message) + (is_ipv4(ip.to) ? 0 : ip.pseudo_sum(message.size()));
+    return sum_of(message) + (ip.to.is_ipv4() ? 0 : ip.pseudo_sum(message.size()));
 }
 
 }  // namespace
@@ -87,7 +92,7 @@ LinkControl::LinkControl(const Interface& interface, const MacAddress& mac, Neig
 
 void LinkControl::learn(const Ip& ip, const MacAddress& mac, bool may_add, Instant now) {
     const std::optional<Subnet>& subnet = interface_.subnet_for(ip);
-    if (subnet && is_unicast(ip) && !is_multicast(mac) && !interface_.owns(ip)) {
+    if (subnet && ip.is_unicast() && !is_multicast(mac) && !interface_.owns(ip)) {
         neighbours_.learn(ip, mac, may_add && subnet->is_on_link(ip), now);
     }
 }
@@ -97,8 +102,8 @@ FrameFault LinkControl::receive_arp(Bytes message, Instant now) {
         return FrameDrop::malformed;
     }
     const auto mac = load<MacAddress>(&message[arp::sender_mac]);
-    const Ip sender = load_ipv4(&message[arp::sender_ip]);
-    const Ip target = load_ipv4(&message[arp::target_ip]);
+    const Ip sender = Ip::load_ipv4(&message[arp::sender_ip]);
+    const Ip target = Ip::load_ipv4(&message[arp::target_ip]);
     // Whoever it is for, it may tell of a known neighbour's move, as when a gateway fails over.
     learn(sender, mac, interface_.owns(target), now);
     if (!interface_.owns(target) || interface_.owns(sender) || is_multicast(mac)) {
@@ -119,7 +124,7 @@ FrameFault LinkControl::receive_icmp(const LinkHeader& link, const IpHeader& ip,
     if (!is_intact(icmp_sum(ip, message))) {
         return FrameDrop::bad_checksum;
     }
-    const bool v4 = is_ipv4(ip.to);
+    const bool v4 = ip.to.is_ipv4();
     const std::uint8_t type = message[0];
     if (type == (v4 ? icmp::echo_request : icmp::echo_request_v6)) {
         return receive_ping(link, ip, message, now);
@@ -132,7 +137,7 @@ FrameFault LinkControl::receive_icmp(const LinkHeader& link, const IpHeader& ip,
 
 FrameFault LinkControl::receive_ping(const LinkHeader& link, const IpHeader& ip, Bytes message,
                                      Instant now) {
-    if (!interface_.owns(ip.to) || !is_unicast(ip.from) || is_multicast(link.to) ||
+    if (!interface_.owns(ip.to) || !ip.from.is_unicast() || is_multicast(link.to) ||
         message.size() > FrameQueue::buffer_bytes - max_header_bytes) {
         return FrameDrop::not_ours;
     }
@@ -143,7 +148,7 @@ FrameFault LinkControl::receive_ping(const LinkHeader& link, const IpHeader& ip,
     if (reply.empty()) {
         return FrameDrop::pool_empty;
     }
-    reply[0] = is_ipv4(ip.to) ? icmp::echo_reply : icmp::echo_reply_v6;
+    reply[0] = ip.to.is_ipv4() ? icmp::echo_reply : icmp::echo_reply_v6;
     std::ranges::copy(message.subspan(4), reply.begin() + 4);
     return send_icmp(reply, {ip.to, ip.from, ip.protocol}, link.from);
 }
@@ -153,7 +158,7 @@ FrameFault LinkControl::receive_discovery(const LinkHeader& link, const IpHeader
     using namespace discovery;
     std::optional<MacAddress> mac;
     if (message.size() < options || ip.hop_limit != hop_limit || message[1] != 0 ||
-        !find_mac(message, mac) || is_ipv4(load<Ip>(&message[target]))) {
+        !find_mac(message, mac) || load<Ip>(&message[target]).is_ipv4()) {
         return FrameDrop::malformed;
     }
     const Ip subject = load<Ip>(&message[target]);
@@ -174,7 +179,7 @@ FrameFault LinkControl::receive_discovery(const LinkHeader& link, const IpHeader
         return FrameDrop::rate_limited;
     }
     // A host with no address yet is checking that ours is free. It is not.
-    if (!is_unicast(ip.from)) {
+    if (!ip.from.is_unicast()) {
         return send_discovery(advertisement, override_flag, subject, header(subject, all_nodes),
                               mac_of(all_nodes));
     }
@@ -188,7 +193,7 @@ void LinkControl::solicit(const Ip& neighbour, Instant now) {
     if (!subnet || !questions_.allow(allowance, now)) {
         return;
     }
-    if (is_ipv4(neighbour)) {
+    if (neighbour.is_ipv4()) {
         send_arp(arp::request, subnet->ip, broadcast_mac, neighbour);
     } else {
         const Ip group = group_of(neighbour);
@@ -223,9 +228,9 @@ FrameFault LinkControl::send_arp(std::uint8_t operation, const Ip& own, const Ma
     store(message.data(), arp::preamble);
     message[arp::operation] = operation;
     store(&message[arp::sender_mac], mac_);
-    store_ipv4(&message[arp::sender_ip], own);
+    store(&message[arp::sender_ip], own.ipv4());
     store(&message[arp::target_mac], operation == arp::reply ? to : MacAddress{});
-    store_ipv4(&message[arp::target_ip], target);
+    store(&message[arp::target_ip], target.ipv4());
     queue_.send(LinkHeader{to, mac_, interface_.vlan, EtherType::arp}.write_before(message), {});
     return {};
 }

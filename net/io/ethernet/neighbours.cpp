@@ -3,14 +3,14 @@
 namespace tactus {
 
 bool Neighbours::Place::holds(const Ip& wanted) const {
-    return ip[1] == load<std::uint64_t>(&wanted[8]) && ip[0] == load<std::uint64_t>(&wanted[0]);
+    return back == wanted.back && front == wanted.front;
 }
 
 void Neighbours::Place::write(const Ip& new_ip, std::uint64_t new_mac, Instant new_ask_at) {
     std::uint32_t even = version & ~1U;
     if (version.compare_exchange_strong(even, even + 1)) {
-        ip[0] = load<std::uint64_t>(&new_ip[0]);
-        ip[1] = load<std::uint64_t>(&new_ip[8]);
+        front = new_ip.front;
+        back = new_ip.back;
         mac = new_mac;
         ask_at = new_ask_at;
         version = even + 2;
@@ -27,7 +27,7 @@ Neighbours::Neighbours(const Interface& interface) : places_(gateway_places + ca
 }
 
 std::size_t Neighbours::first_way(const Ip& ip) {
-    const std::uint64_t mixed = __builtin_bswap64(load<std::uint64_t>(&ip[8])) * 0x9e3779b97f4a7c15;
+    const std::uint64_t mixed = __builtin_bswap64(ip.back) * 0x9e3779b97f4a7c15;
     return gateway_places + (mixed >> (64 - std::countr_zero(capacity / ways))) * ways;
 }
 

@@ -34,8 +34,9 @@ private:
     static constexpr std::size_t gateway_places = 2;
 
     struct Place {
-        std::atomic<std::uint32_t> version;  ///< Odd while the next two are being written.
-        std::array<std::atomic<std::uint64_t>, 2> ip;
+        std::atomic<std::uint32_t> version;  ///< Odd while the next three are being written.
+        std::atomic<std::uint64_t> front;
+        std::atomic<std::uint64_t> back;
         std::atomic<std::uint64_t> mac;  ///< 0: unknown.
         std::atomic<Instant> ask_at{Instant::min()};
 
