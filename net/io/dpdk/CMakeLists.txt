@@ -4,6 +4,9 @@ add_library(tactus_dpdk MODULE eal.cpp port.cpp queue.cpp steering.cpp)
 target_include_directories(tactus_dpdk PRIVATE ${TACTUS_INCLUDE_DIR})
 target_link_libraries(tactus_dpdk PRIVATE PkgConfig::dpdk)
 target_link_options(tactus_dpdk BEFORE PRIVATE LINKER:--as-needed)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    target_compile_options(tactus_dpdk PRIVATE -mprfchw)  # A CPU without it does nothing.
+endif()
 set_target_properties(tactus_dpdk PROPERTIES
     OUTPUT_NAME tactus-dpdk
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}

@@ -20,11 +20,15 @@ constexpr std::uint64_t receive_checksums =
 constexpr std::uint64_t send_checksums =
     RTE_ETH_TX_OFFLOAD_IPV4_CKSUM | RTE_ETH_TX_OFFLOAD_UDP_CKSUM;
 
-/// memif sizes its rings by an argument, and ignores what its queues are set up with.
+/// memif sizes its rings by an argument, and ignores what its queues are set up with. Its slots of
+/// 2 KiB spread small frames over so many pages that copying them takes half as long again.
 std::string with_defaults(const NicOptions& options) {
     std::string device = options.device;
-    if (device.starts_with("net_memif") && device.find(",rsize=") == std::string::npos) {
-        device += ",rsize=" + std::to_string(std::countr_zero(static_cast<unsigned>(options.ring)));
+    const auto lacks = [&](const char* text) { return device.find(text) == std::string::npos; };
+    if (device.starts_with("net_memif")) {
+        const int ring_bits = std::countr_zero(static_cast<unsigned>(options.ring));
+        device += lacks(",rsize=") ? ",rsize=" + std::to_string(ring_bits) : "";
+        device += lacks(",bsize=") && lacks(",zero-copy=yes") ? ",bsize=256" : "";
     }
     return device;
 }

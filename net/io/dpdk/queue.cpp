@@ -3,10 +3,23 @@
 
 #include <rte_ethdev.h>
 
-#include <tactus/core/prefetch.hpp>
 #include <tactus/net/io/dpdk/queue.hpp>
 
 namespace tactus::dpdk {
+
+namespace {
+
+constexpr std::size_t send_lookahead = 3;
+
+/// A line that was fetched only to be read must be asked for again when it is written.
+void prefetch_to_write(const std::uint8_t* start, std::size_t bytes) {
+    for (std::size_t offset = 0; offset < bytes; offset += RTE_CACHE_LINE_SIZE) {
+        __builtin_prefetch(start + offset, 1);
+        asm volatile("");  // Or g++ drops the loop, as having no effect.
+    }
+}
+
+}  // namespace
 
 static_assert(FrameQueue::buffer_bytes <= RTE_MBUF_DEFAULT_DATAROOM);
 
@@ -18,7 +31,7 @@ Queue::Queue(std::uint16_t port, std::uint16_t index, rte_mempool& pool)
       registered_(rte_lcore_id() == LCORE_ID_ANY && rte_thread_register() == 0) {}
 
 Queue::~Queue() {
-    rte_pktmbuf_free_bulk(incoming_.data(), static_cast<unsigned>(lent_));
+    take_back();
     rte_pktmbuf_free_bulk(outgoing_.data(), static_cast<unsigned>(taken_));
     if (registered_) {
         rte_mempool_cache_flush(nullptr, &pool_);
@@ -26,16 +39,29 @@ Queue::~Queue() {
     }
 }
 
+void Queue::take_back() {
+    const auto count = static_cast<unsigned>(std::exchange(lent_, 0));
+    if (std::exchange(all_plain_, true)) {
+        rte_mempool_put_bulk(&pool_, reinterpret_cast<void**>(incoming_.data()), count);
+    } else {
+        rte_pktmbuf_free_bulk(incoming_.data(), count);
+    }
+}
+
 std::span<const ReceivedFrame> Queue::receive() {
-    rte_pktmbuf_free_bulk(incoming_.data(), static_cast<unsigned>(lent_));
+    take_back();
     lent_ = rte_eth_rx_burst(port_, index_, incoming_.data(), max_batch);
     for (std::size_t index = 0; index < lent_; ++index) {
-        const rte_mbuf& buffer = *incoming_[index];
+        rte_mbuf& buffer = *incoming_[index];
+        // A frame in parts that do not fit one buffer stays cut short, and is refused.
+        if (buffer.nb_segs > 1) [[unlikely]] {
+            rte_pktmbuf_linearize(&buffer);
+        }
         auto* bytes = rte_pktmbuf_mtod(&buffer, std::uint8_t*);
-        // An input is two cache lines, and all are asked for before the first is read.
-        prefetch(bytes, 2 * cache_line_bytes);
+        // An input is two cache lines, decrypted in place. All are asked for before any is read.
+        prefetch_to_write(bytes, std::size_t{2} * RTE_CACHE_LINE_SIZE);
+        all_plain_ &= buffer.nb_segs == 1 && buffer.pool == &pool_ && RTE_MBUF_DIRECT(&buffer);
 
-        // A frame that fills more than one buffer is cut short here, and then refused.
         const std::uint64_t flags = buffer.ol_flags;
         ReceivedFrame& frame = frames_[index];
         frame.bytes = {bytes, buffer.data_len};
@@ -80,9 +106,10 @@ void Queue::send(MutableBytes frame, ChecksumRequest request) {
                                                 sizeof(rte_udp_hdr), 0, 0, 0, 0);
     }
     // Buffers come back from the card cold. A coming frame will lie much where this one does.
-    if (filled_ + 1 < taken_) {
-        prefetch(static_cast<std::uint8_t*>(outgoing_[filled_ + 1]->buf_addr) + buffer.data_off,
-                 frame.size());
+    const std::size_t end = std::min(filled_ + send_lookahead, taken_);
+    for (; warmed_ < end; ++warmed_) {
+        const auto* start = static_cast<std::uint8_t*>(outgoing_[warmed_]->buf_addr);
+        prefetch_to_write(start + buffer.data_off, frame.size());
     }
     if (filled_ == send_burst) {
         transmit();
@@ -100,6 +127,7 @@ void Queue::transmit() {
     rte_pktmbuf_free_bulk(outgoing_.data() + sent, static_cast<unsigned>(filled_ - sent));
     refused_ += filled_ - sent;
     std::shift_left(outgoing_.begin(), outgoing_.begin() + taken_, static_cast<int>(filled_));
+    warmed_ -= filled_;
     taken_ -= std::exchange(filled_, 0);
 }
 

@@ -26,6 +26,7 @@ public:
     std::size_t flush() override;
 
 private:
+    void take_back();
     void transmit();
 
     std::uint16_t port_;
@@ -34,6 +35,7 @@ private:
     bool registered_;
 
     std::size_t lent_ = 0;
+    bool all_plain_ = true;  ///< Those lent can go back to the pool without being looked at.
     std::array<rte_mbuf*, max_batch> incoming_{};
     std::array<ReceivedFrame, max_batch> frames_{};
 
@@ -41,6 +43,7 @@ private:
     std::array<rte_mbuf*, send_burst> outgoing_{};
     std::size_t filled_ = 0;
     std::size_t taken_ = 0;
+    std::size_t warmed_ = 0;  ///< This many have been prefetched.
     std::size_t refused_ = 0;
 };
 
