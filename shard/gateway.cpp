@@ -13,12 +13,6 @@ constexpr Rate seat_key_exchanges{250ms, 8};
 /// waits for its next repeat.
 constexpr std::size_t max_waiting_callers = 256;
 
-ConnectionId make_id(std::uint8_t shard, int place, Seat seat) {
-    const std::uint64_t salt = secure_random<std::uint64_t>() << connection_id_place_bits;
-    return {salt | std::uint64_t{seat.index} << 24 | static_cast<std::uint64_t>(place) << 8 |
-            shard};
-}
-
 }  // namespace
 
 Gateway::Gateway(std::uint8_t shard, const GatewaySettings& settings, const ClusterKey& key,
@@ -187,8 +181,10 @@ Gateway::Outcome Gateway::accept(Caller& caller, Instant now) {
     }
     const Place place{matches_.at(*index), *index, caller.tenancy.seat};
     --key_exchanges_left_;
-    PendingConnection fresh{now + pending_lifetime, caller.attempt, caller.tenancy,
-                            make_id(shard_, place.index, place.seat), caller.from};
+    PendingConnection fresh{
+        now + pending_lifetime, caller.attempt, caller.tenancy,
+        connection_id_at(shard_, place.index, place.seat, secure_random<std::uint64_t>()),
+        caller.from};
     const Welcome welcome = place.hosted->match.welcome(place.seat, fresh.id);
     if (ByteWriter out(fresh.accept); !write_accept(caller.attempt, welcome, caller.noise, out)) {
         return DropReason::malformed;

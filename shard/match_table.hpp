@@ -5,6 +5,13 @@
 
 namespace tactus {
 
+/// Only the low bits of the salt count.
+constexpr ConnectionId connection_id_at(std::uint8_t shard, int place, Seat seat,
+                                        std::uint64_t salt) {
+    return {salt << connection_id_place_bits | std::uint64_t{seat.index} << 24 |
+            static_cast<std::uint64_t>(place) << 8 | shard};
+}
+
 /// A handshake that has been accepted and has not yet sent a packet. Its Hello may be a replay, so
 /// until then it displaces nobody.
 struct PendingConnection {

@@ -72,16 +72,15 @@ std::span<const Datagram> Rig::Wire::receive() {
     return batch;
 }
 
-Rig::Rig(const HostedMap& hosted, std::uint64_t seed, Uptime uptime, bool endless)
-    : seed_(seed),
-      uptime_(uptime),
-      start_(uptime.seconds * 1s),
+Rig::Rig(const MatchPlan& plan)
+    : seed_(plan.seed),
+      uptime_(plan.uptime),
+      start_(uptime_.seconds * 1s),
       clock_(start_),
-      network_(clock_, seed),
+      network_(clock_, seed_),
       shard_(std::make_unique<Shard>(0, ShardSettings{.max_matches = 4}, key_, wire_, clock_,
                                      exchange_, *metrics_)) {
-    auto made = std::make_unique<HostedMatch>(
-        MatchPlan{.id = {1}, .hosted = hosted, .seed = seed, .endless = endless, .uptime = uptime});
+    auto made = std::make_unique<HostedMatch>(plan);
     match_ = shard_->adopt(made);
 }
 

@@ -55,7 +55,9 @@ public:
         std::array<std::uint8_t, max_datagram_bytes> buffer_{};
     };
 
-    Rig(const HostedMap& hosted, std::uint64_t seed, Uptime uptime = {}, bool endless = true);
+    explicit Rig(const MatchPlan& plan);
+    Rig(const HostedMap& hosted, std::uint64_t seed, Uptime uptime = {}, bool endless = true)
+        : Rig({.id = {1}, .hosted = hosted, .seed = seed, .endless = endless, .uptime = uptime}) {}
 
     /// Takes a seat, and starts a client that connects to it.
     Player& join(const Link& link, ClientOptions options = {}, Team team = 0);
