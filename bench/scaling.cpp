@@ -1,0 +1,125 @@
+// scripts/bench scaling: how a match's cost grows with the matches on its shard, what memory it
+// takes, and whether a second shard slows the first.
+#include <fstream>
+#include <thread>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <tactus/app/figures.hpp>
+#include <tactus/shard/cpus.hpp>
+
+#include "fed_shard.hpp"
+#include "measurement.hpp"
+
+namespace tactus::bench {
+namespace {
+
+constexpr int rounds = 7;
+constexpr Duration window = 400ms;
+/// After another shard has had the caches.
+constexpr Duration settling = 100ms;
+
+constexpr double most_cost_growth = 1.3;
+constexpr double most_bytes_per_match = 1'000'000;
+constexpr double least_speedup = 1.8;
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
+double resident_bytes() {
+    double pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    return pages * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
+/// For one match.
+double core_share(FedShard& shard) {
+    shard.run(settling);
+    return to_seconds(shard.run(window)) / to_seconds(window) / shard.matches();
+}
+
+double measure_growth(const Tape& tape, Figures& figures) {
+    FedShard few(tape, 50);
+    few.run(FedShard::warm_up);
+    const double resident_before = resident_bytes();
+    FedShard many(tape, 500);
+    many.run(FedShard::warm_up);
+
+    const PlayCounters& play = many.metrics().play;
+    const auto bytes_before = static_cast<double>(play.bytes_sent.value());
+    const std::uint64_t snapshots_before = play.snapshots.value();
+    const std::uint64_t withheld_before = play.entities_withheld.value();
+    std::vector<double> of_few;
+    std::vector<double> of_many;
+    std::vector<double> growths;
+    for (int round = 0; round < rounds; ++round) {
+        of_few.push_back(core_share(few));
+        of_many.push_back(core_share(many));
+        growths.push_back(of_many.back() / of_few.back());
+        fmt::print(stderr, "a match takes {:.3f}% of a core among 50, and {:.3f}% among 500\n",
+                   100 * of_few.back(), 100 * of_many.back());
+    }
+    few.verify();
+    many.verify();
+    const double bytes_per_match = (resident_bytes() - resident_before) / many.matches();
+
+    figures.add("cpu_share_at_50", median(of_few));
+    figures.add("cpu_share_at_500", median(of_many));
+    figures.add("cost_growth", median(growths));
+    figures.add("cost_growth_target", most_cost_growth);
+    figures.add("bytes_per_match", static_cast<std::uint64_t>(bytes_per_match));
+    figures.add("snapshot_bytes_mean",
+                (static_cast<double>(play.bytes_sent.value()) - bytes_before) /
+                    static_cast<double>(play.snapshots.value() - snapshots_before));
+    figures.add("entities_withheld", play.entities_withheld.value() - withheld_before);
+    return std::max(median(growths) / most_cost_growth, bytes_per_match / most_bytes_per_match);
+}
+
+double measure_speedup(const Tape& tape, const Load& load, Figures& figures) {
+    FedShard first(tape, 250);
+    FedShard second(tape, 250);
+    const auto on_both = [&](auto work) {
+        const std::jthread other([&] {
+            pin_this_thread(load.client_cpu);
+            work(second, 1);
+        });
+        work(first, 0);
+    };
+    on_both([](FedShard& shard, int) { shard.run(FedShard::warm_up); });
+
+    std::vector<double> speedups;
+    for (int round = 0; round < rounds; ++round) {
+        const double alone = core_share(first);
+        std::array<double, 2> together{};
+        on_both([&](FedShard& shard, int index) { together[index] = core_share(shard); });
+        speedups.push_back(alone / together[0] + alone / together[1]);
+        fmt::print(stderr, "two shards do {:.2f} times the work of one\n", speedups.back());
+    }
+    first.verify();
+    second.verify();
+    figures.add("two_shard_speedup", median(speedups));
+    figures.add("two_shard_speedup_target", least_speedup);
+    return median(speedups);
+}
+
+int run(bool json) {
+    const Load load = load_on_two_cores(0);
+    pin_this_thread(load.server_cpu);
+    const Tape tape = record_arena(FedShard::warm_up + 2 * rounds * (settling + window));
+    Figures figures;
+    figures.heading("Medians of interleaved pairs; shares are of one core, for each match");
+    const double worst_of_limit = measure_growth(tape, figures);
+    const double speedup = measure_speedup(tape, load, figures);
+    figures.print(json);
+    return worst_of_limit <= 1 && speedup >= least_speedup ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace tactus::bench
+
+int main(int argc, char** argv) {
+    return tactus::bench::run_main(argc, argv, tactus::bench::run);
+}
