@@ -1,5 +1,6 @@
 tactus_layer(app
     SOURCES check.cpp demo.cpp figures.cpp serve.cpp signals.cpp simulate.cpp
+            doctor/doctor.cpp doctor/dpdk_findings.cpp doctor/machine.cpp doctor/system_findings.cpp
             loadgen/crowd.cpp loadgen/loadgen.cpp
             simulator/auditor.cpp simulator/rig.cpp simulator/scenario.cpp simulator/simulator.cpp
             simulator/swarm.cpp simulator/tallies.cpp simulator/truth.cpp simulator/watch.cpp

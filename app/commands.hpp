@@ -44,6 +44,14 @@ struct SimulateCommand {
     int run(Games games) const;
 };
 
+struct DoctorCommand {
+    std::string config;
+    ServerOverrides overrides;
+    bool json = false;
+
+    int run(Games games) const;
+};
+
 struct CheckCommand {
     std::string file;
     std::string maps;

@@ -117,6 +117,19 @@ void add_flags(CLI::App& app, CheckCommand& command) {
     add_json(app, command.json);
 }
 
+void add_flags(CLI::App& app, DoctorCommand& command) {
+    app.add_option("--config", command.config, "The server config to judge this host by")
+        ->type_name("FILE")
+        ->envname("TACTUS_CONFIG");
+    app.add_option("--shards", command.overrides.shards, "As for serve")
+        ->type_name("N")
+        ->envname("TACTUS_SHARDS");
+    app.add_option("--backend", command.overrides.backend, "As for serve")
+        ->type_name("NAME")
+        ->envname("TACTUS_BACKEND");
+    add_json(app, command.json);
+}
+
 int parse_and_run(Games games, int argc, const char* const* argv) {
     CLI::App app("An authoritative multiplayer game server.", "tactus");
     app.set_version_flag("--version",
@@ -134,11 +147,13 @@ int parse_and_run(Games games, int argc, const char* const* argv) {
     LoadgenCommand loadgen;
     SimulateCommand simulate;
     CheckCommand check;
+    DoctorCommand doctor;
     add("demo", demo, "Run a server and bots together, on loopback");
     add("serve", serve, "Run a server");
     add("loadgen", loadgen, "Play bots against a server, over real UDP");
     add("simulate", simulate, "Play a scenario over a simulated network, in virtual time");
     add("check", check, "Check a file and print the values in effect");
+    add("doctor", doctor, "Check this host, and say how to mend what is amiss");
 
     try {
         app.parse(argc, argv);

@@ -36,8 +36,8 @@ NicEntry* entry_of(const std::string& file) {
     }
     void* entry = dlsym(library, nic_entry_name);
     if (entry == nullptr) {
-        throw std::runtime_error(file + " is not the DPDK module of this version of Tactus; " +
-                                 "install the one that was built with this program");
+        throw std::runtime_error(file + " is not the DPDK module of this version of Tactus. " +
+                                 "Install the one that was built with this program");
     }
     return reinterpret_cast<NicEntry*>(entry);
 }

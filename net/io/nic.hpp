@@ -96,6 +96,11 @@ struct NicOptions {
     std::string name() const { return device.substr(0, device.find(',')); }
     bool is_virtual() const { return device.starts_with("net_") || device.starts_with("virtio_"); }
 
+    /// What DPDK takes for so many queues, with some to spare: its own, and under 3 KiB a buffer.
+    std::uint64_t memory_bytes(std::uint64_t queue_count) const {
+        return (64 << 20) + queue_count * (2 * ring + 2048) * 3072;
+    }
+
     bool uses_hugepages() const {
         return hugepages == Hugepages::automatic ? !is_virtual() : hugepages == Hugepages::on;
     }

@@ -12,10 +12,6 @@
 namespace tactus {
 namespace {
 
-/// For each socket and direction. The kernel doubles it, and charges about 800 B for an input
-/// packet, so it holds 100 ms of traffic at 100,000 packets a second.
-constexpr int buffer_bytes = 4 << 20;
-
 constexpr std::uint32_t steering_byte_offset = 1;
 
 std::string explain(int error) {
@@ -48,6 +44,7 @@ bool set_option(const Descriptor& socket, int level, int option, const Value& va
 
 /// Forcing needs CAP_NET_ADMIN. The plain options stop at net.core.rmem_max and wmem_max.
 void enlarge_buffers(const Descriptor& socket) {
+    constexpr int buffer_bytes = SocketGroup::buffer_bytes;
     if (!set_option(socket, SOL_SOCKET, SO_RCVBUFFORCE, buffer_bytes)) {
         set_option(socket, SOL_SOCKET, SO_RCVBUF, buffer_bytes);
     }

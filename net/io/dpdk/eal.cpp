@@ -60,8 +60,8 @@ std::vector<std::string> arguments_for(const NicOptions& options) {
     if (options.uses_hugepages()) {
         arguments.emplace_back("--in-memory");
     } else {
-        // It cannot grow, and is not resident until it is used. A buffer takes under 3 KiB.
-        const int megabytes = 256 + options.queues * (3 * options.ring / 256);
+        // It cannot grow, so there is room for another card. It is not resident until it is used.
+        const std::uint64_t megabytes = 2 * options.memory_bytes(options.queues) >> 20;
         arguments.insert(arguments.end(),
                          {"--no-huge", "--no-shconf", "-m" + std::to_string(megabytes)});
     }

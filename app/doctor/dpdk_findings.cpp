@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+
+#include <tactus/app/doctor/findings.hpp>
+#include <tactus/control/text.hpp>
+
+namespace tactus::doctor {
+namespace {
+
+constexpr std::uint64_t hugepage_bytes = 2 << 20;
+
+Verdict failure_under_dpdk(const HostSettings& settings) {
+    return settings.transport.backend == Backend::dpdk ? Verdict::failure : Verdict::note;
+}
+
+/// A PCI address may leave out its domain.
+const Card* named_card(const Machine& machine, const NicOptions& nic) {
+    const std::string name = lower_case(nic.name());
+    const auto found = std::ranges::find_if(machine.cards, [&](const Card& card) {
+        return card.address == name || card.address == "0000:" + name;
+    });
+    return found == machine.cards.end() ? nullptr : &*found;
+}
+
+std::string describe(const Card& card) {
+    return fmt::format("{} ({}{})", card.address,
+                       card.interface.empty() ? "" : card.interface + ", ",
+                       card.driver.empty() ? "no driver" : card.driver);
+}
+
+std::string list_cards(const Machine& machine) {
+    std::string list;
+    for (const Card& card : machine.cards) {
+        list += (list.empty() ? "this host has " : ", ") + describe(card);
+    }
+    return list.empty() ? "this host has no PCI network card" : list;
+}
+
+Finding judge_module(const Machine& machine, const HostSettings& settings) {
+    if (machine.dpdk_refusal.empty()) {
+        return {"dpdk_module", Verdict::ok, machine.dpdk_module};
+    }
+    // The refusal is a cause, then a sentence of advice.
+    const std::string& refusal = machine.dpdk_refusal;
+    const std::size_t stop = refusal.find(". ");
+    return {"dpdk_module", failure_under_dpdk(settings), refusal.substr(0, stop),
+            stop == std::string::npos ? refusal : refusal.substr(stop + 2)};
+}
+
+Finding judge_hugepages(const Machine& machine, const HostSettings& settings) {
+    const NicOptions& nic = settings.transport.dpdk.nic;
+    if (!nic.uses_hugepages()) {
+        return {"hugepages", Verdict::ok, "these settings run DPDK without them"};
+    }
+    // Buffers must come from the card's own node.
+    const Card* card = named_card(machine, nic);
+    const auto& by_node = machine.free_hugepage_bytes_by_node;
+    const bool on_node = card != nullptr && by_node.contains(card->node);
+    const std::uint64_t free = on_node ? by_node.at(card->node) : machine.free_hugepage_bytes;
+    const std::uint64_t needed = nic.memory_bytes(settings.shards);
+    const std::string detail = fmt::format(
+        "{} free{}, and DPDK needs {} for {} shard(s)", size_text(free),
+        on_node ? fmt::format(" on node {}", card->node) : "", size_text(needed), settings.shards);
+    if (free >= needed) {
+        return {"hugepages", Verdict::ok, detail};
+    }
+    const std::string folder =
+        on_node ? fmt::format("/sys/devices/system/node/node{}", card->node) : "/sys/kernel/mm";
+    return {"hugepages", failure_under_dpdk(settings), detail,
+            fmt::format("add {} to the number in {}/hugepages/hugepages-2048kB/nr_hugepages",
+                        (needed - free + hugepage_bytes - 1) / hugepage_bytes, folder)};
+}
+
+Finding judge_binding(const Card& card, Verdict if_amiss) {
+    // These share the card with DPDK, which takes only its own traffic.
+    if (card.driver == "mlx5_core" || card.driver == "mlx4_core") {
+        return {"nic", Verdict::ok, describe(card) + " needs no other driver"};
+    }
+    if (card.driver == "igb_uio" || card.driver == "uio_pci_generic") {
+        return {"nic", std::min(if_amiss, Verdict::warning),
+                describe(card) + " needs root, and can write anywhere in memory",
+                "modprobe vfio-pci && dpdk-devbind.py --bind vfio-pci " + card.address};
+    }
+    if (card.iommu_group.empty()) {
+        return {"nic", if_amiss, describe(card) + " is behind no IOMMU, which vfio-pci needs",
+                "turn on VT-d or AMD-Vi in the firmware, and boot with intel_iommu=on iommu=pt"};
+    }
+    if (card.driver != "vfio-pci") {
+        const std::string down =
+            card.interface.empty() ? "" : "ip link set " + card.interface + " down && ";
+        return {"nic", if_amiss, describe(card) + " is not bound to vfio-pci",
+                fmt::format("modprobe vfio-pci && {}dpdk-devbind.py --bind vfio-pci {} (the kernel "
+                            "loses the card, so log in by another)",
+                            down, card.address)};
+    }
+    if (!card.may_open_group) {
+        return {"nic", if_amiss, describe(card) + " is in a group that this user may not open",
+                "as root, chown /dev/vfio/" + card.iommu_group + " to the server's user"};
+    }
+    return {"nic", Verdict::ok, describe(card)};
+}
+
+Finding judge_card(const Machine& machine, const HostSettings& settings) {
+    const NicOptions& nic = settings.transport.dpdk.nic;
+    if (nic.is_virtual()) {
+        return {"nic", Verdict::ok, excerpt(nic.name()) + " is virtual, and needs no binding"};
+    }
+    if (const Card* card = named_card(machine, nic)) {
+        return judge_binding(*card, failure_under_dpdk(settings));
+    }
+    const std::string problem = nic.device.empty() ? "no card is chosen for DPDK"
+                                                   : excerpt(nic.name()) + " is not a network card";
+    return {"nic", failure_under_dpdk(settings), problem + "; " + list_cards(machine),
+            "give a card's PCI address as dpdk.device, and run this again with --config"};
+}
+
+}  // namespace
+
+std::vector<Finding> judge_dpdk(const Machine& machine, const HostSettings& settings) {
+    return {judge_module(machine, settings), judge_hugepages(machine, settings),
+            judge_card(machine, settings)};
+}
+
+}  // namespace tactus::doctor

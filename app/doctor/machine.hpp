@@ -1,0 +1,54 @@
+// What `tactus doctor` finds out about a host. Looking is kept apart from judging, so that every
+// verdict can be tested on a machine that does not deserve it.
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include <tactus/shard/host.hpp>
+
+namespace tactus::doctor {
+
+struct CpuQuota {
+    double cores = 0;
+    std::uint64_t throttled_periods = 0;
+};
+
+struct Card {
+    std::string address;  ///< As "0000:3b:00.0".
+    std::string driver;   ///< Empty: none is bound.
+    std::string interface;
+    std::string iommu_group;      ///< Empty: there is no IOMMU.
+    bool may_open_group = false;  ///< Its file in /dev/vfio.
+    int node = -1;                ///< -1: the host has no NUMA nodes to speak of.
+};
+
+struct Machine {
+    // From files.
+    std::string kernel;
+    std::optional<CpuQuota> quota;  ///< The tightest of those on this process's control groups.
+    std::string governor;           ///< Empty where the CPUs' speed is not ours to set.
+    std::uint64_t free_hugepage_bytes = 0;
+    std::map<int, std::uint64_t> free_hugepage_bytes_by_node;
+    std::vector<Card> cards;
+
+    // From trying. A refusal is empty if there was none.
+    int cores = 1;
+    bool has_aes = false;
+    std::string uring_refusal;
+    std::string steering_refusal;
+    bool has_ipv6 = false;
+    int receive_buffer_bytes = 0;
+    int send_buffer_bytes = 0;
+    std::optional<std::uint64_t> locked_memory_bytes;  ///< None: no limit applies.
+    std::string dpdk_module;
+    std::string dpdk_refusal;
+
+    /// Changes nothing, sends nothing and takes no card, so it is safe beside a running server.
+    static Machine examine();
+
+    /// Only the part that comes from /proc, /sys and /dev, which are looked for under `root`.
+    static Machine read_files(const std::filesystem::path& root);
+};
+
+}  // namespace tactus::doctor
