@@ -1,12 +1,15 @@
 tactus_layer(control
-    SOURCES keys.cpp log.cpp map_catalog.cpp match_directory.cpp metrics.cpp server.cpp
+    SOURCES keys.cpp map_catalog.cpp match_directory.cpp metrics.cpp server.cpp
             travel.cpp
             config/level_config.cpp config/map_config.cpp config/rules_config.cpp
             config/dpdk_config.cpp config/server_config.cpp
     APART api.cpp
-    USES shard config_file http tiled
-    LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::prometheus spdlog::spdlog
-              Threads::Threads)
+    USES shard config_file history http log tiled
+    LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::prometheus Threads::Threads)
+
+tactus_layer(log SOURCES log.cpp USES config_file match LIBRARIES fmt::fmt spdlog::spdlog)
+
+add_subdirectory(history)
 
 tactus_layer(tiled
     SOURCES tiled/element.cpp tiled/files.cpp tiled/importer.cpp tiled/shape.cpp tiled/terrain.cpp

@@ -24,6 +24,15 @@ function(tactus_test name)
     gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label})
 endfunction()
 
+# A PostgreSQL for tests and benchmarks to start. Its programs are not needed to build them.
+execute_process(COMMAND pg_config --bindir OUTPUT_VARIABLE postgres_bin
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+add_library(tactus_test_postgres STATIC support/postgres.cpp)
+target_include_directories(tactus_test_postgres PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(tactus_test_postgres PUBLIC tactus_udp PRIVATE PkgConfig::pq)
+target_compile_definitions(tactus_test_postgres PRIVATE TACTUS_POSTGRES_BIN="${postgres_bin}"
+    TACTUS_POSTGRES_TEMPLATE="${CMAKE_CURRENT_BINARY_DIR}/postgres-data")
+
 foreach(folder core sim net/protocol net/io match client shard control games app cli layers
                fuzz)
     add_subdirectory(${folder})

@@ -1,8 +1,7 @@
-#include <cmath>
-
 #include <fmt/format.h>
 
 #include <tactus/control/config/rules_config.hpp>
+#include <tactus/control/decimal.hpp>
 
 namespace tactus {
 namespace {
@@ -43,17 +42,6 @@ void read_text(const ConfigTable& table, std::span<const Lane> lanes, void* rule
     }
 }
 
-/// The shortest decimal that gives the same stored value, so that a default of 0.1 reads as 0.1.
-double tidy(double value, double scale) {
-    for (int digits = 0; digits < 6; ++digits) {
-        const double rounded = std::round(value * std::pow(10, digits)) / std::pow(10, digits);
-        if (std::round(rounded * scale) == std::round(value * scale)) {
-            return rounded;
-        }
-    }
-    return value;
-}
-
 double read_scalar(const Place& place, const Lane& lane, double fallback) {
     const auto whole = [](double value) { return static_cast<std::int64_t>(value); };
     switch (lane.meaning) {
@@ -61,7 +49,8 @@ double read_scalar(const Place& place, const Lane& lane, double fallback) {
         case Meaning::real: return place.table.number(place.key, fallback, lane.min, lane.max);
         case Meaning::fixed:
         case Meaning::angle:
-            return place.table.number(place.key, tidy(fallback, lane.scale()), lane.min, lane.max);
+            return place.table.number(place.key, shortest_decimal(fallback, lane.scale()), lane.min,
+                                      lane.max);
         default:
             return static_cast<double>(
                 place.table.integer(place.key, whole(fallback), whole(lane.min), whole(lane.max)));

@@ -89,7 +89,7 @@ struct EventRow {
 struct SessionRow {
     RowKey key;
     WallTime time;
-    std::string change;  ///< joined, disconnected, reconnected, moved or left.
+    std::string change;  ///< joined, disconnected, reconnected or left.
     std::string player;
     Seat seat;
     std::string address;
@@ -99,7 +99,7 @@ struct SessionRow {
 };
 
 struct OutboxRow {
-    std::int64_t sequence = 0;  ///< Counts the match's messages, whatever their epoch.
+    std::int64_t sequence = 0;  ///< Rises through the match, whatever the epoch.
     Step step;
     WallTime time;
     std::string type;

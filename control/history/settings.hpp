@@ -7,8 +7,8 @@
 namespace tactus {
 
 struct HistorySettings {
-    /// "postgresql://..." or "sqlite:FILE"; it may hold a password. Empty: history.db in the data
-    /// folder.
+    /// "postgresql://..." or "sqlite:FILE"; it may hold a password, so it never comes from a file.
+    /// Empty: history.db in the data folder.
     std::string database;
 
     Duration retention = 30 * 24h;  ///< Zero keeps everything.

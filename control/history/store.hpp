@@ -45,8 +45,15 @@ struct MatchFilter {
     std::optional<MatchState> state;
     std::string host;
     std::string map;
-    std::optional<MatchId> after;  ///< The last of the page before.
+    std::string player;  ///< One who has joined it.
     std::size_t limit = 100;
+
+    /// The last of the page before.
+    std::optional<MatchId> after;
+
+    /// Otherwise they come by rising id. This order also needs the creation time of `after`.
+    bool newest_first = false;
+    WallTime after_created_at;
 };
 
 struct RowFilter {
@@ -57,6 +64,11 @@ struct RowFilter {
     bool with_voided = false;
     std::optional<RowKey> after;
     std::size_t limit = 100;
+};
+
+struct WriteReport {
+    std::vector<Superseded> superseded;
+    std::size_t rows = 0;  ///< Those that were new, and counted.
 };
 
 /// Any thread may call it. Each call blocks, for a few seconds at worst, and may throw a
@@ -88,17 +100,23 @@ public:
 
     /// One transaction, which is safe to repeat. Rows of an old epoch count only up to the step
     /// from which a later one took over, and its result not at all.
-    std::vector<Superseded> write(std::span<const HistoryBatch* const> batches);
+    WriteReport write(std::span<const HistoryBatch* const> batches);
 
     std::optional<MatchRecord> find(MatchId match);
     std::optional<MatchRecord> find_by_key(const std::string& idempotency_key);
     std::vector<MatchRecord> matches(const MatchFilter& filter);
+
+    /// Each host that has a match in the lobby or active.
+    std::vector<std::string> running_hosts();
+
     std::vector<EpochRecord> epochs(MatchId match);
     std::vector<EventRow> events(MatchId match, const RowFilter& filter);
     std::vector<SessionRow> sessions(MatchId match, const RowFilter& filter);
 
-    /// The matches that a player has joined, latest first.
-    std::vector<MatchRecord> matches_of(const std::string& player, std::size_t limit);
+    /// The matches that a player has joined, newest first.
+    std::vector<MatchRecord> matches_of(const std::string& player, std::size_t limit) {
+        return matches({.player = player, .limit = limit, .newest_first = true});
+    }
 
     /// Messages and results by rising position. None ever appears behind one that was returned.
     std::vector<Delivery> deliveries(std::int64_t after, std::size_t limit);

@@ -13,3 +13,5 @@ tactus_test(server_tests THREADED
 tactus_test(tiled_tests
     SOURCES tiled_test.cpp
     LIBRARIES tactus_tiled)
+
+add_subdirectory(history)

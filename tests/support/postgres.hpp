@@ -6,6 +6,8 @@
 
 #include <sys/types.h>
 
+#include <tactus/net/io/descriptor.hpp>
+
 namespace tactus {
 
 /// Takes connections when the constructor returns, and never outlives the test. Under root it runs
@@ -26,10 +28,14 @@ public:
     /// On the same port and data. Returns once it has recovered.
     void start();
 
+    /// The postmaster's, whose children are the other processes.
+    pid_t pid() const { return pid_; }
+
 private:
     std::filesystem::path folder_;
     bool durable_;
     int port_ = 0;
+    Descriptor port_holder_;
     pid_t pid_ = 0;
 };
 

@@ -1,0 +1,12 @@
+// The history's tables, and bringing a database up to date with them.
+#pragma once
+
+#include <tactus/control/history/sql/connection.hpp>
+
+namespace tactus {
+
+/// Applies the migrations that the database lacks, all or none. Several processes may do so at
+/// once. Throws a DatabaseError, of kind `newer_schema` if a later Tactus has been there.
+void migrate(sql::Connection& database, const std::string& name);
+
+}  // namespace tactus

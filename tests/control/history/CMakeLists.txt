@@ -1,0 +1,4 @@
+tactus_test(history_tests THREADED
+    SOURCES game_json_test.cpp outbox_test.cpp routes_test.cpp store_test.cpp webhook_test.cpp
+            writer_test.cpp
+    LIBRARIES tactus_history tactus_test_postgres nlohmann_json::nlohmann_json)
