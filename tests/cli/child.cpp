@@ -1,15 +1,14 @@
 #include "cli/child.hpp"
 
+#include <algorithm>
 #include <csignal>
-#include <fstream>
-#include <sstream>
 
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "shard/players.hpp"
+#include "support/waiting.hpp"
 
 namespace tactus {
 namespace {
@@ -25,30 +24,6 @@ bool redirect(int stream, const std::filesystem::path& file) {
 }
 
 }  // namespace
-
-WorkFolder::WorkFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "tactus-test-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) {
-        throw std::system_error(errno, std::generic_category(), name);
-    }
-    path_ = name;
-}
-
-WorkFolder::~WorkFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-}
-
-void WorkFolder::write(const std::string& name, std::string_view text) const {
-    std::filesystem::create_directories((path_ / name).parent_path());
-    std::ofstream(path_ / name) << text;
-}
-
-std::string WorkFolder::read(const std::string& name) const {
-    std::ostringstream text;
-    text << std::ifstream(path_ / name).rdbuf();
-    return text.str();
-}
 
 Child::Child(const WorkFolder& folder, Words arguments, Words variables) {
     arguments.insert(arguments.begin(), TACTUS_PROGRAM);

@@ -1,4 +1,4 @@
-// The real `tactus` program as a child process, and a folder for it to work in.
+// The real `tactus` program as a child process.
 #pragma once
 
 #include <filesystem>
@@ -8,24 +8,11 @@
 
 #include <sys/types.h>
 
+#include "support/work_folder.hpp"
+
 namespace tactus {
 
 using Words = std::vector<std::string>;
-
-/// A new, empty folder, removed with all that it holds.
-class WorkFolder {
-public:
-    WorkFolder();
-    WorkFolder(const WorkFolder&) = delete;
-    ~WorkFolder();
-
-    const std::filesystem::path& path() const { return path_; }
-    void write(const std::string& name, std::string_view text) const;
-    std::string read(const std::string& name) const;
-
-private:
-    std::filesystem::path path_;
-};
 
 /// It inherits no TACTUS_* variable, and never outlives the test.
 class Child {

@@ -8,10 +8,9 @@
 #include <tactus/client/game_client.hpp>
 #include <tactus/games/arena/arena.hpp>
 
-namespace tactus {
+#include "support/waiting.hpp"
 
-/// Only keeps a broken build from hanging.
-inline constexpr Duration test_patience = 90s;
+namespace tactus {
 
 inline constexpr Address any_loopback_port = Address::ipv4({127, 0, 0, 1}, 0);
 
@@ -39,18 +38,6 @@ markers = [{ type = "spawn", at = [-2, 0, -2] }, { type = "spawn", at = [2, 0, 2
 inline std::span<const GameType* const> only_arena() {
     static const std::array games{&game_type<arena::Arena>()};
     return games;
-}
-
-/// Polls `done`. False if patience ran out first.
-bool comes_true(const auto& done) {
-    const Instant deadline = SystemClock().now() + test_patience;
-    while (!done()) {
-        if (SystemClock().now() > deadline) {
-            return false;
-        }
-        std::this_thread::sleep_for(5ms);
-    }
-    return true;
 }
 
 struct LivePlayer {
