@@ -1,11 +1,13 @@
+tactus_layer(console SOURCES figures.cpp signals.cpp USES control LIBRARIES fmt::fmt)
+add_subdirectory(loadgen)
+
 tactus_layer(app
-    SOURCES check.cpp demo.cpp figures.cpp serve.cpp signals.cpp simulate.cpp
+    SOURCES check.cpp demo.cpp serve.cpp simulate.cpp
             doctor/doctor.cpp doctor/dpdk_findings.cpp doctor/machine.cpp doctor/system_findings.cpp
-            loadgen/crowd.cpp loadgen/loadgen.cpp
             simulator/auditor.cpp simulator/rig.cpp simulator/scenario.cpp simulator/simulator.cpp
             simulator/swarm.cpp simulator/tallies.cpp simulator/truth.cpp simulator/watch.cpp
-    APART run.cpp loadgen/api_client.cpp
-    USES client control
+    APART run.cpp
+    USES client console control loadgen
     LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(tactus_app PRIVATE TACTUS_VERSION="${PROJECT_VERSION}")
 

@@ -26,6 +26,8 @@ struct LoadgenCommand {
     std::string url;
     std::string data_dir = ServerConfig{}.data_dir.string();
     LoadPlan plan;
+    std::string pattern;
+    std::string report;
     bool json = false;
 
     int run(Games games) const;

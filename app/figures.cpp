@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -12,7 +13,8 @@ namespace {
 
 struct AsJson {
     std::string operator()(std::int64_t count) const { return std::to_string(count); }
-    std::string operator()(double number) const { return fmt::format("{:.6g}", number); }
+    std::string operator()(double number) const { return fmt::format("{:.{}g}", number, number < 1e6 ? 6 : 12); }
+    std::string operator()(bool truth) const { return truth ? "true" : "false"; }
     std::string operator()(const std::string& text) const { return string_literal(text); }
 
     std::string operator()(const Figures::Tally& tally) const {
@@ -27,6 +29,18 @@ struct AsJson {
         std::ranges::transform(texts, texts.begin(), string_literal);
         return fmt::format("[{}]", fmt::join(texts, ", "));
     }
+
+    std::string operator()(const Figures::Rows& rows) const {
+        Figures::Texts lines;
+        for (const Figures::Row& row : rows) {
+            Figures::Texts members;
+            for (const auto& [name, number] : row) {
+                members.push_back(fmt::format("{}: {}", string_literal(name), (*this)(number)));
+            }
+            lines.push_back(fmt::format("\n    {{{}}}", fmt::join(members, ", ")));
+        }
+        return fmt::format("[{}\n  ]", fmt::join(lines, ","));
+    }
 };
 
 struct AsText {
@@ -34,6 +48,7 @@ struct AsText {
 
     std::string operator()(std::int64_t count) const { return std::to_string(count); }
     std::string operator()(const std::string& text) const { return printable(text); }
+    std::string operator()(bool truth) const { return truth ? "yes" : "no"; }
 
     std::string operator()(double number) const {
         return key.ends_with("_share") ? fmt::format("{:.3f}%", 100 * number)
@@ -52,12 +67,29 @@ struct AsText {
         std::ranges::transform(texts, texts.begin(), printable);
         return texts.empty() ? "none" : fmt::format("{}", fmt::join(texts, "; "));
     }
+
+    std::string operator()(const Figures::Rows& rows) const {
+        std::string text = rows.empty() ? "none" : Figures::column_heads(rows.front());
+        for (const Figures::Row& row : rows) {
+            text += "\n" + Figures::cells(row);
+        }
+        return text;
+    }
 };
+
+/// A share is printed with a percent sign, so its head need not say that it is one.
+std::string head_of(std::string_view name) {
+    return fmt::format("{:>8}", name.substr(0, name.rfind("_share")));
+}
 
 }  // namespace
 
 void Figures::add(std::string key, Value value) {
     entries_.push_back({heading_, std::move(key), std::move(value)});
+}
+
+void Figures::append(const Figures& other) {
+    entries_.insert(entries_.end(), other.entries_.begin(), other.entries_.end());
 }
 
 const Figures::Value* Figures::find(std::string_view key) const {
@@ -99,10 +131,42 @@ std::string Figures::to_text() const {
             heading = entry.heading;
             text += entry.heading + "\n";
         }
-        text += fmt::format("  {:<{}}  {}\n", entry.key, width,
-                            std::visit(AsText{entry.key}, entry.value));
+        const std::string value = std::visit(AsText{entry.key}, entry.value);
+        text += std::holds_alternative<Rows>(entry.value)
+                    ? value + "\n"
+                    : fmt::format("  {:<{}}  {}\n", entry.key, width, value);
     }
     return text;
+}
+
+std::vector<double> Figures::column(const Rows& rows, std::string_view name) {
+    std::vector<double> values;
+    for (const Row& row : rows) {
+        const auto cell = std::ranges::find(row, name, &Row::value_type::first);
+        if (cell != row.end()) {
+            values.push_back(cell->second);
+        }
+    }
+    return values;
+}
+
+std::string Figures::column_heads(const Row& row) {
+    std::string line;
+    for (const auto& [name, number] : row) {
+        line += "  " + head_of(name);
+    }
+    return line;
+}
+
+std::string Figures::cells(const Row& row) {
+    std::string line;
+    for (const auto& [name, number] : row) {
+        const bool is_count = number == std::floor(number) && !name.ends_with("_share");
+        line += fmt::format("  {:>{}}",
+                            is_count ? fmt::format("{:.0f}", number) : AsText{name}(number),
+                            head_of(name).size());
+    }
+    return line;
 }
 
 void Figures::print(bool as_json) const {

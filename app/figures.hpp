@@ -13,15 +13,25 @@ class Figures {
 public:
     using Tally = std::map<std::string, int>;
     using Texts = std::vector<std::string>;
-    using Value = std::variant<std::int64_t, double, std::string, Tally, Texts>;
+
+    /// A table, whose rows all name the same columns. As JSON it is an array of objects.
+    using Row = std::vector<std::pair<std::string, double>>;
+    using Rows = std::vector<Row>;
+
+    using Value = std::variant<std::int64_t, double, bool, std::string, Tally, Texts, Rows>;
 
     /// Starts a group in the text form.
     void heading(std::string title) { heading_ = std::move(title); }
 
     void add(std::string key, Value value);
-    void add(std::string key, std::integral auto count) {
+    template <std::integral Count>
+        requires(!std::same_as<Count, bool>)
+    void add(std::string key, Count count) {
         add(std::move(key), Value(static_cast<std::int64_t>(count)));
     }
+
+    /// Adds the other's figures, under their own headings.
+    void append(const Figures& other);
 
     /// Zero if there is nothing to divide by.
     void add_ratio(std::string key, auto part, auto whole) {
@@ -42,6 +52,13 @@ public:
 
     /// To standard output.
     void print(bool as_json) const;
+
+    /// Empty if there is no such column.
+    static std::vector<double> column(const Rows& rows, std::string_view name);
+
+    // The lines of a table's text form.
+    static std::string column_heads(const Row& row);
+    static std::string cells(const Row& row);
 
 private:
     struct Entry {

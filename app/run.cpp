@@ -7,6 +7,7 @@
 #include <CLI/Formatter.hpp>
 
 #include <tactus/app/commands.hpp>
+#include <tactus/app/loadgen/patterns.hpp>
 #include <tactus/app/run.hpp>
 #include <tactus/control/input_error.hpp>
 
@@ -45,6 +46,7 @@ void add_load(CLI::App& app, LoadPlan& plan) {
         ->check(CLI::Range(1, 256));
     app.add_option("--cipher", plan.cipher, "By default AES-GCM where the CPU has it")
         ->check(CLI::IsMember({"aes-gcm", "chacha20-poly1305"}));
+    app.add_flag("--thin", plan.thin, "Have only one bot in 64 decode its snapshots");
 }
 
 void add_flags(CLI::App& app, ServeCommand& command) {
@@ -81,6 +83,19 @@ void add_flags(CLI::App& app, LoadgenCommand& command) {
     add_load(app, command.plan);
     app.get_option("--matches")->required();
     app.get_option("--seconds")->required();
+    CLI::Option* pattern =
+        app.add_option("--pattern", command.pattern, "A shape of load, in place of a steady one")
+            ->check(CLI::IsMember(pattern_names()));
+    app.add_option("--report", command.report, "Write the pattern's PATH.json and PATH.svg")
+        ->type_name("PATH")
+        ->needs(pattern);
+    CLI::Option* dpdk =
+        app.add_option("--dpdk", command.plan.dpdk_device, "Send through this DPDK device")
+            ->type_name("DEVICE");
+    app.add_option("--dpdk-address", command.plan.dpdk_address,
+                   "Ours on that link, which is the server's gateway [198.18.0.2/30]")
+        ->type_name("ADDR/BITS")
+        ->needs(dpdk);
     app.add_option("--data-dir", command.data_dir,
                    "Where a local server keeps its key, if TACTUS_API_KEY is unset")
         ->type_name("DIR")

@@ -1,6 +1,10 @@
-add_library(bench_support STATIC measurement.cpp served_load.cpp)
+add_library(bench_support STATIC baseline.cpp kernel_floor.cpp measurement.cpp served_load.cpp)
 target_link_libraries(bench_support PUBLIC tactus_app tactus_games fmt::fmt)
 target_compile_definitions(bench_support PRIVATE TACTUS_PROGRAM="$<TARGET_FILE:tactus>")
+if(TARGET tactus_dpdk)
+    target_compile_definitions(bench_support
+        PRIVATE TACTUS_DPDK_MODULE_FILE="$<TARGET_FILE:tactus_dpdk>")
+endif()
 
 function(tactus_benchmark name)
     add_executable(bench_${name} ${ARGN})
@@ -17,8 +21,14 @@ target_link_libraries(bench_scaling PRIVATE bench_fed ${TACTUS_ALLOCATOR})
 tactus_benchmark(micro micro.cpp)
 target_link_libraries(bench_micro PRIVATE bench_fed benchmark::benchmark ${TACTUS_ALLOCATOR})
 
+pkg_check_modules(enet REQUIRED IMPORTED_TARGET libenet)
+tactus_benchmark(kernel kernel.cpp enet.cpp)
+target_link_libraries(bench_kernel PRIVATE PkgConfig::enet ${TACTUS_ALLOCATOR})
+tactus_benchmark(dpdk dpdk.cpp)
+target_link_libraries(bench_dpdk PRIVATE ${TACTUS_ALLOCATOR})
 tactus_benchmark(flood flood.cpp)
-tactus_benchmark(kernel kernel.cpp kernel_floor.cpp)
+target_link_libraries(bench_flood PRIVATE ${TACTUS_ALLOCATOR})
+
 tactus_benchmark(maps maps.cpp)
 target_compile_definitions(bench_maps PRIVATE TACTUS_MAPS_DIR="${PROJECT_SOURCE_DIR}/configs/maps")
 target_link_libraries(bench_maps PRIVATE ${TACTUS_ALLOCATOR})

@@ -13,18 +13,25 @@ struct Load {
     static constexpr Duration tick = 50ms;
     static constexpr Duration wake = 1ms;
 
-    int matches = 16;
-    Duration warm_up = 1500ms;
-    Duration window = 4s;
+    int matches = 32;
+    Duration warm_up = 500ms;
+    Duration window = 2s;
     int server_cpu = 0;
     int client_cpu = 1;
 
+    int clients() const { return matches * players; }
     double inputs_in(Duration time) const {
-        return to_seconds(time) * matches * players * inputs_per_second;
+        return to_seconds(time) * clients() * inputs_per_second;
     }
     double snapshots_in(Duration time) const {
-        return to_seconds(time) / to_seconds(tick) * matches * players;
+        return to_seconds(time) / to_seconds(tick) * clients();
     }
+};
+
+/// Of whole UDP payloads.
+struct PacketSizes {
+    std::size_t input = 0;
+    std::size_t snapshot = 0;
 };
 
 struct Measurement {
@@ -34,8 +41,7 @@ struct Measurement {
     /// of those that the load calls for, and snapshots that reached a client, of those sent.
     double delivered = 0;
 
-    std::size_t input_bytes = 0;
-    std::size_t snapshot_bytes = 0;
+    PacketSizes sizes;
 
     bool is_void() const { return delivered < 0.99; }
 };
@@ -50,6 +56,9 @@ int run_main(int argc, char** argv, int (*benchmark)(bool json)) noexcept;
 
 /// A bare recvmmsg/sendmmsg loop that moves packets of the given sizes, to and from the same number
 /// of client sockets, with no game and no encryption.
-Measurement measure_floor(const Load& load, std::size_t input_bytes, std::size_t snapshot_bytes);
+Measurement measure_floor(const Load& load, PacketSizes sizes);
+
+/// ENet carrying the same, unreliably, with no game and no encryption.
+Measurement measure_enet(const Load& load, PacketSizes sizes);
 
 }  // namespace tactus::bench

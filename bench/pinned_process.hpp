@@ -1,13 +1,14 @@
-// A child process on one core, with one of its outputs piped back and the other discarded.
+// A child process on one core, whose log can be read.
 #pragma once
 
 #include <algorithm>
 #include <csignal>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <vector>
 
-#include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,26 +18,20 @@
 
 namespace tactus::bench {
 
-/// Make it while this process has one thread.
+/// Make it while this process has one thread. It never outlives this process.
 class PinnedProcess {
 public:
-    PinnedProcess(int cpu, int piped_output, std::vector<std::string> arguments) {
-        std::array<int, 2> ends{};
-        if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-            throw std::runtime_error("cannot make a pipe");
-        }
-        output_ = Descriptor(ends[0]);
-        const Descriptor write_end(ends[1]);
-        id_ = fork();
+    /// The log is a file in memory, since a pipe that nobody read would fill and stall the child.
+    PinnedProcess(int cpu, std::vector<std::string> arguments)
+        : log_(memfd_create("log", MFD_CLOEXEC)), id_(log_ ? fork() : -1) {
         if (id_ < 0) {
             throw std::runtime_error("cannot start " + arguments.front());
         }
         if (id_ == 0) {
             prctl(PR_SET_PDEATHSIG, SIGTERM);
             pin_this_thread(cpu);
-            dup2(open("/dev/null", O_WRONLY),
-                 piped_output == STDOUT_FILENO ? STDERR_FILENO : STDOUT_FILENO);
-            dup2(write_end.number(), piped_output);
+            dup2(log_.number(), STDOUT_FILENO);
+            dup2(log_.number(), STDERR_FILENO);
             std::vector<char*> pointers(arguments.size() + 1);
             std::ranges::transform(arguments, pointers.begin(),
                                    [](std::string& text) { return text.data(); });
@@ -49,22 +44,25 @@ public:
     PinnedProcess& operator=(const PinnedProcess&) = delete;
 
     ~PinnedProcess() {
-        interrupt();
-        output_ = {};
+        kill(id_, SIGINT);
         waitpid(id_, nullptr, 0);
     }
 
-    void interrupt() const { kill(id_, SIGINT); }
-
-    /// Its output up to and including `end`.
-    std::string read_through(std::string_view end) const {
-        std::string text;
-        for (char next = 0; !text.ends_with(end); text += next) {
-            if (read(output_.number(), &next, 1) != 1) {
-                throw std::runtime_error("a child process ended early: " + text);
+    /// Waits for the start of the log to hold `text`, and gives that start.
+    std::string await_log(std::string_view text) const {
+        for (int tries = 0;; ++tries) {
+            siginfo_t ended{};
+            waitid(P_PID, id_, &ended, WEXITED | WNOHANG | WNOWAIT);
+            std::string log(8192, '\0');
+            log.resize(std::max<ssize_t>(pread(log_.number(), log.data(), log.size(), 0), 0));
+            if (log.find(text) != std::string::npos) {
+                return log;
             }
+            if (ended.si_pid != 0 || tries == 3000) {
+                throw std::runtime_error("a child process did not start: " + log);
+            }
+            std::this_thread::sleep_for(std::chrono::milliseconds(10));
         }
-        return text;
     }
 
     clockid_t cpu_clock() const {
@@ -74,8 +72,8 @@ public:
     }
 
 private:
-    pid_t id_ = -1;
-    Descriptor output_;
+    Descriptor log_;
+    pid_t id_;
 };
 
 }  // namespace tactus::bench

@@ -1,63 +1,120 @@
 #include "served_load.hpp"
 
-#include <thread>
+#include <fstream>
+
+#include <fmt/format.h>
 
 #include <tactus/control/keys.hpp>
-#include <tactus/net/io/system_clock.hpp>
+#include <tactus/games/arena/arena.hpp>
 
 namespace tactus::bench {
 namespace {
 
-/// Both children take their keys from the environment, so nothing is written to disk.
-std::string export_keys() {
-    std::string api_key = Keys::random().api;
-    setenv("TACTUS_API_KEY", api_key.c_str(), 1);
-    setenv("TACTUS_CLUSTER_KEY", Keys::random().api.c_str(), 1);
-    return api_key;
+namespace fs = std::filesystem;
+
+std::string memif_device(const fs::path& folder, std::string_view role) {
+    return fmt::format("net_memif0,role={},socket={},socket-abstract=no", role,
+                       (folder / "memif.sock").string());
 }
 
-std::string url_in(const std::string& greeting) {
+/// The server is given nothing of this user's own set-up, which might join it to a real cluster.
+void forget_variables() {
+    for (char** entry = environ; *entry != nullptr;) {
+        const std::string_view variable = *entry;
+        if (variable.starts_with("TACTUS_")) {
+            unsetenv(std::string(variable.substr(0, variable.find('='))).c_str());
+        } else {
+            ++entry;
+        }
+    }
+#ifdef TACTUS_DPDK_MODULE_FILE
+    setenv("TACTUS_DPDK_MODULE", TACTUS_DPDK_MODULE_FILE, 1);
+#endif
+}
+
+std::vector<std::string> server_command(const fs::path& folder, ServedLoad::Path path) {
+    forget_variables();
+    std::ofstream config(folder / "server.toml");
+    config << "http = '127.0.0.1:0'\n";
+    if (path == ServedLoad::Path::kernel) {
+        // Every bot has the same address.
+        config << "udp = '127.0.0.1:0'\n[gateway]\nhellos_per_address_per_second = 10000\n";
+    } else {
+        config << fmt::format(
+            "backend = 'dpdk'\n[dpdk]\ndevice = '{}'\nipv4 = '198.18.0.1/30'\n"
+            "ipv4_gateway = '198.18.0.2'\nring = 16384\n",
+            memif_device(folder, "server"));
+    }
+    return {TACTUS_PROGRAM, "serve",         "--config", folder / "server.toml",
+            "--data-dir",   folder / "data", "--shards", "1"};
+}
+
+std::string url_of(const PinnedProcess& server) {
+    const std::string greeting = server.await_log("shard(s)");
     const std::size_t start = greeting.find("http://");
     return greeting.substr(start, greeting.find(';', start) - start);
 }
 
+Trial start_trial(const Load& load, const PinnedProcess& server, const fs::path& folder,
+                  LoadPlan plan, ServedLoad::Path path, const Signals& signals) {
+    static const std::array games{&game_type<arena::Arena>()};
+    const std::string url = url_of(server);
+    pin_this_thread(load.client_cpu);
+    plan.map = "arena";
+    plan.cipher = "aes-gcm";
+    plan.dpdk_device = path == ServedLoad::Path::memif ? memif_device(folder, "client") : "";
+    return {url, find_api_key(folder / "data").value(), plan, games, signals};
+}
+
 }  // namespace
 
-double figure(const std::string& text, const std::string& label) {
-    const std::size_t found = text.find(label);
-    if (found == std::string::npos) {
-        throw std::runtime_error("no " + label + " in: " + text);
+ServedLoad::Folder::Folder() {
+    std::string name = fs::temp_directory_path() / "tactus-bench-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) {
+        throw std::runtime_error("cannot make the folder " + name);
     }
-    return std::stod(text.substr(found + label.size()));
+    path = name;
 }
 
-ServedLoad::ServedLoad(const Load& load, int bots_in_each)
-    : api_key_(export_keys()),
-      server_(load.server_cpu, STDERR_FILENO,
-              {TACTUS_PROGRAM, "serve", "--udp", "127.0.0.1:0", "--http", "127.0.0.1:0", "--shards",
-               "1"}),
-      url_(url_in(server_.read_through("shard(s)"))),
-      http_(url_, {}),
-      bots_(load.client_cpu, STDOUT_FILENO,
-            {TACTUS_PROGRAM, "loadgen", "--url", url_, "--map", "arena", "--cipher", "aes-gcm",
-             "--matches", std::to_string(load.matches), "--players", std::to_string(bots_in_each),
-             "--seconds", "120", "--json"}) {
-    for (int tries = 0; read_after(200ms)["players"] < load.matches * bots_in_each; ++tries) {
-        if (tries == 150) {
-            throw std::runtime_error("the bots did not all join");
-        }
+ServedLoad::Folder::~Folder() {
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+}
+
+ServedLoad::ServedLoad(const Load& load, LoadPlan plan, Path path)
+    : server_(load.server_cpu, server_command(folder_.path, path)),
+      trial_(start_trial(load, server_, folder_.path, std::move(plan), path, signals_)) {}
+
+ServedLoad::Watched ServedLoad::watch(Duration length) {
+    const Moment start = trial_.now();
+    const Duration cpu_before = read_cpu_clock(server_.cpu_clock());
+    if (!trial_.run().pause(length)) {
+        throw std::runtime_error("it was interrupted, or the server stopped");
     }
+    const Duration cpu = read_cpu_clock(server_.cpu_clock()) - cpu_before;
+    const Duration passed = SystemClock().now() - start.time;
+    return {{start, trial_.now()}, to_seconds(cpu) / to_seconds(passed)};
 }
 
-ServedLoad::Reading ServedLoad::read_after(Duration wait) {
-    std::this_thread::sleep_for(wait);
-    return {SystemClock().now(), read_cpu_clock(server_.cpu_clock()),
-            http_.request("GET", "/metrics").body};
-}
+Measurement measure_server(const Load& load) {
+    ServedLoad served(load, {.matches = load.matches, .thin = true});
+    served.trial().resize(load.matches);
+    served.watch(load.warm_up);
+    const ServedLoad::Watched watched = served.watch(load.window);
+    const Period& period = watched.period;
+    if (period.end().bots.decode_errors + period.end().bots.desyncs > 0) {
+        throw std::runtime_error("a full bot found its copy of the world wrong");
+    }
 
-std::string ServedLoad::stop_bots() {
-    bots_.interrupt();
-    return bots_.read_through("\n}");
+    const auto count = [&](const char* name) {
+        return period.count(fmt::format("tactus_{}_total", name));
+    };
+    const Duration time = period.bots().length;
+    return {watched.cpu_share / load.matches,
+            std::min({count("packets_received") / load.inputs_in(time),
+                      count("snapshots") / load.snapshots_in(time), 1 - period.bots().loss()}),
+            {static_cast<std::size_t>(count("bytes_received") / count("packets_received")),
+             static_cast<std::size_t>(count("bytes_sent") / count("packets_sent"))}};
 }
 
 }  // namespace tactus::bench

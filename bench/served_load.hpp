@@ -1,48 +1,53 @@
-// The real server and the real load generator, each a process on a core of its own.
+// The real server, as a process on one core, and the real load generator in this one on another.
 #pragma once
 
-#include <optional>
+#include <filesystem>
 
-#include <tactus/control/http/client.hpp>
+#include <tactus/app/loadgen/trial.hpp>
 
 #include "measurement.hpp"
 #include "pinned_process.hpp"
 
 namespace tactus::bench {
 
-/// The number after `label`, in metrics or in JSON.
-double figure(const std::string& text, const std::string& label);
-
 class ServedLoad {
 public:
-    struct Reading {
-        Instant time;
-        Duration cpu;  ///< Of the whole server process.
-        std::string metrics;
+    enum class Path : std::uint8_t { kernel, memif };
 
-        /// The shard's `tactus_NAME`.
-        double operator[](const std::string& name) const {
-            return figure(metrics, "\ntactus_" + name + "{shard=\"0\"} ");
-        }
+    /// One shard, on `arena` with AES-GCM. The plan gives the sort of bots. There is no match yet.
+    ServedLoad(const Load& load, LoadPlan plan, Path path = Path::kernel);
+
+    Trial& trial() { return trial_; }
+
+    struct Watched {
+        Period period;
+        double cpu_share = 0;  ///< Of the whole server process.
     };
 
-    /// Returns once all the bots are connected.
-    ServedLoad(const Load& load, int bots_in_each);
-
-    Reading read_after(Duration wait);
-
-    /// Ends the load generator, and gives its report.
-    std::string stop_bots();
-
-    const std::string& url() const { return url_; }
-    const std::string& api_key() const { return api_key_; }
+    /// Throws if a signal comes.
+    Watched watch(Duration length);
 
 private:
-    std::string api_key_;
+    /// For the server's config and data.
+    struct Folder {
+        Folder();
+        Folder(const Folder&) = delete;
+        ~Folder();
+
+        std::filesystem::path path;
+    };
+
+    Signals signals_;
+    Folder folder_;
     PinnedProcess server_;
-    std::string url_;
-    HttpClient http_;
-    PinnedProcess bots_;
+    Trial trial_;
 };
+
+inline double median(std::vector<double> values) {
+    return quantile(std::move(values), 0.5);
+}
+
+/// Through the kernel, with thin bots.
+Measurement measure_server(const Load& load);
 
 }  // namespace tactus::bench

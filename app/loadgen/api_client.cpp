@@ -18,8 +18,7 @@ auto read_answer(const HttpResponse& response, Read read) {
     try {
         const Json json = Json::parse(response.body);
         if (response.status >= 300) {
-            throw std::runtime_error("the server answered " + std::to_string(response.status) +
-                                     ": " + printable(json.at("detail").get<std::string>()));
+            throw ApiRefusal(response.status, printable(json.at("detail").get<std::string>()));
         }
         return read(json);
     } catch (const Json::exception&) {

@@ -1,6 +1,7 @@
 // The calls that the load generator makes, as a studio's backend would.
 #pragma once
 
+#include <stdexcept>
 #include <vector>
 
 #include <tactus/control/http/client.hpp>
@@ -13,7 +14,16 @@ struct RemoteMap {
     int max_players = 0;
 };
 
-/// A refusal is thrown with the server's own words: an InputError where the user can mend it.
+/// An answer that is not a success, in the server's own words.
+struct ApiRefusal : std::runtime_error {
+    ApiRefusal(int http_status, const std::string& detail)
+        : std::runtime_error("the server answered " + std::to_string(http_status) + ": " + detail),
+          status(http_status) {}
+
+    int status;
+};
+
+/// Throws an InputError where the user can mend the cause, and otherwise an ApiRefusal.
 class ApiClient {
 public:
     ApiClient(std::string_view url, std::string key) : http_(url, std::move(key)) {}

@@ -1,78 +1,45 @@
-// Bots on one thread, each a real client with a UDP socket of its own.
+// A Troop on a thread of its own, in real time.
 #pragma once
 
-#include <deque>
+#include <functional>
+#include <future>
 #include <mutex>
 #include <thread>
 
-#include <tactus/app/bot_player.hpp>
-#include <tactus/app/figures.hpp>
-#include <tactus/client/socket_sink.hpp>
+#include <tactus/app/loadgen/troop.hpp>
 
 namespace tactus {
 
-struct CrowdTotals {
-    int joined = 0;  ///< Have played at some time.
-    int playing = 0;
-    int never_joined = 0;  ///< Gave up without playing.
-    int seats_lost = 0;
-    Figures::Tally reasons;  ///< Why those two ended.
-    std::uint64_t inputs = 0;
-    std::uint64_t input_bytes = 0;
-    std::uint64_t snapshots = 0;
-    std::uint64_t snapshot_bytes = 0;
-    std::uint64_t events = 0;
-    std::uint64_t decode_errors = 0;
-    std::uint64_t desyncs = 0;
-    std::uint64_t corrections = 0;
-    std::uint64_t reconnects = 0;
-    Duration longest_gap{};
-    Duration round_trips{};  ///< Summed over those playing.
-    Duration busy{};         ///< Of the busiest thread.
-
-    void add(const CrowdTotals& other);
-};
-
+/// Any thread may `post`; the rest is for the one that made it. At its end every bot leaves.
 class Crowd {
 public:
-    Crowd(const GameType& game, Cipher cipher);
+    using Order = std::function<void(Troop&)>;
+    using NetworkMaker = std::function<std::unique_ptr<BotNetwork>()>;
 
-    /// A bot will join with this ticket. Any thread may call it, and `totals`.
-    void add(std::string ticket);
+    /// The network is made on the crowd's thread. What that throws is thrown here.
+    Crowd(const GameType& game, const TroopSettings& settings, const NetworkMaker& make_network);
 
-    /// As they were a moment ago; after `stop`, as they were when it was called.
-    CrowdTotals totals() const;
+    /// It is carried out before the next wake, after those posted earlier.
+    void post(Order order);
 
-    /// Every bot leaves.
-    void stop();
+    /// Returns once all have been carried out.
+    void await_orders() const;
+
+    /// As of the last wake. Until `totals` shows it, an order counts as a bot that is waiting.
+    BotTotals totals() const;
+
+    /// Those since the last call.
+    std::vector<Duration> take_join_times();
 
 private:
-    struct Member {
-        Member(const GameType& game, std::string_view ticket, const ClientOptions& options,
-               Instant now);
+    void run(Troop& troop, const std::stop_token& stop);
 
-        Client client;
-        BotPlayer bot;
-        SocketSink sink;
-    };
+    mutable std::mutex mutex_;  ///< Guards the next three.
+    std::vector<Order> orders_;
+    int orders_unfinished_ = 0;
+    BotLedger ledger_;
 
-    void run(const std::stop_token& stop);
-    void admit(Instant now);
-    void run_frames(Instant due);
-    void publish();
-
-    const GameType& game_;
-    ClientOptions options_;
-    std::deque<Member> members_;
-    std::vector<Instant> next_frames_;
-    std::vector<std::size_t> due_;
-    std::uint64_t events_ = 0;
-    Duration busy_{};
-
-    mutable std::mutex mutex_;  ///< Guards the next two.
-    std::deque<std::string> tickets_;
-    CrowdTotals totals_;
-
+    std::promise<void> started_;
     std::jthread thread_;
 };
 

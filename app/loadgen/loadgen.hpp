@@ -1,5 +1,5 @@
 // A bounded load run: create matches through the API, fill them with bots, play, and clear up.
-// Datagrams go only to the addresses in the tickets that the API gave.
+// Datagrams go only to the addresses that the API's tickets, and the hosts that they name, give.
 #pragma once
 
 #include <functional>
@@ -17,6 +17,11 @@ struct LoadPlan {
     double seconds = 10;
     int threads = 1;
     std::string cipher;  ///< Empty: the fastest.
+    bool thin = false;
+    bool makes_junk = false;
+
+    std::string dpdk_device;  ///< Empty: the kernel's sockets.
+    std::string dpdk_address = "198.18.0.2/30";
 };
 
 struct LoadResult {

@@ -36,7 +36,7 @@ struct Arena {
         void choose_course(const Scene<Arena>& scene, const Player& self, Random& random);
         void choose_target(const Scene<Arena>& scene, const Entity<const Player>& self,
                            Random& random);
-        bool aim(const Scene<Arena>& scene, const Player& self);
+        bool aim(const Scene<Arena>& scene, const Player& self, Fixed seconds);
 
         Input input_;
         Angle course_;  ///< Where it runs, whichever way it looks.
@@ -44,6 +44,7 @@ struct Arena {
         Angle gaze_;    ///< The pitch while it has no target.
         EntityId target_;
         Vec3 aim_offset_;
+        Step thought_at_;
         Step next_course_;
         Step next_jump_;
         Step next_target_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include <tactus/games/arena/arena.hpp>
 
@@ -8,6 +9,9 @@ namespace {
 /// Degrees a second.
 constexpr Fixed aiming_turn_rate = 720;
 constexpr Fixed running_turn_rate = 240;
+
+/// A longer gap between two thoughts is a hitch, and is not made up.
+constexpr std::int64_t most_steps_a_thought = 4;
 
 Angle bearing(Vec3 offset) {
     return atan2(offset.x, offset.z);
@@ -24,16 +28,18 @@ bool turn_toward(Angle& angle, Angle wanted, Angle most) {
 Input Arena::Bot::think(const Scene<Arena>& scene, Random& random) {
     input_.jump = false;
     input_.fire = false;
+    const Step now = scene.now();
+    const auto steps = static_cast<int>(
+        std::clamp<std::int64_t>(now - std::exchange(thought_at_, now), 1, most_steps_a_thought));
     const Entity<const Player> self = scene.avatar<Player>();
     if (!self || !self->alive) {
         return input_;
     }
-    const Step now = scene.now();
     const Ray path{self->position + Vec3{0, 0.5, 0}, direction(course_), 1};
     if (now >= next_course_ || scene.level().clear_distance(path) < path.range) {
         choose_course(scene, *self, random);
     }
-    course_ += swerve_;
+    course_ += Angle::from_raw(swerve_.raw * steps);
     if (now >= next_jump_) {
         input_.jump = true;
         next_jump_ = scene.after(random.between(Fixed{1}, Fixed{4}));
@@ -42,7 +48,7 @@ Input Arena::Bot::think(const Scene<Arena>& scene, Random& random) {
     if (now >= next_target_) {
         choose_target(scene, self, random);
     }
-    if (aim(scene, *self) && now >= fire_at_) {
+    if (aim(scene, *self, scene.dt() * steps) && now >= fire_at_) {
         input_.fire = true;
         target_ = {};
         fire_at_ = scene.after(60);
@@ -94,16 +100,16 @@ void Arena::Bot::choose_target(const Scene<Arena>& scene, const Entity<const Pla
     }
 }
 
-bool Arena::Bot::aim(const Scene<Arena>& scene, const Player& self) {
+bool Arena::Bot::aim(const Scene<Arena>& scene, const Player& self, Fixed seconds) {
     const Entity<const Player> target = scene.find<Player>(target_);
     if (!target || !target->alive) {
-        const Angle most = Angle::degrees(running_turn_rate * scene.dt());
+        const Angle most = Angle::degrees(running_turn_rate * seconds);
         turn_toward(input_.yaw, course_, most);
         turn_toward(input_.pitch, gaze_, most);
         return true;
     }
     const Vec3 offset = target->position + aim_offset_ - self.eye();
-    const Angle most = Angle::degrees(aiming_turn_rate * scene.dt());
+    const Angle most = Angle::degrees(aiming_turn_rate * seconds);
     turn_toward(input_.pitch, atan2(offset.y, length({offset.x, 0, offset.z})), most);
     return turn_toward(input_.yaw, bearing(offset), most);
 }

@@ -1,4 +1,7 @@
 tactus_test(simulator_tests SOURCES simulator_test.cpp LIBRARIES tactus_app tactus_games)
+tactus_test(bots_tests SOURCES bots_test.cpp LIBRARIES tactus_app tactus_games)
+tactus_test(thin_fidelity_tests LONG SOURCES thin_fidelity_test.cpp
+    LIBRARIES tactus_app tactus_games)
 
 # Each bundled scenario holds its own expectations. The full matches are too slow for sanitizers.
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/scenarios/*.toml)

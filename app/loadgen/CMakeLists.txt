@@ -1,0 +1,11 @@
+tactus_layer(bots
+    SOURCES borrowed_scene.cpp bot_totals.cpp full_bot.cpp junk.cpp switchboard.cpp thin_bots.cpp
+            thin_client.cpp troop.cpp
+    USES client)
+
+tactus_layer(loadgen
+    SOURCES bot_report.cpp crowd.cpp dpdk_network.cpp load_run.cpp loadgen.cpp patterns.cpp
+            period.cpp plot.cpp server_reading.cpp socket_network.cpp trial.cpp
+    APART api_client.cpp
+    USES bots console control
+    LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)

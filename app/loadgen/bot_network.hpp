@@ -1,0 +1,48 @@
+// How a thread of bots moves its datagrams. Each bot has a line, which to the server is an address.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include <tactus/core/address.hpp>
+#include <tactus/core/bytes.hpp>
+
+namespace tactus {
+
+struct Arrival {
+    int line = 0;
+    MutableBytes bytes;
+};
+
+/// Made, used and destroyed on one thread. Lines are numbered from 0, and open at their first send.
+class BotNetwork {
+public:
+    virtual ~BotNetwork() = default;
+
+    /// As a DatagramSink's, though the buffer may be longer.
+    virtual MutableBytes prepare() = 0;
+    virtual void send(int line, const Address& to, std::size_t size) = 0;
+    virtual void flush() {}
+
+    /// Asks for the line to be read. A network that has one queue for all lines needs no asking.
+    virtual void expect(int /*line*/) {}
+
+    /// The next batch that has arrived, or none. It is the caller's until the next call.
+    virtual std::span<const Arrival> receive() = 0;
+
+    virtual void close(int /*line*/) {}
+};
+
+/// A UDP socket for each line, as real players have.
+std::unique_ptr<BotNetwork> make_socket_network();
+
+/// One queue of a DPDK device, on which we stand for the server's gateway and for all the players
+/// behind it. `address` is the gateway's, with its prefix.
+std::unique_ptr<BotNetwork> make_dpdk_network(const std::string& device,
+                                              const std::string& address);
+
+/// Lets this process open that many more sockets, or throws an InputError.
+void make_room_for_sockets(std::int64_t count);
+
+}  // namespace tactus

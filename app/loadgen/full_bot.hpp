@@ -1,0 +1,48 @@
+// The game's bot on a real client, which decodes, predicts and checks all that it is sent.
+#pragma once
+
+#include <tactus/app/bot_player.hpp>
+#include <tactus/app/loadgen/switchboard.hpp>
+
+namespace tactus {
+
+/// What the bots of one thread share. It outlives them.
+struct BotServices {
+    const GameType& game;
+    ClientOptions options;
+    Switchboard board;
+    Random seeds;
+    BotLedger ledger{};
+    std::optional<Junk> junk{};  ///< If there is one, it records what full bots send.
+};
+
+class FullBot {
+public:
+    FullBot(BotServices& services, std::string_view ticket, Instant now);
+
+    /// Before a frame, and before the switchboard delivers.
+    void listen() { line_.expect(); }
+
+    void run_frame(Instant now);
+
+    /// A new process on a new port, which has nothing but the ticket.
+    void restart(Instant now);
+
+    void leave(Instant now) { client_->leave(line_, now); }
+
+    Client& client() { return *client_; }
+
+private:
+    void count_traffic();
+
+    BotServices& services_;
+    Inbox inbox_;
+    Line line_;
+    Attendance attendance_;
+    BotPlayer player_;
+    ClientStats counted_;
+    bool is_returning_ = false;
+    std::optional<Client> client_;
+};
+
+}  // namespace tactus

@@ -1,0 +1,78 @@
+#include <vector>
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <tactus/app/loadgen/bot_network.hpp>
+#include <tactus/control/input_error.hpp>
+#include <tactus/core/limits.hpp>
+#include <tactus/net/io/udp_socket.hpp>
+
+namespace tactus {
+namespace {
+
+/// It reads a socket when its bot has a frame, as a game does. Waiting on them all with epoll would
+/// charge a wake-up to each of the server's sends on loopback.
+class SocketNetwork final : public BotNetwork {
+public:
+    MutableBytes prepare() override { return outgoing_; }
+
+    void send(int line, const Address& to, std::size_t size) override {
+        socket_of(line).send(to, Bytes(outgoing_).first(size));
+    }
+
+    void expect(int line) override { expected_.push_back(line); }
+
+    std::span<const Arrival> receive() override {
+        std::size_t count = 0;
+        while (count < batch && !expected_.empty()) {
+            const int line = expected_.back();
+            if (const auto received = socket_of(line).receive(incoming_[count])) {
+                arrivals_[count++] = {line, received->bytes};
+            } else {
+                expected_.pop_back();
+            }
+        }
+        return std::span(arrivals_).first(count);
+    }
+
+    void close(int line) override { socket_of(line).close(); }
+
+private:
+    using Buffer = std::array<std::uint8_t, max_datagram_bytes>;
+    static constexpr std::size_t batch = 16;
+
+    UdpSocket& socket_of(int line) {
+        if (line >= std::ssize(sockets_)) {
+            sockets_.resize(line + 1);
+        }
+        return sockets_[line];
+    }
+
+    std::vector<UdpSocket> sockets_;
+    std::vector<int> expected_;
+    std::array<std::uint8_t, 1472> outgoing_{};  ///< With room for junk that is too long.
+    std::array<Buffer, batch> incoming_{};
+    std::array<Arrival, batch> arrivals_{};
+};
+
+}  // namespace
+
+std::unique_ptr<BotNetwork> make_socket_network() {
+    return std::make_unique<SocketNetwork>();
+}
+
+void make_room_for_sockets(std::int64_t count) {
+    const auto needed = static_cast<rlim_t>(count + 64);
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    if (needed > limit.rlim_max || setrlimit(RLIMIT_NOFILE, &limit) != 0) {
+        throw InputError(
+            fmt::format("{} bots need a socket each, and this process may open {} files; "
+                        "ask for fewer, or raise ulimit -Hn",
+                        count, limit.rlim_max));
+    }
+}
+
+}  // namespace tactus

@@ -1,0 +1,62 @@
+#include <tactus/app/loadgen/switchboard.hpp>
+
+namespace tactus {
+namespace {
+
+/// Bounds one call, so that frames still run while packets pour in.
+constexpr std::size_t most_packets_at_once = 16384;
+
+}  // namespace
+
+int Switchboard::open(Party party) {
+    if (free_lines_.empty()) {
+        free_lines_.push_back(static_cast<int>(parties_.size()));
+        parties_.emplace_back();
+    }
+    const int line = free_lines_.front();
+    free_lines_.pop_front();
+    parties_[line] = party;
+    return line;
+}
+
+void Switchboard::close(int line) {
+    network_.close(line);
+    parties_[line] = {};
+    free_lines_.push_back(line);
+}
+
+void Switchboard::deliver(Instant now) {
+    for (std::size_t count = 0; count < most_packets_at_once;) {
+        const std::span<const Arrival> batch = network_.receive();
+        if (batch.empty()) {
+            return;
+        }
+        deliver_batch(batch, now);
+        count += batch.size();
+    }
+}
+
+void Switchboard::deliver_batch(std::span<const Arrival> batch, Instant now) {
+    // A pipeline, as in a shard: a bot's keys are in memory, and its packet in another core's cache.
+    constexpr std::ptrdiff_t ahead = 3;
+    for (std::ptrdiff_t index = -ahead; index < std::ssize(batch); ++index) {
+        if (index + ahead < std::ssize(batch)) {
+            const Arrival& coming = batch[index + ahead];
+            prefetch(coming.bytes.data(), coming.bytes.size());
+            if (const ThinClient* thin = party_of(coming.line).thin) {
+                thin->prefetch_for_receive();
+            }
+        }
+        if (index < 0) {
+            continue;
+        }
+        const Arrival& arrival = batch[index];
+        if (const Party party = party_of(arrival.line); party.thin != nullptr) {
+            party.thin->receive(arrival.bytes, now);
+        } else if (party.inbox != nullptr) {
+            party.inbox->emplace_back(arrival.bytes.begin(), arrival.bytes.end());
+        }
+    }
+}
+
+}  // namespace tactus

@@ -1,0 +1,63 @@
+// The thin bots that follow one scout. They keep its clock, and the game's own bot plays each of
+// them through its eyes. That bot thinks once a snapshot, and its controls are held in between.
+#pragma once
+
+#include <tactus/app/loadgen/borrowed_scene.hpp>
+#include <tactus/app/loadgen/full_bot.hpp>
+
+namespace tactus {
+
+class ThinBots {
+public:
+    /// With room for that many.
+    ThinBots(BotServices& services, int count);
+
+    void admit(int index, std::string_view ticket, Instant now);
+
+    // Each does nothing if the place is empty.
+    void restart(int index, Instant now);
+    void dismiss(int index, Instant now);
+
+    /// Before a frame, and before the switchboard delivers.
+    void listen();
+
+    /// After each of the scout's frames.
+    void run_frame(Client& scout, Instant now);
+
+    int size() const { return static_cast<int>(clients_.size()); }
+
+private:
+    /// What is touched for every bot in turn lies together, apart from the clients and their keys.
+    struct Member {
+        Member(BotServices& services, ThinClient& client);
+
+        Line line;
+        std::unique_ptr<AnyBot> bot;
+    };
+
+    /// Returns how many steps got an input.
+    int run_due_steps(Client& scout);
+    void think(Client& scout, Step step);
+    void encode_inputs(Step step, const View& view);
+    void send_inputs(int fresh, Instant now);
+
+    std::uint8_t* input_of(int index) { return &inputs_[index * input_bytes_]; }
+    std::uint8_t* encoded(Step step, int index);
+
+    BotServices& services_;
+    std::size_t input_bytes_;
+    std::size_t encoded_bytes_;
+    std::vector<std::optional<ThinClient>> clients_;
+    std::vector<std::optional<Member>> members_;
+    std::vector<Seat> seats_;
+    std::vector<std::uint8_t> inputs_;   ///< The game's Input struct, for each bot.
+    std::vector<std::uint8_t> encoded_;  ///< A ring of recent steps, each with every bot's input.
+    std::optional<BorrowedScene> scene_;
+
+    Step oldest_;  ///< Inputs have been encoded for this step and all up to `newest_`.
+    Step newest_;
+    Step thought_at_;
+    Step thought_about_;  ///< The snapshot that was then the latest.
+};
+
+}  // namespace tactus
