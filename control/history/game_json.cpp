@@ -53,8 +53,9 @@ Node shape_of(std::span<const Lane> lanes, std::size_t prefix, std::string name)
         while (count < lanes.size() && part_of(lanes[count]) == part) {
             ++count;
         }
-        node.children.push_back(
-            shape_of(lanes.first(count), prefix + part.size() + 1, std::string(part)));
+        Node child = shape_of(lanes.first(count), prefix + part.size() + 1, std::string(part));
+        child.label = node.kind == Node::Kind::object ? string_literal(part) + ':' : "";
+        node.children.push_back(std::move(child));
         lanes = lanes.subspan(count);
     }
     return node;
@@ -95,7 +96,7 @@ void print(const Node& node, const std::uint8_t* object, std::string& out) {
         out += is_object ? '{' : '[';
         for (const Node& child : children) {
             out += &child == children.data() ? "" : ",";
-            out += is_object ? string_literal(child.name) + ':' : "";
+            out += child.label;
             print(child, object, out);
         }
         out += is_object ? '}' : ']';
@@ -223,6 +224,7 @@ JsonShape::JsonShape(const Layout& layout)
 
 std::string JsonShape::to_json(const void* object) const {
     std::string json;
+    json.reserve(96);
     print(root_, static_cast<const std::uint8_t*>(object), json);
     return json;
 }

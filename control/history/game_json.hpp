@@ -29,6 +29,7 @@ public:
         std::string name;
         const Lane* lane = nullptr;  ///< The value, the low half of a wide one, or the size.
         std::vector<Node> children;
+        std::string label;  ///< What comes before its value in an object: `"name":`.
     };
 
 private:

@@ -24,14 +24,14 @@ struct Gathered {
         return database.run_for(statement, columns, values);
     }
 
-    /// Returns how many were new. Without a WHERE, SQLite takes the ON for a join's.
+    /// Returns how many were new.
     std::int64_t insert(sql::Connection& database, const std::string& table) const {
         std::string names;
         for (const sql::Column& column : columns) {
             names += (names.empty() ? "" : ", ") + std::string(column.name);
         }
-        return run(database, "INSERT INTO " + table + " (" + names +
-                                 ") {rows} WHERE TRUE ON CONFLICT DO NOTHING")
+        return run(database,
+                   "INSERT INTO " + table + " (" + names + ") {rows} ON CONFLICT DO NOTHING")
             .changed;
     }
 };
@@ -49,6 +49,12 @@ public:
         : database_(database), batches_(batches) {}
 
     WriteReport run() {
+        std::size_t events = 0;
+        for (const HistoryBatch* batch : batches_) {
+            events += batch->events.size();
+        }
+        events_.values.reserve(events * events_.columns.size());
+
         database_.begin();
         lock_matches();
         for (const HistoryBatch* batch : batches_) {
@@ -97,11 +103,11 @@ private:
             }
             ids.add({batch->match});
         }
-        const sql::Answer locked = ids.run(
-            database_,
-            "SELECT id, epoch, host, status, step, players, outbox_step FROM matches "
-            "WHERE id IN ({rows}) ORDER BY id" +
-                database_.for_update());
+        const sql::Answer locked =
+            ids.run(database_,
+                    "SELECT id, epoch, host, status, step, players, outbox_step FROM matches "
+                    "WHERE id IN ({rows}) ORDER BY id" +
+                        database_.for_update());
         for (const sql::Row& row : locked.rows) {
             const Progress progress{named<MatchState>(match_state_names, row[3]), row[4].step(),
                                     row[5].integer(),

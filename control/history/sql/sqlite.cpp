@@ -36,11 +36,17 @@ public:
 
     Answer run_for(const std::string& statement, std::span<const Column> columns,
                    std::span<const Value> values) override {
-        std::string row = "SELECT ";
+        std::string named;
+        std::string bare;
         for (std::size_t index = 0; index < columns.size(); ++index) {
-            row += fmt::format("{}${} AS {}", index > 0 ? ", " : "", index + 1, columns[index].name);
+            const std::string parameter = fmt::format("{}${}", index > 0 ? ", " : "", index + 1);
+            named += fmt::format("{} AS {}", parameter, columns[index].name);
+            bare += parameter;
         }
-        sqlite3_stmt* prepared = prepare(replaced(statement, "{rows}", row));
+        // For an INSERT from a SELECT, SQLite copies each page that it touches, to undo it by.
+        const bool inserts = statement.starts_with("INSERT");
+        sqlite3_stmt* prepared = prepare(
+            replaced(statement, "{rows}", inserts ? "VALUES (" + bare + ")" : "SELECT " + named));
         Answer answer;
         for (; !values.empty(); values = values.subspan(columns.size())) {
             execute(prepared, values.first(columns.size()), answer);
@@ -118,9 +124,9 @@ private:
         if (const auto* given = std::get_if<std::string_view>(&value.held)) {
             std::string spare;
             const std::string_view text = storable(*given, spare);
-            return sqlite3_bind_text64(statement, index, text.empty() ? "" : text.data(),
-                                       text.size(), spare.empty() ? SQLITE_STATIC : SQLITE_TRANSIENT,
-                                       SQLITE_UTF8);
+            return sqlite3_bind_text64(
+                statement, index, text.empty() ? "" : text.data(), text.size(),
+                spare.empty() ? SQLITE_STATIC : SQLITE_TRANSIENT, SQLITE_UTF8);
         }
         return sqlite3_bind_null(statement, index);
     }
@@ -129,7 +135,8 @@ private:
         switch (sqlite3_column_type(statement, column)) {
             case SQLITE_NULL: return {};
             case SQLITE_INTEGER: return {std::int64_t{sqlite3_column_int64(statement, column)}};
-            case SQLITE_FLOAT: return {static_cast<float>(sqlite3_column_double(statement, column))};
+            case SQLITE_FLOAT:
+                return {static_cast<float>(sqlite3_column_double(statement, column))};
             default: break;
         }
         const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement, column));
@@ -154,6 +161,8 @@ private:
 }  // namespace
 
 std::unique_ptr<Connection> open_sqlite(const std::string& path) {
+    // Its count of memory takes a lock at each allocation.
+    [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     return std::make_unique<SqliteConnection>(path);
 }
 
