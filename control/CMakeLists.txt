@@ -9,6 +9,9 @@ tactus_layer(control
 
 tactus_layer(log SOURCES log.cpp USES config_file match LIBRARIES fmt::fmt spdlog::spdlog)
 
+tactus_layer(agones SOURCES agones.cpp USES http log
+             LIBRARIES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+
 add_subdirectory(history)
 
 tactus_layer(tiled

@@ -55,9 +55,10 @@ std::unique_ptr<Agones> Agones::from_environment() {
     }
     const std::uint64_t port = parse_unsigned(text).value_or(0);
     if (port == 0 || port > UINT16_MAX) {
-        throw InputError(fmt::format("AGONES_SDK_HTTP_PORT is \"{}\", which is not a port; unset it "
-                                     "outside Agones",
-                                     excerpt(text)));
+        throw InputError(
+            fmt::format("AGONES_SDK_HTTP_PORT is \"{}\", which is not a port; unset it "
+                        "outside Agones",
+                        excerpt(text)));
     }
     return std::make_unique<Agones>(static_cast<std::uint16_t>(port));
 }

@@ -16,7 +16,8 @@ public:
     struct GameServer {
         bool is_up = true;
         bool has_counter = true;
-        std::string status = R"({"address": "127.0.0.9", "ports": [{"name": "game", "port": 7042}]})";
+        std::string status =
+            R"({"address": "127.0.0.9", "ports": [{"name": "game", "port": 7042}]})";
         std::vector<std::string> states;
         int requests = 0;
         int health_pings = 0;
