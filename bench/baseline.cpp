@@ -40,8 +40,8 @@ Measurement Baseline::measure(const Load& load, PacketSizes sizes) {
     const std::jthread playing([&](const std::stop_token& stop) {
         pin_this_thread(load.client_cpu);
         rotate(
-            stop, load.clients(), Duration{1s} / Load::inputs_per_second,
-            [&](int client) { run_frame(client); }, [] {});
+            stop, load.matches, Duration{1s} / Load::inputs_per_second,
+            [&](int match) { run_frames(match); }, [] {});
     });
     clockid_t cpu_clock{};
     pthread_getcpuclockid(serving.native_handle(), &cpu_clock);

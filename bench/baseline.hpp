@@ -20,8 +20,8 @@ protected:
     virtual void send_snapshots(int match) = 0;
     virtual void serve() = 0;
 
-    /// On the clients' thread. As a real client does, it reads its own socket and sends one input.
-    virtual void run_frame(int client) = 0;
+    /// On the clients' thread. As thin bots do, they read their one socket and each send an input.
+    virtual void run_frames(int match) = 0;
 
     /// Whether every client has been let in.
     virtual bool is_ready() const { return true; }

@@ -1,7 +1,9 @@
 // ENet carrying the benchmark's packets, used as thriftily as it can be: one host for all matches,
 // woken on the same timer, with unreliable packets that it need not copy and never throttles.
 #include <memory>
+#include <span>
 #include <stdexcept>
+#include <vector>
 
 #include <enet/enet.h>
 
@@ -26,6 +28,8 @@ EnetHost make_host(std::size_t peers) {
     if (!host) {
         throw std::runtime_error("ENet could not make a host");
     }
+    enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, socket_buffer_bytes);
+    enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, socket_buffer_bytes);
     return host;
 }
 
@@ -48,11 +52,12 @@ class EnetBaseline final : public Baseline {
 public:
     EnetBaseline(const Load& load, PacketSizes sizes)
         : sizes_(sizes), server_(make_host(load.clients())), peers_(load.clients()) {
-        enet_socket_set_option(server_->socket, ENET_SOCKOPT_RCVBUF, socket_buffer_bytes);
-        enet_socket_set_option(server_->socket, ENET_SOCKOPT_SNDBUF, socket_buffer_bytes);
-        for (int client = 0; client < load.clients(); ++client) {
-            clients_.push_back(make_host(1));
-            enet_host_connect(clients_.back().get(), &server_->address, 1, client);
+        for (int match = 0; match < load.matches; ++match) {
+            clients_.push_back(make_host(Load::players));
+            for (int seat = 0; seat < Load::players; ++seat) {
+                enet_host_connect(clients_.back().get(), &server_->address, 1,
+                                  match * Load::players + seat);
+            }
         }
     }
 
@@ -68,7 +73,8 @@ private:
 
     void send_snapshots(int match) override {
         for (int seat = 0; seat < Load::players; ++seat) {
-            snapshots_sent_.add(send(peers_[match * Load::players + seat], sizes_.snapshot) ? 1 : 0);
+            snapshots_sent_.add(send(peers_[match * Load::players + seat], sizes_.snapshot) ? 1
+                                                                                            : 0);
         }
     }
 
@@ -85,9 +91,11 @@ private:
         });
     }
 
-    void run_frame(int client) override {
-        ENetHost* host = clients_[client].get();
-        send(host->peers, sizes_.input);
+    void run_frames(int match) override {
+        ENetHost* host = clients_[match].get();
+        for (ENetPeer& peer : std::span(host->peers, host->peerCount)) {
+            send(&peer, sizes_.input);
+        }
         service(host, [&](const ENetEvent& event) {
             snapshots_received_.add(event.type == ENET_EVENT_TYPE_RECEIVE ? 1 : 0);
         });

@@ -2,9 +2,9 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
+#include <tactus/app/loadgen/bot_network.hpp>
 #include <tactus/core/limits.hpp>
 #include <tactus/net/io/socket_group.hpp>
-#include <tactus/net/io/udp_socket.hpp>
 
 #include "baseline.hpp"
 
@@ -16,7 +16,6 @@ public:
     KernelFloor(const Load& load, PacketSizes sizes)
         : addresses_(load.clients()),
           snapshot_{buffers_[0].data(), sizes.snapshot},
-          client_sockets_(load.clients()),
           input_bytes_(sizes.input) {
         for (std::size_t index = 0; index < batch; ++index) {
             slices_[index] = {buffers_[index].data(), buffers_[index].size()};
@@ -52,12 +51,17 @@ private:
             std::max(sendmmsg(socket_.descriptor(0), outgoing_.data(), count, MSG_DONTWAIT), 0));
     }
 
-    void run_frame(int client) override {
-        while (client_sockets_[client].receive(client_buffer_)) {
-            snapshots_received_.add();
+    void run_frames(int match) override {
+        const int first = match * Load::players;
+        clients_->expect(first);
+        while (const std::size_t count = clients_->receive().size()) {
+            snapshots_received_.add(count);
         }
-        store(client_buffer_.data(), client);
-        client_sockets_[client].send(server_, Bytes(client_buffer_).first(input_bytes_));
+        for (int client = first; client < first + Load::players; ++client) {
+            store(clients_->prepare().data(), client);
+            clients_->send(client, server_, input_bytes_);
+        }
+        clients_->flush();
     }
 
     SocketGroup socket_{Address::ipv4({127, 0, 0, 1}, 0), 1, false};
@@ -70,9 +74,8 @@ private:
     iovec snapshot_;
 
     // The clients' thread has cache lines of its own.
-    alignas(64) Buffer client_buffer_{};
-    Address server_ = socket_.address();
-    std::vector<UdpSocket> client_sockets_;
+    alignas(64) Address server_ = socket_.address();
+    std::unique_ptr<BotNetwork> clients_ = make_loopback_network();
     std::size_t input_bytes_;
 };
 

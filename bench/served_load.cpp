@@ -37,8 +37,7 @@ std::vector<std::string> server_command(const fs::path& folder, ServedLoad::Path
     std::ofstream config(folder / "server.toml");
     config << "http = '127.0.0.1:0'\n";
     if (path == ServedLoad::Path::kernel) {
-        // Every bot has the same address.
-        config << "udp = '127.0.0.1:0'\n[gateway]\nhellos_per_address_per_second = 10000\n";
+        config << "udp = '127.0.0.1:0'\n";
     } else {
         config << fmt::format(
             "backend = 'dpdk'\n[dpdk]\ndevice = '{}'\nipv4 = '198.18.0.1/30'\n"

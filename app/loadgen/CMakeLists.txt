@@ -4,8 +4,9 @@ tactus_layer(bots
     USES client)
 
 tactus_layer(loadgen
-    SOURCES bot_report.cpp crowd.cpp dpdk_network.cpp load_run.cpp loadgen.cpp patterns.cpp
-            period.cpp plot.cpp server_reading.cpp socket_network.cpp trial.cpp
+    SOURCES bot_report.cpp crowd.cpp dpdk_network.cpp load_run.cpp loadgen.cpp
+            loopback_network.cpp patterns.cpp period.cpp plot.cpp server_reading.cpp
+            socket_network.cpp trial.cpp
     APART api_client.cpp
     USES bots console control
     LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)

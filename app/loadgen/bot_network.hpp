@@ -10,6 +10,9 @@
 
 namespace tactus {
 
+/// What one Ethernet frame carries. A network that can send this much lets junk be too long.
+inline constexpr std::size_t longest_junk_bytes = 1472;
+
 struct Arrival {
     int line = 0;
     MutableBytes bytes;
@@ -36,6 +39,10 @@ public:
 
 /// A UDP socket for each line, as real players have.
 std::unique_ptr<BotNetwork> make_socket_network();
+
+/// The same, but toward 127.0.0.0/8 each line is an address in that range, and 64 of them share a
+/// socket and its system calls. That takes half the CPU.
+std::unique_ptr<BotNetwork> make_loopback_network();
 
 /// One queue of a DPDK device, on which we stand for the server's gateway and for all the players
 /// behind it. `address` is the gateway's, with its prefix.

@@ -56,7 +56,7 @@ Cipher choose_cipher(const std::string& name) {
 Crowd::NetworkMaker choose_network(const LoadPlan& plan, std::int64_t bots) {
     if (plan.dpdk_device.empty()) {
         make_room_for_sockets(bots);
-        return make_socket_network;
+        return plan.thin ? make_loopback_network : make_socket_network;
     }
     if (plan.threads > 1) {
         throw InputError("--threads: with --dpdk there is one queue, and so one thread");

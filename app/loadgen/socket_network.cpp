@@ -51,7 +51,7 @@ private:
 
     std::vector<UdpSocket> sockets_;
     std::vector<int> expected_;
-    std::array<std::uint8_t, 1472> outgoing_{};  ///< With room for junk that is too long.
+    std::array<std::uint8_t, longest_junk_bytes> outgoing_{};
     std::array<Buffer, batch> incoming_{};
     std::array<Arrival, batch> arrivals_{};
 };

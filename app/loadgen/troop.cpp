@@ -25,10 +25,10 @@ Troop::Troop(const GameType& game, BotNetwork& network, const Clock& clock,
       services_{.game = game,
                 .options = {.cipher = settings.cipher, .maps = std::make_shared<MapCache>()},
                 .board = Switchboard(network),
-                .seeds = {settings.seed}},
-      stranger_(services_.board, {}) {
+                .seeds = {settings.seed}} {
     if (settings.makes_junk) {
         services_.junk.emplace();
+        stranger_.emplace(services_.board, Switchboard::Party{});
     }
 }
 
@@ -104,9 +104,9 @@ void Troop::wake() {
 void Troop::admit(Instant now) {
     BotTotals& totals = services_.ledger.totals;
     const auto has_room = [&](int admitted) {
-        return pace_ == JoinPace::at_once || (pace_ == JoinPace::steady &&
-                                              admitted < joins_per_wake &&
-                                              totals.joining < most_joining);
+        return pace_ == JoinPace::at_once ||
+               (pace_ == JoinPace::steady && admitted < joins_per_wake &&
+                totals.joining < most_joining);
     };
     for (int admitted = 0; !waiting_.empty() && has_room(admitted); ++admitted) {
         const auto& [bot, ticket] = waiting_.front();
@@ -167,7 +167,7 @@ void Troop::send_junk(Instant now) {
         const MutableBytes buffer = network.prepare();
         const Junk::Packet& packet = services_.junk->next(buffer.size());
         std::ranges::copy(packet.bytes, buffer.begin());
-        network.send(packet.is_from_stranger ? stranger_.number() : packet.line, packet.to,
+        network.send(packet.is_from_stranger ? stranger_->number() : packet.line, packet.to,
                      packet.bytes.size());
         ++services_.ledger.totals.junk;
         next_junk_ += junk_interval_;

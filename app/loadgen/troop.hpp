@@ -91,7 +91,7 @@ private:
     std::deque<Recruit> waiting_;
     JoinPace pace_ = JoinPace::steady;
 
-    Line stranger_;
+    std::optional<Line> stranger_;
     Duration junk_interval_{};  ///< Zero: none.
     Instant next_junk_;
 };
