@@ -17,6 +17,10 @@ constexpr int parallel_requests = 8;
 /// Tickets expire, so they are fetched only this far ahead of their use.
 constexpr int most_unused_tickets = 4096;
 
+/// Key exchanges can load a shard so that it takes no new match, so matches are created before any
+/// is filled. Empty ones time out, which bounds how many.
+constexpr int most_empty_matches = 1024;
+
 /// One full bot, and the thin ones that follow it.
 constexpr int thin_squad_size = 64;
 
@@ -107,7 +111,9 @@ void LoadRun::end_reserved_matches() {
 void LoadRun::add_matches(int count) {
     for (int left = count; left > 0 && pause({}); left -= parallel_requests) {
         const int batch = std::min(left, parallel_requests);
-        reserve_matches(batch - static_cast<int>(reserved_.size()));
+        if (const auto ready = static_cast<int>(reserved_.size()); ready < batch) {
+            reserve_matches(std::min(left, most_empty_matches) - ready);
+        }
         std::vector<FilledMatch*> filling;
         for (; std::ssize(filling) < batch && !reserved_.empty(); reserved_.pop_back()) {
             filling.push_back(&form_squads(reserved_.back()));
