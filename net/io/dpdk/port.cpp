@@ -5,10 +5,10 @@
 #include <type_traits>
 
 #include <rte_dev.h>
-#include <rte_errno.h>
 #include <rte_ethdev.h>
 
 #include <tactus/net/io/dpdk/eal.hpp>
+#include <tactus/net/io/dpdk/pool.hpp>
 #include <tactus/net/io/dpdk/queue.hpp>
 #include <tactus/net/io/dpdk/steering.hpp>
 
@@ -77,9 +77,6 @@ public:
     rte_eth_dev_info info{};
     bool started = false;
 };
-
-using Pool =
-    std::unique_ptr<rte_mempool, decltype([](rte_mempool* pool) { rte_mempool_free(pool); })>;
 
 class Port final : public Nic {
 public:
@@ -165,18 +162,8 @@ private:
         check(rte_eth_dev_adjust_nb_rx_tx_desc(port, &receive_ring, &send_ring),
               "cannot size the rings of");
 
-        // A cache holds up to one and a half times its size.
-        const unsigned cache = options.buffers == 0 ? RTE_MEMPOOL_CACHE_MAX_SIZE : 0;
-        const std::size_t plenty = receive_ring + send_ring + 2 * cache + Queue::max_held;
-        const std::string name = "tactus-" + std::to_string(port) + "-" + std::to_string(index);
         const int node = rte_eth_dev_socket_id(port);
-        pools_.emplace_back(rte_pktmbuf_pool_create(
-            name.c_str(), options.buffers == 0 ? static_cast<unsigned>(plenty) : options.buffers,
-            cache, 0, RTE_MBUF_DEFAULT_BUF_SIZE, node));
-        if (!pools_.back()) {
-            fail("DPDK cannot make the buffers for " + name_, rte_errno,
-                 "Add hugepages on the card's NUMA node, or lower dpdk.ring");
-        }
+        pools_.push_back(make_pool(options, receive_ring + send_ring, node));
 
         // A shard that is behind must lose only its own packets, and not stall the card.
         rte_eth_rxconf receiving = device_.info.default_rxconf;
