@@ -1,3 +1,5 @@
+#include <cctype>
+
 #include <fmt/format.h>
 
 #include <tactus/control/config/dpdk_config.hpp>
@@ -5,6 +7,13 @@
 
 namespace tactus {
 namespace {
+
+/// With or without its domain.
+bool is_pci_address(std::string text) {
+    std::ranges::replace_if(
+        text, [](unsigned char letter) { return std::isxdigit(letter) != 0; }, '0');
+    return text == "0000:00:00.0" || text == "00:00.0";
+}
 
 std::optional<Subnet> read_subnet(const ConfigTable& table, bool v4) {
     const std::string key = v4 ? "ipv4" : "ipv6";
@@ -42,6 +51,13 @@ DpdkOptions read_dpdk_config(const ConfigTable& table) {
     DpdkOptions options;
     NicOptions& nic = options.nic;
     nic.device = table.text("device", "");
+    if (!nic.device.empty() && !nic.is_virtual() && !is_pci_address(nic.name())) {
+        table.fail("device",
+                   fmt::format("\"{}\" is not a PCI address or a virtual device; write it as "
+                               "0000:3b:00.0 (`tactus doctor` lists this host's cards), or as "
+                               "net_af_packet0,iface=eth0",
+                               excerpt(nic.device)));
+    }
     options.interface.ipv4 = read_subnet(table, true);
     options.interface.ipv6 = read_subnet(table, false);
     options.interface.vlan = static_cast<std::uint16_t>(table.integer("vlan", 0, 0, 4094));

@@ -3,6 +3,11 @@ tactus_test(bots_tests SOURCES bots_test.cpp LIBRARIES tactus_app tactus_games)
 tactus_test(thin_fidelity_tests LONG SOURCES thin_fidelity_test.cpp
     LIBRARIES tactus_app tactus_games)
 
+tactus_test(doctor_tests
+    SOURCES doctor_test.cpp ../cli/child.cpp
+    LIBRARIES tactus_app tactus_games)
+target_compile_definitions(doctor_tests PRIVATE TACTUS_PROGRAM="$<TARGET_FILE:tactus>")
+
 # Each bundled scenario holds its own expectations. The full matches are too slow for sanitizers.
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/scenarios/*.toml)
 foreach(scenario ${scenarios})
