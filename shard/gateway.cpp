@@ -131,7 +131,8 @@ std::optional<Farewell> Gateway::refusal(const Hello& hello, const Token& token)
     const Forwarding& forwarding = match.roster()[token.tenancy.seat].forwarding;
     return Farewell{.reason = *reason,
                     .route = {.steering = forwarding.shard},
-                    .token = key_.seal_in_place({forwarding.tenancy, token.secret})};
+                    .token = key_.seal_in_place({forwarding.tenancy, token.secret}),
+                    .port_per_shard = settings_.port_per_shard};
 }
 
 bool Gateway::is_kept_waiting(const Tenancy& tenancy) const {

@@ -14,6 +14,9 @@ struct GatewaySettings {
 
     /// A key exchange takes about 90 microseconds. Hellos past this wait for the next wakes.
     int key_exchanges_per_wake = 4;
+
+    /// Shard N listens N ports above the first, which a traveller must be told. Host sets it.
+    bool port_per_shard = false;
 };
 
 class Gateway {

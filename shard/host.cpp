@@ -27,6 +27,7 @@ Host::Host(const HostSettings& settings, const ClusterKey& key)
       network_(settings.udp, settings.shards, settings.steer, settings.transport),
       exchange_(settings.shards),
       metrics_(settings.shards) {
+    settings_.shard.gateway.port_per_shard = network_.has_port_per_shard();
     const std::vector<int> cpus = settings.cpus.empty() ? allowed_cpus() : settings.cpus;
     try {
         for (int index = 0; index < settings.shards; ++index) {

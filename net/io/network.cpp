@@ -47,6 +47,10 @@ MadeTransport Network::transport_for(int shard, TransportCounters& counters) {
     return {link_->make_transport(shard, counters), Backend::dpdk, reason};
 }
 
+std::uint64_t Network::receive_drops() const {
+    return sockets_ ? sockets_->receive_drops() : link_->nic().status().missed;
+}
+
 std::optional<NicStatus> Network::nic_status() const {
     return link_ ? std::optional(link_->nic().status()) : std::nullopt;
 }

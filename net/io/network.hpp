@@ -26,6 +26,9 @@ public:
     int port_offset(int shard) const { return has_port_per_shard() ? shard : 0; }
     bool has_port_per_shard() const { return link_ && options_.dpdk.port_per_shard; }
 
+    /// Packets lost so far for want of room, before any shard saw them. May block.
+    std::uint64_t receive_drops() const;
+
     /// Only under DPDK. May block.
     std::optional<NicStatus> nic_status() const;
 

@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include <linux/filter.h>
+#include <linux/sock_diag.h>
 
 #include <tactus/core/assert.hpp>
 #include <tactus/net/io/address_text.hpp>
@@ -111,6 +112,17 @@ SocketGroup::SocketGroup(const Address& bind, int count, bool steer) {
     if (steer && count > 1) {
         check(attach_steering(sockets_.front(), count), address_);
     }
+}
+
+std::uint64_t SocketGroup::receive_drops() const {
+    std::uint64_t drops = 0;
+    for (const Descriptor& socket : sockets_) {
+        std::array<std::uint32_t, SK_MEMINFO_VARS> figures{};
+        socklen_t size = sizeof figures;
+        getsockopt(socket.number(), SOL_SOCKET, SO_MEMINFO, figures.data(), &size);
+        drops += figures[SK_MEMINFO_DROPS];
+    }
+    return drops;
 }
 
 }  // namespace tactus

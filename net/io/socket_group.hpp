@@ -26,6 +26,9 @@ public:
 
     int descriptor(int index) const { return sockets_[index].number(); }
 
+    /// Datagrams that the kernel has dropped at these sockets, as when a buffer was full.
+    std::uint64_t receive_drops() const;
+
 private:
     Address address_;
     std::vector<Descriptor> sockets_;

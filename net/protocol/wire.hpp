@@ -74,6 +74,9 @@ struct Farewell {
     /// is at the same addresses, under the steering byte in `route`.
     SealedToken token{};
 
+    /// With that token: each shard has a port of its own, so ports move as far as steering bytes.
+    bool port_per_shard = false;
+
     void write(ByteWriter& out) const {
         out.u8(static_cast<std::uint8_t>(reason));
         if (reason == DisconnectReason::moved) {
@@ -81,6 +84,7 @@ struct Farewell {
             out.u32(epoch);
         } else if (reason == DisconnectReason::travelled) {
             out.u8(route.steering);
+            out.u8(port_per_shard ? 1 : 0);
             out.sized_bytes({token.begin(), token.end()});
         }
     }
@@ -89,6 +93,7 @@ struct Farewell {
         const DisconnectReason reason = disconnect_reason_from(in.u8());
         if (reason == DisconnectReason::travelled) {
             Farewell farewell{reason, {.steering = in.u8()}};
+            farewell.port_per_shard = in.u8() != 0;
             if (!farewell.token.assign(in.sized_bytes())) {
                 in.fail();
             }

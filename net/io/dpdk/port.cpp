@@ -1,12 +1,11 @@
-// Taking a device and setting it up, and the module's entry.
+// Setting a device up, and the module's entry.
 #include <mutex>
-#include <optional>
 #include <stdexcept>
 #include <type_traits>
 
-#include <rte_dev.h>
 #include <rte_ethdev.h>
 
+#include <tactus/net/io/dpdk/device.hpp>
 #include <tactus/net/io/dpdk/eal.hpp>
 #include <tactus/net/io/dpdk/pool.hpp>
 #include <tactus/net/io/dpdk/queue.hpp>
@@ -20,64 +19,6 @@ constexpr std::uint64_t receive_checksums =
 constexpr std::uint64_t send_checksums =
     RTE_ETH_TX_OFFLOAD_IPV4_CKSUM | RTE_ETH_TX_OFFLOAD_UDP_CKSUM;
 
-/// memif sizes its rings by an argument, and ignores what its queues are set up with. Its slots of
-/// 2 KiB spread small frames over so many pages that copying them takes half as long again.
-std::string with_defaults(const NicOptions& options) {
-    std::string device = options.device;
-    const auto lacks = [&](const char* text) { return device.find(text) == std::string::npos; };
-    if (device.starts_with("net_memif")) {
-        const int ring_bits = std::countr_zero(static_cast<unsigned>(options.ring));
-        device += lacks(",rsize=") ? ",rsize=" + std::to_string(ring_bits) : "";
-        device += lacks(",bsize=") && lacks(",zero-copy=yes") ? ",bsize=256" : "";
-    }
-    return device;
-}
-
-std::optional<std::uint16_t> find_port(const std::string& name) {
-    rte_dev_iterator matches{};
-    if (rte_eth_iterator_init(&matches, name.c_str()) != 0) {
-        return std::nullopt;
-    }
-    const std::uint16_t port = rte_eth_iterator_next(&matches);
-    rte_eth_iterator_cleanup(&matches);
-    return port == RTE_MAX_ETHPORTS ? std::nullopt : std::optional(port);
-}
-
-/// A port, from when it is found until it is given back.
-class Device {
-public:
-    explicit Device(const NicOptions& options) {
-        // A PCI device was probed as DPDK started.
-        const bool present = !options.is_virtual() && find_port(options.name());
-        const int result = present ? 0 : rte_dev_probe(with_defaults(options).c_str());
-        const std::optional<std::uint16_t> found = find_port(options.name());
-        if (result != 0 || !found) {
-            fail("DPDK cannot open " + options.name(), -result,
-                 options.is_virtual()
-                     ? "Check the device's arguments, that its driver is installed, and that this "
-                       "user may use what it names"
-                     : "Run `tactus doctor` with the same config, to check its binding");
-        }
-        port = *found;
-        rte_eth_dev_info_get(port, &info);
-    }
-
-    Device(const Device&) = delete;
-    Device& operator=(const Device&) = delete;
-
-    ~Device() {
-        if (started) {
-            rte_eth_dev_stop(port);
-        }
-        rte_eth_dev_close(port);
-        rte_dev_remove(info.device);
-    }
-
-    std::uint16_t port = 0;
-    rte_eth_dev_info info{};
-    bool started = false;
-};
-
 class Port final : public Nic {
 public:
     explicit Port(const NicOptions& options) : name_(options.name()), device_(options) {
@@ -85,9 +26,8 @@ public:
         for (int index = 0; index < options.queues; ++index) {
             add_queue(static_cast<std::uint16_t>(index), options);
         }
-        const std::uint16_t port = device_.port;
-        check(rte_eth_dev_start(port), "cannot start");
-        device_.started = true;
+        const std::uint16_t port = device_.port();
+        check(device_.start(), "cannot start");
 
         // Neighbour discovery comes by multicast. A driver with no filter refuses, and needs none.
         rte_eth_allmulticast_enable(port);
@@ -106,13 +46,13 @@ public:
         const std::scoped_lock lock(asking_);
         rte_eth_link link{};
         rte_eth_stats counts{};
-        rte_eth_link_get_nowait(device_.port, &link);
-        rte_eth_stats_get(device_.port, &counts);
+        rte_eth_link_get_nowait(device_.port(), &link);
+        rte_eth_stats_get(device_.port(), &counts);
         return {link.link_status == RTE_ETH_LINK_UP, counts.imissed, counts.rx_nombuf};
     }
 
     std::unique_ptr<FrameQueue> open_queue(int index) override {
-        return std::make_unique<Queue>(device_.port, static_cast<std::uint16_t>(index),
+        return std::make_unique<Queue>(device_.port(), static_cast<std::uint16_t>(index),
                                        *pools_.at(index));
     }
 
@@ -124,13 +64,19 @@ private:
     }
 
     void configure(const NicOptions& options) {
-        const rte_eth_dev_info& info = device_.info;
+        const rte_eth_dev_info& info = device_.info();
         const int most = std::min(info.max_rx_queues, info.max_tx_queues);
         if (options.queues > most) {
             throw std::runtime_error(
                 name_ + " has " + std::to_string(most) + " queue pair(s), and each of " +
                 std::to_string(options.queues) + " shards needs one. Use --shards " +
-                std::to_string(most) + ", or give the device more (qpairs= for net_af_packet)");
+                std::to_string(most) + ", or give the device more");
+        }
+        // The kernel would spread packets over them all, whether or not they are read.
+        if (name_.starts_with("net_af_packet") && most > options.queues) {
+            throw std::runtime_error(
+                name_ +
+                " has more queue pairs than there are shards. Leave qpairs out of dpdk.device");
         }
         rte_eth_conf config{};
         if (options.checksum_offload) {
@@ -152,11 +98,11 @@ private:
             config.rx_adv_conf.rss_conf.rss_hf = hashed;
         }
         const auto queues = static_cast<std::uint16_t>(options.queues);
-        check(rte_eth_dev_configure(device_.port, queues, queues, &config), "cannot configure");
+        check(rte_eth_dev_configure(device_.port(), queues, queues, &config), "cannot configure");
     }
 
     void add_queue(std::uint16_t index, const NicOptions& options) {
-        const std::uint16_t port = device_.port;
+        const std::uint16_t port = device_.port();
         auto receive_ring = static_cast<std::uint16_t>(options.ring);
         auto send_ring = receive_ring;
         check(rte_eth_dev_adjust_nb_rx_tx_desc(port, &receive_ring, &send_ring),
@@ -166,7 +112,7 @@ private:
         pools_.push_back(make_pool(options, receive_ring + send_ring, node));
 
         // A shard that is behind must lose only its own packets, and not stall the card.
-        rte_eth_rxconf receiving = device_.info.default_rxconf;
+        rte_eth_rxconf receiving = device_.info().default_rxconf;
         receiving.rx_drop_en = 1;
         check(rte_eth_rx_queue_setup(port, index, receive_ring, node, &receiving,
                                      pools_.back().get()),

@@ -63,8 +63,9 @@ std::span<const Datagram> EthernetTransport::receive() {
     if (const FrameFault fault = link.read(rest)) {
         return fault;
     }
-    if ((link.vlan | frame.stripped_vlan) != interface_.vlan ||
-        (link.vlan & frame.stripped_vlan) != 0) {
+    // One tag, whether or not the driver has taken it out.
+    if (std::max(link.vlan, frame.stripped_vlan) != interface_.vlan ||
+        std::min(link.vlan, frame.stripped_vlan) != 0) {
         return FrameDrop::not_ours;
     }
     if (std::memcmp(frame.bytes.data(), mac_.data(), sizeof mac_) != 0) {

@@ -18,16 +18,24 @@ protected:
         ASSERT_TRUE(gets_through());
     }
 
-    /// Empties the link, then sends until a datagram arrives.
+    /// Tries until a datagram gets there and back, and leaves the link empty.
     bool gets_through() {
-        return comes_true([&] {
-            while (!router->receive().empty()) {
+        const auto drain = [](Transport& end) {
+            bool heard = false;
+            while (!end.receive().empty()) {
+                heard = true;
             }
+            return heard;
+        };
+        return comes_true([&] {
+            router->prepare();
+            router->send_from(player_number(1), server_address, 0);
             router->flush();
-            server->receive();
-            send_to_player(1, 1);
+            if (drain(*server)) {
+                send_to_player(1, 1);
+            }
             server->flush();
-            return !router->receive().empty();
+            return drain(*router);
         });
     }
 

@@ -18,7 +18,7 @@
 namespace tactus {
 namespace {
 
-const std::string on_veth = "device = \"net_af_packet0,iface=inner,qpairs=2\"\n";
+const std::string on_veth = "device = \"net_af_packet0,iface=inner\"\n";
 const std::string with_ipv4 = "ipv4 = \"192.0.2.7/24\"\n";
 const std::string with_ipv6 = "ipv6 = \"2001:db8::7/64\"\n";
 
