@@ -5,98 +5,90 @@
 namespace tactus {
 namespace {
 
-View extrapolated_to(Step step, const std::deque<Step>& snapshots) {
-    const Step to = snapshots.back();
-    if (snapshots.size() < 2 || step <= to) {
-        return View::of(to);
-    }
-    const Step from = snapshots[snapshots.size() - 2];
-    const std::int64_t fraction = (step - from) * fraction_parts / (to - from);
-    return {from, to,
-            static_cast<std::uint16_t>(std::min<std::int64_t>(fraction, max_view_fraction))};
+/// Beyond this many steps a guess at where an avatar has gone is worse than none.
+constexpr std::int64_t most_steps_guessed = 15;
+
+int steps_to_guess(std::int64_t steps) {
+    return static_cast<int>(std::clamp<std::int64_t>(steps, 0, most_steps_guessed));
 }
 
 }  // namespace
 
-BorrowedScene::BorrowedScene(Client& scout)
-    : world_(scout.drawn().map()), drawn_slots_(map().blocks()), avatars_(map().seats()) {}
+void BorrowedScene::Sighting::note(const EntityHeader& header, Vec3 place, Step seen_at) {
+    if (seen_at == step) {
+        return;
+    }
+    const bool has_run_here = header.teleports == teleports && seen_at - step < most_steps_guessed;
+    stride = has_run_here ? (place - position) / steps_to_guess(seen_at - step) : Vec3{};
+    teleports = header.teleports;
+    step = seen_at;
+    position = place;
+}
+
+BorrowedScene::BorrowedScene(const Map& map) : world_(map), sightings_(map.seats()) {}
 
 void BorrowedScene::begin(Client& scout, Step now) {
     received_ = &scout.received();
-    others_ = scout.view();
-    own_ = extrapolated_to(now, received_->steps());
+    const std::deque<Step>& steps = received_->steps();
+    view_ = steps.size() > 1 ? View{steps[steps.size() - 2], steps.back(), fraction_parts}
+                             : View::of(steps.back());
+    world_.mirror(received_->latest());
     world_.header().step = now;
-    std::ranges::fill(drawn_slots_, 0);
     has_sought_avatars_ = false;
+    if (secrets_.kind == nullptr && world_.contains(scout.avatar())) {
+        learn_secrets(scout.avatar());
+    }
+}
 
-    const World& latest = received_->latest();
-    if (const EntityId id = scout.avatar(); newcomer_kind_ == nullptr && latest.contains(id)) {
-        newcomer_kind_ = map().pool_of_slot(id.slot).kind;
-        const std::uint8_t* stored = latest.stored(id.slot);
-        newcomer_.assign(stored, stored + newcomer_kind_->layout().size());
+void BorrowedScene::learn_secrets(EntityId scout_avatar) {
+    const Kind& kind = *map().pool_of_slot(scout_avatar.slot).kind;
+    secrets_ = {&kind, kind.layout().position_offset(), {}};
+    const std::size_t public_columns = kind.projection(Detail::exact_everyone).columns.size();
+    for (const Column& column :
+         std::span(kind.projection(Detail::exact_owner).columns).subspan(public_columns)) {
+        secrets_.fields.emplace_back(column, column.read(world_.stored(scout_avatar.slot)));
     }
 }
 
 EntityId BorrowedScene::avatar_of(Seat seat) {
-    const World& latest = received_->latest();
-    if (seat.index >= avatars_.size()) {
+    if (seat.index >= sightings_.size()) {
         return {};
     }
-    if (!latest.contains(avatars_[seat.index]) && !std::exchange(has_sought_avatars_, true)) {
-        std::ranges::fill(avatars_, EntityId{});
-        latest.each_slot(latest.alive(), [&](int slot) {
-            const EntityHeader& header = latest.header_of(slot);
-            if (header.is_avatar && header.owner.index < avatars_.size()) {
-                avatars_[header.owner.index] = latest.id_of(slot);
+    const auto is_known = [&] { return world_.contains(sightings_[seat.index].avatar); };
+    if (!is_known() && !std::exchange(has_sought_avatars_, true)) {
+        world_.each_slot(world_.alive(), [&](int slot) {
+            const EntityHeader& header = world_.header_of(slot);
+            if (header.is_avatar && header.owner.index < sightings_.size() &&
+                sightings_[header.owner.index].avatar != world_.id_of(slot)) {
+                sightings_[header.owner.index] = {.avatar = world_.id_of(slot)};
             }
         });
     }
-    return avatars_[seat.index];
+    return is_known() ? sightings_[seat.index].avatar : EntityId{};
 }
 
 bool BorrowedScene::lend(AnyBot& bot, Seat seat, void* input) {
     seat_ = seat;
     avatar_ = avatar_of(seat);
-    if (!avatar_) {
+    if (!avatar_ || map().pool_of_slot(avatar_.slot).kind != secrets_.kind) {
         bot.think(*this, input);
-        return false;
+        return static_cast<bool>(avatar_);
     }
-    const int slot = avatar_.slot;
-    const Kind& kind = *map().pool_of_slot(slot).kind;
-    std::uint8_t* stored = world_.stored(slot);
-    draw_slot(slot);
-    const bool is_seen_by_others = world_.is_alive(slot);
-    set_aside_.assign(stored, stored + kind.layout().size());
-
-    if (&kind == newcomer_kind_) {
-        std::ranges::copy(newcomer_, stored);
+    std::uint8_t* stored = world_.stored(avatar_.slot);
+    for (const auto& [column, code] : secrets_.fields) {
+        column.write(stored, code);
     }
-    world_.set_presence(slot, received_->sample(slot, own_, stored), false);
+    if (!secrets_.position_offset) {
+        bot.think(*this, input);
+        return true;
+    }
+    std::uint8_t* position = stored + *secrets_.position_offset;
+    Sighting& seen = sightings_[seat.index];
+    seen.note(load<EntityHeader>(stored), load<Vec3>(position), view_.to);
+    store(position, seen.position + seen.stride * steps_to_guess(world_.step() - seen.step));
     bot.think(*this, input);
-
-    std::ranges::copy(set_aside_, stored);
-    world_.set_presence(slot, is_seen_by_others, false);
+    store(position, seen.position);
     return true;
-}
-
-void BorrowedScene::draw_pool(const Pool& pool) {
-    for (int block = pool.first_block; block < pool.end_block; ++block) {
-        const std::uint64_t possible = received_->candidates(block, others_) | world_.alive()[block];
-        for (const int index : SetBits{possible & ~drawn_slots_[block]}) {
-            draw_slot(block * block_slots + index);
-        }
-    }
-}
-
-void BorrowedScene::draw_slot(int slot) {
-    const int block = slot / block_slots;
-    const std::uint64_t bit = bit_at(slot % block_slots);
-    if (block < map().blocks() && (~drawn_slots_[block] & bit) != 0 &&
-        (map().usable_slots(block) & bit) != 0) {
-        drawn_slots_[block] |= bit;
-        map().pool_of_slot(slot).kind->set_to_defaults(world_.stored(slot));
-        world_.set_presence(slot, received_->sample(slot, others_, world_.stored(slot)), false);
-    }
 }
 
 }  // namespace tactus

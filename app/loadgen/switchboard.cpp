@@ -37,15 +37,18 @@ void Switchboard::deliver(Instant now) {
 }
 
 void Switchboard::deliver_batch(std::span<const Arrival> batch, Instant now) {
-    // A pipeline, as in a shard: a bot's keys are in memory, and its packet in another core's cache.
-    constexpr std::ptrdiff_t ahead = 3;
-    for (std::ptrdiff_t index = -ahead; index < std::ssize(batch); ++index) {
-        if (index + ahead < std::ssize(batch)) {
-            const Arrival& coming = batch[index + ahead];
-            prefetch(coming.bytes.data(), coming.bytes.size());
-            if (const ThinClient* thin = party_of(coming.line).thin) {
-                thin->prefetch_for_receive();
-            }
+    // A pipeline, as in a shard: a bot's keys have long since left the cache.
+    constexpr std::ptrdiff_t far = 4;
+    constexpr std::ptrdiff_t near = 2;
+    const auto thin_at = [&](std::ptrdiff_t index) {
+        return index >= 0 && index < std::ssize(batch) ? party_of(batch[index].line).thin : nullptr;
+    };
+    for (std::ptrdiff_t index = -far; index < std::ssize(batch); ++index) {
+        if (const ThinClient* coming = thin_at(index + far)) {
+            coming->prefetch_for_receive();
+        }
+        if (const ThinClient* next = thin_at(index + near)) {
+            next->prefetch_send_time();
         }
         if (index < 0) {
             continue;

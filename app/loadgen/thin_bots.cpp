@@ -13,16 +13,15 @@ constexpr int most_steps_without_thought = 4;
 
 }  // namespace
 
-ThinBots::Member::Member(BotServices& services, ThinClient& client)
-    : line(services.board, {.thin = &client}), bot(services.game.make_bot(services.seeds.next())) {}
-
 ThinBots::ThinBots(BotServices& services, int count)
     : services_(services),
       input_bytes_((services.game.input.layout().size() + 7) / 8 * 8),
       encoded_bytes_(encoded_input_bytes(services.game.input)),
       clients_(count),
-      members_(count),
+      lines_(count),
+      bots_(count),
       seats_(count),
+      changed_(count, true),
       inputs_(count * input_bytes_),
       encoded_(encoded_steps * count * encoded_bytes_) {
     for (int index = 0; index < count; ++index) {
@@ -33,29 +32,30 @@ ThinBots::ThinBots(BotServices& services, int count)
 void ThinBots::admit(int index, std::string_view ticket, Instant now) {
     dismiss(index, now);
     clients_[index].emplace(services_.game, ticket, services_.options, services_.ledger, now);
-    members_[index].emplace(services_, *clients_[index]);
+    lines_[index].emplace(services_.board, Switchboard::Party{.thin = &*clients_[index]});
+    bots_[index] = services_.game.make_bot(services_.seeds.next());
 }
 
 void ThinBots::restart(int index, Instant now) {
-    if (members_[index]) {
+    if (lines_[index]) {
         clients_[index]->restart(now);
-        members_[index]->line.redial();
+        lines_[index]->redial();
     }
 }
 
 void ThinBots::dismiss(int index, Instant now) {
-    if (members_[index]) {
-        clients_[index]->leave(members_[index]->line, now);
-        members_[index].reset();
+    if (lines_[index]) {
+        clients_[index]->leave(*lines_[index], now);
+        lines_[index].reset();
         clients_[index].reset();
         seats_[index] = {};
     }
 }
 
 void ThinBots::listen() {
-    for (std::optional<Member>& member : members_) {
-        if (member) {
-            member->line.expect();
+    for (std::optional<Line>& line : lines_) {
+        if (line) {
+            line->expect();
         }
     }
 }
@@ -66,8 +66,8 @@ void ThinBots::run_frame(Client& scout, Instant now) {
         return;
     }
     for (int index = 0; index < size(); ++index) {
-        if (members_[index]) {
-            clients_[index]->tend(members_[index]->line, now);
+        if (lines_[index]) {
+            clients_[index]->tend(*lines_[index], now);
         }
     }
 }
@@ -77,33 +77,41 @@ int ThinBots::run_due_steps(Client& scout) {
     if (due < newest_ || due - newest_ > most_fresh_inputs) {
         oldest_ = due;
         newest_ = due - 1;
+        changed_.assign(changed_.size(), true);
     }
     const auto fresh = static_cast<int>(due - newest_);
     while (newest_ < due) {
         // After a hitch the older steps may be too late, so a press goes into the newest.
-        if (++newest_ == due) {
-            think(scout, due);
+        ++newest_;
+        if (newest_ == due && is_time_to_think(scout)) {
+            think(scout);
+            encode_inputs(scene_->view());
+        } else {
+            encode_inputs(scout.view());
         }
-        encode_inputs(newest_, scout.view());
     }
     return fresh;
 }
 
-void ThinBots::think(Client& scout, Step step) {
-    const Step latest = scout.received().latest().step();
-    if (latest == thought_about_ && step - thought_at_ < most_steps_without_thought) {
-        return;
-    }
-    thought_about_ = latest;
-    thought_at_ = step;
+bool ThinBots::is_time_to_think(Client& scout) const {
+    return !scene_ || scene_->view().to != scout.received().latest().step() ||
+           newest_ - thought_at_ >= most_steps_without_thought;
+}
+
+void ThinBots::think(Client& scout) {
+    thought_at_ = newest_;
     if (!scene_ || &scene_->map() != &scout.drawn().map()) {
-        scene_.emplace(scout);
+        scene_.emplace(scout.drawn().map());
     }
-    scene_->begin(scout, step - 1);
+    scene_->begin(scout, newest_ - 1);
     BotTotals& totals = services_.ledger.totals;
     for (int index = 0; index < size(); ++index) {
+        if (index + 2 < size()) {
+            prefetch(bots_[index + 2].get(), 2 * cache_line_bytes);
+        }
         if (seats_[index]) {
-            const bool sees = scene_->lend(*members_[index]->bot, seats_[index], input_of(index));
+            changed_[index] = true;
+            const bool sees = scene_->lend(*bots_[index], seats_[index], input_of(index));
             ++totals.thoughts;
             totals.blind_thoughts += sees ? 0 : 1;
         }
@@ -114,12 +122,21 @@ std::uint8_t* ThinBots::encoded(Step step, int index) {
     return &encoded_[((step.number & (encoded_steps - 1)) * size() + index) * encoded_bytes_];
 }
 
-void ThinBots::encode_inputs(Step step, const View& view) {
+void ThinBots::encode_inputs(const View& view) {
     const MessageType& type = services_.game.input;
+    // An encoded input is its view and then its fields. Most have the fields of the step before.
+    const EncodedInput at_rest = encode_input(type, newest_, type.layout().defaults.data(), view);
+    const std::size_t view_bytes = encoded_bytes_ - type.max_bytes();
+    std::copy_n(encoded(newest_ - 1, 0), size() * encoded_bytes_, encoded(newest_, 0));
     for (int index = 0; index < size(); ++index) {
-        const EncodedInput input = encode_input(type, step, input_of(index), view);
-        std::memcpy(encoded(step, index), input.data(), encoded_bytes_);
-        if (step == thought_at_) {
+        const MutableBytes bytes(encoded(newest_, index), encoded_bytes_);
+        std::copy_n(at_rest.begin(), view_bytes, bytes.begin());
+        if (changed_[index]) {
+            ByteWriter fields(bytes.subspan(view_bytes));
+            type.encode(input_of(index), fields);
+            changed_[index] = type.has_press(input_of(index));
+        }
+        if (changed_[index]) {
             type.release_presses(input_of(index));
         }
     }
@@ -128,7 +145,7 @@ void ThinBots::encode_inputs(Step step, const View& view) {
 void ThinBots::send_inputs(int fresh, Instant now) {
     const Step oldest = std::max(oldest_, newest_ + 1 - (fresh + repeated_inputs));
     const auto client_at = [&](int index) {
-        return index >= 0 && index < size() && members_[index] ? &*clients_[index] : nullptr;
+        return index >= 0 && index < size() && lines_[index] ? &*clients_[index] : nullptr;
     };
     constexpr int far = 4;
     constexpr int near = 2;
@@ -149,7 +166,7 @@ void ThinBots::send_inputs(int fresh, Instant now) {
                 out.bytes({encoded(step, index), encoded_bytes_});
             }
         };
-        client->play(members_[index]->line, write_inputs, now);
+        client->play(*lines_[index], write_inputs, now);
         seats_[index] = client->is_playing() ? client->seat() : Seat{};
     }
 }

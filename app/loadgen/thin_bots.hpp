@@ -27,18 +27,11 @@ public:
     int size() const { return static_cast<int>(clients_.size()); }
 
 private:
-    /// What is touched for every bot in turn lies together, apart from the clients and their keys.
-    struct Member {
-        Member(BotServices& services, ThinClient& client);
-
-        Line line;
-        std::unique_ptr<AnyBot> bot;
-    };
-
     /// Returns how many steps got an input.
     int run_due_steps(Client& scout);
-    void think(Client& scout, Step step);
-    void encode_inputs(Step step, const View& view);
+    bool is_time_to_think(Client& scout) const;
+    void think(Client& scout);
+    void encode_inputs(const View& view);
     void send_inputs(int fresh, Instant now);
 
     std::uint8_t* input_of(int index) { return &inputs_[index * input_bytes_]; }
@@ -47,17 +40,21 @@ private:
     BotServices& services_;
     std::size_t input_bytes_;
     std::size_t encoded_bytes_;
+
+    // By bot. Each pass over the bots reads only the arrays that it needs.
     std::vector<std::optional<ThinClient>> clients_;
-    std::vector<std::optional<Member>> members_;
-    std::vector<Seat> seats_;
-    std::vector<std::uint8_t> inputs_;   ///< The game's Input struct, for each bot.
+    std::vector<std::optional<Line>> lines_;
+    std::vector<std::unique_ptr<AnyBot>> bots_;
+    std::vector<Seat> seats_;           ///< Of those that are playing.
+    std::vector<bool> changed_;         ///< Since the input was last encoded.
+    std::vector<std::uint8_t> inputs_;  ///< The game's Input struct.
+
     std::vector<std::uint8_t> encoded_;  ///< A ring of recent steps, each with every bot's input.
     std::optional<BorrowedScene> scene_;
 
     Step oldest_;  ///< Inputs have been encoded for this step and all up to `newest_`.
     Step newest_;
     Step thought_at_;
-    Step thought_about_;  ///< The snapshot that was then the latest.
 };
 
 }  // namespace tactus

@@ -11,6 +11,9 @@ constexpr Duration thin_keep_alive = 25ms;
 /// at 60 steps, and within what a connection remembers.
 constexpr std::uint64_t packets_until_lost = 40;
 
+/// Made once, since a Frames is large enough for its making to show in a profile.
+constexpr Frames inputs_follow{.body = Bytes{}};
+
 }  // namespace
 
 ThinClient::ThinClient(const GameType& game, std::string_view ticket, const ClientOptions& options,
@@ -40,7 +43,7 @@ void ThinClient::enter(ClientState state, Instant now, DisconnectReason reason) 
 void ThinClient::shake_hands(Instant now) {
     enter(ClientState::connecting, now);
     papers_->handshaker.emplace(papers_->ticket, papers_->build_id, papers_->cipher, now,
- Whereabouts{.epoch = papers_->epoch});
+                                Whereabouts{.epoch = papers_->epoch});
 }
 
 void ThinClient::restart(Instant now) {
@@ -173,7 +176,7 @@ void ThinClient::play(DatagramSink& sink, FunctionRef<void(ByteWriter&)> write_i
         tend(sink, now);
         return;
     }
-    ByteWriter packet = begin_packet(sink, {.body = Bytes{}}, now);
+    ByteWriter packet = begin_packet(sink, inputs_follow, now);
     write_inputs(packet);
     totals_.input_bytes += finish_packet(sink, packet, now);
     ++totals_.inputs;

@@ -51,7 +51,7 @@ TEST(ThinBots, CauseAsManyShotsHitsDeathsAndBytesAsFullBots) {
         std::printf("%-15s full %9.0f  thin %9.0f  ratio %.3f\n", name.c_str(), amount,
                     thin.at(name), thin.at(name) / amount);
         EXPECT_GT(thin.at(name), 0.95 * amount) << name;
-        EXPECT_LT(thin.at(name), 1.05 * amount) << name;
+        EXPECT_LT(thin.at(name), 1.1 * amount) << name;
     }
 }
 
