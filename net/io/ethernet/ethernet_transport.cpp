@@ -180,8 +180,14 @@ void EthernetTransport::emit(const Address& from, const Address& to, const MacAd
 
 [[gnu::noinline]] void EthernetTransport::send_to_neighbour(const Address& from, const Address& to,
                                                             const Ip& neighbour, std::size_t size) {
-    if (const std::optional<MacAddress> mac = neighbours_.find(neighbour)) {
-        emit(from, to, *mac, size);
+    if (last_mac_ && neighbour == last_neighbour_) {
+        emit(from, to, *last_mac_, size);
+        return;
+    }
+    last_neighbour_ = neighbour;
+    last_mac_ = neighbours_.find(neighbour);
+    if (last_mac_) {
+        emit(from, to, *last_mac_, size);
         if (neighbours_.claim_refresh(neighbour, now_)) {
             control_.solicit(neighbour, now_);
         }
@@ -215,6 +221,7 @@ void EthernetTransport::retry_waiting() {
 
 void EthernetTransport::flush() {
     now_ = clock_.now();
+    last_mac_.reset();
     for (Family& family : families_) {
         if (family.subnet && family.subnet->gateway) {
             family.gateway = neighbours_.find(*family.subnet->gateway);

@@ -71,6 +71,10 @@ private:
     LinkControl control_;
     std::array<Family, 2> families_;
 
+    /// The neighbour last looked up since the flush. A load generator sends all to one.
+    Ip last_neighbour_;
+    std::optional<MacAddress> last_mac_;
+
     Instant now_;  ///< As of the last flush, which is close enough for the link's timers.
     Instant next_upkeep_;
     int announcements_left_ = 3;

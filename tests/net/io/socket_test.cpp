@@ -138,6 +138,17 @@ TEST(UdpSocket, IsNotDisturbedByAClosedPort) {
     EXPECT_FALSE(client.last_error());
 }
 
+TEST(SocketGroup, CountsWhatAFullBufferLoses) {
+    const SocketGroup server{at("127.0.0.1"), 1, false};
+    EXPECT_EQ(server.receive_drops(), 0U);
+    UdpSocket client;
+    const std::array<std::uint8_t, max_datagram_bytes> payload{};
+    EXPECT_TRUE(eventually([&] {
+        client.send(server.address(), payload);
+        return server.receive_drops() > 0;
+    }));
+}
+
 TEST(UdpSocket, SaysWhyASendFailed) {
     UdpSocket client;
     EXPECT_FALSE(client.send(at("127.0.0.1", 0), bytes_of("to no port")));

@@ -13,8 +13,8 @@ class MemifHost : public testing::Test, private DatagramSink {
 protected:
     ~MemifHost() override { host->stop(); }
 
-    /// Two shards, with a match on the second.
-    void start(bool port_per_shard) {
+    /// Two shards. A match's id is one more than its shard's number.
+    void start(bool port_per_shard, int matches = 2) {
         HostSettings settings{.shards = 2, .pin = false};
         settings.transport.backend = Backend::dpdk;
         settings.transport.dpdk = {memif_end(folder_, true, 2), server_interface(), port_per_shard};
@@ -24,10 +24,10 @@ protected:
             queues_.push_back(link_->make_transport(shard, counters_));
         }
         const HostedMap room = read_map_config(ConfigTable::parse(room_map, "room"), only_arena());
-        auto made =
-            std::make_unique<HostedMatch>(MatchPlan{.id = {1}, .hosted = room, .endless = true});
-        host->call(1, [&](Shard& shard) { shard.adopt(made); });
-        for (int shard = 0; shard < 2; ++shard) {
+        for (int shard = 0; shard < matches; ++shard) {
+            auto made = std::make_unique<HostedMatch>(
+                MatchPlan{.id = {shard + 1U}, .hosted = room, .endless = true});
+            host->call(shard, [&](Shard& owner) { owner.adopt(made); });
             host->call(shard, [](Shard&) { count_allocations_of_this_thread(); });
         }
     }
@@ -35,17 +35,11 @@ protected:
     /// Four players join and play, with all that they send arriving on one queue.
     void play(int queue) {
         queue_ = queue;
-        route_ = {host->address(), 1};
-        route_.address.port += host->network().port_offset(1);
         const std::uint64_t allocations = allocations_counted();
         for (std::uint64_t serial = 1; serial <= 4; ++serial) {
-            const std::string name = std::to_string(serial);
-            std::optional<Tenancy> tenancy;
-            host->call(1, [&](Shard& shard) {
-                tenancy = shard.find({1})->reserve({std::string_view(name)}, serial, shard.now());
-            });
             clients_.emplace_back(
-                *only_arena()[0], Ticket::issue(key_, tenancy.value(), {route_}).to_text(),
+                *only_arena()[0],
+                Ticket::issue(key_, reserve(1, serial), {{address_of(1), 1}}).to_text(),
                 ClientOptions{.connect_timeout = test_patience}, SystemClock().now());
         }
         ASSERT_TRUE(comes_true([&] {
@@ -61,16 +55,44 @@ protected:
         EXPECT_EQ(allocations_counted(), allocations);
     }
 
+    /// Returns the first player's route, once they are playing on shard 0.
+    Route send_a_traveller() {
+        const Tenancy from = tenancies_.front();
+        const Forwarding to{reserve(0, 1), 0};
+        host->call(
+            1, [&](Shard& shard) { shard.find(from.match)->finish_travel(from, to, shard.now()); });
+        EXPECT_TRUE(comes_true([&] {
+            play_frame();
+            return host->metrics(0).play.inputs.value() > 0;
+        }));
+        return Ticket::from_text(clients_.front().ticket()).value().routes.at(0);
+    }
+
     std::uint64_t handed_off() const { return host->metrics(0).packets_handed_off.value(); }
 
 private:
+    Address address_of(int shard) const {
+        Address address = host->address();
+        address.port += host->network().port_offset(shard);
+        return address;
+    }
+
+    Tenancy reserve(int shard, std::uint64_t serial) {
+        const std::string name = std::to_string(serial);
+        std::optional<Tenancy> tenancy;
+        host->call(shard, [&](Shard& owner) {
+            tenancy =
+                owner.find({shard + 1U})->reserve({std::string_view(name)}, serial, owner.now());
+        });
+        return tenancies_.emplace_back(tenancy.value());
+    }
+
     void play_frame() {
         const Instant now = SystemClock().now();
         for (const auto& queue : queues_) {
             const auto batch = queue->receive();
             for (std::size_t index = 0; index < batch.size(); ++index) {
-                EXPECT_EQ(queue, queues_[1]) << "a shard answers on its own queue";
-                EXPECT_EQ(batch[index].from, route_.address);
+                EXPECT_EQ(batch[index].from, address_of(queue == queues_[0] ? 0 : 1));
                 clients_.at(queue->destination(index).ip[15]).receive(batch[index].bytes, now);
             }
         }
@@ -96,7 +118,7 @@ private:
     std::unique_ptr<DpdkLink> link_;
     std::vector<std::unique_ptr<EthernetTransport>> queues_;
     std::deque<Client> clients_;
-    Route route_;
+    std::vector<Tenancy> tenancies_;
     int queue_ = 0;
     std::size_t speaker_ = 0;
 };
@@ -114,14 +136,15 @@ TEST_F(MemifHost, SaysThatTheCardCannotSteerAndHandsPacketsOff) {
     EXPECT_GT(handed_off(), 10U);
 }
 
-TEST_F(MemifHost, AnswersFromEachShardsOwnPort) {
+TEST_F(MemifHost, AnswersFromEachShardsOwnPortAndSendsTravellersThere) {
     start(true);
     EXPECT_EQ(host->network().port_offset(1), 1);
     play(0);
+    EXPECT_EQ(send_a_traveller(), (Route{server_address, 0}));
 }
 
 TEST_F(MemifHost, LetsAnIdleShardWakeLessOften) {
-    start(false);
+    start(false, 0);
     const Histogram& wakes = host->metrics(0).phase_time[static_cast<int>(Phase::flush)];
     const Instant began = SystemClock().now();
     const std::uint64_t before = wakes.count();

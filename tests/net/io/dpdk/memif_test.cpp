@@ -16,6 +16,9 @@ protected:
         server = server_link_->make_transport(0, counters);
         router = router_link_->make_transport(0, router_counters_);
         ASSERT_TRUE(gets_through());
+        // The link takes nothing from the server until the router has first looked at it.
+        counters.send_failures.set(0);
+        counters.dropped(FrameDrop::ring_full).set(0);
     }
 
     /// Tries until a datagram gets there and back, and leaves the link empty.
