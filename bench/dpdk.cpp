@@ -55,7 +55,7 @@ Capacity find_sustained(const Load& load, double floor_matches, Instant deadline
     const auto times_floor = [&](double multiple) {
         return std::clamp(static_cast<int>(multiple * floor_matches), 1, most_matches);
     };
-    const int ceiling = times_floor(8);
+    const int ceiling = times_floor(6);
     ServedLoad served(load, {.matches = ceiling, .thin = true}, ServedLoad::Path::memif);
     Trial& trial = served.trial();
     // A shard that is 80% busy takes no new match, but it plays those that it has.
@@ -94,7 +94,8 @@ void describe(const Period& period, Figures& figures) {
                 period.bots().share(&BotTotals::snapshot_bytes, &BotTotals::snapshots));
     figures.add("shots_per_player_s", period.count("tactus_shots_total") / player_seconds);
     figures.add("hits_per_player_s", period.count("tactus_hits_total") / player_seconds);
-    figures.add("snapshots_decoded", std::llround(period.bots().count(&BotTotals::snapshots_decoded)));
+    figures.add("snapshots_decoded",
+                std::llround(period.bots().count(&BotTotals::snapshots_decoded)));
     figures.add("memory_mib", period.memory_mib());
 }
 

@@ -7,13 +7,17 @@
 namespace tactus::bench {
 namespace {
 
-constexpr std::size_t most_rounds = 7;
-constexpr std::size_t fewest_rounds = 3;
+constexpr int most_rounds = 7;
+constexpr int fewest_rounds = 3;
 
 /// No round begins after this.
-constexpr Duration time_allowed = 85s;
+constexpr Duration time_allowed = 84s;
 
 constexpr double floor_target = 1.25;
+
+/// When the clients' core cannot keep up for long enough to give three whole rounds, those that
+/// delivered this much are used.
+constexpr double least_delivered = 0.9;
 
 /// The server runs between its two baselines, so that each pair is side by side in time.
 struct Round {
@@ -21,9 +25,22 @@ struct Round {
     Measurement server;
     Measurement enet;
 
-    bool is_void() const { return floor.is_void() || server.is_void() || enet.is_void(); }
-    double floor_ratio() const { return server.core_share_per_match / floor.core_share_per_match; }
-    double enet_ratio() const { return server.core_share_per_match / enet.core_share_per_match; }
+    double delivered() const {
+        return std::min({floor.delivered, server.delivered, enet.delivered});
+    }
+
+    bool is_whole() const { return !floor.is_void() && !server.is_void() && !enet.is_void(); }
+
+    /// A shortfall never favours the server: its cost is scaled up for one, and a baseline's is
+    /// not.
+    double server_share() const {
+        return server.core_share_per_match / (server.is_void() ? server.delivered : 1);
+    }
+
+    double floor_share() const { return floor.core_share_per_match; }
+    double enet_share() const { return enet.core_share_per_match; }
+    double floor_ratio() const { return server_share() / floor_share(); }
+    double enet_ratio() const { return server_share() / enet_share(); }
 };
 
 void show(const Round& round) {
@@ -33,38 +50,40 @@ void show(const Round& round) {
     };
     fmt::print(stderr, "floor {}  server {}  ENet {}  ratios {:.2f} and {:.2f}{}\n",
                side(round.floor), side(round.server), side(round.enet), round.floor_ratio(),
-               round.enet_ratio(), round.is_void() ? "  void" : "");
+               round.enet_ratio(), round.is_whole() ? "" : "  short");
+}
+
+std::vector<Round> run_rounds(const Load& load) {
+    const Instant deadline = SystemClock().now() + time_allowed;
+    PacketSizes sizes = measure_server(load).sizes;
+    std::vector<Round> rounds;
+    while (std::ranges::count_if(rounds, &Round::is_whole) < most_rounds &&
+           SystemClock().now() < deadline) {
+        Round round{.floor = measure_floor(load, sizes), .server = measure_server(load)};
+        sizes = round.server.is_void() ? sizes : round.server.sizes;
+        round.enet = measure_enet(load, sizes);
+        show(rounds.emplace_back(round));
+    }
+    return rounds;
 }
 
 int run(bool json) {
-    const Instant deadline = SystemClock().now() + time_allowed;
     const Load load = load_on_two_cores(32);
-    PacketSizes sizes = measure_server(load).sizes;
-    std::vector<Round> rounds;
-    int void_rounds = 0;
-    while (rounds.size() < most_rounds && SystemClock().now() < deadline) {
-        Round round{.floor = measure_floor(load, sizes), .server = measure_server(load)};
-        round.enet = measure_enet(load, round.server.sizes);
-        show(round);
-        if (round.is_void()) {
-            ++void_rounds;
-        } else {
-            sizes = round.server.sizes;
-            rounds.push_back(round);
-        }
-    }
-    if (rounds.size() < fewest_rounds) {
+    std::vector<Round> rounds = run_rounds(load);
+    const bool has_kept_up = std::ranges::count_if(rounds, &Round::is_whole) >= fewest_rounds;
+    const std::size_t void_rounds = std::erase_if(rounds, [&](const Round& round) {
+        return has_kept_up ? !round.is_whole() : round.delivered() < least_delivered;
+    });
+    if (std::ssize(rounds) < fewest_rounds) {
         throw std::runtime_error(
-            "too many runs delivered under 99% of their packets; the machine is busy or too slow");
+            "too many runs delivered under 90% of their packets; the machine is busy or too slow");
     }
+    const PacketSizes sizes = rounds.back().server.sizes;
 
     const auto each = [&](auto figure) {
         std::vector<double> values(rounds.size());
         std::ranges::transform(rounds, values.begin(), figure);
         return values;
-    };
-    const auto share = [&](Measurement Round::* side) {
-        return median(each([&](const Round& round) { return (round.*side).core_share_per_match; }));
     };
     Figures figures;
     const auto add_ratios = [&](const std::string& name, const std::vector<double>& ratios) {
@@ -76,16 +95,18 @@ int run(bool json) {
     figures.add("matches", load.matches);
     figures.add("pairs", rounds.size());
     figures.add("void_pairs", void_rounds);
+    figures.add("delivered_share", std::ranges::min(each(&Round::delivered)));
     figures.add("input_bytes", sizes.input);
     figures.add("snapshot_bytes", sizes.snapshot);
-    figures.add("server_cpu_share", share(&Round::server));
-    figures.add("floor_cpu_share", share(&Round::floor));
-    figures.add("enet_cpu_share", share(&Round::enet));
+    figures.add("server_cpu_share", median(each(&Round::server_share)));
+    figures.add("floor_cpu_share", median(each(&Round::floor_share)));
+    figures.add("enet_cpu_share", median(each(&Round::enet_share)));
     add_ratios("floor_ratio", each(&Round::floor_ratio));
     figures.add("floor_ratio_target", floor_target);
     add_ratios("enet_ratio", each(&Round::enet_ratio));
     figures.print(json);
-    return figures.number("floor_ratio") <= floor_target && figures.number("enet_ratio") < 1 ? 0 : 1;
+    return figures.number("floor_ratio") <= floor_target && figures.number("enet_ratio") < 1 ? 0
+                                                                                             : 1;
 }
 
 }  // namespace

@@ -16,7 +16,6 @@ namespace {
 
 constexpr int ramp_stages = 10;
 constexpr int timeline_rows = 40;
-constexpr Duration shortest_row = 100ms;
 
 // In each second of a soak.
 constexpr double leaving_share = 0.02;
@@ -29,9 +28,13 @@ constexpr std::array junk_multiples{0.0, 0.5, 1.0, 2.0, 3.0};
 /// A pattern's own findings go into `figures`. It returns whether the server passed.
 using Play = bool(Trial& trial, const LoadPlan& plan, Figures& figures);
 
+Duration row_length(const LoadPlan& plan) {
+    return from_seconds(plan.seconds) / timeline_rows;
+}
+
 /// Notes a row at even intervals. Before each it calls `act` with the row's number.
 void watch_timeline(Trial& trial, const LoadPlan& plan, FunctionRef<void(int row)> act) {
-    const Duration each = std::max(from_seconds(plan.seconds) / timeline_rows, shortest_row);
+    const Duration each = row_length(plan);
     trial.run().start_clock();
     Moment last = trial.now();
     const Instant start = last.time;
@@ -62,7 +65,7 @@ bool soak(Trial& trial, const LoadPlan& plan, Figures& figures) {
     trial.resize(plan.matches);
     const Moment start = trial.now();
     const double players = run.wanted();
-    const Duration each = std::max(from_seconds(plan.seconds) / timeline_rows, shortest_row);
+    const Duration each = row_length(plan);
     const std::int64_t rounds = std::max<std::int64_t>(each / 500ms, 1);
 
     // What is due in a round may be a fraction, which is carried over.

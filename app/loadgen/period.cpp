@@ -26,7 +26,7 @@ double Period::late_tick_share() const {
     const double bound = to_seconds(tick_lateness);
     const double ticks = count(name + "_count");
     const double on_time = end_.server.at_most(name, bound) - start_.server.at_most(name, bound);
-    return ticks > 0 ? std::max(1 - on_time / ticks, 0.0) : 0;
+    return ticks > 0 ? std::max(ticks - on_time, 0.0) / ticks : 0;
 }
 
 double Period::missed_input_share() const {

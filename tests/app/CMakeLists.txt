@@ -1,5 +1,7 @@
 tactus_test(simulator_tests SOURCES simulator_test.cpp LIBRARIES tactus_app tactus_games)
 tactus_test(bots_tests SOURCES bots_test.cpp LIBRARIES tactus_app tactus_games)
+tactus_test(load_report_tests SOURCES load_report_test.cpp
+    LIBRARIES tactus_loadgen fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml)
 tactus_test(thin_fidelity_tests LONG SOURCES thin_fidelity_test.cpp
     LIBRARIES tactus_app tactus_games)
 
