@@ -4,8 +4,10 @@ tactus_test(dpdk_tests
             ../../../cli/child.cpp ../../../shard/allocation_counter.cpp
     LIBRARIES tactus_client tactus_control tactus_games nlohmann_json::nlohmann_json)
 target_compile_definitions(dpdk_tests PRIVATE
-    TACTUS_PROGRAM="$<TARGET_FILE:tactus>" TACTUS_DPDK_MODULE="$<TARGET_FILE:tactus_dpdk>"
-    $<$<BOOL:${TACTUS_SANITIZE}>:TACTUS_SANITIZED>)
+    TACTUS_PROGRAM="$<TARGET_FILE:tactus>" TACTUS_DPDK_MODULE="$<TARGET_FILE:tactus_dpdk>")
+if(TACTUS_SANITIZE)
+    target_compile_definitions(dpdk_tests PRIVATE TACTUS_SANITIZED)
+endif()
 add_dependencies(dpdk_tests tactus)
 
 tactus_test(flow_rule_tests
