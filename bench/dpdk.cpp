@@ -61,10 +61,11 @@ Capacity find_sustained(const Load& load, double floor_matches, Instant deadline
     // A shard that is 80% busy takes no new match, but it plays those that it has.
     trial.run().reserve_matches(ceiling);
     Capacity capacity =
-        find_capacity(trial, times_floor(2), times_floor(0.5), ceiling, probe_length);
+        find_capacity(trial, times_floor(1), times_floor(0.5), ceiling, probe_length);
     trial.run().end_reserved_matches();
 
-    for (int matches = trial.run().matches(); matches > 0;) {
+    // What lasts two seconds is at the very edge.
+    for (int matches = trial.run().matches() * 97 / 100; matches > 0;) {
         trial.resize(matches);
         Period period = attempt(served);
         capacity.judge(period);
@@ -75,7 +76,7 @@ Capacity find_sustained(const Load& load, double floor_matches, Instant deadline
         }
         fmt::print(stderr, "After {:.0f} s: {}\n", period.seconds(), capacity.shortfall);
         // With time for only one more, it had better last.
-        matches = static_cast<int>(matches * (left < 2 * sustain_for ? 0.88 : 0.96));
+        matches = static_cast<int>(matches * (left < 2 * sustain_for ? 0.85 : 0.95));
     }
     return capacity;
 }
