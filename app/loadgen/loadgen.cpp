@@ -29,7 +29,9 @@ LoadResult run_load(const std::string& url, const std::string& api_key, const Lo
     fmt::print(stderr, "{} of {} players joined in {:.1f} s\n", run.totals().joined, run.wanted(),
                to_seconds(run.age()));
     run.pause(from_seconds(plan.seconds));
-    return run.result();
+    LoadResult result = run.result();
+    result.succeeded = result.succeeded && run.matches() == plan.matches;
+    return result;
 }
 
 int LoadgenCommand::run(Games games) const {
