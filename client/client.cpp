@@ -81,6 +81,9 @@ void Client::lose_link(const Farewell& farewell, Instant now) {
     if (!farewell.token.empty()) {
         ticket_.token.assign(farewell.token.begin(), farewell.token.end());
         for (Route& route : ticket_.routes) {
+            if (farewell.port_per_shard && route.steering == Route::no_shard) {
+                continue;
+            }
             const int shift =
                 farewell.port_per_shard ? farewell.route.steering - route.steering : 0;
             route.address.port = static_cast<std::uint16_t>(route.address.port + shift);

@@ -71,7 +71,7 @@ Finding judge_hugepages(const Machine& machine, const HostSettings& settings) {
 }
 
 Finding judge_binding(const Card& card, Verdict if_amiss) {
-    // These share the card with DPDK, which takes only its own traffic.
+    // DPDK drives these cards through their own drivers.
     if (card.driver == "mlx5_core" || card.driver == "mlx4_core") {
         return {"nic", Verdict::ok, describe(card) + " needs no other driver"};
     }
@@ -88,7 +88,8 @@ Finding judge_binding(const Card& card, Verdict if_amiss) {
         const std::string down =
             card.interface.empty() ? "" : "ip link set " + card.interface + " down && ";
         return {"nic", if_amiss, describe(card) + " is not bound to vfio-pci",
-                fmt::format("modprobe vfio-pci && {}dpdk-devbind.py --bind vfio-pci {} (the kernel "
+                fmt::format("modprobe vfio-pci && {}dpdk-devbind.py --bind vfio-pci {} (the script "
+                            "is in Debian's dpdk package; the kernel "
                             "loses the card, so log in by another)",
                             down, card.address)};
     }

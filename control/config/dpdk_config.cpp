@@ -92,6 +92,9 @@ std::optional<std::string> dpdk_fault_in(const HostSettings& host) {
     if (host.udp.port == 0) {
         return "under DPDK there is no kernel to choose a port; give `udp` one other than 0";
     }
+    if (dpdk.port_per_shard && host.shards > Route::no_shard) {
+        return fmt::format("dpdk.port_per_shard allows {} shards; use fewer", Route::no_shard);
+    }
     if (dpdk.port_per_shard && host.udp.port + host.shards - 1 > 0xffff) {
         return fmt::format("{} shards need as many ports from {} up; give `udp` a lower one",
                            host.shards, host.udp.port);

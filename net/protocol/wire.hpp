@@ -45,6 +45,9 @@ inline constexpr int connection_id_place_bits = 40;
 
 /// Where a match can be reached.
 struct Route {
+    /// Where shards have their own ports, the steering byte of a route that leads to none of them.
+    static constexpr std::uint8_t no_shard = 255;
+
     Address address{};
     std::uint8_t steering = 0;
 

@@ -91,13 +91,12 @@ void start_eal(const NicOptions& options) {
     rte_openlog_stream(stream);
 
     // It pins the thread that calls it, and every later thread would inherit that.
-    int error = 0;
     std::thread([&] {
         running = rte_eal_init(static_cast<int>(arguments->size()), pointers.data()) >= 0;
-        error = rte_errno;
     }).join();
     if (!running) {
-        fail("cannot start DPDK", error,
+        // Its error numbers mislead: a lack of hugepages is "permission denied".
+        fail("cannot start DPDK", 0,
              "Run `tactus doctor` with the same config, and check dpdk.device and dpdk.eal");
     }
 }

@@ -9,6 +9,9 @@
 namespace tactus {
 namespace {
 
+/// A fallback that is no shard's, and never answers.
+const Route elsewhere{Address::ipv4({198, 18, 0, 1}, 9000), Route::no_shard};
+
 class MemifHost : public testing::Test, private DatagramSink {
 protected:
     ~MemifHost() override { host->stop(); }
@@ -39,7 +42,7 @@ protected:
         for (std::uint64_t serial = 1; serial <= 4; ++serial) {
             clients_.emplace_back(
                 *only_arena()[0],
-                Ticket::issue(key_, reserve(1, serial), {{address_of(1), 1}}).to_text(),
+                Ticket::issue(key_, reserve(1, serial), {{address_of(1), 1}, elsewhere}).to_text(),
                 ClientOptions{.connect_timeout = test_patience}, SystemClock().now());
         }
         ASSERT_TRUE(comes_true([&] {
@@ -55,8 +58,8 @@ protected:
         EXPECT_EQ(allocations_counted(), allocations);
     }
 
-    /// Returns the first player's route, once they are playing on shard 0.
-    Route send_a_traveller() {
+    /// Returns the first player's routes, once they are playing on shard 0.
+    std::vector<Route> send_a_traveller() {
         const Tenancy from = tenancies_.front();
         const Forwarding to{reserve(0, 1), 0};
         host->call(
@@ -65,7 +68,7 @@ protected:
             play_frame();
             return host->metrics(0).play.inputs.value() > 0;
         }));
-        return Ticket::from_text(clients_.front().ticket()).value().routes.at(0);
+        return Ticket::from_text(clients_.front().ticket()).value().routes;
     }
 
     std::uint64_t handed_off() const { return host->metrics(0).packets_handed_off.value(); }
@@ -140,7 +143,7 @@ TEST_F(MemifHost, AnswersFromEachShardsOwnPortAndSendsTravellersThere) {
     start(true);
     EXPECT_EQ(host->network().port_offset(1), 1);
     play(0);
-    EXPECT_EQ(send_a_traveller(), (Route{server_address, 0}));
+    EXPECT_EQ(send_a_traveller(), (std::vector<Route>{{server_address, 0}, elsewhere}));
 }
 
 TEST_F(MemifHost, LetsAnIdleShardWakeLessOften) {
