@@ -12,7 +12,7 @@ constexpr double flat_memory_mib = 1;
 
 int run_flood(bool json) {
     const Load load = load_on_two_cores(8);
-    ServedLoad served(load, {.matches = load.matches, .makes_junk = true});
+    ServedLoad served(load, {.matches = load.matches, .thin = true, .makes_junk = true});
     served.trial().resize(load.matches);
     served.watch(4s);
     const ServedLoad::Watched quiet = served.watch(5s);

@@ -6,6 +6,9 @@ namespace {
 
 constexpr std::size_t junk_packets_kept = 1024;
 
+/// So many of a sort come together, from one address, so that they can be sent in one call.
+constexpr std::uint64_t junk_run = 25;
+
 /// A client's data packet starts with its type and its connection id.
 constexpr std::size_t packet_number_offset = sizeof(PacketType) + sizeof(ConnectionId);
 
@@ -24,14 +27,18 @@ void Junk::record(int line, const Address& to, Bytes bytes) {
 }
 
 const Junk::Packet& Junk::next(std::size_t longest) {
-    const auto sort = static_cast<JunkSort>(count_++ % 4);
+    const auto sort = static_cast<JunkSort>(count_++ / junk_run % 4);
     const Recording& source = sort == JunkSort::replayed_handshake ? handshakes_ : data_;
     made_ = source.packets[sort == JunkSort::forgery ? source.newest
                                                      : random_.below(source.packets.size())];
+    if (sort == JunkSort::replayed_handshake) {
+        // Now and then from the address that its cookie was made for.
+        made_.is_from_stranger = random_.chance(0.99);
+    } else {
+        made_.line = data_.packets[data_.newest].line;
+    }
     if (sort == JunkSort::noise) {
         made_.bytes.assign(random_.below(longest + 1), static_cast<std::uint8_t>(random_.next()));
-    } else if (sort == JunkSort::replayed_handshake) {
-        made_.is_from_stranger = random_.chance(0.99);
     } else if (sort == JunkSort::forgery) {
         // A packet number still to come, so that the server must try to decrypt it.
         std::uint8_t* number = &made_.bytes[packet_number_offset];

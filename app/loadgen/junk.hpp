@@ -1,5 +1,6 @@
 // Traffic that a server must shrug off, made from packets that our own bots sent it. A quarter each
-// is noise of any length, replayed handshakes, replayed data, and forgeries with a live player's id.
+// is noise of any length, replayed handshakes, replayed data, and forgeries with a live player's
+// id.
 #pragma once
 
 #include <vector>
@@ -13,7 +14,7 @@ namespace tactus {
 class Junk {
 public:
     struct Packet {
-        int line = 0;  ///< Of the bot whose packet it was made from.
+        int line = 0;  ///< A bot's, to send it from.
         Address to;
         std::vector<std::uint8_t> bytes;
         bool is_from_stranger = false;  ///< Send it from an address that no bot has.

@@ -63,7 +63,9 @@ void Capacity::judge(const Period& stage) {
     }
     best.reset();
     shortfall = stage.shortfall();
-    const bool is_ours = stage.bots().is_generator_the_limit() && stage.busy_share() < spare_shard;
+    const bool is_ours = stage.bots().is_generator_the_limit() &&
+                         stage.busy_share() < spare_shard &&
+                         stage.late_tick_share() <= Period::most_late_ticks;
     limit = is_ours ? "generator" : "server";
 }
 

@@ -100,6 +100,9 @@ TEST_F(Sustaining, AShortfallIsTheGeneratorsOnlyIfItRanLateWhileTheShardHadTime)
     EXPECT_EQ(limit(), "server");
     bots.late_frames = 60;
     EXPECT_EQ(limit(), "generator");
+    late_ticks = 10;
+    EXPECT_EQ(limit(), "server");
+    late_ticks = 0;
     shard_busy_seconds = 9.9;
     EXPECT_EQ(limit(), "server");
 }
