@@ -48,7 +48,7 @@ groups:
           runbook: docs/runbook.md#tactusprocessdown
       - alert: TactusMatchesOrphaned
         expr: max(tactus_matches_orphaned) > 0
-        for: 1m
+        for: 15s
         labels: {severity: page}
         annotations:
           summary: Matches have lost their host, and no other has taken them.

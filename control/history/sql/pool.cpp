@@ -9,6 +9,8 @@ namespace {
 /// After a burst, a process goes back to the one or two connections that it keeps busy.
 constexpr Duration longest_idle = 30s;
 
+constexpr Duration longest_wait_for_a_loan = 5s;
+
 }  // namespace
 
 ConnectionPool::ConnectionPool(const std::string& url) {
@@ -30,17 +32,13 @@ ConnectionPool::ConnectionPool(const std::string& url) {
     }
 }
 
-ConnectionPool::Loan ConnectionPool::borrow() {
-    std::unique_ptr<sql::Connection> connection = take_idle();
-    if (!connection) {
-        connection = open_(location_);
-        migrate(*connection, name_);
+std::unique_ptr<sql::Connection> ConnectionPool::begin_loan() {
+    std::unique_lock lock(mutex_);
+    if (!loan_ended_.wait_for(lock, longest_wait_for_a_loan, [&] { return loans_ < max_loans; })) {
+        throw DatabaseError(DatabaseError::Kind::unavailable,
+                            name_ + ": all of this process's connections to it are busy");
     }
-    return {*this, std::move(connection)};
-}
-
-std::unique_ptr<sql::Connection> ConnectionPool::take_idle() {
-    const std::scoped_lock lock(mutex_);
+    ++loans_;
     while (idle_.size() > 1 && SystemClock{}.now() - idle_.front().since > longest_idle) {
         idle_.erase(idle_.begin());
     }
@@ -54,11 +52,30 @@ std::unique_ptr<sql::Connection> ConnectionPool::take_idle() {
     return nullptr;
 }
 
-ConnectionPool::Loan::~Loan() {
-    if (connection_->is_reusable()) {
-        const std::scoped_lock lock(pool_.mutex_);
-        pool_.idle_.push_back({std::move(connection_), SystemClock{}.now()});
+void ConnectionPool::end_loan(std::unique_ptr<sql::Connection> connection) {
+    const bool is_kept = connection && connection->is_reusable();
+    const std::scoped_lock lock(mutex_);
+    if (is_kept) {
+        idle_.push_back({std::move(connection), SystemClock{}.now()});
     }
+    --loans_;
+    loan_ended_.notify_one();
+}
+
+ConnectionPool::Loan::Loan(ConnectionPool& pool) : pool_(pool), connection_(pool.begin_loan()) {
+    try {
+        if (!connection_) {
+            connection_ = pool_.open_(pool_.location_);
+            migrate(*connection_, pool_.name_);
+        }
+    } catch (...) {
+        pool_.end_loan(nullptr);
+        throw;
+    }
+}
+
+ConnectionPool::Loan::~Loan() {
+    pool_.end_loan(std::move(connection_));
 }
 
 }  // namespace tactus

@@ -89,8 +89,8 @@ using Steps = std::vector<std::int64_t>;
 using Keys = std::vector<std::string>;
 
 /// Each of these tests runs on both.
-struct History : testing::TestWithParam<std::string>, HistoryFixture {
-    History() : HistoryFixture(GetParam() == "postgres") {}
+struct HistoryOnBoth : testing::TestWithParam<std::string>, HistoryFixture {
+    HistoryOnBoth() : HistoryFixture(GetParam() == "postgres") {}
 };
 
 struct HistoryOnPostgres : testing::Test, HistoryFixture {

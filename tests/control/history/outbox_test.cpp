@@ -102,7 +102,7 @@ TEST_F(HistoryOnPostgres, ACursorDoesNotSkipAMessageThatCommitsLate) {
     EXPECT_EQ(store.deliveries(early[0].position, 10).at(0).type, "late");
 }
 
-TEST_P(History, ReadersSeeEveryMessageOnceAndInOrderUnderConcurrentWrites) {
+TEST_P(HistoryOnBoth, ReadersSeeEveryMessageOnceAndInOrderUnderConcurrentWrites) {
     constexpr int writers = 3;
     constexpr int each = 25;
     run_together(writers + 2, [&](int index) {

@@ -32,7 +32,7 @@ json all_pages(Parameters query, const char* list, const char* member, const aut
 
 }  // namespace
 
-TEST_P(History, EventsArePagedAndFiltered) {
+TEST_P(HistoryOnBoth, EventsArePagedAndFiltered) {
     store.create(arena_match());
     HistoryBatch batch = hits(1, 6);
     batch.events[2].key.step = batch.events[3].key.step = Step{2};
@@ -54,7 +54,7 @@ TEST_P(History, EventsArePagedAndFiltered) {
         "voided": false}])"));
 }
 
-TEST_P(History, MatchesArePagedAndFoundByPlayer) {
+TEST_P(HistoryOnBoth, MatchesArePagedAndFoundByPlayer) {
     for (std::uint64_t id = 1; id <= 5; ++id) {
         store.create(arena_match({id}));
     }

@@ -7,10 +7,10 @@
 
 namespace tactus {
 
-INSTANTIATE_TEST_SUITE_P(Both, History, testing::Values("sqlite", "postgres"),
+INSTANTIATE_TEST_SUITE_P(Databases, HistoryOnBoth, testing::Values("sqlite", "postgres"),
                          [](const auto& given) { return given.param; });
 
-TEST_P(History, ProcessesThatStartTogetherMigrateOnce) {
+TEST_P(HistoryOnBoth, ProcessesThatStartTogetherMigrateOnce) {
     run_together(6, [&](int) { EXPECT_NO_THROW(HistoryStore(url).check()); });
     const sql::Answer applied =
         store.connections().borrow()->run("SELECT version FROM tactus_migrations ORDER BY 1");
@@ -18,7 +18,7 @@ TEST_P(History, ProcessesThatStartTogetherMigrateOnce) {
     EXPECT_EQ(applied.rows[1][0].integer(), 2);
 }
 
-TEST_P(History, AnOlderSchemaIsBroughtUpAndANewerRefusedByName) {
+TEST_P(HistoryOnBoth, AnOlderSchemaIsBroughtUpAndANewerRefusedByName) {
     store.create(arena_match());
     store.connections().borrow()->run_script(
         "DROP TABLE outbox; DROP TABLE outbox_state; "
@@ -32,7 +32,7 @@ TEST_P(History, AnOlderSchemaIsBroughtUpAndANewerRefusedByName) {
                          "has schema version 99 (\"replays\"), and this Tactus knows only up to"));
 }
 
-TEST_P(History, RivalCreationsWithOneKeyMakeOneMatch) {
+TEST_P(HistoryOnBoth, RivalCreationsWithOneKeyMakeOneMatch) {
     std::array<Creation, 6> made;
     run_together(6, [&](int index) { made[index] = store.create(arena_match({index + 1u}, "k")); });
     EXPECT_EQ(std::ranges::count(made, true, &Creation::is_new), 1);
@@ -46,7 +46,7 @@ TEST_P(History, RivalCreationsWithOneKeyMakeOneMatch) {
     EXPECT_FALSE(store.create(arena_match({9})).is_new);
 }
 
-TEST_P(History, OfRivalClaimsOneIsGrantedAndMayBeRepeated) {
+TEST_P(HistoryOnBoth, OfRivalClaimsOneIsGrantedAndMayBeRepeated) {
     EXPECT_EQ(claim(1, 0).kind, Verdict::Kind::unknown_match);
     store.create(arena_match());
     std::array<Verdict, 6> verdicts;
@@ -61,7 +61,7 @@ TEST_P(History, OfRivalClaimsOneIsGrantedAndMayBeRepeated) {
     EXPECT_EQ(store.epochs(first_match).size(), 1);
 }
 
-TEST_P(History, ABatchWrittenTwiceCountsOnce) {
+TEST_P(HistoryOnBoth, ABatchWrittenTwiceCountsOnce) {
     store.create(arena_match());
     const HistoryBatch batch = with_result(with_loot(hits(1, 3), 7));
     EXPECT_EQ(write(batch).rows, 5);
@@ -70,7 +70,7 @@ TEST_P(History, ABatchWrittenTwiceCountsOnce) {
     EXPECT_EQ(keys(), (Keys{"7", "result"}));
 }
 
-TEST_P(History, AMatchGoesFromLobbyToActiveToOneResult) {
+TEST_P(HistoryOnBoth, AMatchGoesFromLobbyToActiveToOneResult) {
     HistoryBatch opening{.match = first_match, .opening = arena_match()};
     write(opening);
     EXPECT_EQ(store.find(first_match)->state, MatchState::lobby);
@@ -88,7 +88,7 @@ TEST_P(History, AMatchGoesFromLobbyToActiveToOneResult) {
     EXPECT_EQ(keys(), Keys{"result"});
 }
 
-TEST_P(History, ARecoveryVoidsTheStepsThatItUndid) {
+TEST_P(HistoryOnBoth, ARecoveryVoidsTheStepsThatItUndid) {
     store.create(arena_match());
     HistoryBatch undone = hits(1, 4);
     undone.sessions.push_back({{{4}, 1, 9}, wall_time_now(), "joined", "cy", seat_at(2)});
@@ -101,7 +101,7 @@ TEST_P(History, ARecoveryVoidsTheStepsThatItUndid) {
     EXPECT_TRUE(store.sessions(first_match, {.with_voided = true}).at(0).voided);
 }
 
-TEST_P(History, AnOldOwnerWritesOnlyWhatWasNotUndoneAndIsTold) {
+TEST_P(HistoryOnBoth, AnOldOwnerWritesOnlyWhatWasNotUndoneAndIsTold) {
     store.create(arena_match());
     claim(1, 2);
     claim(2, 6, "host-c");
@@ -117,7 +117,7 @@ TEST_P(History, AnOldOwnerWritesOnlyWhatWasNotUndoneAndIsTold) {
     EXPECT_EQ(write(hits(7, 7, 3)).superseded.at(0).state, MatchState::crashed);
 }
 
-TEST_P(History, AClaimThatRacesWritesLeavesNoUndoneRowStanding) {
+TEST_P(HistoryOnBoth, AClaimThatRacesWritesLeavesNoUndoneRowStanding) {
     store.create(arena_match());
     std::atomic<int> written = 0;
     run_together(2, [&](int index) {
@@ -133,14 +133,14 @@ TEST_P(History, AClaimThatRacesWritesLeavesNoUndoneRowStanding) {
     EXPECT_EQ(steps(), (Steps{1, 2, 3}));
 }
 
-TEST_P(History, AClaimCannotUndoAMessageThatIsOut) {
+TEST_P(HistoryOnBoth, AClaimCannotUndoAMessageThatIsOut) {
     store.create(arena_match());
     write(with_loot(hits(1, 10), 1));
     EXPECT_EQ(claim(1, 9).kind, Verdict::Kind::stale_checkpoint);
     EXPECT_EQ(claim(1, 10).kind, Verdict::Kind::granted);
 }
 
-TEST_P(History, RunningMatchesArePagedByRisingId) {
+TEST_P(HistoryOnBoth, RunningMatchesArePagedByRisingId) {
     const std::vector<MatchId> ids{{1}, {INT64_MAX}, {1ull << 63}, second_match, {UINT64_MAX}};
     for (const MatchId id : ids) {
         store.create(arena_match(id));
@@ -159,7 +159,7 @@ TEST_P(History, RunningMatchesArePagedByRisingId) {
     EXPECT_EQ(store.running_hosts(), (Keys{"host-a", "host-b"}));
 }
 
-TEST_P(History, APlayersTextStaysText) {
+TEST_P(HistoryOnBoth, APlayersTextStaysText) {
     store.create(arena_match());
     const std::string sly = "'); DROP TABLE matches; -- $1 {rows} \\ \"\u00e9\n";
     HistoryBatch batch = hits(1, 2);
@@ -173,7 +173,7 @@ TEST_P(History, APlayersTextStaysText) {
               "a\uFFFDb\uFFFD");
 }
 
-TEST_P(History, RetentionTakesOldMatchesAndOldRowsOnly) {
+TEST_P(HistoryOnBoth, RetentionTakesOldMatchesAndOldRowsOnly) {
     store.create(arena_match());
     store.create(arena_match(second_match));
     write(with_result(hits(1, 2500, 1, second_match)));
@@ -209,6 +209,18 @@ TEST_F(HistoryOnSqlite, AFileThatIsNoDatabaseIsNamedAndLeftAlone) {
     EXPECT_TRUE(mentions(failure_of<DatabaseError>([&] { store.check(); }),
                          "history.db: file is not a database"));
     EXPECT_EQ(folder.read("history.db"), notes);
+}
+
+TEST_F(HistoryOnPostgres, ManyCallersShareAFewConnectionsAfterAnOutageToo) {
+    postgres->kill();
+    for (int count = 0; count <= ConnectionPool::max_loans; ++count) {
+        EXPECT_TRUE(mentions(failure_of<DatabaseError>([&] { store.check(); }), "refused"));
+    }
+    postgres->start();
+    run_together(24, [&](int) { store.connections().borrow()->run("SELECT pg_sleep(0.05)"); });
+    const sql::Answer open = store.connections().borrow()->run(
+        "SELECT pid FROM pg_stat_activity WHERE application_name = 'tactus'");
+    EXPECT_LE(open.rows.size(), ConnectionPool::max_loans);
 }
 
 TEST_F(HistoryOnPostgres, AHostThatFreezesInATransactionDoesNotBlockRecovery) {

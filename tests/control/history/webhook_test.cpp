@@ -75,7 +75,7 @@ TEST(Webhook, BadSettingsAreNamed) {
                          "cannot read webhook.ca_file, absent.pem"));
 }
 
-TEST_P(History, SeveralSendersDeliverEverythingInOrderThroughFailures) {
+TEST_P(HistoryOnBoth, SeveralSendersDeliverEverythingInOrderThroughFailures) {
     store.create(arena_match());
     HistoryBatch batch = with_result(hits(1, 1));
     for (int sequence = 1; sequence <= 250; ++sequence) {
