@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <utility>
 
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/ethernet/ethernet_transport.hpp>
