@@ -13,7 +13,9 @@ namespace {
 
 struct AsJson {
     std::string operator()(std::int64_t count) const { return std::to_string(count); }
-    std::string operator()(double number) const { return fmt::format("{:.{}g}", number, number < 1e6 ? 6 : 12); }
+    std::string operator()(double number) const {
+        return fmt::format("{:.{}g}", number, number < 1e6 ? 6 : 12);
+    }
     std::string operator()(bool truth) const { return truth ? "true" : "false"; }
     std::string operator()(const std::string& text) const { return string_literal(text); }
 
@@ -162,9 +164,9 @@ std::string Figures::cells(const Row& row) {
     std::string line;
     for (const auto& [name, number] : row) {
         const bool is_count = number == std::floor(number) && !name.ends_with("_share");
-        line += fmt::format("  {:>{}}",
-                            is_count ? fmt::format("{:.0f}", number) : AsText{name}(number),
-                            head_of(name).size());
+        line +=
+            fmt::format("  {:>{}}", is_count ? fmt::format("{:.0f}", number) : AsText{name}(number),
+                        head_of(name).size());
     }
     return line;
 }

@@ -4,8 +4,8 @@ namespace tactus {
 
 void BotTotals::add(const BotTotals& other) {
     using T = BotTotals;
-    for (int T::* const count :
-         {&T::waiting, &T::joining, &T::rejoining, &T::playing, &T::joined, &T::never_joined, &T::seats_lost}) {
+    for (int T::* const count : {&T::waiting, &T::joining, &T::rejoining, &T::playing, &T::joined,
+                                 &T::never_joined, &T::seats_lost}) {
         this->*count += other.*count;
     }
     for (std::uint64_t T::* const count :

@@ -7,8 +7,8 @@ namespace tactus {
 
 struct BotTotals {
     // Players.
-    int waiting = 0;  ///< Have a ticket, and have not been let try it yet.
-    int joining = 0;  ///< Connecting, for the first time or again.
+    int waiting = 0;    ///< Have a ticket, and have not been let try it yet.
+    int joining = 0;    ///< Connecting, for the first time or again.
     int rejoining = 0;  ///< Those of them that have played before.
     int playing = 0;
     int joined = 0;        ///< Have played at some time.

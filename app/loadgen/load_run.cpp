@@ -156,6 +156,7 @@ void LoadRun::issue_tickets(std::span<FilledMatch* const> filling) {
         }
     };
     std::vector<std::future<void>> fetchers;
+    fetchers.reserve(apis_.size());
     for (ApiClient& api : apis_) {
         fetchers.push_back(std::async(std::launch::async, fetch, std::ref(api)));
     }

@@ -41,8 +41,8 @@ struct PlotScale {
 
     std::string label(int index) const {
         const double value = step * index;
-        return is_share       ? fmt::format("{:g}%", 100 * value)
-               : value >= 1e6 ? fmt::format("{:g} M", value / 1e6)
+        return is_share                   ? fmt::format("{:g}%", 100 * value)
+               : value >= 1e6             ? fmt::format("{:g} M", value / 1e6)
                : step >= 1e3 && index > 0 ? fmt::format("{:g} k", value / 1e3)
                                           : fmt::format("{:g}", value);
     }
@@ -111,10 +111,9 @@ std::string plot_svg(std::string_view title, const Figures::Rows& rows, std::str
     for (const auto& [name, value] : rows.empty() ? Figures::Row{} : rows.front()) {
         if (name != across && name != "sustained") {
             const std::div_t cell = std::div(panels++, panels_across);
-            body += fmt::format("<g transform='translate({} {})'>\n{}</g>\n",
-                                cell.rem * cell_width + panel_left,
-                                cell.quot * cell_height + panel_top + title_height,
-                                svg_panel(rows, across, name));
+            body += fmt::format(
+                "<g transform='translate({} {})'>\n{}</g>\n", cell.rem * cell_width + panel_left,
+                cell.quot * cell_height + panel_top + title_height, svg_panel(rows, across, name));
         }
     }
     const int lines = (panels + panels_across - 1) / panels_across;
