@@ -11,7 +11,8 @@ namespace tactus::bench {
 namespace {
 
 constexpr int ticks_each = 20;
-constexpr std::array phases{Phase::receive, Phase::simulate, Phase::capture, Phase::send};
+constexpr std::array phases{Phase::receive, Phase::open, Phase::simulate, Phase::capture,
+                            Phase::send};
 
 FedShard& shard_with(int matches) {
     static const Tape tape =

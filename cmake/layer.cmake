@@ -13,6 +13,11 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 # clang blames us for a deprecated call inside libstdc++ 12's own std::stable_sort.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
+# To clear a struct of a few hundred bytes g++ would use `rep stos`, which is slow to start.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    set(TACTUS_HOT_OPTIONS -mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign)
+endif()
+
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
 if(TACTUS_WARNINGS_AS_ERRORS)
@@ -45,7 +50,7 @@ function(tactus_layer name)
     target_include_directories(tactus_${name} PUBLIC ${TACTUS_INCLUDE_DIR})
     target_link_libraries(tactus_${name} PUBLIC ${layer_USES} PRIVATE ${layer_LIBRARIES})
     if(layer_PORTABLE)
-        target_compile_options(tactus_${name} PRIVATE -fno-exceptions)
+        target_compile_options(tactus_${name} PRIVATE -fno-exceptions ${TACTUS_HOT_OPTIONS})
     endif()
     if(TACTUS_FUZZ)
         target_compile_options(tactus_${name} PRIVATE -fsanitize=fuzzer-no-link)

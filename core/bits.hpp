@@ -41,6 +41,45 @@ struct SetBits {
 /// A Rice quotient this large is an outlier, and the value is written with its length instead.
 inline constexpr int rice_escape = 8;
 
+/// The lowest `count` bits of a word.
+struct BitCode {
+    static constexpr unsigned most_bits = 56;
+
+    std::uint64_t bits = 0;
+    unsigned count = 0;
+
+    constexpr BitCode then(BitCode next) const {
+        return {bits | next.bits << count, count + next.count};
+    }
+};
+
+constexpr BitCode below_top_bit(std::uint32_t value) {
+    const auto count = static_cast<unsigned>(std::bit_width(value | 1U)) - 1;
+    return {value & ((std::uint64_t{1} << count) - 1), count};
+}
+
+/// For values below 2^28: the bit length in unary, then all bits below the top one.
+constexpr BitCode gamma_code(std::uint32_t value) {
+    const auto length = static_cast<unsigned>(std::bit_width(value));
+    return BitCode{std::uint64_t{1} << length, length + 1}.then(below_top_bit(value));
+}
+
+/// For values that may be large: the bit length as a gamma code, then all bits below the top one.
+constexpr BitCode length_code(std::uint32_t value) {
+    return gamma_code(static_cast<std::uint32_t>(std::bit_width(value))).then(below_top_bit(value));
+}
+
+/// For values near 2^`order`: the rest in unary, then the low `order` bits.
+constexpr BitCode rice_code(std::uint32_t value, unsigned order) {
+    const std::uint32_t quotient = value >> order;
+    if (quotient < rice_escape) [[likely]] {
+        const std::uint64_t low = value - (quotient << order);
+        return {(2 * low + 1) << quotient, quotient + 1 + order};
+    }
+    const BitCode rest = below_top_bit(value);
+    return BitCode{std::uint64_t{rest.count} << rice_escape, rice_escape + 5}.then(rest);
+}
+
 /// Writes bits through a ByteWriter, which holds them all after `align`.
 class BitWriter {
 public:
@@ -57,34 +96,10 @@ public:
         }
     }
 
-    /// For small values: the bit length in unary, then all bits below the top one.
-    void gamma(std::uint32_t value) {
-        const int length = static_cast<int>(std::bit_width(value));
-        bits(0, length);
-        bits(1, 1);
-        below_top_bit(value, length);
-    }
-
-    /// For values that may be large: the bit length as `gamma`, then all bits below the top one.
-    void with_length(std::uint32_t value) {
-        const int length = static_cast<int>(std::bit_width(value));
-        gamma(static_cast<std::uint32_t>(length));
-        below_top_bit(value, length);
-    }
-
-    /// For values near 2^`order`: the rest in unary, then the low `order` bits.
-    void rice(std::uint32_t value, int order) {
-        const std::uint32_t quotient = value >> order;
-        if (quotient < rice_escape) [[likely]] {
-            const int prefix = static_cast<int>(quotient) + 1;
-            const auto low = static_cast<std::uint32_t>(value & low_mask(order));
-            bits((low << prefix) | (1U << quotient), prefix + order);
-            return;
-        }
-        const int length = static_cast<int>(std::bit_width(value));
-        bits(0, rice_escape);
-        bits(static_cast<std::uint32_t>(length - 1), 5);
-        below_top_bit(value, length);
+    void put(BitCode code) {
+        const int low = std::min(static_cast<int>(code.count), 32);
+        bits(static_cast<std::uint32_t>(code.bits), low);
+        bits(static_cast<std::uint32_t>(code.bits >> 32), static_cast<int>(code.count) - low);
     }
 
     /// Pads to a whole byte.
@@ -97,11 +112,6 @@ public:
     }
 
 private:
-    void below_top_bit(std::uint32_t value, int length) {
-        const int count = std::max(length - 1, 0);
-        bits(static_cast<std::uint32_t>(value & low_mask(count)), count);
-    }
-
     ByteWriter& out_;
     std::uint64_t pending_ = 0;
     int pending_count_ = 0;
@@ -149,10 +159,7 @@ private:
         data_ = in_.rest();
         position_ = 0;
         tail_start_ = data_.size() - std::min<std::size_t>(data_.size(), 8);
-        tail_ = data_.size() >= 8 ? load<std::uint64_t>(data_.data() + tail_start_) : 0;
-        for (std::size_t index = 0; data_.size() < 8 && index < data_.size(); ++index) {
-            tail_ |= std::uint64_t{data_[index]} << (8 * index);
-        }
+        tail_ = little_endian(data_.subspan(tail_start_));
     }
 
     /// At least the next 57 bits.

@@ -37,6 +37,20 @@ void store(void* to, T value) {
     std::memcpy(to, &value, sizeof value);
 }
 
+/// Up to eight bytes as a number.
+inline std::uint64_t little_endian(Bytes bytes) {
+    if (bytes.size() >= 4) {
+        const std::size_t rest = bytes.size() - 4;
+        return load<std::uint32_t>(bytes.data()) |
+               std::uint64_t{load<std::uint32_t>(bytes.data() + rest)} << (8 * rest);
+    }
+    std::uint64_t value = 0;
+    for (std::size_t index = 0; index < bytes.size(); ++index) {
+        value |= std::uint64_t{bytes[index]} << (8 * index);
+    }
+    return value;
+}
+
 /// The number nearest to `near` whose low `bits` bits are `low`. The wire carries low bits only.
 constexpr std::uint64_t expand_low_bits(std::uint64_t low, int bits, std::uint64_t near) {
     const int unused = 64 - bits;

@@ -1,6 +1,8 @@
 // Fixed-point numbers, angles and vectors, which give the same bits on every compiler and CPU.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <compare>
 #include <cstdint>
 
@@ -71,9 +73,43 @@ struct Angle {
     constexpr Angle& operator+=(Angle other) { return *this = *this + other; }
 };
 
+namespace detail {
+
+inline constexpr std::int64_t quarter_turn = 1 << 14;
+
+/// The polynomials below work with 30 fraction bits.
+inline constexpr int precise_bits = 30;
+
+consteval std::int64_t precise(double value) {
+    return static_cast<std::int64_t>(value * (1 << precise_bits));
+}
+
+/// x (c0 + c1 x^2 + c2 x^4 ...), with the coefficients given highest first.
+constexpr std::int64_t odd_polynomial(std::int64_t x, auto... coefficients) {
+    const std::int64_t square = (x * x) >> precise_bits;
+    std::int64_t sum = 0;
+    ((sum = ((sum * square) >> precise_bits) + coefficients), ...);
+    return (sum * x) >> precise_bits;
+}
+
+}  // namespace detail
+
 /// Within 0.0001 of the true value.
-Fixed sin(Angle angle);
-Fixed cos(Angle angle);
+inline Fixed sin(Angle angle) {
+    using namespace detail;
+    const std::int64_t size = std::abs(std::int64_t{angle.raw});
+    const std::int64_t folded = std::min(size, 2 * quarter_turn - size);
+    // The Taylor series of sin(x pi/2), to the ninth power.
+    const std::int64_t sine =
+        odd_polynomial(folded << (precise_bits - 14), precise(0.000160441), precise(-0.004681754),
+                       precise(0.079692626), precise(-0.645964098), precise(1.570796327));
+    const std::int64_t rounded = (sine + (1 << 13)) >> (precise_bits - Fixed::fraction_bits);
+    return Fixed::from_raw(angle.raw < 0 ? -rounded : rounded);
+}
+
+inline Fixed cos(Angle angle) {
+    return sin(angle + Angle::from_raw(detail::quarter_turn));
+}
 
 /// The angle whose sine and cosine are in the ratio `y` to `x`, within 0.02 degrees.
 Angle atan2(Fixed y, Fixed x);
@@ -82,7 +118,19 @@ Angle atan2(Fixed y, Fixed x);
 Fixed sqrt(Fixed value);
 
 /// The largest integer whose square is at most `value`.
-std::uint32_t integer_sqrt(std::uint64_t value);
+inline std::uint32_t integer_sqrt(std::uint64_t value) {
+    // The floating-point root is only a first guess: the loops make the result exact everywhere.
+    constexpr std::uint64_t largest = 0xffffffff;
+    auto root =
+        std::min(static_cast<std::uint64_t>(std::sqrt(static_cast<double>(value))), largest);
+    while (root * root > value) {
+        --root;
+    }
+    while (root < largest && (root + 1) * (root + 1) <= value) {
+        ++root;
+    }
+    return static_cast<std::uint32_t>(root);
+}
 
 /// A point or direction in metres. Y is up.
 struct Vec3 {
@@ -107,11 +155,25 @@ constexpr Fixed dot(Vec3 a, Vec3 b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
+constexpr std::uint64_t raw_length_squared(Vec3 vector) {
+    const auto square = [](Fixed value) {
+        return static_cast<std::uint64_t>(value.raw() * value.raw());
+    };
+    return square(vector.x) + square(vector.y) + square(vector.z);
+}
+
 /// Right for any vector whose length fits a Fixed, though its square may not.
-Fixed length(Vec3 vector);
+inline Fixed length(Vec3 vector) {
+    return Fixed::from_raw(integer_sqrt(raw_length_squared(vector)));
+}
 
 /// The vector, shortened to `limit` if it is longer.
-Vec3 clamp_length(Vec3 vector, Fixed limit);
+inline Vec3 clamp_length(Vec3 vector, Fixed limit) {
+    if (raw_length_squared(vector) <= raw_length_squared({limit, 0, 0})) {
+        return vector;
+    }
+    return vector * (limit / length(vector));
+}
 
 /// The unit vector that looks along +z at yaw 0, along +x at yaw 90, and up at pitch 90.
 Vec3 direction(Angle yaw, Angle pitch = {});

@@ -49,6 +49,10 @@ struct StepRate {
     int per_second = 60;
 
     constexpr Duration length(std::int64_t steps = 1) const {
+        // The same result for one division, in a match's first year or two.
+        if (steps > -few_steps && steps < few_steps) [[likely]] {
+            return Duration{steps * second / per_second};
+        }
         const std::int64_t rest = (steps % per_second) * second;
         return Duration{(steps / per_second) * second + rest / per_second};
     }
@@ -63,6 +67,7 @@ struct StepRate {
 
 private:
     static constexpr std::int64_t second = 1'000'000'000;
+    static constexpr std::int64_t few_steps = INT64_MAX / second;
 };
 
 /// Where a loop reads the time: the machine's clock, or the simulator's.

@@ -2,6 +2,7 @@
 // its game gives out, in match_outlet.cpp.
 #include <utility>
 
+#include <tactus/core/cpu_features.hpp>
 #include <tactus/match/match.hpp>
 
 namespace tactus {
@@ -86,7 +87,7 @@ Step Match::next_step(Instant now) const {
     return map().rate().step_at(std::max(clock_.time_at(now), Duration{})) + 1;
 }
 
-Notice Match::notice(Notice::Kind kind, Seat seat) const {
+[[gnu::noinline]] Notice Match::notice(Notice::Kind kind, Seat seat) const {
     return {.kind = kind,
             .match = plan_.id,
             .seat = seat,
@@ -154,7 +155,7 @@ void Match::connect(Seat seat, const Connection& connection, const Address& addr
     }
 }
 
-void Match::disconnect(Seat seat, DisconnectReason reason, Instant now) {
+[[gnu::noinline]] void Match::disconnect(Seat seat, DisconnectReason reason, Instant now) {
     if (!session(seat).is_in_use()) {
         return;
     }
@@ -172,7 +173,7 @@ void Match::hold(Seat seat, DisconnectReason reason, Instant now) {
     roster_.hold(seat, now + settings().connection.seat_hold, next_step(now));
 }
 
-void Match::release(Seat seat, DisconnectReason reason, Instant now) {
+[[gnu::noinline]] void Match::release(Seat seat, DisconnectReason reason, Instant now) {
     if (roster_[seat].status == Tenant::Status::vacant) {
         return;
     }
@@ -267,7 +268,7 @@ void Match::keep_time(Instant now) {
     }
 }
 
-void Match::run_step() {
+TACTUS_HOT void Match::run_step() {
     frame_.begin(world().step() + 1);
     roster_.tell(frame_);
     for (const SeatChange& change : frame_.seat_changes()) {
@@ -363,7 +364,7 @@ void Match::prefetch_sends_after(int index) const {
     }
 }
 
-void Match::send(Instant now) {
+TACTUS_HOT void Match::send(Instant now) {
     if (!std::exchange(has_sessions_, false)) {
         return;
     }

@@ -5,7 +5,7 @@
 
 namespace tactus {
 
-void Match::note(JournalEntry entry) {
+[[gnu::noinline]] void Match::note(JournalEntry entry) {
     entry.step = world().step();
     if (entry.actor_name.empty()) {
         entry.actor_name = roster_.name_in_game(entry.actor);

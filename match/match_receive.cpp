@@ -1,4 +1,5 @@
 // What a match does with a player's packet: check all of it, and only then act on any of it.
+#include <tactus/core/cpu_features.hpp>
 #include <tactus/match/match.hpp>
 
 namespace tactus {
@@ -15,8 +16,8 @@ void Match::prefetch_next_input(Seat seat) {
     session(seat).events().prefetch_waiting();
 }
 
-std::optional<DropReason> Match::receive(Seat seat, const OpenedPacket& packet, const Address& from,
-                                         Instant now) {
+TACTUS_HOT std::optional<DropReason> Match::receive(Seat seat, const OpenedPacket& packet,
+                                                    const Address& from, Instant now) {
     Frames frames;
     if (!frames.read(Side::client, packet.frames)) {
         return DropReason::malformed;
@@ -56,10 +57,10 @@ std::optional<DropReason> Match::receive(Seat seat, const OpenedPacket& packet, 
 /// Bit n of the result is set for the nth of the batch. None if one is out of range.
 std::optional<std::uint32_t> Match::decode_inputs(Seat seat, const InputBatch& batch) {
     std::uint32_t fresh = 0;
-    for (int age = 0; age < batch.count(); ++age) {
+    const std::uint64_t unheard = players_[seat.index].steps_heard.fresh_up_to(batch.newest.number);
+    for (const int age : SetBits{unheard & low_mask(batch.count)}) {
         const Step step = batch.newest - age;
-        if (!inputs_.has_room_for(step, world().step()) ||
-            !players_[seat.index].steps_heard.is_fresh(step.number)) {
+        if (!inputs_.has_room_for(step, world().step())) {
             continue;
         }
         InputBuffer::Entry& entry = inputs_.entry(step, seat);
@@ -111,7 +112,7 @@ void Match::accept_inputs(Seat seat, const InputBatch& batch, std::uint32_t fres
     }
 }
 
-void Match::accept_requests(Seat seat, const Frames& frames, Instant now) {
+[[gnu::noinline]] void Match::accept_requests(Seat seat, const Frames& frames, Instant now) {
     if (frames.close) {
         release(seat, DisconnectReason::left, now);
         return;

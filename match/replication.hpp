@@ -30,7 +30,7 @@ public:
 
     // For the seat after next, and for the next.
     void prefetch_replica(Seat seat) const { prefetch(&replicas_[seat.index], sizeof(Replica)); }
-    void prefetch_blocks(Seat seat) const { replicas_[seat.index].prefetch_blocks(); }
+    void prefetch_blocks(Seat seat) const { replicas_[seat.index].prefetch_blocks(ring_); }
 
     std::optional<Desync> resynchronise(Seat seat, const DesyncReport& report) {
         return replicas_[seat.index].resynchronise(ring_, report);

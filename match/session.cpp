@@ -86,8 +86,8 @@ bool Session::take(MatchServices& services, const OpenedPacket& packet, const Fr
            follow_address(services, frames, from, now);
 }
 
-bool Session::follow_address(MatchServices& services, const Frames& frames, const Address& from,
-                             Instant now) {
+[[gnu::noinline]] bool Session::follow_address(MatchServices& services, const Frames& frames,
+                                               const Address& from, Instant now) {
     if (from == probe_.address && frames.path_response == probe_.challenge) {
         address_ = from;
         probe_ = {};
@@ -126,8 +126,9 @@ std::optional<DisconnectReason> Session::age(Duration elapsed, Duration timeout)
     return {};
 }
 
-void Session::send_housekeeping(MatchServices& services, const ConnectionSettings& settings,
-                                Duration interval, Instant now) {
+[[gnu::noinline]] void Session::send_housekeeping(MatchServices& services,
+                                                  const ConnectionSettings& settings,
+                                                  Duration interval, Instant now) {
     if (state_ == State::closing) {
         send(services, {.close = farewell_}, address_, now);
         state_ = --farewells_left_ > 0 ? State::closing : State::closed;
@@ -157,7 +158,8 @@ ByteWriter Session::begin_snapshot(MatchServices& services, std::size_t bytes, I
     return packet;
 }
 
-void Session::send(MatchServices& services, const Frames& frames, const Address& to, Instant now) {
+[[gnu::noinline]] void Session::send(MatchServices& services, const Frames& frames,
+                                     const Address& to, Instant now) {
     ByteWriter packet = connection_.begin(services.sink.prepare(), now);
     frames.write(Side::server, packet);
     finish(services, packet, to, now);

@@ -197,17 +197,47 @@ Gateway::Outcome Gateway::accept(Caller& caller, Instant now) {
     return {};
 }
 
-Gateway::Place Gateway::place_of(ConnectionId id) const {
-    const auto index = static_cast<int>(id.value >> 8 & 0xffff);
-    const Place place{matches_.at(index), index, seat_at(id.value >> 24 & 0xffff)};
-    return place.hosted != nullptr && place.seat.index < place.hosted->doors.size() ? place
-                                                                                    : Place{};
-}
-
-std::pair<Match*, Seat> Gateway::claimant(const Datagram& datagram) const {
-    const std::optional<ConnectionId> id = Connection::id_in(datagram.bytes);
-    const Place place = id ? place_of(*id) : Place{};
-    return {place.hosted != nullptr ? &place.hosted->match : nullptr, place.seat};
+void Gateway::deliver(HostedMatch& hosted) {
+    Match& match = hosted.match;
+    Letterbox::Letter* const end = hosted.letterbox.end();
+    // A pipeline: a player's state is asked for, then what that state points to, then it is used.
+    // Players send in turn, so after one packet for each seat all are in the cache.
+    int cold_players = match.players_connected();
+    Letterbox::Letter* far = hosted.letterbox.begin();
+    Letterbox::Letter* near = far;
+    const auto look_far = [&] {
+        if (far != end && cold_players-- > 0) {
+            match.prefetch_player(far->seat);
+            far = far->next();
+        }
+    };
+    const auto look_near = [&] {
+        if (near != end) {
+            match.prefetch_next_input(near->seat);
+            near = near->next();
+        }
+    };
+    for (int count = 0; count < 2; ++count) {
+        look_far();
+        look_far();
+        look_near();
+    }
+    for (Letterbox::Letter* letter = hosted.letterbox.begin(); letter != end;
+         letter = letter->next()) {
+        look_far();
+        look_near();
+        prefetch(letter + 8 * cache_line_bytes / sizeof(Letterbox::Letter), 2 * cache_line_bytes);
+        const Session& session = match.session(letter->seat);
+        const ConnectionId id = *Connection::id_in(letter->bytes());
+        const Outcome dropped = session.answers_to(id)
+                                    ? open(match, letter->seat, id,
+                                           {session.address(), letter->bytes()}, letter->arrived_at)
+                                    : DropReason::unknown_connection;
+        if (dropped) {
+            services_.counters.drop(*dropped);
+        }
+    }
+    hosted.letterbox.clear();
 }
 
 Gateway::Outcome Gateway::receive_data(const Datagram& datagram, Instant now) {
@@ -215,16 +245,32 @@ Gateway::Outcome Gateway::receive_data(const Datagram& datagram, Instant now) {
     if (!id) {
         return DropReason::malformed;
     }
-    const Place place = place_of(*id);
-    if (place.hosted == nullptr) {
+    const auto index = static_cast<int>(id->value >> 8 & 0xffff);
+    const Place place{matches_.at(index), index, seat_at(id->value >> 24 & 0xffff)};
+    if (place.hosted != nullptr && place.hosted->letterbox.hold(place.seat, *id, datagram, now))
+        [[likely]] {
+        return {};
+    }
+    if (place.hosted == nullptr || place.seat.index >= place.hosted->doors.size()) {
         return DropReason::unknown_connection;
     }
-    Match& match = place.hosted->match;
-    Session& session = match.session(place.seat);
-    if (!session.answers_to(*id)) [[unlikely]] {
-        return receive_first_data(place, *id, datagram, now);
+    const Session& session = place.hosted->match.session(place.seat);
+    const bool is_known = session.answers_to(*id);
+    if (!is_known && std::ranges::count(place.door().pending, *id, &PendingConnection::id) == 0) {
+        return DropReason::unknown_connection;
     }
+    // Those that came earlier go first.
+    deliver(*place.hosted);
+    const Outcome dropped = session.answers_to(*id)
+                                ? open(place.hosted->match, place.seat, *id, datagram, now)
+                                : receive_first_data(place, *id, datagram, now);
+    place.hosted->letterbox.expect(place.seat, session.connection().id(), session.address());
+    return dropped;
+}
 
+Gateway::Outcome Gateway::open(Match& match, Seat seat, ConnectionId id, const Datagram& datagram,
+                               Instant now) {
+    Session& session = match.session(seat);
     const auto opened = session.connection().open(datagram.bytes);
     if (const auto* reason = std::get_if<DropReason>(&opened)) {
         return *reason;
@@ -232,8 +278,8 @@ Gateway::Outcome Gateway::receive_data(const Datagram& datagram, Instant now) {
     if (!session.allow_packet(match.packet_rate(), now)) {
         return DropReason::rate_limited;
     }
-    session.confirm_id(*id);
-    return match.receive(place.seat, std::get<OpenedPacket>(opened), datagram.from, now);
+    session.confirm_id(id);
+    return match.receive(seat, std::get<OpenedPacket>(opened), datagram.from, now);
 }
 
 Gateway::Outcome Gateway::receive_first_data(const Place& place, ConnectionId id,

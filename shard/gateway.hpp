@@ -31,11 +31,12 @@ public:
     void rekey(const ClusterKey& key) { key_ = key; }
     ForwardingTable& forwardings() { return forwardings_; }
 
-    /// The player whose connection a packet claims to be, unchecked. Null if it names none.
-    std::pair<Match*, Seat> claimant(const Datagram& datagram) const;
-
-    /// A packet that was steered to this shard. One that is dropped is counted.
+    /// A packet that was steered to this shard. One that is dropped is counted. Those of a known
+    /// connection wait in their match's letterbox.
     void receive(const Datagram& datagram, Instant now);
+
+    /// Gives the match all that waits in its letterbox. It must be called before each tick.
+    void deliver(HostedMatch& hosted);
 
 private:
     /// The seat that a Hello or a connection id names.
@@ -57,11 +58,12 @@ private:
 
     using Outcome = std::optional<DropReason>;
 
-    Place place_of(ConnectionId id) const;
     Outcome dispatch(const Datagram& datagram, Instant now);
     Outcome receive_knock(const Datagram& datagram, Instant now);
     Outcome receive_hello(const Datagram& datagram, Instant now);
     Outcome receive_data(const Datagram& datagram, Instant now);
+    static Outcome open(Match& match, Seat seat, ConnectionId id, const Datagram& datagram,
+                        Instant now);
     Outcome receive_first_data(const Place& place, ConnectionId id, const Datagram& datagram,
                                Instant now);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tactus/match/match.hpp>
+#include <tactus/shard/letterbox.hpp>
 
 namespace tactus {
 
@@ -34,8 +35,10 @@ struct Door {
 
 /// Made and destroyed off the shard, so that the shard never allocates.
 struct HostedMatch {
-    explicit HostedMatch(MatchPlan plan) : match(std::move(plan)), doors(match.map().seats()) {}
+    explicit HostedMatch(MatchPlan plan)
+        : letterbox(plan.hosted.map->seats()), match(std::move(plan)), doors(match.map().seats()) {}
 
+    alignas(cache_line_bytes) Letterbox letterbox;
     Match match;
     std::vector<Door> doors;
 };

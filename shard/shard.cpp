@@ -6,7 +6,7 @@ namespace tactus {
 namespace {
 
 /// Bounds on one wake, so that a flood or a busy API cannot starve the ticks.
-constexpr int max_batches_per_wake = 32;
+constexpr std::size_t max_packets_per_wake = 16384;
 constexpr int max_tasks_per_wake = 32;
 
 /// A tick that takes longer is an overrun.
@@ -69,9 +69,13 @@ void Shard::forward(MatchId id, const Farewell& farewell) {
     }
 }
 
-Match* Shard::find(MatchId id) const {
+Match* Shard::find(MatchId id) {
     const std::optional<int> place = matches_.find(id);
-    return place ? &matches_.at(*place)->match : nullptr;
+    if (!place) {
+        return nullptr;
+    }
+    gateway_.deliver(*matches_.at(*place));
+    return &matches_.at(*place)->match;
 }
 
 void Shard::each_match(FunctionRef<void(Match&)> visit) const {
@@ -138,37 +142,21 @@ void Shard::take_stock() {
 
 void Shard::receive(Instant now) {
     gateway_.begin_wake(now);
-    for (int count = 0; count < max_batches_per_wake; ++count) {
+    for (std::size_t count = 0; count < max_packets_per_wake;) {
         const std::span<const Datagram> batch = transport_.receive();
         if (batch.empty()) {
             break;
         }
         metrics_.packets_received.add(batch.size());
-        route_all(batch, now);
-    }
-    exchange_.each_handed_off(index_,
-                              [&](const Datagram& datagram) { gateway_.receive(datagram, now); });
-}
-
-void Shard::route_all(std::span<const Datagram> batch, Instant now) {
-    // A pipeline: a player's state is asked for, then what that state points to, then it is used.
-    constexpr std::ptrdiff_t far = 6;
-    constexpr std::ptrdiff_t near = 3;
-    const auto claimant = [&](std::ptrdiff_t index) {
-        return index >= 0 && index < std::ssize(batch) ? gateway_.claimant(batch[index])
-                                                       : std::pair<Match*, Seat>{};
-    };
-    for (std::ptrdiff_t index = -far; index < std::ssize(batch); ++index) {
-        if (const auto [match, seat] = claimant(index + far); match != nullptr) {
-            match->prefetch_player(seat);
-        }
-        if (const auto [match, seat] = claimant(index + near); match != nullptr) {
-            match->prefetch_next_input(seat);
-        }
-        if (index >= 0) {
+        count += batch.size();
+        for (std::size_t index = 0; index < batch.size(); ++index) {
+            prefetch(batch[std::min(index + 8, batch.size() - 1)].bytes.data(),
+                     2 * cache_line_bytes);
             route(batch[index], now);
         }
     }
+    exchange_.each_handed_off(index_,
+                              [&](const Datagram& datagram) { gateway_.receive(datagram, now); });
 }
 
 void Shard::route(const Datagram& datagram, Instant now) {
@@ -204,8 +192,10 @@ Instant Shard::tick(int place, Instant start) {
     Match& match = matches_.at(place)->match;
     metrics_.tick_lateness.record(start - match.next_tick());
     metrics_.play.running_match.set(match.plan().id.value);
+    gateway_.deliver(*matches_.at(place));
+    const Instant opened = finish_phase(Phase::open, start);
     match.simulate(start);
-    const Instant simulated = finish_phase(Phase::simulate, start);
+    const Instant simulated = finish_phase(Phase::simulate, opened);
     match.capture(simulated);
     const Instant captured = finish_phase(Phase::capture, simulated);
     match.send(captured);

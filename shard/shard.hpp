@@ -16,9 +16,9 @@ struct ShardSettings {
     GatewaySettings gateway;
 };
 
-enum class Phase : std::uint8_t { receive, simulate, capture, send, flush };
-inline constexpr std::array<std::string_view, 5> phase_names{"receive", "simulate", "capture",
-                                                             "send", "flush"};
+enum class Phase : std::uint8_t { receive, open, simulate, capture, send, flush };
+inline constexpr std::array<std::string_view, 6> phase_names{"receive", "open", "simulate",
+                                                             "capture", "send", "flush"};
 
 /// Written by the shard and read by anyone. docs/metrics.md says what each means.
 struct alignas(64) ShardMetrics {
@@ -62,7 +62,8 @@ public:
 
     void rekey(const ClusterKey& key) { gateway_.rekey(key); }
 
-    Match* find(MatchId id) const;
+    /// With all that has arrived for it delivered.
+    Match* find(MatchId id);
     void each_match(FunctionRef<void(Match&)> visit) const;
 
     int index() const { return index_; }
@@ -71,7 +72,7 @@ public:
 
 private:
     void receive(Instant now);
-    void route_all(std::span<const Datagram> batch, Instant now);
+
     void route(const Datagram& datagram, Instant now);
     void run_tasks();
     Instant tick(int place, Instant start);

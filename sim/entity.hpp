@@ -4,6 +4,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include <tactus/core/fixed.hpp>
 #include <tactus/core/ids.hpp>
 
 namespace tactus {
@@ -38,6 +39,9 @@ struct EntityKind {
 
     /// Away from every player it is run once in eight steps, not at each.
     bool dozes = false;
+    /// Seen from above, its hitboxes lie well within this distance of the rewound field that
+    /// `locates()` it. A shot then skips those that are farther from its line. Zero: not known.
+    Fixed reach = 0;
 };
 
 /// Teams are numbered from 1. Zero is no team.

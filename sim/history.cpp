@@ -1,3 +1,4 @@
+#include <tactus/core/cpu_features.hpp>
 #include <tactus/core/prefetch.hpp>
 #include <tactus/sim/history.hpp>
 
@@ -18,7 +19,7 @@ std::size_t History::entry_of(Step step) const {
     return static_cast<std::size_t>(std::clamp(step, oldest, newest_).number % capacity_);
 }
 
-void History::record(const World& world) {
+TACTUS_HOT void History::record(const World& world) {
     held_ = world.step() == newest_ + 1 ? std::min(held_ + 1, capacity_) : 1;
     newest_ = world.step();
     const std::size_t entry = entry_of(newest_);
@@ -27,14 +28,11 @@ void History::record(const World& world) {
         const Columns columns = pool.kind->rewound();
         const std::uint64_t alive = world.alive()[block];
         alive_[entry * map_->blocks() + block] = alive;
-        Code* cell = codes_.data() + entry * codes_per_step_ + block_offsets_[block];
-        // These rows were last touched three seconds ago. Ask for the next block's meanwhile.
-        const std::size_t width = std::bit_width(alive) * columns.size();
-        prefetch(cell + width, width * sizeof(Code));
-        for (const Column& column : columns) {
-            column.read_many(world.stored(block * block_slots), pool.stride, alive, cell++,
-                             columns.size());
-        }
+        Code* rows = codes_.data() + entry * codes_per_step_ + block_offsets_[block];
+        const auto count = static_cast<int>(std::bit_width(alive));
+        read_rows(columns, world.stored(block * block_slots), pool.stride, count, rows);
+        // The next step's rows were last touched three seconds ago.
+        prefetch(rows + codes_per_step_, count * columns.size() * sizeof(Code));
     }
 }
 
@@ -89,6 +87,41 @@ void History::restore(const World& world, ByteReader& in) {
 
 std::uint64_t History::candidates(int block, const View& view) const {
     return alive_[entry_of(view.shown()) * map_->blocks() + block];
+}
+
+std::uint64_t History::near_ray(int block, const View& view, const Ray& ray) const {
+    const Kind& kind = *map_->pool_of_block(block).kind;
+    const std::optional<std::size_t> position = kind.rewound_position();
+    if (kind.declaration().reach == 0 || !position || view.fraction > fraction_parts) {
+        return candidates(block, view);
+    }
+    const std::array entries{entry_of(view.from), entry_of(view.to)};
+    const auto rows_at = [&](std::size_t entry) {
+        return codes_.data() + entry * codes_per_step_ + block_offsets_[block] + *position;
+    };
+    const Code* from = rows_at(entries[0]);
+    const Code* to = rows_at(entries[1]);
+    const std::size_t width = kind.rewound().size();
+    const std::int64_t unit = std::int64_t{1} << kind.rewound()[*position].shift();
+
+    // From above, the ray is a line. An entity is shown in one of its two states, or between them.
+    const auto off_line = [&](const Code* place) {
+        return ((place[0] * unit - ray.origin.x.raw()) * ray.direction.z.raw() -
+                (place[2] * unit - ray.origin.z.raw()) * ray.direction.x.raw()) /
+               Fixed::one;
+    };
+    const std::int64_t reach = kind.declaration().reach.raw();
+
+    const std::uint64_t in_both =
+        alive_[entries[0] * map_->blocks() + block] & alive_[entries[1] * map_->blocks() + block];
+    std::uint64_t far = 0;
+    for (const int index : SetBits{in_both}) {
+        const std::int64_t first = off_line(from + index * width);
+        const std::int64_t last = off_line(to + index * width);
+        far |= std::uint64_t{std::min(first, last) > reach || std::max(first, last) < -reach}
+               << index;
+    }
+    return candidates(block, view) & ~far;
 }
 
 const Code* History::row_at(std::size_t entry, int slot) const {

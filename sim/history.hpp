@@ -14,6 +14,7 @@ public:
 
     /// Steps that it does not hold count as the nearest that it does.
     std::uint64_t candidates(int block, const View& view) const override;
+    std::uint64_t near_ray(int block, const View& view, const Ray& ray) const override;
     bool sample(int slot, const View& view, std::uint8_t* stored) const override;
 
     /// Up to `steps` of the newest, if they end at `newest`.

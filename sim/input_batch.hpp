@@ -20,7 +20,17 @@ inline std::size_t encoded_input_bytes(const MessageType& type) {
 EncodedInput encode_input(const MessageType& type, Step step, const void* input, const View& view);
 
 /// False if a value is outside its declared range.
-bool decode_input(const MessageType& type, Step step, Bytes encoded, void* input, View& view);
+inline bool decode_input(const MessageType& type, Step step, Bytes encoded, void* input,
+                         View& view) {
+    ByteReader in(encoded);
+    const std::uint32_t packed = in.u32();
+    view.from = step - (packed & max_view_age);
+    view.to = view.from + (packed >> 10 & max_view_age);
+    view.fraction = static_cast<std::uint16_t>(packed >> 20);
+    view.rejected = false;
+    type.decode(in, input);
+    return in.ok() && view.to <= step;
+}
 
 struct InputBatch {
     static constexpr std::size_t max_inputs = 12;
@@ -29,7 +39,7 @@ struct InputBatch {
     std::size_t input_bytes = 0;
     Bytes inputs;
 
-    int count() const { return static_cast<int>(inputs.size() / input_bytes); }
+    int count = 0;
 
     /// The input for step `newest - age`.
     Bytes at(int age) const { return inputs.subspan(age * input_bytes, input_bytes); }
@@ -37,7 +47,16 @@ struct InputBatch {
     /// The caller appends the encoded inputs.
     static void begin(Step newest, ByteWriter& out) { out.u16(newest.number); }
 
-    static std::optional<InputBatch> read(const MessageType& type, Bytes bytes, Step near);
+    static std::optional<InputBatch> read(const MessageType& type, Bytes bytes, Step near) {
+        ByteReader in(bytes);
+        const Step newest{static_cast<std::int64_t>(expand_low_bits(in.u16(), 16, near.number))};
+        const std::size_t each = encoded_input_bytes(type);
+        const std::size_t count = in.rest().size() / each;
+        if (count == 0 || count > max_inputs || count * each != in.rest().size()) {
+            return {};
+        }
+        return InputBatch{newest, each, in.rest(), static_cast<int>(count)};
+    }
 };
 
 }  // namespace tactus

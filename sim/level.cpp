@@ -1,12 +1,15 @@
 #include <algorithm>
 #include <numeric>
 
+#include <tactus/core/cpu_features.hpp>
 #include <tactus/sim/level.hpp>
 
 namespace tactus {
 namespace {
 
 constexpr int finest_cell_shift = Fixed::fraction_bits + 2;  // 4 m
+/// More than a walking body and its step.
+constexpr Fixed solid_overhang = 2.25;
 constexpr std::size_t max_cells = 1 << 18;
 constexpr std::size_t max_cell_entries = 1 << 21;
 
@@ -17,6 +20,15 @@ Box enclosing(const Box& a, const Box& b) {
         both.max[axis] = std::max(a.max[axis], b.max[axis]);
     }
     return both;
+}
+
+/// As Box::overlaps, without branches, which a crowd of players would make unpredictable.
+bool overlap(const Box& a, const Box& b) {
+    const auto gap = [&](Fixed Vec3::* axis) {
+        return ((a.min.*axis).raw() - (b.max.*axis).raw()) &
+               ((b.min.*axis).raw() - (a.max.*axis).raw());
+    };
+    return (gap(&Vec3::x) & gap(&Vec3::y) & gap(&Vec3::z)) < 0;
 }
 
 /// How much of `distance` along `Axis` the box can go before it meets the solid.
@@ -42,6 +54,12 @@ Surface left_to_right(Surface surface) {
         std::swap(surface.from.z, surface.to.z);
     }
     return surface;
+}
+
+/// Where the low corner of a box of that size must be to reach into `bounds`.
+Box reaching(Box bounds, Fixed size) {
+    bounds.min -= Vec3{size, size, size};
+    return bounds;
 }
 
 Box bounds_of(const Box& solid) {
@@ -123,25 +141,38 @@ void Level::each_cell(const Box& region, Visit visit) const {
 
 template <class Item, class Visit>
 void Level::each_near(const CellLists<Item>& lists, const Box& region, Visit visit) const {
-    each_cell(region, [&](int cell) {
+    const auto visit_cell = [&](int cell) {
         for (std::uint32_t index = lists.starts[cell]; index < lists.starts[cell + 1]; ++index) {
             visit(lists.items[index]);
         }
-    });
+    };
+    const Vec3 size = region.max - region.min;
+    if (std::max({size.x, size.y, size.z}) <= lists.overhang &&
+        std::min({size.x, size.y, size.z}) >= 0) [[likely]] {
+        const Cell cell = cell_of(region.min);
+        visit_cell((cell[2] * cell_counts_[1] + cell[1]) * cell_counts_[0] + cell[0]);
+        return;
+    }
+    const auto uncovered = [&](Fixed Vec3::* axis) {
+        return std::max(region.min.*axis, region.max.*axis - lists.overhang);
+    };
+    each_cell({region.min, {uncovered(&Vec3::x), uncovered(&Vec3::y), uncovered(&Vec3::z)}},
+              visit_cell);
 }
 
 template <class Item>
-Level::CellLists<Item> Level::list_by_cell(const std::vector<Item>& items,
-                                           std::size_t cells) const {
-    CellLists<Item> lists;
+Level::CellLists<Item> Level::list_by_cell(const std::vector<Item>& items, std::size_t cells,
+                                           Fixed overhang) const {
+    CellLists<Item> lists{overhang};
     lists.starts.assign(cells + 1, 0);
     for (const Item& item : items) {
-        each_cell(bounds_of(item), [&](int cell) { ++lists.starts[cell]; });
+        each_cell(reaching(bounds_of(item), overhang), [&](int cell) { ++lists.starts[cell]; });
     }
     std::partial_sum(lists.starts.begin(), lists.starts.end(), lists.starts.begin());
     lists.items.resize(lists.starts.back());
     for (const Item& item : items) {
-        each_cell(bounds_of(item), [&](int cell) { lists.items[--lists.starts[cell]] = item; });
+        each_cell(reaching(bounds_of(item), overhang),
+                  [&](int cell) { lists.items[--lists.starts[cell]] = item; });
     }
     return lists;
 }
@@ -161,7 +192,7 @@ void Level::build_grid() {
         cells = cells_between({1, 1, 1}, cell_counts_);
         std::size_t entries = 0;
         const auto count_entries = [&](const auto& item) {
-            const Box box = bounds_of(item);
+            const Box box = reaching(bounds_of(item), solid_overhang);
             entries += cells_between(cell_of(box.min), cell_of(box.max));
         };
         std::ranges::for_each(source_.solids, count_entries);
@@ -171,13 +202,13 @@ void Level::build_grid() {
         }
     }
 
-    cell_solids_ = list_by_cell(source_.solids, cells);
+    cell_solids_ = list_by_cell(source_.solids, cells, solid_overhang);
     if (!source_.surfaces.empty()) {
-        cell_surfaces_ = list_by_cell(source_.surfaces, cells);
+        cell_surfaces_ = list_by_cell(source_.surfaces, cells, 0);
     }
 }
 
-Movement Level::move_among_solids(const Box& box, Vec3 displacement) const {
+TACTUS_HOT Movement Level::move_among_solids(const Box& box, Vec3 displacement) const {
     const Box swept = box.swept_by(displacement);
     Movement movement{.travelled = displacement};
 
@@ -185,9 +216,8 @@ Movement Level::move_among_solids(const Box& box, Vec3 displacement) const {
     std::array<const Box*, 32> obstacles;
     std::size_t count = 0;
     each_near(cell_solids_, swept, [&](const Box& solid) {
-        if (swept.overlaps(solid) && count++ < obstacles.size()) {
-            obstacles[count - 1] = &solid;
-        }
+        obstacles[count % obstacles.size()] = &solid;
+        count += overlap(swept, solid) ? 1 : 0;
     });
 
     Box moved = box;
@@ -196,7 +226,7 @@ Movement Level::move_among_solids(const Box& box, Vec3 displacement) const {
         const auto stop_at = [&](const Box& solid) {
             distance = room_before<Axis>(solid, moved, distance);
         };
-        if (count > obstacles.size()) {
+        if (count >= obstacles.size()) {
             each_near(cell_solids_, swept, stop_at);
         } else {
             for (std::size_t index = 0; index < count; ++index) {
@@ -300,7 +330,7 @@ Fixed Level::descent(const Box& box, Fixed distance) const {
     return steepest;
 }
 
-Fixed Level::clear_distance(const Ray& ray) const {
+TACTUS_HOT Fixed Level::clear_distance(const Ray& ray) const {
     // Walk the ray a cell's length at a time, and stop once the nearest hit is behind us.
     const std::int64_t stride = std::int64_t{1} << cell_shift_;
     const Vec3 rounding{0.01, 0.01, 0.01};
@@ -310,7 +340,7 @@ Fixed Level::clear_distance(const Ray& ray) const {
         const Vec3 to = ray.at(Fixed::from_raw(std::min(start + stride, clear.range.raw())));
         const Box stretch = Box::around(from, rounding).swept_by(to - from);
         each_near(cell_solids_, stretch, [&](const Box& solid) {
-            if (stretch.overlaps(solid)) {
+            if (overlap(stretch, solid)) {
                 clear.range = distance_to_box(clear, solid).value_or(clear.range);
             }
         });

@@ -92,6 +92,9 @@ private:
     /// The items of cell i are items[starts[i] .. starts[i + 1]).
     template <class Item>
     struct CellLists {
+        /// A cell also lists what lies this far beyond its high sides, so that all that a smaller
+        /// box can meet is in the cell of its low corner.
+        Fixed overhang;
         std::vector<std::uint32_t> starts;
         std::vector<Item> items;
     };
@@ -112,7 +115,8 @@ private:
     void each_cell(const Box& region, Visit visit) const;
 
     template <class Item>
-    CellLists<Item> list_by_cell(const std::vector<Item>& items, std::size_t cells) const;
+    CellLists<Item> list_by_cell(const std::vector<Item>& items, std::size_t cells,
+                                 Fixed overhang) const;
 
     /// Visits each item that overlaps or touches the region, perhaps more than once.
     template <class Item, class Visit>

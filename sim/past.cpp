@@ -42,11 +42,12 @@ void Hindsight::visit_slot(const Kind& kind, int slot, Visit visit) const {
     }
 }
 
-void Hindsight::each(const Pool& pool, Visit visit) const {
+void Hindsight::each(const Pool& pool, const Ray* ray, Visit visit) const {
     const bool present = is_seen_in_the_present(*pool.kind);
     for (int block = pool.first_block; block < pool.end_block; ++block) {
-        const std::uint64_t slots =
-            present ? world_.alive()[block] : past_.candidates(block, view_);
+        const std::uint64_t slots = present          ? world_.alive()[block]
+                                    : ray != nullptr ? past_.near_ray(block, view_, *ray)
+                                                     : past_.candidates(block, view_);
         for (const int index : SetBits{slots}) {
             visit_slot(*pool.kind, block * block_slots + index, visit);
         }
@@ -72,7 +73,7 @@ Impact Hindsight::raycast(const Ray& ray) const {
         if (!pool.kind->has_hitboxes()) {
             continue;
         }
-        each(pool, [&](EntityId id, const std::uint8_t* stored) {
+        each(pool, &clear, [&](EntityId id, const std::uint8_t* stored) {
             const bool own = id && world_.header_of(id.slot).owner == seat_;
             if (!own && hit_test(clear, pool.kind->hitboxes(stored), impact)) {
                 impact.entity = id;

@@ -15,6 +15,11 @@ public:
     /// The slots of a block that may have held an entity in the view.
     virtual std::uint64_t candidates(int block, const View& view) const = 0;
 
+    /// Those of them that the ray may hit.
+    virtual std::uint64_t near_ray(int block, const View& view, const Ray& /*ray*/) const {
+        return candidates(block, view);
+    }
+
     /// Writes the entity's generation, teleports and rewound fields over `stored`. False if the
     /// slot was empty in the view.
     virtual bool sample(int slot, const View& view, std::uint8_t* stored) const = 0;
@@ -42,7 +47,7 @@ public:
         : world_(world), past_(past), seat_(seat), view_(view) {}
 
     /// Visits the entities of a kind as they were seen. The id is as in Impact.
-    void each(const Pool& pool, Visit visit) const;
+    void each(const Pool& pool, Visit visit) const { each(pool, nullptr, visit); }
 
     /// Visits one entity, if it was seen and has not been destroyed or teleported since.
     void find(EntityId id, Visit visit) const;
@@ -51,6 +56,8 @@ public:
     Impact raycast(const Ray& ray) const;
 
 private:
+    /// With a ray, it may leave out those that are far from it.
+    void each(const Pool& pool, const Ray* ray, Visit visit) const;
     void visit_slot(const Kind& kind, int slot, Visit visit) const;
 
     const World& world_;

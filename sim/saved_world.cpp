@@ -6,10 +6,6 @@
 namespace tactus {
 namespace {
 
-std::size_t bytes_in(Scalar scalar) {
-    return scalar <= Scalar::i8 ? 1 : scalar <= Scalar::i16 ? 2 : 4;
-}
-
 /// Calls `visit(name, value)` for what a map must share with the one that a world was saved on.
 template <class Visit>
 void each_dimension(const Map& map, Visit visit) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <tactus/core/cpu_features.hpp>
 #include <tactus/games/arena/arena.hpp>
 
 namespace tactus::arena {
@@ -8,9 +9,8 @@ namespace {
 constexpr Fixed terminal_speed = 60;
 constexpr Vec3 pickup_reach{0.6, 0.6, 0.6};
 
-void move(const Play<Arena>& play, Player& player, const Input& input) {
+void move(const Play<Arena>& play, Fixed dt, Player& player, const Input& input) {
     const Rules& rules = play.rules();
-    const Fixed dt = play.dt();
     const Vec3 ahead{sin(input.yaw), 0, cos(input.yaw)};
     const Vec3 right{ahead.z, 0, -ahead.x};
     const Vec3 wish =
@@ -26,16 +26,17 @@ void move(const Play<Arena>& play, Player& player, const Input& input) {
 
     const Movement movement = play.level().move(player.bounds(), player.velocity * dt);
     player.grounded = movement.landed;
-    for (int axis = 0; axis < 3; ++axis) {
-        const Fixed moved = player.position[axis] + movement.travelled[axis];
-        player.position[axis] = std::clamp<Fixed>(moved, -extent, extent);
-        if (movement.blocked[axis]) {
-            player.velocity[axis] = 0;
-        }
-    }
+    const auto go = [&](Fixed Vec3::* axis, bool blocked) {
+        player.position.*axis =
+            std::clamp<Fixed>(player.position.*axis + movement.travelled.*axis, -extent, extent);
+        player.velocity.*axis = blocked ? Fixed{} : player.velocity.*axis;
+    };
+    go(&Vec3::x, movement.blocked[0]);
+    go(&Vec3::y, movement.blocked[1]);
+    go(&Vec3::z, movement.blocked[2]);
 }
 
-void fire(const Play<Arena>& play, const Entity<Player>& player) {
+[[gnu::noinline]] void fire(const Play<Arena>& play, const Entity<Player>& player) {
     if (player->ammo == 0 || play.now() < player->ready_at) {
         return;
     }
@@ -151,28 +152,23 @@ bool resupply(const Rules& rules, Player& player, Supply supply) {
                                     : top_up(player.ammo, rules.pickup_ammo, rules.max_ammo);
 }
 
-void offer(const Referee<Arena>& referee, const Entity<Pickup>& pickup) {
-    pickup->available = referee.now() >= pickup->back_at;
-    if (!pickup->available) {
-        return;
-    }
-    const Box reach = Box::around(pickup->position, pickup_reach);
-    for (const Entity<Player> player : referee.each<Player>()) {
-        if (reach.overlaps(player->bounds()) && player->alive &&
+void offer_pickups(const Referee<Arena>& referee, const Entity<Player>& player) {
+    for (const Entity<Pickup> pickup : referee.each<Pickup>()) {
+        if (pickup->available &&
+            Box::around(pickup->position, pickup_reach).overlaps(player->bounds()) &&
             resupply(referee.rules(), *player, pickup->supply)) {
             pickup->available = false;
             pickup->back_at = referee.after(referee.rules().pickup_respawn_s);
             const PickedUp taken{player.id(), pickup.id()};
             referee.emit(taken, To::seat(player.owner()));
             referee.record(taken, {.actor = player.owner(), .position = pickup->position});
-            return;
         }
     }
 }
 
 }  // namespace
 
-std::optional<Problem> Arena::load(const Level& level, const Rules&) {
+std::optional<Problem> Arena::load(const Level& level, const Rules&, Assets& assets) {
     if (level.markers("spawn").empty()) {
         return Problem{"arena needs somewhere to put players; add a marker of type \"spawn\""};
     }
@@ -186,6 +182,11 @@ std::optional<Problem> Arena::load(const Level& level, const Rules&) {
             return Problem{"a \"" + marker.type +
                            "\" marker is over 250 m from the origin, where "
                            "arena's players cannot go; move it closer"};
+        }
+    }
+    for (const Marker& marker : level.markers()) {
+        if (marker.type != "spawn") {
+            assets.near_pickups.mark(marker.position, pickup_reach.x + half_width);
         }
     }
     for (const Marker& spawn : level.markers("spawn")) {
@@ -226,7 +227,8 @@ void Arena::leave(const Referee<Arena>& referee, Seat seat) {
     }
 }
 
-void Arena::simulate(const Play<Arena>& play) {
+TACTUS_HOT void Arena::simulate(const Play<Arena>& play) {
+    const Fixed dt = play.dt();
     for (const Entity<Player> player : play.each<Player>()) {
         if (!player->alive) {
             continue;
@@ -237,7 +239,7 @@ void Arena::simulate(const Play<Arena>& play) {
         if (input.fire) {
             fire(play, player);
         }
-        move(play, *player, input);
+        move(play, dt, *player, input);
     }
 }
 
@@ -261,7 +263,13 @@ void Arena::decide(const Referee<Arena>& referee) {
 /// Pickups come back and the clock runs, whether or not anyone is there.
 void Arena::coast(const Referee<Arena>& referee) {
     for (const Entity<Pickup> pickup : referee.each<Pickup>()) {
-        offer(referee, pickup);
+        pickup->available = referee.now() >= pickup->back_at;
+    }
+    const Footprints& near_pickups = referee.assets().near_pickups;
+    for (const Entity<Player> player : referee.each<Player>()) {
+        if (near_pickups.covers(player->position) && player->alive) {
+            offer_pickups(referee, player);
+        }
     }
     if (const Entity<Round> round = referee.only<Round>();
         round && round->started && referee.now() >= round->ends_at && !referee.finished()) {

@@ -5,6 +5,30 @@
 
 namespace tactus::arena {
 
+/// Which square metres of the ground have something on them. The plan wraps round, so it may say
+/// yes wrongly, but never no.
+class Footprints {
+public:
+    void mark(Vec3 centre, Fixed half_size) {
+        for (int z = metre_of(centre.z - half_size); z <= metre_of(centre.z + half_size); ++z) {
+            for (int x = metre_of(centre.x - half_size); x <= metre_of(centre.x + half_size); ++x) {
+                rows_[z & 63] |= bit_at(x & 63);
+            }
+        }
+    }
+
+    bool covers(Vec3 place) const {
+        return (rows_[metre_of(place.z) & 63] & bit_at(metre_of(place.x) & 63)) != 0;
+    }
+
+private:
+    static int metre_of(Fixed along) {
+        return static_cast<int>(along.raw() >> Fixed::fraction_bits);
+    }
+
+    std::array<std::uint64_t, 64> rows_{};
+};
+
 struct Arena {
     static constexpr std::string_view name = "arena";
     static constexpr int version = 1;
@@ -16,7 +40,11 @@ struct Arena {
     using Instructions = Types<SetTimeLeft>;
     using Outcome = arena::Outcome;
 
-    static std::optional<Problem> load(const Level& level, const Rules& rules);
+    struct Assets {
+        Footprints near_pickups;  ///< Where a player could be within reach of one.
+    };
+
+    static std::optional<Problem> load(const Level& level, const Rules& rules, Assets& assets);
     static void start(const Referee<Arena>& referee);
     static void join(const Referee<Arena>& referee, Seat seat, const PlayerInfo& info);
     static void leave(const Referee<Arena>& referee, Seat seat);

@@ -84,7 +84,8 @@ struct Player {
                                      .per_seat = 1,
                                      .predicted = Predicted::by_owner,
                                      .priority = 8,
-                                     .fogged = true};
+                                     .fogged = true,
+                                     .reach = 0.55};
 
     Vec3 position;  ///< Of the feet.
     Angle yaw;

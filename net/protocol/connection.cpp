@@ -37,13 +37,6 @@ void Connection::start(Side side, const SessionKeys& keys, ConnectionId id, Inst
     opening_.set_key(keys.cipher, client ? keys.server_to_client : keys.client_to_server);
 }
 
-std::optional<ConnectionId> Connection::id_in(Bytes packet) {
-    if (packet.size() < 1 + sizeof(ConnectionId)) {
-        return {};
-    }
-    return load<ConnectionId>(packet.data() + 1);
-}
-
 std::variant<OpenedPacket, DropReason> Connection::open(MutableBytes packet) const {
     const std::size_t header = header_bytes(side_ == Side::client ? Side::server : Side::client);
     if (packet.size() < header + tag_bytes) {

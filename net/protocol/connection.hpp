@@ -40,7 +40,12 @@ public:
                std::uint64_t first_number = 0);
 
     /// The id in a client's data packet.
-    static std::optional<ConnectionId> id_in(Bytes packet);
+    static std::optional<ConnectionId> id_in(Bytes packet) {
+        if (packet.size() < 1 + sizeof(ConnectionId)) {
+            return {};
+        }
+        return load<ConnectionId>(packet.data() + 1);
+    }
 
     ConnectionId id() const { return id_; }
     void set_id(ConnectionId id) { id_ = id; }

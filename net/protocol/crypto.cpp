@@ -88,6 +88,13 @@ bool is_available(Cipher cipher) {
            (cipher == Cipher::aes_gcm && crypto_aead_aes256gcm_is_available() == 1);
 }
 
+#ifdef TACTUS_HAS_IPSEC_MB
+const bool Aead::has_far_powers = (__builtin_cpu_init(), __builtin_cpu_supports("avx512f") &&
+                                                             __builtin_cpu_supports("vpclmulqdq"));
+#else
+const bool Aead::has_far_powers = false;
+#endif
+
 void Aead::set_key(Cipher cipher, const Key& key, [[maybe_unused]] Library library) {
     require(is_available(cipher), "the cipher is available");
     if (cipher == Cipher::chacha_poly) {

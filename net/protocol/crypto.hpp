@@ -61,16 +61,21 @@ public:
 
     /// The round keys, and the powers of the hash key that a text of about this size needs.
     void prefetch_for(std::size_t text_bytes) const {
-        constexpr std::size_t round_key_bytes = 240;
-        const std::size_t powers =
-            std::min(text_bytes + cache_line_bytes, state_.size() - round_key_bytes);
-        prefetch(state_.data(), round_key_bytes);
-        prefetch(state_.data() + state_.size() - powers, powers);
+        constexpr std::size_t near_bytes = 6 * cache_line_bytes;
+        prefetch(state_.data(), near_bytes);
         prefetch(&engine_);
+        if (has_far_powers) {
+            const std::size_t far =
+                std::min(text_bytes + cache_line_bytes, state_.size() - near_bytes);
+            prefetch(state_.data() + state_.size() - far, far);
+        }
     }
 
 private:
     enum class Engine : std::uint8_t { chacha_poly, sodium_aes, ipsec_aes };
+
+    /// With AVX-512 the library keeps 48 powers, the lowest last. Otherwise it keeps 8.
+    static const bool has_far_powers;
 
     /// The expanded key, in whichever form the engine wants.
     alignas(64) std::array<std::uint8_t, 1024> state_;

@@ -28,6 +28,14 @@ public:
         return number >= end_ || (end_ - number <= span && !contains(number));
     }
 
+    /// Bit n is set if `newest - n` is fresh.
+    std::uint64_t fresh_up_to(std::uint64_t newest) const {
+        if (newest >= end_) {
+            return newest + 1 - end_ < span ? ~(bits_ << (newest + 1 - end_)) : ~std::uint64_t{0};
+        }
+        return end_ - newest <= span ? ~bits_ >> (end_ - 1 - newest) : 0;
+    }
+
     /// Marks `newest`, and the numbers before it as the higher bits of `marks` say.
     void add(std::uint64_t newest, std::uint64_t marks = 1) {
         if (newest >= end_) {

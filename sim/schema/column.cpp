@@ -5,6 +5,17 @@
 namespace tactus {
 namespace {
 
+/// Calls `visit` with a value of the type that a scalar is stored as. A float counts as its bits.
+auto with_type_of(Scalar scalar, auto visit) {
+    switch (scalar) {
+        case Scalar::u8: return visit(std::uint8_t{});
+        case Scalar::i8: return visit(std::int8_t{});
+        case Scalar::u16: return visit(std::uint16_t{});
+        case Scalar::i16: return visit(std::int16_t{});
+        default: return visit(std::int32_t{});
+    }
+}
+
 std::int32_t stored_bound(double value) {
     return static_cast<std::int32_t>(std::clamp<double>(std::round(value), INT32_MIN, INT32_MAX));
 }
@@ -42,33 +53,39 @@ Column::Column(const Lane& lane, int lane_index, Precision precision)
         }
         lowest_code_ = code_of(low_);
         highest_code_ = code_of(high_);
+        const auto spans = [&]<class Stored>(Stored) {
+            return low_ == std::numeric_limits<Stored>::min() &&
+                   high_ == std::numeric_limits<Stored>::max();
+        };
+        is_verbatim_ =
+            shift_ == 0 && (lane.meaning == Meaning::boolean || with_type_of(scalar_, spans));
     }
     const auto span = static_cast<std::uint32_t>(std::int64_t{highest_code_} - lowest_code_);
     code_bits_ = static_cast<std::uint8_t>(std::bit_width(span));
 }
 
-void Column::read_many(const std::uint8_t* objects, std::size_t object_size, std::uint64_t mask,
-                       Code* rows, std::size_t row_size) const {
-    // A copy, so that the compiler knows the stores cannot change it, and one loop for each type.
+void Column::read_many(const std::uint8_t* objects, std::size_t object_size, int count, Code* rows,
+                       std::size_t row_size) const {
+    // A copy, so that the compiler knows the stores cannot change it, and one loop for each case.
     const Column column = *this;
-    const auto read_all = [&]<class Stored>(Stored) {
-        for (const int index : SetBits{mask}) {
-            const auto stored = load<Stored>(objects + index * object_size + column.offset_);
-            if constexpr (std::is_same_v<Stored, float>) {
-                rows[index * row_size] = code_of_real(stored);
-            } else {
-                rows[index * row_size] = column.code_of(stored);
-            }
+    const auto read_all = [&](auto code_at) {
+        const std::uint8_t* from = objects + column.offset_;
+#pragma GCC unroll 4
+        for (int index = 0; index < count; ++index, from += object_size, rows += row_size) {
+            *rows = code_at(from);
         }
     };
-    switch (scalar_) {
-        case Scalar::u8: read_all(std::uint8_t{}); break;
-        case Scalar::i8: read_all(std::int8_t{}); break;
-        case Scalar::u16: read_all(std::uint16_t{}); break;
-        case Scalar::i16: read_all(std::int16_t{}); break;
-        case Scalar::i32: read_all(std::int32_t{}); break;
-        case Scalar::f32: read_all(float{}); break;
+    if (scalar_ == Scalar::f32) {
+        read_all([&](const std::uint8_t* at) { return code_of_real(load<float>(at)); });
+        return;
     }
+    with_type_of(scalar_, [&]<class Stored>(Stored) {
+        if (is_verbatim_) {
+            read_all([](const std::uint8_t* at) -> Code { return load<Stored>(at); });
+        } else {
+            read_all([&](const std::uint8_t* at) { return column.code_of(load<Stored>(at)); });
+        }
+    });
 }
 
 void Column::write_blend(std::uint8_t* object, Code from, Code to, int fraction) const {

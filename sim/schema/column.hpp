@@ -49,9 +49,9 @@ public:
         return code_of(load_scalar(scalar_, object + offset_));
     }
 
-    /// `read` for each object in `mask`, into the same place of consecutive rows.
-    void read_many(const std::uint8_t* objects, std::size_t object_size, std::uint64_t mask,
-                   Code* rows, std::size_t row_size) const;
+    /// `read` for `count` consecutive objects, into the same place of consecutive rows.
+    void read_many(const std::uint8_t* objects, std::size_t object_size, int count, Code* rows,
+                   std::size_t row_size) const;
 
     /// Any code is safe: the stored value is clamped to the range.
     void write(std::uint8_t* object, Code code) const {
@@ -60,6 +60,13 @@ public:
         } else {
             write_stored(object, std::int64_t{code} << shift_);
         }
+    }
+
+    /// As `write` and `accepts` together, for a column that is not of floats.
+    bool write_above_lowest(std::uint8_t* object, std::uint32_t above_lowest) const {
+        const std::int64_t code = std::int64_t{lowest_code_} + above_lowest;
+        write_stored(object, code << shift_);
+        return code <= highest_code_;
     }
 
     /// Writes the value `fraction` of the way between two codes. A column that does not blend
@@ -74,6 +81,9 @@ public:
     bool accepts(Code code) const;
 
     Code lowest_code() const { return lowest_code_; }
+    /// Low bits of the stored value that a code lacks, and high bits of a code that an angle does.
+    int shift() const { return shift_; }
+    int unused_bits() const { return wrap_shift_; }
     int code_bits() const { return code_bits_; }
     int lane() const { return lane_; }
     bool blends() const { return blend_ != Blend::none; }
@@ -104,6 +114,7 @@ private:
     std::uint8_t wrap_shift_ = 0;  ///< High bits that an angle's code does not have.
     std::uint8_t code_bits_ = 32;
     bool rewound_;
+    bool is_verbatim_ = false;  ///< Its code is what is stored: nothing to clamp or round.
     std::uint16_t lane_;
     std::int32_t low_ = 0;  ///< The range as stored.
     std::int32_t high_ = 0;
@@ -120,6 +131,14 @@ using Columns = std::span<const Column>;
 inline void read_row(Columns columns, const std::uint8_t* object, Code* row) {
     for (const Column& column : columns) {
         *row++ = column.read(object);
+    }
+}
+
+/// `read_row` for `count` consecutive objects.
+inline void read_rows(Columns columns, const std::uint8_t* objects, std::size_t object_size,
+                      int count, Code* rows) {
+    for (const Column& column : columns) {
+        column.read_many(objects, object_size, count, rows++, columns.size());
     }
 }
 

@@ -69,6 +69,15 @@ Kind::Kind(const EntityKind& declaration, const Layout& state, HitboxFunction sh
     }
     std::ranges::copy_if(projection(Detail::everyone).columns, std::back_inserter(rewound_),
                          &Column::rewound);
+    for (std::size_t index = 0; index < rewound_.size(); ++index) {
+        if (layout_.lanes[rewound_[index].lane()].locates) {
+            rewound_position_ = index;
+        }
+    }
+    if (declaration.reach != 0 && (declaration.reach < 0 || !rewound_position_)) {
+        bad_declaration(state.name,
+                        "its reach must be positive, from a rewound field that locates() it");
+    }
     if (std::ranges::none_of(state.lanes, &Lane::rewound)) {
         rewound_.clear();
         if (has_hitboxes()) {
@@ -116,6 +125,7 @@ Projection Kind::project(Detail detail) const {
                 lane.blend != Blend::none && !is_exact(detail) && !is_private(detail);
             (moving ? projection.moving : projection.steady)
                 .push_back(static_cast<std::uint16_t>(projection.columns.size()));
+            projection.steady_masks.push_back(moving ? 0 : -1);
             const Column& column = projection.columns.emplace_back(lane, int(index), precision);
             projection.defaults.push_back(column.read(layout_.defaults.data()));
         }

@@ -34,6 +34,7 @@ struct Projection {
     std::vector<Column> columns;
     std::vector<std::uint16_t> moving;  ///< Expected to change each tick, so always in a record.
     std::vector<std::uint16_t> steady;  ///< In a record only when changed.
+    std::vector<Code> steady_masks;     ///< By column: all ones if it is steady, and else zero.
     std::vector<Code> defaults;         ///< The baseline of an entity that the client lacks.
 };
 
@@ -67,6 +68,9 @@ public:
     /// The coarse columns that history keeps; none if no field is rewound.
     Columns rewound() const { return rewound_; }
 
+    /// Where in those the position is, if it is among them.
+    std::optional<std::size_t> rewound_position() const { return rewound_position_; }
+
     bool has_position() const { return position_offset_.has_value(); }
 
     /// Of a stored entity, whose kind must have one.
@@ -99,6 +103,7 @@ private:
     std::array<Projection, detail_count> projections_;
     std::array<std::vector<Column>, 2> rows_;
     std::vector<Column> rewound_;
+    std::optional<std::size_t> rewound_position_;
     std::size_t longest_record_ = 0;
 };
 

@@ -29,6 +29,10 @@ enum class Conflict : std::uint8_t {
 /// How a scalar is stored.
 enum class Scalar : std::uint8_t { u8, i8, u16, i16, i32, f32 };
 
+constexpr std::uint32_t bytes_in(Scalar scalar) {
+    return scalar <= Scalar::i8 ? 1 : scalar <= Scalar::i16 ? 2 : 4;
+}
+
 /// What a scalar stands for.
 enum class Meaning : std::uint8_t {
     boolean,

@@ -1,3 +1,4 @@
+#include <tactus/core/cpu_features.hpp>
 #include <tactus/sim/schema/message_type.hpp>
 
 namespace tactus {
@@ -19,9 +20,14 @@ MessageType::MessageType(Layout layout, Precision precision, std::size_t limit_b
         }
         if (lane.press) {
             presses_.emplace_back(lane, index, Precision::exact);
+            for (std::uint32_t at = lane.offset; at < lane.offset + bytes_in(lane.scalar); ++at) {
+                press_bytes_.push_back({at, layout_.defaults[at]});
+            }
         }
     }
     max_bytes_ = (bits + 7) / 8;
+    is_one_word_ = max_bytes_ <= 8 && !has_lists_ &&
+                   std::ranges::count(layout_.lanes, Scalar::f32, &Lane::scalar) == 0;
     if (max_bytes_ > limit_bytes) {
         bad_declaration(layout_.name, "it may take " + std::to_string(max_bytes_) +
                                           " bytes on the wire, and the limit is " +
@@ -51,9 +57,27 @@ void MessageType::encode(const void* object, ByteWriter& out) const {
     bits.align();
 }
 
+TACTUS_HOT void MessageType::decode_word(ByteReader& in, std::uint8_t* object) const {
+    std::uint64_t word = little_endian(in.bytes(max_bytes_));
+    bool is_in_range = true;
+    for (const Column& column : columns_) {
+        const auto above_lowest =
+            static_cast<std::uint32_t>(word & ~(~std::uint64_t{0} << column.code_bits()));
+        word >>= column.code_bits();
+        is_in_range &= column.write_above_lowest(object, above_lowest);
+    }
+    if (!is_in_range) {
+        in.fail();
+    }
+}
+
 void MessageType::decode(ByteReader& in, void* object) const {
     auto* bytes = static_cast<std::uint8_t*>(object);
     std::memcpy(bytes, layout_.defaults.data(), layout_.size());
+    if (is_one_word_) {
+        decode_word(in, bytes);
+        return;
+    }
     BitReader bits(in);
     for (const Column& column : columns_) {
         if (is_past_list_end(column, bytes)) {
@@ -86,13 +110,6 @@ bool MessageType::merge_presses(const void* from, void* into) const {
         }
     }
     return any;
-}
-
-bool MessageType::has_press(const void* object) const {
-    return std::ranges::any_of(presses_, [&](const Column& press) {
-        return press.read(static_cast<const std::uint8_t*>(object)) !=
-               press.read(layout_.defaults.data());
-    });
 }
 
 }  // namespace tactus

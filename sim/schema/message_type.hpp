@@ -27,7 +27,13 @@ public:
     /// Copies each press that is down in `from`. True if there was one.
     bool merge_presses(const void* from, void* into) const;
 
-    bool has_press(const void* object) const;
+    bool has_press(const void* object) const {
+        int differences = 0;
+        for (const PressByte& byte : press_bytes_) {
+            differences |= static_cast<const std::uint8_t*>(object)[byte.offset] ^ byte.at_rest;
+        }
+        return differences != 0;
+    }
 
     /// Where the struct's EntityId fields are.
     std::span<const std::uint32_t> entity_offsets() const { return entity_offsets_; }
@@ -35,15 +41,23 @@ public:
     std::optional<std::uint32_t> position_offset() const { return position_offset_; }
 
 private:
+    struct PressByte {
+        std::uint32_t offset;
+        std::uint8_t at_rest;
+    };
+
+    void decode_word(ByteReader& in, std::uint8_t* object) const;
     bool is_past_list_end(const Column& column, const std::uint8_t* object) const;
 
     Layout layout_;
     std::optional<std::uint32_t> position_offset_ = layout_.position_offset();
     std::vector<Column> columns_;
     std::vector<Column> presses_;
+    std::vector<PressByte> press_bytes_;
     std::vector<std::uint32_t> entity_offsets_;
     std::size_t max_bytes_ = 0;
     bool has_lists_ = false;
+    bool is_one_word_ = false;  ///< As most inputs are: at most 8 bytes, no lists and no floats.
 };
 
 }  // namespace tactus

@@ -5,6 +5,15 @@ namespace {
 
 constexpr int order_bits = 4;
 
+/// Gamma codes are worked out at compile time for every length, and for the usual distances.
+constexpr auto small_gammas = [] {
+    std::array<BitCode, 64> codes;
+    for (std::uint32_t value = 0; value < codes.size(); ++value) {
+        codes[value] = gamma_code(value);
+    }
+    return codes;
+}();
+
 }  // namespace
 
 void RiceOrders::fit(std::size_t index, std::uint64_t sum, int count) {
@@ -30,27 +39,33 @@ void RiceOrders::read(const Projection& projection, ByteReader& in) {
     bits.align();
 }
 
-void encode_record(const Projection& projection, const RiceOrders& orders, const Code* row,
-                   const Code* baseline, ByteWriter& out) {
-    const auto difference = [&](std::size_t column) {
-        return zigzag(projection.columns[column].difference(row[column], baseline[column]));
-    };
-    BitWriter bits(out);
-    for (std::size_t index = 0; index < projection.moving.size(); ++index) {
-        bits.rice(difference(projection.moving[index]), orders[index]);
-    }
-    // Each changed column is its distance from the last one; a distance of zero ends the record.
-    std::uint32_t distance = 0;
-    for (const std::size_t column : projection.steady) {
-        ++distance;
-        if (row[column] != baseline[column]) {
-            bits.gamma(distance);
-            bits.with_length(difference(column) - 1);
-            distance = 0;
+void put_steady(const Projection& projection, const Code* row, const Code* baseline,
+                RecordBits& bits) {
+    const std::span<const std::uint16_t> steady = projection.steady;
+    const Column* const columns = projection.columns.data();
+    std::size_t passed = 0;
+    // Finding the changes first costs one mispredicted branch, not one for each column.
+    for (std::size_t first = 0; first < steady.size(); first += 64) {
+        std::uint64_t changed = 0;
+#pragma GCC unroll 4
+        for (std::size_t index = std::min(first + 64, steady.size()); index > first; --index) {
+            const std::size_t column = steady[index - 1];
+            changed = 2 * changed + (row[column] != baseline[column] ? 1 : 0);
+        }
+        for (const int bit : SetBits{changed}) {
+            const std::size_t column = steady[first + bit];
+            const std::size_t distance = first + bit + 1 - std::exchange(passed, first + bit + 1);
+            const std::uint32_t value =
+                zigzag(columns[column].difference(row[column], baseline[column])) - 1;
+            const BitCode change = small_gammas[std::bit_width(value)].then(below_top_bit(value));
+            if (distance < small_gammas.size()) [[likely]] {
+                bits.put(small_gammas[distance].then(change));
+            } else {
+                bits.put(gamma_code(static_cast<std::uint32_t>(distance)));
+                bits.put(change);
+            }
         }
     }
-    bits.gamma(0);
-    bits.align();
 }
 
 void decode_record(const Projection& projection, const RiceOrders& orders, ByteReader& in,
@@ -60,7 +75,7 @@ void decode_record(const Projection& projection, const RiceOrders& orders, ByteR
     };
     BitReader bits(in);
     for (std::size_t index = 0; index < projection.moving.size(); ++index) {
-        apply(projection.moving[index], bits.rice(orders[index]));
+        apply(projection.moving[index], bits.rice(static_cast<int>(orders[index])));
     }
     std::size_t passed = 0;
     while (const std::uint32_t distance = bits.gamma()) {

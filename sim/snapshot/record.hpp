@@ -18,7 +18,7 @@ public:
     /// Picks the order for a column from the sum of `count` zigzagged differences.
     void fit(std::size_t index, std::uint64_t sum, int count);
 
-    int operator[](std::size_t index) const { return orders_[index]; }
+    unsigned operator[](std::size_t index) const { return orders_[index]; }
 
     void write(const Projection& projection, ByteWriter& out) const;
     void read(const Projection& projection, ByteReader& in);
@@ -27,8 +27,38 @@ private:
     std::array<std::uint8_t, capacity> orders_;
 };
 
-void encode_record(const Projection& projection, const RiceOrders& orders, const Code* row,
-                   const Code* baseline, ByteWriter& out);
+/// Writes one record, as a BitWriter would but without a branch. It stores a whole word each time,
+/// so it needs room for the kind's longest record and `slack_bytes` more.
+class RecordBits {
+public:
+    static constexpr std::size_t slack_bytes = 8;
+
+    explicit RecordBits(std::uint8_t* out) : out_(out) {}
+
+    void put(BitCode code) {
+        pending_ |= code.bits << count_;
+        count_ += code.count;
+        store(out_, pending_);
+        out_ += count_ / 8;
+        pending_ >>= count_ & ~7U;
+        count_ &= 7;
+    }
+
+    /// Ends the record, with a distance of zero and a whole byte. Returns where the next begins.
+    std::uint8_t* finish() {
+        put(gamma_code(0));
+        return out_ + (count_ + 7) / 8;
+    }
+
+private:
+    std::uint8_t* out_;
+    std::uint64_t pending_ = 0;
+    unsigned count_ = 0;
+};
+
+/// After the moving columns: each changed column's distance from the last one, and its change.
+void put_steady(const Projection& projection, const Code* row, const Code* baseline,
+                RecordBits& bits);
 
 /// `row` holds the baseline, and is changed in place.
 void decode_record(const Projection& projection, const RiceOrders& orders, ByteReader& in,

@@ -4,8 +4,7 @@
 
 #include <memory>
 
-#include <tactus/sim/snapshot/record.hpp>
-#include <tactus/sim/snapshot/snapshot_ring.hpp>
+#include <tactus/sim/snapshot/moves.hpp>
 
 namespace tactus {
 
@@ -37,15 +36,33 @@ public:
     RecordCache();
 
     /// Forgets everything. Call it before each tick of each match.
-    void clear();
+    void begin_tick();
 
     /// Good until the next call.
-    const EncodedRecords& get(const SnapshotRing& ring, const RecordKey& key);
+    const EncodedRecords& get(const SnapshotRing& ring, const RecordKey& key) {
+        const std::size_t found = entry_by_key_[index_of(key)];
+        return found != 0 ? entries_[found - 1].records : encode(ring, key);
+    }
+
+    /// The sum of the newest rows' hashes. Each row is hashed once for all clients.
+    std::uint16_t checksum(const SnapshotRing& ring, int block, Detail detail, std::uint64_t slots);
 
     std::uint64_t records_encoded() const { return records_encoded_; }
 
 private:
-    static std::size_t index_of(const RecordKey& key);
+    static std::size_t index_of(const RecordKey& key) {
+        return (key.block * detail_count + static_cast<int>(key.detail)) * baseline_ticks + key.age;
+    }
+
+    void clear();
+    const EncodedRecords& encode(const SnapshotRing& ring, const RecordKey& key);
+
+    struct RowHashes {
+        std::uint64_t tick = 0;
+        std::uint64_t slots = 0;
+        std::uint16_t sum = 0;
+        std::array<std::uint16_t, block_slots> hashes{};
+    };
 
     struct Entry {
         std::size_t index;
@@ -56,6 +73,9 @@ private:
     std::vector<Entry> entries_;
     std::unique_ptr<std::uint8_t[]> bytes_;
     std::size_t bytes_used_ = 0;
+    Moves moves_;                    ///< Of the block being encoded.
+    std::vector<RowHashes> hashes_;  ///< By block and detail.
+    std::uint64_t tick_ = 1;
     std::uint64_t records_encoded_ = 0;
 };
 

@@ -1,3 +1,4 @@
+#include <tactus/core/cpu_features.hpp>
 #include <tactus/sim/snapshot/replica.hpp>
 
 namespace tactus {
@@ -17,8 +18,8 @@ void Replica::forget_baselines() {
     awaited_ = 0;
 }
 
-void Replica::begin(const SnapshotRing& ring, std::uint64_t packet, Team team,
-                    std::span<const SlotSet> relevant) {
+TACTUS_HOT void Replica::begin(const SnapshotRing& ring, std::uint64_t packet, Team team,
+                               std::span<const SlotSet> relevant) {
     if (ring.tick() != tick_ + 1) {
         forget_baselines();
     }
@@ -30,6 +31,7 @@ void Replica::begin(const SnapshotRing& ring, std::uint64_t packet, Team team,
     // Walk the tracked blocks, the relevant sets and the seat's own entities together.
     auto set = relevant.begin();
     int own = ring.first_owned(seat_);
+    own_slot_ = static_cast<std::uint16_t>(own);
     for (auto block = blocks_.begin(); block != blocks_.end() || set != relevant.end();) {
         if (set != relevant.end() && (block == blocks_.end() || set->block < block->block)) {
             block = blocks_.insert(block, {.block = set->block});

@@ -68,9 +68,20 @@ public:
     }
 
     /// What the next tick will touch, unless room is short.
-    void prefetch_blocks() const {
+    void prefetch_blocks(const SnapshotRing& ring) const {
+        // Its baseline will most likely be as old as it was at the last tick.
+        const int age = std::countr_zero(acknowledged_) % baseline_ticks;
         for (const ReplicaBlock& block : blocks_) {
-            prefetch(&block, offsetof(ReplicaBlock, priority));
+            prefetch(&block);
+            prefetch(&block.covered[entry(-1)]);
+            prefetch(&block.covered[entry(age - 1)]);
+        }
+        if (own_slot_ != SnapshotRing::no_slot) {
+            const int block = own_slot_ / block_slots;
+            const SnapshotRing::Rows rows =
+                ring.rows(block, ring.detail_for(block, Audience::owner), age);
+            prefetch(rows[own_slot_ % block_slots],
+                     rows.width * sizeof(Code) + cache_line_bytes - sizeof(Code));
         }
     }
 
@@ -87,11 +98,11 @@ public:
     /// The next block to checksum; none between two sweeps.
     std::optional<int>& checksum_cursor() { return checksum_cursor_; }
 
+private:
     /// Visits the entities in `slots` as the client should hold them at that age.
     static void each_row(const SnapshotRing& ring, const ReplicaBlock& block, std::uint64_t slots,
                          int age, FunctionRef<void(const HeldRow&)> visit);
 
-private:
     void update_block(const SnapshotRing& ring, ReplicaBlock& block, std::uint64_t relevant,
                       std::uint64_t owned, Team team);
     ReplicaBlock& find_or_add(int block);
@@ -100,6 +111,7 @@ private:
                   int age) const;
 
     Seat seat_;
+    std::uint16_t own_slot_ = SnapshotRing::no_slot;  ///< The first, at the last tick.
     std::uint64_t tick_ = 0;
     std::uint32_t acknowledged_ = 0;
     std::uint32_t awaited_ = 0;

@@ -30,11 +30,25 @@ public:
     // An age counts ticks back from the newest, and is below `baseline_ticks`.
     Step step(int age = 0) const { return steps_[entry(age)]; }
     std::uint64_t alive(int block, int age = 0) const { return blocks_[block].alive[entry(age)]; }
-    Rows rows(int block, Detail detail, int age = 0) const;
+    Rows rows(int block, Detail detail, int age = 0) const {
+        const int exact = is_exact(detail) ? 1 : 0;
+        return {codes_.data() + entry(age) * codes_per_tick_ + blocks_[block].offsets[exact],
+                blocks_[block].widths[exact]};
+    }
+
+    /// As Kind's, and nearer to hand.
+    Detail detail_for(int block, Audience relation) const {
+        return blocks_[block].details[static_cast<int>(relation)];
+    }
 
     /// The entities whose fields at this detail have changed at any tick since that age.
     std::uint64_t changed_since(int block, Detail detail, int age) const {
         return changes_[blocks_[block].changes[static_cast<int>(detail)]][age];
+    }
+
+    /// Those of them that changed in a steady column.
+    std::uint64_t unsteady_since(int block, Detail detail, int age) const {
+        return changes_[blocks_[block].steady_changes[static_cast<int>(detail)]][age];
     }
 
     /// The entities that have not been alive all the time since that age.
@@ -54,17 +68,22 @@ private:
     using ByAge = std::array<std::uint64_t, baseline_ticks>;
 
     struct Block {
-        std::array<std::size_t, 2> offsets{};  ///< Of its coarse and exact rows within a tick.
-        std::array<std::size_t, 2> widths{};
-        std::array<std::uint32_t, detail_count> changes{};  ///< Indices in `changes_`.
-        ByAge alive{};                                      ///< By ring entry.
-        ByAge born{};
+        std::array<std::uint32_t, 2> offsets{};  ///< Of its coarse and exact rows within a tick.
+        std::array<std::uint16_t, 2> widths{};
+        std::array<Detail, 3> details{};
+        // Indices in `changes_`. The two are the same for a detail with no moving columns.
+        std::array<std::uint16_t, detail_count> changes{};
+        std::array<std::uint16_t, detail_count> steady_changes{};
         std::vector<std::uint64_t> teams;
+        ByAge born{};
+        ByAge alive{};  ///< By ring entry.
     };
 
     std::size_t entry(int age) const { return (tick_ - age) % baseline_ticks; }
-    void capture_block(const World& world, int block);
-    void note_changes(int block);
+    /// The living entities whose bytes differ from the last tick's. Most of a world is at rest.
+    std::uint64_t take_stirred(const World& world, int block);
+    void capture_block(const World& world, int block, std::uint64_t stirred);
+    void note_changes(int block, std::uint64_t stirred);
     void index_relations(const World& world, int block);
 
     const Map* map_;
@@ -74,6 +93,7 @@ private:
     std::vector<ByAge> changes_;
     std::size_t codes_per_tick_ = 0;
     std::vector<Code> codes_;
+    std::vector<std::uint8_t> last_entities_;
     std::vector<std::uint16_t> first_owned_;
     std::vector<std::uint16_t> next_owned_;
 };

@@ -1,3 +1,4 @@
+#include <tactus/core/cpu_features.hpp>
 #include <tactus/sim/snapshot/snapshot_writer.hpp>
 
 namespace tactus {
@@ -9,6 +10,9 @@ constexpr int checksums_per_snapshot = 6;
 /// Room kept during a sweep: the checksums, and the withheld slots of at least two blocks.
 constexpr std::size_t checksum_bytes = 3 + 2 * checksums_per_snapshot;
 constexpr std::size_t checksum_reserve = checksum_bytes + 2 * max_group_overhead;
+
+/// The records of this many stay in the cache from one client to the next.
+constexpr std::size_t few_groups = 4;
 
 /// Writes a group if it ends within `limit`, and otherwise leaves `out` as it was.
 template <class WriteBody>
@@ -36,8 +40,8 @@ SnapshotWriter::SnapshotWriter() {
     candidates_.reserve(max_slots);
 }
 
-int SnapshotWriter::write(const SnapshotRing& ring, Replica& replica, Weight weight,
-                          ByteWriter& out) {
+TACTUS_HOT int SnapshotWriter::write(const SnapshotRing& ring, Replica& replica, Weight weight,
+                                     ByteWriter& out) {
     const std::size_t reserve = replica.checksum_cursor() ? checksum_reserve : 0;
     Job job{ring, replica, out, out.size() + out.room() - std::min(reserve, out.room())};
     groups_.clear();
@@ -52,7 +56,7 @@ int SnapshotWriter::write(const SnapshotRing& ring, Replica& replica, Weight wei
         plan(job, block, Audience::everyone);
     }
     // Looked up together, so that in a large world their cache misses overlap.
-    for (const Group& group : groups_) {
+    for (const Group& group : std::span(groups_).subspan(std::min(groups_.size(), few_groups))) {
         const EncodedRecords& records = cache_.get(ring, group.key);
         prefetch(records.bytes);
         prefetch(records.bytes + records.starts[std::countr_zero(group.wanted)]);
@@ -86,7 +90,7 @@ void SnapshotWriter::plan(Job& job, ReplicaBlock& block, Audience relation) {
     if (left == 0) {
         return;
     }
-    const Detail detail = job.ring.map().pool_of_block(block.block).kind->detail_for(relation);
+    const Detail detail = job.ring.detail_for(block.block, relation);
     for (const int age : SetBits{job.replica.acknowledged()}) {
         const std::uint64_t based = left & block.covered[job.replica.entry(age)];
         const std::uint64_t changed = based & job.ring.changed_since(block.block, detail, age);
@@ -147,7 +151,7 @@ void SnapshotWriter::mark_sent(Job& job, const Group& group, std::uint64_t slots
     group.block->held |= slots;
 }
 
-void SnapshotWriter::choose(Job& job, Weight weight) {
+[[gnu::noinline]] void SnapshotWriter::choose(Job& job, Weight weight) {
     candidates_.clear();
     for (std::uint32_t number = 0; number < groups_.size(); ++number) {
         const Group& group = groups_[number];
@@ -194,7 +198,7 @@ void SnapshotWriter::choose(Job& job, Weight weight) {
     job.withheld += static_cast<int>(candidates_.size());
 }
 
-void SnapshotWriter::write_checksums(Job& job) {
+[[gnu::noinline]] void SnapshotWriter::write_checksums(Job& job) {
     const std::span<ReplicaBlock> blocks = job.replica.blocks();
     std::optional<int>& cursor = job.replica.checksum_cursor();
     auto block = std::ranges::lower_bound(blocks, *cursor, {}, &ReplicaBlock::block);
@@ -217,9 +221,12 @@ void SnapshotWriter::write_checksums(Job& job) {
             break;
         }
         count = block->block - first + 1;
-        Replica::each_row(job.ring, *block, current, 0, [&](const HeldRow& row) {
-            sums[count - 1] += row.hash(job.ring.step());
-        });
+        for (const Audience relation : {Audience::everyone, Audience::team, Audience::owner}) {
+            if (const std::uint64_t slots = current & block->related_as(relation); slots != 0) {
+                const Detail detail = job.ring.detail_for(block->block, relation);
+                sums[count - 1] += cache_.checksum(job.ring, block->block, detail, slots);
+            }
+        }
     }
     GroupHeader{first, GroupHeader::checksums, count}.write(job.out);
     for (int index = 0; index < count; ++index) {

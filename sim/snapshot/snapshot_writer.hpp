@@ -17,7 +17,7 @@ public:
     SnapshotWriter();
 
     /// Call it once after each capture, before that tick's snapshots.
-    void begin_tick() { cache_.clear(); }
+    void begin_tick() { cache_.begin_tick(); }
 
     /// Writes the groups of a snapshot that `replica` has begun, within the room that `out` has.
     /// Returns how many changed entities had to wait.
@@ -57,7 +57,7 @@ private:
     bool write_shared(Job& job, std::uint64_t Group::* slots);
     void choose(Job& job, Weight weight);
     static void mark_sent(Job& job, const Group& group, std::uint64_t slots);
-    static void write_checksums(Job& job);
+    void write_checksums(Job& job);
 
     RecordCache cache_;
     std::vector<Group> groups_;

@@ -96,6 +96,7 @@ void Table::serve(ByteVector packet, const Address& from) {
 
 void Table::tick() {
     if (now >= match().next_tick()) {
+        gateway_.deliver(*matches_.at(0));
         match().simulate(now);
         match().capture(now);
         match().send(now);

@@ -171,5 +171,52 @@ TEST(Arena, AMapThatCannotBePlayedIsRefused) {
     EXPECT_THROW(Range("", "{type = 'armour', at = [0, 0, 0]}"), InputError);
 }
 
+TEST(Arena, SkippingPlayersFarFromAShotChangesNoShot) {
+    /// The same history, but every player is tested.
+    struct Exhaustive final : Past {
+        explicit Exhaustive(const Past& whole) : past(whole) {}
+        std::uint64_t candidates(int block, const View& view) const override {
+            return past.candidates(block, view);
+        }
+        bool sample(int slot, const View& view, std::uint8_t* stored) const override {
+            return past.sample(slot, view, stored);
+        }
+        const Past& past;
+    };
+    const HostedMap hosted = arena_map("", "{type = 'spawn', at = [0, 0, 0]}", "");
+    World world(*hosted.map);
+    History history(*hosted.map);
+    Random random{1};
+    const auto somewhere = [&](Fixed within) {
+        return Vec3{random.between(-within, within), random.between(Fixed{0}, Fixed{2}),
+                    random.between(-within, within)};
+    };
+    for (int seat = 0; seat < 64; ++seat) {
+        *Entity<Player>(world.stored(*world.spawn(hosted.map->pools()[0], seat_at(seat))), seat) = {
+            .position = somewhere(15), .alive = true};
+    }
+    for (; world.step() < Step{12}; ++world.header().step) {
+        for (int slot = 0; slot < 64; ++slot) {
+            Entity<Player>(world.stored(slot), slot)->position += somewhere(0.5) - Vec3{0, 1, 0};
+            world.header_of(slot).teleports += random.chance(0.05);
+        }
+        history.record(world);
+    }
+    int hits = 0;
+    for (int count = 0; count < 5000; ++count) {
+        const Step from{random.below(6)};
+        const View view{from, from + random.below(6),
+                        static_cast<std::uint16_t>(random.below(1200))};
+        const Ray ray{somewhere(15),
+                      direction(random.angle(), Angle::degrees(random.between(-9, 9))), 60};
+        const Impact quick = Hindsight(world, history, {}, view).raycast(ray);
+        const Impact slow = Hindsight(world, Exhaustive(history), {}, view).raycast(ray);
+        ASSERT_EQ(quick.entity, slow.entity);
+        ASSERT_EQ(quick.distance, slow.distance);
+        hits += quick.entity ? 1 : 0;
+    }
+    EXPECT_GT(hits, 500);
+}
+
 }  // namespace
 }  // namespace tactus::arena

@@ -66,7 +66,7 @@ public:
         Port port;
         Exchange exchange{1};
         ShardMetrics metrics;
-        Shard shard;
+        mutable Shard shard;
     };
 
     struct Guest {

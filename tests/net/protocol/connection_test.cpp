@@ -192,5 +192,17 @@ TEST(Connection, AcceptsEachPacketOnceAndAcknowledgesOnlyWhatArrived) {
     });
 }
 
+TEST(PacketWindow, ARunOfNumbersIsAsFreshAsEachOfThem) {
+    PacketWindow window;
+    for (const std::uint64_t seen : {130, 200, 199, 190, 137}) {
+        window.add(seen);
+    }
+    for (std::uint64_t newest = 100; newest < 300; ++newest) {
+        for (int age = 0; age < 12; ++age) {
+            ASSERT_EQ((window.fresh_up_to(newest) >> age & 1) != 0, window.is_fresh(newest - age));
+        }
+    }
+}
+
 }  // namespace
 }  // namespace tactus
