@@ -2,7 +2,7 @@ tactus_layer(console SOURCES figures.cpp signals.cpp USES control LIBRARIES fmt:
 add_subdirectory(loadgen)
 
 tactus_layer(app
-    SOURCES check.cpp demo.cpp serve.cpp simulate.cpp
+    SOURCES check.cpp coordinate.cpp demo.cpp serve.cpp simulate.cpp
             doctor/doctor.cpp doctor/dpdk_findings.cpp doctor/machine.cpp doctor/system_findings.cpp
             simulator/auditor.cpp simulator/rig.cpp simulator/scenario.cpp simulator/simulator.cpp
             simulator/swarm.cpp simulator/tallies.cpp simulator/truth.cpp simulator/watch.cpp

@@ -14,6 +14,13 @@ struct ServeCommand {
     int run(Games games) const;
 };
 
+struct CoordinatorCommand {
+    std::string config;
+    ServerOverrides overrides;
+
+    int run(Games games) const;
+};
+
 struct DemoCommand {
     std::string maps;
     LoadPlan plan{.matches = 4, .seconds = 10};
@@ -24,7 +31,7 @@ struct DemoCommand {
 
 struct LoadgenCommand {
     std::string url;
-    std::string data_dir = ServerConfig{}.data_dir.string();
+    std::string data_dir = default_data_dir;
     LoadPlan plan;
     std::string pattern;
     std::string report;

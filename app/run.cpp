@@ -49,26 +49,46 @@ void add_load(CLI::App& app, LoadPlan& plan) {
     app.add_flag("--thin", plan.thin, "Have only one bot in 64 decode its snapshots");
 }
 
-void add_flags(CLI::App& app, ServeCommand& command) {
-    const auto add = [&](const char* flag, auto& value, const char* type, const char* variable,
-                         const char* help) {
-        return app.add_option(flag, value, help)->type_name(type)->envname(variable);
-    };
-    ServerOverrides& set = command.overrides;
-    add("--config", command.config, "FILE", "TACTUS_CONFIG",
-        "A server config; flags and variables override it");
-    add_maps(app, set.maps);
-    add("--udp", set.udp, "ADDR:PORT", "TACTUS_UDP", "Where players connect [0.0.0.0:7777]");
-    add("--http", set.http, "ADDR:PORT", "TACTUS_HTTP", "Where the API listens [127.0.0.1:8080]");
-    add("--advertise", set.advertise, "ADDR:PORT", "TACTUS_ADVERTISE",
-        "The public addresses to put in tickets")
+CLI::Option* add_setting(CLI::App& app, const char* flag, auto& value, const char* type,
+                         const char* variable, const char* help) {
+    return app.add_option(flag, value, help)->type_name(type)->envname(variable);
+}
+
+/// What a host and a coordinator both take.
+void add_member(CLI::App& app, std::string& config, ServerOverrides& set) {
+    add_setting(app, "--config", config, "FILE", "TACTUS_CONFIG",
+                "A server config; flags and variables override it");
+    add_setting(app, "--http", set.http, "ADDR:PORT", "TACTUS_HTTP",
+                "Where the API listens [127.0.0.1:8080]");
+    add_setting(app, "--advertise", set.advertise, "ADDR:PORT", "TACTUS_ADVERTISE",
+                "The public addresses to put in tickets")
         ->delimiter(',');
-    add("--shards", set.shards, "N", "TACTUS_SHARDS", "Shard threads [one for each core]");
-    add("--backend", set.backend, "NAME", "TACTUS_BACKEND", "auto, uring, socket or dpdk [auto]");
-    add("--data-dir", set.data_dir, "DIR", "TACTUS_DATA_DIR",
-        "Where the host keeps its keys [tactus-data]");
-    add("--log-level", set.log_level, "LEVEL", "TACTUS_LOG_LEVEL",
-        "debug, info, warning or error [info]");
+    add_setting(app, "--redis", set.redis, "URL", "TACTUS_REDIS", "The cluster's Redis");
+    add_setting(app, "--database", set.database, "URL", "TACTUS_DATABASE",
+                "The history's PostgreSQL [for a lone host, SQLite in the data folder]");
+    add_setting(app, "--data-dir", set.data_dir, "DIR", "TACTUS_DATA_DIR",
+                "Where keys and a host's own files are kept [tactus-data]");
+    add_setting(app, "--log-level", set.log_level, "LEVEL", "TACTUS_LOG_LEVEL",
+                "debug, info, warning or error [info]");
+}
+
+void add_flags(CLI::App& app, ServeCommand& command) {
+    ServerOverrides& set = command.overrides;
+    add_member(app, command.config, set);
+    add_maps(app, set.maps);
+    add_setting(app, "--udp", set.udp, "ADDR:PORT", "TACTUS_UDP",
+                "Where players connect [0.0.0.0:7777]");
+    add_setting(app, "--shards", set.shards, "N", "TACTUS_SHARDS",
+                "Shard threads [one for each core]");
+    add_setting(app, "--backend", set.backend, "NAME", "TACTUS_BACKEND",
+                "auto, uring, socket or dpdk [auto]");
+    add_setting(app, "--zone", set.zone, "NAME", "TACTUS_ZONE", "Where this host is [default]");
+}
+
+void add_flags(CLI::App& app, CoordinatorCommand& command) {
+    add_member(app, command.config, command.overrides);
+    add_setting(app, "--udp", command.overrides.udp, "ADDR:PORT", "TACTUS_UDP",
+                "Where players ask for a match that has moved [the same as --http]");
 }
 
 void add_flags(CLI::App& app, DemoCommand& command) {
@@ -159,12 +179,14 @@ int parse_and_run(Games games, int argc, const char* const* argv) {
     };
     DemoCommand demo;
     ServeCommand serve;
+    CoordinatorCommand coordinator;
     LoadgenCommand loadgen;
     SimulateCommand simulate;
     CheckCommand check;
     DoctorCommand doctor;
     add("demo", demo, "Run a server and bots together, on loopback");
     add("serve", serve, "Run a server");
+    add("coordinator", coordinator, "Place matches on a cluster's hosts, and recover them");
     add("loadgen", loadgen, "Play bots against a server, over real UDP");
     add("simulate", simulate, "Play a scenario over a simulated network, in virtual time");
     add("check", check, "Check a file and print the values in effect");

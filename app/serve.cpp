@@ -10,11 +10,33 @@
 #include <tactus/net/io/dpdk_module.hpp>
 
 namespace tactus {
+namespace {
+
+constexpr Duration drain_poll_interval = 100ms;
+
+void serve_until_done(Server& server, const Signals& signals, bool in_cluster) {
+    while (!server.is_drained()) {
+        const int signal = signals.wait(drain_poll_interval).value_or(0);
+        if (signal == SIGINT || (signal == SIGTERM && !in_cluster)) {
+            return;
+        }
+        if (signal == SIGTERM) {
+            server.drain();
+        }
+        try {
+            if (signal == SIGHUP) {
+                server.reload();
+            }
+        } catch (const std::runtime_error&) {
+            log(LogLevel::warning, "the reload failed; mend the cause and send SIGHUP again");
+        }
+    }
+}
+
+}  // namespace
 
 int ServeCommand::run(Games games) const {
-    ServerConfig settings = read_server_config(config.empty() ? ConfigTable::parse("", "defaults")
-                                                              : ConfigTable::load(config));
-    apply(overrides, settings);
+    const ServerConfig settings = load_server_config(config, overrides);
     if (settings.host.transport.backend == Backend::dpdk) {
         load_dpdk_module();  // What to install comes before what to configure.
     }
@@ -24,11 +46,14 @@ int ServeCommand::run(Games games) const {
     set_log_level(settings.log_level);
     const MapCatalog catalog(settings.maps, games);
     std::map<std::string, HostedMap> maps = catalog.load_all();
-    const Keys keys = Keys::load_or_create(settings.data_dir);
+    const bool in_cluster = settings.cluster.redis.has_value();
+    const auto load_keys = [&] { return Keys::load_or_create(settings.data_dir, in_cluster); };
+    const Keys keys = load_keys();
 
     const Signals signals{SIGINT, SIGTERM, SIGHUP};
-    Server server(settings, std::move(maps), keys,
-                  [&] { return MapCatalog(settings.maps, games).load_all(); });
+    Server server(
+        settings, std::move(maps), keys,
+        [&] { return MapCatalog(settings.maps, games).load_all(); }, load_keys);
     const Host& host = server.host();
     log(LogLevel::info,
         fmt::format("serving udp {} and {}; {} shard(s) on {}; maps: {}", to_string(host.address()),
@@ -37,22 +62,16 @@ int ServeCommand::run(Games games) const {
     if (!find_api_key({})) {
         log(LogLevel::info, "the API key is in " + api_key_file(settings.data_dir).string());
     }
-    if (host.address().is_wildcard() && settings.advertise.empty()) {
+    if (in_cluster) {
+        const HostLease self = server.describe();
+        log(LogLevel::info, fmt::format("this is host {} in zone {}, with its API at {}", self.id,
+                                        self.zone, to_string(self.api)));
+    } else if (host.address().is_wildcard() && settings.advertise.empty()) {
         log(LogLevel::info,
             "tickets name the address by which the API is reached; for players "
             "elsewhere, give --advertise");
     }
-
-    for (int signal = 0; signal != SIGINT && signal != SIGTERM;
-         signal = signals.wait(1h).value_or(0)) {
-        try {
-            if (signal == SIGHUP) {
-                server.reload();
-            }
-        } catch (const std::runtime_error&) {
-            log(LogLevel::warning, "the reload failed; mend the cause and send SIGHUP again");
-        }
-    }
+    serve_until_done(server, signals, in_cluster);
     log(LogLevel::info, "shutting down");
     return 0;
 }

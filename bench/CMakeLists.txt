@@ -37,3 +37,8 @@ tactus_benchmark(history history.cpp)
 target_compile_definitions(bench_history
     PRIVATE TACTUS_MAPS_DIR="${PROJECT_SOURCE_DIR}/configs/maps")
 target_link_libraries(bench_history PRIVATE tactus_test_postgres ${TACTUS_ALLOCATOR})
+
+foreach(name cluster outage placement)
+    tactus_benchmark(${name} ${name}.cpp)
+    target_link_libraries(bench_${name} PRIVATE tactus_test_cluster)
+endforeach()

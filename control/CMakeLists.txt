@@ -1,11 +1,37 @@
 tactus_layer(control
-    SOURCES keys.cpp map_catalog.cpp match_directory.cpp metrics.cpp server.cpp
-            travel.cpp
-            config/level_config.cpp config/map_config.cpp config/rules_config.cpp
-            config/dpdk_config.cpp config/server_config.cpp
-    APART api.cpp
-    USES shard config_file history http log tiled
-    LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::prometheus Threads::Threads)
+    SOURCES metrics.cpp readings.cpp server.cpp
+            coordinator/coordinator.cpp coordinator/locator.cpp coordinator/rescuer.cpp
+    USES api
+    LIBRARIES fmt::fmt PkgConfig::prometheus Threads::Threads)
+
+tactus_layer(api
+    SOURCES api/answers.cpp api/body.cpp api/coordinator_api.cpp api/game_data.cpp api/host_api.cpp
+            api/host_matches.cpp api/host_tickets.cpp api/requests.cpp api/router.cpp
+    USES config hosting
+    LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
+
+tactus_layer(hosting
+    SOURCES hosting/balance.cpp hosting/capture.cpp hosting/custodian.cpp hosting/keeper.cpp
+            hosting/match_directory.cpp hosting/mover.cpp hosting/restart.cpp hosting/seat_index.cpp
+            hosting/standing.cpp hosting/travel.cpp recovery/watchdog.cpp
+    USES cluster shard
+    LIBRARIES fmt::fmt Threads::Threads)
+
+tactus_layer(cluster
+    SOURCES keys.cpp
+            cluster/fleet.cpp cluster/lease.cpp cluster/peers.cpp cluster/placement.cpp
+            cluster/reconnect_cache.cpp cluster/redis.cpp cluster/settings.cpp
+            recovery/abandon.cpp recovery/checkpoint.cpp recovery/checkpoint_folder.cpp
+            recovery/crash_record.cpp recovery/data_folder.cpp
+    USES config_file history http log
+    LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::hiredis PkgConfig::zstd)
+
+tactus_layer(config
+    SOURCES map_catalog.cpp
+            config/cluster_config.cpp config/dpdk_config.cpp config/level_config.cpp
+            config/map_config.cpp config/rules_config.cpp config/server_config.cpp
+    USES cluster config_file shard tiled
+    LIBRARIES fmt::fmt)
 
 tactus_layer(log SOURCES log.cpp USES config_file match LIBRARIES fmt::fmt spdlog::spdlog)
 

@@ -75,6 +75,16 @@ public:
         histogram.sample_sum = to_seconds(source.sum());
     }
 
+    void add(const Reading& reading) {
+        const Labels labels =
+            reading.result.empty() ? Labels{} : Labels{{"result", reading.result}};
+        if (reading.is_counter) {
+            counter(reading.name, reading.help, labels, reading.value);
+        } else {
+            add(reading.name, reading.help, MetricType::Gauge, labels).gauge.value = reading.value;
+        }
+    }
+
     std::string text() const {
         const prometheus::TextSerializer serializer;
         return static_cast<const prometheus::Serializer&>(serializer).Serialize(families_);
@@ -185,6 +195,15 @@ void add_nic(Families& out, const NicStatus& nic) {
                 static_cast<double>(nic.starved));
 }
 
+void add_host(Families& families, const Host& host) {
+    for (int shard = 0; shard < host.shards(); ++shard) {
+        add_shard(families, host, shard);
+    }
+    if (const std::optional<NicStatus> nic = host.network().nic_status()) {
+        add_nic(families, *nic);
+    }
+}
+
 void add_process(Families& out) {
     timespec cpu{};
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
@@ -199,13 +218,13 @@ void add_process(Families& out) {
 
 }  // namespace
 
-std::string prometheus_text(const Host& host) {
+std::string prometheus_text(const Host* host, std::span<const Reading> readings) {
     Families families;
-    for (int shard = 0; shard < host.shards(); ++shard) {
-        add_shard(families, host, shard);
+    if (host != nullptr) {
+        add_host(families, *host);
     }
-    if (const std::optional<NicStatus> nic = host.network().nic_status()) {
-        add_nic(families, *nic);
+    for (const Reading& reading : readings) {
+        families.add(reading);
     }
     add_process(families);
     return families.text();

@@ -1,13 +1,23 @@
 // A host's counters in Prometheus's text format.
 #pragma once
 
+#include <span>
 #include <string>
 
 namespace tactus {
 
 class Host;
 
-/// Reads the shards' counters where they are; it disturbs no shard.
-std::string prometheus_text(const Host& host);
+/// One figure of the control plane's.
+struct Reading {
+    std::string name;  ///< A counter's is without its "_total".
+    const char* help = "";
+    bool is_counter = false;
+    double value = 0;
+    std::string result{};  ///< A label, if it has one.
+};
+
+/// Reads the shards' counters where they are; it disturbs no shard. A coordinator has no host.
+std::string prometheus_text(const Host* host, std::span<const Reading> readings);
 
 }  // namespace tactus

@@ -108,6 +108,17 @@ void Host::loop(Shard& shard) const {
     }
 }
 
+void Host::insist(int shard, FunctionRef<void(Shard&)> work) {
+    while (!stopping_) {
+        try {
+            call(shard, work);
+            return;
+        } catch (const ShardUnresponsive&) {
+            std::this_thread::sleep_for(task_poll_interval);
+        }
+    }
+}
+
 void Host::call(int shard, FunctionRef<void(Shard&)> work) {
     std::list<Task> own;
     Task& task = own.emplace_back(work);

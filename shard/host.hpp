@@ -48,6 +48,9 @@ public:
     /// Runs `work` on the shard's thread and waits for it. The work must not block or allocate.
     void call(int shard, FunctionRef<void(Shard&)> work);
 
+    /// The same for work that must not be left undone: it waits for as long as the host runs.
+    void insist(int shard, FunctionRef<void(Shard&)> work);
+
     Address address() const { return network_.addresses().front(); }
     const Network& network() const { return network_; }
     int shards() const { return exchange_.shards(); }

@@ -33,7 +33,7 @@ target_link_libraries(tactus_test_postgres PUBLIC tactus_udp PRIVATE PkgConfig::
 target_compile_definitions(tactus_test_postgres PRIVATE TACTUS_POSTGRES_BIN="${postgres_bin}"
     TACTUS_POSTGRES_TEMPLATE="${CMAKE_CURRENT_BINARY_DIR}/postgres-data")
 
-foreach(folder core sim net/protocol net/io match client shard control games app cli deploy
+foreach(folder core sim net/protocol net/io match client shard control games app cli cluster deploy
                layers fuzz)
     add_subdirectory(${folder})
 endforeach()

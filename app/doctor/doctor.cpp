@@ -57,10 +57,11 @@ int DoctorCommand::run(Games /*games*/) const {
     std::ranges::copy(judge_dpdk(machine, settings.host), std::back_inserter(findings));
     if (const std::optional<std::string> fault = dpdk_fault_in(settings.host)) {
         const std::size_t stop = fault->find("; ");
-        findings.push_back(
-            {"dpdk_config", Verdict::failure, fault->substr(0, stop), fault->substr(stop + 2)});
+        findings.push_back({"dpdk_config", doctor::Verdict::failure, fault->substr(0, stop),
+                            fault->substr(stop + 2)});
     }
-    const bool passed = std::ranges::count(findings, Verdict::failure, &Finding::verdict) == 0;
+    const bool passed =
+        std::ranges::count(findings, doctor::Verdict::failure, &Finding::verdict) == 0;
     (json ? print_json : print_table)(findings, passed);
     return passed ? 0 : 1;
 }

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <tactus/control/config/cluster_config.hpp>
 #include <tactus/control/config/dpdk_config.hpp>
+#include <tactus/control/config/durations.hpp>
 #include <tactus/control/config/server_config.hpp>
 #include <tactus/control/input_error.hpp>
 #include <tactus/control/text.hpp>
@@ -104,6 +106,26 @@ std::size_t choice_flag(std::string_view flag, const std::string& text,
     return static_cast<std::size_t>(found - options.begin());
 }
 
+void apply_cluster(const ServerOverrides& overrides, ServerConfig& config) {
+    if (!overrides.zone.empty()) {
+        if (const std::optional<std::string> fault = fault_in_zone(overrides.zone)) {
+            bad_flag("zone", *fault);
+        }
+        config.cluster.zone = overrides.zone;
+    }
+    if (!overrides.database.empty()) {
+        config.history.database = overrides.database;
+    }
+    if (!overrides.redis.empty()) {
+        config.cluster.redis = RedisUrl::parse(overrides.redis);
+        if (config.history.database.empty()) {
+            bad_flag("database",
+                     "a cluster needs one that all its members share, such as "
+                     "postgresql://tactus@db.internal/tactus");
+        }
+    }
+}
+
 }  // namespace
 
 std::string_view name_of(Backend backend) {
@@ -121,7 +143,7 @@ ServerConfig read_server_config(const ConfigTable& file) {
         file.fail("advertise", *fault);
     }
     config.maps = read_path(file, "maps", config.maps);
-    config.data_dir = read_path(file, "data_dir", config.data_dir);
+    config.data_dir = read_path(file, "data_dir", default_data_dir);
     config.log_level = static_cast<LogLevel>(
         file.choice("log_level", log_level_names, static_cast<std::size_t>(config.log_level)));
     config.host.transport.backend = static_cast<Backend>(file.choice("backend", backend_names, 0));
@@ -130,6 +152,13 @@ ServerConfig read_server_config(const ConfigTable& file) {
     config.host.transport.dpdk = read_dpdk_config(file.table("dpdk"));
     read_shards(file.table("shards"), config.host);
     read_gateway(file.table("gateway"), config.host.shard.gateway);
+    config.balances_shards = file.table("shards").boolean("balance", config.balances_shards);
+    config.watchdog = read_seconds(file.table("shards"), "watchdog_s", 3s, 0s, 1h);
+    config.requests_per_second = static_cast<int>(
+        file.table("api").integer("requests_per_second", config.requests_per_second, 1, 1'000'000));
+    config.cluster = read_cluster_config(file.table("cluster"));
+    config.history = read_history_settings(file.table("history"));
+    config.webhook = read_webhook_settings(file.table("webhook"));
     file.reject_unknown_keys();
     return config;
 }
@@ -173,6 +202,24 @@ void apply(const ServerOverrides& overrides, ServerConfig& config) {
     if (!overrides.data_dir.empty()) {
         config.data_dir = overrides.data_dir;
     }
+    apply_cluster(overrides, config);
+}
+
+ServerConfig load_server_config(const std::string& file, const ServerOverrides& overrides) {
+    ServerConfig config = read_server_config(file.empty() ? ConfigTable::parse("", "defaults")
+                                                          : ConfigTable::load(file));
+    apply(overrides, config);
+    if (const char* secret = std::getenv("TACTUS_WEBHOOK_SECRET")) {
+        config.webhook.secret = secret;
+    }
+    return config;
+}
+
+std::vector<Address> with_port(std::vector<Address> addresses, std::uint16_t port) {
+    for (Address& address : addresses) {
+        address.port = address.port == 0 ? port : address.port;
+    }
+    return addresses;
 }
 
 }  // namespace tactus

@@ -25,22 +25,27 @@ bool redirect(int stream, const std::filesystem::path& file) {
 
 }  // namespace
 
-Child::Child(const WorkFolder& folder, Words arguments, Words variables) {
-    arguments.insert(arguments.begin(), TACTUS_PROGRAM);
+Child::Child(const WorkFolder& folder, Words arguments, Words variables,
+             const std::string& program) {
+    arguments.insert(arguments.begin(), program.empty() ? TACTUS_PROGRAM : program);
     for (char** entry = environ; *entry != nullptr; ++entry) {
         if (!std::string_view(*entry).starts_with("TACTUS_")) {
             variables.emplace_back(*entry);
         }
     }
+    // Made here, since after a fork another thread may have left the allocator locked.
+    const std::vector<char*> argv = as_argv(arguments);
+    const std::vector<char*> environment = as_argv(variables);
+    const std::filesystem::path out = streams_.path() / "out";
+    const std::filesystem::path err = streams_.path() / "err";
     pid_ = fork();
     if (pid_ < 0) {
         throw std::system_error(errno, std::generic_category(), "fork");
     }
     if (pid_ == 0) {
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && chdir(folder.path().c_str()) == 0 &&
-            redirect(STDOUT_FILENO, streams_.path() / "out") &&
-            redirect(STDERR_FILENO, streams_.path() / "err")) {
-            execve(TACTUS_PROGRAM, as_argv(arguments).data(), as_argv(variables).data());
+            redirect(STDOUT_FILENO, out) && redirect(STDERR_FILENO, err)) {
+            execvpe(argv[0], argv.data(), environment.data());
         }
         _exit(127);
     }

@@ -17,11 +17,13 @@ using Words = std::vector<std::string>;
 /// It inherits no TACTUS_* variable, and never outlives the test.
 class Child {
 public:
-    /// Each of `variables` is NAME=VALUE.
-    Child(const WorkFolder& folder, Words arguments, Words variables = {});
+    /// Each of `variables` is NAME=VALUE. Another `program` is looked for on the PATH.
+    Child(const WorkFolder& folder, Words arguments, Words variables = {},
+          const std::string& program = {});
     Child(const Child&) = delete;
     ~Child();
 
+    pid_t pid() const { return pid_; }
     void signal(int number) const;
     bool has_ended();
 

@@ -10,11 +10,12 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <libpq-fe.h>
-#include <netinet/in.h>
 #include <pwd.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "support/port.hpp"
 
 namespace tactus {
 namespace {
@@ -100,22 +101,6 @@ fs::path pristine_data() {
         fs::remove_all(folder);
     }
     return kept;
-}
-
-/// Bound, and not listening. That keeps the port ours while the server is down, and lets the server
-/// bind it too.
-Descriptor reserve_port(int& port) {
-    Descriptor holder(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof address;
-    const int on = 1;
-    if (bind(holder.number(), reinterpret_cast<sockaddr*>(&address), size) != 0 ||
-        getsockname(holder.number(), reinterpret_cast<sockaddr*>(&address), &size) != 0 ||
-        setsockopt(holder.number(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0) {
-        throw std::system_error(errno, std::generic_category(), "no port for PostgreSQL");
-    }
-    port = ntohs(address.sin_port);
-    return holder;
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <deque>
 #include <map>
 
-#include <tactus/control/hosted_maps.hpp>
+#include <tactus/control/hosting/hosted_maps.hpp>
 #include <tactus/shard/host.hpp>
 
 namespace tactus {
@@ -13,6 +13,7 @@ namespace tactus {
 struct MatchSummary {
     MatchId id;
     std::shared_ptr<const Map> map;
+    std::uint32_t epoch = 1;
     int shard = 0;
     Match::Status status = Match::Status::lobby;
     int players = 0;  ///< Connected.
@@ -35,8 +36,19 @@ class MatchDirectory {
 public:
     explicit MatchDirectory(Host& host) : host_(host), counts_(host.shards()) {}
 
-    /// On the shard with the fewest players to expect. None if every shard is full.
-    std::optional<MatchSummary> create(const HostedMap& hosted, bool endless);
+    /// Starts it on the shard with the fewest players to expect. None if every shard is full.
+    std::optional<MatchSummary> adopt(std::unique_ptr<HostedMatch> made, Shard::Need need);
+
+    /// Starts a restored copy of a match on another shard. The original is still to be told.
+    bool relocate(std::unique_ptr<HostedMatch> copy, int shard);
+
+    /// Forgets a match that goes on elsewhere, or has been given up. It is still to be told.
+    void strike_off(MatchId id);
+
+    /// Whether it runs here, or has lately ended here.
+    bool knows(MatchId id);
+
+    int seats();
 
     /// Runs `work` on the match's shard if the match is still there, and gives its state after.
     /// None if there is no such match.
@@ -54,8 +66,8 @@ public:
 
     std::vector<PlayerSummary> players(const MatchSummary& match);
 
-    /// Frees the matches that the shards have finished with.
-    void collect_retired();
+    /// Frees the matches that the shards have finished with. `last_look` is given those that ended.
+    void collect_retired(FunctionRef<void(Match&)> last_look);
 
 private:
     /// Ended matches past this many are forgotten, oldest first.
@@ -64,7 +76,9 @@ private:
     /// Books the match on the emptiest untried shard, if there is one. This comes before the shard
     /// has it, so that the next request sees its load, and so that it cannot retire unknown.
     bool enter(MatchSummary& summary, std::vector<int>& untried);
-    void withdraw(const MatchSummary& summary);
+
+    bool start(MatchSummary& summary, std::unique_ptr<HostedMatch>& made, Shard::Need need);
+    std::optional<MatchSummary> recall(MatchId id);
 
     Host& host_;
     std::mutex mutex_;

@@ -26,6 +26,13 @@ public:
         return current_;
     }
 
+    /// Versions that reloads have replaced, latest first. Matches that began on one still need it
+    /// to move or recover.
+    std::vector<HostedMap> replaced() const {
+        const std::scoped_lock lock(reading_);
+        return replaced_;
+    }
+
     /// `apply` is given the new maps once they are current. Reloads do not overlap.
     void reload(const std::function<void(const MapsByName&)>& apply) {
         const std::scoped_lock one_at_a_time(reloading_);
@@ -33,14 +40,24 @@ public:
             auto loaded = std::make_shared<const MapsByName>(loader_());
             const std::scoped_lock lock(reading_);
             current_.swap(loaded);
+            for (const auto& [name, old] : *loaded) {
+                const auto now = current_->find(name);
+                if (now == current_->end() || now->second.map->hash() != old.map->hash()) {
+                    replaced_.insert(replaced_.begin(), old);
+                }
+            }
+            replaced_.resize(std::min(replaced_.size(), replaced_kept));
         }
         apply(*current());
     }
 
 private:
+    static constexpr std::size_t replaced_kept = 16;
+
     std::mutex reloading_;
     mutable std::mutex reading_;
     std::shared_ptr<const MapsByName> current_;
+    std::vector<HostedMap> replaced_;
     Loader loader_;
 };
 

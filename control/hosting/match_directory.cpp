@@ -1,7 +1,8 @@
 #include <numeric>
+#include <utility>
 
 #include <tactus/control/log.hpp>
-#include <tactus/control/match_directory.hpp>
+#include <tactus/control/hosting/match_directory.hpp>
 
 namespace tactus {
 namespace {
@@ -32,67 +33,95 @@ bool MatchDirectory::enter(MatchSummary& summary, std::vector<int>& untried) {
     return true;
 }
 
-void MatchDirectory::withdraw(const MatchSummary& summary) {
+void MatchDirectory::strike_off(MatchId id) {
     const std::scoped_lock lock(mutex_);
-    counts_[summary.shard] -= summary.map->seats();
-    running_.erase(summary.id);
+    if (const auto entry = running_.extract(id)) {
+        counts_[entry.mapped().shard] -= entry.mapped().map->seats();
+    }
 }
 
-std::optional<MatchSummary> MatchDirectory::create(const HostedMap& hosted, bool endless) {
-    MatchSummary summary{.id = {secure_random<std::uint64_t>() | 1}, .map = hosted.map};
-    auto made = std::make_unique<HostedMatch>(
-        MatchPlan{summary.id, hosted, secure_random<std::uint64_t>(), endless});
+bool MatchDirectory::start(MatchSummary& summary, std::unique_ptr<HostedMatch>& made,
+                           Shard::Need need) {
+    host_.call(summary.shard, [&](Shard& owner) {
+        if (const Match* match = owner.adopt(made, need)) {
+            refresh(summary, *match);
+        }
+    });
+    return !made;
+}
+
+std::optional<MatchSummary> MatchDirectory::adopt(std::unique_ptr<HostedMatch> made,
+                                                  Shard::Need need) {
+    const MatchPlan& plan = made->match.plan();
+    MatchSummary summary{.id = plan.id, .map = plan.hosted.map, .epoch = plan.epoch};
     std::vector<int> untried(host_.shards());
     std::iota(untried.begin(), untried.end(), 0);
     while (enter(summary, untried)) {
         try {
-            host_.call(summary.shard, [&](Shard& owner) {
-                if (const Match* match = owner.adopt(made)) {
-                    refresh(summary, *match);
-                }
-            });
+            if (start(summary, made, need)) {
+                return summary;
+            }
         } catch (const ShardUnresponsive&) {
-            withdraw(summary);
+            strike_off(summary.id);
             throw;
         }
-        if (!made) {
-            log(LogLevel::info, "match " + to_string(summary.id) + ": created, map " +
-                                    hosted.map->name() + ", shard " +
-                                    std::to_string(summary.shard));
-            return summary;
-        }
-        withdraw(summary);
+        strike_off(summary.id);
     }
     return {};
 }
 
+bool MatchDirectory::relocate(std::unique_ptr<HostedMatch> copy, int shard) {
+    MatchSummary summary{.id = copy->match.plan().id, .shard = shard};
+    if (!start(summary, copy, Shard::Need::ordinary)) {
+        return false;
+    }
+    const std::scoped_lock lock(mutex_);
+    MatchSummary& entry = running_.at(summary.id);
+    counts_[std::exchange(entry.shard, shard)] -= entry.map->seats();
+    counts_[shard] += entry.map->seats();
+    return true;
+}
+
+std::optional<MatchSummary> MatchDirectory::recall(MatchId id) {
+    const std::scoped_lock lock(mutex_);
+    for (const auto* matches : {&running_, &ended_}) {
+        if (const auto found = matches->find(id); found != matches->end()) {
+            return found->second;
+        }
+    }
+    return {};
+}
+
+bool MatchDirectory::knows(MatchId id) {
+    return recall(id).has_value();
+}
+
+int MatchDirectory::seats() {
+    const std::scoped_lock lock(mutex_);
+    return std::reduce(counts_.begin(), counts_.end());
+}
+
 std::optional<MatchSummary> MatchDirectory::visit(MatchId id,
                                                   FunctionRef<void(Match&, Instant now)> work) {
-    MatchSummary summary;
-    {
-        const std::scoped_lock lock(mutex_);
-        const auto running = running_.find(id);
-        if (running == running_.end()) {
-            const auto ended = ended_.find(id);
-            return ended == ended_.end() ? std::nullopt : std::optional(ended->second);
+    std::optional<MatchSummary> summary = recall(id);
+    while (summary && summary->status != Match::Status::ended) {
+        bool found = false;
+        host_.call(summary->shard, [&](Shard& shard) {
+            if (Match* match = shard.find(id)) {
+                work(*match, shard.now());
+                refresh(*summary, *match);
+                found = true;
+            }
+        });
+        if (found) {
+            break;
         }
-        summary = running->second;
-    }
-    bool found = false;
-    host_.call(summary.shard, [&](Shard& shard) {
-        if (Match* match = shard.find(id)) {
-            work(*match, shard.now());
-            refresh(summary, *match);
-            found = true;
+        // It has just moved, or else it has retired and its last state is on its way here.
+        const int asked = summary->shard;
+        summary = recall(id);
+        if (summary && summary->shard == asked) {
+            summary->status = Match::Status::ended;
         }
-    });
-    if (!found) {
-        // It has just retired, and its last state is on its way here.
-        collect_retired();
-        const std::scoped_lock lock(mutex_);
-        const auto ended = ended_.find(id);
-        summary.status = Match::Status::ended;
-        return ended == ended_.end() ? summary : ended->second;
     }
     return summary;
 }
@@ -119,7 +148,8 @@ std::vector<MatchSummary> MatchDirectory::list(MatchId after, std::size_t limit)
             shard.each_match([&](const Match& match) {
                 const auto entry =
                     std::ranges::lower_bound(page, match.plan().id, {}, &MatchSummary::id);
-                if (entry != page.end() && entry->id == match.plan().id) {
+                if (entry != page.end() && entry->id == match.plan().id &&
+                    match.status() != Match::Status::handed_over) {
                     refresh(*entry, match);
                 }
             });
@@ -145,7 +175,7 @@ int MatchDirectory::retune(const MapsByName& maps) {
         const auto found = maps.find(match.map().name());
         if (found != maps.end() && &found->second.map->game() == &match.map().game()) {
             match.retune(found->second.settings);
-            ++count;
+            count += match.status() == Match::Status::handed_over ? 0 : 1;
         }
     };
     for (int index = 0; index < host_.shards(); ++index) {
@@ -174,8 +204,12 @@ std::vector<PlayerSummary> MatchDirectory::players(const MatchSummary& summary) 
     return players;
 }
 
-void MatchDirectory::collect_retired() {
+void MatchDirectory::collect_retired(FunctionRef<void(Match&)> last_look) {
     while (const std::unique_ptr<HostedMatch> hosted = host_.exchange().next_retired()) {
+        if (hosted->match.status() == Match::Status::handed_over) {
+            continue;
+        }
+        last_look(hosted->match);
         const MatchId id = hosted->match.plan().id;
         log(LogLevel::info, "match " + to_string(id) + ": ended");
         const std::scoped_lock lock(mutex_);

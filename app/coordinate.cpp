@@ -1,0 +1,46 @@
+// `tactus coordinator`: runs a coordinator until it is told to stop.
+#include <fmt/format.h>
+
+#include <tactus/app/commands.hpp>
+#include <tactus/app/signals.hpp>
+#include <tactus/control/coordinator/coordinator.hpp>
+#include <tactus/control/input_error.hpp>
+#include <tactus/net/io/address_text.hpp>
+
+namespace tactus {
+
+int CoordinatorCommand::run(Games /*games*/) const {
+    const ServerConfig settings = load_server_config(config, overrides);
+    if (!settings.cluster.redis) {
+        throw InputError("a coordinator needs --redis and --database, the same as its hosts have");
+    }
+    set_log_level(settings.log_level);
+    const auto load_keys = [&] { return Keys::load_or_create(settings.data_dir, true); };
+
+    const Signals signals{SIGINT, SIGTERM, SIGHUP};
+    // A config's `udp` is a host's, which may share the file.
+    const auto udp = overrides.udp.empty() ? std::nullopt : std::optional(settings.host.udp);
+    Coordinator coordinator(settings, udp, load_keys(), load_keys);
+    log(LogLevel::info,
+        fmt::format("coordinating on udp {} and {}; {}", to_string(coordinator.locator_address()),
+                    coordinator.url(), settings.cluster.redis->name()));
+    if (!find_api_key({})) {
+        log(LogLevel::info, "the API key is in " + api_key_file(settings.data_dir).string());
+    }
+
+    for (int signal = 0; signal != SIGINT && signal != SIGTERM;
+         signal = signals.wait(1h).value_or(0)) {
+        try {
+            if (signal == SIGHUP) {
+                coordinator.reload_keys();
+            }
+        } catch (const InputError& error) {
+            log(LogLevel::error,
+                std::string("not reloaded, so the old keys stay: ") + error.what());
+        }
+    }
+    log(LogLevel::info, "shutting down");
+    return 0;
+}
+
+}  // namespace tactus

@@ -1,0 +1,89 @@
+#include <set>
+
+#include <fmt/core.h>
+
+#include <tactus/control/api/answers.hpp>
+#include <tactus/control/cluster/placement.hpp>
+#include <tactus/control/log.hpp>
+#include <tactus/net/io/address_text.hpp>
+
+namespace tactus {
+namespace {
+
+Json describe_offers(std::span<const HostLease> hosts) {
+    std::map<std::pair<std::string, std::uint64_t>, const MapOffer*> offers;
+    for (const HostLease& host : hosts) {
+        for (const MapOffer& offer : host.maps) {
+            if (offer.is_current) {
+                offers.emplace(std::pair(offer.name, offer.build), &offer);
+            }
+        }
+    }
+    Json maps = Json::array();
+    for (const auto& [key, offer] : offers) {
+        maps.push_back({{"name", offer->name},
+                        {"game", offer->game},
+                        {"max_players", offer->seats},
+                        {"build", fmt::format("{:016x}", offer->build)}});
+    }
+    return maps;
+}
+
+}  // namespace
+
+Json describe_host(const HostLease& host) {
+    const std::string_view shunned = reason_to_shun(host);
+    return {{"id", host.id},
+            {"address", to_string(host.addresses.front())},
+            {"api", "http://" + to_string(host.api)},
+            {"zone", host.zone},
+            {"status", shunned.empty() ? "open" : shunned},
+            {"shards", host.shards},
+            {"matches", host.matches},
+            {"players", host.players},
+            {"load", host.load},
+            {"loss", host.loss},
+            {"cluster_keys", host.cluster_keys},
+            {"maps", describe_offers({&host, 1})}};
+}
+
+HttpResponse describe_hosts(std::span<const HostLease> hosts) {
+    Json described = Json::array();
+    for (const HostLease& host : hosts) {
+        described.push_back(describe_host(host));
+    }
+    return reply(200, {{"hosts", described}});
+}
+
+HttpResponse describe_maps(std::span<const HostLease> hosts) {
+    return reply(200, {{"maps", describe_offers(hosts)}});
+}
+
+Json describe_record(const MatchRecord& match) {
+    const std::optional<Address> host = address_in_host_id(match.host);
+    return {{"id", to_string(match.id)},
+            {"map", match.map},
+            {"game", match.game},
+            {"status", match_state_names[static_cast<int>(match.state)]},
+            {"host", host ? Json(to_string(*host)) : Json()},
+            {"zone", match.zone},
+            {"epoch", match.epoch},
+            {"shard", nullptr},
+            {"players", is_final(match.state) ? 0 : match.players},
+            {"seats_taken", nullptr},
+            {"max_players", nullptr},
+            {"step", match.step.number},
+            {"tick_ms", nullptr},
+            {"tick_reason", nullptr}};
+}
+
+HttpResponse answer_from_record(const Call& call, const MatchRecord& match) {
+    switch (call.operation) {
+        case Operation::get_match:
+        case Operation::end_match: return reply(200, describe_record(match));
+        case Operation::list_players: return reply(200, {{"players", Json::array()}});
+        default: return problem(409, "the match has ended");
+    }
+}
+
+}  // namespace tactus

@@ -1,0 +1,22 @@
+// The JSON that both a host and a coordinator answer with.
+#pragma once
+
+#include <tactus/control/api/body.hpp>
+#include <tactus/control/api/router.hpp>
+#include <tactus/control/cluster/lease.hpp>
+
+namespace tactus {
+
+Json describe_host(const HostLease& host);
+HttpResponse describe_hosts(std::span<const HostLease> hosts);
+
+/// Each map once for each build that some host has it in.
+HttpResponse describe_maps(std::span<const HostLease> hosts);
+
+/// A match as the database last heard of it. What only its host knows is null.
+Json describe_record(const MatchRecord& match);
+
+/// The answer to a call about a match that has ended, and that no host remembers.
+HttpResponse answer_from_record(const Call& call, const MatchRecord& match);
+
+}  // namespace tactus

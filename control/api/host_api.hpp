@@ -1,0 +1,71 @@
+// The API as a host gives it, for its own matches. docs/http-api.md describes the routes.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <tactus/control/api/router.hpp>
+#include <tactus/control/hosting/mover.hpp>
+#include <tactus/control/hosting/travel.hpp>
+
+namespace tactus {
+
+struct MatchRequest;
+
+/// Any thread may call it.
+class HostApi {
+public:
+    struct Parts : Custodian::Parts {
+        Custodian& custodian;
+        Mover& mover;
+        TravelAgent& travel;
+        const LiveKeys& keys;
+        std::function<std::string()> metrics;
+        std::function<int()> reload;  ///< Returns how many matches it retuned.
+    };
+
+    explicit HostApi(Parts parts) : parts_(std::move(parts)) {}
+
+    HttpResponse answer(const Call& call);
+
+    /// From now on it is not ready.
+    void begin_shutdown() { is_stopping_ = true; }
+
+private:
+    // The host itself, and its peers' calls.
+    HttpResponse dispatch(const Call& call);
+    HttpResponse readiness();
+    HttpResponse reload();
+    HttpResponse cordon_or_drain(const Call& call);
+    HttpResponse resume(const Call& call);
+    HttpResponse arrive(const Call& call);
+
+    // Matches; in host_matches.cpp.
+    std::vector<Address> addresses_for(const HttpRequest& request) const;
+    nlohmann::ordered_json describe(const Call& call, const MatchSummary& match) const;
+    HttpResponse list_matches(const Call& call);
+    HttpResponse find_player(const Call& call);
+    HttpResponse look_at_match(const Call& call);
+    HttpResponse change_match(const Call& call);
+    HttpResponse answer_for_absent(const Call& call);
+    HttpResponse end_match(const Call& call, const Hold& hold);
+    HttpResponse kick(const Call& call, const Hold& hold);
+    HttpResponse command(const Call& call, const Hold& hold);
+    HttpResponse move(const Call& call, const Hold& hold);
+
+    // New matches and tickets; in host_tickets.cpp.
+    HttpResponse create_match(const Call& call);
+    HttpResponse repeat_creation(const Call& call, const MatchRequest& wanted,
+                                 const MatchRecord& first);
+    HttpResponse seat_roster(const Call& call, const Hold& hold, std::span<const PlayerInfo> roster,
+                             bool is_new);
+    HttpResponse issue_ticket(const Call& call, const Hold& hold);
+    std::vector<Route> routes_to(const Call& call, int shard);
+
+    Parts parts_;
+    std::atomic<bool> is_stopping_{false};
+
+    /// Requests with one idempotency key take turns, so that none sees a match half made.
+    std::array<std::mutex, 64> turns_;
+};
+
+}  // namespace tactus

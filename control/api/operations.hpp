@@ -1,0 +1,78 @@
+// The API's routes, which a host and a coordinator share. docs/openapi.json describes them.
+#pragma once
+
+#include <tactus/control/keys.hpp>
+
+namespace tactus {
+
+enum class Operation : std::uint8_t {
+    health,
+    readiness,
+    metrics,
+
+    list_maps,
+    reload,
+    list_hosts,
+    cordon,
+    drain,
+
+    create_match,
+    list_matches,
+    find_player,
+
+    // Of one match, which only its host can answer for while it runs.
+    get_match,
+    end_match,
+    issue_ticket,
+    list_players,
+    kick,
+    command,
+    move,
+
+    past_matches,
+    match_history,
+    events,
+    sessions,
+    outbox,
+
+    // Between the members of a cluster.
+    resume,
+    arrive,
+};
+
+struct Endpoint {
+    std::string_view method;
+    std::string_view path;  ///< A name in braces stands for one segment.
+    Scope scope;
+    Operation operation;
+};
+
+inline constexpr auto endpoints = std::to_array<Endpoint>({
+    {"GET", "/healthz", Scope::anyone, Operation::health},
+    {"GET", "/readyz", Scope::anyone, Operation::readiness},
+    {"GET", "/metrics", Scope::anyone, Operation::metrics},
+    {"GET", "/v1/maps", Scope::read, Operation::list_maps},
+    {"POST", "/v1/reload", Scope::operate, Operation::reload},
+    {"GET", "/v1/hosts", Scope::read, Operation::list_hosts},
+    {"POST", "/v1/cordon", Scope::operate, Operation::cordon},
+    {"POST", "/v1/drain", Scope::operate, Operation::drain},
+    {"GET", "/v1/matches", Scope::read, Operation::list_matches},
+    {"POST", "/v1/matches", Scope::backend, Operation::create_match},
+    {"GET", "/v1/players/{player}", Scope::read, Operation::find_player},
+    {"GET", "/v1/matches/{id}", Scope::read, Operation::get_match},
+    {"DELETE", "/v1/matches/{id}", Scope::backend, Operation::end_match},
+    {"POST", "/v1/matches/{id}/tickets", Scope::backend, Operation::issue_ticket},
+    {"GET", "/v1/matches/{id}/players", Scope::read, Operation::list_players},
+    {"POST", "/v1/matches/{id}/kick", Scope::backend, Operation::kick},
+    {"POST", "/v1/matches/{id}/commands", Scope::backend, Operation::command},
+    {"POST", "/v1/matches/{id}/move", Scope::operate, Operation::move},
+    {"GET", "/v1/history", Scope::read, Operation::past_matches},
+    {"GET", "/v1/matches/{id}/history", Scope::read, Operation::match_history},
+    {"GET", "/v1/matches/{id}/events", Scope::read, Operation::events},
+    {"GET", "/v1/matches/{id}/sessions", Scope::read, Operation::sessions},
+    {"GET", "/v1/outbox", Scope::backend, Operation::outbox},
+    {"POST", "/peer/v1/matches/{id}/resume", Scope::peer, Operation::resume},
+    {"POST", "/peer/v1/matches/{id}/arrivals", Scope::peer, Operation::arrive},
+});
+
+}  // namespace tactus

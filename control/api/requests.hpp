@@ -1,0 +1,42 @@
+// What the API is asked, as far as it can be checked without knowing the game.
+#pragma once
+
+#include <tactus/control/api/body.hpp>
+#include <tactus/control/cluster/placement.hpp>
+#include <tactus/core/ids.hpp>
+
+namespace tactus {
+
+struct SeatRequest {
+    std::string player;
+    int team = 0;
+    std::optional<std::string> data;  ///< JSON, for the game's Luggage.
+
+    static SeatRequest read(const Body& body);
+};
+
+struct MatchRequest {
+    Wish wish;
+    bool is_endless = false;
+    std::vector<SeatRequest> roster;
+
+    std::string idempotency_key;
+    std::string fingerprint;  ///< JSON, equal for bodies that differ only in order and spacing.
+
+    static MatchRequest read(const HttpRequest& request);
+
+    /// Throws a 422 if the key came first with another body.
+    void check_repeats(const std::string& first_fingerprint) const;
+};
+
+struct PageRequest {
+    MatchId after;
+    std::size_t limit = 0;
+
+    static PageRequest read(const HttpRequest& request);
+};
+
+/// By its id, or by an address that players reach it at.
+bool is_called(const HostLease& host, std::string_view name);
+
+}  // namespace tactus

@@ -1,0 +1,139 @@
+#include <fmt/core.h>
+
+#include <tactus/control/api/router.hpp>
+#include <tactus/control/cluster/peers.hpp>
+#include <tactus/control/cluster/redis.hpp>
+#include <tactus/control/history/routes.hpp>
+#include <tactus/control/http/url.hpp>
+#include <tactus/control/text.hpp>
+#include <tactus/core/hash.hpp>
+#include <tactus/net/io/system_clock.hpp>
+
+namespace tactus {
+namespace {
+
+std::string_view bearer_key_of(const HttpRequest& request) {
+    constexpr std::string_view scheme = "bearer ";
+    const auto header = request.headers.find("authorization");
+    if (header == request.headers.end() || !lower_case(header->second).starts_with(scheme)) {
+        return {};
+    }
+    return trimmed(std::string_view(header->second).substr(scheme.size()));
+}
+
+/// If the path fits the pattern, the segment that stands where its braces are.
+std::optional<std::string_view> fit(std::string_view pattern, std::string_view path) {
+    const std::size_t hole = pattern.find('{');
+    if (hole == std::string_view::npos || !path.starts_with(pattern.substr(0, hole))) {
+        return path == pattern ? std::optional(std::string_view{}) : std::nullopt;
+    }
+    const std::string_view segment = path.substr(hole, path.find('/', hole) - hole);
+    const bool fits = path.substr(hole + segment.size()) == pattern.substr(pattern.find('}') + 1);
+    return fits ? std::optional(segment) : std::nullopt;
+}
+
+HttpResponse with_header(HttpResponse response, const std::string& name, const std::string& value) {
+    response.headers[name] = value;
+    return response;
+}
+
+}  // namespace
+
+MatchId Call::match() const {
+    const std::optional<std::uint64_t> id = parse_unsigned(subject, 16);
+    if (!id) {
+        throw no_such_match();
+    }
+    return {*id};
+}
+
+HttpError Call::no_such_match() const {
+    return {404, "there is no match \"" + excerpt(subject) + "\""};
+}
+
+Router::Router(const LiveKeys& keys, HistoryStore& history, int requests_per_second,
+               Handler handler)
+    : keys_(keys),
+      history_(history),
+      requests_per_second_(requests_per_second),
+      handler_(std::move(handler)) {}
+
+HttpResponse Router::handle(const HttpRequest& request) {
+    const LiveKeys::Caller caller = keys_.identify(bearer_key_of(request));
+    if (!allow(caller, request.remote)) {
+        return with_header(problem(429, fmt::format("more than {} requests a second; slow down, or "
+                                                    "raise api.requests_per_second",
+                                                    requests_per_second_)),
+                           "Retry-After", "1");
+    }
+    if (caller.scope == Scope::anyone && request.path.find("/v1/") != std::string::npos) {
+        return with_header(problem(401, "send the API key as: Authorization: Bearer KEY"),
+                           "WWW-Authenticate", "Bearer");
+    }
+    try {
+        return route(request, caller.scope);
+    } catch (const DatabaseError& error) {
+        return problem(503, error.what());
+    } catch (const RedisError& error) {
+        return problem(503, error.what());
+    } catch (const PeerUnreachable& error) {
+        return problem(503, error.what());
+    }
+}
+
+bool Router::allow(const LiveKeys::Caller& caller, const Address& from) {
+    // What a coordinator passes on has been counted there.
+    if (caller.scope == Scope::peer) {
+        return true;
+    }
+    const Bytes network = Bytes(from.ip).first(from.is_ipv4() ? 16 : 8);
+    const std::scoped_lock lock(mutex_);
+    RateLimiter& limiter =
+        caller.scope == Scope::anyone
+            ? address_limits_[hash_bytes(network, address_salt_) % address_limits_.size()]
+            : key_limits_[caller.index];
+    return limiter.allow(Rate::per_second(requests_per_second_, 2 * requests_per_second_),
+                         SystemClock().now());
+}
+
+HttpResponse Router::route(const HttpRequest& request, Scope scope) {
+    std::string allowed;
+    for (const Endpoint& endpoint : endpoints) {
+        const std::optional<std::string_view> segment = fit(endpoint.path, request.path);
+        if (!segment) {
+            continue;
+        }
+        if (endpoint.method != request.method) {
+            allowed += (allowed.empty() ? "" : ", ") + std::string(endpoint.method);
+            continue;
+        }
+        if (scope < endpoint.scope) {
+            return problem(403, fmt::format("this needs the {} scope, and the key has only {}",
+                                            scope_names[static_cast<int>(endpoint.scope)],
+                                            scope_names[static_cast<int>(scope)]));
+        }
+        const std::optional<std::string> subject = percent_decoded(*segment);
+        if (!subject) {
+            return problem(400, "a % in the path lacks its two hex digits; write % as %25");
+        }
+        return answer({endpoint.operation, request, *subject});
+    }
+    if (allowed.empty()) {
+        return problem(404, "there is no route " + excerpt(request.path));
+    }
+    return with_header(problem(405, "this route takes " + allowed), "Allow", allowed);
+}
+
+HttpResponse Router::answer(const Call& call) {
+    switch (call.operation) {
+        case Operation::health: return {200, "text/plain", "ok\n"};
+        case Operation::past_matches: return serve_past_matches(history_, call.request);
+        case Operation::match_history: return serve_match_history(history_, call.subject);
+        case Operation::events: return serve_events(history_, call.request, call.subject);
+        case Operation::sessions: return serve_sessions(history_, call.request, call.subject);
+        case Operation::outbox: return serve_outbox(history_, call.request);
+        default: return handler_(call);
+    }
+}
+
+}  // namespace tactus

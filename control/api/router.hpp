@@ -1,0 +1,52 @@
+// The front of the API: who is calling, whether they may, how often, and what they ask for.
+#pragma once
+
+#include <functional>
+
+#include <tactus/control/api/operations.hpp>
+#include <tactus/control/history/store.hpp>
+#include <tactus/control/http/message.hpp>
+#include <tactus/core/rate_limiter.hpp>
+
+namespace tactus {
+
+struct Call {
+    Operation operation;
+    const HttpRequest& request;
+    std::string subject;  ///< The path's variable segment, decoded.
+
+    /// The subject as a match's id. Throws a 404 if it cannot be one.
+    MatchId match() const;
+    HttpError no_such_match() const;
+};
+
+/// Any thread may call it.
+class Router {
+public:
+    /// Answers all but the health check and the history, which are the same everywhere.
+    using Handler = std::function<HttpResponse(const Call&)>;
+
+    /// Each key, and each address that has none, may make `requests_per_second`.
+    Router(const LiveKeys& keys, HistoryStore& history, int requests_per_second, Handler handler);
+
+    HttpResponse handle(const HttpRequest& request);
+
+private:
+    bool allow(const LiveKeys::Caller& caller, const Address& from);
+    HttpResponse route(const HttpRequest& request, Scope scope);
+    HttpResponse answer(const Call& call);
+
+    const LiveKeys& keys_;
+    HistoryStore& history_;
+    int requests_per_second_;
+    Handler handler_;
+
+    std::mutex mutex_;
+    std::map<std::size_t, RateLimiter> key_limits_;
+
+    /// Addresses share these by a secret hash, so memory is fixed however many there are.
+    std::array<RateLimiter, 1024> address_limits_;
+    std::uint64_t address_salt_ = secure_random<std::uint64_t>();
+};
+
+}  // namespace tactus

@@ -1,0 +1,151 @@
+#include <sstream>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <tactus/control/cluster/lease.hpp>
+#include <tactus/net/io/address_text.hpp>
+#include <tactus/net/protocol/crypto.hpp>
+
+namespace tactus {
+
+void to_json(nlohmann::json& json, const Address& address) {
+    json = to_string(address);
+}
+
+void from_json(const nlohmann::json& json, Address& address) {
+    address = parse_address(json.get<std::string>()).value();
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MapOffer, name, game, build, hash, seats, is_current)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostLease, id, zone, api, addresses, has_port_per_shard, maps,
+                                   cluster_keys, shards, matches, max_matches, seats, players, load,
+                                   loss, is_full, is_cordoned, is_draining, renewal)
+
+namespace {
+
+constexpr int lease_version = 1;
+
+/// A lease is a key that expires. A set of ids finds them without a scan, and is pruned here.
+constexpr const char* list_holders = R"(
+local live = {}
+for _, id in ipairs(redis.call('SMEMBERS', KEYS[1])) do
+    local lease = redis.call('GET', ARGV[1] .. id)
+    if lease then
+        table.insert(live, id)
+        table.insert(live, lease)
+    else
+        redis.call('SREM', KEYS[1], id)
+    end
+end
+return live)";
+
+std::string index_key(const std::string& role) {
+    return "tactus:" + role + "s";
+}
+
+std::string lease_key(const std::string& role, const std::string& id) {
+    return "tactus:" + role + ":" + id;
+}
+
+}  // namespace
+
+Route HostLease::route_to(int shard, std::optional<bool> is_ipv4) const {
+    const auto fitting = std::ranges::find(addresses, is_ipv4, &Address::is_ipv4);
+    Address address = fitting == addresses.end() ? addresses.front() : *fitting;
+    address.port = static_cast<std::uint16_t>(address.port + (has_port_per_shard ? shard : 0));
+    return {address, static_cast<std::uint8_t>(shard)};
+}
+
+std::string HostLease::to_text() const {
+    nlohmann::json json = *this;
+    json["version"] = lease_version;
+    return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::optional<HostLease> HostLease::from_text(std::string_view text) {
+    try {
+        const auto json = nlohmann::json::parse(text);
+        const auto lease = json.get<HostLease>();
+        const bool is_usable =
+            json.at("version") == lease_version && lease.shards > 0 && !lease.addresses.empty();
+        return is_usable ? std::optional(lease) : std::nullopt;
+    } catch (const std::exception&) {
+        return {};
+    }
+}
+
+std::string make_host_id(const Address& address) {
+    return fmt::format("{}/{:08x}", to_string(address), secure_random<std::uint32_t>());
+}
+
+std::optional<Address> address_in_host_id(std::string_view id) {
+    return parse_address(id.substr(0, id.find('/')));
+}
+
+bool Leases::renew(const std::string& role, const std::string& id, const std::string& text) {
+    const std::array<RedisCommand, 2> commands{
+        {{"SET", lease_key(role, id), text, "PX", std::to_string(period_ / 1ms), "GET"},
+         {"SADD", index_key(role), id}}};
+    return !redis_.pipeline(commands).front().is_nil;
+}
+
+std::vector<RedisReply> Leases::holders(const std::string& role) {
+    return redis_.run({"EVAL", list_holders, "1", index_key(role), lease_key(role, "")}).items;
+}
+
+void Leases::renew(const HostLease& host) {
+    renew("host", host.id, host.to_text());
+}
+
+void Leases::give_up(const std::string& host) {
+    redis_.run({"DEL", lease_key("host", host)});
+}
+
+std::vector<HostLease> Leases::hosts() {
+    std::vector<HostLease> leases;
+    const std::vector<RedisReply> live = holders("host");
+    for (std::size_t index = 1; index < live.size(); index += 2) {
+        if (std::optional<HostLease> lease = HostLease::from_text(live[index].text)) {
+            leases.push_back(std::move(*lease));
+        }
+    }
+    std::ranges::sort(leases, {}, &HostLease::id);
+    return leases;
+}
+
+std::vector<std::string> Leases::host_ids() {
+    std::vector<std::string> ids;
+    const std::vector<RedisReply> live = holders("host");
+    for (std::size_t index = 0; index < live.size(); index += 2) {
+        ids.push_back(live[index].text);
+    }
+    return ids;
+}
+
+bool Leases::renew_coordinator(const std::string& id, std::span<const Address> locators) {
+    std::string text = std::to_string(lease_version);
+    for (const Address& address : locators) {
+        text += " " + to_string(address);
+    }
+    return renew("coordinator", id, text);
+}
+
+std::vector<Address> Leases::locators() {
+    std::vector<Address> addresses;
+    const std::vector<RedisReply> live = holders("coordinator");
+    for (std::size_t index = 1; index < live.size(); index += 2) {
+        std::istringstream words(live[index].text);
+        int version = 0;
+        words >> version;
+        for (std::string word; version == lease_version && words >> word;) {
+            const std::optional<Address> address = parse_address(word);
+            if (address && std::ranges::count(addresses, *address) == 0) {
+                addresses.push_back(*address);
+            }
+        }
+    }
+    return addresses;
+}
+
+}  // namespace tactus

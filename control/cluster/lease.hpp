@@ -1,0 +1,85 @@
+// Leases: how hosts and coordinators tell the cluster that they are alive, and what they offer.
+#pragma once
+
+#include <optional>
+
+#include <tactus/control/cluster/redis.hpp>
+#include <tactus/net/protocol/wire.hpp>
+
+namespace tactus {
+
+/// One version of one map, in one build of its game.
+struct MapOffer {
+    std::string name;
+    std::string game;
+    std::uint64_t build = 0;
+    std::uint64_t hash = 0;
+    int seats = 0;
+    bool is_current = true;  ///< If not, a reload replaced it: it takes old matches only.
+};
+
+struct HostLease {
+    std::string id;
+    std::string zone;
+    Address api;
+    std::vector<Address> addresses;  ///< For players.
+    bool has_port_per_shard = false;
+    std::vector<MapOffer> maps;
+    std::vector<std::string> cluster_keys;  ///< Their fingerprints.
+
+    int shards = 1;
+    int matches = 0;
+    int max_matches = 0;
+    int seats = 0;  ///< In its matches, taken or not.
+    int players = 0;
+    double load = 0;  ///< The share of the time that its shards are awake.
+    double loss = 0;  ///< The share of packets that it drops.
+    bool is_full = false;
+    bool is_cordoned = false;
+    bool is_draining = false;
+
+    std::uint64_t renewal = 0;  ///< Tells a fresh report from the last.
+
+    /// To one of its shards, by the first address of that family if it has one, or else its first.
+    Route route_to(int shard, std::optional<bool> is_ipv4 = {}) const;
+
+    std::string to_text() const;
+
+    /// None if it is malformed, or of a later version.
+    static std::optional<HostLease> from_text(std::string_view text);
+};
+
+/// Names one run of one process, as "ADDRESS/RANDOM". The address is where players reach it.
+std::string make_host_id(const Address& address);
+std::optional<Address> address_in_host_id(std::string_view id);
+
+/// Any thread may call it. Each call may throw a RedisError.
+class Leases {
+public:
+    Leases(Redis& redis, Duration period) : redis_(redis), period_(period) {}
+
+    /// So three renewals in a row may be lost.
+    static constexpr int renewals_in_a_period = 4;
+
+    void renew(const HostLease& host);
+    void give_up(const std::string& host);
+    std::vector<HostLease> hosts();
+
+    /// The ids of the live hosts, with those whose lease this version cannot read.
+    std::vector<std::string> host_ids();
+
+    /// `locators` is where players may ask for their match. False if the lease had lapsed.
+    bool renew_coordinator(const std::string& id, std::span<const Address> locators);
+    std::vector<Address> locators();
+
+private:
+    bool renew(const std::string& role, const std::string& id, const std::string& text);
+
+    /// Id, text, id, text...
+    std::vector<RedisReply> holders(const std::string& role);
+
+    Redis& redis_;
+    Duration period_;
+};
+
+}  // namespace tactus

@@ -1,0 +1,21 @@
+// A member's ways to the rest of its cluster.
+#pragma once
+
+#include <tactus/control/cluster/lease.hpp>
+#include <tactus/control/cluster/peers.hpp>
+#include <tactus/control/cluster/reconnect_cache.hpp>
+#include <tactus/control/cluster/settings.hpp>
+
+namespace tactus {
+
+struct ClusterLink {
+    ClusterLink(const ClusterSettings& settings, const LiveKeys& keys)
+        : redis(settings.redis.value()), leases(redis, settings.lease), cache(redis), peers(keys) {}
+
+    Redis redis;
+    Leases leases;
+    ReconnectCache cache;
+    Peers peers;
+};
+
+}  // namespace tactus

@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <tactus/control/cluster/peers.hpp>
+#include <tactus/control/log.hpp>
+#include <tactus/net/io/address_text.hpp>
+#include <tactus/net/io/system_clock.hpp>
+
+namespace tactus {
+namespace {
+
+/// A match that is being moved stands still for this long if the other host has hung.
+constexpr Duration peer_timeout = 3s;
+
+constexpr std::size_t max_idle_per_peer = 4;
+
+/// Hosts come and go, and their connections must not pile up.
+constexpr Duration idle_peer_lifetime = 30s;
+
+}  // namespace
+
+std::unique_ptr<HttpClient> Peers::borrow(const std::string& url) {
+    const std::scoped_lock lock(mutex_);
+    auto idle = idle_.extract(url);
+    return idle ? std::move(idle.mapped().client)
+                : std::make_unique<HttpClient>(url, "", peer_timeout);
+}
+
+void Peers::give_back(const std::string& url, std::unique_ptr<HttpClient> client) {
+    const Instant now = SystemClock().now();
+    const std::scoped_lock lock(mutex_);
+    if (idle_.count(url) < max_idle_per_peer) {
+        idle_.emplace(url, Idle{std::move(client), now});
+    }
+    if (now >= next_sweep_) {
+        next_sweep_ = now + idle_peer_lifetime;
+        std::erase_if(
+            idle_, [&](const auto& idle) { return now - idle.second.since > idle_peer_lifetime; });
+    }
+}
+
+HttpResponse Peers::request(const Address& api, std::string_view method, std::string_view target,
+                            std::string_view body, HttpHeaders headers) {
+    const std::string url = "http://" + to_string(api);
+    headers["Authorization"] = "Bearer " + peer_key(keys_.current()->cluster);
+    std::unique_ptr<HttpClient> client = borrow(url);
+    HttpResponse response;
+    try {
+        response = client->request(method, target, body, std::move(headers));
+    } catch (const std::runtime_error& error) {
+        throw PeerUnreachable(error.what());
+    }
+    give_back(url, std::move(client));
+    if (response.status == 401) {
+        throw PeerUnreachable(to_string(api) +
+                              " has another cluster key; give every member the same one");
+    }
+    return response;
+}
+
+HttpResponse Peers::ask_to_resume(const Address& api, MatchId match, std::uint32_t epoch,
+                                  std::optional<Step> frozen_at) {
+    nlohmann::json body{{"epoch", epoch}};
+    if (frozen_at) {
+        body["frozen_at"] = frozen_at->number;
+    }
+    return request(api, "POST", "/peer/v1/matches/" + to_string(match) + "/resume", body.dump());
+}
+
+std::optional<Forwarding> Peers::send(const Address& api, MatchId match,
+                                      const Passenger& traveller) {
+    const PlayerInfo& player = traveller.player;
+    const nlohmann::json body{
+        {"build", traveller.build},
+        {"serial", traveller.serial},
+        {"player", player.name.view()},
+        {"team", player.team},
+        {"luggage", percent_encoded(text_of({player.luggage.begin(), player.luggage.end()}))}};
+    const HttpResponse answer =
+        request(api, "POST", "/peer/v1/matches/" + to_string(match) + "/arrivals", body.dump());
+    if (answer.status != 201) {
+        return {};
+    }
+    const auto seat = nlohmann::json::parse(answer.body);
+    return Forwarding{{match, {seat.at("seat")}, traveller.serial}, seat.at("shard")};
+}
+
+std::string detail_of(const HttpResponse& problem) {
+    const auto json = nlohmann::json::parse(problem.body, nullptr, false);
+    return json.contains("detail") && json["detail"].is_string()
+               ? json["detail"].get<std::string>()
+               : fmt::format("status {}", problem.status);
+}
+
+}  // namespace tactus

@@ -1,0 +1,61 @@
+// Calls from one member of a cluster to a host's API, under a key derived from the cluster's.
+#pragma once
+
+#include <tactus/control/http/client.hpp>
+#include <tactus/control/keys.hpp>
+#include <tactus/match/roster.hpp>
+
+namespace tactus {
+
+/// The request may or may not have been carried out.
+class PeerUnreachable : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// A traveller from a match on another host.
+struct Passenger {
+    std::uint64_t build = 0;
+    PlayerInfo player;
+    std::uint64_t serial = 0;
+};
+
+/// Any thread may call it. It keeps a few connections to each host.
+class Peers {
+public:
+    explicit Peers(const LiveKeys& keys) : keys_(keys) {}
+
+    /// Throws PeerUnreachable.
+    HttpResponse request(const Address& api, std::string_view method, std::string_view target,
+                         std::string_view body = {}, HttpHeaders headers = {});
+
+    /// Asks a host to run a match from its checkpoint, in place of the owner at `epoch`. For a live
+    /// move, `frozen_at` is the step of the checkpoint that is meant.
+    HttpResponse ask_to_resume(const Address& api, MatchId match, std::uint32_t epoch,
+                               std::optional<Step> frozen_at);
+
+    /// Asks a host for a seat in one of its matches. None if it has none to give.
+    std::optional<Forwarding> send(const Address& api, MatchId match, const Passenger& traveller);
+
+private:
+    struct Idle {
+        std::unique_ptr<HttpClient> client;
+        Instant since;
+    };
+
+    std::unique_ptr<HttpClient> borrow(const std::string& url);
+    void give_back(const std::string& url, std::unique_ptr<HttpClient> client);
+
+    const LiveKeys& keys_;
+    std::mutex mutex_;
+    std::multimap<std::string, Idle> idle_;
+    Instant next_sweep_;
+};
+
+/// A host names the shard in this header when it takes a match on.
+inline constexpr const char* shard_header = "tactus-shard";
+
+/// The `detail` of a problem.
+std::string detail_of(const HttpResponse& problem);
+
+}  // namespace tactus

@@ -1,0 +1,100 @@
+#include <algorithm>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include <tactus/control/cluster/placement.hpp>
+
+namespace tactus {
+namespace {
+
+std::string_view reason_to_pass_over(const HostLease& host, const Wish& wish) {
+    if (!wish.zone.empty() && host.zone != wish.zone) {
+        return "in another zone";
+    }
+    if (!wish.map.empty() && offer_for(host, wish) == nullptr) {
+        return "without that build and map";
+    }
+    const std::string_view shunned = reason_to_shun(host);
+    return shunned.empty() && wish.avoided_hosts.contains(host.id) ? "tried in vain" : shunned;
+}
+
+}  // namespace
+
+double median_latency(std::span<const ZoneLatencies> players, const std::string& zone) {
+    std::vector<double> latencies;
+    for (const ZoneLatencies& player : players) {
+        const auto found = player.find(zone);
+        if (!player.empty()) {
+            latencies.push_back(found == player.end() ? std::numeric_limits<double>::infinity()
+                                                      : found->second);
+        }
+    }
+    std::ranges::sort(latencies);
+    const std::size_t count = latencies.size();
+    return count == 0 ? 0 : (latencies[(count - 1) / 2] + latencies[count / 2]) / 2;
+}
+
+const MapOffer* offer_for(const HostLease& host, const Wish& wish) {
+    const auto offer = std::ranges::find_if(host.maps, [&](const MapOffer& map) {
+        return map.name == wish.map && map.build == wish.build.value_or(map.build) &&
+               (wish.map_hash ? map.hash == *wish.map_hash : map.is_current);
+    });
+    return offer == host.maps.end() ? nullptr : &*offer;
+}
+
+std::string_view reason_to_shun(const HostLease& host) {
+    if (host.is_draining) {
+        return "draining";
+    }
+    if (host.is_cordoned) {
+        return "cordoned";
+    }
+    if (host.loss > max_host_loss) {
+        return "dropping packets";
+    }
+    return host.is_full || host.matches >= host.max_matches ? "full" : "";
+}
+
+const HostLease* place(std::span<HostLease> hosts, const Wish& wish) {
+    std::map<std::string, double> medians;
+    HostLease* best = nullptr;
+    std::pair<double, double> best_cost;
+    for (HostLease& host : hosts) {
+        if (!reason_to_pass_over(host, wish).empty()) {
+            continue;
+        }
+        const auto [median, is_new] = medians.try_emplace(host.zone);
+        if (is_new) {
+            median->second = median_latency(wish.players, host.zone);
+        }
+        // Seats, not load: a new match costs nothing until its players come.
+        const std::pair cost{median->second, static_cast<double>(host.seats) / host.shards};
+        if (best == nullptr || cost < best_cost) {
+            best = &host;
+            best_cost = cost;
+        }
+    }
+    if (const MapOffer* offer = best != nullptr ? offer_for(*best, wish) : nullptr) {
+        ++best->matches;
+        best->seats += offer->seats;
+    }
+    return best;
+}
+
+std::string explain_refusal(std::span<const HostLease> hosts, const Wish& wish) {
+    if (hosts.empty()) {
+        return "no host holds a lease";
+    }
+    std::map<std::string_view, int> counts;
+    for (const HostLease& host : hosts) {
+        ++counts[reason_to_pass_over(host, wish)];
+    }
+    std::string text = fmt::format("of {} host(s)", hosts.size());
+    for (const auto& [reason, count] : counts) {
+        text += fmt::format(", {} {}", count, reason.empty() ? "free" : reason);
+    }
+    return text;
+}
+
+}  // namespace tactus

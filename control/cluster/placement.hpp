@@ -1,0 +1,48 @@
+// Choosing a host for a match: first the zone, then the emptiest host there that can take it.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include <tactus/control/cluster/lease.hpp>
+
+namespace tactus {
+
+/// A host that drops a larger share of its packets is given no match.
+inline constexpr double max_host_loss = 0.05;
+
+/// One player's round trip to each zone, in milliseconds.
+using ZoneLatencies = std::map<std::string, double>;
+
+struct Wish {
+    std::string map;  ///< Empty: any host will do.
+    std::optional<std::uint64_t> build;
+
+    /// For a match that has begun, which needs the very map that it began on.
+    std::optional<std::uint64_t> map_hash;
+
+    std::string zone;  ///< If given, no other will do.
+    std::vector<ZoneLatencies> players;
+    std::set<std::string> avoided_hosts;
+
+    /// Prefers that zone, and takes any other over none.
+    void prefer(const std::string& preferred) { players = {{{preferred, 0}}}; }
+};
+
+/// A player who gave no figure for the zone counts as infinitely far from it.
+double median_latency(std::span<const ZoneLatencies> players, const std::string& zone);
+
+/// What the host would play the match on. Null if it lacks the map, or has it in another build.
+const MapOffer* offer_for(const HostLease& host, const Wish& wish);
+
+/// Why the host is given no match of any kind. Empty if it is open to them.
+std::string_view reason_to_shun(const HostLease& host);
+
+/// Picks a host and counts the match against it, so that the next choice allows for this one. Null
+/// if none will do.
+const HostLease* place(std::span<HostLease> hosts, const Wish& wish);
+
+/// Why `place` found none: "of 3 hosts: 1 cordoned, 2 full".
+std::string explain_refusal(std::span<const HostLease> hosts, const Wish& wish);
+
+}  // namespace tactus

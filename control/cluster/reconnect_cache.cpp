@@ -1,0 +1,184 @@
+#include <sstream>
+
+#include <fmt/core.h>
+
+#include <tactus/control/cluster/reconnect_cache.hpp>
+#include <tactus/control/log.hpp>
+#include <tactus/control/recovery/crash_record.hpp>
+#include <tactus/control/text.hpp>
+
+namespace tactus {
+namespace {
+
+constexpr std::string_view label_version = "1";
+constexpr Duration loss_memory = 60s;
+
+/// Arguments: the lifetime, then an epoch, a label and a checkpoint for each key. Answers with the
+/// numbers of Storage.
+constexpr const char* store_unless_outbid = R"(
+local outcomes = {}
+for index, key in ipairs(KEYS) do
+    local epoch, label, checkpoint = unpack(ARGV, 3 * index - 1, 3 * index + 1)
+    if tonumber(epoch) < tonumber(redis.call('HGET', key, 'epoch') or 0) then
+        outcomes[index] = 3
+    elseif tonumber(epoch) <= tonumber(redis.call('GET', key .. ':seized') or 0) then
+        outcomes[index] = 2
+    else
+        redis.call('HSET', key, 'epoch', epoch, 'label', label, 'checkpoint', checkpoint)
+        redis.call('PEXPIRE', key, ARGV[1])
+        outcomes[index] = 0
+    end
+end
+return outcomes)";
+static_assert(Storage{0} == Storage::stored && Storage{2} == Storage::seized &&
+              Storage{3} == Storage::superseded);
+
+constexpr const char* seize_and_read = R"(
+if tonumber(ARGV[1]) >= tonumber(redis.call('GET', KEYS[1] .. ':seized') or 0) then
+    redis.call('SET', KEYS[1] .. ':seized', ARGV[1], 'PX', ARGV[2])
+end
+return redis.call('HGET', KEYS[1], 'checkpoint'))";
+
+constexpr const char* count_losses = R"(
+if redis.call('EXISTS', KEYS[3]) == 0 then
+    redis.call('SADD', KEYS[2], ARGV[1])
+    redis.call('PEXPIRE', KEYS[2], ARGV[2])
+end
+return {redis.call('SCARD', KEYS[1]), redis.call('SCARD', KEYS[2])})";
+
+std::string match_key(MatchId match) {
+    return "tactus:match:" + to_string(match);
+}
+
+std::string seat_key(const std::string& player) {
+    return "tactus:seat:" + player;
+}
+
+std::string blamed_key(const std::string& host) {
+    return "tactus:blamed:" + host;
+}
+
+std::string in_ms(Duration duration) {
+    return std::to_string(duration / 1ms);
+}
+
+/// The map's name comes last, as it may hold spaces.
+std::string label_text(const CheckpointLabel& label) {
+    return fmt::format("{} {} {} {} {} {} {} {}", label_version, label.epoch, label.host,
+                       label.shard, label.build, label.map_hash,
+                       label.time.time_since_epoch().count(), label.map);
+}
+
+std::optional<CheckpointLabel> read_label(MatchId match, const std::string& text) {
+    std::istringstream in(text);
+    CheckpointLabel label{match};
+    std::string version;
+    std::int64_t time_ms = 0;
+    in >> version >> label.epoch >> label.host >> label.shard >> label.build >> label.map_hash >>
+        time_ms;
+    if (!in || version != label_version) {
+        return {};
+    }
+    label.time = WallTime{time_ms * 1ms};
+    std::getline(in.ignore(), label.map);
+    return label;
+}
+
+}  // namespace
+
+std::vector<Storage> ReconnectCache::store(std::span<const PackedCheckpoint> checkpoints) {
+    // The next renewal of the lease will find out when it is back. No request need wait for that.
+    if (!redis_.is_up()) {
+        return {checkpoints.size(), Storage::failed};
+    }
+    RedisCommand command{"EVAL", store_unless_outbid, std::to_string(checkpoints.size())};
+    for (const PackedCheckpoint& checkpoint : checkpoints) {
+        command.push_back(match_key(checkpoint.label.match));
+    }
+    command.push_back(in_ms(checkpoint_lifetime));
+    for (const PackedCheckpoint& checkpoint : checkpoints) {
+        command.push_back(std::to_string(checkpoint.label.epoch));
+        command.push_back(label_text(checkpoint.label));
+        command.push_back(checkpoint.bytes);
+    }
+    std::vector<Storage> outcomes;
+    try {
+        for (const RedisReply& outcome : redis_.run(command).items) {
+            outcomes.push_back(static_cast<Storage>(outcome.number));
+        }
+    } catch (const RedisError&) {
+        outcomes.clear();
+    }
+    outcomes.resize(checkpoints.size(), Storage::failed);
+    return outcomes;
+}
+
+std::optional<std::string> ReconnectCache::seize(MatchId match, std::uint32_t epoch) {
+    RedisReply reply = redis_.run({"EVAL", seize_and_read, "1", match_key(match),
+                                   std::to_string(epoch), in_ms(seizure_time)});
+    return reply.is_nil ? std::nullopt : std::optional(std::move(reply.text));
+}
+
+void ReconnectCache::let_go(MatchId match) {
+    try {
+        redis_.run({"DEL", match_key(match) + ":seized"});
+    } catch (const RedisError&) {
+        return;  // It lapses by itself.
+    }
+}
+
+std::optional<CheckpointLabel> ReconnectCache::label(MatchId match) {
+    return read_label(match, redis_.run({"HGET", match_key(match), "label"}).text);
+}
+
+bool ReconnectCache::record(std::span<const SeatRecord> seats) {
+    if (seats.empty() || !redis_.is_up()) {
+        return redis_.is_up();
+    }
+    std::vector<RedisCommand> commands;
+    for (const SeatRecord& record : seats) {
+        const std::string key = seat_key(record.player);
+        if (record.seat) {
+            commands.push_back(
+                {"HSET", key, to_string(record.match), std::to_string(record.seat.index)});
+            commands.push_back({"PEXPIRE", key, in_ms(seat_record_lifetime)});
+        } else {
+            commands.push_back({"HDEL", key, to_string(record.match)});
+        }
+    }
+    try {
+        redis_.pipeline(commands);
+        return true;
+    } catch (const RedisError&) {
+        return false;
+    }
+}
+
+std::vector<MatchId> ReconnectCache::matches_of(const std::string& player) {
+    std::vector<MatchId> matches;
+    for (const RedisReply& field : redis_.run({"HKEYS", seat_key(player)}).items) {
+        if (const std::optional<std::uint64_t> id = parse_unsigned(field.text, 16)) {
+            matches.push_back({*id});
+        }
+    }
+    return matches;
+}
+
+void ReconnectCache::blame(MatchId match, const std::string& host) {
+    const std::string key = match_key(match) + ":crashes";
+    const std::array<RedisCommand, 3> commands{
+        {{"SADD", key, host},
+         {"PEXPIRE", key, in_ms(crash_memory)},
+         {"SET", blamed_key(host), to_string(match), "PX", in_ms(crash_memory)}}};
+    redis_.pipeline(commands);
+}
+
+Suspicion ReconnectCache::note_loss(MatchId match, const std::string& host) {
+    const RedisReply counts =
+        redis_.run({"EVAL", count_losses, "3", match_key(match) + ":crashes",
+                    match_key(match) + ":losses", blamed_key(host), host, in_ms(loss_memory)});
+    return {static_cast<int>(counts.items.at(0).number),
+            static_cast<int>(counts.items.at(1).number)};
+}
+
+}  // namespace tactus

@@ -1,0 +1,57 @@
+// What Redis knows of matches: each one's checkpoint and owner, who sits where, and which matches
+// have been on a host when it died. All of it expires. docs/cluster.md lists the keys.
+#pragma once
+
+#include <tactus/control/cluster/redis.hpp>
+#include <tactus/control/recovery/checkpoint_store.hpp>
+
+namespace tactus {
+
+inline constexpr Duration checkpoint_lifetime = 60s;
+inline constexpr Duration seat_record_lifetime = 90s;
+
+/// How long a bidder has, from reading a checkpoint to storing the next.
+inline constexpr Duration seizure_time = 3s;
+
+struct SeatRecord {
+    std::string player;
+    MatchId match;
+    Seat seat;  ///< Nobody's, once they have left.
+};
+
+struct Suspicion {
+    int crashes = 0;  ///< Hosts that died, within a day, inside this match's code.
+
+    /// Hosts that died under it and blamed no match, each within a minute of the last.
+    int unexplained = 0;
+};
+
+/// Any thread may call it. A call throws a RedisError, unless CheckpointStore says that it does
+/// not.
+class ReconnectCache final : public CheckpointStore {
+public:
+    explicit ReconnectCache(Redis& redis) : redis_(redis) {}
+
+    std::vector<Storage> store(std::span<const PackedCheckpoint> checkpoints) override;
+    std::optional<std::string> seize(MatchId match, std::uint32_t epoch) override;
+    void let_go(MatchId match) override;
+
+    std::optional<CheckpointLabel> label(MatchId match);
+
+    /// False if Redis is away, which it does not wait to find out again.
+    bool record(std::span<const SeatRecord> seats);
+
+    /// Where the player may have a seat. The match's host has the last word.
+    std::vector<MatchId> matches_of(const std::string& player);
+
+    /// The host died inside the match's code.
+    void blame(MatchId match, const std::string& host);
+
+    /// Notes that the host has died under the match, and sums up the case against the match.
+    Suspicion note_loss(MatchId match, const std::string& host);
+
+private:
+    Redis& redis_;
+};
+
+}  // namespace tactus

@@ -1,0 +1,200 @@
+#include <csignal>
+
+#include <fmt/core.h>
+#include <hiredis/hiredis.h>
+
+#include <tactus/control/cluster/redis.hpp>
+#include <tactus/control/http/url.hpp>
+#include <tactus/control/input_error.hpp>
+#include <tactus/control/log.hpp>
+#include <tactus/control/text.hpp>
+
+namespace tactus {
+namespace {
+
+void check_url(bool holds, std::string_view problem) {
+    if (!holds) {
+        throw InputError(
+            fmt::format("--redis (or TACTUS_REDIS): the URL {}; write it as "
+                        "redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE] or unix:///PATH",
+                        problem));
+    }
+}
+
+std::string credential(std::string_view encoded) {
+    const std::optional<std::string> decoded = percent_decoded(encoded);
+    check_url(decoded.has_value(), "has a % without two hex digits after it");
+    return *decoded;
+}
+
+RedisReply copy_of(const redisReply& reply) {
+    if (reply.type == REDIS_REPLY_ERROR) {
+        // An unknown command is quoted with its arguments, which may be a password.
+        const std::string_view text(reply.str, reply.len);
+        throw RedisError(printable(text.substr(0, text.find(", with args"))));
+    }
+    RedisReply copy{.is_nil = reply.type == REDIS_REPLY_NIL, .number = reply.integer};
+    if (reply.str != nullptr) {
+        copy.text.assign(reply.str, reply.len);
+    }
+    for (std::size_t index = 0; index < reply.elements; ++index) {
+        copy.items.push_back(copy_of(*reply.element[index]));
+    }
+    return copy;
+}
+
+bool has_timed_out(const redisContext& connection) {
+    return connection.err == REDIS_ERR_IO && errno == EAGAIN;
+}
+
+/// None if the server had closed the connection.
+std::optional<std::vector<RedisReply>> converse(redisContext& connection,
+                                                std::span<const RedisCommand> commands) {
+    for (const RedisCommand& command : commands) {
+        std::vector<const char*> words;
+        std::vector<std::size_t> sizes;
+        for (const std::string& word : command) {
+            words.push_back(word.data());
+            sizes.push_back(word.size());
+        }
+        redisAppendCommandArgv(&connection, static_cast<int>(words.size()), words.data(),
+                               sizes.data());
+    }
+    std::vector<RedisReply> replies;
+    while (replies.size() < commands.size()) {
+        void* raw = nullptr;
+        if (redisGetReply(&connection, &raw) != REDIS_OK) {
+            if (has_timed_out(connection)) {
+                throw RedisError("it did not answer in time");
+            }
+            return {};
+        }
+        const std::unique_ptr<void, void (*)(void*)> owner(raw, freeReplyObject);
+        replies.push_back(copy_of(*static_cast<const redisReply*>(raw)));
+    }
+    return replies;
+}
+
+}  // namespace
+
+RedisUrl RedisUrl::parse(std::string_view url) {
+    constexpr std::string_view scheme = "redis://";
+    constexpr std::string_view unix_scheme = "unix://";
+    url = trimmed(url);
+    if (url.starts_with(unix_scheme)) {
+        check_url(url.substr(unix_scheme.size()).starts_with('/'), "needs an absolute path");
+        return {.host = std::string(url.substr(unix_scheme.size())), .port = 0};
+    }
+    check_url(!url.starts_with("rediss://"), "asks for TLS, which needs a tunnel such as stunnel");
+    check_url(url.starts_with(scheme), "does not start with redis://");
+    url.remove_prefix(scheme.size());
+
+    RedisUrl parsed;
+    if (const std::size_t at = url.rfind('@'); at != std::string_view::npos) {
+        const std::size_t colon = url.substr(0, at).find(':');
+        const std::size_t password = colon == std::string_view::npos ? 0 : colon + 1;
+        parsed.user = credential(url.substr(0, password == 0 ? 0 : colon));
+        parsed.password = credential(url.substr(password, at - password));
+        url.remove_prefix(at + 1);
+    }
+    if (const std::size_t slash = url.find('/'); slash != std::string_view::npos) {
+        parsed.database = url.substr(slash + 1);
+        check_url(parsed.database.empty() || parse_unsigned(parsed.database),
+                  "has a database that is not a number");
+        url = url.substr(0, slash);
+    }
+    if (const std::size_t colon = url.rfind(':');
+        colon != std::string_view::npos && !url.ends_with(']')) {
+        const std::uint64_t port = parse_unsigned(url.substr(colon + 1)).value_or(0);
+        check_url(port >= 1 && port <= 65535, "needs a port from 1 to 65535");
+        parsed.port = static_cast<int>(port);
+        url = url.substr(0, colon);
+    }
+    const bool is_bracketed = url.starts_with('[') && url.ends_with(']');
+    parsed.host = is_bracketed ? url.substr(1, url.size() - 2) : url;
+    check_url(!parsed.host.empty() && is_visible_ascii(parsed.host), "has no host");
+    check_url(is_bracketed || url.find(':') == std::string_view::npos,
+              "needs [brackets] around an IPv6 address");
+    return parsed;
+}
+
+std::string RedisUrl::name() const {
+    return port == 0 ? "Redis at " + host : fmt::format("Redis at {}:{}", host, port);
+}
+
+Redis::Redis(RedisUrl url, Duration timeout) : url_(std::move(url)), timeout_(timeout) {
+    // hiredis writes to its socket with plain `write`.
+    std::signal(SIGPIPE, SIG_IGN);
+}
+
+Redis::~Redis() = default;
+
+Redis::Connection Redis::connect() const {
+    const timeval limit{timeout_ / 1s, timeout_ % 1s / 1us};
+    Connection connection(url_.port == 0
+                              ? redisConnectUnixWithTimeout(url_.host.c_str(), limit)
+                              : redisConnectWithTimeout(url_.host.c_str(), url_.port, limit),
+                          redisFree);
+    if (!connection || connection->err != 0 ||
+        redisSetTimeout(connection.get(), limit) != REDIS_OK) {
+        throw RedisError(connection ? connection->errstr : "out of memory");
+    }
+    std::vector<RedisCommand> greeting;
+    if (!url_.password.empty()) {
+        greeting.push_back(url_.user.empty() ? RedisCommand{"AUTH", url_.password}
+                                             : RedisCommand{"AUTH", url_.user, url_.password});
+    }
+    if (!url_.database.empty()) {
+        greeting.push_back({"SELECT", url_.database});
+    }
+    if (!converse(*connection, greeting)) {
+        throw RedisError(connection->errstr);
+    }
+    return connection;
+}
+
+Redis::Connection Redis::take_idle() {
+    const std::scoped_lock lock(mutex_);
+    Connection connection(nullptr, redisFree);
+    if (!idle_.empty()) {
+        connection = std::move(idle_.back());
+        idle_.pop_back();
+    }
+    return connection;
+}
+
+std::vector<RedisReply> Redis::attempt(std::span<const RedisCommand> commands) {
+    Connection connection = take_idle();
+    auto replies = connection ? converse(*connection, commands) : std::nullopt;
+    if (!replies) {
+        // An idle connection may date from before a restart.
+        mishaps_ += connection ? 1 : 0;
+        connection = connect();
+        replies = converse(*connection, commands);
+    }
+    if (!replies) {
+        throw RedisError(connection->errstr);
+    }
+    const std::scoped_lock lock(mutex_);
+    idle_.push_back(std::move(connection));
+    return std::move(*replies);
+}
+
+std::vector<RedisReply> Redis::pipeline(std::span<const RedisCommand> commands) {
+    try {
+        std::vector<RedisReply> replies = attempt(commands);
+        if (!is_up_.exchange(true)) {
+            log(LogLevel::info, url_.name() + " is back");
+        }
+        return replies;
+    } catch (const RedisError& error) {
+        ++mishaps_;
+        const std::string message = url_.name() + " is unavailable: " + error.what();
+        if (is_up_.exchange(false)) {
+            log(LogLevel::warning, message);
+        }
+        throw RedisError(message);
+    }
+}
+
+}  // namespace tactus

@@ -1,0 +1,35 @@
+#include <netdb.h>
+
+#include <tactus/control/cluster/settings.hpp>
+#include <tactus/control/input_error.hpp>
+#include <tactus/net/io/descriptor.hpp>
+#include <tactus/net/io/socket_address.hpp>
+
+namespace tactus {
+
+Address reachable_address(const Address& bound, const RedisUrl& redis, std::string_view setting) {
+    if (!bound.is_wildcard()) {
+        return bound;
+    }
+    if (redis.port == 0) {
+        return Address::ipv4({127, 0, 0, 1}, bound.port);
+    }
+    const addrinfo hints{.ai_family = bound.is_ipv4() ? AF_INET : AF_UNSPEC,
+                         .ai_socktype = SOCK_DGRAM};
+    addrinfo* peer = nullptr;
+    if (::getaddrinfo(redis.host.c_str(), std::to_string(redis.port).c_str(), &hints, &peer) == 0) {
+        const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner{peer, ::freeaddrinfo};
+        // Connecting a UDP socket sends nothing, and makes the kernel choose a route.
+        const Descriptor probe(::socket(peer->ai_family, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+        SocketAddress local;
+        socklen_t size = SocketAddress::capacity;
+        if (::connect(probe.number(), peer->ai_addr, peer->ai_addrlen) == 0 &&
+            ::getsockname(probe.number(), local.data(), &size) == 0) {
+            return {local.address().ip, bound.port};
+        }
+    }
+    throw InputError("cannot tell this machine's address, as there is no route to " + redis.name() +
+                     "; give " + std::string(setting));
+}
+
+}  // namespace tactus

@@ -1,0 +1,55 @@
+// A whole coordinator: the API in front of a cluster's hosts, the locator, and recovery. It keeps
+// nothing that it cannot read again, so any number may run, and any may be killed.
+#pragma once
+
+#include <tactus/control/api/coordinator_api.hpp>
+#include <tactus/control/config/server_config.hpp>
+#include <tactus/control/coordinator/locator.hpp>
+#include <tactus/control/coordinator/rescuer.hpp>
+#include <tactus/control/history/upkeep.hpp>
+#include <tactus/control/http/server.hpp>
+#include <tactus/control/periodic.hpp>
+
+namespace tactus {
+
+class Coordinator {
+public:
+    /// The locator listens at `udp`, or else at the API's address and port. It is serving when this
+    /// returns, even if Redis or the database is away. Throws std::runtime_error with advice.
+    Coordinator(const ServerConfig& config, std::optional<Address> udp, const Keys& keys,
+                std::function<Keys()> key_loader = {});
+
+    /// Throws an InputError if a key is bad, and the old ones stay.
+    void reload_keys();
+
+    std::string url() const;
+    Address locator_address() const { return locator_->address(); }
+
+private:
+    void listen(const Address& http, std::optional<Address> udp);
+    void renew_lease();
+    std::string metrics();
+
+    std::function<Keys()> key_loader_;
+    LiveKeys keys_;
+    Tally tally_;
+    HistoryStore history_;
+    HistoryUpkeep upkeep_;
+    ClusterLink cluster_;
+    Fleet fleet_;
+    OutageGrace grace_;
+    Rescuer rescuer_;
+    CoordinatorApi api_;
+    Router router_;
+
+    std::string id_;
+    std::vector<Address> advertised_;
+    std::mutex renewing_;
+    std::atomic<bool> is_open_{false};
+
+    std::optional<Locator> locator_;
+    std::optional<HttpServer> http_;
+    std::list<Periodic> chores_;
+};
+
+}  // namespace tactus

@@ -1,0 +1,55 @@
+// Tells a player where their match has gone. It speaks the ordinary handshake, so to a client it is
+// one more route in the ticket, and it always answers with a refusal: moved, ended or crashed.
+#pragma once
+
+#include <tactus/control/cluster/fleet.hpp>
+#include <tactus/control/cluster/link.hpp>
+#include <tactus/control/history/store.hpp>
+#include <tactus/control/tally.hpp>
+#include <tactus/core/rate_limiter.hpp>
+#include <tactus/net/io/socket_group.hpp>
+#include <tactus/net/protocol/handshake.hpp>
+
+namespace tactus {
+
+/// For one thread.
+class Locator {
+public:
+    /// Binds, or throws a std::runtime_error with advice.
+    Locator(const Address& bind, const LiveKeys& keys, ClusterLink& cluster, const Fleet& fleet,
+            HistoryStore& history, Tally& tally);
+
+    Address address() const { return socket_.address(); }
+
+    /// Answers what arrives until then.
+    void serve_until(Instant deadline);
+
+private:
+    /// With no reason, the match is between hosts or cannot be looked up, and nothing is said.
+    struct Whereabouts {
+        std::optional<DisconnectReason> reason;
+        std::optional<HostLease> host;
+        int shard = 0;
+        std::uint32_t epoch = 0;
+    };
+
+    void answer(MutableBytes packet, const Address& from, Instant now, ByteWriter& out);
+    const Whereabouts& recall(MatchId match, Instant now);
+    Whereabouts look_up(MatchId match, Instant now);
+    Whereabouts on_host(const std::string& host, int shard, std::uint32_t epoch) const;
+
+    SocketGroup socket_;
+    const LiveKeys& keys_;
+    ClusterLink& cluster_;
+    const Fleet& fleet_;
+    HistoryStore& history_;
+    Tally& tally_;
+    CookieJar cookies_;
+
+    /// All the players of a match ask at once, and again and again. One look-up serves them.
+    std::map<MatchId, Whereabouts> recent_;
+    Instant recent_until_;
+    Instant database_rests_until_;
+};
+
+}  // namespace tactus

@@ -1,0 +1,67 @@
+#include <tactus/control/hosting/restart.hpp>
+#include <tactus/control/log.hpp>
+
+namespace tactus {
+namespace {
+
+constexpr std::size_t max_left_running = 100'000;
+
+/// The match's row, made anew if the history has been deleted or replaced since.
+MatchRecord row_for(const Custodian::Parts& parts, MatchId id) {
+    if (std::optional<MatchRecord> record = parts.history.find(id)) {
+        return std::move(*record);
+    }
+    const SavedMatch saved = SavedMatch::unpack(parts.checkpoints.seize(id, 0).value_or(""));
+    const auto maps = parts.maps.current();
+    const auto map = maps->find(saved.map);
+    const HostLease& self = parts.standing.identity();
+    return parts.history
+        .create({id, saved.map, map == maps->end() ? "" : map->second.map->game().name, self.id,
+                 self.zone})
+        .match;
+}
+
+}  // namespace
+
+void pick_up_after_restart(const Custodian::Parts& parts, Custodian& custodian,
+                           CheckpointFolder& folder, std::span<const PastCrash> crashes) {
+    // Results that the last process could only spool come first.
+    if (!parts.writer.flush()) {
+        throw DatabaseError(DatabaseError::Kind::unavailable, parts.history.name() + " is away");
+    }
+    for (const MatchId id : folder.matches()) {
+        if (parts.matches.knows(id)) {
+            continue;
+        }
+        try {
+            const MatchRecord match = row_for(parts, id);
+            if (is_final(match.state)) {
+                folder.remove(id);
+            } else if (std::ranges::count(crashes, id, &PastCrash::match) >=
+                       crashes_to_quarantine) {
+                ++parts.tally.quarantined;
+                throw BadCheckpoint(std::string(quarantine_reason));
+            } else {
+                custodian.resume(id, match.epoch, {});
+            }
+        } catch (const DatabaseError&) {
+            throw;
+        } catch (const std::runtime_error& error) {
+            if (const std::optional<MatchRecord> match = parts.history.find(id)) {
+                custodian.give_up(*match, error.what());
+            }
+            log(LogLevel::error, "match " + to_string(id) + ": not restored: " + error.what() +
+                                     "; its checkpoint is kept as " +
+                                     folder.set_aside(id).string());
+        }
+    }
+    const std::string& self = parts.standing.identity().id;
+    for (const MatchRecord& match :
+         parts.history.matches({.running = true, .host = self, .limit = max_left_running})) {
+        if (!custodian.is_here(match.id)) {
+            custodian.give_up(match, "its host stopped, and it had no checkpoint");
+        }
+    }
+}
+
+}  // namespace tactus

@@ -1,0 +1,15 @@
+// A lone host's first task: seeing to the matches that it was running when it last stopped.
+#pragma once
+
+#include <tactus/control/hosting/custodian.hpp>
+#include <tactus/control/recovery/checkpoint_folder.hpp>
+#include <tactus/control/recovery/crash_record.hpp>
+
+namespace tactus {
+
+/// Resumes each that has a checkpoint and is not quarantined, and marks the rest as crashed. A
+/// checkpoint that is refused is kept under another name. It is safe to repeat after it has thrown.
+void pick_up_after_restart(const Custodian::Parts& parts, Custodian& custodian,
+                           CheckpointFolder& folder, std::span<const PastCrash> crashes);
+
+}  // namespace tactus

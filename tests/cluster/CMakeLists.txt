@@ -1,0 +1,23 @@
+# Real processes for tests and benchmarks to start.
+add_library(tactus_test_cluster STATIC rig.cpp ../cli/child.cpp)
+target_link_libraries(tactus_test_cluster
+    PUBLIC tactus_cluster tactus_test_postgres fmt::fmt nlohmann_json::nlohmann_json
+    PRIVATE tactus_client)
+target_compile_definitions(tactus_test_cluster PRIVATE TACTUS_PROGRAM="$<TARGET_FILE:tactus>")
+target_compile_options(tactus_test_cluster PRIVATE -O0)
+
+add_executable(cluster_server server.cpp)
+target_link_libraries(cluster_server PRIVATE tactus_app tactus_games)
+target_include_directories(cluster_server PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_compile_options(cluster_server PRIVATE -O0)
+
+function(tactus_cluster_test name label)
+    tactus_test(${name} ${label} SOURCES fixture.cpp ${ARGN}
+                LIBRARIES tactus_client tactus_games tactus_test_cluster)
+    target_compile_definitions(${name} PRIVATE TACTUS_CLUSTER_SERVER="$<TARGET_FILE:cluster_server>")
+    add_dependencies(${name} cluster_server)
+endfunction()
+
+tactus_cluster_test(cluster_failure_tests LONG containment_test.cpp migration_test.cpp recovery_test.cpp)
+tactus_cluster_test(cluster_tests THREADED api_test.cpp cache_test.cpp parts_test.cpp)
+target_link_libraries(cluster_tests PRIVATE tactus_control)

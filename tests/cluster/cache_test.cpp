@@ -1,0 +1,99 @@
+// Leases and the reconnect cache, in a real Redis.
+#include <gtest/gtest.h>
+
+#include <tactus/control/cluster/lease.hpp>
+#include <tactus/control/cluster/reconnect_cache.hpp>
+#include <tactus/control/log.hpp>
+
+#include "cluster/rig.hpp"
+
+namespace tactus {
+namespace {
+
+class Cache : public testing::Test {
+protected:
+    Cache() { set_log_level(LogLevel::error); }
+
+    Storage store(std::uint32_t epoch, const std::string& bytes) {
+        return cache
+            .store(std::array{PackedCheckpoint{{match, epoch, "host", 2, "a map", 3, 4}, bytes}})
+            .at(0);
+    }
+
+    /// In seconds, rounded up to tens.
+    std::int64_t lifetime(const std::string& key) {
+        return (server.run({"TTL", key}).number + 9) / 10 * 10;
+    }
+
+    TestRedis server;
+    Redis redis{RedisUrl::parse(server.url_for("member")), test_patience};
+    ReconnectCache cache{redis};
+    const MatchId match{0xabc};
+};
+
+TEST_F(Cache, KeepsACheckpointForAMinuteAndASeatForNinetySeconds) {
+    const std::string bytes("\0\r\n\xff", 4);
+    EXPECT_EQ(store(1, bytes), Storage::stored);
+    EXPECT_EQ(cache.label(match).value().map, "a map");
+    EXPECT_EQ(cache.seize(match, 1), bytes);
+    EXPECT_EQ(lifetime("tactus:match:0000000000000abc"), 60);
+
+    const std::string hostile = "a b\r\nFLUSHALL\r\n%s";
+    cache.record(std::array{SeatRecord{hostile, match, seat_at(3)}});
+    EXPECT_EQ(cache.matches_of(hostile), std::vector{match});
+    EXPECT_EQ(lifetime("tactus:seat:" + hostile), 90);
+    cache.record(std::array{SeatRecord{hostile, match, Seat{}}});
+    EXPECT_TRUE(cache.matches_of(hostile).empty());
+}
+
+TEST_F(Cache, AnOldOwnerCannotStoreWhileAnotherBidsOrOnceItHasWon) {
+    store(1, "first");
+    EXPECT_EQ(cache.seize(match, 1), "first");
+    server.run({"PERSIST", "tactus:match:0000000000000abc:seized"});
+    EXPECT_EQ(store(1, "unread"), Storage::seized);
+    cache.let_go(match);
+    EXPECT_EQ(store(1, "second"), Storage::stored);
+
+    EXPECT_EQ(cache.seize(match, 1), "second");
+    EXPECT_EQ(store(2, "heir's"), Storage::stored);
+    cache.let_go(match);
+    EXPECT_EQ(store(1, "late"), Storage::superseded);
+    EXPECT_EQ(cache.seize(match, 2), "heir's");
+}
+
+TEST_F(Cache, ACrashCountsAgainstTheCulpritAndNotItsNeighbours) {
+    const MatchId neighbour{1};
+    for (const char* host : {"first", "first", "second"}) {
+        cache.blame(match, host);
+        cache.note_loss(neighbour, host);
+    }
+    EXPECT_EQ(cache.note_loss(match, "second").crashes, 2);
+    const Suspicion innocent = cache.note_loss(neighbour, "third");
+    EXPECT_EQ(innocent.crashes, 0);
+    EXPECT_EQ(innocent.unexplained, 1);
+}
+
+TEST_F(Cache, ALeaseLapsesUnlessItIsRenewed) {
+    const HostLease host{.id = "a", .addresses = {Address{}}};
+    Leases lasting(redis, 1h);
+    lasting.renew(host);
+    EXPECT_EQ(lasting.hosts().at(0).id, "a");
+    Leases(redis, 1ms).renew(host);
+    EXPECT_TRUE(comes_true([&] { return lasting.host_ids().empty(); }));
+}
+
+TEST_F(Cache, TheClientSignsInAgainAfterARestartAndCountsIt) {
+    store(1, "lost");
+    server.kill();
+    EXPECT_THROW(cache.label(match), RedisError);
+    EXPECT_EQ(store(1, "refused"), Storage::failed);
+    server.start();
+    server.url_for("member");
+    EXPECT_FALSE(cache.label(match));
+    EXPECT_EQ(redis.run({"ACL", "WHOAMI"}).text, "member");
+    EXPECT_TRUE(redis.is_up());
+    EXPECT_GT(redis.mishaps(), 0U);
+}
+
+}  // namespace
+}  // namespace tactus

@@ -1,0 +1,147 @@
+// A game's own bugs, and a lone host's restart, with real processes and players.
+#include "cluster/fixture.hpp"
+
+namespace tactus {
+namespace {
+
+Json fault(const std::string& kind) {
+    return {{"type", "fault"}, {"data", {{kind, true}, {"after_steps", 30}}}};
+}
+
+class Containment : public ClusterTest {
+protected:
+    /// Starts each host again when it dies, as systemd would. Returns how many deaths there were.
+    int expect_only_the_culprit_to_be_lost(const std::string& kind, std::string_view cause) {
+        const Member& coordinator = rig.add_coordinator();
+        Member& first = rig.add_host();
+        const Made culprit = create(coordinator, "beat", 1);
+        const BeatCounter& victim = listeners.join(culprit.tickets[0]);
+        const std::array neighbours{fill(coordinator, 2), fill(coordinator, 2)};
+        Member& second = rig.add_host();
+        EXPECT_TRUE(listeners.play_on());
+
+        coordinator.post(culprit.path + "/commands", fault(kind));
+        int deaths = 0;
+        EXPECT_TRUE(comes_true([&] {
+            for (Member* host : {&first, &second}) {
+                if (host->process().has_ended()) {
+                    ++deaths;
+                    EXPECT_TRUE(mentions(host->log(),
+                                         std::string(cause) + " match=" + culprit.id + " step="));
+                    host->restart();
+                }
+            }
+            return coordinator.get(culprit.path + "/history")["status"] == "crashed";
+        }));
+        EXPECT_EQ(listeners.fate_of(victim), "match_crashed");
+        EXPECT_TRUE(mentions(outbox(coordinator, culprit, "result").at(0).dump(), "quarantined"));
+        EXPECT_TRUE(listeners.play_on());
+        EXPECT_EQ(listeners.playing(), 4);
+        for (const Made& neighbour : neighbours) {
+            expect_one_whole_story(coordinator, neighbour);
+        }
+        return deaths;
+    }
+};
+
+TEST_F(Containment, AGameThatCrashesCostsOnlyItsOwnMatch) {
+    EXPECT_EQ(expect_only_the_culprit_to_be_lost("crashes", "cause=SIGSEGV"), 2);
+}
+
+TEST_F(Containment, AGameThatLoopsCostsOnlyItsOwnMatch) {
+    EXPECT_EQ(expect_only_the_culprit_to_be_lost("loops", "cause=stuck"), 2);
+}
+
+TEST_F(Containment, AMatchThatKillsWithoutATraceIsStoppedAtItsFifthHost) {
+    const Member& coordinator = rig.add_coordinator();
+    Member& host = rig.add_host();
+    const Made culprit = fill(coordinator, 1);
+    ASSERT_TRUE(listeners.play_on(1));
+    coordinator.post(culprit.path + "/commands", fault("vanishes"));
+    int deaths = 0;
+    ASSERT_TRUE(comes_true([&] {
+        if (host.process().has_ended()) {
+            ++deaths;
+            host.restart();
+        }
+        return coordinator.get(culprit.path + "/history")["status"] == "crashed";
+    }));
+    EXPECT_EQ(deaths, 5);
+}
+
+using LoneHost = ClusterTest;
+
+TEST_F(LoneHost, RestoresItsPersistentMapsAfterAKillAndAfterAStop) {
+    Member& host = rig.add_lone_host({"--shards", "2"});
+    const Made passing = create(host, "beat", 1);
+    const Made world = create(host, "world");
+    const std::string ticket =
+        host.post(world.path + "/tickets", {{"player", "ann"}, {"data", {{"gold", 70}}}})["ticket"];
+    Adventurer& ann = heroes.join(ticket);
+    const BeatCounter& bob = listeners.join(passing.tickets[0]);
+    ASSERT_TRUE(heroes.wait_until([&] { return ann.gold() == 70; }));
+    ASSERT_TRUE(listeners.play_on(1));
+    host.post(world.path + "/commands", {{"type", "grant"}, {"data", {{"seat", 0}, {"gold", 5}}}});
+    host.kill();
+    host.restart();
+
+    EXPECT_EQ(listeners.fate_of(bob), "match_crashed");
+    EXPECT_EQ(host.get(passing.path)["status"], "crashed");
+    ASSERT_TRUE(heroes.play_on());
+    EXPECT_TRUE(heroes.wait_until([&] { return ann.gold() == 75; }));
+
+    host.process().signal(SIGTERM);
+    EXPECT_EQ(heroes.fate_of(ann), "server_shutdown");
+    EXPECT_EQ(host.process().status(), 0);
+    host.restart();
+    Adventurer& again = heroes.join(ticket);
+    EXPECT_TRUE(heroes.wait_until([&] { return again.gold() == 75; }));
+    EXPECT_EQ(outbox(host, world, "result").size(), 0U);
+}
+
+TEST_F(LoneHost, RefusesANewerCheckpointByNameAndKeepsIt) {
+    Member& host = rig.add_lone_host();
+    const Made world = create(host, "world");
+    host.kill();
+    const std::string file = "data/checkpoints/" + world.id;
+    std::string newer = rig.folder.read(file + ".checkpoint");
+    newer.at(4) = 9;
+    rig.folder.write(file + ".checkpoint", newer);
+    host.restart();
+
+    EXPECT_TRUE(mentions(host.log(), "newer than this program: it has version 9"));
+    EXPECT_EQ(host.get(world.path)["status"], "crashed");
+    EXPECT_EQ(rig.folder.read(file + ".refused"), newer);
+}
+
+TEST_F(LoneHost, QuarantinesAWorldThatCrashesItTwice) {
+    rig.folder.write("maps/endless.toml", "game = 'metronome'\nempty_timeout_s = 0\n");
+    Member& host = rig.add_lone_host();
+    const Made culprit = create(host, "endless");
+    const Made world = create(host, "world");
+    host.post(culprit.path + "/commands",
+              {{"type", "fault"}, {"data", {{"crashes", true}, {"after_steps", 90}}}});
+    for (int crashes = 0; crashes < 2; ++crashes) {
+        EXPECT_GT(host.process().status(), 0);
+        host.restart();
+    }
+    EXPECT_TRUE(mentions(host.get(culprit.path + "/history").dump(), "quarantined"));
+    EXPECT_EQ(host.get(world.path)["epoch"], 3);
+}
+
+TEST_F(LoneHost, SeveralShareADataFolderAndADrainWaitsForMatchesToEnd) {
+    Member& first = rig.add_lone_host();
+    const Made match = fill(first, 1);
+    const Member& second = rig.add_lone_host();
+    EXPECT_EQ(second.call("GET", match.path).status, 404);
+
+    EXPECT_EQ(first.call("POST", "/v1/drain").status, 202);
+    EXPECT_EQ(first.call("POST", "/v1/matches", {{"map", "beat"}}).status, 503);
+    ASSERT_TRUE(listeners.play_on());
+    EXPECT_EQ(listeners.playing(), 1);
+    first.call("DELETE", match.path);
+    EXPECT_EQ(first.process().status(), 0);
+}
+
+}  // namespace
+}  // namespace tactus
