@@ -11,7 +11,7 @@ InputBuffer::InputBuffer(const Map& map, Duration horizon)
       stride_(sizeof(Entry) + (type_->layout().size() + 7) / 8 * 8),
       bytes_(steps_ * seats_ * stride_) {}
 
-InputBuffer::Filled InputBuffer::fill(Frame& frame, Seat seat) {
+InputBuffer::Filled InputBuffer::fill(Frame& frame, Seat seat, bool compares) {
     const Entry& arrived = entry(frame.step(), seat);
     View& view = frame.view(seat);
     if (arrived.step != frame.step()) {
@@ -22,7 +22,7 @@ InputBuffer::Filled InputBuffer::fill(Frame& frame, Seat seat) {
         return Filled::missed;
     }
     view = arrived.view;
-    if (std::memcmp(frame.input(seat), arrived.input(), type_->layout().size()) == 0) {
+    if (compares && std::memcmp(frame.input(seat), arrived.input(), type_->layout().size()) == 0) {
         return Filled::same;
     }
     std::memcpy(frame.input(seat), arrived.input(), type_->layout().size());

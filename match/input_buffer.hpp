@@ -42,7 +42,8 @@ public:
 
     /// Moves the seat's input for the frame's step into the frame. If none came, the last input's
     /// held controls stay and its presses are released; then it is `missed`.
-    Filled fill(Frame& frame, Seat seat);
+    /// Unless it `compares`, any that came counts as `changed`.
+    Filled fill(Frame& frame, Seat seat, bool compares);
 
     /// Puts the seat's controls at rest, and forgets what it had sent ahead.
     void clear(Frame& frame, Seat seat);

@@ -231,6 +231,7 @@ void Match::simulate(Instant now) {
             {.kind = Notice::Kind::stalled, .match = plan_.id, .skipped = tick.skipped});
     }
     const Step before = world().step();
+    prefetch(world().entity_bytes(), std::min<std::size_t>(map().entity_bytes(), 4096));
     while (status_ < Status::ended && world().step() < tick.due) {
         if (!journal_.has_room_for_a_step()) [[unlikely]] {
             // Game time waits for the outbox to be emptied.
@@ -309,7 +310,8 @@ void Match::gather_instruction() {
 
 void Match::gather(Seat seat) {
     Player& player = players_[seat.index];
-    const InputBuffer::Filled filled = inputs_.fill(frame_, seat);
+    const InputBuffer::Filled filled =
+        inputs_.fill(frame_, seat, settings().tick.min != settings().tick.max);
     if (filled == InputBuffer::Filled::changed) {
         active_at_[seat.index] = frame_.step();
     }

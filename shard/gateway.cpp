@@ -197,6 +197,21 @@ Gateway::Outcome Gateway::accept(Caller& caller, Instant now) {
     return {};
 }
 
+Gateway::Place Gateway::place_of(ConnectionId id) const {
+    const auto index = static_cast<int>(id.value >> 8 & 0xffff);
+    return {matches_.at(index), index, seat_at(id.value >> 24 & 0xffff)};
+}
+
+void Gateway::anticipate(std::span<const Datagram> batch) const {
+    // With no branch on what is loaded, the misses of many packets overlap.
+    for (const Datagram& datagram : batch) {
+        const Place place = place_of(Connection::id_in(datagram.bytes).value_or(ConnectionId{}));
+        if (place.hosted != nullptr) {
+            place.hosted->letterbox.prefetch_sender(place.seat);
+        }
+    }
+}
+
 void Gateway::deliver(HostedMatch& hosted) {
     Match& match = hosted.match;
     Letterbox::Letter* const end = hosted.letterbox.end();
@@ -217,7 +232,7 @@ void Gateway::deliver(HostedMatch& hosted) {
             near = near->next();
         }
     };
-    for (int count = 0; count < 2; ++count) {
+    for (int count = 0; count < 3; ++count) {
         look_far();
         look_far();
         look_near();
@@ -245,8 +260,7 @@ Gateway::Outcome Gateway::receive_data(const Datagram& datagram, Instant now) {
     if (!id) {
         return DropReason::malformed;
     }
-    const auto index = static_cast<int>(id->value >> 8 & 0xffff);
-    const Place place{matches_.at(index), index, seat_at(id->value >> 24 & 0xffff)};
+    const Place place = place_of(*id);
     if (place.hosted != nullptr && place.hosted->letterbox.hold(place.seat, *id, datagram, now))
         [[likely]] {
         return {};

@@ -35,6 +35,9 @@ public:
     /// connection wait in their match's letterbox.
     void receive(const Datagram& datagram, Instant now);
 
+    /// Asks for the memory that `receive` will need for the batch.
+    void anticipate(std::span<const Datagram> batch) const;
+
     /// Gives the match all that waits in its letterbox. It must be called before each tick.
     void deliver(HostedMatch& hosted);
 
@@ -58,6 +61,8 @@ private:
 
     using Outcome = std::optional<DropReason>;
 
+    /// What the id claims, unchecked but for the match.
+    Place place_of(ConnectionId id) const;
     Outcome dispatch(const Datagram& datagram, Instant now);
     Outcome receive_knock(const Datagram& datagram, Instant now);
     Outcome receive_hello(const Datagram& datagram, Instant now);

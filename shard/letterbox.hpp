@@ -53,6 +53,10 @@ public:
         return true;
     }
 
+    void prefetch_sender(Seat seat) const {
+        prefetch(senders_.data() + std::min<std::size_t>(seat.index, senders_.size()));
+    }
+
     // Oldest first, by `next`.
     Letter* begin() { return letters_.data(); }
     Letter* end() { return letters_.data() + used_; }

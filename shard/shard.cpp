@@ -149,10 +149,9 @@ void Shard::receive(Instant now) {
         }
         metrics_.packets_received.add(batch.size());
         count += batch.size();
-        for (std::size_t index = 0; index < batch.size(); ++index) {
-            prefetch(batch[std::min(index + 8, batch.size() - 1)].bytes.data(),
-                     2 * cache_line_bytes);
-            route(batch[index], now);
+        gateway_.anticipate(batch);
+        for (const Datagram& datagram : batch) {
+            route(datagram, now);
         }
     }
     exchange_.each_handed_off(index_,

@@ -106,19 +106,20 @@ std::uint64_t History::near_ray(int block, const View& view, const Ray& ray) con
 
     // From above, the ray is a line. An entity is shown in one of its two states, or between them.
     const auto off_line = [&](const Code* place) {
-        return ((place[0] * unit - ray.origin.x.raw()) * ray.direction.z.raw() -
-                (place[2] * unit - ray.origin.z.raw()) * ray.direction.x.raw()) /
-               Fixed::one;
+        return (place[0] * unit - ray.origin.x.raw()) * ray.direction.z.raw() -
+               (place[2] * unit - ray.origin.z.raw()) * ray.direction.x.raw();
     };
-    const std::int64_t reach = kind.declaration().reach.raw();
+    const std::int64_t reach = kind.declaration().reach.raw() * Fixed::one;
 
     const std::uint64_t in_both =
         alive_[entries[0] * map_->blocks() + block] & alive_[entries[1] * map_->blocks() + block];
+    prefetch(from, std::bit_width(in_both) * width * sizeof(Code));
+    prefetch(to, std::bit_width(in_both) * width * sizeof(Code));
     std::uint64_t far = 0;
     for (const int index : SetBits{in_both}) {
         const std::int64_t first = off_line(from + index * width);
         const std::int64_t last = off_line(to + index * width);
-        far |= std::uint64_t{std::min(first, last) > reach || std::max(first, last) < -reach}
+        far |= std::uint64_t{std::max(std::min(first, last), -std::max(first, last)) > reach}
                << index;
     }
     return candidates(block, view) & ~far;

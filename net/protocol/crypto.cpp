@@ -32,8 +32,11 @@ using Nonce = std::array<std::uint8_t, 12>;
 
 /// Noise writes the counter little-endian for ChaCha20 and big-endian for AES.
 Nonce nonce_for(std::uint64_t counter, bool big_endian) {
-    Nonce nonce{};
-    store(nonce.data() + 4, big_endian ? __builtin_bswap64(counter) : counter);
+    // In the pieces that the cipher will load it in, or that load waits for the stores to finish.
+    const std::uint64_t written = big_endian ? __builtin_bswap64(counter) : counter;
+    Nonce nonce;
+    store(nonce.data(), written << 32);
+    store(nonce.data() + 8, static_cast<std::uint32_t>(written >> 32));
     return nonce;
 }
 
