@@ -52,6 +52,9 @@ void Courier::deliver(const Parcels& parcels, Instant deadline) {
     Parcels waiting = std::exchange(stranded_, {});
     waiting.insert(waiting.end(), parcels.begin(), parcels.end());
     bool is_direct = spool_.empty();
+    if (is_direct && waiting.empty() && is_database_down.value() != 0) {
+        write({});  // Otherwise an idle host would never see the outage end.
+    }
     for (std::span<const std::shared_ptr<Parcel>> rest = waiting; !rest.empty();) {
         const auto next = rest.first(parcels_in_a_transaction(rest));
         rest = rest.subspan(next.size());

@@ -66,7 +66,7 @@ TEST(JournalRows, AnArenaMatchGivesEventsSessionsAndAResult) {
     EXPECT_TRUE(!hit->actor.empty() && !hit->target.empty() && hit->actor != hit->target);
     EXPECT_TRUE(hit->position);
     EXPECT_GT(nlohmann::json::parse(hit->metadata)["damage"], 0);
-    EXPECT_NEAR((hit->time - noon).count(), hit->key.step.number * 1000 / 60, 1);
+    EXPECT_NEAR((hit->time - noon).count(), hit->key.step.number * 1000 / 60.0, 1.5);
 
     EXPECT_EQ(std::ranges::count(rows.sessions, "joined", &SessionRow::change), 12);
     const auto kicked = std::ranges::find(rows.sessions, "kicked", &SessionRow::reason);

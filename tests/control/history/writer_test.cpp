@@ -142,6 +142,16 @@ TEST_F(Outage, ASpooledMessageStillGoesWithCheckpoints) {
     EXPECT_EQ(writer.stage({first_match}).unwritten, "");
 }
 
+TEST_F(Outage, AnIdleHostSeesItEnd) {
+    HistoryWriter writer(store, when_told, spool);
+    writer.write({first_match});
+    writer.flush();
+    EXPECT_FALSE(writer.figures().database_up);
+    end();
+    writer.flush();
+    EXPECT_TRUE(writer.figures().database_up);
+}
+
 TEST_F(Outage, TwoServersCannotShareASpool) {
     const HistoryWriter first(store, when_told, spool);
     EXPECT_TRUE(
