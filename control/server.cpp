@@ -13,6 +13,7 @@ constexpr int http_threads = 8;
 constexpr Duration tidy_interval = 50ms;
 constexpr Duration review_interval = 200ms;
 constexpr Duration balance_interval = 2s;
+constexpr Duration clearing_interval = 1min;
 
 constexpr std::string_view crash_folder = "crashes";
 
@@ -113,6 +114,10 @@ void Server::start_chores(const ServerConfig& config) {
             mover_.drain(is_stopping_);
         }
     });
+    if (!cluster_) {
+        chores_.emplace_back("clearing", clearing_interval,
+                             [this] { clear_finished(parts_, own_checkpoints_); });
+    }
     if (config.balances_shards && host_.shards() > 1) {
         chores_.emplace_back("balance", balance_interval, [this] { mover_.balance(); });
     }

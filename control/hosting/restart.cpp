@@ -23,27 +23,34 @@ MatchRecord row_for(const Custodian::Parts& parts, MatchId id) {
 
 }  // namespace
 
+void clear_finished(const Custodian::Parts& parts, CheckpointFolder& folder) {
+    for (const MatchId id : folder.matches()) {
+        const std::optional<MatchRecord> match = parts.history.find(id);
+        if (match && is_final(match->state)) {
+            folder.remove(id);
+        }
+    }
+}
+
 void pick_up_after_restart(const Custodian::Parts& parts, Custodian& custodian,
                            CheckpointFolder& folder, std::span<const PastCrash> crashes) {
     // Results that the last process could only spool come first.
     if (!parts.writer.flush()) {
         throw DatabaseError(DatabaseError::Kind::unavailable, parts.history.name() + " is away");
     }
+    clear_finished(parts, folder);
     for (const MatchId id : folder.matches()) {
         if (parts.matches.knows(id)) {
             continue;
         }
         try {
             const MatchRecord match = row_for(parts, id);
-            if (is_final(match.state)) {
-                folder.remove(id);
-            } else if (std::ranges::count(crashes, id, &PastCrash::match) >=
+            if (std::ranges::count(crashes, id, &PastCrash::match) >=
                        crashes_to_quarantine) {
                 ++parts.tally.quarantined;
                 throw BadCheckpoint(std::string(quarantine_reason));
-            } else {
-                custodian.resume(id, match.epoch, {});
             }
+            custodian.resume(id, match.epoch, {});
         } catch (const DatabaseError&) {
             throw;
         } catch (const std::runtime_error& error) {

@@ -12,4 +12,7 @@ namespace tactus {
 void pick_up_after_restart(const Custodian::Parts& parts, Custodian& custodian,
                            CheckpointFolder& folder, std::span<const PastCrash> crashes);
 
+/// Removes the last checkpoints of matches whose results have reached the database.
+void clear_finished(const Custodian::Parts& parts, CheckpointFolder& folder);
+
 }  // namespace tactus

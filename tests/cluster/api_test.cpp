@@ -246,6 +246,20 @@ TEST_F(Coordination, AMatchGoesToItsPlayersZoneAndItsTicketsNameTheCoordinator) 
     EXPECT_EQ(listeners.playing(), 1);
 }
 
+TEST_F(Coordination, AHostThatDropsPacketsIsGivenNoMatch) {
+    Member& host = rig.add_host();
+    host.process().signal(SIGSTOP);
+    UdpSocket socket;
+    // More than its socket's buffer holds.
+    for (int count = 0; count < 20'000; ++count) {
+        socket.send(parse_address(host.udp()).value(), std::array<std::uint8_t, 1000>{});
+    }
+    host.process().signal(SIGCONT);
+    host.post("/v1/reload");  // Which renews its lease.
+    EXPECT_EQ(coordinator.get("/v1/hosts")["hosts"][0]["status"], "dropping packets");
+    EXPECT_EQ(coordinator.call("POST", "/v1/matches", {{"map", "beat"}}).status, 503);
+}
+
 TEST_F(Coordination, ACallerPastTheRateIsRefusedAndOthersAreNot) {
     HttpClient stranger(coordinator.url(), "guess", test_patience);
     const Instant deadline = SystemClock().now() + test_patience;

@@ -72,6 +72,8 @@ TEST_F(Containment, AMatchThatKillsWithoutATraceIsStoppedAtItsFifthHost) {
 using LoneHost = ClusterTest;
 
 TEST_F(LoneHost, RestoresItsPersistentMapsAfterAKillAndAfterAStop) {
+    // With no other route, a client asks its host again only once it has timed out.
+    rig.folder.write("maps/_defaults.toml", "[connection]\ntimeout_s = 2\n");
     Member& host = rig.add_lone_host({"--shards", "2"});
     const Made passing = create(host, "beat", 1);
     const Made world = create(host, "world");
