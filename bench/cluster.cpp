@@ -5,6 +5,7 @@
 #include <csignal>
 #include <fstream>
 
+#include <tactus/control/cluster/reconnect_cache.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
 #include "cluster_load.hpp"
@@ -22,8 +23,6 @@ struct Costs {
     double capture_s = 0;  ///< Part of the shard's.
     double checkpoints = 0;
     double checkpoint_bytes = 0;
-    double redis_s = 0;
-    double redis_bytes_in = 0;
 };
 
 double redis_figure(const TestRedis& redis, const std::string& name) {
@@ -42,13 +41,48 @@ void add_thread_times(pid_t process, Costs& costs) {
     }
 }
 
-Costs read_counters(ClusterLoad& load) {
-    const TestRedis& redis = load.rig.redis;
-    return {.capture_s = load.host.metric("tactus_checkpoint_shard_seconds_total"),
-            .checkpoints = load.host.metric("tactus_checkpoints_total"),
-            .checkpoint_bytes = load.host.metric("tactus_checkpoint_bytes_total"),
-            .redis_s = redis_figure(redis, "used_cpu_sys") + redis_figure(redis, "used_cpu_user"),
-            .redis_bytes_in = redis_figure(redis, "total_net_input_bytes")};
+Costs read_counters(const Member& host) {
+    return {.capture_s = host.metric("tactus_checkpoint_shard_seconds_total"),
+            .checkpoints = host.metric("tactus_checkpoints_total"),
+            .checkpoint_bytes = host.metric("tactus_checkpoint_bytes_total")};
+}
+
+/// Gives Redis what 10,000 full matches would in some seconds, each with this real checkpoint.
+void measure_redis(const TestRedis& server, const std::string& checkpoint, Figures& figures) {
+    constexpr std::uint64_t matches = 10'000;
+    constexpr int seconds = 3;
+    constexpr int seat_renewal_s = 30;
+    Redis redis(RedisUrl::parse(server.url()), 10s);
+    ReconnectCache cache(redis);
+    const auto write_all = [&](int seats_of_one_in) {
+        std::vector<PackedCheckpoint> batch;
+        std::vector<SeatRecord> seats;
+        for (std::uint64_t id = 1; id <= matches; ++id) {
+            batch.push_back({{{id}, 1, "203.0.113.7:7777/3fa2c1d0", 0, "arena"}, checkpoint});
+            for (int seat = 0; id % seats_of_one_in == 0 && seat < Load::players; ++seat) {
+                seats.push_back({fmt::format("player-{}-{}", id, seat), {id}, seat_at(seat)});
+            }
+            // A host of 100 matches in 16 shards has one or two due on a shard in each round.
+            if (batch.size() == 2) {
+                cache.store(std::exchange(batch, {}));
+                cache.record(std::exchange(seats, {}));
+            }
+        }
+    };
+    const auto cpu_s = [&] {
+        return redis_figure(server, "used_cpu_sys") + redis_figure(server, "used_cpu_user");
+    };
+    write_all(1);
+    const double cpu_before = cpu_s();
+    const double bytes_before = redis_figure(server, "total_net_input_bytes");
+    for (int second = 0; second < seconds; ++second) {
+        write_all(seat_renewal_s);
+    }
+    figures.heading("Redis, for 10,000 such matches");
+    figures.add("redis_core_share", (cpu_s() - cpu_before) / seconds);
+    figures.add("redis_mb_in_per_s",
+                (redis_figure(server, "total_net_input_bytes") - bytes_before) / seconds / 1e6);
+    figures.add("redis_memory_mb", redis_figure(server, "used_memory") / 1e6);
 }
 
 bool measure_calm(Figures& figures) {
@@ -56,12 +90,12 @@ bool measure_calm(Figures& figures) {
     ClusterLoad load(full_matches, window + 4s);
     std::this_thread::sleep_for(2s);
     // The threads' times are read inside the counters, so that reading those is not in them.
-    Costs before = read_counters(load);
+    Costs before = read_counters(load.host);
     add_thread_times(load.host.process().pid(), before);
     std::this_thread::sleep_for(window);
     Costs times;
     add_thread_times(load.host.process().pid(), times);
-    const Costs after = read_counters(load);
+    const Costs after = read_counters(load.host);
 
     const double match_seconds = full_matches * to_seconds(window);
     const double capture_s = after.capture_s - before.capture_s;
@@ -71,18 +105,14 @@ bool measure_calm(Figures& figures) {
     figures.add("play_cpu_us_per_s", 1e6 * play_s / match_seconds);
     figures.add("keeping_cpu_us_per_s", 1e6 * keeping_s / match_seconds);
     figures.add("of_that_on_the_shard_us_per_s", 1e6 * capture_s / match_seconds);
-    figures.add("keeping_over_play", keeping_s / play_s);
+    figures.add("keeping_over_play_share", keeping_s / play_s);
     figures.add_ratio("checkpoint_bytes", after.checkpoint_bytes - before.checkpoint_bytes,
                       after.checkpoints - before.checkpoints);
-    figures.add("redis_bytes_in_per_s",
-                (after.redis_bytes_in - before.redis_bytes_in) / match_seconds);
-    figures.add("redis_cpu_us_per_s", 1e6 * (after.redis_s - before.redis_s) / match_seconds);
-    for (const std::string kind : {"match", "seat"}) {
-        const RedisReply keys = load.rig.redis.run({"KEYS", "tactus:" + kind + ":*"});
-        figures.add("redis_bytes_per_" + kind + "_key",
-                    load.rig.redis.run({"MEMORY", "USAGE", keys.items.at(0).text}).number);
-    }
-    return load.finish("calm", figures) && keeping_s < 0.1 * play_s;
+    const std::string id = load.paths[0].substr(load.paths[0].rfind('/') + 1);
+    const RedisReply checkpoint = load.rig.redis.run({"HGET", "tactus:match:" + id, "checkpoint"});
+    const bool all_stayed = load.finish("calm", figures);
+    measure_redis(load.rig.redis, checkpoint.text, figures);
+    return all_stayed && keeping_s < 0.1 * play_s;
 }
 
 bool measure_drain(Figures& figures) {

@@ -115,8 +115,11 @@ TEST_F(HttpApi, EveryOtherRouteRefusesAMissingOrWrongKeyAndChangesNothing) {
 }
 
 TEST_F(HttpApi, ListsItsMaps) {
-    EXPECT_EQ(get("/v1/maps"),
-              R"({"maps": [{"name": "room", "game": "arena", "max_players": 16}]})"_json);
+    Json maps = get("/v1/maps")["maps"];
+    EXPECT_EQ(std::stoull(maps[0].at("build").get<std::string>(), nullptr, 16),
+              only_arena()[0]->build_id);
+    maps[0].erase("build");
+    EXPECT_EQ(maps, R"([{"name": "room", "game": "arena", "max_players": 16}])"_json);
 }
 
 TEST_F(HttpApi, AMatchGoesFromLobbyToActiveToEnded) {
