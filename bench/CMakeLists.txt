@@ -41,4 +41,6 @@ target_link_libraries(bench_history PRIVATE tactus_test_postgres ${TACTUS_ALLOCA
 foreach(name cluster outage placement)
     tactus_benchmark(${name} ${name}.cpp)
     target_link_libraries(bench_${name} PRIVATE tactus_test_cluster)
+    target_compile_definitions(bench_${name}
+        PRIVATE TACTUS_MAPS_DIR="${PROJECT_SOURCE_DIR}/configs/maps")
 endforeach()

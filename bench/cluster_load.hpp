@@ -13,8 +13,8 @@ namespace tactus::bench {
 class ClusterLoad {
 public:
     /// Returns once every bot has joined. A second host stands by. All settings are the defaults.
-    ClusterLoad(int matches, Duration length)
-        : host(rig.add_host({"--shards", "1", "--backend", "uring"})),
+    ClusterLoad(int matches, Duration length, const std::string& maps = TACTUS_MAPS_DIR)
+        : host(rig.add_host({"--shards", "1", "--backend", "uring", "--maps", maps})),
           bots_(rig.folder,
                 {"loadgen", "--url", coordinator.url(), "--map", "arena", "--json", "--matches",
                  std::to_string(matches), "--seconds", std::to_string(length / 1s)},
@@ -25,7 +25,7 @@ public:
         if (!comes_true([&] { return have_joined() || bots_.has_ended(); }) || !have_joined()) {
             throw std::runtime_error("the bots did not join: " + bots_.err() + rig.logs());
         }
-        spare = &rig.add_host({"--shards", "1", "--backend", "uring"});
+        spare = &rig.add_host({"--shards", "1", "--backend", "uring", "--maps", maps});
         const nlohmann::json running = coordinator.get("/v1/matches");
         for (const nlohmann::json& match : running.at("matches")) {
             paths.push_back("/v1/matches/" + match.at("id").get<std::string>());

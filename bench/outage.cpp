@@ -1,5 +1,7 @@
 // scripts/bench outage: Redis, PostgreSQL and the coordinator are each killed for 20 s in turn,
 // while bots play two full matches. The baseline for the history is what the shard counted.
+#include <tactus/control/config/text_file.hpp>
+
 #include "cluster_load.hpp"
 
 namespace tactus::bench {
@@ -11,7 +13,11 @@ constexpr Duration outage = 20s;
 constexpr Duration respite = 6s;
 
 int run(bool json) {
-    ClusterLoad load(2, 3 * (outage + respite) + 2s);
+    // Shots are the events that the shard counts too.
+    const WorkFolder maps;
+    maps.write("arena.toml", read_text_file(TACTUS_MAPS_DIR "/arena.toml", 1 << 20) +
+                                 "[history]\nshots = true\n");
+    ClusterLoad load(2, 3 * (outage + respite) + 2s, maps.path());
     const auto interrupt = [](auto& service, auto start) {
         service.kill();
         std::this_thread::sleep_for(outage);
@@ -26,17 +32,17 @@ int run(bool json) {
     const bool all_stayed = load.finish("outage", figures);
     std::this_thread::sleep_for(2s);
     int moves = 0;
-    std::size_t hits = 0;
+    std::size_t shots = 0;
     for (const std::string& path : load.paths) {
         moves += load.coordinator.get(path + "/history").at("epoch").get<int>() - 1;
-        hits += load.coordinator.get_all(path + "/events?type=hit", "events").size();
+        shots += load.coordinator.get_all(path + "/events?type=shot", "events").size();
     }
     figures.add("matches_moved", moves);
     figures.add("reconnections", load.host.metric("tactus_reconnections_total"));
-    figures.add("hits_on_the_shard", load.host.metric("tactus_hits_total"));
-    figures.add("hits_in_the_history", hits);
+    figures.add("shots_on_the_shard", load.host.metric("tactus_shots_total"));
+    figures.add("shots_in_the_history", shots);
     figures.print(json);
-    const bool is_whole = figures.number("hits_on_the_shard") == static_cast<double>(hits);
+    const bool is_whole = figures.number("shots_on_the_shard") == static_cast<double>(shots);
     const bool is_unnoticed =
         figures.number("reconnections") == 0 && figures.number("outage_snapshot_gap_ms_max") < 250;
     return all_stayed && moves == 0 && is_whole && is_unnoticed ? 0 : 1;
