@@ -44,8 +44,8 @@ double core_share(FedShard& shard) {
 double measure_growth(const Tape& tape, Figures& figures) {
     FedShard few(tape, 50);
     few.run(FedShard::warm_up);
-    const double resident_before = resident_bytes();
     FedShard many(tape, 500);
+    const double resident_before = resident_bytes();
     many.run(FedShard::warm_up);
 
     const PlayCounters& play = many.metrics().play;

@@ -21,7 +21,7 @@ InputBuffer::Filled InputBuffer::fill(Frame& frame, Seat seat, bool compares) {
         ++view.to;
         return Filled::missed;
     }
-    view = arrived.view;
+    view = arrived.view(frame.step());
     if (compares && std::memcmp(frame.input(seat), arrived.input(), type_->layout().size()) == 0) {
         return Filled::same;
     }
@@ -43,7 +43,7 @@ void InputBuffer::save(const Frame& frame, Step last_run, Seat seat, ByteWriter&
     for (Step step = last_run + 1; has_room_for(step, last_run); ++step) {
         if (const Entry& waiting = entry(step, seat); waiting.step == step) {
             out.u16(step - last_run);
-            write(step, waiting.input(), waiting.view);
+            write(step, waiting.input(), waiting.view(step));
         }
     }
     out.u16(0);
@@ -61,7 +61,9 @@ void InputBuffer::restore(Frame& frame, Step last_run, Seat seat, ByteReader& in
         // This host's buffer may be the shorter. Then the farthest inputs are read and not kept.
         const Step step = last_run + ahead;
         Entry& waiting = entry(last_run + std::min<std::int64_t>(ahead, steps_), seat);
-        read(step, waiting.input(), waiting.view);
+        View view;
+        read(step, waiting.input(), view);
+        waiting.set_view(step, view);
         waiting.step = step;
     }
 }

@@ -15,7 +15,19 @@ public:
     /// A view, and after it the game's Input struct.
     struct Entry {
         Step step;  ///< The entry counts only once this is set.
-        View view;
+        std::int16_t from_age = 0;
+        std::int16_t to_age = 0;
+        std::uint16_t fraction = 0;
+        bool rejected = false;
+
+        // The view is kept in steps before the one that the entry is for.
+        View view(Step of) const { return {of - from_age, of - to_age, fraction, rejected}; }
+        void set_view(Step of, const View& view) {
+            from_age = static_cast<std::int16_t>(of - view.from);
+            to_age = static_cast<std::int16_t>(of - view.to);
+            fraction = view.fraction;
+            rejected = view.rejected;
+        }
 
         void* input() { return this + 1; }
         const void* input() const { return this + 1; }
@@ -36,9 +48,7 @@ public:
         return *reinterpret_cast<const Entry*>(bytes_.data() + offset_of(step, seat));
     }
 
-    void prefetch_entry(Step step, Seat seat) {
-        prefetch(&entry(step, seat), stride_ + cache_line_bytes - 8);
-    }
+    void prefetch_entry(Step step, Seat seat) { prefetch(&entry(step, seat), stride_); }
 
     /// Moves the seat's input for the frame's step into the frame. If none came, the last input's
     /// held controls stay and its presses are released; then it is `missed`.

@@ -8,9 +8,9 @@ namespace {
 /// All of an entry but its fields.
 constexpr std::size_t most_entry_bytes = 96 + 2 * max_player_name_bytes;
 
-/// About eight seconds of a full `arena`.
-constexpr std::size_t history_bytes_per_seat = 384;
-constexpr std::size_t least_history_bytes = 8192;
+/// A few seconds of a busy game, or every player leaving at once.
+constexpr std::size_t history_bytes_per_seat = 320;
+constexpr std::size_t least_history_bytes = 4096;
 
 }  // namespace
 

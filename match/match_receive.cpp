@@ -65,9 +65,11 @@ std::optional<std::uint32_t> Match::decode_inputs(Seat seat, const InputBatch& b
         }
         InputBuffer::Entry& entry = inputs_.entry(step, seat);
         entry.step = {};
-        if (!decode_input(map().game().input, step, batch.at(age), entry.input(), entry.view)) {
+        View view;
+        if (!decode_input(map().game().input, step, batch.at(age), entry.input(), view)) {
             return {};
         }
+        entry.set_view(step, view);
         fresh |= 1U << age;
     }
     return fresh;
@@ -90,10 +92,12 @@ void Match::accept_inputs(Seat seat, const InputBatch& batch, std::uint32_t fres
         const Step step = batch.newest - age;
         InputBuffer::Entry& entry = inputs_.entry(step, seat);
         const bool is_press = map().game().input.has_press(entry.input());
+        View view = entry.view(step);
         const ViewJudge::Verdict verdict =
-            player.judge.judge(context, step, arrival - rate.length(age), is_press, entry.view);
+            player.judge.judge(context, step, arrival - rate.length(age), is_press, view);
+        entry.set_view(step, view);
         if (is_press && verdict != ViewJudge::Verdict::fair) {
-            (entry.view.rejected ? counters.rewinds_rejected : counters.rewinds_clamped).add();
+            (view.rejected ? counters.rewinds_rejected : counters.rewinds_clamped).add();
         }
         entry.step = step;
         player.steps_heard.add(step.number);

@@ -2,8 +2,19 @@
 
 namespace tactus {
 
+namespace {
+
+/// Half as many baselines will do where they still span four times the longest fair round trip.
+int baselines_to_keep(const MatchSettings& settings) {
+    constexpr int half = baseline_ticks / 2;
+    const Duration needed = 4 * std::max<Duration>(settings.rewind.max_round_trip, 200ms);
+    return half * settings.tick.min >= needed ? half : baseline_ticks;
+}
+
+}  // namespace
+
 Replication::Replication(const MatchPlan& plan)
-    : ring_(*plan.hosted.map, plan.uptime.tick()),
+    : ring_(*plan.hosted.map, plan.uptime.tick(), baselines_to_keep(plan.hosted.settings)),
       interest_(*plan.hosted.map, plan.hosted.settings.interest, plan.hosted.fog.get()),
       named_(plan.hosted.map->blocks()),
       named_next_(named_) {

@@ -156,7 +156,7 @@ void Roster::tell(Frame& frame) {
     std::erase_if(changed_, [&](Seat seat) {
         Told& told = told_[seat.index];
         const std::optional<SeatChange::Kind> change = next_change(seat);
-        if (change && frame.step() >= told.not_before) {
+        if (change && frame.step() >= told.not_before && frame.has_room_for_a_change()) {
             const Tenant& tenant = tenants_[seat.index];
             frame.add({*change, seat, tenant.player});
             if (std::exchange(told.turned_back, false) &&

@@ -53,7 +53,7 @@ void Session::close(MatchServices& services, const Farewell& farewell, Instant n
         return;
     }
     state_ = State::closing;
-    farewell_ = farewell;
+    farewell_ = KeptFarewell::of(farewell);
     farewells_left_ = farewell_ticks;
     send(services, {.close = farewell}, address_, now);
     send(services, {.close = farewell}, address_, now);
@@ -130,7 +130,7 @@ std::optional<DisconnectReason> Session::age(Duration elapsed, Duration timeout)
                                                   const ConnectionSettings& settings,
                                                   Duration interval, Instant now) {
     if (state_ == State::closing) {
-        send(services, {.close = farewell_}, address_, now);
+        send(services, {.close = farewell_.whole()}, address_, now);
         state_ = --farewells_left_ > 0 ? State::closing : State::closed;
         return;
     }

@@ -111,7 +111,7 @@ private:
     ConnectionId streams_;
     TransferSender map_;
     Probe probe_;
-    Farewell farewell_;
+    KeptFarewell farewell_;
     int farewells_left_ = 0;
 };
 

@@ -17,7 +17,7 @@ public:
     void add(MatchId id, const Farewell& farewell) {
         remove(id);
         ids_[next_] = id;
-        answers_[next_] = {farewell.reason, farewell.route, farewell.epoch};
+        answers_[next_] = KeptFarewell::of(farewell);
         next_ = (next_ + 1) % capacity;
     }
 
@@ -28,19 +28,12 @@ public:
         if (found == ids_.end()) {
             return {DisconnectReason::unknown_match};
         }
-        const Answer& answer = answers_[found - ids_.begin()];
-        return {answer.reason, answer.route, answer.epoch};
+        return answers_[found - ids_.begin()].whole();
     }
 
 private:
-    struct Answer {
-        DisconnectReason reason = DisconnectReason::unknown_match;
-        Route route;
-        std::uint32_t epoch = 0;
-    };
-
     std::vector<MatchId> ids_ = std::vector<MatchId>(capacity);
-    std::vector<Answer> answers_ = std::vector<Answer>(capacity);
+    std::vector<KeptFarewell> answers_ = std::vector<KeptFarewell>(capacity);
     std::size_t next_ = 0;
 };
 

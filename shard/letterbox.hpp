@@ -63,8 +63,9 @@ public:
     void clear() { used_ = 0; }
 
 private:
-    /// Four packets of inputs. A full letterbox is emptied early, which costs only time.
-    static constexpr int bytes_per_seat = 4 * 96;
+    /// Three packets of inputs, and a little. A full letterbox is emptied early, which costs only
+    /// time.
+    static constexpr int bytes_per_seat = 320;
     static constexpr int most_bytes = 64 << 10;
 
     /// Not a secret: a packet that matches by chance or design is still checked like any other.

@@ -4,6 +4,7 @@ namespace tactus {
 
 Frame::Frame(const Map& map)
     : game_(&map.game()),
+      most_changes_(std::max(16, (map.seats() + 3) / 4)),
       input_size_(game_->input.layout().size()),
       command_size_(largest_struct(game_->commands)),
       views_(map.seats()),
@@ -12,7 +13,7 @@ Frame::Frame(const Map& map)
     for (int seat = 0; seat < map.seats(); ++seat) {
         inputs_.insert(inputs_.end(), at_rest.begin(), at_rest.end());
     }
-    seat_changes_.reserve(map.seats());
+    seat_changes_.reserve(most_changes_);
     commands_.reserve(map.seats());
     command_structs_.reserve(map.seats() * command_size_);
 }

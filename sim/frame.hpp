@@ -68,7 +68,8 @@ public:
     View& view(Seat seat) { return views_[seat.index]; }
     const View& view(Seat seat) const { return views_[seat.index]; }
 
-    /// At most one for each seat.
+    /// At most one for each seat, and only while there is room: a crowd takes up to four steps.
+    bool has_room_for_a_change() const { return seat_changes_.size() < most_changes_; }
     void add(const SeatChange& change) { seat_changes_.push_back(change); }
     std::span<const SeatChange> seat_changes() const { return seat_changes_; }
 
@@ -87,6 +88,7 @@ public:
 private:
     const GameType* game_;
     Step step_;
+    std::size_t most_changes_;
     std::size_t input_size_;
     std::size_t command_size_;
     std::vector<std::uint8_t> inputs_;

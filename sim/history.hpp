@@ -1,6 +1,8 @@
 // The last three seconds of every rewound field, for every step, at the precision that clients see.
 #pragma once
 
+#include <vector>
+
 #include <tactus/sim/past.hpp>
 
 namespace tactus {
@@ -24,17 +26,45 @@ public:
     void restore(const World& world, ByteReader& in);
 
 private:
+    /// Where one column lies in a row. It keeps as many low bytes of a code as its range needs.
+    struct Cell {
+        std::uint32_t offset = 0;
+        std::uint32_t bytes = 0;
+        std::uint32_t mask = 0;
+        std::uint32_t lowest = 0;
+
+        /// It reads a whole word, so the rows are followed by some slack.
+        Code get(const std::uint8_t* row) const {
+            return static_cast<Code>(lowest +
+                                     ((load<std::uint32_t>(row + offset) - lowest) & mask));
+        }
+        /// Into consecutive rows.
+        void put(std::span<const Code> codes, std::uint8_t* rows, std::size_t row_bytes) const;
+    };
+
+    struct Block {
+        Columns columns;
+        std::size_t offset = 0;  ///< Within a step's bytes.
+        std::size_t row_bytes = 0;
+        std::vector<Cell> cells{};
+    };
+
     std::size_t entry_of(Step step) const;
-    const Code* row_at(std::size_t entry, int slot) const;
+    std::size_t offset_of(std::size_t entry, int block, int index) const {
+        return entry * step_bytes_ + blocks_[block].offset + index * blocks_[block].row_bytes;
+    }
+    std::uint64_t alive(std::size_t entry, int block) const {
+        return alive_[entry * blocks_.size() + block];
+    }
 
     const Map* map_;
     std::int64_t capacity_;  ///< In steps.
     std::int64_t held_ = 0;
     Step newest_;
-    std::vector<std::size_t> block_offsets_;  ///< Of each block's rows within a step's codes.
-    std::size_t codes_per_step_ = 0;
+    std::vector<Block> blocks_;
+    std::size_t step_bytes_ = 0;
     std::vector<std::uint64_t> alive_;
-    std::vector<Code> codes_;
+    std::vector<std::uint8_t> bytes_;
 };
 
 }  // namespace tactus

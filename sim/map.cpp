@@ -176,8 +176,9 @@ Map::Map(const GameType& game, MapSource source, Bytes compiled)
         const auto capacity = static_cast<int>(capacity_of(kind, seats_, source.capacities[index]));
         const int first_block = blocks();
         pool_of_block_.resize(first_block + (capacity + block_slots - 1) / block_slots, index);
-        pools_.push_back(
-            {&kind, first_block, blocks(), capacity, entity_bytes_, kind.layout().size()});
+        pools_.push_back({&kind, first_block, blocks(), capacity, entity_bytes_,
+                          kind.layout().size(), entities_});
+        entities_ += capacity;
         entity_bytes_ += capacity * kind.layout().size();
     }
 }

@@ -19,6 +19,7 @@ struct Pool {
     int capacity = 0;
     std::size_t offset = 0;  ///< Of its first entity among a world's entity bytes.
     std::size_t stride = 0;
+    int entities_before = 0;  ///< The capacity of the pools before it.
 
     int first_slot() const { return first_block * block_slots; }
 };
@@ -62,6 +63,7 @@ public:
     const Pool& pool_of_block(int block) const { return pools_[pool_of_block_[block]]; }
     const Pool& pool_of_slot(int slot) const { return pool_of_block(slot / block_slots); }
     std::size_t entity_bytes() const { return entity_bytes_; }
+    int entities() const { return entities_; }
 
     /// The slots of a block that are within its kind's capacity.
     std::uint64_t usable_slots(int block) const;
@@ -82,6 +84,7 @@ private:
     std::vector<Pool> pools_;
     std::vector<std::uint16_t> pool_of_block_;
     std::size_t entity_bytes_ = 0;
+    int entities_ = 0;
 };
 
 }  // namespace tactus

@@ -96,7 +96,7 @@ public:
 
 private:
     /// Round trips longer than this many packets give no sample.
-    static constexpr std::uint64_t timed_packets = 128;
+    static constexpr std::uint64_t timed_packets = 96;
 
     std::optional<Echo> take_acknowledgement(const OpenedPacket& packet, Instant now);
     void estimate_loss(std::uint64_t old_end);

@@ -106,7 +106,8 @@ void Aead::set_key(Cipher cipher, const Key& key, [[maybe_unused]] Library libra
         return;
     }
 #ifdef TACTUS_HAS_IPSEC_MB
-    static_assert(sizeof(gcm_key_data) <= sizeof state_);
+    static_assert(offsetof(gcm_key_data, ghash_keys) + sizeof(gcm_key_data::ghash_keys) <=
+                  sizeof state_);
     if (library == Library::fastest) {
         engine_ = Engine::ipsec_aes;
         IMB_AES256_GCM_PRE(ipsec(), key.data(), reinterpret_cast<gcm_key_data*>(state_.data()));

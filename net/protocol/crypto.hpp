@@ -78,7 +78,7 @@ private:
     static const bool has_far_powers;
 
     /// The expanded key, in whichever form the engine wants.
-    alignas(64) std::array<std::uint8_t, 1024> state_;
+    alignas(64) std::array<std::uint8_t, 1008> state_;
     Engine engine_ = Engine::chacha_poly;
 };
 

@@ -68,7 +68,9 @@ bool StreamSender::restore(ByteReader& in) {
 }
 
 StreamReceiver::StreamReceiver(std::size_t longest_message) : longest_message_(longest_message) {
-    arrived_.reserve(max_length_bytes + longest_message + max_segment_bytes);
+    // A segment is more than a game with tiny messages, or none, can use at once.
+    arrived_.reserve(max_length_bytes + longest_message +
+                     std::min(max_segment_bytes, 16 * longest_message));
 }
 
 void StreamReceiver::reset(std::uint16_t first_offset) {

@@ -107,4 +107,16 @@ struct Farewell {
     }
 };
 
+/// A Farewell without a token, for keeping.
+struct KeptFarewell {
+    DisconnectReason reason = DisconnectReason::unknown;
+    Route route{};
+    std::uint32_t epoch = 0;
+
+    static KeptFarewell of(const Farewell& farewell) {
+        return {farewell.reason, farewell.route, farewell.epoch};
+    }
+    Farewell whole() const { return {reason, route, epoch}; }
+};
+
 }  // namespace tactus

@@ -33,9 +33,13 @@ Interest::Interest(const Map& map, const InterestSettings& settings, const Fog* 
     const std::size_t slots = map.blocks() * block_slots;
     everywhere_.reserve(map.blocks());
     chosen_.reserve(map.blocks());
-    unsorted_.reserve(slots);
-    cells_.reserve(slots);
-    placed_.reserve(slots);
+    std::size_t located = 0;
+    for (const Pool& pool : map.pools()) {
+        located += pool.kind->has_position() ? pool.capacity : 0;
+    }
+    unsorted_.reserve(located);
+    cells_.reserve(located);
+    placed_.reserve(located);
     next_on_team_.resize(slots);
 }
 

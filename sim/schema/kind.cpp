@@ -27,6 +27,23 @@ Layout with_header(const Layout& state) {
     return layout;
 }
 
+/// The lane for the column that starts at lane `index`, and how many lanes it stands for. The bytes
+/// of a text go four to a column, which makes rows with names in them half as long.
+std::pair<Lane, std::size_t> column_at(const Layout& layout, std::size_t index) {
+    Lane lane = layout.lanes[index];
+    const Lane& size =
+        layout.lanes[lane.list_position < 0 ? index : index - lane.list_position - 1];
+    const bool is_in_text = lane.scalar == Scalar::u8 && size.meaning == Meaning::text_size &&
+                            size.offset == lane.list_size_offset;
+    if (!is_in_text || lane.list_position + 4 > size.max || lane.blend != Blend::none ||
+        lane.precision > 0 || lane.max - lane.min < 255) {
+        return {lane, 1};
+    }
+    lane.scalar = Scalar::i32;
+    lane.meaning = Meaning::bits;
+    return {lane, 4};
+}
+
 /// A bound on the record codec's output: a changed steady column costs its gap, its length and
 /// its bits; a moving one costs no more than an escape, a length and its bits.
 std::size_t record_bound(const Projection& projection) {
@@ -117,10 +134,10 @@ Projection Kind::project(Detail detail) const {
     Projection projection;
     for (int audience = 0; audience <= static_cast<int>(detail) % 3; ++audience) {
         for (std::size_t index = 0; index < layout_.lanes.size(); ++index) {
-            const Lane& lane = layout_.lanes[index];
-            if (lane.audience != static_cast<Audience>(audience)) {
+            if (layout_.lanes[index].audience != static_cast<Audience>(audience)) {
                 continue;
             }
+            const auto [lane, lanes_taken] = column_at(layout_, index);
             const bool moving =
                 lane.blend != Blend::none && !is_exact(detail) && !is_private(detail);
             (moving ? projection.moving : projection.steady)
@@ -128,6 +145,7 @@ Projection Kind::project(Detail detail) const {
             projection.steady_masks.push_back(moving ? 0 : -1);
             const Column& column = projection.columns.emplace_back(lane, int(index), precision);
             projection.defaults.push_back(column.read(layout_.defaults.data()));
+            index += lanes_taken - 1;
         }
     }
     return projection;

@@ -3,12 +3,13 @@
 
 namespace tactus {
 
-Replica::Replica(const Map& map, Seat seat) : seat_(seat) {
+Replica::Replica(const Map& map, Seat seat) : seat_(seat), priorities_(map.entities()) {
     blocks_.reserve(map.blocks());
 }
 
 void Replica::clear() {
     blocks_.clear();
+    std::ranges::fill(priorities_, 0);
     checksum_cursor_.reset();
     forget_baselines();
 }
@@ -24,9 +25,10 @@ TACTUS_HOT void Replica::begin(const SnapshotRing& ring, std::uint64_t packet, T
         forget_baselines();
     }
     tick_ = ring.tick();
-    acknowledged_ <<= 1;
+    acknowledged_ = static_cast<std::uint32_t>(acknowledged_ << 1 & low_mask(ring.depth()));
     awaited_ = awaited_ << 1 | 1;
-    packets_[entry(0)] = packet;
+    newest_packet_ = packet;
+    packets_[entry(0)] = static_cast<std::uint16_t>(packet);
 
     // Walk the tracked blocks, the relevant sets and the seat's own entities together.
     auto set = relevant.begin();
@@ -99,7 +101,7 @@ std::optional<Desync> Replica::resynchronise(const SnapshotRing& ring, const Des
     ReplicaBlock& block = find_or_add(report.block);
     Desync desync{.kind = ring.map().pool_of_block(report.block).kind->layout().name,
                   .field = "(unknown)"};
-    for (int age = 0; age < baseline_ticks; ++age) {
+    for (int age = 0; age < ring.depth(); ++age) {
         if (ring.step(age) == report.step) {
             desync = locate(ring, report, block, age);
         }

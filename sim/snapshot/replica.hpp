@@ -32,9 +32,6 @@ struct alignas(cache_line_bytes) ReplicaBlock {
     /// a removal. A slot's bits are cleared when its entity, presence or detail changes.
     std::array<std::uint64_t, baseline_ticks> covered{};
 
-    /// Grows while an entity waits for room in a snapshot.
-    std::array<std::uint16_t, block_slots> priority{};
-
     /// The relevant slots whose detail follows from that relation to the client.
     std::uint64_t related_as(Audience relation) const {
         return relation == Audience::owner  ? owned
@@ -59,7 +56,7 @@ public:
     template <class IsAcknowledged>
     void acknowledge(IsAcknowledged is_acknowledged) {
         for (const int age : SetBits{awaited_}) {
-            if (is_acknowledged(packets_[entry(age)])) {
+            if (is_acknowledged(expand_low_bits(packets_[entry(age)], 16, newest_packet_))) {
                 acknowledged_ |= 1U << age;
             }
         }
@@ -95,6 +92,12 @@ public:
 
     std::size_t entry(int age) const { return (tick_ - age) % baseline_ticks; }
 
+    /// It grows while the entity waits for room in a snapshot.
+    std::uint16_t& priority(const Map& map, int slot) {
+        const Pool& pool = map.pool_of_slot(slot);
+        return priorities_[pool.entities_before + slot - pool.first_slot()];
+    }
+
     /// The next block to checksum; none between two sweeps.
     std::optional<int>& checksum_cursor() { return checksum_cursor_; }
 
@@ -121,7 +124,9 @@ private:
     /// By rising block. Room for every block is reserved, but only what is used is ever touched,
     /// so resident memory follows what the client sees.
     std::vector<ReplicaBlock> blocks_;
-    std::array<std::uint64_t, baseline_ticks> packets_{};
+    std::vector<std::uint16_t> priorities_;
+    std::uint64_t newest_packet_ = 0;
+    std::array<std::uint16_t, baseline_ticks> packets_{};  ///< Low bits.
 };
 
 }  // namespace tactus

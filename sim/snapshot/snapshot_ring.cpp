@@ -39,9 +39,10 @@ void age_and_add(std::array<std::uint64_t, baseline_ticks>& since, std::uint64_t
 
 }  // namespace
 
-SnapshotRing::SnapshotRing(const Map& map, std::uint64_t first_tick)
+SnapshotRing::SnapshotRing(const Map& map, std::uint64_t first_tick, int depth)
     : map_(&map),
       tick_(first_tick + baseline_ticks),
+      depth_(depth),
       blocks_(map.blocks()),
       last_entities_(map.entity_bytes()),
       first_owned_(map.seats(), no_slot),
@@ -54,11 +55,11 @@ SnapshotRing::SnapshotRing(const Map& map, std::uint64_t first_tick)
         Block& block = blocks_[index];
         const Kind& kind = *map.pool_of_block(index).kind;
         for (const int exact : {0, 1}) {
-            block.offsets[exact] = static_cast<std::uint32_t>(codes_per_tick_);
-            block.widths[exact] =
-                static_cast<std::uint16_t>(kind.row(static_cast<Precision>(exact)).size());
-            codes_per_tick_ +=
-                std::size_t{block.widths[exact]} * std::popcount(map.usable_slots(index));
+            Store& store = block.stores[exact];
+            store.width =
+                static_cast<std::uint32_t>(kind.row(static_cast<Precision>(exact)).size());
+            store.per_tick = store.width * std::popcount(map.usable_slots(index));
+            store.codes.resize(std::size_t{store.per_tick} * depth);
         }
         block.details = {kind.detail_for(Audience::everyone), kind.detail_for(Audience::team),
                          kind.detail_for(Audience::owner)};
@@ -72,7 +73,6 @@ SnapshotRing::SnapshotRing(const Map& map, std::uint64_t first_tick)
             block.teams.resize(max_teams);
         }
     }
-    codes_.resize(codes_per_tick_ * baseline_ticks);
 }
 
 TACTUS_HOT void SnapshotRing::capture(const World& world) {
@@ -113,7 +113,7 @@ void SnapshotRing::capture_block(const World& world, int block, std::uint64_t st
     std::uint64_t stale = 0;
     for (const Detail detail : pool.kind->details()) {
         const ByAge& changes = changes_[blocks_[block].changes[static_cast<int>(detail)]];
-        stale |= changes.back() & alive(block) & ~stirred;
+        stale |= changes[depth_ - 1] & alive(block) & ~stirred;
     }
     const auto count = static_cast<int>(std::bit_width(stirred | stale));
     const bool reads_all = 2 * std::popcount(stirred) > count;
@@ -121,15 +121,15 @@ void SnapshotRing::capture_block(const World& world, int block, std::uint64_t st
     for (const int exact : {0, 1}) {
         const Columns columns = pool.kind->row(static_cast<Precision>(exact));
         const std::size_t width = columns.size();
-        Code* rows = codes_.data() + entry(0) * codes_per_tick_ + blocks_[block].offsets[exact];
+        Store& store = blocks_[block].stores[exact];
+        Code* rows = store.codes.data() + place(0) * store.per_tick;
         if (reads_all) {
-            // These rows are 32 ticks old. Asking for them all at once overlaps the misses.
+            // These rows are the oldest. Asking for them all at once overlaps the misses.
             prefetch(rows, count * width * sizeof(Code));
             read_rows(columns, first, pool.stride, count, rows);
             continue;
         }
-        const Code* before =
-            codes_.data() + entry(1) * codes_per_tick_ + blocks_[block].offsets[exact];
+        const Code* before = store.codes.data() + place(1) * store.per_tick;
         for (const int index : SetBits{width > 0 ? stale : 0}) {
             std::copy_n(before + index * width, width, rows + index * width);
         }

@@ -1,4 +1,4 @@
-// The world at each of the last 32 ticks, as rows of codes: the baselines that every client of a
+// The world at each of the last ticks, as rows of codes: the baselines that every client of a
 // match shares.
 #pragma once
 
@@ -19,21 +19,23 @@ public:
 
     static constexpr std::uint16_t no_slot = 0xffff;
 
-    SnapshotRing(const Map& map, std::uint64_t first_tick);
+    /// It keeps rows for `depth` ticks: a power of two, up to `baseline_ticks`.
+    SnapshotRing(const Map& map, std::uint64_t first_tick, int depth = baseline_ticks);
 
     /// Starts a new tick with the world as it is.
     void capture(const World& world);
 
     const Map& map() const { return *map_; }
     std::uint64_t tick() const { return tick_; }
+    int depth() const { return depth_; }
 
-    // An age counts ticks back from the newest, and is below `baseline_ticks`.
+    // An age counts ticks back from the newest, and is below the depth.
     Step step(int age = 0) const { return steps_[entry(age)]; }
     std::uint64_t alive(int block, int age = 0) const { return blocks_[block].alive[entry(age)]; }
     Rows rows(int block, Detail detail, int age = 0) const {
         const int exact = is_exact(detail) ? 1 : 0;
-        return {codes_.data() + entry(age) * codes_per_tick_ + blocks_[block].offsets[exact],
-                blocks_[block].widths[exact]};
+        const Store& store = blocks_[block].stores[exact];
+        return {store.codes.data() + place(age) * store.per_tick, store.width};
     }
 
     /// As Kind's, and nearer to hand.
@@ -67,9 +69,15 @@ public:
 private:
     using ByAge = std::array<std::uint64_t, baseline_ticks>;
 
+    /// Rows of one precision, tick after tick.
+    struct Store {
+        std::uint32_t width = 0;
+        std::uint32_t per_tick = 0;
+        std::vector<Code> codes;
+    };
+
     struct Block {
-        std::array<std::uint32_t, 2> offsets{};  ///< Of its coarse and exact rows within a tick.
-        std::array<std::uint16_t, 2> widths{};
+        std::array<Store, 2> stores;  ///< Coarse and exact.
         std::array<Detail, 3> details{};
         // Indices in `changes_`. The two are the same for a detail with no moving columns.
         std::array<std::uint16_t, detail_count> changes{};
@@ -79,6 +87,7 @@ private:
         ByAge alive{};  ///< By ring entry.
     };
 
+    std::size_t place(int age) const { return (tick_ - age) & (depth_ - 1); }
     std::size_t entry(int age) const { return (tick_ - age) % baseline_ticks; }
     /// The living entities whose bytes differ from the last tick's. Most of a world is at rest.
     std::uint64_t take_stirred(const World& world, int block);
@@ -88,11 +97,11 @@ private:
 
     const Map* map_;
     std::uint64_t tick_;
+    int depth_;
     std::array<Step, baseline_ticks> steps_{};
     std::vector<Block> blocks_;
     std::vector<ByAge> changes_;
-    std::size_t codes_per_tick_ = 0;
-    std::vector<Code> codes_;
+
     std::vector<std::uint8_t> last_entities_;
     std::vector<std::uint16_t> first_owned_;
     std::vector<std::uint16_t> next_owned_;

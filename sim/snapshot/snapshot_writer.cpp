@@ -159,7 +159,8 @@ void SnapshotWriter::mark_sent(Job& job, const Group& group, std::uint64_t slots
         // What the client predicts goes first: it cannot reconcile against a state that is old.
         const std::uint64_t first = is_exact(group.key.detail) ? group.wanted : group.block->urgent;
         for (const int index : SetBits{group.wanted}) {
-            std::uint16_t& priority = group.block->priority[index];
+            std::uint16_t& priority =
+                job.replica.priority(job.ring.map(), group.key.block * block_slots + index);
             const int gain = (first & bit_at(index)) != 0
                                  ? UINT16_MAX
                                  : weight(group.key.block * block_slots + index);
@@ -185,7 +186,7 @@ void SnapshotWriter::mark_sent(Job& job, const Group& group, std::uint64_t slots
         if (size + cost <= job.limit) {
             size += cost;
             group.chosen |= bit_at(next.index);
-            group.block->priority[next.index] = 0;
+            job.replica.priority(job.ring.map(), group.key.block * block_slots + next.index) = 0;
         } else if (job.out.size() + cost > job.limit) {
             // It would not fit by itself, so it must not hold up all the others.
             ++job.withheld;
