@@ -7,7 +7,7 @@ tactus_layer(app
             simulator/auditor.cpp simulator/rig.cpp simulator/scenario.cpp simulator/simulator.cpp
             simulator/swarm.cpp simulator/tallies.cpp simulator/truth.cpp simulator/watch.cpp
     APART run.cpp
-    USES client console control loadgen
+    USES agones client console control loadgen
     LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(tactus_app PRIVATE TACTUS_VERSION="${PROJECT_VERSION}")
 

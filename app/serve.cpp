@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include <tactus/app/commands.hpp>
+#include <tactus/control/agones.hpp>
+#include <tactus/control/cluster/placement.hpp>
 #include <tactus/control/config/dpdk_config.hpp>
 #include <tactus/control/input_error.hpp>
 #include <tactus/control/map_catalog.hpp>
@@ -14,7 +16,15 @@ namespace {
 
 constexpr Duration drain_poll_interval = 100ms;
 
-void serve_until_done(Server& server, const Signals& signals, bool in_cluster) {
+/// It takes `agones`, whose thread must end before the server does.
+void serve_until_done(Server& server, const Signals& signals, bool in_cluster,
+                      std::unique_ptr<Agones> agones) {
+    if (agones) {
+        agones->start([&server] {
+            const HostLease self = server.describe();
+            return AgonesStatus{self.matches, reason_to_shun(self).empty()};
+        });
+    }
     while (!server.is_drained()) {
         const int signal = signals.wait(drain_poll_interval).value_or(0);
         if (signal == SIGINT || (signal == SIGTERM && !in_cluster)) {
@@ -36,7 +46,7 @@ void serve_until_done(Server& server, const Signals& signals, bool in_cluster) {
 }  // namespace
 
 int ServeCommand::run(Games games) const {
-    const ServerConfig settings = load_server_config(config, overrides);
+    ServerConfig settings = load_server_config(config, overrides);
     if (settings.host.transport.backend == Backend::dpdk) {
         load_dpdk_module();  // What to install comes before what to configure.
     }
@@ -49,6 +59,10 @@ int ServeCommand::run(Games games) const {
     const bool in_cluster = settings.cluster.redis.has_value();
     const auto load_keys = [&] { return Keys::load_or_create(settings.data_dir, in_cluster); };
     const Keys keys = load_keys();
+    std::unique_ptr<Agones> agones = Agones::from_environment();
+    if (agones && settings.advertise.empty()) {
+        settings.advertise = {agones->public_address()};
+    }
 
     const Signals signals{SIGINT, SIGTERM, SIGHUP};
     Server server(
@@ -71,7 +85,7 @@ int ServeCommand::run(Games games) const {
             "tickets name the address by which the API is reached; for players "
             "elsewhere, give --advertise");
     }
-    serve_until_done(server, signals, in_cluster);
+    serve_until_done(server, signals, in_cluster, std::move(agones));
     log(LogLevel::info, "shutting down");
     return 0;
 }

@@ -23,6 +23,8 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
+const std::string programs = TACTUS_POSTGRES_BIN;
+
 struct Account {
     uid_t user = getuid();
     gid_t group = getgid();
@@ -87,9 +89,8 @@ fs::path pristine_data() {
     const fs::path kept = TACTUS_POSTGRES_TEMPLATE;
     if (!fs::exists(kept)) {
         const fs::path folder = make_folder();
-        run_to_end(folder,
-                   {TACTUS_POSTGRES_BIN "/initdb", "--no-sync", "--auth=trust", "--username=tactus",
-                    "--encoding=UTF8", "--locale=C", "--wal-segsize=4", "--pgdata=data"});
+        run_to_end(folder, {programs + "/initdb", "--no-sync", "--auth=trust", "--username=tactus",
+                            "--encoding=UTF8", "--locale=C", "--wal-segsize=4", "--pgdata=data"});
         // No test connects to the two template databases, and they are two thirds of the files.
         fs::remove_all(folder / "data/base/1");
         fs::remove_all(folder / "data/base/4");
@@ -137,7 +138,7 @@ void TestPostgres::kill() {
 }
 
 void TestPostgres::start() {
-    pid_ = spawn(folder_, {TACTUS_POSTGRES_BIN "/postgres", "-D", "data", "-h", "127.0.0.1", "-p",
+    pid_ = spawn(folder_, {programs + "/postgres", "-D", "data", "-h", "127.0.0.1", "-p",
                            std::to_string(port_),
                            "--unix_socket_directories=", "--dynamic_shared_memory_type=mmap",
                            durable_ ? "--fsync=on" : "--fsync=off"});

@@ -63,7 +63,7 @@ public:
         return store.claim({first_match, epoch, host, "us", {step}, EpochCause::recovery});
     }
 
-    std::vector<std::int64_t> steps(RowFilter filter = {.limit = 100'000}) {
+    std::vector<std::int64_t> steps(const RowFilter& filter = {.limit = 100'000}) {
         std::vector<std::int64_t> found;
         for (const EventRow& event : store.events(first_match, filter)) {
             found.push_back(event.key.step.number);

@@ -44,7 +44,9 @@ TEST_P(HistoryOnBoth, EventsArePagedAndFiltered) {
     const auto serve = [&](const HttpRequest& request) {
         return serve_events(store, request, "11");
     };
-    const auto found = [&](Parameters query) { return all_pages(query, "events", "step", serve); };
+    const auto found = [&](const Parameters& query) {
+        return all_pages(query, "events", "step", serve);
+    };
     EXPECT_EQ(found({}), json({1, 2, 2, 2, 5}));
     EXPECT_EQ(found({{"voided", "true"}, {"type", "hit"}}), json({1, 2, 2, 2, 6}));
     EXPECT_EQ(found({{"from_step", "2"}, {"to_step", "4"}}), json({2, 2, 2}));
@@ -61,7 +63,7 @@ TEST_P(HistoryOnBoth, MatchesArePagedAndFoundByPlayer) {
     HistoryBatch batch = with_result(hits(1, 1, 1, {2}), R"({"winner":0})");
     batch.sessions.push_back({{{1}, 1, 2}, wall_time_now(), "joined", "ada", {0}, "127.0.0.1:9"});
     write(batch);
-    const auto found = [&](Parameters query) {
+    const auto found = [&](const Parameters& query) {
         return all_pages(query, "matches", "status",
                          [&](const auto& request) { return serve_past_matches(store, request); });
     };
@@ -81,7 +83,7 @@ TEST_P(HistoryOnBoth, MatchesArePagedAndFoundByPlayer) {
 
 TEST_F(HistoryOnPostgres, ABadQueryOrAnOutageIsNamed) {
     store.create(arena_match());
-    const auto failure = [&](Parameters query, const char* match = "11") -> std::string {
+    const auto failure = [&](const Parameters& query, const char* match = "11") -> std::string {
         try {
             return std::to_string(serve_events(store, {.query = query}, match).status);
         } catch (const HttpError& error) {

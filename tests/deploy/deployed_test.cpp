@@ -1,0 +1,64 @@
+// The files in deploy/, against real processes.
+#include <csignal>
+#include <set>
+
+#include <gtest/gtest.h>
+
+#include <tactus/control/http/client.hpp>
+
+#include "cluster/rig.hpp"
+#include "support/agones_sidecar.hpp"
+
+namespace tactus {
+namespace {
+
+/// The words that look like the name of one of our series.
+std::set<std::string> series_in(const std::string& text) {
+    constexpr const char* letters = "abcdefghijklmnopqrstuvwxyz0123456789_";
+    std::set<std::string> names;
+    for (const char* prefix : {"tactus_", "process_"}) {
+        for (std::size_t at = 0; (at = text.find(prefix, at)) != std::string::npos; ++at) {
+            names.insert(text.substr(at, text.find_first_not_of(letters, at) - at));
+        }
+    }
+    return names;
+}
+
+}  // namespace
+
+TEST(Deployment, EverySeriesInTheAlertsDashboardAndRunbookExists) {
+    ClusterRig rig;
+    std::string scraped;
+    for (const Member* member : {&rig.add_host(), &rig.add_coordinator()}) {
+        scraped += HttpClient(member->url(), "", test_patience).request("GET", "/metrics").body;
+    }
+    const std::set<std::string> served = series_in(scraped);
+    for (const std::string file :
+         {"deploy/prometheus/alerts.yaml", "deploy/grafana/tactus.json", "docs/runbook.md"}) {
+        std::ostringstream text;
+        text << std::ifstream(TACTUS_SOURCE_DIR "/" + file).rdbuf();
+        const std::set<std::string> named = series_in(text.str());
+        EXPECT_FALSE(named.empty()) << file;
+        for (const std::string& name : named) {
+            EXPECT_TRUE(served.contains(name)) << file << " names " << name;
+        }
+    }
+}
+
+TEST(Deployment, AHostUnderAgonesAdvertisesItsNodeAndCountsItsMatches) {
+    AgonesSidecar sidecar;
+    const WorkFolder folder;
+    Member host(folder, {"serve", "--shards", "1"},
+                {"TACTUS_API_KEY=a-key-for-this-test",
+                 "AGONES_SDK_HTTP_PORT=" + std::to_string(sidecar.port())},
+                "a-key-for-this-test", "");
+    const std::string id = host.post("/v1/matches", {{"map", "arena"}})["id"];
+    EXPECT_EQ(host.get("/v1/matches/" + id)["host"], "127.0.0.9:7042");
+    ASSERT_TRUE(sidecar.sees([](auto& it) { return it.count == 1 && it.states.size() == 2; }));
+    host.process().signal(SIGTERM);
+    EXPECT_EQ(host.process().status(), 0);
+    EXPECT_EQ(sidecar.with([](auto& it) { return it.states; }),
+              (Words{"ready", "allocate", "shutdown"}));
+}
+
+}  // namespace tactus
