@@ -22,6 +22,7 @@ constexpr Duration settling = 100ms;
 
 constexpr double most_cost_growth = 1.3;
 constexpr double most_bytes_per_match = 1'000'000;
+constexpr double most_snapshot_bytes = 400;
 constexpr double least_speedup = 1.8;
 
 double median(std::vector<double> values) {
@@ -41,7 +42,8 @@ double core_share(FedShard& shard) {
     return to_seconds(shard.run(window)) / to_seconds(window) / shard.matches();
 }
 
-double measure_growth(const Tape& tape, Figures& figures) {
+/// True if the targets are met.
+bool measure_growth(const Tape& tape, Figures& figures) {
     FedShard few(tape, 50);
     few.run(FedShard::warm_up);
     FedShard many(tape, 500);
@@ -65,17 +67,19 @@ double measure_growth(const Tape& tape, Figures& figures) {
     few.verify();
     many.verify();
     const double bytes_per_match = (resident_bytes() - resident_before) / many.matches();
+    const double snapshot_bytes = (static_cast<double>(play.bytes_sent.value()) - bytes_before) /
+                                  static_cast<double>(play.snapshots.value() - snapshots_before);
+    const std::uint64_t withheld = play.entities_withheld.value() - withheld_before;
 
     figures.add("cpu_share_at_50", median(of_few));
     figures.add("cpu_share_at_500", median(of_many));
     figures.add("cost_growth", median(growths));
     figures.add("cost_growth_target", most_cost_growth);
     figures.add("bytes_per_match", static_cast<std::uint64_t>(bytes_per_match));
-    figures.add("snapshot_bytes_mean",
-                (static_cast<double>(play.bytes_sent.value()) - bytes_before) /
-                    static_cast<double>(play.snapshots.value() - snapshots_before));
-    figures.add("entities_withheld", play.entities_withheld.value() - withheld_before);
-    return std::max(median(growths) / most_cost_growth, bytes_per_match / most_bytes_per_match);
+    figures.add("snapshot_bytes_mean", snapshot_bytes);
+    figures.add("entities_withheld", withheld);
+    return median(growths) <= most_cost_growth && bytes_per_match <= most_bytes_per_match &&
+           snapshot_bytes <= most_snapshot_bytes && withheld == 0;
 }
 
 double measure_speedup(const Tape& tape, const Load& load, Figures& figures) {
@@ -111,10 +115,10 @@ int run(bool json) {
     const Tape tape = record_arena(FedShard::warm_up + 2 * rounds * (settling + window));
     Figures figures;
     figures.heading("Medians of interleaved pairs; shares are of one core, for each match");
-    const double worst_of_limit = measure_growth(tape, figures);
+    const bool scales = measure_growth(tape, figures);
     const double speedup = measure_speedup(tape, load, figures);
     figures.print(json);
-    return worst_of_limit <= 1 && speedup >= least_speedup ? 0 : 1;
+    return scales && speedup >= least_speedup ? 0 : 1;
 }
 
 }  // namespace

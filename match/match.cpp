@@ -62,7 +62,8 @@ void Match::retune(const MatchSettings& settings) {
     plan_.hosted.settings = settings;
     TickSettings& tick = plan_.hosted.settings.tick;
     for (Duration* bound : {&tick.min, &tick.interval, &tick.max}) {
-        *bound = std::min<Duration>(*bound, std::chrono::floor<std::chrono::milliseconds>(longest));
+        *bound = std::clamp<Duration>(*bound, replication_.shortest_tick(),
+                                      std::chrono::floor<std::chrono::milliseconds>(longest));
     }
     clock_.set_max_catch_up(tick.max_catch_up);
     replication_.interest().retune(settings.interest);

@@ -35,7 +35,7 @@ public:
     void start(MatchServices& services, Instant first_tick);
     void observe(MatchObserver* observer) { observer_ = observer; }
 
-    /// Takes new tuning at once. The longest tick cannot go far past what the match began with.
+    /// Takes new tuning at once. Ticks cannot go far past the bounds that the match began with.
     void retune(const MatchSettings& settings);
 
     // Seats.
@@ -81,9 +81,6 @@ public:
     /// For a new match, before `start`. It may allocate. After a problem the match is of no use.
     std::optional<Problem> restore(Bytes saved);
     bool is_restored() const { return is_restored_; }
-
-    /// Gives back a seat that was reserved after the checkpoint was made.
-    void reinstate(const Tenancy& tenancy, const PlayerInfo& player, Instant now);
 
     /// A frozen match does not tick. To its players a thaw is the end of a stall.
     void freeze();

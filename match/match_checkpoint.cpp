@@ -113,20 +113,6 @@ void Match::take_up(Instant now) {
     }
 }
 
-void Match::reinstate(const Tenancy& tenancy, const PlayerInfo& player, Instant now) {
-    const Seat seat = tenancy.seat;
-    if (status_ >= Status::ended || seat.index >= map().seats() ||
-        roster_[seat].serial == tenancy.serial) {
-        return;
-    }
-    // Whoever had the seat, and any seat that the player had, was let go since the checkpoint.
-    if (const Seat former = roster_.find(player.name.view())) {
-        release(former, DisconnectReason::seat_lost, now);
-    }
-    release(seat, DisconnectReason::seat_lost, now);
-    roster_.reserve_at(seat, player, tenancy.serial, now + settings().connection.ticket_lifetime);
-}
-
 void Match::freeze() {
     is_frozen_ = true;
     services_->has_rescheduled = true;

@@ -12,6 +12,9 @@ public:
 
     Interest& interest() { return interest_; }
 
+    /// The shortest tick at which its baselines still reach back far enough.
+    Duration shortest_tick() const { return ring_.depth() < baseline_ticks ? 25ms : 0ms; }
+
     /// For a client that holds nothing.
     void restart(Seat seat) { replicas_[seat.index].clear(); }
 

@@ -32,15 +32,11 @@ Seat Roster::reserve(const PlayerInfo& player, std::uint64_t serial, Instant dea
         next_seat_ = (next_seat_ + 1) % size();
     }
     const Seat seat = seat_at(std::exchange(next_seat_, (next_seat_ + 1) % size()));
-    reserve_at(seat, player, serial, deadline);
-    return seat;
-}
 
-void Roster::reserve_at(Seat seat, const PlayerInfo& player, std::uint64_t serial,
-                        Instant deadline) {
     tenants_[seat.index] = {.status = reserved, .serial = serial, .player = player};
     set_deadline(tenants_[seat.index], deadline);
     ++taken_;
+    return seat;
 }
 
 std::optional<DisconnectReason> Roster::refusal(Seat seat, std::uint64_t serial) const {

@@ -69,9 +69,6 @@ public:
     /// the deadline. Nobody if the match is full.
     Seat reserve(const PlayerInfo& player, std::uint64_t serial, Instant deadline);
 
-    /// The seat must be vacant.
-    void reserve_at(Seat seat, const PlayerInfo& player, std::uint64_t serial, Instant deadline);
-
     /// Why the holder of a ticket may not have the seat, if they may not.
     std::optional<DisconnectReason> refusal(Seat seat, std::uint64_t serial) const;
 

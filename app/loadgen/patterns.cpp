@@ -104,7 +104,7 @@ bool soak(Trial& trial, const LoadPlan& plan, Figures& figures) {
     figures.add("memory_mib", whole.memory_mib());
     figures.add("memory_growth_mib", trend.growth_mib);
     figures.add("memory_flat", trend.is_flat);
-    return trend.is_flat && !run.was_interrupted();
+    return trend.is_flat && matches_replaced > 0 && !run.was_interrupted();
 }
 
 /// A quarter of the time passes in calm, and then `strike` sets `stormers` bots connecting.

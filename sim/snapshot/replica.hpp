@@ -122,7 +122,7 @@ private:
     Step resynchronised_at_;
 
     /// By rising block. Room for every block is reserved, but only what is used is ever touched,
-    /// so resident memory follows what the client sees.
+    /// so the work for a client follows what it sees.
     std::vector<ReplicaBlock> blocks_;
     std::vector<std::uint16_t> priorities_;
     std::uint64_t newest_packet_ = 0;

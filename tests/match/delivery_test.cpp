@@ -23,6 +23,49 @@ TEST(Delivery, CommandsAndEventsArriveOnceEachAndInOrderOverABadLink) {
     EXPECT_EQ(heard, lines);
 }
 
+TEST(Delivery, ABaselineIsOfUseForAtLeast750MsAtEitherDepthOfTheRing) {
+    const auto snapshot_bytes = [](const std::string& config, Duration round_trip) {
+        TrialMatch match(config);
+        match.join(round_trip).order(Verb::scatter, 16);
+        match.rig.run_for(4s);
+        const std::uint64_t before = match.counters().bytes_sent.value();
+        const std::uint64_t count = match.counters().snapshots.value();
+        match.rig.run_for(1s);
+        return (match.counters().bytes_sent.value() - before) /
+               (match.counters().snapshots.value() - count);
+    };
+    for (const char* config : {"", "[tick]\ninterval_ms = 25"}) {
+        EXPECT_LT(snapshot_bytes(config, 680ms), 50U);
+        EXPECT_GT(snapshot_bytes(config, 900ms), 150U);
+    }
+}
+
+TEST(Delivery, AReloadCannotOutrunTheBaselinesThatAMatchKeeps) {
+    TrialMatch match;
+    match.join();
+    match.rig.match().retune(trial_map("[tick]\ninterval_ms = 10").settings);
+    match.rig.run_for(1s);
+    EXPECT_EQ(match.rig.match().interval(), 25ms);
+}
+
+TEST(Delivery, ACrowdThatComesAtOnceReachesTheGameWithinFourSteps) {
+    MapSource source(game_type<Trial>());
+    Frame frame(**Map::compile(game_type<Trial>(), source));
+    Roster roster(source.seats);
+    for (int index = 0; index < source.seats; ++index) {
+        const Seat seat = roster.reserve({std::to_string(index).c_str()}, index + 1, {});
+        roster.connect(seat, {1});
+        roster.start_playing(seat, {1});
+    }
+    std::vector<std::size_t> joins;
+    for (Step step{1}; step <= Step{5}; ++step) {
+        frame.begin(step);
+        roster.tell(frame);
+        joins.push_back(frame.seat_changes().size());
+    }
+    EXPECT_EQ(joins, (std::vector<std::size_t>{16, 16, 16, 16, 0}));
+}
+
 TEST(Delivery, WhenSnapshotTenArrivesBeforeSevenLaterDeltasStillDecodeExactly) {
     TrialMatch match;
     const Person& viewer = match.join(20ms);

@@ -163,17 +163,15 @@ TEST(Recovery, PlayersOfAMatchThatIsLostAreTold) {
     EXPECT_EQ(guest.client.reason(), DisconnectReason::match_crashed);
 }
 
-TEST(Recovery, KicksStayInForceAndLaterSeatsComeBack) {
+TEST(Recovery, KicksAndUnusedTicketsStayInForce) {
     Fleet fleet;
     fleet.join("cheat");
     fleet.machines[0].match().release(fleet.tenancies[0].seat, DisconnectReason::kicked,
                                       fleet.now());
-    const auto saved = fleet.save(fleet.machines[0], Checkpoint::recovery);
     const Tenancy later = *fleet.machines[0].match().reserve({"later"}, 5, fleet.now());
+    const auto saved = fleet.save(fleet.machines[0], Checkpoint::recovery);
     fleet.machines[0].port.is_cut = true;
-    Match& match = fleet.restore(fleet.machines[2], saved, 2);
-    match.reinstate(later, {"later"}, fleet.now());
-    match.reinstate(fleet.tenancies[0], {"cheat"}, fleet.now());
+    const Match& match = fleet.restore(fleet.machines[2], saved, 2);
 
     const Fleet::Guest& cheat = fleet.invite(fleet.tenancies[0]);
     const Fleet::Guest& newcomer = fleet.invite(later);

@@ -1,8 +1,12 @@
+#include <filesystem>
 #include <future>
 #include <optional>
 
 #include <rte_alarm.h>
 #include <rte_dev.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
 
 #include <tactus/net/io/dpdk/device.hpp>
 #include <tactus/net/io/dpdk/eal.hpp>
@@ -42,6 +46,29 @@ std::optional<std::uint16_t> find_port(const std::string& name) {
     return port == RTE_MAX_ETHPORTS ? std::nullopt : std::optional(port);
 }
 
+/// memif leaves its socket file behind when a process is killed, and then cannot make it again.
+void remove_stale_socket(const std::string& device) {
+    constexpr std::string_view key = ",socket=";
+    const std::size_t found = device.find(key);
+    if (found == std::string::npos || device.find(",role=server") == std::string::npos ||
+        device.find(",socket-abstract=no") == std::string::npos) {
+        return;
+    }
+    const std::size_t start = found + key.size();
+    const std::string path = device.substr(start, device.find(',', start) - start);
+    sockaddr_un address{.sun_family = AF_UNIX};
+    path.copy(address.sun_path, sizeof address.sun_path - 1);
+    // Of another type than memif's, so that a live server's socket refuses it for that reason.
+    const int probe = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    const bool is_dead =
+        connect(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 &&
+        errno == ECONNREFUSED;
+    close(probe);
+    if (std::error_code ignored; is_dead && std::filesystem::is_socket(path, ignored)) {
+        std::filesystem::remove(path, ignored);
+    }
+}
+
 /// Runs the work on DPDK's interrupt thread, and waits for it.
 void between_interrupts(std::packaged_task<void()> work) {
     const std::future<void> done = work.get_future();
@@ -58,6 +85,9 @@ void between_interrupts(std::packaged_task<void()> work) {
 }  // namespace
 
 Device::Device(const NicOptions& options) : is_memif_(options.device.starts_with("net_memif")) {
+    if (is_memif_) {
+        remove_stale_socket(options.device);
+    }
     // A PCI device was probed as DPDK started.
     const bool present = !options.is_virtual() && find_port(options.name());
     const int result = present ? 0 : rte_dev_probe(with_defaults(options).c_str());
