@@ -71,8 +71,8 @@ bool measure_growth(const Tape& tape, Figures& figures) {
                                   static_cast<double>(play.snapshots.value() - snapshots_before);
     const std::uint64_t withheld = play.entities_withheld.value() - withheld_before;
 
-    figures.add("cpu_share_at_50", median(of_few));
-    figures.add("cpu_share_at_500", median(of_many));
+    figures.add("among_50_cpu_share", median(of_few));
+    figures.add("among_500_cpu_share", median(of_many));
     figures.add("cost_growth", median(growths));
     figures.add("cost_growth_target", most_cost_growth);
     figures.add("bytes_per_match", static_cast<std::uint64_t>(bytes_per_match));
@@ -96,10 +96,18 @@ double measure_speedup(const Tape& tape, const Load& load, Figures& figures) {
 
     std::vector<double> speedups;
     for (int round = 0; round < rounds; ++round) {
-        const double alone = core_share(first);
+        // Each on its own core, since two cores need not be equally fast.
+        std::array<double, 2> alone{};
+        for (const int turn : {0, 1}) {
+            on_both([&](FedShard& shard, int index) {
+                if (index == turn) {
+                    alone[index] = core_share(shard);
+                }
+            });
+        }
         std::array<double, 2> together{};
         on_both([&](FedShard& shard, int index) { together[index] = core_share(shard); });
-        speedups.push_back(alone / together[0] + alone / together[1]);
+        speedups.push_back(alone[0] / together[0] + alone[1] / together[1]);
         fmt::print(stderr, "two shards do {:.2f} times the work of one\n", speedups.back());
     }
     first.verify();

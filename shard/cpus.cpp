@@ -4,6 +4,8 @@
 #include <string>
 
 #include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <tactus/shard/cpus.hpp>
 
@@ -41,6 +43,12 @@ void pin_this_thread(int cpu) {
         throw std::runtime_error("cannot pin a shard to CPU " + std::to_string(cpu) +
                                  "; correct shards.cpus, or set shards.pin = false");
     }
+}
+
+void favour_this_thread() {
+    // Each other thread still gets 3% of a core that the shard fills, so leases are renewed.
+    constexpr int niceness = -15;
+    setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), niceness);
 }
 
 }  // namespace tactus

@@ -14,4 +14,8 @@ int usable_cpu_count();
 /// Throws std::runtime_error if the core cannot be had.
 void pin_this_thread(int cpu);
 
+/// Puts the thread ahead of others on its core, such as the one that writes history. It does
+/// nothing without CAP_SYS_NICE or a limit that allows it.
+void favour_this_thread();
+
 }  // namespace tactus

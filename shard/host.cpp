@@ -68,6 +68,7 @@ void Host::run(int index, std::optional<int> cpu, std::promise<Started>& started
         // First, so that what follows is allocated near the core that will use it.
         if (cpu) {
             pin_this_thread(*cpu);
+            favour_this_thread();
         }
         made = network_.transport_for(index, metrics_[index].transport);
         shard = std::make_unique<Shard>(index, settings_.shard, key_, *made.transport, clock,
