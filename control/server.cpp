@@ -179,11 +179,13 @@ void Server::put_away_matches() {
     host_.stop();
     tidy();
     // While the lease lasts, nobody takes a match whose result is still on its way.
-    writer_.flush();
+    if (!writer_.flush()) {
+        log(LogLevel::warning, "history is left in the spool, until the next start on this folder");
+    }
     standing_.resign();
 }
 
-bool Server::is_drained() const {
+bool Server::is_drained() {
     if (!is_draining()) {
         return false;
     }
@@ -192,10 +194,22 @@ bool Server::is_drained() const {
     for (int shard = 0; shard < host_.shards(); ++shard) {
         left += static_cast<std::int64_t>(host_.metrics(shard).matches.value());
     }
-    const auto can_be_saved = [&](const auto& custody) {
-        return custody->is_persistent && !cluster_;
-    };
-    return left <= std::ranges::count_if(keeper_.custodies(), can_be_saved);
+    if (cluster_) {
+        return left == 0 && keeper_.size() == 0 && has_written_history();
+    }
+    return left <= std::ranges::count_if(keeper_.custodies(), &Custody::is_persistent);
+}
+
+/// Once the lease is given up, a match whose result is only in the spool would be marked crashed.
+bool Server::has_written_history() {
+    const WriterFigures figures = writer_.figures();
+    if ((figures.database_up || figures.spool_bytes == 0) && writer_.flush()) {
+        return true;
+    }
+    if (!std::exchange(waits_for_database_, true)) {
+        log(LogLevel::warning, "the drain waits for " + history_.name() + " to take the spool");
+    }
+    return false;
 }
 
 int Server::reload() {

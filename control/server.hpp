@@ -31,8 +31,9 @@ public:
     void drain() { standing_.drain(); }
     bool is_draining() const { return standing_.is_draining(); }
 
-    /// It is draining, and no match is left that stopping would end.
-    bool is_drained() const;
+    /// It is draining, and no match is left that stopping would end. In a cluster its history
+    /// must be in the database too, which this may wait for. For one thread.
+    bool is_drained();
 
     const Host& host() const { return host_; }
     HostLease describe() const { return standing_.describe(); }
@@ -42,6 +43,7 @@ private:
     HostLease identify(const ServerConfig& config) const;
     void start_chores(const ServerConfig& config);
     void pick_up();
+    bool has_written_history();
     void rekey();
     void tidy();
     void say_last_words(MatchId culprit);
@@ -74,6 +76,7 @@ private:
 
     std::atomic<bool> has_picked_up_{false};
     std::atomic<bool> is_stopping_{false};
+    bool waits_for_database_ = false;
     std::optional<Watchdog> watchdog_;
     std::optional<HttpServer> http_;
     std::list<Periodic> chores_;

@@ -150,8 +150,14 @@ HttpResponse CoordinatorApi::create_match(const Call& call) {
                 return answer;
             }
             last_refusal = detail_of(answer);
+        } catch (const PeerClosed& error) {
+            last_refusal = error.what();
         } catch (const PeerUnreachable& error) {
             last_refusal = error.what();
+            // Only a key keeps the next host from making a second match.
+            if (wanted.idempotency_key.empty()) {
+                return problem(503, "the match may or may not have been made: " + last_refusal);
+            }
         }
     }
     return refuse_creation(wanted.wish, last_refusal);

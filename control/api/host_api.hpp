@@ -47,6 +47,11 @@ private:
     HttpResponse look_at_match(const Call& call);
     HttpResponse change_match(const Call& call);
     HttpResponse answer_for_absent(const Call& call);
+
+    /// Takes a checkpoint, and throws an HttpError if the match is another host's or may be about
+    /// to be. False if it could not be stored for any other reason.
+    bool secure_as_owner(const Hold& hold);
+
     HttpResponse end_match(const Call& call, const Hold& hold);
     HttpResponse kick(const Call& call, const Hold& hold);
     HttpResponse command(const Call& call, const Hold& hold);

@@ -54,6 +54,20 @@ Seat seat_kicked_from(const Roster& roster, std::string_view player) {
     return {};
 }
 
+HttpError taken_over() {
+    return HttpError{421, "another host has taken the match over; ask a coordinator"};
+}
+
+/// As far as the database can tell.
+bool has_later_epoch(HistoryStore& history, const Custody& custody) {
+    try {
+        const std::optional<MatchRecord> record = history.find(custody.id);
+        return record && record->epoch > custody.epoch;
+    } catch (const DatabaseError&) {
+        return false;
+    }
+}
+
 }  // namespace
 
 std::vector<Address> HostApi::addresses_for(const HttpRequest& request) const {
@@ -147,10 +161,32 @@ HttpResponse HostApi::change_match(const Call& call) {
     }
 }
 
+bool HostApi::secure_as_owner(const Hold& hold) {
+    const Storage storage = parts_.keeper.secure(hold);
+    if (storage == Storage::superseded ||
+        (storage == Storage::failed && parts_.writer.figures().database_up &&
+         has_later_epoch(parts_.history, *hold))) {
+        throw taken_over();
+    }
+    if (storage == Storage::seized) {
+        throw HttpError(503, "another host is bidding for the match; send the request again");
+    }
+    return storage == Storage::stored;
+}
+
 HttpResponse HostApi::end_match(const Call& call, const Hold& hold) {
+    // Before as well as after, so that no player is sent home by a copy that does not count.
+    secure_as_owner(hold);
     const std::optional<MatchSummary> ended = parts_.matches.visit(
         hold->id, [](Match& match, Instant now) { match.end(DisconnectReason::match_ended, now); });
-    parts_.keeper.secure(hold);
+    try {
+        if (hold) {
+            secure_as_owner(hold);
+        }
+    } catch (const HttpError&) {
+        parts_.matches.strike_off(hold->id);  // The database will say whether this end counts.
+        throw;
+    }
     return reply(200, describe(call, ended.value()));
 }
 
@@ -168,7 +204,7 @@ HttpResponse HostApi::kick(const Call& call, const Hold& hold) {
     if (!seat) {
         return problem(404, "the match has no player " + string_literal(name));
     }
-    if (parts_.keeper.secure(hold) != Storage::stored) {
+    if (!secure_as_owner(hold)) {
         return problem(503,
                        "the player is out, but no checkpoint could be stored, so a recovery might "
                        "let them back; send the kick again");
@@ -188,7 +224,12 @@ HttpResponse HostApi::command(const Call& call, const Hold& hold) {
     if (!is_queued) {
         return problem(429, "too many commands are waiting; the match runs one at each step");
     }
-    const bool is_stored = parts_.keeper.secure(hold) == Storage::stored;
+    // A command is not safe to repeat, so it is refused only if it is certain not to count.
+    const Storage storage = parts_.keeper.secure(hold);
+    if (storage == Storage::superseded) {
+        throw taken_over();
+    }
+    const bool is_stored = storage == Storage::stored;
     return reply(202, {{"after_step", match->step.number}, {"stored", is_stored}});
 }
 

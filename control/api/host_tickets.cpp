@@ -106,7 +106,7 @@ HttpResponse HostApi::seat_roster(const Call& call, const Hold& hold,
                        }
                    })
             .value();
-    parts_.keeper.secure(hold);
+    secure_as_owner(hold);
 
     Json answer = describe(call, match);
     if (!roster.empty()) {
@@ -143,8 +143,8 @@ HttpResponse HostApi::issue_ticket(const Call& call, const Hold& hold) {
                                               "promised",
                                               match.map->seats()));
     }
-    // If that fails the ticket is good all the same, unless the host dies too.
-    parts_.keeper.secure(hold);
+    // With Redis away the ticket is good all the same, unless the host dies too.
+    secure_as_owner(hold);
     const Ticket ticket =
         Ticket::issue(parts_.keys.current()->cluster_key(), *tenancy, routes_to(call, match.shard));
     return reply(201, {{"player", player.name.view()},

@@ -61,6 +61,11 @@ std::optional<Address> Fleet::api_of(const std::string& id) {
     std::optional<HostLease> host = find(id);
     if (!host && refresh()) {
         host = find(id);
+        try {
+            return host ? std::optional(host->api) : leases_.last_api(id);
+        } catch (const RedisError&) {
+            return {};
+        }
     }
     return host ? std::optional(host->api) : std::nullopt;
 }

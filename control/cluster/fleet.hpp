@@ -19,7 +19,7 @@ public:
     /// Also one whose lease lapsed within the last minutes: it may only be cut off from Redis.
     std::optional<HostLease> find(const std::string& id) const;
 
-    /// The API of a host that `find` knows, if need be after reading the leases again.
+    /// The API of a host that `find` knows, or that Redis remembers from before our time.
     std::optional<Address> api_of(const std::string& id);
 
     bool is_live(const std::string& id) const;

@@ -25,6 +25,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostLease, id, zone, api, addresses, has_port
 namespace {
 
 constexpr int lease_version = 1;
+constexpr Duration api_memory = 24h;
 
 /// A lease is a key that expires. A set of ids finds them without a scan, and is pruned here.
 constexpr const char* list_holders = R"(
@@ -46,6 +47,10 @@ std::string index_key(const std::string& role) {
 
 std::string lease_key(const std::string& role, const std::string& id) {
     return "tactus:" + role + ":" + id;
+}
+
+std::string last_api_key(const std::string& host) {
+    return lease_key("host", host) + ":api";
 }
 
 }  // namespace
@@ -83,11 +88,12 @@ std::optional<Address> address_in_host_id(std::string_view id) {
     return parse_address(id.substr(0, id.find('/')));
 }
 
-bool Leases::renew(const std::string& role, const std::string& id, const std::string& text) {
-    const std::array<RedisCommand, 2> commands{
-        {{"SET", lease_key(role, id), text, "PX", std::to_string(period_ / 1ms), "GET"},
-         {"SADD", index_key(role), id}}};
-    return !redis_.pipeline(commands).front().is_nil;
+bool Leases::renew(const std::string& role, const std::string& id, const std::string& text,
+                   std::vector<RedisCommand> more) {
+    more.insert(more.begin(), {RedisCommand{"SET", lease_key(role, id), text, "PX",
+                                            std::to_string(period_ / 1ms), "GET"},
+                               RedisCommand{"SADD", index_key(role), id}});
+    return !redis_.pipeline(more).front().is_nil;
 }
 
 std::vector<RedisReply> Leases::holders(const std::string& role) {
@@ -95,11 +101,17 @@ std::vector<RedisReply> Leases::holders(const std::string& role) {
 }
 
 void Leases::renew(const HostLease& host) {
-    renew("host", host.id, host.to_text());
+    renew("host", host.id, host.to_text(),
+          {RedisCommand{"SET", last_api_key(host.id), to_string(host.api), "PX",
+                        std::to_string(api_memory / 1ms)}});
 }
 
 void Leases::give_up(const std::string& host) {
-    redis_.run({"DEL", lease_key("host", host)});
+    redis_.run({"DEL", lease_key("host", host), last_api_key(host)});
+}
+
+std::optional<Address> Leases::last_api(const std::string& host) {
+    return parse_address(redis_.run({"GET", last_api_key(host)}).text);
 }
 
 std::vector<HostLease> Leases::hosts() {

@@ -65,6 +65,9 @@ public:
     void give_up(const std::string& host);
     std::vector<HostLease> hosts();
 
+    /// Where the host's API was, if it has held a lease within a day and has not given it up.
+    std::optional<Address> last_api(const std::string& host);
+
     /// The ids of the live hosts, with those whose lease this version cannot read.
     std::vector<std::string> host_ids();
 
@@ -73,7 +76,8 @@ public:
     std::vector<Address> locators();
 
 private:
-    bool renew(const std::string& role, const std::string& id, const std::string& text);
+    bool renew(const std::string& role, const std::string& id, const std::string& text,
+               std::vector<RedisCommand> more = {});
 
     /// Id, text, id, text...
     std::vector<RedisReply> holders(const std::string& role);

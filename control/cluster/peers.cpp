@@ -47,13 +47,15 @@ HttpResponse Peers::request(const Address& api, std::string_view method, std::st
     HttpResponse response;
     try {
         response = client->request(method, target, body, std::move(headers));
+    } catch (const NotConnected& error) {
+        throw PeerClosed(error.what());
     } catch (const std::runtime_error& error) {
         throw PeerUnreachable(error.what());
     }
     give_back(url, std::move(client));
     if (response.status == 401) {
-        throw PeerUnreachable(to_string(api) +
-                              " has another cluster key; give every member the same one");
+        throw PeerClosed(to_string(api) +
+                         " has another cluster key; give every member the same one");
     }
     return response;
 }

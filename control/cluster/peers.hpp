@@ -13,6 +13,12 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// It could not be reached or would not listen, so a POST has not been carried out.
+class PeerClosed : public PeerUnreachable {
+public:
+    using PeerUnreachable::PeerUnreachable;
+};
+
 /// A traveller from a match on another host.
 struct Passenger {
     std::uint64_t build = 0;

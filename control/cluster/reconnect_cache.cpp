@@ -6,6 +6,7 @@
 #include <tactus/control/log.hpp>
 #include <tactus/control/recovery/crash_record.hpp>
 #include <tactus/control/text.hpp>
+#include <tactus/net/protocol/crypto.hpp>
 
 namespace tactus {
 namespace {
@@ -13,12 +14,14 @@ namespace {
 constexpr std::string_view label_version = "1";
 constexpr Duration loss_memory = 60s;
 
-/// Arguments: the lifetime, then an epoch, a label and a checkpoint for each key. Answers with the
-/// numbers of Storage.
+constexpr const char* unwritten_key = "tactus:unwritten";
+
+/// Arguments: the lifetime and the set of the unwritten; then for each key an epoch, a label, a
+/// checkpoint, and what to add to that set if anything. Answers with the numbers of Storage.
 constexpr const char* store_unless_outbid = R"(
 local outcomes = {}
 for index, key in ipairs(KEYS) do
-    local epoch, label, checkpoint = unpack(ARGV, 3 * index - 1, 3 * index + 1)
+    local epoch, label, checkpoint, unwritten = unpack(ARGV, 4 * index - 1, 4 * index + 2)
     if tonumber(epoch) < tonumber(redis.call('HGET', key, 'epoch') or 0) then
         outcomes[index] = 3
     elseif tonumber(epoch) <= tonumber(redis.call('GET', key .. ':seized') or 0) then
@@ -26,6 +29,10 @@ for index, key in ipairs(KEYS) do
     else
         redis.call('HSET', key, 'epoch', epoch, 'label', label, 'checkpoint', checkpoint)
         redis.call('PEXPIRE', key, ARGV[1])
+        if unwritten ~= '' then
+            redis.call('SADD', ARGV[2], unwritten)
+            redis.call('PEXPIRE', ARGV[2], ARGV[1])
+        end
         outcomes[index] = 0
     end
 end
@@ -37,7 +44,16 @@ constexpr const char* seize_and_read = R"(
 if tonumber(ARGV[1]) >= tonumber(redis.call('GET', KEYS[1] .. ':seized') or 0) then
     redis.call('SET', KEYS[1] .. ':seized', ARGV[1], 'PX', ARGV[2])
 end
+redis.call('SADD', KEYS[1] .. ':bidders', ARGV[3])
+redis.call('PEXPIRE', KEYS[1] .. ':bidders', ARGV[2])
 return redis.call('HGET', KEYS[1], 'checkpoint'))";
+
+constexpr const char* withdraw_bid = R"(
+redis.call('SREM', KEYS[1] .. ':bidders', ARGV[1])
+if redis.call('EXISTS', KEYS[1] .. ':bidders') == 0 then
+    redis.call('DEL', KEYS[1] .. ':seized')
+end
+return 0)";
 
 constexpr const char* count_losses = R"(
 if redis.call('EXISTS', KEYS[3]) == 0 then
@@ -64,9 +80,9 @@ std::string in_ms(Duration duration) {
 
 /// The map's name comes last, as it may hold spaces.
 std::string label_text(const CheckpointLabel& label) {
-    return fmt::format("{} {} {} {} {} {} {} {}", label_version, label.epoch, label.host,
+    return fmt::format("{} {} {} {} {} {} {} {:d} {}", label_version, label.epoch, label.host,
                        label.shard, label.build, label.map_hash,
-                       label.time.time_since_epoch().count(), label.map);
+                       label.time.time_since_epoch().count(), label.is_persistent, label.map);
 }
 
 std::optional<CheckpointLabel> read_label(MatchId match, const std::string& text) {
@@ -75,7 +91,7 @@ std::optional<CheckpointLabel> read_label(MatchId match, const std::string& text
     std::string version;
     std::int64_t time_ms = 0;
     in >> version >> label.epoch >> label.host >> label.shard >> label.build >> label.map_hash >>
-        time_ms;
+        time_ms >> label.is_persistent;
     if (!in || version != label_version) {
         return {};
     }
@@ -84,7 +100,20 @@ std::optional<CheckpointLabel> read_label(MatchId match, const std::string& text
     return label;
 }
 
+std::vector<MatchId> match_ids_in(const RedisReply& reply) {
+    std::vector<MatchId> matches;
+    for (const RedisReply& item : reply.items) {
+        if (const std::optional<std::uint64_t> id = parse_unsigned(item.text, 16)) {
+            matches.push_back({*id});
+        }
+    }
+    return matches;
+}
+
 }  // namespace
+
+ReconnectCache::ReconnectCache(Redis& redis)
+    : redis_(redis), bidder_(std::to_string(secure_random<std::uint64_t>())) {}
 
 std::vector<Storage> ReconnectCache::store(std::span<const PackedCheckpoint> checkpoints) {
     // The next renewal of the lease will find out when it is back. No request need wait for that.
@@ -96,10 +125,12 @@ std::vector<Storage> ReconnectCache::store(std::span<const PackedCheckpoint> che
         command.push_back(match_key(checkpoint.label.match));
     }
     command.push_back(in_ms(checkpoint_lifetime));
+    command.emplace_back(unwritten_key);
     for (const PackedCheckpoint& checkpoint : checkpoints) {
         command.push_back(std::to_string(checkpoint.label.epoch));
         command.push_back(label_text(checkpoint.label));
         command.push_back(checkpoint.bytes);
+        command.push_back(checkpoint.lacks_row ? to_string(checkpoint.label.match) : "");
     }
     std::vector<Storage> outcomes;
     try {
@@ -115,13 +146,13 @@ std::vector<Storage> ReconnectCache::store(std::span<const PackedCheckpoint> che
 
 std::optional<std::string> ReconnectCache::seize(MatchId match, std::uint32_t epoch) {
     RedisReply reply = redis_.run({"EVAL", seize_and_read, "1", match_key(match),
-                                   std::to_string(epoch), in_ms(seizure_time)});
+                                   std::to_string(epoch), in_ms(seizure_time), bidder_});
     return reply.is_nil ? std::nullopt : std::optional(std::move(reply.text));
 }
 
 void ReconnectCache::let_go(MatchId match) {
     try {
-        redis_.run({"DEL", match_key(match) + ":seized"});
+        redis_.run({"EVAL", withdraw_bid, "1", match_key(match), bidder_});
     } catch (const RedisError&) {
         return;  // It lapses by itself.
     }
@@ -129,6 +160,18 @@ void ReconnectCache::let_go(MatchId match) {
 
 std::optional<CheckpointLabel> ReconnectCache::label(MatchId match) {
     return read_label(match, redis_.run({"HGET", match_key(match), "label"}).text);
+}
+
+std::string ReconnectCache::peek(MatchId match) {
+    return redis_.run({"HGET", match_key(match), "checkpoint"}).text;
+}
+
+std::vector<MatchId> ReconnectCache::unwritten() {
+    return match_ids_in(redis_.run({"SMEMBERS", unwritten_key}));
+}
+
+void ReconnectCache::note_written(MatchId match) {
+    redis_.run({"SREM", unwritten_key, to_string(match)});
 }
 
 bool ReconnectCache::record(std::span<const SeatRecord> seats) {
@@ -155,13 +198,7 @@ bool ReconnectCache::record(std::span<const SeatRecord> seats) {
 }
 
 std::vector<MatchId> ReconnectCache::matches_of(const std::string& player) {
-    std::vector<MatchId> matches;
-    for (const RedisReply& field : redis_.run({"HKEYS", seat_key(player)}).items) {
-        if (const std::optional<std::uint64_t> id = parse_unsigned(field.text, 16)) {
-            matches.push_back({*id});
-        }
-    }
-    return matches;
+    return match_ids_in(redis_.run({"HKEYS", seat_key(player)}));
 }
 
 void ReconnectCache::blame(MatchId match, const std::string& host) {

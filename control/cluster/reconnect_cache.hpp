@@ -10,7 +10,7 @@ namespace tactus {
 inline constexpr Duration checkpoint_lifetime = 60s;
 inline constexpr Duration seat_record_lifetime = 90s;
 
-/// How long a bidder has, from reading a checkpoint to storing the next.
+/// How long a seizure lasts unless its bidder renews it.
 inline constexpr Duration seizure_time = 3s;
 
 struct SeatRecord {
@@ -30,13 +30,20 @@ struct Suspicion {
 /// not.
 class ReconnectCache final : public CheckpointStore {
 public:
-    explicit ReconnectCache(Redis& redis) : redis_(redis) {}
+    explicit ReconnectCache(Redis& redis);
 
     std::vector<Storage> store(std::span<const PackedCheckpoint> checkpoints) override;
     std::optional<std::string> seize(MatchId match, std::uint32_t epoch) override;
     void let_go(MatchId match) override;
 
     std::optional<CheckpointLabel> label(MatchId match);
+
+    /// The checkpoint, without seizing it. Empty if there is none.
+    std::string peek(MatchId match);
+
+    /// The matches that were stored while the database may have had no row for them.
+    std::vector<MatchId> unwritten();
+    void note_written(MatchId match);
 
     /// False if Redis is away, which it does not wait to find out again.
     bool record(std::span<const SeatRecord> seats);
@@ -52,6 +59,7 @@ public:
 
 private:
     Redis& redis_;
+    std::string bidder_;  ///< Tells our seizures from those of other processes.
 };
 
 }  // namespace tactus

@@ -1,6 +1,7 @@
 #include <future>
 
 #include <tactus/control/coordinator/rescuer.hpp>
+#include <tactus/control/history/batch_format.hpp>
 #include <tactus/control/log.hpp>
 #include <tactus/control/recovery/abandon.hpp>
 #include <tactus/control/recovery/crash_record.hpp>
@@ -17,6 +18,20 @@ constexpr std::size_t max_orphans_of_a_host = 100'000;
 /// For a match that kills in a way which leaves no record, such as by using up the memory. Its
 /// neighbours are scattered by each recovery, so they are seldom there that often.
 constexpr int unexplained_losses_to_quarantine = 5;
+
+/// None if the checkpoint has expired or cannot be read, or its host has written the row since.
+std::optional<NewMatch> opening_in(std::string_view checkpoint) {
+    try {
+        for (const HistoryBatch& batch : unpack_batches(SavedMatch::unpack(checkpoint).history)) {
+            if (batch.opening) {
+                return batch.opening;
+            }
+        }
+    } catch (const std::runtime_error&) {
+        return {};
+    }
+    return {};
+}
 
 }  // namespace
 
@@ -37,6 +52,15 @@ bool OutageGrace::is_over(std::uint64_t mishaps, Instant now) const {
 
 bool Rescuer::may_act() const {
     return grace_.is_over(cluster_.redis.mishaps(), SystemClock().now());
+}
+
+void Rescuer::write_missing_rows() {
+    for (const MatchId id : cluster_.cache.unwritten()) {
+        if (const std::optional<NewMatch> row = opening_in(cluster_.cache.peek(id))) {
+            history_.create(*row);
+        }
+        cluster_.cache.note_written(id);
+    }
 }
 
 std::vector<MatchRecord> Rescuer::find_orphans() {
@@ -64,6 +88,7 @@ void Rescuer::sweep() {
     if (!may_act()) {
         return;
     }
+    write_missing_rows();
     std::vector<Orphan> orphans;
     const Instant now = SystemClock().now();
     for (MatchRecord& match : find_orphans()) {
@@ -122,7 +147,17 @@ bool Rescuer::rescue(const Orphan& orphan) {
     }
     std::string bad_checkpoint;
     bool may_yet_work = false;
-    while (const std::optional<Fleet::Choice> host = fleet_.place(wish)) {
+    const auto next_host = [&] {
+        std::optional<Fleet::Choice> choice = fleet_.place(wish);
+        if (!choice && label->is_persistent && wish.map_hash && bad_checkpoint.empty()) {
+            // It may fit an edited map. If not, a host with its own version may still come.
+            wish.map_hash.reset();
+            may_yet_work = true;
+            choice = fleet_.place(wish);
+        }
+        return choice;
+    };
+    while (const std::optional<Fleet::Choice> host = next_host()) {
         wish.avoided_hosts.insert(host->id);
         try {
             const HttpResponse answer =
@@ -153,9 +188,9 @@ bool Rescuer::rescue(const Orphan& orphan) {
 bool Rescuer::still_answers(const std::string& host) {
     const std::scoped_lock lock(mutex_);
     const auto [answer, is_new] = answers_.try_emplace(host, false);
-    if (const std::optional<HostLease> lease = fleet_.find(host); is_new && lease) {
+    if (const std::optional<Address> api = is_new ? fleet_.api_of(host) : std::nullopt) {
         try {
-            const std::string self = cluster_.peers.request(lease->api, "GET", "/v1/hosts").body;
+            const std::string self = cluster_.peers.request(*api, "GET", "/v1/hosts").body;
             // Its port may have passed to a new process.
             answer->second = self.find(host) != std::string::npos;
         } catch (const PeerUnreachable&) {

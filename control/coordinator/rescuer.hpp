@@ -55,6 +55,9 @@ private:
         bool is_settled = false;
     };
 
+    /// A match made while the database was away has its row only in its host and its checkpoint.
+    void write_missing_rows();
+
     std::vector<MatchRecord> find_orphans();
     bool rescue(const Orphan& orphan);
 

@@ -66,7 +66,9 @@ public:
         std::erase_if(batch.events, [&](const EventRow& event) {
             return std::ranges::count(settings.skipped_events, event.type) > 0;
         });
-        const auto number = [&](RowKey& key) { key = {key.step, batch.epoch, ledger.next_ordinal++}; };
+        const auto number = [&](RowKey& key) {
+            key = {key.step, batch.epoch, ledger.next_ordinal++};
+        };
         std::ranges::for_each(batch.events, number, &EventRow::key);
         std::ranges::for_each(batch.sessions, number, &SessionRow::key);
 
@@ -172,7 +174,10 @@ Staged HistoryWriter::stage(HistoryBatch batch) {
     const std::scoped_lock lock(worker_->mutex);
     const MatchId match = batch.match;
     const std::uint64_t mark = worker_->accept(std::move(batch));
-    return {worker_->ledgers[match].unwritten(), mark};
+    const MatchLedger& ledger = worker_->ledgers[match];
+    return {ledger.unwritten(), mark, std::ranges::any_of(ledger.unsettled, [](const auto& parcel) {
+                return parcel->batch.opening.has_value();
+            })};
 }
 
 void HistoryWriter::release(MatchId match, std::uint64_t mark) {

@@ -14,8 +14,9 @@
 namespace tactus {
 
 struct Staged {
-    std::string unwritten;   ///< All of the match that may yet be lost with this host. Versioned.
-    std::uint64_t mark = 0;  ///< For `release`.
+    std::string unwritten;     ///< All of the match that may yet be lost with this host. Versioned.
+    std::uint64_t mark = 0;    ///< For `release`.
+    bool has_opening = false;  ///< The match's own row is among the unwritten.
 };
 
 struct WriterFigures {

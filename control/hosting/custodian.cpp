@@ -2,6 +2,7 @@
 
 #include <tactus/control/hosting/custodian.hpp>
 #include <tactus/control/log.hpp>
+#include <tactus/control/periodic.hpp>
 #include <tactus/control/recovery/abandon.hpp>
 #include <tactus/control/recovery/watchdog.hpp>
 #include <tactus/control/text.hpp>
@@ -110,14 +111,16 @@ HostedMap Custodian::map_for(const SavedMatch& saved) const {
     if (const auto named = current->find(saved.map); named != current->end()) {
         versions.insert(versions.begin(), named->second);
     }
-    const auto fitting = std::ranges::find_if(versions, [&](const HostedMap& version) {
-        // A lone host's world goes on in an edited map, if it still fits.
-        return version.map->name() == saved.map &&
-               (version.map->hash() == saved.map_hash || parts_.cluster == nullptr);
+    auto fitting = std::ranges::find_if(versions, [&](const HostedMap& version) {
+        return version.map->name() == saved.map && version.map->hash() == saved.map_hash;
     });
+    // A persistent world goes on in an edited map, if it still fits.
+    if (fitting == versions.end() && saved.is_persistent && current->contains(saved.map)) {
+        fitting = versions.begin();
+    }
     if (fitting == versions.end()) {
-        throw BadCheckpoint("the checkpoint is of the map \"" + excerpt(saved.map) +
-                            "\", which this host lacks or has in another version");
+        throw UnfitCheckpoint("the checkpoint is of the map \"" + excerpt(saved.map) +
+                              "\", which this host lacks or has in another version");
     }
     HostedMap hosted = *fitting;
     if (!saved.is_persistent) {
@@ -132,7 +135,7 @@ std::unique_ptr<HostedMatch> Custodian::restore(const SavedMatch& saved,
     auto made = std::make_unique<HostedMatch>(MatchPlan{
         .id = saved.match, .hosted = map_for(saved), .epoch = epoch, .keeps_journal = true});
     if (const std::optional<Problem> problem = made->match.restore(bytes_of(saved.state))) {
-        throw BadCheckpoint(problem->text);
+        throw UnfitCheckpoint(problem->text);
     }
     return made;
 }
@@ -164,6 +167,9 @@ int Custodian::resume(MatchId id, std::uint32_t epoch, std::optional<Step> froze
     SavedMatch saved;
     std::unique_ptr<HostedMatch> made;
     try {
+        // The database may take longer over the claim than one seizure lasts.
+        const Periodic renewal("seizure", seizure_time / 3,
+                               [&] { parts_.checkpoints.seize(id, epoch); });
         saved = packed ? SavedMatch::unpack(*packed)
                        : throw BadCheckpoint("the match has no checkpoint");
         if (saved.match != id) {

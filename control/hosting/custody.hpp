@@ -45,7 +45,9 @@ struct Custody {
     bool is_over = false;             ///< Here, at least: it has its result, or has gone elsewhere.
     std::optional<NewMatch> opening;  ///< Its row, if the database has yet to be given it.
     std::vector<Occupant> occupants;
-    Instant seats_due;  ///< When all of its seat records must be written again.
+    Instant edited_map_due;    ///< When it may next be offered to a host whose map differs.
+    std::string why_stranded;  ///< Why it could not leave in a drain, as last logged.
+    Instant seats_due;         ///< When all of its seat records must be written again.
 };
 
 /// While it lasts, nobody else changes, saves or moves the match. A thread has one at a time.

@@ -113,21 +113,33 @@ void Keeper::run_round() {
         }
     }
     captures_.resize(captures_at_once);
+    std::string failure;
     for (int shard = 0; shard < parts_.host.shards(); ++shard) {
-        for (auto next = due[shard].begin(); next != due[shard].end();) {
-            std::vector<Hold> holds;
-            std::vector<Work> batch;
-            for (; next != due[shard].end() && batch.size() < captures_at_once; ++next) {
-                // Whoever has it now is about to take a checkpoint, or to move it.
-                if (Hold held(*next, std::try_to_lock); held && held->shard == shard) {
-                    batch.push_back({&*held, &captures_[batch.size()]});
-                    holds.push_back(std::move(held));
-                }
-            }
-            capture_all(batch);
-            std::erase_if(batch, [](const Work& work) { return !work.capture->is_taken(); });
-            commit_all(batch);
+        try {
+            save_all(shard, due[shard]);
+        } catch (const ShardUnresponsive& error) {
+            failure = error.what();  // The other shards still have their turns.
         }
+    }
+    if (!failure.empty()) {
+        throw ShardUnresponsive(failure);
+    }
+}
+
+void Keeper::save_all(int shard, std::span<const std::shared_ptr<Custody>> due) {
+    for (auto next = due.begin(); next != due.end();) {
+        std::vector<Hold> holds;
+        std::vector<Work> batch;
+        for (; next != due.end() && batch.size() < captures_at_once; ++next) {
+            // Whoever has it now is about to take a checkpoint, or to move it.
+            if (Hold held(*next, std::try_to_lock); held && held->shard == shard) {
+                batch.push_back({&*held, &captures_[batch.size()]});
+                holds.push_back(std::move(held));
+            }
+        }
+        capture_all(batch);
+        std::erase_if(batch, [](const Work& work) { return !work.capture->is_taken(); });
+        commit_all(batch);
     }
 }
 
@@ -180,7 +192,7 @@ PackedCheckpoint Keeper::pack(const Work& work, std::string unwritten) const {
                            .history = std::move(unwritten),
                            .state = std::string(text_of(capture->state()))};
     return {{saved.match, saved.epoch, parts_.host_id, custody->shard, has_ended ? "" : saved.map,
-             saved.build, saved.map_hash, saved.time},
+             saved.build, saved.map_hash, saved.time, saved.is_persistent},
             saved.pack()};
 }
 
@@ -195,6 +207,7 @@ std::vector<Storage> Keeper::commit_all(std::span<const Work> batch) {
         if (routine_kind(*work.custody)) {
             Staged staged = parts_.writer.stage(history_of(work));
             checkpoints.push_back(pack(work, std::move(staged.unwritten)));
+            checkpoints.back().lacks_row = staged.has_opening;
             marks.push_back(staged.mark);
         } else {
             parts_.writer.write(history_of(work));

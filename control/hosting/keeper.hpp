@@ -66,6 +66,7 @@ private:
     };
 
     std::optional<Checkpoint> routine_kind(const Custody& custody) const;
+    void save_all(int shard, std::span<const std::shared_ptr<Custody>> due);
     void capture_all(std::span<const Work> batch);
     std::vector<Storage> commit_all(std::span<const Work> batch);
     HistoryBatch history_of(const Work& work) const;

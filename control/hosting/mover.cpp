@@ -64,13 +64,22 @@ void Mover::to_host(const Hold& hold, std::span<HostLease> hosts, std::set<std::
     wish.avoided_hosts.insert(self.id);
     wish.prefer(self.zone);
     const HostLease* target = place(hosts, wish);
+    if (target == nullptr && hold->is_persistent && SystemClock().now() >= hold->edited_map_due) {
+        wish.map_hash.reset();
+        target = place(hosts, wish);
+    }
     if (target == nullptr) {
         throw MoveFailed("no host can take the match: " + explain_refusal(hosts, wish));
     }
     try {
         hand_over(hold, *target);
     } catch (const MoveFailed&) {
-        avoided.insert(target->id);
+        // That one match does not fit an edited map is no reason to keep the others from its host.
+        if (wish.map_hash) {
+            avoided.insert(target->id);
+        } else {
+            hold->edited_map_due = SystemClock().now() + refusal_memory;
+        }
         ++parts_.tally.migration_failures;
         throw;
     }
@@ -144,7 +153,7 @@ void Mover::drain(const std::atomic<bool>& is_stopping) {
                 to_host(hold, hosts, avoided);
             }
         } catch (const MoveFailed& failure) {
-            if (std::exchange(stranded_[custody->id], failure.what()) != failure.what()) {
+            if (std::exchange(hold->why_stranded, failure.what()) != failure.what()) {
                 log(LogLevel::warning,
                     "match " + to_string(custody->id) + ": stays for now: " + failure.what());
             }

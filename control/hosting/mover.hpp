@@ -23,6 +23,7 @@ public:
     void to_shard(const Hold& hold, int shard);
 
     /// To the best of `hosts` that has its build and map, which is then counted as having it.
+    /// Failing that, a persistent match tries one that has edited the map.
     void to_host(const Hold& hold, std::span<HostLease> hosts, std::set<std::string>& avoided);
 
     /// Moves each match that has somewhere to go. The rest play on here, until the next call.
@@ -38,7 +39,6 @@ private:
     Custodian::Parts parts_;
     Custodian& custodian_;
     bool was_uneven_ = false;
-    std::map<MatchId, std::string> stranded_;  ///< Why each could not leave, as last logged.
     std::map<std::string, Instant> refused_until_;
 };
 

@@ -1,4 +1,5 @@
 #include <tactus/control/hosting/restart.hpp>
+#include <tactus/control/input_error.hpp>
 #include <tactus/control/log.hpp>
 
 namespace tactus {
@@ -21,12 +22,38 @@ MatchRecord row_for(const Custodian::Parts& parts, MatchId id) {
         .match;
 }
 
+/// Gives the match up if its checkpoint will never do. Throws if it may, at another start.
+void restore_or_give_up(const Custodian::Parts& parts, Custodian& custodian,
+                        CheckpointFolder& folder, MatchId id, bool is_quarantined) {
+    try {
+        const MatchRecord match = row_for(parts, id);
+        if (is_quarantined) {
+            ++parts.tally.quarantined;
+            throw BadCheckpoint(std::string(quarantine_reason));
+        }
+        custodian.resume(id, match.epoch, {});
+    } catch (const UnfitCheckpoint&) {
+        throw;
+    } catch (const BadCheckpoint& error) {
+        if (const std::optional<MatchRecord> match = parts.history.find(id)) {
+            custodian.give_up(*match, error.what());
+        }
+        log(LogLevel::error, "match " + to_string(id) + ": not restored: " + error.what() +
+                                 "; its checkpoint is kept as " + folder.set_aside(id).string());
+    }
+}
+
 }  // namespace
 
 void clear_finished(const Custodian::Parts& parts, CheckpointFolder& folder) {
     for (const MatchId id : folder.matches()) {
         const std::optional<MatchRecord> match = parts.history.find(id);
-        if (match && is_final(match->state)) {
+        if (match && match->state == MatchState::crashed) {
+            log(LogLevel::warning,
+                "match " + to_string(id) +
+                    ": the history has it as crashed; its checkpoint is kept as " +
+                    folder.set_aside(id).string());
+        } else if (match && is_final(match->state)) {
             folder.remove(id);
         }
     }
@@ -39,35 +66,34 @@ void pick_up_after_restart(const Custodian::Parts& parts, Custodian& custodian,
         throw DatabaseError(DatabaseError::Kind::unavailable, parts.history.name() + " is away");
     }
     clear_finished(parts, folder);
+    std::set<MatchId> spared;
+    std::string complaints;
     for (const MatchId id : folder.matches()) {
-        if (parts.matches.knows(id)) {
-            continue;
-        }
         try {
-            const MatchRecord match = row_for(parts, id);
-            if (std::ranges::count(crashes, id, &PastCrash::match) >=
-                       crashes_to_quarantine) {
-                ++parts.tally.quarantined;
-                throw BadCheckpoint(std::string(quarantine_reason));
+            if (!parts.matches.knows(id)) {
+                restore_or_give_up(
+                    parts, custodian, folder, id,
+                    std::ranges::count(crashes, id, &PastCrash::match) >= crashes_to_quarantine);
             }
-            custodian.resume(id, match.epoch, {});
         } catch (const DatabaseError&) {
             throw;
         } catch (const std::runtime_error& error) {
-            if (const std::optional<MatchRecord> match = parts.history.find(id)) {
-                custodian.give_up(*match, error.what());
-            }
-            log(LogLevel::error, "match " + to_string(id) + ": not restored: " + error.what() +
-                                     "; its checkpoint is kept as " +
-                                     folder.set_aside(id).string());
+            spared.insert(id);
+            complaints +=
+                folder.file_of(id).string() + " cannot be restored: " + error.what() + "; ";
         }
     }
     const std::string& self = parts.standing.identity().id;
     for (const MatchRecord& match :
          parts.history.matches({.running = true, .host = self, .limit = max_left_running})) {
-        if (!custodian.is_here(match.id)) {
+        if (!custodian.is_here(match.id) && !spared.contains(match.id)) {
             custodian.give_up(match, "its host stopped, and it had no checkpoint");
         }
+    }
+    if (!spared.empty()) {
+        throw InputError(complaints +
+                         "start with the program, maps and settings that saved a match, or remove "
+                         "its file to give it up");
     }
 }
 

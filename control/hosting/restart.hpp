@@ -8,7 +8,8 @@
 namespace tactus {
 
 /// Resumes each that has a checkpoint and is not quarantined, and marks the rest as crashed. A
-/// checkpoint that is refused is kept under another name. It is safe to repeat after it has thrown.
+/// corrupt checkpoint is kept under another name. One that another program, map or setting might
+/// restore is left as it is, and named in an InputError. It is safe to repeat after it has thrown.
 void pick_up_after_restart(const Custodian::Parts& parts, Custodian& custodian,
                            CheckpointFolder& folder, std::span<const PastCrash> crashes);
 

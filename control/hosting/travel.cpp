@@ -2,11 +2,16 @@
 #include <tactus/control/log.hpp>
 #include <tactus/control/text.hpp>
 #include <tactus/core/hash.hpp>
+#include <tactus/net/io/system_clock.hpp>
 
 namespace tactus {
 namespace {
 
 constexpr std::size_t max_matches_abroad = 64;
+
+/// A traveller who has left and is never told the way loses all that they carry. So after this long
+/// with nowhere to store their leaving they are told, and only a crash as well could double it.
+constexpr Duration max_withholding = 4s;
 
 /// The same each time that they set out from that seat, so that a journey which a recovery undid
 /// can be told from another player of the same name.
@@ -135,7 +140,7 @@ void TravelAgent::arrange(const Departure& departure) {
         });
     }
     if (seat && is_coming) {
-        withheld_.push_back(departure.from);
+        withheld_.push_back({departure.from, SystemClock().now()});
     } else if (const Hold hold = seat ? parts_.keeper.hold(seat->tenancy.match) : Hold{}) {
         parts_.matches.visit(hold->id, [&](Match& match, Instant now) {
             if (!match.refusal(seat->tenancy)) {
@@ -145,10 +150,13 @@ void TravelAgent::arrange(const Departure& departure) {
     }
 }
 
-bool TravelAgent::reveal(const Tenancy& from) {
+bool TravelAgent::reveal(const Withheld& journey) {
+    const Tenancy& from = journey.from;
     // If the match has moved, its checkpoint has gone with it, and its new host tells the client.
     if (const Hold hold = parts_.keeper.hold(from.match)) {
-        if (parts_.keeper.secure(hold) != Storage::stored) {
+        const Storage storage = parts_.keeper.secure(hold);
+        const bool is_overdue = SystemClock().now() - journey.since >= max_withholding;
+        if (storage != Storage::stored && (storage != Storage::failed || !is_overdue)) {
             return false;
         }
         parts_.matches.visit(from.match, [&](Match& match, Instant) { match.reveal_travel(from); });

@@ -27,13 +27,18 @@ private:
     std::optional<Forwarding> find_seat_abroad(const Departure& departure,
                                                const MatchSummary& source, const Map& destination);
 
+    struct Withheld {
+        Tenancy from;
+        Instant since;
+    };
+
     /// False if the checkpoint could not be stored, and it must be tried again.
-    bool reveal(const Tenancy& from);
+    bool reveal(const Withheld& journey);
 
     Custodian::Parts parts_;
     Custodian& custodian_;
     std::optional<Departure> unfinished_;  ///< Its own shard did not answer.
-    std::vector<Tenancy> withheld_;
+    std::vector<Withheld> withheld_;
 };
 
 }  // namespace tactus

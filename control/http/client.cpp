@@ -84,8 +84,8 @@ Descriptor HttpClient::connect(Instant deadline) const {
     const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
     addrinfo* first = nullptr;
     if (const int error = ::getaddrinfo(url_.host.c_str(), url_.port.c_str(), &hints, &first)) {
-        throw std::runtime_error(fmt::format("cannot reach {}: {}; check the host's name",
-                                             url_.authority, ::gai_strerror(error)));
+        throw NotConnected(fmt::format("cannot reach {}: {}; check the host's name", url_.authority,
+                                       ::gai_strerror(error)));
     }
     const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner{first, ::freeaddrinfo};
 
@@ -97,8 +97,8 @@ Descriptor HttpClient::connect(Instant deadline) const {
             return socket;
         }
     }
-    throw std::runtime_error(fmt::format("cannot reach {}: {}; is the server running?",
-                                         url_.authority, std::generic_category().message(error)));
+    throw NotConnected(fmt::format("cannot reach {}: {}; is the server running?", url_.authority,
+                                   std::generic_category().message(error)));
 }
 
 std::optional<HttpResponse> HttpClient::exchange(Descriptor socket, std::string_view message,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -11,6 +12,12 @@
 #include <tactus/net/io/descriptor.hpp>
 
 namespace tactus {
+
+/// No connection could be made. A POST has then not been sent.
+class NotConnected : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
 
 /// For one thread at a time.
 class HttpClient {

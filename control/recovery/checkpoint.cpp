@@ -92,7 +92,7 @@ SavedMatch SavedMatch::unpack(std::string_view packed) {
         throw BadCheckpoint("the checkpoint is corrupt: it does not begin as one");
     }
     if (version > checkpoint_version) {
-        throw BadCheckpoint(
+        throw UnfitCheckpoint(
             fmt::format("the checkpoint is newer than this program: it has version {}, not {}",
                         version, checkpoint_version));
     }

@@ -18,6 +18,12 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// Nothing is wrong with it but that it needs another program, build or map.
+class UnfitCheckpoint : public BadCheckpoint {
+public:
+    using BadCheckpoint::BadCheckpoint;
+};
+
 struct SavedMatch {
     enum class Kind : std::uint8_t {
         routine,

@@ -22,8 +22,9 @@ public:
     /// Keeps a checkpoint that was refused, under a name that is not read again. Returns that.
     std::filesystem::path set_aside(MatchId match);
 
-private:
     std::filesystem::path file_of(MatchId match) const;
+
+private:
     bool write(const PackedCheckpoint& checkpoint) const;
 
     std::filesystem::path folder_;

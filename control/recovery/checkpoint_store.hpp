@@ -17,11 +17,13 @@ struct CheckpointLabel {
     std::uint64_t build = 0;
     std::uint64_t map_hash = 0;
     WallTime time;
+    bool is_persistent = false;
 };
 
 struct PackedCheckpoint {
     CheckpointLabel label;
     std::string bytes;
+    bool lacks_row = false;  ///< The database may not know of the match yet.
 };
 
 enum class Storage : std::uint8_t {
@@ -44,7 +46,8 @@ public:
     /// std::runtime_error if it cannot tell.
     virtual std::optional<std::string> seize(MatchId match, std::uint32_t epoch) = 0;
 
-    /// The bid has failed, and the owner may go on. It does not throw.
+    /// The bid has failed, and the owner may go on unless another process bids too. It does not
+    /// throw.
     virtual void let_go(MatchId match) = 0;
 };
 

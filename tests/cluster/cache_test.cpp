@@ -61,6 +61,20 @@ TEST_F(Cache, AnOldOwnerCannotStoreWhileAnotherBidsOrOnceItHasWon) {
     EXPECT_EQ(cache.seize(match, 2), "heir's");
 }
 
+TEST_F(Cache, ASeizureStandsUntilItsLastBidderLetsGo) {
+    ReconnectCache rival(redis);
+    store(1, "first");
+    cache.seize(match, 1);
+    rival.seize(match, 1);
+    for (const std::string key : {"seized", "bidders"}) {
+        server.run({"PERSIST", "tactus:match:0000000000000abc:" + key});
+    }
+    rival.let_go(match);
+    EXPECT_EQ(store(1, "unread"), Storage::seized);
+    cache.let_go(match);
+    EXPECT_EQ(store(1, "second"), Storage::stored);
+}
+
 TEST_F(Cache, ACrashCountsAgainstTheCulpritAndNotItsNeighbours) {
     const MatchId neighbour{1};
     for (const char* host : {"first", "first", "second"}) {

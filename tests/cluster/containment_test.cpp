@@ -101,19 +101,51 @@ TEST_F(LoneHost, RestoresItsPersistentMapsAfterAKillAndAfterAStop) {
     EXPECT_EQ(outbox(host, world, "result").size(), 0U);
 }
 
-TEST_F(LoneHost, RefusesANewerCheckpointByNameAndKeepsIt) {
+TEST_F(LoneHost, WillNotStartWithoutItsWorldAndLosesNothingByTrying) {
+    Member& host = rig.add_lone_host();
+    const Made world = create(host, "world", 1);
+    host.kill();
+    const std::string file = "data/checkpoints/" + world.id + ".checkpoint";
+    const auto expect_refusal = [&](std::string_view cause) {
+        const std::string before = rig.folder.read(file);
+        const std::string complaint = failure_of<std::runtime_error>([&] { host.restart(); });
+        EXPECT_TRUE(mentions(complaint, file));
+        EXPECT_TRUE(mentions(complaint, cause));
+        EXPECT_EQ(host.process().status(), 2);
+        EXPECT_EQ(rig.folder.read(file), before);
+    };
+
+    const std::string map = rig.folder.read("maps/world.toml");
+    std::filesystem::remove(rig.folder.path() / "maps/world.toml");
+    expect_refusal("which this host lacks");
+    rig.folder.write("maps/world.toml", "game = 'metronome'\nempty_timeout_s = 0\n");
+    expect_refusal("another build");
+    rig.folder.write("maps/world.toml", map);
+
+    const std::string saved = rig.folder.read(file);
+    rig.folder.write(file, std::string(saved).replace(4, 1, "\x09"));
+    expect_refusal("newer than this program: it has version 9");
+    rig.folder.write(file, saved);
+
+    host.restart();
+    EXPECT_EQ(host.get(world.path)["seats_taken"], 1);
+    EXPECT_EQ(outbox(host, world, "result").size(), 0U);
+}
+
+TEST_F(LoneHost, GivesUpACorruptCheckpointAndNeverDeletesIt) {
     Member& host = rig.add_lone_host();
     const Made world = create(host, "world");
-    host.kill();
     const std::string file = "data/checkpoints/" + world.id;
-    std::string newer = rig.folder.read(file + ".checkpoint");
-    newer.at(4) = 9;
-    rig.folder.write(file + ".checkpoint", newer);
-    host.restart();
-
-    EXPECT_TRUE(mentions(host.log(), "newer than this program: it has version 9"));
-    EXPECT_EQ(host.get(world.path)["status"], "crashed");
-    EXPECT_EQ(rig.folder.read(file + ".refused"), newer);
+    const std::string corrupt = rig.folder.read(file + ".checkpoint") + "!";
+    for (const char* complaint : {"its checksum is wrong", "the history has it as crashed"}) {
+        host.kill();
+        std::filesystem::remove(rig.folder.path() / (file + ".refused"));
+        rig.folder.write(file + ".checkpoint", corrupt);
+        host.restart();
+        EXPECT_TRUE(mentions(host.log(), complaint));
+        EXPECT_EQ(host.get(world.path)["status"], "crashed");
+        EXPECT_EQ(rig.folder.read(file + ".refused"), corrupt);
+    }
 }
 
 TEST_F(LoneHost, QuarantinesAWorldThatCrashesItTwice) {

@@ -126,6 +126,72 @@ TEST_F(Migration, AMatchWithNoHostOfItsMapFinishesWhereItIs) {
     EXPECT_EQ(old_host.process().status(), 0);
 }
 
+TEST_F(Migration, APersistentMatchIsDrainedOntoAnEditedMap) {
+    Member& old_host = rig.add_host();
+    const Made world = create(coordinator, "world");
+    Adventurer& ann = heroes.join(coordinator.post(
+        world.path + "/tickets", {{"player", "ann"}, {"data", {{"gold", 70}}}})["ticket"]);
+    ASSERT_TRUE(heroes.wait_until([&] { return ann.gold() == 70; }));
+    rig.folder.write("maps/_realm.toml",
+                     "[level]\nsolids = [{min = [-20, -1, -1], max = [20, 0, 1]}]\n");
+    const Member& new_host = rig.add_host();
+    old_host.post("/v1/drain");
+
+    EXPECT_EQ(old_host.process().status(), 0);
+    ASSERT_TRUE(moves_to(coordinator, world, new_host));
+    new_host.post(world.path + "/commands",
+                  {{"type", "grant"}, {"data", {{"seat", 0}, {"gold", 5}}}});
+    EXPECT_TRUE(heroes.wait_until([&] { return ann.gold() == 75; }));
+}
+
+TEST_F(Migration, ADrainWaitsUntilTheDatabaseHasItsResults) {
+    Member& host = rig.add_host();
+    const Made match = create(coordinator, "beat");
+    rig.postgres.kill();
+    EXPECT_EQ(host.call("DELETE", match.path).status, 200);
+    host.process().signal(SIGTERM);
+    ASSERT_TRUE(comes_true([&] { return mentions(host.log(), "the drain waits for"); }));
+    rig.redis.run({"DEL", "tactus:match:" + match.id});
+    EXPECT_FALSE(host.process().has_ended());
+
+    rig.postgres.start();
+    EXPECT_EQ(host.process().status(), 0);
+    EXPECT_TRUE(comes_true([&] {
+        return coordinator.call("GET", match.path + "/history").json["status"] == "ended";
+    }));
+}
+
+TEST_F(Migration, AHostThatIsOutbidOrSupersededPromisesNothing) {
+    const Member& host = rig.add_host();
+    const Made match = fill(coordinator, 1);
+    ASSERT_TRUE(listeners.play_on());
+    const auto expect_answers = [&](int status) {
+        EXPECT_EQ(host.call("DELETE", match.path).status, status);
+        EXPECT_EQ(host.call("POST", match.path + "/tickets", {{"player", "ann"}}).status, status);
+        EXPECT_EQ(host.call("POST", match.path + "/kick", {{"player", "ann"}}).status, status);
+    };
+    // Redis as a bidder leaves it, and then the winner. The database would make the host give way.
+    rig.redis.run({"SET", "tactus:match:" + match.id + ":seized", "1"});
+    expect_answers(503);
+    rig.redis.run({"HSET", "tactus:match:" + match.id, "epoch", "2"});
+    expect_answers(421);
+    EXPECT_EQ(host.call("POST", match.path + "/commands", {{"type", "echo"}}).status, 421);
+    expect_nobody_noticed(1);
+}
+
+TEST_F(Migration, ACreationWithNoKeyIsNotPassedOnFromAHostThatMayHaveCarriedItOut) {
+    Member& hung = rig.add_host();
+    const Member& other = rig.add_host();
+    create(other, "beat");
+    other.post("/v1/reload");  // So its lease shows it as the fuller.
+    ASSERT_EQ(coordinator.get("/v1/hosts")["hosts"].size(), 2U);
+    hung.process().signal(SIGSTOP);
+    EXPECT_EQ(coordinator.call("POST", "/v1/matches", {{"map", "beat"}}).status, 503);
+    EXPECT_EQ(other.get("/v1/matches")["matches"].size(), 1U);
+    hung.kill();
+    EXPECT_EQ(coordinator.call("POST", "/v1/matches", {{"map", "beat"}}).status, 201);
+}
+
 TEST_F(Migration, AMatchOutlivesAReloadOfItsMapAndARotationOfTheKey) {
     const Member& first = rig.add_host();
     const Made match = create(coordinator, "beat", 2);

@@ -130,6 +130,33 @@ TEST_F(Recovery, AHostThatWakesAfterItsLeaseGivesWay) {
     expect_one_owner(match, sleeper, heir);
 }
 
+TEST_F(Recovery, AMatchMadeWhileTheDatabaseIsAwayOutlivesItsHost) {
+    Member& doomed = rig.add_host();
+    const Member& heir = rig.add_host();
+    rig.postgres.kill();
+    const Made match = fill(doomed, 1);
+    ASSERT_TRUE(listeners.play_on());
+    doomed.post(match.path + "/commands", {{"type", "echo"}, {"data", {{"value", 7}}}});
+    doomed.kill();
+    rig.postgres.start();
+
+    ASSERT_TRUE(moves_to(coordinator, match, heir));
+    ASSERT_TRUE(listeners.play_on());
+    EXPECT_EQ(listeners.playing(), 1);
+    EXPECT_TRUE(comes_true([&] { return outbox(coordinator, match, "echo").size() == 1; }));
+}
+
+TEST_F(Recovery, APersistentMatchRecoversOntoAnEditedMap) {
+    Member& doomed = rig.add_host();
+    const Made world = create(coordinator, "world", 1);
+    rig.folder.write("maps/_realm.toml",
+                     "[level]\nsolids = [{min = [-20, -1, -1], max = [20, 0, 1]}]\n");
+    const Member& heir = rig.add_host();
+    doomed.kill();
+    ASSERT_TRUE(moves_to(coordinator, world, heir));
+    EXPECT_EQ(heir.get(world.path)["seats_taken"], 1);
+}
+
 TEST_F(Recovery, AHostCutOffFromRedisGivesWayAndWhatItCouldNotStoreNeverLeaves) {
     const Member& outcast = rig.add_host({}, rig.redis.url_for("outcast"));
     const Made match = fill(coordinator, 2);
@@ -165,6 +192,29 @@ TEST_F(Recovery, ACorruptOrMissingCheckpointCrashesTheMatchAndItsPlayersAreTold)
     EXPECT_EQ(coordinator.get(corrupt.path)["status"], "crashed");
     EXPECT_TRUE(mentions(outbox(coordinator, corrupt, "result").at(0).dump(), "checksum is wrong"));
     EXPECT_TRUE(mentions(outbox(coordinator, missing, "result").at(0).dump(), "no checkpoint"));
+}
+
+class Impatience : public ClusterTest {
+protected:
+    Impatience() : ClusterTest(1s, "give_up_after_s = 1") {}
+};
+
+TEST_F(Impatience, ANewCoordinatorSparesTheMatchOfACutOffHostThatStillAnswers) {
+    const Member& outcast = rig.add_host({}, rig.redis.url_for("outcast"));
+    const Made match = create(outcast, "beat");
+    rig.redis.cut_off("outcast");
+    ASSERT_TRUE(comes_true([&] {
+        return rig.redis
+                   .run({"EXISTS",
+                         "tactus:host:" +
+                             outcast.get("/v1/hosts")["hosts"][0]["id"].get<std::string>()})
+                   .number == 0;
+    }));
+
+    const Member& coordinator = rig.add_coordinator();
+    rig.wait_out_grace(lease + 1s);
+    EXPECT_EQ(coordinator.get(match.path + "/history")["status"], "lobby");
+    EXPECT_EQ(coordinator.call("POST", match.path + "/tickets", {{"player", "ann"}}).status, 201);
 }
 
 class Outage : public Recovery {
