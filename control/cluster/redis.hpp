@@ -11,7 +11,7 @@
 
 #include <tactus/core/time.hpp>
 
-struct redisContext;
+struct redisContext;  // NOLINT(readability-identifier-naming): the library's name
 
 namespace tactus {
 

@@ -90,7 +90,7 @@ Table::Table(bool plays_arena)
 }
 
 void Table::serve(ByteVector packet, const Address& from) {
-    gateway_.begin_wake();
+    gateway_.begin_wake(now);
     gateway_.receive({from, packet}, now);
 }
 

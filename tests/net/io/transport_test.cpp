@@ -62,7 +62,7 @@ struct Path {
     const char* target;
 };
 
-constexpr std::array modes{
+const std::array modes{
     Mode{"Socket", {Backend::socket, ZeroCopy::off}},
     Mode{"Uring", {Backend::uring, ZeroCopy::off}},
     Mode{"ZeroCopy", {Backend::uring, ZeroCopy::on}},
