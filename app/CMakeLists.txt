@@ -4,7 +4,9 @@ add_subdirectory(loadgen)
 tactus_layer(app
     SOURCES check.cpp coordinate.cpp demo.cpp serve.cpp simulate.cpp
             doctor/doctor.cpp doctor/dpdk_findings.cpp doctor/machine.cpp doctor/system_findings.cpp
-            simulator/auditor.cpp simulator/rig.cpp simulator/scenario.cpp simulator/simulator.cpp
+            replay/explain.cpp replay/explanation.cpp replay/inspect.cpp replay/shot_picture.cpp
+            simulator/auditor.cpp simulator/determinism_check.cpp simulator/rig.cpp
+            simulator/rig_recorder.cpp simulator/scenario.cpp simulator/simulator.cpp
             simulator/swarm.cpp simulator/tallies.cpp simulator/truth.cpp simulator/watch.cpp
     APART run.cpp
     USES agones client console control loadgen

@@ -43,12 +43,50 @@ struct LoadgenCommand {
 struct SimulateCommand {
     std::string scenario;
     std::string maps;
+    std::string record;
+    bool checks_determinism = false;
     bool json = false;
 
     int swarm = 0;
     std::uint64_t seed = 1;
     std::string map;
     std::string failures = "swarm-failures";
+
+    int run(Games games) const;
+};
+
+struct VerifyCommand {
+    std::vector<std::string> files;
+    std::vector<std::string> keys;
+    bool skips_replay = false;
+    bool json = false;
+
+    int run(Games games) const;
+};
+
+struct InfoCommand {
+    std::vector<std::string> files;
+    std::optional<std::int64_t> step;
+    bool json = false;
+
+    int run(Games games) const;
+};
+
+struct DiffCommand {
+    std::string first;
+    std::string second;
+    bool json = false;
+
+    int run(Games games) const;
+};
+
+struct ExplainCommand {
+    std::string file;
+    std::optional<int> shot;
+    std::optional<std::int64_t> step;
+    std::string player;
+    std::string svg;
+    bool json = false;
 
     int run(Games games) const;
 };

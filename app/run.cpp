@@ -10,6 +10,8 @@
 #include <tactus/app/loadgen/patterns.hpp>
 #include <tactus/app/run.hpp>
 #include <tactus/control/input_error.hpp>
+#include <tactus/control/text.hpp>
+#include <tactus/replay/file_format.hpp>
 
 namespace tactus {
 namespace {
@@ -140,7 +142,46 @@ void add_flags(CLI::App& app, SimulateCommand& command) {
                    "Where failing scenarios are written [swarm-failures]")
         ->type_name("DIR")
         ->needs(swarm);
+    app.add_option("--record", command.record, "Write the match's recording")
+        ->type_name("FILE")
+        ->excludes(swarm);
+    app.add_flag("--check-determinism", command.checks_determinism,
+                 "Run each step twice, and name the first field that differs");
     add_maps(app, command.maps);
+    add_json(app, command.json);
+}
+
+void add_flags(CLI::App& app, VerifyCommand& command) {
+    app.add_option("files", command.files, "Recordings, earliest first")
+        ->type_name("FILE")
+        ->required();
+    app.add_option("--key", command.keys,
+                   "A host's public key that must have signed them; it may be repeated")
+        ->type_name("HEX|FILE")
+        ->allow_extra_args(false);
+    app.add_flag("--no-replay", command.skips_replay,
+                 "Check only the signatures and the chain, which needs no game");
+    add_json(app, command.json);
+}
+
+void add_flags(CLI::App& app, InfoCommand& command) {
+    app.add_option("files", command.files, "Recordings")->type_name("FILE")->required();
+    app.add_option("--step", command.step, "Also print the world at this step")->type_name("N");
+    add_json(app, command.json);
+}
+
+void add_flags(CLI::App& app, DiffCommand& command) {
+    app.add_option("first", command.first, "A recording")->type_name("FILE")->required();
+    app.add_option("second", command.second, "Another")->type_name("FILE")->required();
+    add_json(app, command.json);
+}
+
+void add_flags(CLI::App& app, ExplainCommand& command) {
+    app.add_option("file", command.file, "A recording")->type_name("FILE")->required();
+    app.add_option("--shot", command.shot, "The shot with this number in the list")->type_name("N");
+    app.add_option("--step", command.step, "Only those of this step")->type_name("N");
+    app.add_option("--player", command.player, "Only this player's")->type_name("NAME");
+    app.add_option("--svg", command.svg, "Draw the shot")->type_name("FILE");
     add_json(app, command.json);
 }
 
@@ -172,8 +213,9 @@ int parse_and_run(Games games, int argc, const char* const* argv) {
     app.require_subcommand(0, 1);
 
     std::function<int()> chosen;
+    CLI::App* parent = &app;
     const auto add = [&](const char* name, auto& command, const char* help) {
-        CLI::App& subcommand = *app.add_subcommand(name, help);
+        CLI::App& subcommand = *parent->add_subcommand(name, help);
         add_flags(subcommand, command);
         subcommand.callback([&] { chosen = [&] { return command.run(games); }; });
     };
@@ -184,6 +226,10 @@ int parse_and_run(Games games, int argc, const char* const* argv) {
     SimulateCommand simulate;
     CheckCommand check;
     DoctorCommand doctor;
+    VerifyCommand verify;
+    InfoCommand info;
+    DiffCommand diff;
+    ExplainCommand explain;
     add("demo", demo, "Run a server and bots together, on loopback");
     add("serve", serve, "Run a server");
     add("coordinator", coordinator, "Place matches on a cluster's hosts, and recover them");
@@ -191,6 +237,12 @@ int parse_and_run(Games games, int argc, const char* const* argv) {
     add("simulate", simulate, "Play a scenario over a simulated network, in virtual time");
     add("check", check, "Check a file and print the values in effect");
     add("doctor", doctor, "Check this host, and say how to mend what is amiss");
+    parent = app.add_subcommand("replay", "Verify, inspect, compare and explain recordings")
+                 ->require_subcommand(1);
+    add("verify", verify, "Run the match again, and check every signature and hash");
+    add("info", info, "Print what a recording holds");
+    add("diff", diff, "Name the first step, entity and field where two recordings part");
+    add("explain", explain, "List a recording's shots, or say why one hit or missed");
 
     try {
         app.parse(argc, argv);
@@ -213,6 +265,9 @@ int run(std::span<const GameType* const> games, int argc, const char* const* arg
         return parse_and_run(games, argc, argv);
     } catch (const InputError& error) {
         std::cerr << "tactus: " << error.what() << '\n';
+        return bad_input;
+    } catch (const BadRecording& error) {
+        std::cerr << "tactus: " << printable(error.what()) << '\n';
         return bad_input;
     } catch (const std::exception& error) {
         std::cerr << "tactus: " << error.what() << '\n';

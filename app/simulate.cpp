@@ -8,23 +8,59 @@
 #include <tactus/app/simulator/swarm.hpp>
 #include <tactus/control/input_error.hpp>
 #include <tactus/control/text.hpp>
+#include <tactus/replay/file_format.hpp>
 
 namespace tactus {
 namespace {
 
+Figures::Texts faults_in(const Scenario& scenario, const Figures& report) {
+    Figures::Texts faults = unmet_expectations(scenario, report);
+    if (const Figures::Value* findings = report.find("nondeterminism")) {
+        std::ranges::copy(std::get<Figures::Texts>(*findings), std::back_inserter(faults));
+    }
+    return faults;
+}
+
+/// So that a slip of the hand cannot cost a scenario or a map.
+void refuse_to_overwrite_another_kind(const std::string& path) {
+    std::string start(recording_magic.size(), '\0');
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(path, ignored) &&
+        std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount() > 0 &&
+        start != recording_magic) {
+        throw InputError(printable(path) + ": is not a recording, so --record will not replace it");
+    }
+}
+
 int run_one(const SimulateCommand& command, const MapCatalog& catalog) {
     const Scenario scenario = read_scenario(ConfigTable::load(command.scenario), catalog);
-    Figures report = simulate(scenario, [](Duration time, const Notice& notice) {
+    SimulationOptions options{.checks_determinism = command.checks_determinism};
+    options.on_notice = [](Duration time, const Notice& notice) {
         if (notice.kind != Notice::Kind::connected) {
             fmt::print(stderr, "{:8.3f} s  {}\n", to_seconds(time), printable(describe(notice)));
         }
-    });
+    };
+    std::ofstream recording;
+    const auto write = [&](std::string_view bytes) {
+        if (!(recording << bytes << std::flush)) {
+            throw InputError("cannot write " + printable(command.record) + ": " +
+                             std::generic_category().message(errno));
+        }
+    };
+    if (!command.record.empty()) {
+        refuse_to_overwrite_another_kind(command.record);
+        recording.open(command.record, std::ios::binary);
+        write({});
+        options.on_recorded = write;
+    }
+    Figures report = simulate(scenario, options);
     const Figures::Texts unmet = unmet_expectations(scenario, report);
+    const bool has_passed = faults_in(scenario, report).empty();
     report.heading("Expectations");
     report.add("expectations_met", scenario.expectations.size() - unmet.size());
     report.add("expectations_unmet", unmet);
     report.print(command.json);
-    return unmet.empty() ? 0 : 1;
+    return has_passed ? 0 : 1;
 }
 
 std::filesystem::path write_scenario(const std::filesystem::path& folder, std::uint64_t seed,
@@ -51,9 +87,10 @@ int run_swarm(const SimulateCommand& command, const MapCatalog& catalog) {
         const Scenario scenario = read_scenario(ConfigTable::parse(text, "swarm"), catalog);
         // Written first, so that it is there even if the run takes the process down.
         const std::filesystem::path file = write_scenario(command.failures, seed, text);
-        const Figures report = simulate(scenario);
+        const Figures report =
+            simulate(scenario, {.checks_determinism = command.checks_determinism});
         slowest_recovery = std::max(slowest_recovery, report.number("recovery_ms_max"));
-        if (const Figures::Texts unmet = unmet_expectations(scenario, report); !unmet.empty()) {
+        if (const Figures::Texts unmet = faults_in(scenario, report); !unmet.empty()) {
             failures.push_back(file.string());
             fmt::print(stderr, "{}: {}\n", printable(failures.back()), fmt::join(unmet, "; "));
         } else {

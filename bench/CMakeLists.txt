@@ -33,6 +33,11 @@ tactus_benchmark(maps maps.cpp)
 target_compile_definitions(bench_maps PRIVATE TACTUS_MAPS_DIR="${PROJECT_SOURCE_DIR}/configs/maps")
 target_link_libraries(bench_maps PRIVATE ${TACTUS_ALLOCATOR})
 
+tactus_benchmark(recording recording.cpp)
+target_compile_definitions(bench_recording PRIVATE
+    TACTUS_MAPS_DIR="${PROJECT_SOURCE_DIR}/configs/maps")
+target_link_libraries(bench_recording PRIVATE ${TACTUS_ALLOCATOR})
+
 tactus_benchmark(history history.cpp)
 target_compile_definitions(bench_history
     PRIVATE TACTUS_MAPS_DIR="${PROJECT_SOURCE_DIR}/configs/maps")

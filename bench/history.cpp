@@ -16,6 +16,7 @@
 #include <tactus/control/history/writer.hpp>
 #include <tactus/control/map_catalog.hpp>
 #include <tactus/games/arena/arena.hpp>
+#include <tactus/games/duel/duel.hpp>
 #include <tactus/games/realm/realm.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
@@ -30,7 +31,7 @@ constexpr int seconds_played = 40;
 constexpr int matches_on_host = 100;
 constexpr int match_seconds = seconds_played * matches_on_host;
 
-struct Recording {
+struct Journals {
     struct Second {
         Step step;
         std::vector<std::uint8_t> journal;
@@ -41,24 +42,25 @@ struct Recording {
     Duration shard_time{};
 };
 
-Recording record_arena() {
-    const std::array games{&game_type<arena::Arena>(), &game_type<realm::Realm>()};
+Journals record_arena() {
+    const std::array games{&game_type<arena::Arena>(), &game_type<realm::Realm>(),
+                           &game_type<duel::Duel>()};
     const HostedMap hosted = MapCatalog(TACTUS_MAPS_DIR, games).load_all().at("arena");
     Rig rig({.id = {1}, .hosted = hosted, .seed = 1, .endless = true, .keeps_journal = true});
     for (int index = 0; index < Load::players; ++index) {
         rig.join({.round_trip = 20ms + 180ms * index / Load::players});
     }
-    Recording recording{hosted.map};
+    Journals journals{hosted.map};
     for (int second = 1; second <= seconds_played; ++second) {
         while (rig.elapsed() < second * 1s) {
             rig.advance();
-            recording.shard_time += rig.last_wake_cost();
+            journals.shard_time += rig.last_wake_cost();
         }
         const Bytes journal = rig.match().journal().bytes();
-        recording.seconds.push_back({rig.match().world().step(), {journal.begin(), journal.end()}});
+        journals.seconds.push_back({rig.match().world().step(), {journal.begin(), journal.end()}});
         rig.match().journal().clear();
     }
-    return recording;
+    return journals;
 }
 
 NewMatch numbered_match(std::uint64_t number) {
@@ -68,7 +70,7 @@ NewMatch numbered_match(std::uint64_t number) {
 }
 
 /// Returns the rows written.
-std::uint64_t replay(const Recording& recording, HistoryStore& store, const std::string& name,
+std::uint64_t replay(const Journals& journals, HistoryStore& store, const std::string& name,
                      Figures& figures) {
     for (int match = 1; match <= matches_on_host; ++match) {
         store.create(numbered_match(match));
@@ -77,12 +79,12 @@ std::uint64_t replay(const Recording& recording, HistoryStore& store, const std:
     HistoryWriter writer(store, {.flush_interval = 1h}, spool.path());
     std::size_t carried_bytes = 0;
     const Duration cpu_before = read_cpu_clock(CLOCK_PROCESS_CPUTIME_ID);
-    for (const Recording::Second& second : recording.seconds) {
+    for (const Journals::Second& second : journals.seconds) {
         for (int match = 1; match <= matches_on_host; ++match) {
             const MatchId id{mix(match)};
             HistoryBatch batch{id, 1, second.step, Load::players, true};
-            add_journal(second.journal, recording.map->game(), recording.map->rate(),
-                        wall_time_now(), batch);
+            add_journal(second.journal, journals.map->game(), journals.map->rate(), wall_time_now(),
+                        batch);
             const Staged staged = writer.stage(std::move(batch));
             carried_bytes += staged.unwritten.size();
             writer.release(id, staged.mark);
@@ -94,20 +96,20 @@ std::uint64_t replay(const Recording& recording, HistoryStore& store, const std:
     const Duration cpu = read_cpu_clock(CLOCK_PROCESS_CPUTIME_ID) - cpu_before;
     figures.add(name + "_host_ms_per_match_second", to_milliseconds(cpu) / match_seconds);
     figures.add_ratio(name + "_host_to_shard", cpu / matches_on_host / 1ns,
-                      recording.shard_time / 1ns);
+                      journals.shard_time / 1ns);
     figures.add_ratio(name + "_carried_bytes_per_checkpoint", carried_bytes, match_seconds);
     return writer.figures().rows_written;
 }
 
 /// With the database away.
-void measure_spool(const Recording& recording, Figures& figures) {
+void measure_spool(const Journals& journals, Figures& figures) {
     const WorkFolder folder;
     HistoryStore away("sqlite:" + (folder.path() / "absent/history.db").string());
     HistoryWriter writer(away, {.flush_interval = 1h}, folder.path());
     // Copies of one second would compress too well, so each second stands for another match.
-    for (const Recording::Second& second : recording.seconds) {
+    for (const Journals::Second& second : journals.seconds) {
         HistoryBatch batch{{mix(second.step.number)}, 1, second.step, Load::players, true};
-        add_journal(second.journal, recording.map->game(), recording.map->rate(), wall_time_now(),
+        add_journal(second.journal, journals.map->game(), journals.map->rate(), wall_time_now(),
                     batch);
         writer.write(std::move(batch));
     }
@@ -143,19 +145,19 @@ double creations_per_second(HistoryStore& store) {
     return threads * each / to_seconds(SystemClock{}.now() - start);
 }
 
-void measure_sqlite(const Recording& recording, Figures& figures) {
+void measure_sqlite(const Journals& journals, Figures& figures) {
     const WorkFolder folder;
     const std::filesystem::path file = folder.path() / "history.db";
     std::uint64_t rows = 0;
     {
         HistoryStore store("sqlite:" + file.string());
-        rows = replay(recording, store, "sqlite", figures);
+        rows = replay(journals, store, "sqlite", figures);
     }
     figures.add_ratio("sqlite_bytes_per_row", std::filesystem::file_size(file), rows);
     figures.add_ratio("rows_per_match_second", rows, match_seconds);
 }
 
-void measure_postgres(const Recording& recording, Figures& figures) {
+void measure_postgres(const Journals& journals, Figures& figures) {
     const TestPostgres postgres(true);
     HistoryStore store(postgres.url());
     const auto ask = [&](const std::string& what) {
@@ -168,7 +170,7 @@ void measure_postgres(const Recording& recording, Figures& figures) {
     const std::string log_position = "pg_current_wal_insert_lsn() - '0/0'";
     const std::int64_t log_before = ask(log_position);
     const Duration cpu_before = cpu_time_of(postgres);
-    const std::uint64_t rows = replay(recording, store, "postgres", figures);
+    const std::uint64_t rows = replay(journals, store, "postgres", figures);
     figures.add_ratio("postgres_server_us_per_row", (cpu_time_of(postgres) - cpu_before) / 1us,
                       rows);
     figures.add_ratio("postgres_wal_bytes_per_row", ask(log_position) - log_before, rows);
@@ -188,15 +190,14 @@ void measure_postgres(const Recording& recording, Figures& figures) {
 
 int run_history(bool json) {
     fmt::print(stderr, "Playing a full arena match for {} s\n", seconds_played);
-    const Recording recording = record_arena();
+    const Journals journals = record_arena();
     Figures figures;
-    figures.add("shard_ms_per_match_second",
-                to_milliseconds(recording.shard_time) / seconds_played);
-    measure_spool(recording, figures);
+    figures.add("shard_ms_per_match_second", to_milliseconds(journals.shard_time) / seconds_played);
+    measure_spool(journals, figures);
     figures.heading("SQLite");
-    measure_sqlite(recording, figures);
+    measure_sqlite(journals, figures);
     figures.heading("PostgreSQL");
-    measure_postgres(recording, figures);
+    measure_postgres(journals, figures);
     figures.print(json);
     return 0;
 }

@@ -9,6 +9,7 @@
 #include <tactus/app/simulator/rig.hpp>
 #include <tactus/control/map_catalog.hpp>
 #include <tactus/games/arena/arena.hpp>
+#include <tactus/games/duel/duel.hpp>
 #include <tactus/games/realm/realm.hpp>
 
 #include "measurement.hpp"
@@ -107,7 +108,8 @@ HostedMap realm_for(int players, const HostedMap& bundled) {
 }
 
 int run_maps(bool json) {
-    const std::array games{&game_type<arena::Arena>(), &game_type<realm::Realm>()};
+    const std::array games{&game_type<arena::Arena>(), &game_type<realm::Realm>(),
+                           &game_type<duel::Duel>()};
     const auto maps = MapCatalog(TACTUS_MAPS_DIR, games).load_all();
     Figures figures;
     std::deque<Specimen> first;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ctime>
+#include <string>
 
 #include <tactus/core/time.hpp>
 
@@ -18,6 +19,7 @@ struct Load {
     Duration window = 2s;
     int server_cpu = 0;
     int client_cpu = 1;
+    std::string config;  ///< Tables to add to the server's file.
 
     int clients() const { return matches * players; }
     double inputs_in(Duration time) const {

@@ -32,7 +32,8 @@ void forget_variables() {
 #endif
 }
 
-std::vector<std::string> server_command(const fs::path& folder, ServedLoad::Path path) {
+std::vector<std::string> server_command(const Load& load, const fs::path& folder,
+                                        ServedLoad::Path path) {
     forget_variables();
     std::ofstream config(folder / "server.toml");
     config << "http = '127.0.0.1:0'\n";
@@ -44,6 +45,7 @@ std::vector<std::string> server_command(const fs::path& folder, ServedLoad::Path
             "ipv4_gateway = '198.18.0.2'\nring = 16384\n",
             memif_device(folder, "server"));
     }
+    config << load.config;
     return {TACTUS_PROGRAM, "serve",         "--config", folder / "server.toml",
             "--data-dir",   folder / "data", "--shards", "1"};
 }
@@ -81,7 +83,7 @@ ServedLoad::Folder::~Folder() {
 }
 
 ServedLoad::ServedLoad(const Load& load, LoadPlan plan, Path path)
-    : server_(load.server_cpu, server_command(folder_.path, path)),
+    : server_(load.server_cpu, server_command(load, folder_.path, path)),
       trial_(start_trial(load, server_, folder_.path, std::move(plan), path, signals_)) {}
 
 ServedLoad::Watched ServedLoad::watch(Duration length) {

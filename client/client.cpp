@@ -1,12 +1,18 @@
 #include <utility>
 
 #include <tactus/client/client.hpp>
+#include <tactus/client/frame_stage.hpp>
+#include <tactus/client/snapshot_stage.hpp>
+#include <tactus/client/spectator_stage.hpp>
 
 namespace tactus {
 namespace {
 
 /// With no input to send, a packet still goes out this often, to acknowledge and to be heard.
 constexpr Duration keep_alive = 25ms;
+
+/// A spectator acknowledges what comes, and otherwise need only be heard.
+constexpr Duration spectator_keep_alive = 250ms;
 
 /// The server forgets an accepted handshake that it hears no more of, so start again before that.
 constexpr Duration first_answer_patience = 3s;
@@ -19,6 +25,16 @@ constexpr Duration suspension = 1s;
 
 /// Events that a game never polls are dropped past this many, oldest first.
 constexpr std::size_t max_unpolled_events = 65536;
+
+std::unique_ptr<Stage> make_stage(const StageParts& parts) {
+    if (is_spectator(parts.welcome.seat)) {
+        return std::make_unique<SpectatorStage>(parts);
+    }
+    if (is_input_only(static_cast<SyncModel>(parts.welcome.sync_model))) {
+        return std::make_unique<FrameStage>(parts);
+    }
+    return std::make_unique<SnapshotStage>(parts);
+}
 
 }  // namespace
 
@@ -55,10 +71,17 @@ void Client::note_host(const Route& route) {
     }
 }
 
-void Client::close(DisconnectReason reason) {
+void Client::release_all_events() {
     if (stage_) {
         stage_->release_all_events();
     }
+    if (link_ && link_->first_stage) {
+        link_->first_stage->release_all_events();
+    }
+}
+
+void Client::close(DisconnectReason reason) {
+    release_all_events();
     state_ = ClientState::closed;
     reason_ = reason;
     handshaker_.reset();
@@ -100,9 +123,7 @@ void Client::drop_link(DisconnectReason reason, Instant now) {
         give_up_at_ = now + welcome_.seat_hold + options_.reconnect_grace;
         reason_ = reason;
     }
-    if (stage_) {
-        stage_->release_all_events();
-    }
+    release_all_events();
     link_.reset();
     state_ = stage_ ? ClientState::reconnecting : ClientState::connecting;
 }
@@ -157,7 +178,7 @@ void Client::open_link(const Handshaker::Accepted& accepted, Instant now) {
     const Welcome& welcome = accepted.welcome;
 
     if (welcome.map_bytes == 0 || welcome.map_bytes > max_transfer_bytes || welcome.step < Step{} ||
-        welcome.step.number > max_step_number) {
+        welcome.step.number > max_step_number || welcome.sync_model >= sync_model_names.size()) {
         close(DisconnectReason::protocol_error);
         return;
     }
@@ -188,17 +209,16 @@ void Client::open_link(const Handshaker::Accepted& accepted, Instant now) {
 }
 
 void Client::use_map(std::shared_ptr<const Map> map) {
-    if (welcome_.seat.index >= map->seats()) {
+    if (welcome_.seat.index >= map->seats() && !is_spectator(welcome_.seat)) {
         close(DisconnectReason::protocol_error);
         return;
     }
     link_->download.reset();
-    link_->first_stage =
-        std::make_unique<Stage>(std::move(map), welcome_, options_, stats_, events_);
+    link_->first_stage = make_stage({std::move(map), welcome_, options_, stats_, events_});
 }
 
 Stage* Client::current_stage() const {
-    return link_->newest_snapshot ? stage_.get() : link_->first_stage.get();
+    return link_->is_playing ? stage_.get() : link_->first_stage.get();
 }
 
 void Client::receive_data(MutableBytes packet, Instant now) {
@@ -243,20 +263,21 @@ bool Client::is_acceptable(const Frames& frames) {
     if (frames.chunk && link_->download && !link_->download->is_valid(*frames.chunk)) {
         return false;
     }
-    return !frames.body ||
-           (current_stage() != nullptr && current_stage()->decode_snapshot(*frames.body));
+    return !frames.body || (current_stage() != nullptr && current_stage()->decode(*frames.body));
 }
 
 void Client::take_snapshot(const OpenedPacket& packet, const std::optional<Echo>& echo,
                            Instant now) {
-    const bool first = !link_->newest_snapshot;
     link_->newest_snapshot = packet.number;
-    if (first) {
-        stats_.reconnects += stage_ ? 1 : 0;
+    link_->owes_packet = link_->owes_packet || !link_->is_playing || is_spectator(welcome_.seat);
+    current_stage()->apply(echo, now);
+    if (!link_->is_playing && link_->first_stage->has_world()) {
+        if (stage_) {
+            ++stats_.reconnects;
+            link_->first_stage->take_over_from(*stage_);
+        }
         stage_ = std::move(link_->first_stage);
-    }
-    stage_->apply_snapshot(echo, now);
-    if (first) {
+        link_->is_playing = true;
         // So that a game never finds itself playing with no scene.
         stage_->update(now, 0);
         state_ = ClientState::playing;
@@ -275,9 +296,9 @@ void Client::take_stream(const Frames& frames, Instant now) {
         streams_.events.take(*frames.segment);
     }
     for (std::optional<Bytes> event; (event = streams_.events.front()); streams_.events.pop()) {
-        stats_.decode_errors += stage_->queue_event(*event) ? 0 : 1;
+        stats_.decode_errors += current_stage()->queue_event(*event) ? 0 : 1;
     }
-    if (streams_.events.is_broken()) {
+    if (streams_.events.is_broken() || current_stage()->is_broken()) {
         lose_link({DisconnectReason::protocol_error}, now);
     }
 }
@@ -307,7 +328,8 @@ bool Client::send_command(int type, const void* command) {
     std::array<std::uint8_t, max_type_index_bytes + max_message_bytes> buffer;
     ByteWriter encoded(buffer);
     encode_message(game_.commands, type, command, encoded);
-    return state_ == ClientState::playing && streams_.commands.push(encoded.written());
+    return state_ == ClientState::playing && !is_spectator(welcome_.seat) &&
+           streams_.commands.push(encoded.written());
 }
 
 std::optional<AnyEvent> Client::poll_event() {
@@ -329,8 +351,9 @@ void Client::update(DatagramSink& sink, Instant now) {
     }
     const Connection& connection = link_->connection;
     const int fresh = state_ == ClientState::playing ? stage_->update(now, connection.loss()) : 0;
-    const Duration quiet =
-        state_ == ClientState::playing ? drawn().map().rate().length(3) / 2 : keep_alive;
+    const Duration quiet = state_ != ClientState::playing ? keep_alive
+                           : is_spectator(welcome_.seat)  ? spectator_keep_alive
+                                                          : drawn().map().rate().length(3) / 2;
     if (fresh > 0 || link_->owes_packet || now - connection.sent_at() >= quiet) {
         send(sink, fresh, now);
     }
@@ -345,7 +368,7 @@ void Client::prefetch_state() const {
     if (state_ == ClientState::playing) {
         link_->connection.prefetch_for_seal();
         prefetch(&link_->server, sizeof(Link) - sizeof(Connection));
-        prefetch(stage_.get(), sizeof(Stage));
+        prefetch(stage_.get(), sizeof(SnapshotStage));
     }
 }
 
@@ -369,10 +392,8 @@ void Client::send(DatagramSink& sink, int fresh_inputs, Instant now) {
         frames.chunk_ack = link.download->acknowledgement();
     }
     std::array<std::uint8_t, DesyncReport::max_bytes> report_bytes;
-    if (const auto report = playing ? stage_->take_desync_report() : std::nullopt) {
-        ByteWriter out(report_bytes);
-        report->write(out);
-        frames.desync = out.written();
+    if (playing) {
+        stage_->add_reports(frames, report_bytes);
     }
     if (playing && stage_->has_inputs()) {
         frames.body = Bytes{};

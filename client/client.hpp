@@ -3,6 +3,7 @@
 #pragma once
 
 #include <tactus/client/handshaker.hpp>
+#include <tactus/client/spectator.hpp>
 #include <tactus/client/stage.hpp>
 #include <tactus/net/protocol/stream.hpp>
 #include <tactus/net/protocol/transfer.hpp>
@@ -53,22 +54,34 @@ public:
     DisconnectReason reason() const { return reason_; }
     const ClientStats& stats() const { return stats_; }
 
+    /// Null unless its ticket is a spectator's and it has a scene. Good until the next update.
+    Spectator* spectator() { return has_scene() ? stage_->spectator() : nullptr; }
+
     /// The SceneSource functions need this to be true.
     bool has_scene() const { return stage_ != nullptr && stage_->has_scene(); }
-    const World& drawn() const override { return stage_->presentation().drawn(); }
-    void draw_pool(const Pool& pool) override { stage_->presentation().draw_pool(pool); }
-    void draw_slot(int slot) override { stage_->presentation().draw_slot(slot); }
-    EntityId avatar() const override { return stage_->presentation().avatar(); }
-    bool has_left_view(EntityId id) const override { return stage_->received().has_left_view(id); }
-    const View& view() const { return stage_->presentation().view(); }
-    Seat seat() const override { return welcome_.seat; }
+    const World& drawn() const override { return stage_->drawn(); }
+    void draw_pool(const Pool& pool) override { stage_->draw_pool(pool); }
+    void draw_slot(int slot) override { stage_->draw_slot(slot); }
+    EntityId avatar() const override { return stage_->avatar(); }
+    bool has_left_view(EntityId id) const override { return stage_->has_left_view(id); }
+    const View& view() const { return stage_->view(); }
+    /// A spectator's is that of the player whom they are watching.
+    Seat seat() const override { return has_scene() ? stage_->seat() : welcome_.seat; }
     bool send_command(int type, const void* command) override;
 
     /// For a caller that runs thousands of clients in turn: this one is next.
     void prefetch_state() const;
 
-    /// For the simulator, which compares it with the server's world and may damage it.
-    ReceivedWorld& received() { return stage_->received(); }
+    /// For tools that look inside, once there is a scene: the newest world that the server has
+    /// vouched for, and a way to damage it.
+    const World& newest() const { return stage_->newest(); }
+    bool corrupt(Random& random) { return stage_->corrupt(random); }
+
+    /// The newest step that has had its turn for an input.
+    Step input_step() const { return stage_->input_step(); }
+
+    /// Null under lockstep and rollback.
+    const ReceivedWorld* received() const { return stage_->received(); }
 
 private:
     /// They outlast a connection, for a server that has kept its ends of them.
@@ -83,9 +96,10 @@ private:
         Connection connection;
         Route server;
         std::optional<TransferReceiver> download;
-        std::unique_ptr<Stage> first_stage;  ///< Moves to `stage_` with its first snapshot.
+        std::unique_ptr<Stage> first_stage;  ///< Moves to `stage_` once it has a world.
         std::optional<std::uint64_t> challenge;
         std::optional<std::uint64_t> newest_snapshot;  ///< Its packet's number.
+        bool is_playing = false;                       ///< Its stage has become the client's.
         bool resumes = false;
         bool has_been_answered = false;
         bool owes_packet = true;
@@ -98,6 +112,7 @@ private:
     void drop_link(DisconnectReason reason, Instant now);
     void note_host(const Route& route);
     void close(DisconnectReason reason);
+    void release_all_events();
     void check_silence(Instant now);
 
     void receive_data(MutableBytes packet, Instant now);

@@ -55,6 +55,10 @@ public:
         return event ? std::optional(Event<Game>(std::move(*event))) : std::nullopt;
     }
 
+    /// With a spectator's ticket, once there is a scene: whom it follows, and when. Otherwise null.
+    /// Good until the next update.
+    Spectator* spectator() { return client_.spectator(); }
+
     /// Gives up the seat. Without this it is held, and the same ticket gets it back.
     void leave() { client_.leave(sink_, clock_.now()); }
 

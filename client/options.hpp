@@ -26,6 +26,9 @@ public:
 
     virtual void snapshot(const ReceivedWorld& /*received*/) {}
 
+    /// Under lockstep and rollback: after each step that was run on the server's own frame.
+    virtual void confirmed(const World& /*world*/) {}
+
     /// After each predicted step, first runs and replays alike.
     virtual void predicted(const World& /*world*/) {}
 
@@ -67,7 +70,7 @@ struct ClientStats {
     Duration tick_interval{};
     Duration render_delay{};  ///< How far behind the arriving snapshots others are drawn.
     Duration input_margin{};  ///< How early inputs are meant to arrive.
-    bool lagging = false;     ///< Snapshots have stopped, and extrapolation has run out.
+    bool lagging = false;     ///< Packets have stopped, and extrapolation or guessing has run out.
 
     std::uint64_t packets_sent = 0;
     std::uint64_t input_packets_sent = 0;
@@ -80,6 +83,13 @@ struct ClientStats {
     std::uint64_t corrections = 0;
     std::uint64_t desyncs = 0;
     std::uint64_t reconnects = 0;
+
+    // Under lockstep and rollback.
+    int guessed_steps =
+        0;  ///< How far the picture is past the last step that the server confirmed.
+    std::uint64_t rollbacks = 0;
+    std::uint64_t steps_replayed = 0;
+    std::uint64_t states_received = 0;
 };
 
 }  // namespace tactus

@@ -1,4 +1,5 @@
 #include <tactus/client/presentation.hpp>
+#include <tactus/client/stage.hpp>
 
 namespace tactus {
 
@@ -10,20 +11,20 @@ Presentation::Presentation(const ReceivedWorld& received, const Predictor& predi
       drawn_slots_(world_.map().blocks()) {}
 
 void Presentation::advance(Duration render_time, Duration max_extrapolation, double step_fraction) {
-    view_ = view_at(render_time, max_extrapolation);
+    const StepRate rate = world_.map().rate();
+    const Duration furthest = rate.time_of(received_.steps().back()) + max_extrapolation;
+    lagging_ = render_time > furthest;
+    view_ = view_at(received_.steps(), rate, std::min(render_time, furthest));
     step_fraction_ = step_fraction;
     world_.header().step = predictor_.step();
     std::ranges::fill(drawn_slots_, 0);
     std::erase_if(foreseen_, [&](const auto& entry) { return entry.second <= view_.shown(); });
-    find_avatar();
+    if (!predictor_.world().contains(avatar_)) {
+        avatar_ = avatar_in(predictor_.world(), seat_);
+    }
 }
 
-View Presentation::view_at(Duration render_time, Duration max_extrapolation) {
-    const StepRate rate = world_.map().rate();
-    const std::deque<Step>& steps = received_.steps();
-    const Duration furthest = rate.time_of(steps.back()) + max_extrapolation;
-    lagging_ = render_time > furthest;
-    const Duration time = std::min(render_time, furthest);
+View view_at(const std::deque<Step>& steps, StepRate rate, Duration time) {
     if (steps.size() == 1 || time <= rate.time_of(steps.front())) {
         return View::of(steps.front());
     }
@@ -35,19 +36,6 @@ View Presentation::view_at(Duration render_time, Duration max_extrapolation) {
     const auto fraction = (time - start) * fraction_parts / (rate.time_of(steps[to]) - start);
     return {steps[to - 1], steps[to],
             static_cast<std::uint16_t>(std::min<std::int64_t>(fraction, max_view_fraction))};
-}
-
-void Presentation::find_avatar() {
-    const World& present = predictor_.world();
-    if (present.contains(avatar_)) {
-        return;
-    }
-    avatar_ = {};
-    present.each_slot(present.alive(), [&](int slot) {
-        if (present.header_of(slot).is_avatar && present.header_of(slot).owner == seat_) {
-            avatar_ = present.id_of(slot);
-        }
-    });
 }
 
 void Presentation::draw_pool(const Pool& pool) {

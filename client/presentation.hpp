@@ -5,6 +5,9 @@
 
 namespace tactus {
 
+/// The two snapshots around a match time, of those with these steps. Past the last it extrapolates.
+View view_at(const std::deque<Step>& steps, StepRate rate, Duration time);
+
 class Presentation {
 public:
     /// Both must outlive it.
@@ -26,10 +29,8 @@ public:
     void draw_slot(int slot);
 
 private:
-    View view_at(Duration render_time, Duration max_extrapolation);
     bool blend(int slot);
     void overlay_foreseen(const Kind& kind, int slot);
-    void find_avatar();
 
     const ReceivedWorld& received_;
     const Predictor& predictor_;

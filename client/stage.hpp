@@ -1,75 +1,102 @@
-// Playing a match over one connection: snapshots in, inputs out, and a scene to draw.
+// A match as one connection has it: what the server's packets mean, and a scene to draw. There is
+// one for the models that send states, one for those that send frames, and one for a spectator.
 #pragma once
+
+#include <deque>
 
 #include <tactus/client/clock_sync.hpp>
 #include <tactus/client/event.hpp>
-#include <tactus/client/presentation.hpp>
+#include <tactus/client/options.hpp>
+#include <tactus/net/protocol/frames.hpp>
 
 namespace tactus {
 
-class Stage final : private Outlet {
+class Spectator;
+
+/// All but the welcome must outlive the stage.
+struct StageParts {
+    std::shared_ptr<const Map> map;
+    const Welcome& welcome;
+    const ClientOptions& options;
+    ClientStats& stats;
+    std::deque<AnyEvent>& events;
+};
+
+class Stage {
 public:
-    /// The options, the statistics and the queue of events must outlive it.
-    Stage(std::shared_ptr<const Map> map, const Welcome& welcome, const ClientOptions& options,
-          ClientStats& stats, std::deque<AnyEvent>& events);
+    explicit Stage(const StageParts& parts);
+    virtual ~Stage() = default;
 
-    /// False if the snapshot is malformed. Nothing changes until `apply_snapshot`.
-    bool decode_snapshot(Bytes snapshot);
-    void apply_snapshot(const std::optional<Echo>& echo, Instant now);
+    // From the server.
 
-    /// Holds an event until the scene shows the snapshot that brought it. False if it is malformed.
+    /// The body of a packet that is newer than the last. False if it is malformed. Nothing changes
+    /// until `apply`, for which the bytes must last.
+    virtual bool decode(Bytes body) = 0;
+    virtual void apply(const std::optional<Echo>& echo, Instant now) = 0;
+
+    /// Whether enough has come to make a scene.
+    virtual bool has_world() const = 0;
+
+    /// The server has sent what no server would, and it is too late to refuse the packet.
+    virtual bool is_broken() const { return false; }
+
+    /// Holds an event until the scene shows the step that brought it. False if it is malformed.
     bool queue_event(Bytes encoded);
-    void release_all_events();
+    void release_all_events() { release_events(heard_step_); }
 
-    void set_input(const void* input);
+    /// Keeps what the user chose on the last connection's stage.
+    virtual void take_over_from(Stage& /*earlier*/) {}
 
     /// Runs the steps that are due, then moves the scene on. Returns how many got an input.
-    int update(Instant now, float loss);
-    Instant next_step_at(Instant now) const;
+    virtual int update(Instant now, float loss) = 0;
+    virtual Instant next_step_at(Instant now) const { return now + map_->rate().length(); }
+
+    // To the server.
+
+    virtual void set_input(const void* /*input*/) {}
+    /// The newest step that has had its turn for an input.
+    virtual Step input_step() const { return {}; }
+    virtual bool has_inputs() const { return false; }
 
     /// Writes the `fresh` newest inputs, two more, and any others that can still arrive in time.
-    void write_inputs(int fresh, Instant now, ByteWriter& out) const;
-    bool has_inputs() const { return predictor_.encoded_input(predictor_.step()).has_value(); }
+    virtual void write_inputs(int /*fresh*/, Instant /*now*/, ByteWriter& /*out*/) const {}
 
-    /// A report for the next packet, if a checksum has failed. It is given out a few times over.
-    std::optional<DesyncReport> take_desync_report();
+    /// Adds what the server needs to find a desync. The frames may point into `room`.
+    virtual void add_reports(Frames& /*frames*/, MutableBytes /*room*/) {}
 
-    /// False until the first snapshot has been applied and drawn.
+    // The scene, from the first update. See SceneSource.
+
     bool has_scene() const { return has_scene_; }
-    Presentation& presentation() { return presentation_; }
-    ReceivedWorld& received() { return received_; }
+    virtual const World& drawn() const = 0;
+    virtual void draw_pool(const Pool& /*pool*/) {}
+    virtual void draw_slot(int /*slot*/) {}
+    virtual Seat seat() const = 0;
+    virtual EntityId avatar() const = 0;
+    virtual bool has_left_view(EntityId /*id*/) const { return false; }
+    virtual const View& view() const = 0;
+    virtual Spectator* spectator() { return nullptr; }
 
-private:
-    int run_due_steps(Instant now);
+    // See Client.
+    virtual const World& newest() const = 0;
+    virtual const ReceivedWorld* received() const { return nullptr; }
+    virtual bool corrupt(Random& /*random*/) { return false; }
+
+protected:
     void release_events(Step shown);
-
-    void effect(int type, const void* event) override;
-    void foreseen(EntityId entity) override { presentation_.foresee(entity, predictor_.step()); }
-    void shot(Seat seat, const Ray& ray, const Impact& impact) override;
 
     std::shared_ptr<const Map> map_;
     const ClientOptions& options_;
     ClientStats& stats_;
     std::deque<AnyEvent>& events_;
-    std::deque<AnyEvent> held_events_;
-
-    ReceivedWorld received_;
     ClockSync clocks_;
-    Predictor predictor_;
-    Presentation presentation_;
-    SnapshotHeader decoded_;
-    bool needs_reconciling_ = false;
+    Step heard_step_;  ///< That of the events now arriving.
     bool has_scene_ = false;
-    Instant last_update_;
 
-    // The input that the game last set, and the first since the last step that had a press. That
-    // one is kept whole with its view, so a shot goes where it was aimed.
-    std::vector<std::uint8_t> held_input_;
-    std::vector<std::uint8_t> pressed_input_;
-    std::optional<View> pressed_view_;
-
-    DesyncReport desync_;
-    int desync_repeats_ = 0;
+private:
+    std::deque<AnyEvent> held_events_;
 };
+
+/// The entity that stands for a player, if the world has one.
+EntityId avatar_in(const World& world, Seat seat);
 
 }  // namespace tactus

@@ -29,15 +29,24 @@ if(TACTUS_SANITIZE)
     add_link_options(-fsanitize=${TACTUS_SANITIZE})
 endif()
 
+# What handles no packet is optimised less, and under a sanitizer not at all: more would cost
+# minutes to build and save microseconds.
+if(TACTUS_SANITIZE)
+    set(TACTUS_COLD_OPTIONS -O0 $<$<BOOL:${TACTUS_FUZZ}>:-fsanitize=fuzzer-no-link>)
+else()
+    set(TACTUS_COLD_OPTIONS $<$<CONFIG:Release>:-O1>)
+endif()
+
 # Headers sit beside their sources. A link for each folder gives them their public spelling,
 # <tactus/sim/world.hpp>.
 set(TACTUS_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 
-# tactus_layer(NAME [PORTABLE] SOURCES ... [APART ...] [USES layer ...] [LIBRARIES library ...])
+# tactus_layer(NAME [PORTABLE] [HOT] SOURCES ... [APART ...] [USES layer ...] [LIBRARIES ...])
 # A PORTABLE layer also runs inside game clients, so it is built without exceptions. Sources that
 # include a heavy library are compiled APART, so that a change elsewhere does not compile it again.
+# The layers of control/ and app/ handle no packet, unless they are marked HOT.
 function(tactus_layer name)
-    cmake_parse_arguments(PARSE_ARGV 1 layer "PORTABLE" "" "SOURCES;APART;USES;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 layer "PORTABLE;HOT" "" "SOURCES;APART;USES;LIBRARIES")
     file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
     string(REGEX REPLACE "/.*" "" top_folder ${folder})
     file(MAKE_DIRECTORY ${TACTUS_INCLUDE_DIR}/tactus)
@@ -52,9 +61,9 @@ function(tactus_layer name)
     if(layer_PORTABLE)
         target_compile_options(tactus_${name} PRIVATE -fno-exceptions ${TACTUS_HOT_OPTIONS})
     endif()
-    # Under a sanitizer, optimising the control plane takes minutes to build and saves seconds.
-    if(TACTUS_SANITIZE AND top_folder MATCHES "^(control|app)$")
-        target_compile_options(tactus_${name} PRIVATE -O0)
+    if(top_folder MATCHES "^(control|app)$" AND NOT layer_HOT)
+        target_compile_options(tactus_${name} PRIVATE ${TACTUS_COLD_OPTIONS})
+        tactus_use_precompiled(tactus_${name} tactus_cold_headers)
     endif()
     if(TACTUS_FUZZ)
         target_compile_options(tactus_${name} PRIVATE -fsanitize=fuzzer-no-link)

@@ -6,7 +6,8 @@ tactus_layer(control
 
 tactus_layer(api
     SOURCES api/answers.cpp api/body.cpp api/coordinator_api.cpp api/game_data.cpp api/host_api.cpp
-            api/host_matches.cpp api/host_tickets.cpp api/requests.cpp api/router.cpp
+            api/host_matches.cpp api/host_recordings.cpp api/host_tickets.cpp
+            api/recording_finder.cpp api/requests.cpp api/router.cpp
     USES config hosting
     LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 
@@ -14,7 +15,8 @@ tactus_layer(hosting
     SOURCES hosting/balance.cpp hosting/capture.cpp hosting/custodian.cpp hosting/keeper.cpp
             hosting/match_directory.cpp hosting/mover.cpp hosting/restart.cpp hosting/seat_index.cpp
             hosting/standing.cpp hosting/travel.cpp recovery/watchdog.cpp
-    USES cluster shard
+            recording/recorder.cpp recording/recording_folder.cpp
+    USES cluster replay shard
     LIBRARIES fmt::fmt Threads::Threads)
 
 tactus_layer(cluster

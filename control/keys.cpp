@@ -121,13 +121,12 @@ std::vector<ApiKey> as_api_keys(const Secret& secret, Scope scope) {
     return keys;
 }
 
-Key as_cluster_key(const Secret& secret) {
+Key as_hex_key(const Secret& secret, const std::string& what) {
     Key key{};
     if (secret.text.size() != 2 * key.size() ||
         secret.text.find_first_not_of("0123456789abcdefABCDEF") != std::string::npos) {
-        throw InputError(secret.source +
-                         ": a cluster key is 64 hex digits; make one with: "
-                         "openssl rand -hex 32");
+        throw InputError(secret.source + ": " + what +
+                         " is 64 hex digits; make one with: openssl rand -hex 32");
     }
     for (std::size_t index = 0; index < key.size(); ++index) {
         key[index] =
@@ -167,6 +166,9 @@ Keys Keys::load_or_create(const fs::path& data_dir, bool in_cluster) {
     if (ring.size() > max_cluster_keys) {
         throw InputError(ring.front().source + ": holds more than 4 keys; drop the oldest");
     }
+    const auto as_cluster_key = [](const Secret& secret) {
+        return as_hex_key(secret, "a cluster key");
+    };
     keys.cluster = as_cluster_key(ring.front());
     std::transform(ring.begin() + 1, ring.end(), std::back_inserter(keys.other_cluster),
                    as_cluster_key);
@@ -179,6 +181,11 @@ std::vector<std::string> Keys::fingerprints() const {
         names.push_back(derive(key, "fingerprint").substr(0, 8));
     }
     return names;
+}
+
+Key load_or_create_signing_seed(const fs::path& data_dir) {
+    return as_hex_key(find_or_create_secret("TACTUS_SIGNING_KEY", data_dir / "signing-key"),
+                      "a signing key");
 }
 
 std::string peer_key(const Key& cluster) {

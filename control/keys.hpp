@@ -42,6 +42,9 @@ struct Keys {
     std::vector<std::string> fingerprints() const;
 };
 
+/// The secret with which a host signs its recordings: TACTUS_SIGNING_KEY, or else its own file.
+Key load_or_create_signing_seed(const std::filesystem::path& data_dir);
+
 /// The bearer key with which the members of a cluster call each other. It does not give theirs
 /// away.
 std::string peer_key(const Key& cluster);

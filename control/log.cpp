@@ -48,9 +48,11 @@ std::string what_happened(const Notice& notice) {
         case Notice::Kind::flagged:
             return "flagged: claims views older than the round trip explains";
         default:
-            return fmt::format("desync in {} {}:{}, field {}; resynchronising", notice.desync.kind,
-                               notice.desync.entity.slot, notice.desync.entity.generation,
-                               notice.desync.field);
+            return notice.desync.kind.empty()
+                       ? "desync: its checksum is not the server's; sending the whole state"
+                       : fmt::format("desync in {} {}:{}, field {}; resynchronising",
+                                     notice.desync.kind, notice.desync.entity.slot,
+                                     notice.desync.entity.generation, notice.desync.field);
     }
 }
 

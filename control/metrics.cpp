@@ -45,6 +45,13 @@ constexpr auto play_counters = std::to_array<PlayCounter>({
     {"address_changes", &PlayCounters::address_changes, "Connections that moved to a new address."},
     {"history_dropped", &PlayCounters::history_dropped,
      "History entries for which a match's journal had no room."},
+    {"state_transfers", &PlayCounters::state_transfers,
+     "Whole states sent under lockstep and rollback."},
+    {"spectator_connections", &PlayCounters::spectators_connected, "Connections by spectators."},
+    {"spectator_bytes_encoded", &PlayCounters::spectator_bytes_encoded,
+     "Bytes encoded for spectators, once for all of a match's."},
+    {"reels_broken", &PlayCounters::reels_broken,
+     "Recordings broken off because a match's buffer was full."},
 });
 
 class Families {

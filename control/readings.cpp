@@ -69,6 +69,16 @@ void Readings::add(const WriterFigures& writer) {
     gauge("tactus_history_spool_limit_bytes", "The most that may.", writer.spool_limit_bytes);
 }
 
+void Readings::add(const RecorderFigures& recorder) {
+    count("tactus_recording_bytes_written", "Bytes of recordings written.", recorder.bytes_written);
+    count("tactus_recording_failures",
+          "Times that part of a recording was lost for want of room or time.", recorder.failures);
+    count("tactus_recordings_expired", "Files removed for their age, or for the limit.",
+          recorder.files_expired);
+    gauge("tactus_recording_bytes", "The size of the recordings that are kept.",
+          recorder.bytes_kept);
+}
+
 void Readings::add(const UpkeepFigures& upkeep) {
     count("tactus_history_rows_expired", "Rows removed for their age.", upkeep.rows_expired);
     count("tactus_webhook_deliveries", "Messages delivered.", upkeep.webhook_deliveries);

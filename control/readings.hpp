@@ -5,6 +5,7 @@
 #include <tactus/control/history/upkeep.hpp>
 #include <tactus/control/history/writer.hpp>
 #include <tactus/control/metrics.hpp>
+#include <tactus/control/recording/settings.hpp>
 #include <tactus/control/tally.hpp>
 
 namespace tactus {
@@ -16,6 +17,7 @@ public:
     void add(const Redis& redis);
     void add(const WriterFigures& writer);
     void add(const UpkeepFigures& upkeep);
+    void add(const RecorderFigures& recorder);
 
     std::span<const Reading> all() const { return readings_; }
 

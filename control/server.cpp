@@ -37,12 +37,14 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
       writer_(
           history_, config.history, folder_.path() / "spool",
           [this](const Superseded& news) { supersessions_.note(news.match, news.written_epoch); }),
-      keeper_({host_, identity_.id, writer_,
+      recorder_(config.recordings, folder_.path(), identity_.id),
+      keeper_({host_, identity_.id, writer_, recorder_,
                cluster_ ? static_cast<CheckpointStore&>(cluster_->cache) : own_checkpoints_,
                cluster_ ? &cluster_->cache : nullptr, supersessions_, tally_}),
       standing_(identity_, host_, matches_, keeper_, maps_, keys_, cluster_.get()),
-      parts_{host_,          matches_, maps_,   keeper_,
-             standing_,      history_, writer_, keeper_.checkpoints(),
+      parts_{host_,          matches_,  maps_,
+             keeper_,        standing_, history_,
+             writer_,        recorder_, keeper_.checkpoints(),
              cluster_.get(), tally_},
       custodian_(parts_),
       mover_(parts_, custodian_),
@@ -263,6 +265,7 @@ std::string Server::metrics() const {
     Readings readings;
     readings.add_host(tally_, standing_.describe(), watchdog_ ? watchdog_->stuck_shards() : 0);
     readings.add(writer_.figures());
+    readings.add(recorder_.figures());
     if (cluster_) {
         readings.add(cluster_->redis);
     } else {

@@ -65,6 +65,7 @@ private:
     MatchDirectory matches_;
     Supersessions supersessions_;
     HistoryWriter writer_;
+    Recorder recorder_;
     Keeper keeper_;
     Standing standing_;
     const Custodian::Parts parts_;

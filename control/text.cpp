@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <charconv>
 #include <array>
 #include <bit>
+#include <charconv>
 #include <cstdint>
 #include <numeric>
 #include <vector>

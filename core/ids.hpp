@@ -26,6 +26,14 @@ constexpr Seat seat_at(std::integral auto index) {
     return {static_cast<std::uint16_t>(index)};
 }
 
+/// A spectator has no seat. Tickets and connection ids name their place in a range that no seat
+/// has.
+inline constexpr int first_spectator = 0x8000;
+
+constexpr bool is_spectator(Seat seat) {
+    return seat && seat.index >= first_spectator;
+}
+
 /// An entity. The generation tells it from others that use its slot, so a stale id finds nothing.
 /// The default is no entity.
 struct EntityId {

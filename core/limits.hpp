@@ -15,6 +15,15 @@ inline constexpr int max_shards = 256;
 /// Players in one match. A map that asks for more is refused.
 inline constexpr int max_seats = 4096;
 
+/// Spectators of one match. A map that asks for more is refused.
+inline constexpr int max_spectators = 4096;
+
+/// How much of the past a spectator's client keeps to scrub through.
+inline constexpr int spectator_seconds = 10;
+
+/// A match's hash chain gains a link this often, in game time. Games may count on it.
+inline constexpr int link_seconds = 10;
+
 /// Entities in one world, each kind rounded up to 64: an id has 16 bits for the slot. A map whose
 /// world needs more is refused; a spawn into a full kind returns no entity.
 inline constexpr int max_slots = 65472;

@@ -50,6 +50,8 @@ ViewJudge::Verdict ViewJudge::judge(const RewindContext& context, Step step, Dur
     if (claimed < oldest) {
         view = view_at(oldest, context.rate);
         view.rejected = settings.beyond == BeyondRewind::reject;
+        view.clamped_steps = static_cast<std::uint8_t>(
+            std::min<std::int64_t>((oldest - claimed) / context.rate.length() + 1, UINT8_MAX));
         return view.rejected ? Verdict::rejected : Verdict::clamped;
     }
     if (unseen || basis < oldest || claimed > arrival ||

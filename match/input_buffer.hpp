@@ -19,14 +19,18 @@ public:
         std::int16_t to_age = 0;
         std::uint16_t fraction = 0;
         bool rejected = false;
+        std::uint8_t clamped_steps = 0;
 
         // The view is kept in steps before the one that the entry is for.
-        View view(Step of) const { return {of - from_age, of - to_age, fraction, rejected}; }
+        View view(Step of) const {
+            return {of - from_age, of - to_age, fraction, rejected, clamped_steps};
+        }
         void set_view(Step of, const View& view) {
             from_age = static_cast<std::int16_t>(of - view.from);
             to_age = static_cast<std::int16_t>(of - view.to);
             fraction = view.fraction;
             rejected = view.rejected;
+            clamped_steps = view.clamped_steps;
         }
 
         void* input() { return this + 1; }

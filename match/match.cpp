@@ -34,7 +34,10 @@ Match::Match(MatchPlan plan)
       frame_(map()),
       simulation_(map(), {plan_.uptime.step(map().rate()), {plan_.seed}, plan_.endless}),
       replication_(plan_),
-      journal_(map(), plan_.keeps_journal) {
+      journal_(map(), plan_.keeps_journal),
+      chronicle_(plan_, simulation_),
+      relay_(is_input_only(settings().sync.model) ? std::make_unique<Relay>(simulation_)
+                                                  : nullptr) {
     const GameType& game = map().game();
     outcome_.reserve(game.outcome.max_bytes());
     instructions_.reserve(game.instructions.empty() ? 0 : max_waiting_instruction_bytes);
@@ -54,12 +57,18 @@ void Match::start(MatchServices& services, Instant first_tick) {
         clock_.skip_ahead(interval());
         take_up(first_tick);
     }
+    chronicle_.open(services.counters, simulation_, roster_);
 }
 
 void Match::retune(const MatchSettings& settings) {
     const Duration longest = std::max(map().rate().length(inputs_.steps()) - earliest_input,
                                       plan_.hosted.settings.tick.max);
-    plan_.hosted.settings = settings;
+    const MatchSettings before = std::exchange(plan_.hosted.settings, settings);
+    plan_.hosted.settings.sync = before.sync;
+    if (relay_) {
+        // What is lost is sent again at the size that it had.
+        plan_.hosted.settings.connection.snapshot_bytes = before.connection.snapshot_bytes;
+    }
     TickSettings& tick = plan_.hosted.settings.tick;
     for (Duration* bound : {&tick.min, &tick.interval, &tick.max}) {
         *bound = std::clamp<Duration>(*bound, replication_.shortest_tick(),
@@ -105,7 +114,22 @@ std::optional<Tenancy> Match::reserve(const PlayerInfo& player, std::uint64_t se
 }
 
 std::optional<DisconnectReason> Match::refusal(const Tenancy& tenancy) const {
+    if (is_spectator(tenancy.seat)) {
+        return gallery_ ? gallery_->refusal(tenancy) : DisconnectReason::seat_lost;
+    }
     return roster_.refusal(tenancy.seat, tenancy.serial);
+}
+
+void Match::open_gallery(std::unique_ptr<Gallery>& gallery) {
+    if (!gallery_) {
+        gallery_ = std::move(gallery);
+    }
+}
+
+std::optional<Tenancy> Match::reserve_spectator(std::uint64_t serial, Instant now) {
+    const bool is_open = gallery_ && status_ < Status::ended && !is_frozen_;
+    const Seat place = is_open ? gallery_->reserve(serial, now) : Seat{};
+    return place ? std::optional(Tenancy{plan_.id, place, serial}) : std::nullopt;
 }
 
 Welcome Match::welcome(Seat seat, ConnectionId id) const {
@@ -119,11 +143,21 @@ Welcome Match::welcome(Seat seat, ConnectionId id) const {
             .seat_hold = settings().connection.seat_hold,
             .max_input_margin = settings().rewind.max_input_margin,
             .max_extra_delay = settings().rewind.max_extra_delay,
-            .streams = session(seat).streams()};
+            .streams = is_spectator(seat) ? ConnectionId{} : session(seat).streams(),
+            .sync_model = static_cast<std::uint8_t>(settings().sync.model),
+            .input_delay = static_cast<std::uint8_t>(settings().sync.input_delay_steps),
+            .rollback_window = static_cast<std::uint8_t>(settings().sync.rollback_steps)};
 }
 
 void Match::connect(Seat seat, const Connection& connection, const Address& address, Instant now,
                     bool resumes) {
+    if (is_spectator(seat)) {
+        gallery_->connect(*services_, seat, connection, address, now);
+        return;
+    }
+    if (relay_) {
+        relay_->restart(seat);
+    }
     Player& player = players_[seat.index];
     if (resumes) {
         player.steps_heard = PacketWindow{};
@@ -202,6 +236,12 @@ void Match::end(DisconnectReason reason, Instant now) {
     }
     settle_outcome();
     note({.kind = JournalEntry::Kind::ended, .fields = outcome_, .reason = reason});
+    close_chain();
+    if (gallery_ && reason == DisconnectReason::match_ended) {
+        gallery_->play_out(now);
+    } else if (gallery_) {
+        gallery_->close(*services_, {reason}, now);
+    }
     status_ = Status::ended;
     thaw();
 }
@@ -219,7 +259,8 @@ bool Match::instruct(Bytes encoded) {
 }
 
 bool Match::is_over() const {
-    return status_ >= Status::ended && std::ranges::all_of(players_, [](const Player& player) {
+    return status_ >= Status::ended && (!gallery_ || gallery_->is_over()) &&
+           std::ranges::all_of(players_, [](const Player& player) {
                return player.session.state() == Session::State::closed;
            });
 }
@@ -247,7 +288,8 @@ void Match::simulate(Instant now) {
         keep_time(now);
         govern(now);
     }
-    has_snapshot_ = has_snapshot_ && players_connected_ > 0;
+    has_snapshot_ =
+        has_snapshot_ && (players_connected_ > 0 || (gallery_ && gallery_->is_watched()));
 }
 
 void Match::keep_time(Instant now) {
@@ -284,11 +326,19 @@ TACTUS_HOT void Match::run_step() {
         }
     }
     gather_instruction();
+    chronicle_.before_step(frame_);
+    if (relay_) [[unlikely]] {
+        relay_->before_step(frame_);
+    }
     if (observer_ != nullptr) {
         observer_->before_step(frame_);
     }
     services_->counters.running_step.set(frame_.step().number);
     simulation_.advance(frame_, *this);
+    chronicle_.after_step(frame_, simulation_, roster_);
+    if (relay_) [[unlikely]] {
+        relay_->after_step(frame_);
+    }
     if (world().header().finished) {
         settle_outcome();
     }
@@ -345,10 +395,16 @@ void Match::capture(Instant now) {
     // Ticks that run no step send nothing, so snapshots are never closer than a step.
     const Duration gap = std::max<Duration>(
         governor_.announced(), std::chrono::ceil<std::chrono::milliseconds>(map().rate().length()));
-    replication_.capture(world(), {.step = world().step(),
-                                   .phase = now - clock_.instant_of(world().step()),
-                                   .interval = gap});
-    services_->writer.begin_tick();
+    header_ = {
+        .step = world().step(), .phase = now - clock_.instant_of(world().step()), .interval = gap};
+    const bool is_watched = gallery_ && gallery_->is_watched();
+    if (!relay_ || is_watched) {
+        replication_.capture(world(), header_);
+        services_->writer.begin_tick();
+    }
+    if (is_watched) {
+        gallery_->capture(*services_, replication_.ring(), header_, now);
+    }
     if (observer_ != nullptr) {
         observer_->captured(world());
     }
@@ -367,10 +423,16 @@ void Match::prefetch_sends_after(int index) const {
     }
 }
 
-TACTUS_HOT void Match::send(Instant now) {
-    if (!std::exchange(has_sessions_, false)) {
-        return;
+void Match::send(Instant now) {
+    if (std::exchange(has_sessions_, false)) {
+        send_to_players(now);
     }
+    if (gallery_) {
+        gallery_->send(*services_, interval(), now);
+    }
+}
+
+TACTUS_HOT void Match::send_to_players(Instant now) {
     const ConnectionSettings& limits = settings().connection;
     for (int index = 0; index < map().seats(); ++index) {
         const Seat seat = seat_at(index);
@@ -387,6 +449,8 @@ TACTUS_HOT void Match::send(Instant now) {
             release(seat, *fault, now);
         } else if (link.state() != Session::State::playing) {
             link.send_housekeeping(*services_, limits, interval(), now);
+        } else if (has_snapshot_ && relay_) {
+            relay_->send(*services_, limits, header_, seat, link, now);
         } else if (has_snapshot_) {
             const auto relevant =
                 replication_.send(*services_, world(), seat, link, limits.snapshot_bytes, now);

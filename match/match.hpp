@@ -2,10 +2,13 @@
 // clock, so every back end and the simulator drive the same code. Once made, it never allocates.
 #pragma once
 
+#include <tactus/match/chronicle.hpp>
 #include <tactus/match/fair_play.hpp>
+#include <tactus/match/gallery.hpp>
 #include <tactus/match/input_buffer.hpp>
 #include <tactus/match/journal.hpp>
 #include <tactus/match/match_clock.hpp>
+#include <tactus/match/relay.hpp>
 #include <tactus/match/replication.hpp>
 #include <tactus/match/roster.hpp>
 #include <tactus/net/protocol/handshake.hpp>
@@ -65,12 +68,29 @@ public:
     void end(DisconnectReason reason, Instant now);
     bool is_over() const;
 
+    // Spectators. `refusal`, `welcome`, `connect` and `receive` take their places as they do seats.
+
+    /// Takes the gallery, unless it has one. It is made off the shard, for a first spectator.
+    void open_gallery(std::unique_ptr<Gallery>& gallery);
+    Gallery* gallery() const { return gallery_.get(); }
+
+    /// None if the gallery is full or not open, or the match is frozen or has ended.
+    std::optional<Tenancy> reserve_spectator(std::uint64_t serial, Instant now);
+
     // The studio's backend.
 
     /// Queues one of the game's instructions, encoded. False if too many are waiting.
     bool instruct(Bytes encoded);
     Journal& journal() { return journal_; }
     const Journal& journal() const { return journal_; }
+
+    /// Copies out what has been recorded since the last call, into `reel_room` bytes or more.
+    std::size_t take_reel(MutableBytes room) { return chronicle_.take_reel(world(), room); }
+    std::size_t reel_room() const { return chronicle_.reel_room(); }
+    const Chain& chain() const { return chronicle_.chain(); }
+
+    /// Makes a last link, as the match's end does.
+    void close_chain() { chronicle_.close(simulation_, roster_); }
 
     // Checkpoints and moves; in match_checkpoint.cpp.
 
@@ -81,6 +101,10 @@ public:
     /// For a new match, before `start`. It may allocate. After a problem the match is of no use.
     std::optional<Problem> restore(Bytes saved);
     bool is_restored() const { return is_restored_; }
+
+    /// As `restore`, from a recording of another match. Its players' seats are held for their
+    /// names.
+    std::optional<Problem> fork(const ReelCheckpoint& from);
 
     /// A frozen match does not tick. To its players a thaw is the end of a stall.
     void freeze();
@@ -94,6 +118,11 @@ public:
 
     Session& session(Seat seat) { return players_[seat.index].session; }
     const Session& session(Seat seat) const { return players_[seat.index].session; }
+
+    /// Of a seat or of a place in the gallery.
+    Session& any_session(Seat seat) {
+        return is_spectator(seat) ? gallery_->session(seat) : session(seat);
+    }
 
     /// For a packet that is a few places down the batch, and again when it is nearer.
     void prefetch_player(Seat seat) const;
@@ -121,6 +150,7 @@ public:
     const MatchPlan& plan() const { return plan_; }
     const Map& map() const { return *plan_.hosted.map; }
     const World& world() const { return simulation_.world(); }
+    const Simulation& simulation() const { return simulation_; }
     const Roster& roster() const { return roster_; }
     const MatchClock& clock() const { return clock_; }
     Status status() const { return status_; }
@@ -148,6 +178,7 @@ private:
     std::optional<std::uint32_t> decode_inputs(Seat seat, const InputBatch& batch);
     void accept_inputs(Seat seat, const InputBatch& batch, std::uint32_t fresh, Instant now);
     void accept_requests(Seat seat, const Frames& frames, Instant now);
+    void report_desync(Seat seat, const Desync& desync);
 
     void disconnect(Seat seat, DisconnectReason reason, Instant now);
     void hold(Seat seat, DisconnectReason reason, Instant now);
@@ -157,6 +188,7 @@ private:
     void run_step();
     void gather(Seat seat);
     void gather_instruction();
+    void send_to_players(Instant now);
     void prefetch_sends_after(int index) const;
 
     // What a step gives out; in match_outlet.cpp.
@@ -167,6 +199,10 @@ private:
     void eliminated(Seat seat) override;
     void travel(Seat seat, std::string_view destination, const void* luggage) override;
     void shot(Seat seat, const Ray& ray, const Impact& impact) override;
+    void looked(Seat seat) override { chronicle_.note_view(seat); }
+    void landmark(int type, const void* event) override {
+        chronicle_.add_landmark(world().step(), type, event);
+    }
 
     // What goes into the journal; in match_journal.cpp.
     void note(JournalEntry entry);
@@ -203,6 +239,10 @@ private:
     Simulation simulation_;
     Replication replication_;
     Journal journal_;
+    Chronicle chronicle_;
+    std::unique_ptr<Relay> relay_;  ///< In place of snapshots, under lockstep and rollback.
+    std::unique_ptr<Gallery> gallery_;
+    SnapshotHeader header_;  ///< Of this tick.
     // Encoded. Neither grows past its first capacity.
     std::vector<std::uint8_t> outcome_;
     std::vector<std::uint8_t> instructions_;  ///< Each after its length.

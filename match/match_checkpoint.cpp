@@ -9,20 +9,13 @@ namespace {
 
 constexpr int checkpoint_version = 1;
 
-/// The oldest that a view can be after clamping, with a tick to spare.
-std::int64_t steps_in_reach(const MatchSettings& settings, StepRate rate) {
-    const RewindSettings& rewind = settings.rewind;
-    const Duration reach = rewind.max_round_trip + rewind.max_input_margin +
-                           rewind.max_extra_delay + rewind.jitter_allowance + 3 * settings.tick.max;
-    return rate.step_at(reach).number + 2;
-}
-
 }  // namespace
 
 std::size_t Match::checkpoint_room(Checkpoint kind) const {
     const bool moves = kind == Checkpoint::move;
-    std::size_t room = 64 + simulation_.saved_room(moves) + roster_.saved_room() +
-                       outcome_.capacity() + instructions_.capacity();
+    std::size_t room = 64 + simulation_.saved_room(moves ? INT32_MAX : 0) + Chain::saved_bytes +
+                       Gallery::saved_room + roster_.saved_room() + outcome_.capacity() +
+                       instructions_.capacity();
     if (moves) {
         room += inputs_.saved_room() + players_.size() * (1 + players_[0].session.saved_room());
     }
@@ -40,8 +33,13 @@ std::size_t Match::save(Checkpoint kind, MutableBytes room, Instant now) const {
     out.u8(has_outcome_ ? 1 : 0);
     out.sized_bytes(outcome_);
     out.sized_bytes(instructions_);
-    simulation_.save(moves ? steps_in_reach(settings(), map().rate()) : 0, out);
+    simulation_.save(moves ? settings().steps_in_reach(map().rate()) : 0, out);
     roster_.save(now, out);
+    chronicle_.chain().save(out);
+    out.u8(gallery_ ? 1 : 0);
+    if (gallery_) {
+        gallery_->save(out);
+    }
     for (int index = 0; moves && index < map().seats(); ++index) {
         const Seat seat = seat_at(index);
         out.u8(session(seat).has_streams() ? 1 : 0);
@@ -80,6 +78,11 @@ std::optional<Problem> Match::restore(Bytes saved) {
         return Problem{"the checkpoint does not fit: " + mismatch->text};
     }
     roster_.restore(world(), in);
+    chronicle_.continue_chain(Chain::read(in));
+    if (in.u8() != 0) {
+        gallery_ = std::make_unique<Gallery>(plan_.hosted);
+        gallery_->restore(in);
+    }
     for (int index = 0; index < map().seats(); ++index) {
         const Seat seat = seat_at(index);
         frame_.view(seat) = View::of(world().step());
@@ -95,8 +98,29 @@ std::optional<Problem> Match::restore(Bytes saved) {
     return in.finished() ? std::nullopt : std::optional(Problem{"the checkpoint is damaged"});
 }
 
+std::optional<Problem> Match::fork(const ReelCheckpoint& from) {
+    if (const std::optional<Problem> problem = from.restore(simulation_)) {
+        return Problem{"the checkpoint does not fit: " + problem->text};
+    }
+    simulation_.editable_world().header().endless = plan_.endless;
+    chronicle_.continue_chain({from.link()});
+    const Duration hold =
+        std::max(settings().connection.seat_hold, settings().connection.ticket_lifetime);
+    for (int index = 0; index < map().seats(); ++index) {
+        if (const Seat seat = seat_at(index); world().seat(seat).occupied) {
+            roster_.inherit(world(), seat, from.name_at(seat), secure_random<std::uint64_t>() | 1,
+                            hold);
+        }
+    }
+    is_restored_ = true;
+    return {};
+}
+
 void Match::take_up(Instant now) {
     roster_.restart_deadlines(now);
+    if (gallery_) {
+        gallery_->restart_deadlines(now);
+    }
     for (int index = 0; index < map().seats(); ++index) {
         const Seat seat = seat_at(index);
         if (roster_[seat].is_here() && roster_[seat].travelling) {
@@ -128,6 +152,9 @@ void Match::hand_over(const Farewell& farewell, Instant now) {
         if (player.session.is_in_use()) {
             player.session.close(*services_, farewell, now);
         }
+    }
+    if (gallery_) {
+        gallery_->close(*services_, farewell, now);
     }
     players_connected_ = 0;
     status_ = Status::handed_over;

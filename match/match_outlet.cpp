@@ -13,6 +13,10 @@ constexpr Duration time_to_see_why = 2s;
 /// Long enough for a client to come back and ask where it has been sent.
 constexpr Duration forwarding_time = 15s;
 
+bool is_public(const World& world, EntityId id) {
+    return world.contains(id) && !world.map().pool_of_slot(id.slot).kind->declaration().filtered;
+}
+
 /// The middle of the cube that holds the point.
 Vec3 coarsened(Vec3 point, Fixed cube) {
     for (int axis = 0; axis < 3; ++axis) {
@@ -47,6 +51,10 @@ void Match::event(int type, const void* event, const To& to) {
         }
     }
 
+    if (gallery_ && to.kind != To::Kind::seats && to.kind != To::Kind::team &&
+        (to.kind != To::Kind::witnesses || is_public(world(), to.about))) {
+        gallery_->add_event(encoded.written());
+    }
     const auto deliver_if = [&](auto is_recipient) {
         for (int index = 0; index < map().seats(); ++index) {
             if (world().seat(seat_at(index)).connected && is_recipient(seat_at(index))) {

@@ -22,6 +22,9 @@ TACTUS_HOT std::optional<DropReason> Match::receive(Seat seat, const OpenedPacke
     if (!frames.read(Side::client, packet.frames)) {
         return DropReason::malformed;
     }
+    if (is_spectator(seat)) [[unlikely]] {
+        return gallery_->receive(*services_, seat, packet, frames, from, now);
+    }
     if (frames.desync && !DesyncReport::read(*frames.desync, map(), world().step())) {
         return DropReason::malformed;
     }
@@ -47,7 +50,7 @@ TACTUS_HOT std::optional<DropReason> Match::receive(Seat seat, const OpenedPacke
     if (batch) {
         accept_inputs(seat, *batch, *fresh, now);
     }
-    if (frames.ready || frames.close || frames.desync) [[unlikely]] {
+    if (frames.ready || frames.close || frames.desync || frames.checksum) [[unlikely]] {
         accept_requests(seat, frames, now);
     }
     return {};
@@ -94,7 +97,8 @@ void Match::accept_inputs(Seat seat, const InputBatch& batch, std::uint32_t fres
         const bool is_press = map().game().input.has_press(entry.input());
         View view = entry.view(step);
         const ViewJudge::Verdict verdict =
-            player.judge.judge(context, step, arrival - rate.length(age), is_press, view);
+            relay_ ? ViewJudge::Verdict::fair
+                   : player.judge.judge(context, step, arrival - rate.length(age), is_press, view);
         entry.set_view(step, view);
         if (is_press && verdict != ViewJudge::Verdict::fair) {
             (view.rejected ? counters.rewinds_rejected : counters.rewinds_clamped).add();
@@ -125,14 +129,22 @@ void Match::accept_inputs(Seat seat, const InputBatch& batch, std::uint32_t fres
         session(seat).start_playing();
         roster_.start_playing(seat, next_step(now));
     }
-    const auto desync =
-        frames.desync ? DesyncReport::read(*frames.desync, map(), world().step()) : std::nullopt;
-    if (const auto found = desync ? replication_.resynchronise(seat, *desync) : std::nullopt) {
-        services_->counters.desyncs.add();
-        Notice told = notice(Notice::Kind::desync, seat);
-        told.desync = *found;
-        services_->notices.post(told);
+    if (relay_ && frames.checksum && relay_->repair_if_wrong(seat, *frames.checksum, now)) {
+        report_desync(seat, {});
     }
+    const auto desync = frames.desync && !relay_
+                            ? DesyncReport::read(*frames.desync, map(), world().step())
+                            : std::nullopt;
+    if (const auto found = desync ? replication_.resynchronise(seat, *desync) : std::nullopt) {
+        report_desync(seat, *found);
+    }
+}
+
+void Match::report_desync(Seat seat, const Desync& desync) {
+    services_->counters.desyncs.add();
+    Notice told = notice(Notice::Kind::desync, seat);
+    told.desync = desync;
+    services_->notices.post(told);
 }
 
 }  // namespace tactus

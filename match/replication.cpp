@@ -21,7 +21,8 @@ Replication::Replication(const MatchPlan& plan)
     const Map& map = *plan.hosted.map;
     replicas_.reserve(map.seats());
     for (int index = 0; index < map.seats(); ++index) {
-        replicas_.emplace_back(map, seat_at(index));
+        replicas_.emplace_back(map, seat_at(index),
+                               plan.hosted.settings.sync.model != SyncModel::snapshot);
     }
 }
 

@@ -11,6 +11,7 @@ public:
     explicit Replication(const MatchPlan& plan);
 
     Interest& interest() { return interest_; }
+    const SnapshotRing& ring() const { return ring_; }
 
     /// The shortest tick at which its baselines still reach back far enough.
     Duration shortest_tick() const { return ring_.depth() < baseline_ticks ? 25ms : 0ms; }

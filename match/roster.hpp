@@ -99,6 +99,11 @@ public:
     void restore(const World& world, ByteReader& in);
     void restart_deadlines(Instant now);
 
+    /// Into a new roster, as `restore`: holds the seat for the player that a forked world has in
+    /// it.
+    void inherit(const World& world, Seat seat, std::string_view name, std::uint64_t serial,
+                 Duration hold);
+
 private:
     /// What the game believes.
     struct Told {

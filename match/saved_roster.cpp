@@ -86,6 +86,18 @@ void Roster::restore(const World& world, ByteReader& in) {
     }
 }
 
+void Roster::inherit(const World& world, Seat seat, std::string_view name, std::uint64_t serial,
+                     Duration hold) {
+    tenants_[seat.index] = {.status = Tenant::Status::held,
+                            .serial = serial,
+                            .deadline = Instant{hold},
+                            .player = {name, world.seat(seat).team}};
+    told_[seat.index] = {
+        .joined = true, .connected = world.seat(seat).connected, .serial = serial, .name = name};
+    ++taken_;
+    note_change(seat, world.step() + 1);
+}
+
 void Roster::restart_deadlines(Instant now) {
     for (Tenant& tenant : tenants_) {
         set_deadline(tenant, now + tenant.deadline.time_since_epoch());

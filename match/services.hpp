@@ -33,6 +33,10 @@ struct PlayCounters {
     Counter reconnections;
     Counter address_changes;
     Counter history_dropped;
+    Counter state_transfers;
+    Counter spectators_connected;
+    Counter spectator_bytes_encoded;
+    Counter reels_broken;
     /// What the game's code is at work on, for a watchdog or a crash report. Zero between ticks.
     Counter running_match;
     Counter running_step;

@@ -8,6 +8,9 @@ constexpr int farewell_ticks = 3;
 
 constexpr Rate challenge_rate{100ms, 2};
 
+/// In one tick. A client acknowledges no more than 32 at a time.
+constexpr int most_feed_packets = 24;
+
 /// The bits of a connection id that are random. The rest tell the gateway where its seat is.
 constexpr std::uint64_t id_salt_mask = ~low_mask(connection_id_place_bits);
 
@@ -148,10 +151,27 @@ std::optional<DisconnectReason> Session::age(Duration elapsed, Duration timeout)
     } while (chunk);
 }
 
-ByteWriter Session::begin_snapshot(MatchServices& services, std::size_t bytes, Instant now) {
+void Session::send_feed(MatchServices& services, const ConnectionSettings& settings,
+                        const FeedTick& tick, FeedSender& feed, Instant now) {
+    feed.review(connection_, tick.header.interval, now);
+    const std::int64_t allowance = tick.header.interval * settings.transfer_bytes_per_second / 1s;
+    const std::int64_t most =
+        std::clamp<std::int64_t>(allowance / settings.snapshot_bytes, 2, most_feed_packets);
+    for (int count = 0; count == 0 || (count < most && feed.has_news(tick.end)); ++count) {
+        ByteWriter packet = begin_snapshot(services, settings.snapshot_bytes, now, count == 0);
+        tick.header.write(packet);
+        feed.write(tick.log, tick.end, tick.repeats, connection_.next_number(), now, packet);
+        finish(services, packet, now);
+    }
+}
+
+ByteWriter Session::begin_snapshot(MatchServices& services, std::size_t bytes, Instant now,
+                                   bool with_events) {
     ByteWriter packet = connection_.begin(services.sink.prepare().first(bytes), now);
     const Frames frames{.body = Bytes{},
-                        .segment = events_.next(std::min(bytes / 3, max_segment_bytes)),
+                        .segment = with_events
+                                       ? events_.next(std::min(bytes / 3, max_segment_bytes))
+                                       : std::nullopt,
                         .segment_ack = commands_.acknowledgement(),
                         .new_id = offered_id_};
     frames.write(Side::server, packet);

@@ -4,10 +4,19 @@
 
 #include <tactus/match/services.hpp>
 #include <tactus/match/settings.hpp>
+#include <tactus/net/protocol/feed.hpp>
 #include <tactus/net/protocol/stream.hpp>
 #include <tactus/net/protocol/transfer.hpp>
 
 namespace tactus {
+
+/// What every reader of a feed is told at one tick.
+struct FeedTick {
+    SnapshotHeader header;
+    const FeedLog& log;
+    std::uint64_t end = 0;    ///< How far into the log they may see.
+    std::size_t repeats = 0;  ///< How many unacknowledged bytes a packet may carry again.
+};
 
 class Session {
 public:
@@ -78,10 +87,16 @@ public:
                            Duration interval, Instant now);
 
     /// Starts a packet with the transport frames, ready for a snapshot of at most `bytes` in all.
-    ByteWriter begin_snapshot(MatchServices& services, std::size_t bytes, Instant now);
+    ByteWriter begin_snapshot(MatchServices& services, std::size_t bytes, Instant now,
+                              bool with_events = true);
     void finish(MatchServices& services, const ByteWriter& packet, Instant now) {
         finish(services, packet, address_, now);
     }
+
+    /// In place of a snapshot: a packet of the feed, and more at the transfer's pace if it is
+    /// behind.
+    void send_feed(MatchServices& services, const ConnectionSettings& settings,
+                   const FeedTick& tick, FeedSender& feed, Instant now);
 
 private:
     /// A new address, which is not sent snapshots until it has answered a challenge.

@@ -7,6 +7,7 @@
 #include <tactus/core/limits.hpp>
 #include <tactus/sim/interest/interest.hpp>
 #include <tactus/sim/map.hpp>
+#include <tactus/sim/sync_model.hpp>
 
 namespace tactus {
 
@@ -54,7 +55,17 @@ struct ConnectionSettings {
 
 enum class AfterElimination : std::uint8_t { spectate, leave };
 
+struct SpectatorSettings {
+    int most = 128;
+    /// How long the server keeps everything from them.
+    Duration delay{};
+    /// Of their picture. What does not fit waits, as in a player's snapshot.
+    int bytes_per_second = 16 << 10;
+};
+
 struct MatchSettings {
+    SyncSettings sync;
+    SpectatorSettings spectators;
     TickSettings tick;
     RewindSettings rewind;
     ConnectionSettings connection;
@@ -68,6 +79,16 @@ struct MatchSettings {
     Duration empty_timeout = 300s;
     /// Whether the history has every shot, and not only what the game records.
     bool records_shots = false;
+    /// Whether a host that keeps recordings makes one of it.
+    bool is_recorded = true;
+
+    /// How many steps back a view can begin, once it has been clamped.
+    std::int64_t steps_in_reach(StepRate rate) const {
+        // Two ticks of render delay, six between the view's two snapshots, and one to spare.
+        const Duration reach = rewind.max_round_trip + rewind.max_input_margin +
+                               rewind.max_extra_delay + rewind.jitter_allowance + 9 * tick.max;
+        return is_input_only(sync.model) ? 0 : rate.step_at(reach).number + 2;
+    }
 };
 
 /// A map as the server has it.
@@ -96,6 +117,8 @@ struct MatchPlan {
     Uptime uptime{};
     /// If so, someone must empty the journal about once a second.
     bool keeps_journal = false;
+    /// If so, someone must empty the reel as often.
+    bool keeps_reel = false;
 };
 
 }  // namespace tactus

@@ -144,7 +144,7 @@ bool Gateway::is_kept_waiting(const Tenancy& tenancy) const {
 
 Gateway::Outcome Gateway::admit(const Hello& hello, const Token& token, const Attempt& attempt,
                                 const Address& from, Instant now) {
-    Door& door = matches_.at(*matches_.find(token.tenancy.match))->doors[token.tenancy.seat.index];
+    Door& door = *matches_.at(*matches_.find(token.tenancy.match))->door(token.tenancy.seat);
     if (attempt == door.admitted) {
         return DropReason::replayed;
     }
@@ -242,10 +242,10 @@ void Gateway::deliver(HostedMatch& hosted) {
         look_far();
         look_near();
         prefetch(letter + 8 * cache_line_bytes / sizeof(Letterbox::Letter), 2 * cache_line_bytes);
-        const Session& session = match.session(letter->seat);
+        Session& session = match.session(letter->seat);
         const ConnectionId id = *Connection::id_in(letter->bytes());
         const Outcome dropped = session.answers_to(id)
-                                    ? open(match, letter->seat, id,
+                                    ? open(match, letter->seat, session, id,
                                            {session.address(), letter->bytes()}, letter->arrived_at)
                                     : DropReason::unknown_connection;
         if (dropped) {
@@ -265,26 +265,27 @@ Gateway::Outcome Gateway::receive_data(const Datagram& datagram, Instant now) {
         [[likely]] {
         return {};
     }
-    if (place.hosted == nullptr || place.seat.index >= place.hosted->doors.size()) {
+    if (place.hosted == nullptr || place.hosted->door(place.seat) == nullptr) {
         return DropReason::unknown_connection;
     }
-    const Session& session = place.hosted->match.session(place.seat);
+    Session& session = place.hosted->match.any_session(place.seat);
     const bool is_known = session.answers_to(*id);
     if (!is_known && std::ranges::count(place.door().pending, *id, &PendingConnection::id) == 0) {
         return DropReason::unknown_connection;
     }
-    // Those that came earlier go first.
-    deliver(*place.hosted);
+    // Those that came earlier go first. A spectator's never wait.
+    if (!is_spectator(place.seat)) {
+        deliver(*place.hosted);
+    }
     const Outcome dropped = session.answers_to(*id)
-                                ? open(place.hosted->match, place.seat, *id, datagram, now)
+                                ? open(place.hosted->match, place.seat, session, *id, datagram, now)
                                 : receive_first_data(place, *id, datagram, now);
     place.hosted->letterbox.expect(place.seat, session.connection().id(), session.address());
     return dropped;
 }
 
-Gateway::Outcome Gateway::open(Match& match, Seat seat, ConnectionId id, const Datagram& datagram,
-                               Instant now) {
-    Session& session = match.session(seat);
+Gateway::Outcome Gateway::open(Match& match, Seat seat, Session& session, ConnectionId id,
+                               const Datagram& datagram, Instant now) {
     const auto opened = session.connection().open(datagram.bytes);
     if (const auto* reason = std::get_if<DropReason>(&opened)) {
         return *reason;
@@ -319,7 +320,7 @@ Gateway::Outcome Gateway::receive_first_data(const Place& place, ConnectionId id
         return DropReason::malformed;
     }
     // If the streams have ended since the Welcome, the client must shake hands again.
-    const ConnectionId streams = match.session(place.seat).streams();
+    const ConnectionId streams = match.any_session(place.seat).streams();
     if (frames.resume && (streams == ConnectionId{} || streams != pending->streams)) {
         return DropReason::unknown_connection;
     }

@@ -48,7 +48,7 @@ private:
         int index = 0;
         Seat seat;
 
-        Door& door() const { return hosted->doors[seat.index]; }
+        Door& door() const { return *hosted->door(seat); }
     };
 
     /// An authentic Hello that has yet to have its key exchange.
@@ -67,8 +67,8 @@ private:
     Outcome receive_knock(const Datagram& datagram, Instant now);
     Outcome receive_hello(const Datagram& datagram, Instant now);
     Outcome receive_data(const Datagram& datagram, Instant now);
-    static Outcome open(Match& match, Seat seat, ConnectionId id, const Datagram& datagram,
-                        Instant now);
+    static Outcome open(Match& match, Seat seat, Session& session, ConnectionId id,
+                        const Datagram& datagram, Instant now);
     Outcome receive_first_data(const Place& place, ConnectionId id, const Datagram& datagram,
                                Instant now);
 

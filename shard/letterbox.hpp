@@ -33,7 +33,9 @@ public:
 
     /// Only packets with this id and from this address may wait. Any other may need an answer.
     void expect(Seat seat, ConnectionId id, const Address& address) {
-        senders_[seat.index] = fingerprint(id, address);
+        if (seat.index < senders_.size()) {
+            senders_[seat.index] = fingerprint(id, address);
+        }
     }
 
     /// False if the packet is not one to wait, or there is no room.
@@ -73,7 +75,7 @@ private:
         const std::uint64_t sum = id.value +
                                   load<std::uint64_t>(&address.ip[0]) * 0x9e3779b97f4a7c15 +
                                   load<std::uint64_t>(&address.ip[8]) * 0xc2b2ae3d27d4eb4f +
-                                  address.port * 0x165667b19e3779f9;
+                                  std::uint64_t{address.port} * 0x165667b19e3779f9;
         return static_cast<std::uint32_t>(sum ^ sum >> 32) | 1;
     }
 

@@ -13,26 +13,6 @@ constexpr ConnectionId connection_id_at(std::uint8_t shard, int place, Seat seat
             static_cast<std::uint64_t>(place) << 8 | shard};
 }
 
-/// A handshake that has been accepted and has not yet sent a packet. Its Hello may be a replay, so
-/// until then it displaces nobody.
-struct PendingConnection {
-    Instant expires_at = Instant::min();
-    Attempt attempt;
-    Tenancy tenancy;
-    ConnectionId id;
-    Address proven;  ///< By the cookie. Packets from any other must answer a challenge.
-    SessionKeys keys;
-    ConnectionId streams;                             ///< Those that its Welcome offered.
-    std::array<std::uint8_t, accept_bytes> accept{};  ///< Sent again if the Hello comes again.
-};
-
-/// What the gateway keeps for one seat.
-struct Door {
-    std::array<PendingConnection, 2> pending;
-    Attempt admitted;  ///< Of the connection that last got the seat.
-    RateLimiter key_exchanges;
-};
-
 /// Made and destroyed off the shard, so that the shard never allocates.
 struct HostedMatch {
     explicit HostedMatch(MatchPlan plan)
@@ -41,6 +21,14 @@ struct HostedMatch {
     alignas(cache_line_bytes) Letterbox letterbox;
     Match match;
     std::vector<Door> doors;
+
+    /// Null unless it is a seat, or a place in an open gallery.
+    Door* door(Seat seat) {
+        if (is_spectator(seat)) {
+            return match.gallery() != nullptr ? match.gallery()->door(seat) : nullptr;
+        }
+        return seat.index < doors.size() ? &doors[seat.index] : nullptr;
+    }
 };
 
 class MatchTable {

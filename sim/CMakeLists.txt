@@ -1,6 +1,7 @@
 tactus_layer(sim PORTABLE
-    SOURCES frame.cpp game_type.cpp geometry.cpp history.cpp input_batch.cpp level.cpp map.cpp past.cpp
-            saved_world.cpp simulation.cpp world.cpp zones.cpp
+    SOURCES difference.cpp frame.cpp frame_codec.cpp game_type.cpp geometry.cpp history.cpp
+            input_batch.cpp level.cpp map.cpp past.cpp saved_world.cpp simulation.cpp world.cpp
+            zones.cpp
             interest/fog.cpp interest/interest.cpp schema/edit.cpp
             schema/column.cpp schema/fields.cpp schema/kind.cpp schema/layout.cpp
             schema/message_type.cpp

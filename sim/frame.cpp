@@ -4,7 +4,7 @@ namespace tactus {
 
 Frame::Frame(const Map& map)
     : game_(&map.game()),
-      most_changes_(std::max(16, (map.seats() + 3) / 4)),
+      most_changes_(most_seat_changes(map)),
       input_size_(game_->input.layout().size()),
       command_size_(largest_struct(game_->commands)),
       views_(map.seats()),
@@ -23,6 +23,7 @@ void Frame::begin(Step step) {
     seat_changes_.clear();
     commands_.clear();
     instruction_.reset();
+    fate_.reset();
 }
 
 bool Frame::set_instruction(Bytes encoded) {

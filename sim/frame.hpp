@@ -14,6 +14,8 @@ struct View {
     Step to;
     std::uint16_t fraction = 0;  ///< In `fraction_parts`; more than a whole is extrapolation.
     bool rejected = false;       ///< Too old for the map: nothing is seen through it.
+    /// How many steps older the claim was than the match allowed. It only explains a shot.
+    std::uint8_t clamped_steps = 0;
 
     /// The present, for a player who has not said what they saw.
     static constexpr View of(Step step) { return {step, step}; }
@@ -68,6 +70,8 @@ public:
     View& view(Seat seat) { return views_[seat.index]; }
     const View& view(Seat seat) const { return views_[seat.index]; }
 
+    static int most_seat_changes(const Map& map) { return std::max(16, (map.seats() + 3) / 4); }
+
     /// At most one for each seat, and only while there is room: a crowd takes up to four steps.
     bool has_room_for_a_change() const { return seat_changes_.size() < most_changes_; }
     void add(const SeatChange& change) { seat_changes_.push_back(change); }
@@ -85,6 +89,18 @@ public:
     std::optional<int> instruction() const { return instruction_; }
     const void* instruction_struct() const { return instruction_struct_.data(); }
 
+    /// The seed that the match's chain gives the game, on the step after each of its links.
+    void set_fate(std::uint64_t seed) { fate_ = seed; }
+    std::optional<std::uint64_t> fate() const { return fate_; }
+
+    /// Whether it holds anything but inputs and views.
+    bool is_eventful() const {
+        return !seat_changes_.empty() || !commands_.empty() || instruction_ || fate_;
+    }
+
+    /// No lag compensation: every player sees the step before this one.
+    void see_the_present() { std::ranges::fill(views_, View::of(step_ - 1)); }
+
 private:
     const GameType* game_;
     Step step_;
@@ -98,6 +114,7 @@ private:
     std::vector<std::uint8_t> command_structs_;
     std::optional<int> instruction_;
     std::vector<std::uint8_t> instruction_struct_;
+    std::optional<std::uint64_t> fate_;
 };
 
 }  // namespace tactus

@@ -149,6 +149,11 @@ struct Hooks {
         if constexpr (requires { &Game::coast; }) {
             type.coast = [](StepContext& context) { Game::coast(Referee<Game>(context)); };
         }
+        if constexpr (requires { &Game::fate; }) {
+            type.fate = [](StepContext& context, std::uint64_t seed) {
+                Game::fate(Referee<Game>(context), Random{seed});
+            };
+        }
         if constexpr (requires { &Game::can_see; }) {
             type.can_see = [](const World& world, Seat seat, EntityId id) {
                 return Game::can_see(WorldReader<Game>(world), seat, id);

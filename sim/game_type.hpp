@@ -53,6 +53,7 @@ struct GameType {
 
     // Null where the game has no such hook.
     void (*coast)(StepContext&) = nullptr;
+    void (*fate)(StepContext&, std::uint64_t seed) = nullptr;
     bool (*can_see)(const World&, Seat, EntityId) = nullptr;
     bool (*may_edit)(StepContext&, Seat, EntityId) = nullptr;
 

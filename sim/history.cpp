@@ -133,8 +133,8 @@ bool History::sample(int slot, const View& view, std::uint8_t* stored) const {
                       stored);
 }
 
-std::size_t History::saved_room() const {
-    return 8 + alive_.size() * sizeof(std::uint64_t) + sizeof(Code) * bytes_.size();
+std::size_t History::saved_room(std::int64_t steps) const {
+    return 2 + std::min(steps, capacity_) * (blocks_.size() * sizeof(std::uint64_t) + step_bytes_);
 }
 
 void History::save(Step newest, std::int64_t steps, ByteWriter& out) const {
@@ -146,9 +146,7 @@ void History::save(Step newest, std::int64_t steps, ByteWriter& out) const {
             const Block& block = blocks_[number];
             out.u64(alive(entry, number));
             for (const int index : SetBits{alive(entry, number)}) {
-                for (const Cell& cell : block.cells) {
-                    out.u32(cell.get(bytes_.data() + offset_of(entry, number, index)));
-                }
+                out.bytes({bytes_.data() + offset_of(entry, number, index), block.row_bytes});
             }
         }
     }
@@ -167,10 +165,8 @@ void History::restore(const World& world, ByteReader& in) {
             const Block& block = blocks_[number];
             alive_[entry * blocks_.size() + number] = in.u64() & map_->usable_slots(number);
             for (const int index : SetBits{alive(entry, number)}) {
-                std::uint8_t* row = bytes_.data() + offset_of(entry, number, index);
-                for (const Cell& cell : block.cells) {
-                    cell.put(std::array{static_cast<Code>(in.u32())}, row, 0);
-                }
+                std::ranges::copy(in.bytes(block.row_bytes),
+                                  bytes_.data() + offset_of(entry, number, index));
             }
         }
     }

@@ -14,6 +14,8 @@ public:
     /// Keeps the world's state at its current step. A gap in the steps forgets all before it.
     void record(const World& world);
 
+    Step newest() const { return newest_; }
+
     /// Steps that it does not hold count as the nearest that it does.
     std::uint64_t candidates(int block, const View& view) const override;
     std::uint64_t near_ray(int block, const View& view, const Ray& ray) const override;
@@ -21,7 +23,7 @@ public:
 
     /// Up to `steps` of the newest, if they end at `newest`.
     void save(Step newest, std::int64_t steps, ByteWriter& out) const;
-    std::size_t saved_room() const;
+    std::size_t saved_room(std::int64_t steps) const;
     /// If none were saved, it holds the world's own step alone.
     void restore(const World& world, ByteReader& in);
 

@@ -28,6 +28,7 @@ inline bool decode_input(const MessageType& type, Step step, Bytes encoded, void
     view.to = view.from + (packed >> 10 & max_view_age);
     view.fraction = static_cast<std::uint16_t>(packed >> 20);
     view.rejected = false;
+    view.clamped_steps = 0;
     type.decode(in, input);
     return in.ok() && view.to <= step;
 }

@@ -1,14 +1,6 @@
 #include <tactus/sim/past.hpp>
 
 namespace tactus {
-namespace {
-
-/// What every client predicts is drawn in the present, so there is nothing to rewind.
-bool is_seen_in_the_present(const Kind& kind) {
-    return kind.declaration().predicted == Predicted::by_everyone || kind.rewound().empty();
-}
-
-}  // namespace
 
 bool hit_test(const Ray& ray, const Hitboxes& hitboxes, Impact& impact) {
     bool nearer = false;

@@ -38,6 +38,11 @@ struct Impact {
 /// Shortens `impact` to the nearest of an entity's hitboxes. True if one was nearer.
 bool hit_test(const Ray& ray, const Hitboxes& hitboxes, Impact& impact);
 
+/// What every client predicts is drawn in the present, so there is nothing to rewind.
+inline bool is_seen_in_the_present(const Kind& kind) {
+    return kind.declaration().predicted == Predicted::by_everyone || kind.rewound().empty();
+}
+
 /// One player's view of the world, on either side of the connection.
 class Hindsight {
 public:

@@ -21,7 +21,9 @@ public:
           hindsight_(context.world, context.past, seat,
                      seat.index < context.world.map().seats()
                          ? context.frame.view(seat)
-                         : View::of(context.world.step() - 1)) {}
+                         : View::of(context.world.step() - 1)) {
+        context.outlet.looked(seat);
+    }
 
     /// A shot. The level's solids and every hitbox stop it, the player's own entities aside.
     Impact raycast(const Ray& ray) const {
@@ -92,7 +94,8 @@ public:
             Entities<T>{this->template pool<T>(), world().alive(), world().entity_bytes()});
     }
 
-    /// A client knows only its own; to it the other players' inputs are at rest, as is nobody's.
+    /// A client that is sent states knows only its own; to it the others' are at rest, as is
+    /// nobody's.
     const Input& input(Seat seat) const {
         static constexpr Input at_rest{};
         return seat.index < this->seats() ? *static_cast<const Input*>(context_.frame.input(seat))
@@ -270,6 +273,13 @@ public:
     template <class Event>
     void record(const Event& event, const About& about = {}) const {
         this->outlet().record(detail::event_index<Game, Event>, &event, about);
+    }
+
+    /// Writes one of the game's events into the match's hash chain, so that a recording proves that
+    /// it happened: a first kill, a world record. No player is sent it.
+    template <class Event>
+    void landmark(const Event& event) const {
+        this->outlet().landmark(detail::event_index<Game, Event>, &event);
     }
 
     /// Sends the studio's backend something that must happen exactly once, such as banked loot. A

@@ -15,8 +15,8 @@ Simulation::Simulation(const Map& map, const WorldHeader& start, Outlet&& outlet
     history_.record(world_);
 }
 
-std::size_t Simulation::saved_room(bool with_history) const {
-    return saved_world_room(world_.map()) + (with_history ? history_.saved_room() : 8);
+std::size_t Simulation::saved_room(std::int64_t history_steps) const {
+    return saved_world_room(world_.map()) + history_.saved_room(history_steps);
 }
 
 void Simulation::save(std::int64_t history_steps, ByteWriter& out) const {
@@ -30,23 +30,41 @@ std::optional<Problem> Simulation::restore(ByteReader& in) {
     }
     history_.restore(world_, in);
     if (in.ok()) {
-        const Frame nothing(world_.map());
-        Outlet nowhere;
         scratch_ = world_.map().game().make_scratch();
-        StepContext context{world_, nothing, history_, nowhere, scratch_.get()};
-        world_.map().game().restore(context);
+        rebuild_scratch();
     }
     return {};
+}
+
+void Simulation::rewind_to(const Simulation& other) {
+    world_ = other.world_;
+    history_.record(world_);
+    rebuild_scratch();
+}
+
+void Simulation::rebuild_scratch() {
+    const Frame nothing(world_.map());
+    Outlet nowhere;
+    StepContext context{world_, nothing, history_, nowhere, scratch_.get()};
+    world_.map().game().restore(context);
 }
 
 void Simulation::advance(const Frame& frame, Outlet& outlet) {
     require(frame.step() == world_.step() + 1, "frames are applied in order");
     const GameType& game = world_.map().game();
     StepContext context{world_, frame, history_, outlet, scratch_.get()};
+    const bool coasts = game.coast != nullptr && world_.header().occupied_seats == 0 &&
+                        frame.seat_changes().empty() && !frame.instruction();
+    if (!coasts && history_.newest() != world_.step()) [[unlikely]] {
+        // Coasting keeps no history, and a copy that was restored meanwhile has only the present.
+        history_.record(world_);
+    }
     world_.header().step = frame.step();
-
-    if (game.coast != nullptr && world_.header().occupied_seats == 0 &&
-        frame.seat_changes().empty() && !frame.instruction()) {
+    if (frame.fate() && game.fate != nullptr) [[unlikely]] {
+        Zones::wake_all(world_);
+        game.fate(context, *frame.fate());
+    }
+    if (coasts) {
         if (frame.step().number % world_.map().rate().per_second == 0) {
             Zones::wake_all(world_);
             game.coast(context);

@@ -65,6 +65,9 @@ public:
 
     /// For the history: one of the game's events.
     virtual void record(int /*type*/, const void* /*event*/, const About& /*about*/) {}
+    /// For the match's chain: one of the game's events.
+    virtual void landmark(int /*type*/, const void* /*event*/) {}
+
     /// For the studio's backend: one of the game's outbox messages.
     virtual void post(int /*type*/, const void* /*message*/, Seat /*about*/) {}
 
@@ -73,6 +76,9 @@ public:
 
     /// A spawn found no room.
     virtual void spawn_refused(const Kind& /*kind*/) {}
+
+    /// The rules looked through a player's view, so this step depends on it.
+    virtual void looked(Seat /*seat*/) {}
 
     /// A ray was cast through a player's view.
     virtual void shot(Seat /*seat*/, const Ray& /*ray*/, const Impact& /*impact*/) {}

@@ -2,6 +2,9 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
+tactus_precompile(tactus_test_headers HEADERS <fmt/format.h> <gtest/gtest.h> <nlohmann/json.hpp>
+    LIBRARIES fmt::fmt GTest::gtest nlohmann_json::nlohmann_json OPTIONS -O0 -g0)
+
 # The test programs that start threads; ThreadSanitizer builds and runs only these.
 add_custom_target(threaded_tests)
 
@@ -13,7 +16,8 @@ function(tactus_test name)
     target_link_libraries(${name} PRIVATE ${test_LIBRARIES} GTest::gtest_main)
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
     target_compile_definitions(${name} PRIVATE TACTUS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-    target_compile_options(${name} PRIVATE -O0 -Wno-conversion)
+    target_compile_options(${name} PRIVATE -O0 -g0 -Wno-conversion)
+    tactus_use_precompiled(${name} tactus_test_headers)
     set(label unit)
     if(test_THREADED)
         set(label threaded)
@@ -33,7 +37,7 @@ target_link_libraries(tactus_test_postgres PUBLIC tactus_udp PRIVATE PkgConfig::
 target_compile_definitions(tactus_test_postgres PRIVATE TACTUS_POSTGRES_BIN="${postgres_bin}"
     TACTUS_POSTGRES_TEMPLATE="${CMAKE_CURRENT_BINARY_DIR}/postgres-data")
 
-foreach(folder core sim net/protocol net/io match client shard control games app cli cluster deploy
-               layers fuzz)
+foreach(folder core sim net/protocol net/io match replay client shard control games app cli cluster
+               deploy layers fuzz)
     add_subdirectory(${folder})
 endforeach()

@@ -1,4 +1,4 @@
-tactus_layer(bots
+tactus_layer(bots HOT
     SOURCES borrowed_scene.cpp bot_totals.cpp full_bot.cpp junk.cpp switchboard.cpp thin_bots.cpp
             thin_client.cpp troop.cpp
     USES client)

@@ -28,11 +28,13 @@ void BorrowedScene::Sighting::note(const EntityHeader& header, Vec3 place, Step 
 BorrowedScene::BorrowedScene(const Map& map) : world_(map), sightings_(map.seats()) {}
 
 void BorrowedScene::begin(Client& scout, Step now) {
-    received_ = &scout.received();
-    const std::deque<Step>& steps = received_->steps();
-    view_ = steps.size() > 1 ? View{steps[steps.size() - 2], steps.back(), fraction_parts}
-                             : View::of(steps.back());
-    world_.mirror(received_->latest());
+    scout_ = &scout;
+    view_ = View::of(scout.newest().step());
+    if (const ReceivedWorld* received = scout.received();
+        received != nullptr && received->steps().size() > 1) {
+        view_ = {received->steps().end()[-2], view_.to, fraction_parts};
+    }
+    world_.mirror(scout.newest());
     world_.header().step = now;
     has_sought_avatars_ = false;
     if (secrets_.kind == nullptr && world_.contains(scout.avatar())) {

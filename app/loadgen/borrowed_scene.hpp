@@ -50,14 +50,14 @@ private:
     void draw_slot(int /*slot*/) override {}
     Seat seat() const override { return seat_; }
     EntityId avatar() const override { return avatar_; }
-    bool has_left_view(EntityId id) const override { return received_->has_left_view(id); }
+    bool has_left_view(EntityId id) const override { return scout_->has_left_view(id); }
     bool send_command(int /*type*/, const void* /*command*/) override { return false; }
 
     void learn_secrets(EntityId scout_avatar);
     EntityId avatar_of(Seat seat);
 
     World world_;
-    const ReceivedWorld* received_ = nullptr;
+    const Client* scout_ = nullptr;
     View view_;
     Secrets secrets_;
     std::vector<Sighting> sightings_;  ///< By seat.

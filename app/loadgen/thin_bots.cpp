@@ -1,4 +1,5 @@
 #include <tactus/app/loadgen/thin_bots.hpp>
+#include <tactus/sim/input_batch.hpp>
 
 namespace tactus {
 namespace {
@@ -73,7 +74,7 @@ void ThinBots::run_frame(Client& scout, Instant now) {
 }
 
 int ThinBots::run_due_steps(Client& scout) {
-    const Step due = scout.drawn().step();
+    const Step due = scout.input_step();
     if (due < newest_ || due - newest_ > most_fresh_inputs) {
         oldest_ = due;
         newest_ = due - 1;
@@ -94,7 +95,7 @@ int ThinBots::run_due_steps(Client& scout) {
 }
 
 bool ThinBots::is_time_to_think(Client& scout) const {
-    return !scene_ || scene_->view().to != scout.received().latest().step() ||
+    return !scene_ || scene_->view().to != scout.newest().step() ||
            newest_ - thought_at_ >= most_steps_without_thought;
 }
 

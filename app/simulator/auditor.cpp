@@ -4,7 +4,11 @@
 
 namespace tactus {
 
-Auditor::Auditor(Rig& rig) : rig_(rig), ledger_{rig}, interval_(rig.match().interval()) {
+Auditor::Auditor(Rig& rig, bool checks_determinism)
+    : rig_(rig), ledger_{rig}, interval_(rig.match().interval()) {
+    if (checks_determinism) {
+        determinism_.emplace(rig.match().simulation());
+    }
     ledger_.tallies.shortest_tick = ledger_.tallies.longest_tick = rig.match().interval();
     rig.match().observe(this);
     rig.network().tap = [this](const SimulatedNetwork::Packet& packet) {
@@ -37,13 +41,19 @@ void Auditor::input_arrived(Seat seat, Step step, Duration margin) {
     watches_[seat.index].input_arrived(step, margin);
 }
 
-void Auditor::before_step(Frame&) {
+void Auditor::before_step(Frame& frame) {
+    if (determinism_) {
+        determinism_->before_step(frame);
+    }
     for (Watch& watch : watches_) {
         watch.before_step(rig_.match().world());
     }
 }
 
 void Auditor::after_step(const World& world) {
+    if (determinism_) {
+        determinism_->after_step();
+    }
     for (Watch& watch : watches_) {
         watch.after_step(world);
     }
@@ -93,6 +103,8 @@ void Auditor::stop_counting() {
         } else if (client.state() == ClientState::closed) {
             ++tallies.closed[std::string(name_of(client.reason()))];
         }
+        tallies.rollbacks += static_cast<std::int64_t>(client.stats().rollbacks);
+        tallies.steps_replayed += static_cast<std::int64_t>(client.stats().steps_replayed);
         by_ping.push_back(&watches_[index]);
     }
     std::ranges::stable_sort(by_ping, std::greater{}, &Watch::round_trip);
@@ -110,6 +122,7 @@ void Auditor::stop_counting() {
     const PlayCounters& counters = rig_.metrics().play;
     tallies.reconnects = static_cast<std::int64_t>(counters.reconnections.value());
     tallies.players_flagged = static_cast<std::int64_t>(counters.players_flagged.value());
+    tallies.state_transfers = static_cast<std::int64_t>(counters.state_transfers.value());
     tallies.desyncs_detected = static_cast<std::int64_t>(counters.desyncs.value());
 }
 
@@ -119,7 +132,15 @@ bool Auditor::is_settled() const {
 
 Figures Auditor::report() {
     std::ranges::for_each(watches_, &Watch::close);
-    return ledger_.tallies.report();
+    Figures report = ledger_.tallies.report();
+    if (determinism_) {
+        report.heading("Determinism");
+        report.add("steps_checked", determinism_->steps_checked());
+        report.add("nondeterminism", determinism_->finding().empty()
+                                         ? Figures::Texts{}
+                                         : Figures::Texts{determinism_->finding()});
+    }
+    return report;
 }
 
 }  // namespace tactus

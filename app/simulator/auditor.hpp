@@ -1,6 +1,7 @@
 // Watches both ends of a simulated match, and reports from its own comparison of the two.
 #pragma once
 
+#include <tactus/app/simulator/determinism_check.hpp>
 #include <tactus/app/simulator/watch.hpp>
 
 namespace tactus {
@@ -8,7 +9,7 @@ namespace tactus {
 class Auditor final : private MatchObserver {
 public:
     /// The rig must have no players yet, and must not advance once the auditor is gone.
-    explicit Auditor(Rig& rig);
+    explicit Auditor(Rig& rig, bool checks_determinism = false);
 
     /// Adds a player to the rig, and watches them.
     void join(const Link& link);
@@ -38,6 +39,7 @@ private:
     Rig& rig_;
     Ledger ledger_;
     Duration interval_;
+    std::optional<DeterminismCheck> determinism_;
     std::deque<Watch> watches_;  ///< By player, which is by seat.
 };
 

@@ -72,7 +72,7 @@ std::span<const Datagram> Rig::Wire::receive() {
     return batch;
 }
 
-Rig::Rig(const MatchPlan& plan)
+Rig::Rig(const MatchPlan& plan, const ReelCheckpoint* origin)
     : seed_(plan.seed),
       uptime_(plan.uptime),
       start_(uptime_.seconds * 1s),
@@ -81,7 +81,19 @@ Rig::Rig(const MatchPlan& plan)
       shard_(std::make_unique<Shard>(0, ShardSettings{.max_matches = 4}, key_, wire_, clock_,
                                      exchange_, *metrics_)) {
     auto made = std::make_unique<HostedMatch>(plan);
+    if (const auto problem = origin != nullptr ? made->match.fork(*origin) : std::nullopt) {
+        throw std::runtime_error(problem->text);
+    }
     match_ = shard_->adopt(made);
+}
+
+Ticket Rig::spectator_ticket() {
+    auto gallery =
+        match_->gallery() == nullptr ? std::make_unique<Gallery>(match_->plan().hosted) : nullptr;
+    match_->open_gallery(gallery);
+    const std::optional<Tenancy> place = match_->reserve_spectator(next_serial_++, now());
+    require(place.has_value(), "the rig's match has a place for a spectator");
+    return Ticket::issue(key_, *place, {{network_.server_address(), 0}});
 }
 
 Ticket Rig::ticket_for(const PlayerInfo& player) {

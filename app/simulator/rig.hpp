@@ -55,7 +55,8 @@ public:
         std::array<std::uint8_t, max_datagram_bytes> buffer_{};
     };
 
-    explicit Rig(const MatchPlan& plan);
+    /// With an `origin`, the match is forked from it.
+    explicit Rig(const MatchPlan& plan, const ReelCheckpoint* origin = nullptr);
     Rig(const HostedMap& hosted, std::uint64_t seed, Uptime uptime = {}, bool endless = true)
         : Rig({.id = {1}, .hosted = hosted, .seed = seed, .endless = endless, .uptime = uptime}) {}
 
@@ -64,6 +65,7 @@ public:
 
     // The two halves of `join`. The seat must be free.
     Ticket ticket_for(const PlayerInfo& player);
+    Ticket spectator_ticket();
     Player& start_client(const std::string& ticket, const Link& link, ClientOptions options = {});
 
     /// Moves time on by a millisecond, and runs the shard and the clients that are due.

@@ -1,4 +1,5 @@
 #include <tactus/app/simulator/auditor.hpp>
+#include <tactus/app/simulator/rig_recorder.hpp>
 #include <tactus/app/simulator/simulator.hpp>
 
 namespace tactus {
@@ -99,7 +100,7 @@ private:
         } else if (fault.kind == restart) {
             player.restart();
         } else if (fault.kind == corrupt && player.client().has_scene()) {
-            player.client().received().corrupt(random_);
+            player.client().corrupt(random_);
         }
     }
 
@@ -113,13 +114,18 @@ private:
 
 }  // namespace
 
-Figures simulate(const Scenario& scenario,
-                 const std::function<void(Duration, const Notice&)>& on_notice) {
-    Rig rig(scenario.hosted, scenario.seed, scenario.uptime);
-    Auditor auditor(rig);
+Figures simulate(const Scenario& scenario, const SimulationOptions& options) {
+    Rig rig({.id = {1},
+             .hosted = scenario.hosted,
+             .seed = scenario.seed,
+             .endless = true,
+             .uptime = scenario.uptime,
+             .keeps_reel = bool(options.on_recorded)});
+    Auditor auditor(rig, options.checks_determinism);
+    RigRecorder recorder(rig.match());
     Director director(scenario, rig, auditor);
-    if (on_notice) {
-        rig.on_notice = [&](const Notice& notice) { on_notice(rig.elapsed(), notice); };
+    if (options.on_notice) {
+        rig.on_notice = [&](const Notice& notice) { options.on_notice(rig.elapsed(), notice); };
     }
     for (int player = 0; player < scenario.players; ++player) {
         auditor.join(director.link_of(player));
@@ -130,7 +136,13 @@ Figures simulate(const Scenario& scenario,
             director.run_cues();
         }
     };
-    run_until([] { return false; }, scenario.length);
+    while (rig.elapsed() < scenario.length) {
+        run_until([] { return false; }, std::min<Duration>(scenario.length - rig.elapsed(), 1s));
+        if (options.on_recorded) {
+            options.on_recorded(rig.elapsed() < scenario.length ? recorder.take()
+                                                                : recorder.finish());
+        }
+    }
     auditor.stop_counting();
     rig.on_notice = {};
     run_until([&] { return auditor.is_settled(); }, settling_time);

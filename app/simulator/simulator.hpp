@@ -6,8 +6,15 @@
 
 namespace tactus {
 
-/// `on_notice` gets what the server would log, with the time since the start.
-Figures simulate(const Scenario& scenario,
-                 const std::function<void(Duration, const Notice&)>& on_notice = {});
+struct SimulationOptions {
+    /// Gets what the server would log, with the time since the start.
+    std::function<void(Duration, const Notice&)> on_notice{};
+    /// Gets the bytes of the match's recording, in order.
+    std::function<void(std::string_view)> on_recorded{};
+    /// Adds `steps_checked` to the report, and `nondeterminism`: the first finding, if any.
+    bool checks_determinism = false;
+};
+
+Figures simulate(const Scenario& scenario, const SimulationOptions& options = {});
 
 }  // namespace tactus

@@ -25,6 +25,7 @@ Figures Tallies::report() const {
                      entities_withheld + entities_updated);
     report.add("desyncs_detected", desyncs_detected);
     report.add("desyncs_unresolved", desyncs_unresolved);
+    report.add("state_transfers", state_transfers);
     report.add("events_sent", events_sent);
     report.add("events_lost", events_lost);
     report.add("events_duplicated", events_duplicated);
@@ -36,6 +37,8 @@ Figures Tallies::report() const {
     add_mean("render_delay_ms_mean", render_delay_ms);
     report.add("view_jump_ms_max", to_milliseconds(largest_view_jump));
 
+    report.add("rollbacks", rollbacks);
+    report.add_ratio("rollback_steps_mean", steps_replayed, rollbacks);
     report.heading("Shots");
     report.add("shots_fired", shots_fired);
     report.add("shots_on_target", shots.on_target);

@@ -37,6 +37,9 @@ struct Tallies {
     std::int64_t entities_withheld = 0;
     std::int64_t desyncs_detected = 0;
     int desyncs_unresolved = 0;
+    std::int64_t state_transfers = 0;
+    std::int64_t rollbacks = 0;
+    std::int64_t steps_replayed = 0;
 
     std::int64_t events_sent = 0;
     std::int64_t events_lost = 0;

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include <tactus/app/simulator/watch.hpp>
+#include <tactus/sim/difference.hpp>
 
 namespace tactus {
 namespace {
@@ -64,18 +65,29 @@ void Watch::snapshot(const ReceivedWorld& received) {
     if (!found) {
         return;
     }
-    view_wrong_ = found->wrong > 0;
-    Tallies& tallies = ledger_.tallies;
+    if (ledger_.is_measuring()) {
+        ledger_.tallies.entities_updated += found->updated;
+        ledger_.tallies.entities_withheld += found->withheld;
+    }
+    note_comparison(received.latest().step(), found->wrong > 0);
+}
+
+void Watch::confirmed(const World& world) {
+    if (const World* truth = ledger_.truth.at(world.step())) {
+        note_comparison(world.step(), first_difference(*truth, world).has_value());
+    }
+}
+
+void Watch::note_comparison(Step step, bool is_wrong) {
+    view_wrong_ = is_wrong;
     if (ledger_.is_open) {
-        ++tallies.snapshots_compared;
-        tallies.snapshots_wrong += view_wrong_ ? 1 : 0;
+        ++ledger_.tallies.snapshots_compared;
+        ledger_.tallies.snapshots_wrong += is_wrong ? 1 : 0;
     }
     if (ledger_.is_measuring()) {
-        tallies.entities_updated += found->updated;
-        tallies.entities_withheld += found->withheld;
-        check_prediction(*ledger_.truth.at(received.latest().step()));
+        check_prediction(*ledger_.truth.at(step));
     }
-    predictions_.erase(predictions_.begin(), predictions_.upper_bound(received.latest().step()));
+    predictions_.erase(predictions_.begin(), predictions_.upper_bound(step));
 }
 
 void Watch::predicted(const World& world) {
@@ -186,6 +198,9 @@ void Watch::settle_shot(const Shot* fired, std::optional<EntityId> struck) {
         return;
     }
     ++ledger_.tallies.shots_fired;
+    if (is_input_only(ledger_.rig.match().plan().hosted.settings.sync.model)) {
+        return;  // Nothing is rewound, so there is no promise about the screen to check.
+    }
     if (fired == nullptr || !fired->target.id) {
         ledger_.tallies.shots_off_target_hit += struck && *struck ? 1 : 0;
     } else if (fired->both_alive) {
@@ -242,7 +257,8 @@ void Watch::after_tick() {
     const Match& match = ledger_.rig.match();
     const MatchSettings& settings = match.plan().hosted.settings;
     const Duration longest_gap = std::max(settings.tick.max, match.map().rate().length());
-    const Duration slack = link().jitter + frame_allowance;
+    const Duration slack = link().jitter + frame_allowance +
+                           match.map().rate().length(settings.sync.input_delay_steps);
     const bool well = input_counted && last_margin_ <= settings.rewind.max_input_margin + slack &&
                       !view_wrong_ &&
                       view_age_ <= 2 * longest_gap + settings.rewind.max_extra_delay + slack;

@@ -67,6 +67,8 @@ private:
     };
 
     void snapshot(const ReceivedWorld& received) override;
+    void confirmed(const World& world) override;
+    void note_comparison(Step step, bool is_wrong);
     void predicted(const World& world) override;
     void pressed() override { screen_at_press_ = draw_targets(); }
     void shot(Step step, const Ray& ray) override;

@@ -72,6 +72,7 @@ Json describe_record(const MatchRecord& match) {
             {"players", is_final(match.state) ? 0 : match.players},
             {"seats_taken", nullptr},
             {"max_players", nullptr},
+            {"spectators", nullptr},
             {"step", match.step.number},
             {"tick_ms", nullptr},
             {"tick_reason", nullptr}};

@@ -4,6 +4,7 @@
 
 #include <tactus/control/api/answers.hpp>
 #include <tactus/control/api/coordinator_api.hpp>
+#include <tactus/control/api/recording_finder.hpp>
 #include <tactus/control/api/requests.hpp>
 #include <tactus/control/input_error.hpp>
 #include <tactus/control/log.hpp>
@@ -44,6 +45,10 @@ HttpResponse CoordinatorApi::answer(const Call& call) {
         case Operation::create_match: return create_match(call);
         case Operation::list_matches: return list_matches(call);
         case Operation::find_player: return find_player(call);
+        case Operation::list_recordings: return list_recordings(call);
+        case Operation::get_recording:
+            return recording_response(
+                call.subject, RecordingFinder{parts_.cluster, parts_.history}.fetch(call.subject));
         case Operation::resume:
         case Operation::arrive: return problem(404, "a coordinator runs no matches");
         default: return ask_owner(call);
@@ -246,6 +251,14 @@ HttpResponse CoordinatorApi::find_player(const Call& call) {
         std::ranges::copy(answer.value("seats", Json::array()), std::back_inserter(seats));
     }
     return reply(200, {{"player", call.subject}, {"seats", seats}});
+}
+
+HttpResponse CoordinatorApi::list_recordings(const Call& call) {
+    if (!parts_.history.find(call.match())) {
+        throw call.no_such_match();
+    }
+    return reply(
+        200, {{"recordings", RecordingFinder{parts_.cluster, parts_.history}.list(call.match())}});
 }
 
 HttpResponse CoordinatorApi::ask_owner(const Call& call) {

@@ -40,6 +40,7 @@ private:
     HttpResponse refuse_creation(const Wish& wish, const std::string& last_refusal);
     HttpResponse list_matches(const Call& call);
     HttpResponse find_player(const Call& call);
+    HttpResponse list_recordings(const Call& call);
     HttpResponse ask_owner(const Call& call);
 
     Parts parts_;

@@ -14,6 +14,10 @@ HttpResponse HostApi::answer(const Call& call) {
         return problem(503, error.what());
     } catch (const NoRoom& error) {
         return problem(503, error.what());
+    } catch (const UnfitCheckpoint& error) {
+        return problem(422, error.what());
+    } catch (const BadRecording& error) {
+        return problem(422, error.what());
     }
 }
 
@@ -31,6 +35,8 @@ HttpResponse HostApi::dispatch(const Call& call) {
         case Operation::find_player: return find_player(call);
         case Operation::get_match:
         case Operation::list_players: return look_at_match(call);
+        case Operation::list_recordings: return list_recordings(call);
+        case Operation::get_recording: return get_recording(call);
         case Operation::resume: return resume(call);
         case Operation::arrive: return arrive(call);
         default: return change_match(call);

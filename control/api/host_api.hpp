@@ -6,9 +6,11 @@
 #include <tactus/control/api/router.hpp>
 #include <tactus/control/hosting/mover.hpp>
 #include <tactus/control/hosting/travel.hpp>
+#include <tactus/replay/recording.hpp>
 
 namespace tactus {
 
+struct ForkRequest;
 struct MatchRequest;
 
 /// Any thread may call it.
@@ -64,7 +66,15 @@ private:
     HttpResponse seat_roster(const Call& call, const Hold& hold, std::span<const PlayerInfo> roster,
                              bool is_new);
     HttpResponse issue_ticket(const Call& call, const Hold& hold);
+    HttpResponse admit_spectator(const Call& call, const Hold& hold);
     std::vector<Route> routes_to(const Call& call, int shard);
+
+    // Recordings; in host_recordings.cpp.
+    HttpResponse list_recordings(const Call& call);
+    HttpResponse get_recording(const Call& call);
+
+    /// The checkpoint that a request names, from this host's files or another's.
+    Recording::Unpacked origin_of(const ForkRequest& fork, const GameType& game);
 
     Parts parts_;
     std::atomic<bool> is_stopping_{false};

@@ -22,6 +22,7 @@ Json describe_match(const MatchSummary& match, const Address& host, const std::s
             {"players", match.players},
             {"seats_taken", match.seats_taken},
             {"max_players", match.map->seats()},
+            {"spectators", match.spectators},
             {"step", match.step.number},
             {"tick_ms", match.interval / 1ms},
             {"tick_reason", name_of(match.tick_reason)}};
@@ -155,6 +156,7 @@ HttpResponse HostApi::change_match(const Call& call) {
     switch (call.operation) {
         case Operation::end_match: return end_match(call, hold);
         case Operation::issue_ticket: return issue_ticket(call, hold);
+        case Operation::admit_spectator: return admit_spectator(call, hold);
         case Operation::kick: return kick(call, hold);
         case Operation::command: return command(call, hold);
         default: return move(call, hold);

@@ -66,8 +66,11 @@ HttpResponse HostApi::create_match(const Call& call) {
         return problem(
             503, parts_.standing.is_cordoned() ? "this host is cordoned" : "this host is draining");
     }
-    const auto made = parts_.custodian.create(
-        {hosted, wanted.is_endless, key, key.empty() ? "{}" : wanted.fingerprint});
+    const Recording::Unpacked origin =
+        wanted.fork ? origin_of(*wanted.fork, hosted.map->game()) : Recording::Unpacked{};
+    const auto made = parts_.custodian.create({hosted, wanted.is_endless, key,
+                                               key.empty() ? "{}" : wanted.fingerprint,
+                                               wanted.fork ? &origin.checkpoint : nullptr});
     if (const auto* first = std::get_if<MatchRecord>(&made)) {
         return repeat_creation(call, wanted, *first);
     }
@@ -150,6 +153,39 @@ HttpResponse HostApi::issue_ticket(const Call& call, const Hold& hold) {
     return reply(201, {{"player", player.name.view()},
                        {"seat", tenancy->seat.index},
                        {"ticket", ticket.to_text()}});
+}
+
+HttpResponse HostApi::admit_spectator(const Call& call, const Hold& hold) {
+    Body::if_any(call.request, {});
+    std::optional<HostedMap> lacks_gallery;
+    parts_.matches.visit(hold->id, [&](const Match& running, Instant) {
+        if (running.gallery() == nullptr) {
+            lacks_gallery = running.plan().hosted;
+        }
+    });
+    if (lacks_gallery && lacks_gallery->settings.spectators.most == 0) {
+        return problem(409, "the map allows no spectators; raise spectators.max");
+    }
+    std::unique_ptr<Gallery> gallery =
+        lacks_gallery ? std::make_unique<Gallery>(*lacks_gallery) : nullptr;
+    const std::uint64_t serial = new_serial();
+    std::optional<Tenancy> place;
+    Duration delay{};
+    const auto reserve = [&](Match& running, Instant now) {
+        running.open_gallery(gallery);
+        place = running.reserve_spectator(serial, now);
+        delay = running.gallery()->delay();
+    };
+    const MatchSummary match = parts_.matches.visit(hold->id, reserve).value();
+    if (!place) {
+        return problem(409, match.status == Match::Status::ended
+                                ? "the match has ended"
+                                : "every place for a spectator is taken or promised");
+    }
+    secure_as_owner(hold);
+    const Ticket ticket =
+        Ticket::issue(parts_.keys.current()->cluster_key(), *place, routes_to(call, match.shard));
+    return reply(201, {{"delay_s", to_seconds(delay)}, {"ticket", ticket.to_text()}});
 }
 
 std::vector<Route> HostApi::routes_to(const Call& call, int shard) {

@@ -59,7 +59,8 @@ SeatRequest SeatRequest::read(const Body& body) {
 }
 
 MatchRequest MatchRequest::read(const HttpRequest& request) {
-    const Body body(request, {"map", "endless", "roster", "zone", "build"});
+    const Body body(request,
+                    {"map", "endless", "roster", "zone", "build", "fork_recording", "fork_step"});
     MatchRequest read{.wish = {.map = body.text("map"), .zone = body.text_if_any("zone")},
                       .is_endless = body.flag("endless"),
                       .idempotency_key = read_idempotency_key(request)};
@@ -71,6 +72,16 @@ MatchRequest MatchRequest::read(const HttpRequest& request) {
         if (!read.wish.build) {
             body.fail("build", "must be 16 hex digits, as GET /v1/maps gives them");
         }
+    }
+    if (body.has("fork_recording")) {
+        read.fork = {body.text("fork_recording")};
+    }
+    if (body.has("fork_step")) {
+        if (!read.fork) {
+            body.fail("fork_step",
+                      "needs \"fork_recording\", the name of the recording that has it");
+        }
+        read.fork->step = {static_cast<std::int64_t>(body.count("fork_step", max_step_number))};
     }
     std::set<std::string> names;
     for (const Body& entry : body.objects("roster", {"player", "team", "data", "latency_ms"})) {

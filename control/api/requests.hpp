@@ -4,6 +4,7 @@
 #include <tactus/control/api/body.hpp>
 #include <tactus/control/cluster/placement.hpp>
 #include <tactus/core/ids.hpp>
+#include <tactus/core/time.hpp>
 
 namespace tactus {
 
@@ -15,10 +16,16 @@ struct SeatRequest {
     static SeatRequest read(const Body& body);
 };
 
+struct ForkRequest {
+    std::string recording;
+    std::optional<Step> step;  ///< The checkpoint at or before it. None: the last.
+};
+
 struct MatchRequest {
     Wish wish;
     bool is_endless = false;
     std::vector<SeatRequest> roster;
+    std::optional<ForkRequest> fork;
 
     std::string idempotency_key;
     std::string fingerprint;  ///< JSON, equal for bodies that differ only in order and spacing.

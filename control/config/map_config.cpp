@@ -21,6 +21,9 @@ constexpr std::int64_t least_snapshot_bytes = 256;
 /// What a snapshot needs beside a record, so that every entity fits one.
 constexpr std::size_t snapshot_overhead_bytes = 160;
 
+/// A feed with many packets in flight carries about this much to a distant spectator.
+constexpr int most_spectator_bytes_per_second = 256 << 10;
+
 const GameType& read_game(const ConfigTable& file, Games games) {
     std::vector<std::string_view> names;
     for (const GameType* game : games) {
@@ -126,8 +129,48 @@ std::shared_ptr<const Fog> build_fog(const ConfigTable& table, const Map& map,
     return std::make_shared<const Fog>(std::move(*fog));
 }
 
-MatchSettings read_settings(const ConfigTable& file, const GameType& game) {
+SyncSettings read_sync(const ConfigTable& table, int steps_per_second) {
+    SyncSettings sync{static_cast<SyncModel>(table.choice("model", sync_model_names, 0))};
+    const int usual_delay = sync.model == SyncModel::lockstep ? steps_per_second / 10 : 0;
+    sync.input_delay_steps =
+        static_cast<int>(table.integer("input_delay_steps", usual_delay, 0, max_sync_steps));
+    sync.rollback_steps = static_cast<int>(
+        table.integer("rollback_steps", 2 * steps_per_second / 5, 1, max_sync_steps));
+    if (!is_input_only(sync.model) && sync.input_delay_steps > 0) {
+        table.fail(
+            "input_delay_steps",
+            "only lockstep and rollback delay inputs; choose one as the model, or make this 0");
+    }
+    return sync;
+}
+
+/// A client that runs the whole game has all of it, so a map that tries to hide part is a mistake.
+void check_nothing_is_hidden(const ConfigTable& file, const MatchSettings& settings, bool has_fog) {
+    if (is_input_only(settings.sync.model) && (has_fog || settings.interest.radius > 0)) {
+        file.table("sync").fail("model",
+                                fmt::format("under this model every client has the whole world, so "
+                                            "{} would hide nothing; turn that off, or use delta",
+                                            has_fog ? "[fog]" : "interest.radius_m"));
+    }
+}
+
+SpectatorSettings read_spectators(const ConfigTable& table, int seats) {
+    SpectatorSettings spectators;
+    spectators.most = static_cast<int>(table.integer("max", spectators.most, 0, max_spectators));
+    spectators.delay = read_seconds(table, "delay_s", spectators.delay, 0s, 600s);
+    const int usual =
+        std::min(spectators.bytes_per_second + 256 * seats, most_spectator_bytes_per_second);
+    spectators.bytes_per_second = static_cast<int>(
+        table.integer("bytes_per_second", usual, 8 << 10, most_spectator_bytes_per_second));
+    return spectators;
+}
+
+MatchSettings read_settings(const ConfigTable& file, const GameType& game,
+                            const MapSource& source) {
     MatchSettings settings;
+    settings.sync = read_sync(file.table("sync"), source.rate.per_second);
+    settings.spectators = read_spectators(file.table("spectators"), source.seats);
+    settings.is_recorded = file.table("recording").boolean("enabled", settings.is_recorded);
     settings.empty_timeout = read_seconds(file, "empty_timeout_s", settings.empty_timeout, 0s, 24h);
     settings.records_shots = file.table("history").boolean("shots", false);
     settings.tick = read_tick(file.table("tick"));
@@ -171,9 +214,10 @@ HostedMap read_map_config(const ConfigTable& file, Games games) {
     source.seats = static_cast<int>(file.integer("max_players", source.seats, 1, max_seats));
     source.rate.per_second = static_cast<int>(file.integer(
         "steps_per_second", source.rate.per_second, min_steps_per_second, max_steps_per_second));
-    const MatchSettings settings = read_settings(file, game);
+    const MatchSettings settings = read_settings(file, game, source);
 
     const std::optional<FogSettings> fog = read_fog(file.table("fog"));
+    check_nothing_is_hidden(file, settings, fog.has_value());
     source.hot_radius = read_metres(file.table("zones"), "hot_radius_m", source.hot_radius);
 
     const ConfigTable capacity = file.table("capacity");

@@ -80,6 +80,22 @@ void read_gateway(const ConfigTable& table, GatewaySettings& gateway) {
         table.integer("key_exchanges_per_wake", gateway.key_exchanges_per_wake, 1, 1000));
 }
 
+RecordingSettings read_recordings(const ConfigTable& table) {
+    RecordingSettings settings;
+    const auto read_mebibytes = [&](std::string_view key, std::uint64_t fallback, int min) {
+        return static_cast<std::uint64_t>(
+                   table.integer(key, static_cast<std::int64_t>(fallback >> 20), min, 1 << 30))
+               << 20;
+    };
+    settings.is_enabled = table.boolean("enabled", settings.is_enabled);
+    settings.limit_bytes = read_mebibytes("limit_mib", settings.limit_bytes, 1);
+    settings.keep_free_bytes = read_mebibytes("keep_free_mib", settings.keep_free_bytes, 0);
+    const double day = to_seconds(24h);
+    settings.retention = from_seconds(
+        table.number("retention_days", to_seconds(settings.retention) / day, 0, 36'500) * day);
+    return settings;
+}
+
 [[noreturn]] void bad_flag(std::string_view flag, std::string_view problem) {
     std::string variable = "TACTUS_";
     for (const char letter : flag) {
@@ -159,6 +175,7 @@ ServerConfig read_server_config(const ConfigTable& file) {
     config.cluster = read_cluster_config(file.table("cluster"));
     config.history = read_history_settings(file.table("history"));
     config.webhook = read_webhook_settings(file.table("webhook"));
+    config.recordings = read_recordings(file.table("recordings"));
     file.reject_unknown_keys();
     return config;
 }

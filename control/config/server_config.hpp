@@ -6,6 +6,7 @@
 #include <tactus/control/cluster/settings.hpp>
 #include <tactus/control/history/settings.hpp>
 #include <tactus/control/log.hpp>
+#include <tactus/control/recording/settings.hpp>
 #include <tactus/shard/host.hpp>
 
 namespace tactus {
@@ -32,6 +33,7 @@ struct ServerConfig {
     ClusterSettings cluster;
     HistorySettings history;
     WebhookSettings webhook;
+    RecordingSettings recordings;
 };
 
 /// From flags or the environment, as typed. An empty one leaves the file's value.

@@ -64,6 +64,7 @@ struct EpochRecord {
     Step from_step;
     EpochCause cause = EpochCause::migration;
     WallTime time;
+    std::string from_host;
 };
 
 /// Where a row stands in its match's history. The writer fills in the epoch and the ordinal.

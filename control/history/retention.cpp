@@ -52,7 +52,8 @@ private:
         for (const char* table : {"match_events", "player_sessions"}) {
             const std::string statement = fmt::format(
                 "DELETE FROM {0} WHERE match_id = $1 AND time < $2 AND step <= (SELECT max(step) "
-                "FROM (SELECT step FROM {0} WHERE match_id = $1 ORDER BY step LIMIT {1}) AS oldest)",
+                "FROM (SELECT step FROM {0} WHERE match_id = $1 ORDER BY step LIMIT {1}) AS "
+                "oldest)",
                 table, rows_expired_at_once);
             while (delete_some(statement, {id, has_expired ? never : cutoff_})) {
             }

@@ -123,17 +123,15 @@ Json to_json(const MatchRecord& match) {
 Json to_json(const EventRow& event) {
     Json position;
     if (event.position) {
-        const auto axis = [&](int index) { return std::round((*event.position)[index] * 1e3) / 1e3; };
+        const auto axis = [&](int index) {
+            return std::round((*event.position)[index] * 1e3) / 1e3;
+        };
         position = {{"x", axis(0)}, {"y", axis(1)}, {"z", axis(2)}};
     }
-    return {{"step", event.key.step.number},
-            {"epoch", event.key.epoch},
-            {"time", to_string(event.time)},
-            {"type", event.type},
-            {"actor", or_null(event.actor)},
-            {"target", or_null(event.target)},
-            {"position", position},
-            {"metadata", embedded(event.metadata)},
+    return {{"step", event.key.step.number}, {"epoch", event.key.epoch},
+            {"time", to_string(event.time)}, {"type", event.type},
+            {"actor", or_null(event.actor)}, {"target", or_null(event.target)},
+            {"position", position},          {"metadata", embedded(event.metadata)},
             {"voided", event.voided}};
 }
 
@@ -167,8 +165,8 @@ std::string page_of(const char* name, const std::vector<Row>& rows, std::size_t 
     for (const Row& row : std::span(rows).first(std::min(rows.size(), asked - 1))) {
         listed.push_back(to_json(row));
     }
-    return dumped(
-        {{name, listed}, {"next", rows.size() == asked ? Json(cursor_of(rows[asked - 2])) : Json()}});
+    return dumped({{name, listed},
+                   {"next", rows.size() == asked ? Json(cursor_of(rows[asked - 2])) : Json()}});
 }
 
 RowFilter row_filter(const HttpRequest& request, const std::string& kind) {

@@ -40,6 +40,7 @@ CREATE TABLE match_epochs (
     match_id {int64} NOT NULL,
     epoch integer NOT NULL,
     host text NOT NULL,
+    from_host text NOT NULL,
     from_step {int64} NOT NULL,
     cause text NOT NULL,
     time {time} NOT NULL,
@@ -131,11 +132,10 @@ std::string in_dialect(std::string statements, sql::Dialect dialect) {
 }
 
 std::size_t schema_version(sql::Connection& database, const std::string& name) {
-    const char* table =
-        database.dialect() == sql::Dialect::sqlite
-            ? "SELECT 1 FROM sqlite_master WHERE name = 'tactus_migrations'"
-            : "SELECT 1 FROM pg_class WHERE relname = 'tactus_migrations' AND "
-              "pg_table_is_visible(oid)";
+    const char* table = database.dialect() == sql::Dialect::sqlite
+                            ? "SELECT 1 FROM sqlite_master WHERE name = 'tactus_migrations'"
+                            : "SELECT 1 FROM pg_class WHERE relname = 'tactus_migrations' AND "
+                              "pg_table_is_visible(oid)";
     if (database.run(table).rows.empty()) {
         return 0;
     }
@@ -164,10 +164,10 @@ void migrate(sql::Connection& database, const std::string& name) {
         database.run_script(
             "SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(127961629226355)");
     }
-    database.run_script(in_dialect(
-        "CREATE TABLE IF NOT EXISTS tactus_migrations ("
-        "version integer PRIMARY KEY, name text NOT NULL, applied_at {time} NOT NULL)",
-        database.dialect()));
+    database.run_script(
+        in_dialect("CREATE TABLE IF NOT EXISTS tactus_migrations ("
+                   "version integer PRIMARY KEY, name text NOT NULL, applied_at {time} NOT NULL)",
+                   database.dialect()));
     for (std::size_t done = schema_version(database, name); done < migrations.size(); ++done) {
         const Migration& next = migrations[done];
         database.run_script(in_dialect(std::string(next.statements), database.dialect()));

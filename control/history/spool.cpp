@@ -23,7 +23,8 @@ std::uint64_t in_blocks(std::uint64_t bytes) {
 
 std::string compressed_entry(std::string_view entry) {
     std::string frame(ZSTD_compressBound(entry.size()), '\0');
-    const std::size_t size = ZSTD_compress(frame.data(), frame.size(), entry.data(), entry.size(), 1);
+    const std::size_t size =
+        ZSTD_compress(frame.data(), frame.size(), entry.data(), entry.size(), 1);
     if (ZSTD_isError(size) != 0) {
         throw std::runtime_error(ZSTD_getErrorName(size));
     }

@@ -56,7 +56,7 @@ Verdict::Kind judge(sql::Connection& database, const Claim& claim, const MatchRe
 
 void hand_over(sql::Connection& database, const Claim& claim, MatchRecord& match) {
     match.epoch += 1;
-    match.host = claim.host;
+    const std::string from_host = std::exchange(match.host, claim.host);
     match.zone = claim.zone;
     match.step = claim.step;
     match.recoveries += claim.cause == EpochCause::recovery ? 1 : 0;
@@ -65,9 +65,9 @@ void hand_over(sql::Connection& database, const Claim& claim, MatchRecord& match
         "WHERE id = $1",
         {match.id, match.epoch, match.host, match.zone, match.step, match.recoveries});
     database.run(
-        "INSERT INTO match_epochs (match_id, epoch, host, from_step, cause, time) "
-        "VALUES ($1, $2, $3, $4, $5, $6)",
-        {match.id, match.epoch, match.host, match.step,
+        "INSERT INTO match_epochs (match_id, epoch, host, from_host, from_step, cause, time) "
+        "VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        {match.id, match.epoch, match.host, from_host, match.step,
          epoch_cause_names[static_cast<int>(claim.cause)], wall_time_now()});
     for (const std::string table : {"match_events", "player_sessions"}) {
         database.run("UPDATE " + table + " SET voided = TRUE WHERE match_id = $1 AND step > $2",

@@ -125,14 +125,15 @@ std::vector<std::string> HistoryStore::running_hosts() {
 
 std::vector<EpochRecord> HistoryStore::epochs(MatchId match) {
     const sql::Answer answer = connections_->borrow()->run(
-        "SELECT epoch, host, from_step, cause, time FROM match_epochs WHERE match_id = $1 "
-        "ORDER BY epoch",
+        "SELECT epoch, host, from_step, cause, time, from_host FROM match_epochs "
+        "WHERE match_id = $1 ORDER BY epoch",
         {match});
     std::vector<EpochRecord> epochs;
     epochs.reserve(answer.rows.size());
     for (const sql::Row& row : answer.rows) {
         epochs.push_back({row[0].epoch(), row[1].text(), row[2].step(),
-                          named<EpochCause>(epoch_cause_names, row[3]), row[4].time()});
+                          named<EpochCause>(epoch_cause_names, row[3]), row[4].time(),
+                          row[5].text()});
     }
     return epochs;
 }

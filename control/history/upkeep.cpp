@@ -100,7 +100,8 @@ private:
         try {
             if (has_had_lease_) {
                 store_.connections().borrow()->run(
-                    "UPDATE outbox_state SET webhook_sender = NULL WHERE webhook_sender = $1", {id_});
+                    "UPDATE outbox_state SET webhook_sender = NULL WHERE webhook_sender = $1",
+                    {id_});
             }
         } catch (const DatabaseError& error) {
             log(LogLevel::debug, fmt::format("the webhook's lease must lapse: {}", error.what()));

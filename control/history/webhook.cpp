@@ -21,7 +21,8 @@ std::string signing_key(std::string_view secret) {
         if (sodium_base642bin(reinterpret_cast<std::uint8_t*>(key.data()), key.size(),
                               secret.data(), secret.size(), nullptr, &size, nullptr,
                               sodium_base64_VARIANT_ORIGINAL) != 0) {
-            throw InputError("TACTUS_WEBHOOK_SECRET starts with whsec_, but the rest is not base64");
+            throw InputError(
+                "TACTUS_WEBHOOK_SECRET starts with whsec_, but the rest is not base64");
         }
         key.resize(size);
     }
@@ -95,8 +96,8 @@ void WebhookClient::post(const std::string& id, const std::string& body, std::st
     const std::int64_t seconds = wall_time_now().time_since_epoch() / 1s;
     std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(nullptr, curl_slist_free_all);
     for (const std::string& header :
-         {std::string("Content-Type: application/json"), std::string("Expect:"), "webhook-id: " + id,
-          fmt::format("webhook-timestamp: {}", seconds),
+         {std::string("Content-Type: application/json"), std::string("Expect:"),
+          "webhook-id: " + id, fmt::format("webhook-timestamp: {}", seconds),
           "webhook-signature: " + webhook_signature(settings_.secret, id, seconds, body)}) {
         headers.reset(curl_slist_append(headers.release(), header.c_str()));
     }

@@ -11,6 +11,7 @@ void Capture::prepare(const Custody& custody, std::optional<Checkpoint> kind) {
         state_.resize(std::max(state_.size(), room));
     }
     journal_.resize(std::max(journal_.size(), custody.journal_room));
+    reel_.resize(std::max(reel_.size(), custody.reel_room));
     losses_.clear();
     losses_.reserve(custody.occupants.size());
     changes_.clear();
@@ -26,6 +27,7 @@ void Capture::take(Match& match, const Custody& custody, Instant now) {
     journal_size_ = match.journal().bytes().size();
     std::ranges::copy(match.journal().bytes(), journal_.begin());
     match.journal().clear();
+    reel_size_ = match.take_reel(reel_);
 
     for (int index = 0; index < match.roster().size(); ++index) {
         const Seat seat = seat_at(index);

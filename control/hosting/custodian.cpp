@@ -58,11 +58,17 @@ std::variant<Hold, MatchRecord> Custodian::create(const Order& order) {
                        order.idempotency_key,
                        order.request};
     Underway underway(*this, row.id);
-    auto made = std::make_unique<HostedMatch>(MatchPlan{.id = row.id,
-                                                        .hosted = order.hosted,
-                                                        .seed = secure_random<std::uint64_t>(),
-                                                        .endless = order.is_endless,
-                                                        .keeps_journal = true});
+    auto made = std::make_unique<HostedMatch>(
+        MatchPlan{.id = row.id,
+                  .hosted = order.hosted,
+                  .seed = secure_random<std::uint64_t>(),
+                  .endless = order.is_endless,
+                  .keeps_journal = true,
+                  .keeps_reel = parts_.recorder.records(order.hosted.settings)});
+    if (const auto problem =
+            order.origin != nullptr ? made->match.fork(*order.origin) : std::nullopt) {
+        throw UnfitCheckpoint(problem->text);
+    }
     underway.may_own();
     // Only a key needs the database now. Without one, the row can follow with the history.
     bool has_row = false;
@@ -132,8 +138,13 @@ HostedMap Custodian::map_for(const SavedMatch& saved) const {
 std::unique_ptr<HostedMatch> Custodian::restore(const SavedMatch& saved,
                                                 std::uint32_t epoch) const {
     const Suspect suspect(saved.match, saved.step);
-    auto made = std::make_unique<HostedMatch>(MatchPlan{
-        .id = saved.match, .hosted = map_for(saved), .epoch = epoch, .keeps_journal = true});
+    const HostedMap hosted = map_for(saved);
+    auto made = std::make_unique<HostedMatch>(
+        MatchPlan{.id = saved.match,
+                  .hosted = hosted,
+                  .epoch = epoch,
+                  .keeps_journal = true,
+                  .keeps_reel = parts_.recorder.records(hosted.settings)});
     if (const std::optional<Problem> problem = made->match.restore(bytes_of(saved.state))) {
         throw UnfitCheckpoint(problem->text);
     }

@@ -31,6 +31,7 @@ public:
         Standing& standing;
         HistoryStore& history;
         HistoryWriter& writer;
+        Recorder& recorder;
         CheckpointStore& checkpoints;
         ClusterLink* cluster;
         Tally& tally;
@@ -43,10 +44,11 @@ public:
         bool is_endless = false;
         std::string idempotency_key;
         std::string request = "{}";
+        const ReelCheckpoint* origin = nullptr;  ///< To fork from.
     };
 
     /// The new match, held and not yet secured; or else the one that first came with the key.
-    /// Throws NoRoom.
+    /// Throws NoRoom, or an UnfitCheckpoint for a fork.
     std::variant<Hold, MatchRecord> create(const Order& order);
 
     /// Takes the match over from its owner at `epoch`, and gives its shard. `frozen_at` makes it a

@@ -19,6 +19,7 @@ struct Custody {
           recovery_room(match.checkpoint_room(Checkpoint::recovery)),
           move_room(match.checkpoint_room(Checkpoint::move)),
           journal_room(match.journal().capacity()),
+          reel_room(match.reel_room()),
           occupants(map->seats()) {}
 
     const MatchId id;
@@ -44,6 +45,7 @@ struct Custody {
 
     bool is_over = false;             ///< Here, at least: it has its result, or has gone elsewhere.
     std::optional<NewMatch> opening;  ///< Its row, if the database has yet to be given it.
+    std::size_t reel_room;  ///< A copy on another shard is made with the tuning of that time.
     std::vector<Occupant> occupants;
     Instant edited_map_due;    ///< When it may next be offered to a host whose map differs.
     std::string why_stranded;  ///< Why it could not leave in a drain, as last logged.

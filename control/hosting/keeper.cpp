@@ -85,10 +85,11 @@ Storage Keeper::commit(const Hold& hold, Capture& capture) {
 
 void Keeper::let_go(const Hold& hold) {
     parts_.writer.forget(hold->id);
-    close(*hold);
+    close(*hold, RecordingEnd::match_left);
 }
 
-void Keeper::close(Custody& custody) {
+void Keeper::close(Custody& custody, RecordingEnd why) {
+    parts_.recorder.finish(custody.id, why);
     custody.is_over = true;
     seats_.remove(custody);
     const std::scoped_lock lock(mutex_);
@@ -201,6 +202,8 @@ std::vector<Storage> Keeper::commit_all(std::span<const Work> batch) {
     std::vector<std::uint64_t> marks;
     std::vector<SeatRecord> records;
     for (const Work& work : batch) {
+        parts_.recorder.add({work.custody->id, work.custody->epoch, work.custody->map},
+                            work.capture->reel());
         work.custody->players = work.capture->players();
         work.custody->median_loss = work.capture->median_loss();
         seats_.update(*work.custody, *work.capture, SystemClock().now(), records);
@@ -234,7 +237,7 @@ std::vector<Storage> Keeper::commit_all(std::span<const Work> batch) {
             ++saved;
         }
         if (has_ended) {
-            close(custody);
+            close(custody, RecordingEnd::match_ended);
         } else if (outcomes[index] == Storage::superseded) {
             parts_.supersessions.note(custody.id, custody.epoch);
         }

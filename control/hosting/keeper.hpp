@@ -7,6 +7,7 @@
 #include <tactus/control/history/writer.hpp>
 #include <tactus/control/hosting/seat_index.hpp>
 #include <tactus/control/hosting/supersessions.hpp>
+#include <tactus/control/recording/recorder.hpp>
 #include <tactus/control/tally.hpp>
 #include <tactus/shard/host.hpp>
 
@@ -19,6 +20,7 @@ public:
         Host& host;
         const std::string& host_id;
         HistoryWriter& writer;
+        Recorder& recorder;
         CheckpointStore& checkpoints;
         ReconnectCache* cache;  ///< Null on a lone host, which saves only its persistent matches.
         Supersessions& supersessions;
@@ -72,7 +74,7 @@ private:
     HistoryBatch history_of(const Work& work) const;
     PackedCheckpoint pack(const Work& work, std::string unwritten) const;
     void publish(std::span<const Work> batch, std::span<const SeatRecord> records) const;
-    void close(Custody& custody);
+    void close(Custody& custody, RecordingEnd why);
 
     Parts parts_;
     SeatIndex seats_;

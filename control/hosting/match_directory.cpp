@@ -1,8 +1,8 @@
 #include <numeric>
 #include <utility>
 
-#include <tactus/control/log.hpp>
 #include <tactus/control/hosting/match_directory.hpp>
+#include <tactus/control/log.hpp>
 
 namespace tactus {
 namespace {
@@ -12,6 +12,7 @@ void refresh(MatchSummary& summary, const Match& match) {
     summary.status = match.status();
     summary.players = match.players_connected();
     summary.seats_taken = match.roster().taken();
+    summary.spectators = match.gallery() != nullptr ? match.gallery()->connected() : 0;
     summary.step = match.world().step();
     summary.interval = match.interval();
     summary.tick_reason = match.tick_reason();

@@ -18,6 +18,7 @@ struct MatchSummary {
     Match::Status status = Match::Status::lobby;
     int players = 0;  ///< Connected.
     int seats_taken = 0;
+    int spectators = 0;
     Step step;
     Duration interval{};
     TickReason tick_reason = TickReason::fixed;

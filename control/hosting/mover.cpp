@@ -27,6 +27,7 @@ void Mover::to_shard(const Hold& hold, int shard) {
         throw MoveFailed("the match has ended");
     }
     auto copy = std::make_unique<HostedMatch>(*plan);
+    hold->reel_room = std::max(hold->reel_room, copy->match.reel_room());
     Capture capture = parts_.keeper.freeze(hold, Checkpoint::move);
     bool has_moved = false;
     try {

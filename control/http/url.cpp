@@ -48,7 +48,8 @@ std::string percent_encoded(std::string_view text) {
     std::string encoded;
     for (const unsigned char byte : text) {
         const bool is_plain = byte < 0x80 && (std::isalnum(byte) != 0 || byte == '-');
-        encoded += is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+        encoded +=
+            is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
     }
     return encoded;
 }

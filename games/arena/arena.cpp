@@ -115,6 +115,9 @@ void kill(const Referee<Arena>& referee, const Entity<Player>& victim, Seat kill
     ++referee.of<Score>(victim.owner())->deaths;
     if (killer && ++referee.of<Score>(killer)->kills >= referee.rules().score_limit) {
         end_round(referee);
+        if (referee.finished()) {
+            referee.landmark(death);
+        }
     }
 }
 

@@ -67,6 +67,9 @@ void slay_mob(const Referee<Realm>& referee, const Entity<Mob>& mob, Seat slayer
         static_cast<std::int16_t>(referee.random().between(1, 5) * (mob->is_boss ? 100 : 1));
     referee.spawn(Loot{.position = mob->position, .gold = gold, .changes_at = referee.after(15)});
     referee.emit(Slain{mob.id(), slayer}, mob->is_boss ? To::everyone() : To::seat(slayer));
+    if (mob->is_boss) {
+        referee.landmark(Slain{mob.id(), slayer});
+    }
 }
 
 void revive_mob(const Referee<Realm>& referee, const Entity<Mob>& mob) {

@@ -37,7 +37,7 @@ struct Realm {
     using Input = realm::Input;
     using Rules = realm::Rules;
     using Entities = Types<Hero, Mob, Loot, Sign>;
-    using Events = Types<Said, Slain, Fell, Blow, Banked>;
+    using Events = Types<Said, Slain, Fell, Blow, Banked, Meteor>;
     using Commands = Types<Say, Bank>;
     using Outbox = Types<Banked>;
     using Instructions = Types<Grant>;
@@ -63,6 +63,7 @@ struct Realm {
     static void simulate(const Play<Realm>& play);
     static void decide(const Referee<Realm>& referee);
     static void coast(const Referee<Realm>& referee);
+    static void fate(const Referee<Realm>& referee, Random random);
 
     /// Wanders, jumps what is in its way, fights what it meets, chats and banks. It takes no
     /// portals.

@@ -43,6 +43,9 @@ struct Rules {
     int boss_damage = 30;
     Fixed mob_respawn_s = 20;
     Fixed loot_regrow_s = 30;
+    int meteor_one_in = 0;  ///< Of the chain's links, which come every 10 s. Zero: never.
+    Fixed meteor_radius = 8;
+    int meteor_damage = 60;
 
     static void describe(Fields<Rules>& fields) {
         fields.add("walk_speed", &Rules::walk_speed).range(0, 50);
@@ -60,6 +63,9 @@ struct Rules {
         fields.add("boss_damage", &Rules::boss_damage).range(0, 30'000);
         fields.add("mob_respawn_s", &Rules::mob_respawn_s).range(0, 30'000);
         fields.add("loot_regrow_s", &Rules::loot_regrow_s).range(0, 30'000);
+        fields.add("meteor_one_in", &Rules::meteor_one_in).range(0, 1'000'000);
+        fields.add("meteor_radius", &Rules::meteor_radius).range(0, 100);
+        fields.add("meteor_damage", &Rules::meteor_damage).range(0, 30'000);
     }
 };
 
@@ -249,6 +255,17 @@ struct Slain {
 /// To the hero, who is back at a spawn point with half their gold.
 struct Fell {
     static constexpr std::string_view name = "fell";
+};
+
+/// To everyone, however far, so that they can race for its gold. Also a landmark.
+struct Meteor {
+    static constexpr std::string_view name = "meteor";
+
+    Vec3 position;
+
+    static void describe(Fields<Meteor>& fields) {
+        fields.add("position", &Meteor::position).range(-extent, extent).precision(0.04);
+    }
 };
 
 /// An effect: the hero's own blow, shown before the server has checked it.

@@ -3,6 +3,10 @@ tactus_layer(udp PORTABLE
     SOURCES address_text.cpp descriptor.cpp system_clock.cpp udp_socket.cpp
     USES core)
 
+if(NOT TACTUS_SERVER)
+    return()
+endif()
+
 tactus_layer(io
     SOURCES dpdk_link.cpp dpdk_module.cpp make_transport.cpp network.cpp simulated_network.cpp
             socket_group.cpp socket_transport.cpp uring.cpp uring_buffers.cpp uring_transport.cpp

@@ -1,6 +1,6 @@
 tactus_layer(protocol PORTABLE
-    SOURCES connection.cpp crypto.cpp frames.cpp handshake.cpp noise.cpp reasons.cpp stream.cpp
-            ticket.cpp transfer.cpp
+    SOURCES connection.cpp crypto.cpp feed.cpp frames.cpp handshake.cpp noise.cpp reasons.cpp
+            stream.cpp ticket.cpp transfer.cpp
     USES core
     LIBRARIES PkgConfig::sodium)
 

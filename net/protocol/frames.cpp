@@ -14,7 +14,7 @@ constexpr std::uint64_t types(std::initializer_list<FrameType> list) {
 using enum FrameType;
 constexpr std::uint64_t from_either = types({segment, segment_ack, close});
 constexpr std::uint64_t from_client =
-    from_either | types({inputs, ready, chunk_ack, path_response, desync, resume});
+    from_either | types({inputs, ready, chunk_ack, path_response, desync, resume, checksum});
 constexpr std::uint64_t from_server =
     from_either | types({snapshot, chunk, path_challenge, new_id});
 
@@ -48,6 +48,11 @@ void Frames::write(Side sender, ByteWriter& out) const {
     }
     if (begin(desync.has_value(), FrameType::desync)) {
         out.sized_bytes(*desync);
+    }
+    if (begin(checksum.has_value(), FrameType::checksum)) {
+        out.u8(checksum->run);
+        out.u24(checksum->step);
+        out.u32(checksum->sum);
     }
     if (begin(chunk.has_value(), FrameType::chunk)) {
         out.varint(chunk->index);
@@ -86,6 +91,7 @@ bool Frames::read(Side sender, Bytes bytes) {
             case FrameType::chunk_ack: chunk_ack = {in.varint(), in.u64()}; break;
             case FrameType::path_response: path_response = in.u64(); break;
             case FrameType::desync: desync = in.sized_bytes(); break;
+            case FrameType::checksum: checksum = {in.u8(), in.u24(), in.u32()}; break;
             case FrameType::chunk: chunk = {in.varint(), in.sized_bytes()}; break;
             case FrameType::path_challenge: path_challenge = in.u64(); break;
             case FrameType::new_id: new_id = {in.u64()}; break;

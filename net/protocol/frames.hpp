@@ -20,6 +20,7 @@ enum class FrameType : std::uint8_t {
     new_id = 11,
     desync = 12,
     resume = 13,
+    checksum = 14,
 
     /// Types from here up carry a length and may be skipped, so later versions can add some.
     first_skippable = 64,
@@ -44,9 +45,16 @@ struct ChunkAck {
     std::uint64_t later = 0;
 };
 
+/// From a client that runs the whole game: where it stands after a step.
+struct StepChecksum {
+    std::uint8_t run = 0;    ///< Of its feed, which tells a report from before a repair.
+    std::uint32_t step = 0;  ///< The low 24 bits.
+    std::uint32_t sum = 0;
+};
+
 /// The byte spans point into the packet.
 struct Frames {
-    std::optional<Bytes> body;  ///< The inputs from a client, the snapshot from a server.
+    std::optional<Bytes> body;  ///< The inputs from a client, the snapshot or feed from a server.
     std::optional<Segment> segment;
     std::optional<std::uint16_t> segment_ack;
     std::optional<Farewell> close;
@@ -57,6 +65,7 @@ struct Frames {
     std::optional<ChunkAck> chunk_ack;
     std::optional<std::uint64_t> path_response;
     std::optional<Bytes> desync;
+    std::optional<StepChecksum> checksum;
 
     // From a server.
     std::optional<Chunk> chunk;

@@ -118,6 +118,9 @@ bool write_accept(const Attempt& attempt, const Welcome& welcome, NoiseHandshake
     payload.u16(welcome.max_input_margin / 1ms);
     payload.u16(welcome.max_extra_delay / 1ms);
     payload.u64(welcome.streams.value);
+    payload.u8(welcome.sync_model);
+    payload.u8(welcome.input_delay);
+    payload.u8(welcome.rollback_window);
 
     write_type(out, PacketType::accept);
     out.bytes(echo_of(attempt));
@@ -143,7 +146,10 @@ std::optional<Welcome> read_accept(MutableBytes packet, const Attempt& attempt,
                           .seat_hold = in.u32() * 1ms,
                           .max_input_margin = in.u16() * 1ms,
                           .max_extra_delay = in.u16() * 1ms,
-                          .streams = {in.u64()}};
+                          .streams = {in.u64()},
+                          .sync_model = in.u8(),
+                          .input_delay = in.u8(),
+                          .rollback_window = in.u8()};
     // A later version may append to the payload.
     return in.ok() ? std::optional(welcome) : std::nullopt;
 }

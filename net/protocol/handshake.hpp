@@ -88,9 +88,14 @@ struct Welcome {
     /// The streams that the server still holds for this seat, named by the connection that began
     /// them. Zero if none.
     ConnectionId streams{};
+
+    // The map's sync model, as the simulation numbers them, and its two lengths in steps.
+    std::uint8_t sync_model = 0;
+    std::uint8_t input_delay = 0;
+    std::uint8_t rollback_window = 0;
 };
 
-inline constexpr std::size_t accept_bytes = 1 + 8 + NoiseHandshake::overhead + 54;
+inline constexpr std::size_t accept_bytes = 1 + 8 + NoiseHandshake::overhead + 57;
 
 /// False if the client's key is unusable.
 bool write_accept(const Attempt& attempt, const Welcome& welcome, NoiseHandshake& noise,

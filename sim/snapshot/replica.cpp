@@ -3,7 +3,8 @@
 
 namespace tactus {
 
-Replica::Replica(const Map& map, Seat seat) : seat_(seat), priorities_(map.entities()) {
+Replica::Replica(const Map& map, Seat seat, bool takes_deltas)
+    : seat_(seat), takes_deltas_(takes_deltas), priorities_(map.entities()) {
     blocks_.reserve(map.blocks());
 }
 
@@ -32,7 +33,7 @@ TACTUS_HOT void Replica::begin(const SnapshotRing& ring, std::uint64_t packet, T
 
     // Walk the tracked blocks, the relevant sets and the seat's own entities together.
     auto set = relevant.begin();
-    int own = ring.first_owned(seat_);
+    int own = seat_ ? ring.first_owned(seat_) : SnapshotRing::no_slot;
     own_slot_ = static_cast<std::uint16_t>(own);
     for (auto block = blocks_.begin(); block != blocks_.end() || set != relevant.end();) {
         if (set != relevant.end() && (block == blocks_.end() || set->block < block->block)) {
@@ -61,7 +62,7 @@ void Replica::update_block(const SnapshotRing& ring, ReplicaBlock& block, std::u
         }
     }
     block.covered[entry(0)] = 0;
-    block.urgent &= relevant;
+    block.urgent &= takes_deltas_ ? relevant : 0;
     block.relevant = relevant;
     block.owned = owned;
     block.teamed = teamed;

@@ -42,10 +42,15 @@ struct alignas(cache_line_bytes) ReplicaBlock {
 
 class Replica {
 public:
-    Replica(const Map& map, Seat seat);
+    /// The seat may be nobody, who owns nothing. Unless it `takes_deltas`, every snapshot has
+    /// each entity whole.
+    Replica(const Map& map, Seat seat, bool takes_deltas = true);
 
     /// For a client that holds nothing.
     void clear();
+
+    /// From the next snapshot each entity is sent whole, until one that has it is acknowledged.
+    void forget_baselines();
 
     /// Starts the ring's newest tick, which goes out as packet `packet`. `relevant` holds living
     /// entities only, by rising block.
@@ -87,8 +92,8 @@ public:
 
     std::span<ReplicaBlock> blocks() { return blocks_; }
 
-    /// Bit `age` is set if the snapshot that many ticks old has been acknowledged.
-    std::uint32_t acknowledged() const { return acknowledged_; }
+    /// Bit `age` is set if a delta may be against the snapshot that many ticks old.
+    std::uint32_t baselines() const { return takes_deltas_ ? acknowledged_ : 0; }
 
     std::size_t entry(int age) const { return (tick_ - age) % baseline_ticks; }
 
@@ -109,11 +114,11 @@ private:
     void update_block(const SnapshotRing& ring, ReplicaBlock& block, std::uint64_t relevant,
                       std::uint64_t owned, Team team);
     ReplicaBlock& find_or_add(int block);
-    void forget_baselines();
     Desync locate(const SnapshotRing& ring, const DesyncReport& report, const ReplicaBlock& block,
                   int age) const;
 
     Seat seat_;
+    bool takes_deltas_;
     std::uint16_t own_slot_ = SnapshotRing::no_slot;  ///< The first, at the last tick.
     std::uint64_t tick_ = 0;
     std::uint32_t acknowledged_ = 0;

@@ -91,7 +91,7 @@ void SnapshotWriter::plan(Job& job, ReplicaBlock& block, Audience relation) {
         return;
     }
     const Detail detail = job.ring.detail_for(block.block, relation);
-    for (const int age : SetBits{job.replica.acknowledged()}) {
+    for (const int age : SetBits{job.replica.baselines()}) {
         const std::uint64_t based = left & block.covered[job.replica.entry(age)];
         const std::uint64_t changed = based & job.ring.changed_since(block.block, detail, age);
         block.covered[job.replica.entry(0)] |= based & ~changed;

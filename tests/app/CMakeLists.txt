@@ -1,4 +1,5 @@
-tactus_test(simulator_tests SOURCES simulator_test.cpp LIBRARIES tactus_app tactus_games)
+tactus_test(simulator_tests SOURCES determinism_test.cpp simulator_test.cpp
+    LIBRARIES tactus_app tactus_games)
 tactus_test(bots_tests SOURCES bots_test.cpp LIBRARIES tactus_app tactus_games)
 tactus_test(load_report_tests SOURCES load_report_test.cpp
     LIBRARIES tactus_loadgen fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml)
@@ -10,12 +11,12 @@ tactus_test(doctor_tests
     LIBRARIES tactus_app tactus_games)
 target_compile_definitions(doctor_tests PRIVATE TACTUS_PROGRAM="$<TARGET_FILE:tactus>")
 
-# Each bundled scenario holds its own expectations. The full matches are too slow for sanitizers.
+# Each bundled scenario holds its own expectations. Full or long ones are too slow to sanitize.
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/scenarios/*.toml)
 foreach(scenario ${scenarios})
     get_filename_component(name ${scenario} NAME_WE)
     add_test(NAME Scenario.${name} COMMAND tactus simulate ${scenario})
-    file(STRINGS ${scenario} crowded REGEX "^players = [0-9][0-9]")
+    file(STRINGS ${scenario} crowded REGEX "^(players = [0-9][0-9]|seconds = [0-9][0-9][0-9])")
     if(crowded)
         set_tests_properties(Scenario.${name} PROPERTIES LABELS long)
     endif()

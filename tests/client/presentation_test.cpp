@@ -65,7 +65,7 @@ TEST(Presentation, OthersGoOnForThreeMissedTicksAndThenTheClientReportsLag) {
     const auto north = [&](const auto& world) {
         return world.template find<Runner>(match.avatar(mover))->position.z.to_double();
     };
-    const double last_known = north(WorldReader<Trial>(viewer.client().received().latest()));
+    const double last_known = north(WorldReader<Trial>(viewer.client().newest()));
     match.rig.run_for(150ms);
     EXPECT_FALSE(viewer.client().stats().lagging);
     match.rig.run_for(1s);

@@ -108,6 +108,9 @@ TEST_P(Api, EveryRouteAnswersAsPublished) {
     ask(201, "POST", match + "/tickets", {{"player", "bob"}});
     EXPECT_EQ(ask(200, "GET", match + "/players")["players"][0]["team"], 2);
     ask(200, "POST", match + "/kick", {{"player", "bob"}});
+    listeners.join(ask(201, "POST", match + "/spectators")["ticket"]);
+    ASSERT_TRUE(listeners.play_on());
+    EXPECT_EQ(ask(200, "GET", match)["spectators"], 1);
     ask(202, "POST", match + "/commands", {{"type", "echo"}, {"data", {{"value", 5}}}});
     EXPECT_EQ(ask(200, "POST", match + "/move", {{"shard", 1}})["shard"], 1);
     EXPECT_EQ(ask(200, "GET", "/v1/matches")["matches"][0]["shard"], 1);
@@ -126,6 +129,15 @@ TEST_P(Api, EveryRouteAnswersAsPublished) {
     EXPECT_EQ(ask(200, "GET", match + "/events")["events"][0]["type"], "beat");
     EXPECT_EQ(ask(200, "GET", match + "/sessions")["sessions"][0]["player"], name);
     ask(409, "POST", match + "/tickets", {{"player", "late"}});
+    subject = ask(200, "GET", match + "/recordings")["recordings"].at(0)["name"];
+    EXPECT_TRUE(
+        ask(200, "GET", "/v1/recordings/{name}").get<std::string>().starts_with("TACTUSRC"));
+    const std::string fork =
+        ask(201, "POST", "/v1/matches", {{"map", "beat"}, {"fork_recording", subject}})["id"];
+    api->call("DELETE", "/v1/matches/" + fork);
+    ask(422, "POST", "/v1/matches", {{"map", "town"}, {"fork_recording", subject}});
+    subject = "../signing-key";
+    ask(404, "GET", "/v1/recordings/{name}");
 
     ask(200, "POST", "/v1/cordon", {{"host", host->udp()}});
     EXPECT_TRUE(mentions(ask(503, "POST", "/v1/matches", {{"map", "beat"}}).dump(), "cordoned"));

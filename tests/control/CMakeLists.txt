@@ -7,8 +7,8 @@ tactus_test(http_tests THREADED
     LIBRARIES tactus_http)
 
 tactus_test(server_tests THREADED
-    SOURCES api_test.cpp live_maps_test.cpp server_config_test.cpp
-    LIBRARIES tactus_client tactus_control tactus_games nlohmann_json::nlohmann_json)
+    SOURCES api_test.cpp live_maps_test.cpp recorder_test.cpp server_config_test.cpp
+    LIBRARIES tactus_app tactus_games nlohmann_json::nlohmann_json)
 
 tactus_test(tiled_tests
     SOURCES tiled_test.cpp

@@ -82,7 +82,8 @@ Table::Table(bool plays_arena)
     : services_{from_server, shared_writer(), counters_, *this},
       gateway_(0, {}, key_, matches_, services_),
       bot_(map_of(plays_arena)->game().make_bot(1)) {
-    auto hosted = std::make_unique<HostedMatch>(MatchPlan{{1}, {map_of(plays_arena)}});
+    auto hosted = std::make_unique<HostedMatch>(
+        MatchPlan{.id = {1}, .hosted = {map_of(plays_arena)}, .keeps_reel = true});
     hosted->match.start(services_, now);
     matches_.put(0, std::move(hosted));
     ticket = Ticket::issue(key_, match().reserve({"ann"}, 1, now).value(), {Route{elsewhere}});

@@ -52,7 +52,7 @@ TEST(Fog, WellHiddenEnemiesAreNeverOnTheWireAndVisibleOnesAreNeverMissingAt200Mi
         rig.run_for(53ms);
         for (int index = 0; index < rig.players(); ++index) {
             Client& client = rig.player(index).client();
-            const World& decoded = client.received().latest();
+            const World& decoded = client.newest();
             const WorldReader<Arena> sent_from(archive.worlds.at(decoded.step()));
             for (const Entity<const Player> other : sent_from.all<Player>()) {
                 if (is_well_hidden(sent_from.find<Player>(client.avatar())->position,

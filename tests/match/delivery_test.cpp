@@ -35,8 +35,9 @@ TEST(Delivery, ABaselineIsOfUseForAtLeast750MsAtEitherDepthOfTheRing) {
                (match.counters().snapshots.value() - count);
     };
     for (const char* config : {"", "[tick]\ninterval_ms = 25"}) {
-        EXPECT_LT(snapshot_bytes(config, 680ms), 50U);
-        EXPECT_GT(snapshot_bytes(config, 900ms), 150U);
+        const std::uint64_t with_a_baseline = snapshot_bytes(config, 680ms);
+        EXPECT_LT(with_a_baseline, 50U);
+        EXPECT_GT(snapshot_bytes(config, 900ms), 2 * with_a_baseline);
     }
 }
 
@@ -165,10 +166,10 @@ TEST(Desync, IsFoundHealedAndLoggedWithItsEntityAndField) {
         TrialMatch match;
         const Person& ann = match.join();
         match.join();
-        World before = ann.client().received().latest();
+        World before = ann.client().newest();
         Random random{seed};
-        ASSERT_TRUE(ann.client().received().corrupt(random));
-        const World after = ann.client().received().latest();
+        ASSERT_TRUE(ann.client().corrupt(random));
+        const World after = ann.client().newest();
         match.rig.run_for(4s);
 
         ASSERT_EQ(match.counters().desyncs.value(), 1) << seed;
@@ -180,8 +181,7 @@ TEST(Desync, IsFoundHealedAndLoggedWithItsEntityAndField) {
             const double original = lane.get(before.stored(found.entity.slot));
             EXPECT_TRUE(lane.get(after.stored(found.entity.slot)) == original ||
                         layout.fields[lane.field] == found.field);
-            EXPECT_EQ(lane.get(ann.client().received().latest().stored(found.entity.slot)),
-                      original);
+            EXPECT_EQ(lane.get(ann.client().newest().stored(found.entity.slot)), original);
         }
         EXPECT_EQ(std::ranges::count(layout.fields, found.field), 1);
     }

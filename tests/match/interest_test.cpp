@@ -76,7 +76,7 @@ TEST(Priority, TwoThousandChangingPickupsNeverPushThePlayerOutAndTheFarthestStil
     ann.input.north = -0.125;
     match.rig.run_for(3s);
     ASSERT_EQ(count(ann.scene().all<Crate>()), 2000);
-    const ReceivedWorld& received = ann.client().received();
+    const ReceivedWorld& received = *ann.client().received();
     const int nearest = ann.scene().only<Crate>().id().slot;
     std::array<std::set<Step>, 2> updates;
     for (int tick = 0; tick < 400; ++tick) {

@@ -39,6 +39,7 @@ protected:
         LivePlayer& leaver = players.join(ticket(shard), Cipher::chacha_poly);
         const LivePlayer& kicked = players.join(ticket(shard));
         const LivePlayer& stayer = players.join(ticket(shard));
+        const LivePlayer& watcher = players.join(spectator_ticket(shard));
         ASSERT_TRUE(players.play_snapshots(1));
         ASSERT_TRUE(players.play_until([&] { return stayer.deaths_seen > 1; }));
         ASSERT_TRUE(players.play_until([&] { return stayer.respawns_seen > 0; }));
@@ -65,6 +66,8 @@ protected:
             match.end(DisconnectReason::match_ended, now);
         });
         ASSERT_EQ(players.fate_of(stayer), "match_ended");
+        ASSERT_EQ(players.fate_of(watcher), "match_ended");
+        players.destroy(watcher);
         ASSERT_TRUE(comes_true([&] { return host->exchange().next_retired() != nullptr; }));
         players.destroy(stayer);
         players.destroy(returned);
@@ -93,6 +96,13 @@ TEST_P(ShardHeap, TheCounterSeesEachWayOfAllocatingOnAShard) {
 }
 
 TEST_P(ShardHeap, IsUntouchedThroughAWholeMatch) {
+    start_counting({.udp = any_loopback_port});
+    ASSERT_NO_FATAL_FAILURE(live_through_a_match(0));
+    EXPECT_EQ(allocations(), 0U);
+}
+
+TEST_P(ShardHeap, IsUntouchedUnderRollback) {
+    more_config = "\n[sync]\nmodel = 'rollback'";
     start_counting({.udp = any_loopback_port});
     ASSERT_NO_FATAL_FAILURE(live_through_a_match(0));
     EXPECT_EQ(allocations(), 0U);

@@ -30,9 +30,8 @@ protected:
     }
 
     void add_match(int shard) {
-        const HostedMap room = read_map_config(ConfigTable::parse(room_map, "room"), only_arena());
-        auto made = std::make_unique<HostedMatch>(
-            MatchPlan{.id = match_on(shard), .hosted = room, .endless = true});
+        auto made = std::make_unique<HostedMatch>(MatchPlan{
+            .id = match_on(shard), .hosted = room(), .endless = true, .keeps_reel = true});
         host->call(shard, [&](Shard& owner) { owner.adopt(made); });
     }
 
@@ -47,8 +46,17 @@ protected:
         with_match(shard, [&](Match& match, Instant now) {
             tenancy = match.reserve({std::string_view(name)}, serial_, now);
         });
-        const Route route{host->address(), static_cast<std::uint8_t>(shard)};
-        return Ticket::issue(key_, tenancy.value(), {route}).to_text();
+        return issue(tenancy.value(), shard);
+    }
+
+    std::string spectator_ticket(int shard) {
+        auto gallery = std::make_unique<Gallery>(room());
+        std::optional<Tenancy> place;
+        with_match(shard, [&](Match& match, Instant now) {
+            match.open_gallery(gallery);
+            place = match.reserve_spectator(++serial_, now);
+        });
+        return issue(place.value(), shard);
     }
 
     /// Adds up the counter that `pick` finds in each shard's metrics.
@@ -66,10 +74,21 @@ protected:
         });
     }
 
+    std::string more_config;  ///< For the map.
     std::optional<Host> host;
     LivePlayers players;
 
 private:
+    HostedMap room() const {
+        return read_map_config(ConfigTable::parse(std::string(room_map) + more_config, "room"),
+                               only_arena());
+    }
+
+    std::string issue(const Tenancy& tenancy, int shard) const {
+        const Route route{host->address(), static_cast<std::uint8_t>(shard)};
+        return Ticket::issue(key_, tenancy, {route}).to_text();
+    }
+
     static MatchId match_on(int shard) { return {static_cast<std::uint64_t>(shard) + 1}; }
 
     ClusterKey key_{secure_random<Key>()};

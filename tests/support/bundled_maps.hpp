@@ -3,12 +3,14 @@
 
 #include <tactus/control/map_catalog.hpp>
 #include <tactus/games/arena/arena.hpp>
+#include <tactus/games/duel/duel.hpp>
 #include <tactus/games/realm/realm.hpp>
 
 namespace tactus {
 
 inline Games bundled_games() {
-    static const std::array games{&game_type<arena::Arena>(), &game_type<realm::Realm>()};
+    static const std::array games{&game_type<arena::Arena>(), &game_type<realm::Realm>(),
+                                  &game_type<duel::Duel>()};
     return games;
 }
 

@@ -191,8 +191,8 @@ std::string describe_postgres(const std::string& url) {
         parts[option->keyword] = option->val != nullptr ? option->val : "";
     }
     // A password with a bare @ or / spills into the other parts, and from there into messages.
-    const std::string place = parts["host"] + (parts["port"].empty() ? "" : ":" + parts["port"]) +
-                              "/" + parts["dbname"];
+    const std::string place =
+        parts["host"] + (parts["port"].empty() ? "" : ":" + parts["port"]) + "/" + parts["dbname"];
     if (!options || place.find('@') != std::string::npos ||
         parts["port"].find_first_not_of("0123456789,") != std::string::npos) {
         throw InputError(

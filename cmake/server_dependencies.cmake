@@ -1,6 +1,5 @@
-# The libraries that Tactus uses. scripts/install-packages names their Debian packages.
+# The libraries that the server needs, beside the client's.
 
-find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -14,15 +13,10 @@ pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
 pkg_check_modules(pq REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
-pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(uring REQUIRED IMPORTED_TARGET liburing)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 find_path(CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue/concurrentqueue.h REQUIRED)
-
-# Optional, and x86-64 only: a faster AES-GCM than libsodium's.
-find_library(IPSEC_MB_LIBRARY IPSec_MB)
 
 # Optional: without it there is no DPDK module, and `--backend dpdk` says what to install.
 pkg_check_modules(dpdk QUIET IMPORTED_TARGET libdpdk>=22.11)

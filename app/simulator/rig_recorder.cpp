@@ -1,0 +1,31 @@
+#include <tactus/app/simulator/rig_recorder.hpp>
+
+namespace tactus {
+
+std::string RigRecorder::take() {
+    for (ByteReader in(Bytes(reel_).first(match_.take_reel(reel_))); !in.at_end();) {
+        const ReelSection section = ReelSection::read(in);
+        if (!writer_) {
+            RecordingTitle title = RecordingTitle::of(match_.map());
+            title.match = match_.plan().id;
+            title.epoch = match_.plan().epoch;
+            title.host = "simulator";
+            writer_.emplace(std::move(title), key_, section);
+        } else if (section.kind == ReelSection::Kind::opening) {
+            throw std::runtime_error(
+                "the match's frames outgrew its buffer, so the recording broke off");
+        } else {
+            writer_->add(section);
+        }
+    }
+    return writer_->take();
+}
+
+std::string RigRecorder::finish() {
+    match_.close_chain();
+    const std::string rest = take();
+    writer_->finish(RecordingEnd::match_ended);
+    return rest + writer_->take();
+}
+
+}  // namespace tactus

@@ -1,0 +1,84 @@
+// scripts/bench recording: a recording's size, how fast it verifies, and what it costs a host.
+#include <fmt/format.h>
+
+#include <tactus/app/figures.hpp>
+#include <tactus/app/simulator/simulator.hpp>
+#include <tactus/control/map_catalog.hpp>
+#include <tactus/games/arena/arena.hpp>
+#include <tactus/net/io/system_clock.hpp>
+#include <tactus/replay/replayer.hpp>
+
+#include "served_load.hpp"
+
+namespace tactus::bench {
+namespace {
+
+constexpr int recorded_seconds = 600;
+constexpr int pairs = 7;
+
+std::string record_arena(Games games) {
+    const ConfigTable scenario = ConfigTable::parse(
+        fmt::format("map = 'arena'\nplayers = 64\nseconds = {}\n[link]\nrtt_ms = [20, 200]\n"
+                    "jitter_ms = 10\nloss = 0.01",
+                    recorded_seconds),
+        "recording.toml");
+    std::string bytes;
+    simulate(read_scenario(scenario, MapCatalog(TACTUS_MAPS_DIR, games)),
+             {.on_recorded = [&](std::string_view more) { bytes += more; }});
+    return bytes;
+}
+
+/// All that `replay verify` does: signatures, the chain, and the match run again.
+double seconds_to_verify(const std::string& bytes, const GameType& game) {
+    const Instant start = SystemClock().now();
+    const Recording recording("recording", bytes);
+    recording.links();
+    Replayer replayer(recording, game);
+    while (replayer.advance()) {
+    }
+    if (replayer.mismatch()) {
+        throw std::runtime_error(replayer.mismatch()->text());
+    }
+    return to_seconds(SystemClock().now() - start);
+}
+
+/// Of the whole server process. A window holds one checkpoint of each match.
+void measure_cpu(Figures& figures) {
+    Load load = load_on_two_cores(32);
+    load.window = link_seconds * 1s;
+    std::vector<double> ratios;
+    for (int pair = 0; pair < pairs; ++pair) {
+        std::array<double, 2> shares{};
+        for (const int is_recorded : {pair % 2, 1 - pair % 2}) {
+            load.config = fmt::format("[recordings]\nenabled = {}\n", is_recorded == 1);
+            shares.at(is_recorded) = measure_server(load).core_share_per_match;
+        }
+        ratios.push_back(shares[1] / shares[0]);
+        fmt::print(stderr, "Pair {} of {}: {:.3f}\n", pair + 1, pairs, ratios.back());
+    }
+    figures.add("cpu_ratio", median(ratios));
+    figures.add("cpu_ratio_least", std::ranges::min(ratios));
+    figures.add("cpu_ratio_most", std::ranges::max(ratios));
+}
+
+int run_recording(bool json) {
+    const std::array games{&game_type<arena::Arena>()};
+    fmt::print(stderr, "Playing a full arena match for {} s\n", recorded_seconds);
+    const std::string bytes = record_arena(games);
+    std::vector<double> times(3);
+    std::ranges::generate(times, [&] { return seconds_to_verify(bytes, *games[0]); });
+
+    Figures figures;
+    figures.add("bytes", bytes.size());
+    figures.add("times_real_time", recorded_seconds / median(times));
+    measure_cpu(figures);
+    figures.print(json);
+    return 0;
+}
+
+}  // namespace
+}  // namespace tactus::bench
+
+int main(int argc, char** argv) {
+    return tactus::bench::run_main(argc, argv, tactus::bench::run_recording);
+}

@@ -1,0 +1,175 @@
+#include <tactus/client/timeline.hpp>
+
+namespace tactus {
+namespace {
+
+constexpr int checksum_copies = 3;
+
+}  // namespace
+
+Timeline::Timeline(const Parts& parts)
+    : parts_(parts),
+      confirmed_(parts.map, {}),
+      codec_(parts.map),
+      frame_(parts.map),
+      guessed_frame_(parts.map),
+      smoother_(parts.options.smoothing) {
+    if (parts.window > 0) {
+        guessed_.emplace(parts.map, WorldHeader{});
+        guesses_.resize(parts.window * inputs_of(frame_).size());
+    }
+}
+
+MutableBytes Timeline::inputs_of(Frame& frame) const {
+    return {static_cast<std::uint8_t*>(frame.input(seat_at(0))),
+            parts_.map.seats() * parts_.map.game().input.layout().size()};
+}
+
+MutableBytes Timeline::guess_for(Step step) {
+    const std::size_t size = inputs_of(frame_).size();
+    return MutableBytes(guesses_).subspan(step.number % parts_.window * size, size);
+}
+
+void Timeline::take_state() {
+    const std::optional<Bytes> state =
+        parts_.feed.is_opening() ? parts_.feed.front() : std::nullopt;
+    if (!state) {
+        return;
+    }
+    // Into a new simulation, so that a damaged state is never drawn.
+    Simulation restored(parts_.map, {});
+    ByteReader in(*state);
+    trail_.value = in.u64();
+    codec_.restore(in);
+    if (restored.restore(in) || !in.finished()) {
+        is_broken_ = true;
+        return;
+    }
+    parts_.feed.pop();
+    confirmed_ = std::move(restored);
+    run_ = parts_.feed.run();
+    is_guessing_ = guessed_wrong_ = false;
+    checksum_repeats_ = 0;
+    ++parts_.stats.states_received;
+}
+
+void Timeline::run_to(Step target, Outlet& outlet) {
+    Outlet silent;
+    while (confirmed().step() < shown().step() && has_frame()) {
+        confirm(silent);
+    }
+    if (std::exchange(guessed_wrong_, false)) {
+        roll_back();
+    }
+    while (shown().step() < target) {
+        const std::int64_t ahead = shown().step() - confirmed().step();
+        const bool is_known = ahead == 0 && has_frame();
+        if (!is_known && ahead >= parts_.window) {
+            break;
+        }
+        smoother_.remember(shown());
+        // After a new state some steps come round again, and their effects have been shown.
+        Outlet& first_time = shown().step() >= newest_run_ ? outlet : silent;
+        if (is_known) {
+            is_guessing_ = false;
+            confirm(first_time);
+        } else {
+            guess(first_time);
+        }
+        newest_run_ = std::max(newest_run_, shown().step());
+    }
+    parts_.stats.guessed_steps = static_cast<int>(shown().step() - confirmed().step());
+}
+
+void Timeline::confirm(Outlet& outlet) {
+    ByteReader in(*parts_.feed.front());
+    codec_.decode(in, confirmed(), frame_);
+    parts_.feed.pop();
+    if (!in.finished()) {
+        is_broken_ = true;
+        return;
+    }
+    if (is_guessing_) {
+        guessed_wrong_ = guessed_wrong_ || frame_.is_eventful() ||
+                         !std::ranges::equal(inputs_of(frame_), guess_for(frame_.step()));
+    }
+    trail_.add(confirmed());
+    confirmed_.advance(frame_, outlet);
+    if (frame_.step().number % ChecksumTrail::stride == 0) {
+        checksum_ = {*run_, static_cast<std::uint32_t>(frame_.step().number), trail_.checksum()};
+        checksum_repeats_ = checksum_copies;
+    }
+    if (parts_.options.observer != nullptr) {
+        parts_.options.observer->confirmed(confirmed());
+    }
+}
+
+/// The others are taken to hold their controls and press nothing, as the server takes a player
+/// whose input is late.
+void Timeline::guess(Outlet& outlet) {
+    const MessageType& type = parts_.map.game().input;
+    const bool starts = !std::exchange(is_guessing_, true);
+    if (starts) {
+        guessed_->rewind_to(confirmed_);
+    }
+    guessed_frame_.begin(shown().step() + 1);
+    for (int index = 0; index < parts_.map.seats(); ++index) {
+        const Seat seat = seat_at(index);
+        if (starts) {
+            std::memcpy(guessed_frame_.input(seat), codec_.last_input(seat), type.layout().size());
+        }
+        type.release_presses(guessed_frame_.input(seat));
+    }
+    if (shown().seat(parts_.seat).connected) {
+        parts_.inputs.fill(guessed_frame_, parts_.seat);
+    }
+    guessed_frame_.see_the_present();
+    std::ranges::copy(inputs_of(guessed_frame_), guess_for(guessed_frame_.step()).begin());
+    guessed_->advance(guessed_frame_, outlet);
+    if (parts_.options.observer != nullptr) {
+        parts_.options.observer->predicted(shown());
+    }
+}
+
+void Timeline::roll_back() {
+    const Step present = shown().step();
+    smoother_.before_correction(shown());
+    is_guessing_ = false;
+    for (Outlet silent; shown().step() < present; ++parts_.stats.steps_replayed) {
+        guess(silent);
+    }
+    ++parts_.stats.rollbacks;
+    parts_.stats.corrections += smoother_.after_correction(shown()) ? 1 : 0;
+}
+
+std::optional<StepChecksum> Timeline::take_checksum() {
+    if (checksum_repeats_ == 0) {
+        return {};
+    }
+    --checksum_repeats_;
+    return checksum_;
+}
+
+bool Timeline::corrupt(Random& random) {
+    World& world = confirmed_.editable_world();
+    std::vector<std::pair<int, const Lane*>> numbers;
+    world.each_slot(world.alive(), [&](int slot) {
+        for (const Lane& lane : std::span(world.map().pool_of_slot(slot).kind->layout().lanes)
+                                    .subspan(header_columns)) {
+            if (lane.meaning >= Meaning::integer && lane.meaning <= Meaning::real &&
+                lane.max - lane.min >= 2) {
+                numbers.emplace_back(slot, &lane);
+            }
+        }
+    });
+    if (numbers.empty()) {
+        return false;
+    }
+    const auto [slot, lane] = numbers[random.below(numbers.size())];
+    const double value = lane->get(world.stored(slot));
+    lane->set(world.stored(slot), value + 1 <= lane->max ? value + 1 : value - 1);
+    guessed_wrong_ = is_guessing_;
+    return true;
+}
+
+}  // namespace tactus

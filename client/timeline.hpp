@@ -1,0 +1,82 @@
+// The whole game, run on the client. The confirmed world has had only the server's frames, so it is
+// the server's. Under rollback a second one runs on from it with guessed frames, and is run again
+// when a guess proves wrong. Lockstep is the same with no room for guesses.
+#pragma once
+
+#include <tactus/client/input_log.hpp>
+#include <tactus/client/smoother.hpp>
+#include <tactus/net/protocol/feed.hpp>
+#include <tactus/net/protocol/frames.hpp>
+#include <tactus/sim/checksum_trail.hpp>
+#include <tactus/sim/frame_codec.hpp>
+#include <tactus/sim/simulation.hpp>
+
+namespace tactus {
+
+class Timeline {
+public:
+    struct Parts {
+        const Map& map;
+        FeedReceiver& feed;
+        const InputLog& inputs;
+        Seat seat;
+        int window = 0;  ///< The most steps that may be guessed.
+        const ClientOptions& options;
+        ClientStats& stats;
+    };
+
+    /// All that the parts refer to must outlive it.
+    explicit Timeline(const Parts& parts);
+
+    /// Starts again from the state that opens the feed, if one has come.
+    void take_state();
+
+    /// Brings the shown world to `target`, or as near as frames and the window allow. The outlet
+    /// gets each step once, the first time that it is run.
+    void run_to(Step target, Outlet& outlet);
+
+    bool has_state() const { return run_.has_value(); }
+    bool is_broken() const { return is_broken_; }
+
+    const World& confirmed() const { return confirmed_.world(); }
+    const World& shown() const { return is_guessing_ ? guessed_->world() : confirmed(); }
+    Smoother& smoother() { return smoother_; }
+
+    /// The newest, for the next few packets.
+    std::optional<StepChecksum> take_checksum();
+
+    /// Changes one field of the confirmed world. False if it has none to change.
+    bool corrupt(Random& random);
+
+private:
+    bool has_frame() const {
+        return !is_broken_ && !parts_.feed.is_opening() && parts_.feed.front();
+    }
+    void confirm(Outlet& outlet);
+    void guess(Outlet& outlet);
+    void roll_back();
+    MutableBytes inputs_of(Frame& frame) const;
+    MutableBytes guess_for(Step step);
+
+    Parts parts_;
+    std::optional<std::uint8_t> run_;
+    bool is_broken_ = false;
+    Step newest_run_;
+
+    Simulation confirmed_;
+    FrameCodec codec_;
+    Frame frame_;
+    ChecksumTrail trail_;
+    StepChecksum checksum_;
+    int checksum_repeats_ = 0;
+
+    std::optional<Simulation> guessed_;
+    bool is_guessing_ = false;
+    bool guessed_wrong_ = false;
+    Frame guessed_frame_;
+    std::vector<std::uint8_t> guesses_;  ///< Every seat's input, for each step in the window.
+
+    Smoother smoother_;
+};
+
+}  // namespace tactus

@@ -1,0 +1,5 @@
+tactus_layer(replay
+    SOURCES comparison.cpp file_format.cpp recording.cpp recording_writer.cpp replayer.cpp shot.cpp
+            signature.cpp
+    USES match
+    LIBRARIES PkgConfig::sodium PkgConfig::zstd)

@@ -1,0 +1,37 @@
+#include <tactus/replay/recording_writer.hpp>
+
+namespace tactus {
+
+RecordingWriter::RecordingWriter(RecordingTitle title, const SigningKey& key,
+                                 const ReelSection& first)
+    : key_(key), step_(first.step), made_(recording_magic) {
+    made_ += text_of(std::bit_cast<std::array<std::uint8_t, 2>>(recording_version));
+    digest_ = sha256({bytes_of(made_)});
+    title.signer = key.public_key();
+    add_block(BlockHeader::Kind::title, bytes_of(title.write()));
+    add(first);
+}
+
+void RecordingWriter::add(const ReelSection& section) {
+    step_ = section.step;
+    if (section.kind == ReelSection::Kind::frames) {
+        // They are bit-packed already.
+        add_block(BlockHeader::Kind::frames, section.body);
+    } else {
+        add_block(BlockHeader::Kind::checkpoint, bytes_of(compressed(section.body)));
+    }
+}
+
+void RecordingWriter::finish(RecordingEnd why) {
+    add_block(BlockHeader::Kind::end, std::array{static_cast<std::uint8_t>(why)});
+}
+
+void RecordingWriter::add_block(BlockHeader::Kind kind, Bytes body) {
+    const auto header = BlockHeader{kind, step_, static_cast<std::uint32_t>(body.size())}.bytes();
+    digest_ = block_digest(digest_, header, body);
+    made_ += text_of(header);
+    made_ += text_of(body);
+    made_ += text_of(key_.sign(digest_));
+}
+
+}  // namespace tactus

@@ -1,0 +1,33 @@
+// Turns a reel's sections into the bytes of one file. Storing them is the caller's work.
+#pragma once
+
+#include <utility>
+
+#include <tactus/replay/file_format.hpp>
+
+namespace tactus {
+
+class RecordingWriter {
+public:
+    /// Starts with a checkpoint, of either kind. The key must outlive it.
+    RecordingWriter(RecordingTitle title, const SigningKey& key, const ReelSection& first);
+
+    /// One that follows on: frames, or the checkpoint that they lead to.
+    void add(const ReelSection& section);
+    void finish(RecordingEnd why);
+
+    /// What has been made since the last call.
+    std::string take() { return std::exchange(made_, {}); }
+
+    Step step() const { return step_; }
+
+private:
+    void add_block(BlockHeader::Kind kind, Bytes body);
+
+    const SigningKey& key_;
+    Step step_;
+    Digest digest_{};
+    std::string made_;
+};
+
+}  // namespace tactus
