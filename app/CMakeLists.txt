@@ -2,9 +2,12 @@ tactus_layer(console SOURCES figures.cpp signals.cpp USES control LIBRARIES fmt:
 add_subdirectory(loadgen)
 
 tactus_layer(app
-    SOURCES check.cpp coordinate.cpp demo.cpp serve.cpp simulate.cpp
+    SOURCES check.cpp coordinate.cpp demo.cpp playground.cpp serve.cpp shell_help.cpp simulate.cpp
+            studio/bindings.cpp studio/csharp.cpp studio/new_project.cpp studio/pack.cpp
+            studio/shape.cpp studio/typescript.cpp
             doctor/doctor.cpp doctor/dpdk_findings.cpp doctor/machine.cpp doctor/system_findings.cpp
-            replay/explain.cpp replay/explanation.cpp replay/inspect.cpp replay/shot_picture.cpp
+            replay/explain.cpp replay/explanation.cpp replay/inspect.cpp replay/reports.cpp
+            replay/shot_picture.cpp replay/verify.cpp
             simulator/auditor.cpp simulator/determinism_check.cpp simulator/rig.cpp
             simulator/rig_recorder.cpp simulator/scenario.cpp simulator/simulator.cpp
             simulator/swarm.cpp simulator/tallies.cpp simulator/truth.cpp simulator/watch.cpp
@@ -13,9 +16,14 @@ tactus_layer(app
     LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(tactus_app PRIVATE TACTUS_VERSION="${PROJECT_VERSION}")
 
+tactus_embed_starter(${CMAKE_CURRENT_BINARY_DIR}/generated/starter_files.inc)
+target_include_directories(tactus_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 add_library(tactus_allocator OBJECT allocator.cpp)
 target_link_libraries(tactus_allocator PUBLIC mimalloc)
 
-add_executable(tactus main.cpp)
-target_link_libraries(tactus PRIVATE ${TACTUS_ALLOCATOR} tactus_app tactus_games)
-set_target_properties(tactus PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(PROJECT_IS_TOP_LEVEL)
+    add_executable(tactus main.cpp)
+    target_link_libraries(tactus PRIVATE Tactus::server tactus_games)
+    set_target_properties(tactus PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

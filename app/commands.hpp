@@ -23,7 +23,8 @@ struct CoordinatorCommand {
 
 struct DemoCommand {
     std::string maps;
-    LoadPlan plan{.matches = 4, .seconds = 10};
+    std::string http;
+    LoadPlan plan{.matches = 0, .seconds = 0};  ///< Zero: not given.
     bool json = false;
 
     int run(Games games) const;
@@ -87,6 +88,28 @@ struct ExplainCommand {
     std::string player;
     std::string svg;
     bool json = false;
+
+    int run(Games games) const;
+};
+
+struct NewCommand {
+    std::string folder;
+
+    int run(Games games) const;
+};
+
+struct BindingsCommand {
+    std::string language;
+    std::string game;
+    std::string output;
+
+    int run(Games games) const;
+};
+
+struct PackCommand {
+    std::string map;
+    std::string maps;
+    std::string output;
 
     int run(Games games) const;
 };

@@ -1,44 +1,110 @@
-// `tactus demo`: a server and the load generator in one process, talking over loopback.
+// `tactus demo`: a server, bots and the web pages in one process.
 #include <fmt/format.h>
 
 #include <tactus/app/commands.hpp>
+#include <tactus/app/playground.hpp>
 #include <tactus/control/map_catalog.hpp>
 #include <tactus/control/server.hpp>
-#include <tactus/net/io/address_text.hpp>
-#include <tactus/net/io/system_clock.hpp>
 
 namespace tactus {
 namespace {
+
+constexpr Duration demo_for_a_person = 1h;
+
+/// A port that the system chose for UDP may be taken for TCP.
+constexpr int demo_port_tries = 4;
 
 double mean_tick_microseconds(const ShardMetrics& metrics) {
     const auto ticks = static_cast<double>(std::max<std::uint64_t>(metrics.tick_time.count(), 1));
     return 1000 * to_milliseconds(metrics.tick_time.sum()) / ticks;
 }
 
+/// The server, with its playground open for as long as it runs.
+class DemoServer {
+public:
+    DemoServer(const DemoCommand& command, Games games, const Signals& signals)
+        : playground_(games, signals) {
+        ServerConfig config{.http = Address::ipv4({127, 0, 0, 1}, 0), .maps = command.maps};
+        apply({.http = command.http}, config);
+        config.host.udp = {config.http.ip};
+        config.websocket.is_enabled = config.host.has_tunnels = true;
+        config.demo = [this](const HttpRequest& request) { return playground_.answer(request); };
+        keys.api = find_api_key({}).value_or(keys.api);
+
+        const auto load_maps = [folder = config.maps, games] {
+            return MapCatalog(folder, games).load_all();
+        };
+        const MapsByName maps = load_maps();
+        for (int tries = 1; !server_; ++tries) {
+            try {
+                server_.emplace(config, maps, keys, load_maps);
+            } catch (const std::runtime_error&) {
+                if (tries == demo_port_tries) {
+                    throw;
+                }
+            }
+        }
+        playground_.open(server_->url(), keys.api);
+    }
+
+    ~DemoServer() { playground_.close(); }
+
+    const Server* operator->() const { return &*server_; }
+
+    Keys keys = Keys::random();
+
+private:
+    Playground playground_;
+    std::optional<Server> server_;
+};
+
+void greet(const DemoServer& server) {
+    if (!server->has_pages()) {
+        fmt::print(stderr, "The web pages are not built: scripts/build-web makes them.\n");
+    }
+    fmt::print(stderr, "Play at {}\n", server->url());
+    if (!find_api_key({})) {
+        fmt::print(stderr, "The dashboard there asks for this run's key: {}\n", server.keys.api);
+    }
+}
+
+/// One full match, so that the dashboard has something to show.
+int entertain(const DemoServer& server, const LoadPlan& plan, Games games, const Signals& signals) {
+    LoadRun run(server->url(), server.keys.api, plan, games, signals);
+    run.add_matches(plan.matches);
+    fmt::print(stderr, "It stops in an hour, or at Ctrl-C.\n");
+    if (!run.was_interrupted()) {
+        signals.wait(demo_for_a_person);
+    }
+    return 0;
+}
+
 }  // namespace
 
 int DemoCommand::run(Games games) const {
     set_log_level(LogLevel::warning);
-    ServerConfig config;
-    config.host.udp = config.http = Address::ipv4({127, 0, 0, 1}, 0);
-    const Keys keys = Keys::random();
-
     const Signals signals;
-    const Server server(config, MapCatalog(maps, games).load_all(), keys);
-    const ShardMetrics& metrics = server.host().metrics(0);
-    const std::string_view backend = name_of(server.host().started(0).backend);
-    fmt::print(stderr, "One shard on {}, at {}. Metrics: {}/metrics\n", backend,
-               to_string(server.host().address()), server.url());
+    const DemoServer server(*this, games, signals);
+    greet(server);
 
+    const bool is_timed = json || plan.seconds > 0;
+    LoadPlan load = plan;
+    load.matches = plan.matches > 0 ? plan.matches : is_timed ? 4 : 1;
+    load.seconds = plan.seconds > 0 ? plan.seconds : 10;
+    if (!is_timed) {
+        return entertain(server, load, games, signals);
+    }
+
+    const ShardMetrics& metrics = server->host().metrics(0);
     const Instant start = SystemClock().now();
-    LoadResult result = run_load(server.url(), keys.api, plan, games, signals, [&] {
+    LoadResult result = run_load(server->url(), server.keys.api, load, games, signals, [&] {
         return fmt::format("  tick {:.0f} us  hits {}", mean_tick_microseconds(metrics),
                            metrics.play.hits.value());
     });
 
     Figures& figures = result.figures;
     figures.heading("Server");
-    figures.add("backend", std::string(backend));
+    figures.add("backend", std::string(name_of(server->host().started(0).backend)));
     figures.add("tick_us_mean", mean_tick_microseconds(metrics));
     figures.add("tick_overruns", metrics.overruns.value());
     figures.add_ratio("shard_busy_share", metrics.busy_nanoseconds.value(),

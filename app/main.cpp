@@ -1,8 +1,8 @@
 // The `tactus` program, with the bundled games. A studio's server is this file with its own.
-#include <tactus/app/run.hpp>
 #include <tactus/games/arena/arena.hpp>
 #include <tactus/games/duel/duel.hpp>
 #include <tactus/games/realm/realm.hpp>
+#include <tactus/server.hpp>
 
 int main(int argc, char** argv) {
     return tactus::run<tactus::arena::Arena, tactus::realm::Realm, tactus::duel::Duel>(argc, argv);

@@ -9,8 +9,12 @@
 #include <tactus/app/commands.hpp>
 #include <tactus/app/loadgen/patterns.hpp>
 #include <tactus/app/run.hpp>
+#include <tactus/app/shell_help.hpp>
+#include <tactus/control/history/schema.hpp>
 #include <tactus/control/input_error.hpp>
+#include <tactus/control/recovery/checkpoint.hpp>
 #include <tactus/control/text.hpp>
+#include <tactus/match/packed_map.hpp>
 #include <tactus/replay/file_format.hpp>
 
 namespace tactus {
@@ -96,6 +100,10 @@ void add_flags(CLI::App& app, CoordinatorCommand& command) {
 void add_flags(CLI::App& app, DemoCommand& command) {
     add_load(app, command.plan);
     add_maps(app, command.maps);
+    app.add_option(
+           "--http", command.http,
+           "Where the pages are; anyone who reaches it can play [127.0.0.1, on a free port]")
+        ->type_name("ADDR:PORT");
     add_json(app, command.json);
 }
 
@@ -206,10 +214,63 @@ void add_flags(CLI::App& app, DoctorCommand& command) {
     add_json(app, command.json);
 }
 
+void add_flags(CLI::App& app, NewCommand& command) {
+    app.add_option("folder", command.folder, "A new or empty folder; the game takes its name")
+        ->type_name("DIR")
+        ->required();
+}
+
+void add_flags(CLI::App& app, BindingsCommand& command) {
+    app.add_option("language", command.language, "csharp or typescript")
+        ->check(CLI::IsMember({"csharp", "typescript"}))
+        ->required();
+    app.add_option("--game", command.game, "Needed if the program has several")->type_name("NAME");
+    app.add_option("-o,--output", command.output, "By default, standard output")->type_name("FILE");
+}
+
+void add_flags(CLI::App& app, PackCommand& command) {
+    app.add_option("map", command.map, "The map's name")->type_name("NAME")->required();
+    app.add_option("-o,--output", command.output, "The file to write")
+        ->type_name("FILE")
+        ->required();
+    add_maps(app, command.maps);
+}
+
+CommandHelp help_of(const CLI::App& app) {
+    CommandHelp help{app.get_name(), app.get_description()};
+    for (const CLI::Option* option : app.get_options()) {
+        help.options.push_back(
+            {option->get_positional() ? option->get_name() : "--" + option->get_lnames().front(),
+             option->get_type_name(), option->get_description(), option->get_envname()});
+    }
+    for (const CLI::App* subcommand : app.get_subcommands({})) {
+        help.subcommands.push_back(help_of(*subcommand));
+    }
+    return help;
+}
+
+/// The program's own commands and flags, as the shell and `man` want them.
+void add_shell_help(CLI::App& app, std::function<int()>& chosen) {
+    const auto add = [&](const char* name, auto write, const char* help) {
+        app.add_subcommand(name, help)->callback([&app, &chosen, write] {
+            chosen = [&app, write] { return std::cout << write(help_of(app)) ? 0 : failure; };
+        });
+    };
+    add("completion", bash_completion, "Print the script with which bash completes these commands");
+    add("manual", man_page, "Print the man page");
+}
+
+std::string versions() {
+    return fmt::format(
+        "tactus {}, protocol {}; formats: recording {}, checkpoint {}, database {}, packed map {}",
+        TACTUS_VERSION, protocol_version, recording_version, checkpoint_version,
+        latest_schema_version(), packed_map_version);
+}
+
 int parse_and_run(Games games, int argc, const char* const* argv) {
-    CLI::App app("An authoritative multiplayer game server.", "tactus");
-    app.set_version_flag("--version",
-                         "tactus " TACTUS_VERSION ", protocol " + std::to_string(protocol_version));
+    CLI::App app("An authoritative multiplayer game server.",
+                 std::filesystem::path(argc > 0 ? argv[0] : "tactus").filename());
+    app.set_version_flag("--version", versions());
     app.require_subcommand(0, 1);
 
     std::function<int()> chosen;
@@ -230,13 +291,20 @@ int parse_and_run(Games games, int argc, const char* const* argv) {
     InfoCommand info;
     DiffCommand diff;
     ExplainCommand explain;
-    add("demo", demo, "Run a server and bots together, on loopback");
+    NewCommand new_project;
+    BindingsCommand bindings;
+    PackCommand pack;
+    add("demo", demo, "Play against bots in a browser, or time a load, on loopback");
     add("serve", serve, "Run a server");
     add("coordinator", coordinator, "Place matches on a cluster's hosts, and recover them");
     add("loadgen", loadgen, "Play bots against a server, over real UDP");
     add("simulate", simulate, "Play a scenario over a simulated network, in virtual time");
     add("check", check, "Check a file and print the values in effect");
     add("doctor", doctor, "Check this host, and say how to mend what is amiss");
+    add("new", new_project, "Write a small, complete project for a game of your own");
+    add("bindings", bindings, "Write a game's structs in C# or TypeScript");
+    add("pack", pack, "Write a map as the one file that a client library can host");
+    add_shell_help(app, chosen);
     parent = app.add_subcommand("replay", "Verify, inspect, compare and explain recordings")
                  ->require_subcommand(1);
     add("verify", verify, "Run the match again, and check every signature and hash");

@@ -14,7 +14,7 @@ namespace tactus::bench {
 namespace {
 
 constexpr int recorded_seconds = 600;
-constexpr int pairs = 7;
+constexpr int pairs = 6;
 
 std::string record_arena(Games games) {
     const ConfigTable scenario = ConfigTable::parse(
@@ -42,18 +42,30 @@ double seconds_to_verify(const std::string& bytes, const GameType& game) {
     return to_seconds(SystemClock().now() - start);
 }
 
-/// Of the whole server process. A window holds one checkpoint of each match.
+/// Of two whole server processes, which run at once on one core, so that whatever else the machine
+/// does falls on both. A window holds two checkpoints of each match.
+double cpu_ratio(bool records_first) {
+    static const Load usual = load_on_two_cores(16);
+    std::array<std::optional<ServedLoad>, 2> servers;
+    for (const bool records : {records_first, !records_first}) {
+        Load load = usual;
+        load.config = fmt::format("[recordings]\nenabled = {}\n", records);
+        servers.at(records)
+            .emplace(load, LoadPlan{.matches = load.matches, .thin = true})
+            .trial()
+            .resize(load.matches);
+    }
+    auto& [plain, recorded] = servers;
+    plain->watch(usual.warm_up);
+    const std::array before{plain->cpu_time(), recorded->cpu_time()};
+    plain->watch(2 * link_seconds * 1s);
+    return to_seconds(recorded->cpu_time() - before[1]) / to_seconds(plain->cpu_time() - before[0]);
+}
+
 void measure_cpu(Figures& figures) {
-    Load load = load_on_two_cores(32);
-    load.window = link_seconds * 1s;
     std::vector<double> ratios;
     for (int pair = 0; pair < pairs; ++pair) {
-        std::array<double, 2> shares{};
-        for (const int is_recorded : {pair % 2, 1 - pair % 2}) {
-            load.config = fmt::format("[recordings]\nenabled = {}\n", is_recorded == 1);
-            shares.at(is_recorded) = measure_server(load).core_share_per_match;
-        }
-        ratios.push_back(shares[1] / shares[0]);
+        ratios.push_back(cpu_ratio(pair % 2 == 0));
         fmt::print(stderr, "Pair {} of {}: {:.3f}\n", pair + 1, pairs, ratios.back());
     }
     figures.add("cpu_ratio", median(ratios));

@@ -18,6 +18,7 @@ public:
     ServedLoad(const Load& load, LoadPlan plan, Path path = Path::kernel);
 
     Trial& trial() { return trial_; }
+    Duration cpu_time() const { return read_cpu_clock(server_.cpu_clock()); }
 
     struct Watched {
         Period period;

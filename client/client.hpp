@@ -39,6 +39,8 @@ public:
     /// For a caller without frames of its own: when `update` next has something to do.
     Instant next_update(Instant now) const;
 
+    void set_interpolation(bool is_on) { options_.interpolates = is_on; }
+
     /// Gives up the seat.
     void leave(DatagramSink& sink, Instant now);
 

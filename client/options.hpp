@@ -46,6 +46,9 @@ struct ClientOptions {
     /// How many missed ticks others go on moving for, at most 3. After that the client is lagging.
     int extrapolation_ticks = 3;
 
+    /// Without it others are shown as in the newest snapshot. It is for seeing what it does.
+    bool interpolates = true;
+
     /// How long to try for a first answer. Time spent suspended does not count.
     Duration connect_timeout = 30s;
 

@@ -68,9 +68,10 @@ int SnapshotStage::update(Instant now, float loss) {
     const StepRate rate = map_->rate();
     const double past_step =
         to_seconds(clocks_.input_time(now) - rate.time_of(predictor_.step())) * rate.per_second;
-    presentation_.advance(clocks_.render_time(now),
-                          std::clamp(options_.extrapolation_ticks, 0, 3) * clocks_.interval(),
-                          past_step < 0 ? 1 : std::min(past_step, 1.0));
+    presentation_.advance(
+        options_.interpolates ? clocks_.render_time(now) : rate.time_of(received_.steps().back()),
+        std::clamp(options_.extrapolation_ticks, 0, 3) * clocks_.interval(),
+        past_step < 0 ? 1 : std::min(past_step, 1.0));
     has_scene_ = true;
     release_events(presentation_.view().shown());
     note_clocks();

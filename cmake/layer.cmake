@@ -5,8 +5,11 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
 
-# The presets compile each layer as one unit. It takes a third of the time, and lets the compiler
+# Each layer is compiled as one unit, unless the caller says otherwise. It takes a third of the time, and lets the compiler
 # inline across files. So names in anonymous namespaces must differ within a layer.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set(CMAKE_UNITY_BUILD ON)
+endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # In such a unit g++ takes each source for a header.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
@@ -20,6 +23,10 @@ endif()
 
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
+if(TACTUS_WASM)
+    # Indices are worked out in 64 bits, within the size of what they index.
+    add_compile_options(-Wno-shorten-64-to-32)
+endif()
 if(TACTUS_WARNINGS_AS_ERRORS)
     add_compile_options(-Werror)
 endif()
@@ -37,9 +44,20 @@ else()
     set(TACTUS_COLD_OPTIONS $<$<CONFIG:Release>:-O1>)
 endif()
 
+# Whether the portable layers may end up in a shared library.
+if(TACTUS_WASM)
+    set(TACTUS_SHARES OFF)
+else()
+    set(TACTUS_SHARES ON)
+endif()
+
 # Headers sit beside their sources. A link for each folder gives them their public spelling,
 # <tactus/sim/world.hpp>.
 set(TACTUS_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${TACTUS_INCLUDE_DIR}/tactus)
+foreach(folder app capi client control core games match net replay shard sim)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${TACTUS_INCLUDE_DIR}/tactus/${folder} SYMBOLIC)
+endforeach()
 
 # tactus_layer(NAME [PORTABLE] [HOT] SOURCES ... [APART ...] [USES layer ...] [LIBRARIES ...])
 # A PORTABLE layer also runs inside game clients, so it is built without exceptions. Sources that
@@ -49,17 +67,24 @@ function(tactus_layer name)
     cmake_parse_arguments(PARSE_ARGV 1 layer "PORTABLE;HOT" "" "SOURCES;APART;USES;LIBRARIES")
     file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
     string(REGEX REPLACE "/.*" "" top_folder ${folder})
-    file(MAKE_DIRECTORY ${TACTUS_INCLUDE_DIR}/tactus)
-    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${top_folder}
-         ${TACTUS_INCLUDE_DIR}/tactus/${top_folder} SYMBOLIC)
+    
 
     add_library(tactus_${name} STATIC ${layer_SOURCES} ${layer_APART})
     set_source_files_properties(${layer_APART} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
     list(TRANSFORM layer_USES PREPEND tactus_)
-    target_include_directories(tactus_${name} PUBLIC ${TACTUS_INCLUDE_DIR})
+    target_include_directories(tactus_${name} PUBLIC $<BUILD_INTERFACE:${TACTUS_INCLUDE_DIR}>
+                                                     $<INSTALL_INTERFACE:include/tactus/private>)
+    set_target_properties(tactus_${name} PROPERTIES EXPORT_NAME private_${name})
     target_link_libraries(tactus_${name} PUBLIC ${layer_USES} PRIVATE ${layer_LIBRARIES})
     if(layer_PORTABLE)
         target_compile_options(tactus_${name} PRIVATE -fno-exceptions ${TACTUS_HOT_OPTIONS})
+        set_target_properties(tactus_${name} PROPERTIES POSITION_INDEPENDENT_CODE ${TACTUS_SHARES}
+                                                        CXX_VISIBILITY_PRESET hidden)
+    endif()
+    if(layer_PORTABLE AND NOT top_folder STREQUAL games)
+        set_property(GLOBAL APPEND PROPERTY TACTUS_client_TARGETS tactus_${name})
+    elseif(NOT layer_PORTABLE)
+        set_property(GLOBAL APPEND PROPERTY TACTUS_server_TARGETS tactus_${name})
     endif()
     if(top_folder MATCHES "^(control|app)$" AND NOT layer_HOT)
         target_compile_options(tactus_${name} PRIVATE ${TACTUS_COLD_OPTIONS})

@@ -22,7 +22,8 @@ endfunction()
 function(tactus_use_precompiled target name)
     target_precompile_headers(${target} REUSE_FROM ${name})
     target_compile_definitions(${target} PRIVATE _FILE_OFFSET_BITS=64)
-    target_link_libraries(${target} PRIVATE $<TARGET_PROPERTY:${name},INTERFACE_LINK_LIBRARIES>)
+    get_target_property(libraries ${name} INTERFACE_LINK_LIBRARIES)
+    target_link_libraries(${target} PRIVATE ${libraries})
 endfunction()
 
 # Or ccache would take each precompiled header for a new one.

@@ -1,4 +1,4 @@
-# The libraries that the server needs, beside the client's.
+# The libraries that the server needs, beside the client's. The installed SDK reads this file too.
 
 find_package(Threads REQUIRED)
 find_package(Boost 1.74 REQUIRED)
@@ -16,14 +16,13 @@ pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(uring REQUIRED IMPORTED_TARGET liburing)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
-find_path(CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue/concurrentqueue.h REQUIRED)
-
-# Optional: without it there is no DPDK module, and `--backend dpdk` says what to install.
-pkg_check_modules(dpdk QUIET IMPORTED_TARGET libdpdk>=22.11)
-
-# mimalloc replaces malloc, which the sanitizers need to do themselves. Link a server program to
-# ${TACTUS_ALLOCATOR}, which is empty under them.
 find_package(mimalloc REQUIRED)
-if(NOT TACTUS_SANITIZE)
-    set(TACTUS_ALLOCATOR tactus_allocator)
+
+# Optional, and x86-64 only: a faster AES-GCM than libsodium's. The protocol refers to it weakly, so
+# that a client does without, and so the linker must be told to keep it.
+find_library(IPSEC_MB_LIBRARY IPSec_MB)
+if(IPSEC_MB_LIBRARY AND NOT TARGET Tactus::private_fast_aes)
+    add_library(Tactus::private_fast_aes INTERFACE IMPORTED)
+    target_link_libraries(Tactus::private_fast_aes INTERFACE
+        -Wl,--push-state,--no-as-needed,${IPSEC_MB_LIBRARY},--pop-state)
 endif()

@@ -1,12 +1,13 @@
 tactus_layer(control
     SOURCES metrics.cpp readings.cpp server.cpp
             coordinator/coordinator.cpp coordinator/locator.cpp coordinator/rescuer.cpp
-    USES api
+    USES api websocket
     LIBRARIES fmt::fmt PkgConfig::prometheus Threads::Threads)
 
 tactus_layer(api
     SOURCES api/answers.cpp api/body.cpp api/coordinator_api.cpp api/game_data.cpp api/host_api.cpp
             api/host_matches.cpp api/host_recordings.cpp api/host_tickets.cpp
+            api/host_views.cpp web/pages.cpp
             api/recording_finder.cpp api/requests.cpp api/router.cpp
     USES config hosting
     LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
@@ -37,6 +38,11 @@ tactus_layer(config
 
 tactus_layer(log SOURCES log.cpp USES config_file match LIBRARIES fmt::fmt spdlog::spdlog)
 
+tactus_layer(websocket
+    SOURCES web/websocket_server.cpp
+    USES http shard
+    LIBRARIES Boost::headers Threads::Threads)
+
 tactus_layer(agones SOURCES agones.cpp USES http log
              LIBRARIES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
@@ -52,12 +58,13 @@ tactus_layer(tiled
 
 # These know nothing of the engine, so a change to it does not compile them again.
 tactus_layer(config_file
-    SOURCES text.cpp config/section.cpp config/syntax.cpp config/table.cpp config/text_file.cpp
+    SOURCES bundled_files.cpp text.cpp
+ config/section.cpp config/syntax.cpp config/table.cpp config/text_file.cpp
             config/toml_reader.cpp config/value.cpp
     USES udp
     LIBRARIES fmt::fmt tomlplusplus::tomlplusplus)
 
 tactus_layer(http
-    SOURCES http/client.cpp http/message.cpp http/server.cpp http/url.cpp http/wire.cpp
+    SOURCES http/client.cpp http/message.cpp http/server.cpp http/url.cpp http/wire.cpp web/origin.cpp
     USES config_file
     LIBRARIES Boost::headers fmt::fmt Threads::Threads)

@@ -1,23 +1,13 @@
 #include <fmt/format.h>
 
+#include <tactus/control/bundled_files.hpp>
 #include <tactus/control/input_error.hpp>
 #include <tactus/control/map_catalog.hpp>
 #include <tactus/control/text.hpp>
 
 namespace tactus {
-namespace {
 
 namespace fs = std::filesystem;
-
-/// Beside a build in its source tree, or else under the working folder.
-fs::path bundled_maps() {
-    std::error_code ignored;
-    const fs::path program = fs::read_symlink("/proc/self/exe", ignored);
-    const fs::path in_tree = (program.parent_path() / "../../configs/maps").lexically_normal();
-    return fs::is_directory(in_tree, ignored) ? in_tree : "configs/maps";
-}
-
-}  // namespace
 
 MapCatalog::MapCatalog(const fs::path& folder, Games games)
     : folder_(folder.empty() ? bundled_maps() : folder), games_(games) {

@@ -50,6 +50,8 @@ constexpr auto play_counters = std::to_array<PlayCounter>({
     {"spectator_connections", &PlayCounters::spectators_connected, "Connections by spectators."},
     {"spectator_bytes_encoded", &PlayCounters::spectator_bytes_encoded,
      "Bytes encoded for spectators, once for all of a match's."},
+    {"spectator_events_dropped", &PlayCounters::spectator_events_dropped,
+     "Events that did not fit a tick of the spectators' picture."},
     {"reels_broken", &PlayCounters::reels_broken,
      "Recordings broken off because a match's buffer was full."},
 });

@@ -69,6 +69,19 @@ void Readings::add(const WriterFigures& writer) {
     gauge("tactus_history_spool_limit_bytes", "The most that may.", writer.spool_limit_bytes);
 }
 
+void Readings::add(const WebSocketCounters& sockets) {
+    gauge("tactus_websockets", "WebSocket connections that are open.", sockets.connections.value());
+    count("tactus_websockets_refused", "Requests for a WebSocket that were refused.",
+          sockets.refused.value());
+    count("tactus_websocket_packets_received", "Datagrams from WebSockets.",
+          sockets.received.value());
+    count("tactus_websocket_packets_dropped", "Those over the rate, or for a full queue.",
+          sockets.dropped.value());
+    count("tactus_websocket_packets_sent", "Datagrams to WebSockets.", sockets.sent.value());
+    count("tactus_websocket_packets_replaced",
+          "Datagrams for a stalled reader that newer ones replaced.", sockets.replaced.value());
+}
+
 void Readings::add(const RecorderFigures& recorder) {
     count("tactus_recording_bytes_written", "Bytes of recordings written.", recorder.bytes_written);
     count("tactus_recording_failures",

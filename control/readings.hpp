@@ -7,6 +7,7 @@
 #include <tactus/control/metrics.hpp>
 #include <tactus/control/recording/settings.hpp>
 #include <tactus/control/tally.hpp>
+#include <tactus/control/web/websocket_settings.hpp>
 
 namespace tactus {
 
@@ -18,6 +19,7 @@ public:
     void add(const WriterFigures& writer);
     void add(const UpkeepFigures& upkeep);
     void add(const RecorderFigures& recorder);
+    void add(const WebSocketCounters& sockets);
 
     std::span<const Reading> all() const { return readings_; }
 

@@ -51,8 +51,7 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
       travel_(parts_, custodian_),
       api_({parts_, custodian_, mover_, travel_, keys_, [this] { return metrics(); },
             [this] { return reload(); }}),
-      router_(keys_, history_, config.requests_per_second,
-              [this](const Call& call) { return api_.answer(call); }) {
+      router_(keys_, history_, config, [this](const Call& call) { return api_.answer(call); }) {
     std::string last_reason;
     for (int shard = 0; shard < host_.shards(); ++shard) {
         const std::string& reason = host_.started(shard).fallback_reason;
@@ -76,6 +75,11 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
     }
     rekey();
 
+    if (config.websocket.is_enabled) {
+        websockets_.emplace(
+            with_port({config.websocket.listen.value_or(host_.address())}, host_.address().port)[0],
+            config.websocket, host_.exchange());
+    }
     http_.emplace(config.http, http_threads,
                   [this](const HttpRequest& request) { return router_.handle(request); });
     const Address api =
@@ -266,6 +270,9 @@ std::string Server::metrics() const {
     readings.add_host(tally_, standing_.describe(), watchdog_ ? watchdog_->stuck_shards() : 0);
     readings.add(writer_.figures());
     readings.add(recorder_.figures());
+    if (websockets_) {
+        readings.add(websockets_->counters());
+    }
     if (cluster_) {
         readings.add(cluster_->redis);
     } else {

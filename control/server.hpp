@@ -9,6 +9,7 @@
 #include <tactus/control/recovery/checkpoint_folder.hpp>
 #include <tactus/control/recovery/data_folder.hpp>
 #include <tactus/control/recovery/watchdog.hpp>
+#include <tactus/control/web/websocket_server.hpp>
 
 namespace tactus {
 
@@ -38,6 +39,7 @@ public:
     const Host& host() const { return host_; }
     HostLease describe() const { return standing_.describe(); }
     std::string url() const;
+    bool has_pages() const { return router_.has_pages(); }
 
 private:
     HostLease identify(const ServerConfig& config) const;
@@ -79,6 +81,7 @@ private:
     std::atomic<bool> is_stopping_{false};
     bool waits_for_database_ = false;
     std::optional<Watchdog> watchdog_;
+    std::optional<WebSocketServer> websockets_;
     std::optional<HttpServer> http_;
     std::list<Periodic> chores_;
 };

@@ -12,6 +12,9 @@ struct Address {
     std::array<std::uint8_t, 16> ip{};
     std::uint16_t port = 0;
 
+    /// For a player who comes by WebSocket: the number of their connection. Zero is UDP.
+    std::uint16_t tunnel = 0;
+
     static constexpr Address ipv4(std::array<std::uint8_t, 4> octets, std::uint16_t port) {
         return {
             {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, octets[0], octets[1], octets[2], octets[3]},

@@ -31,9 +31,9 @@ public:
     int connected() const;
     Duration delay() const { return delay_; }
 
-    void add_event(Bytes encoded) {
-        if (is_watched()) {
-            spectacle_.add_event(encoded);
+    void add_event(MatchServices& services, Bytes encoded) {
+        if (is_watched() && !spectacle_.add_event(encoded)) {
+            services.counters.spectator_events_dropped.add();
         }
     }
 

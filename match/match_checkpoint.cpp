@@ -1,4 +1,5 @@
-// Saving a match and taking it up again, here or on another host. docs/protocol.md has the format.
+// Saving a match and taking it up again, here or on another host. docs/checkpoints.md has the
+// format.
 #include <string>
 
 #include <tactus/core/assert.hpp>

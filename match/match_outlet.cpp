@@ -53,7 +53,7 @@ void Match::event(int type, const void* event, const To& to) {
 
     if (gallery_ && to.kind != To::Kind::seats && to.kind != To::Kind::team &&
         (to.kind != To::Kind::witnesses || is_public(world(), to.about))) {
-        gallery_->add_event(encoded.written());
+        gallery_->add_event(*services_, encoded.written());
     }
     const auto deliver_if = [&](auto is_recipient) {
         for (int index = 0; index < map().seats(); ++index) {

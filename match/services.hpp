@@ -36,6 +36,7 @@ struct PlayCounters {
     Counter state_transfers;
     Counter spectators_connected;
     Counter spectator_bytes_encoded;
+    Counter spectator_events_dropped;
     Counter reels_broken;
     /// What the game's code is at work on, for a watchdog or a crash report. Zero between ticks.
     Counter running_match;

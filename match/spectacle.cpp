@@ -35,14 +35,16 @@ Spectacle::Spectacle(const Map& map, const SpectatorSettings& settings)
     events_.reserve(most_event_bytes);
 }
 
-void Spectacle::add_event(Bytes encoded) {
+bool Spectacle::add_event(Bytes encoded) {
     const std::size_t size = events_.size();
-    if (size + 2 + encoded.size() <= std::min(events_.capacity(), credit_ / 2)) {
-        events_.resize(size + 2 + encoded.size());
-        ByteWriter out(MutableBytes(events_).subspan(size));
-        out.sized_bytes(encoded);
-        events_.resize(size + out.size());
+    if (size + 2 + encoded.size() > std::min(events_.capacity(), credit_ / 2)) {
+        return false;
     }
+    events_.resize(size + 2 + encoded.size());
+    ByteWriter out(MutableBytes(events_).subspan(size));
+    out.sized_bytes(encoded);
+    events_.resize(size + out.size());
+    return true;
 }
 
 void Spectacle::choose_entities(const SnapshotRing& ring) {

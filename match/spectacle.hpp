@@ -13,8 +13,8 @@ public:
     /// The map must outlive it.
     Spectacle(const Map& map, const SpectatorSettings& settings);
 
-    /// For the next tick. One for which there is no room is left out.
-    void add_event(Bytes encoded);
+    /// For the next tick. False if there is no room for it.
+    bool add_event(Bytes encoded);
 
     /// Returns how many bytes the tick took.
     std::size_t capture(SnapshotWriter& writer, const SnapshotRing& ring, SnapshotHeader header,

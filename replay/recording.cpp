@@ -14,6 +14,9 @@ std::string text_of_build(std::uint64_t build_id) {
     return text.data();
 }
 
+/// No signature ends in so many zeros, and no single changed byte makes one that does.
+constexpr std::size_t blank_end_bytes = 16;
+
 /// After a power cut a file may be longer than what reached the disk, and the rest reads as zeros.
 bool is_blank(Bytes bytes) {
     return std::ranges::all_of(bytes, [](std::uint8_t byte) { return byte == 0; });
@@ -25,7 +28,9 @@ Recording Recording::load(const std::filesystem::path& file) {
     std::error_code error;
     const std::uintmax_t size = std::filesystem::file_size(file, error);
     if (error) {
-        throw BadRecording(file.string() + ": cannot be read: " + error.message());
+        throw BadRecording(
+            file.string() + ": cannot be read: " +
+            (error == std::errc::not_supported ? "it is not a regular file" : error.message()));
     }
     if (size > max_recording_bytes) {
         throw BadRecording(file.string() + ": is over 1 GiB, which no recording is");
@@ -53,12 +58,15 @@ Recording::Recording(std::string name, std::string bytes)
         }
         const Bytes header_bytes = in.bytes(BlockHeader::size);
         const std::optional<BlockHeader> header = BlockHeader::read(header_bytes);
+        if (!header && is_blank(in.rest())) {
+            break;
+        }
         if (!header) {
             fail_at(offset, "a block's header fails its check");
         }
         const Bytes body = in.bytes(header->body_bytes);
         const auto signature = in.array<sizeof(Signature)>();
-        if (!in.ok()) {
+        if (!in.ok() || (is_blank(Bytes(signature).last(blank_end_bytes)) && is_blank(in.rest()))) {
             break;
         }
         digest = block_digest(digest, header_bytes, body);
@@ -173,18 +181,6 @@ const GameType& Recording::game_among(std::span<const GameType* const> games) co
              "; play it with the server that recorded it");
     }
     return **found;
-}
-
-Recording::Unpacked Recording::fork_point(const GameType& game, std::optional<Step> step) const {
-    if (game.build_id != title_.build_id) {
-        fail("is of the game \"" + title_.game + "\", build " + text_of_build(title_.build_id) +
-             ", and the map is of \"" + game.name + "\", build " + text_of_build(game.build_id));
-    }
-    if (step && (*step < first_step() || *step > last_step())) {
-        fail("has the steps from " + std::to_string(first_step().number) + " to " +
-             std::to_string(last_step().number) + ", and not " + std::to_string(step->number));
-    }
-    return unpack(blocks_[checkpoint_before(step.value_or(last_step()))]);
 }
 
 void Recording::fail(const std::string& problem) const {

@@ -54,10 +54,6 @@ public:
     /// Works every link out again from the checkpoints and landmarks. Throws if they do not chain.
     std::vector<Link> links() const;
 
-    /// The checkpoint at or before the step, or else the last, for a new match of that game. Throws
-    /// if it is of another build, or lacks the step.
-    Unpacked fork_point(const GameType& game, std::optional<Step> step) const;
-
     /// The one that it was recorded with. Throws if none is.
     const GameType& game_among(std::span<const GameType* const> games) const;
 

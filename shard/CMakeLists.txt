@@ -1,5 +1,10 @@
-tactus_layer(shard
-    SOURCES cpus.cpp exchange.cpp gateway.cpp host.cpp load_meter.cpp shard.cpp
-    USES match io
-    LIBRARIES Threads::Threads)
-target_include_directories(tactus_shard SYSTEM PRIVATE ${CONCURRENTQUEUE_INCLUDE_DIR})
+# A client library that hosts a match has this much of a shard.
+tactus_layer(gateway PORTABLE SOURCES gateway.cpp USES match)
+
+if(TACTUS_SERVER)
+    tactus_layer(shard
+        SOURCES cpus.cpp exchange.cpp host.cpp load_meter.cpp shard.cpp
+        USES gateway io
+        LIBRARIES Threads::Threads)
+    target_include_directories(tactus_shard SYSTEM PRIVATE ${CONCURRENTQUEUE_INCLUDE_DIR})
+endif()

@@ -61,11 +61,21 @@ private:
     std::array<std::uint8_t, max_datagram_bytes> bytes_;
 };
 
+void visit_some(BoundedQueue<CarriedPacket>& queue, std::size_t most,
+                FunctionRef<void(const Datagram&)> visit) {
+    CarriedPacket packet;
+    for (; most > 0 && queue.pop(packet); --most) {
+        visit(packet.datagram());
+    }
+}
+
 }  // namespace
 
 struct Exchange::Mailbox {
-    explicit Mailbox(int shards)
-        : packets_each(shards == 1 ? 0 : std::max<std::size_t>(longest_queue / shards, 64)) {
+    Mailbox(int shards, bool has_tunnels)
+        : packets_each(shards == 1 ? 0 : std::max<std::size_t>(longest_queue / shards, 64)),
+          from_tunnels(has_tunnels ? longest_queue : 0),
+          to_tunnels(has_tunnels ? longest_queue : 0) {
         for (int sender = 0; sender < shards; ++sender) {
             packets.emplace_back(packets_each);
         }
@@ -76,6 +86,8 @@ struct Exchange::Mailbox {
     std::size_t packets_each;
     std::deque<BoundedQueue<CarriedPacket>> packets;
 
+    BoundedQueue<CarriedPacket> from_tunnels;
+    BoundedQueue<CarriedPacket> to_tunnels;
     BoundedQueue<Task*> tasks{256};
     BoundedQueue<Notice> notices{longest_queue};
     BoundedQueue<Departure> departures{256};
@@ -85,9 +97,9 @@ struct Exchange::Mailbox {
     std::mutex posting;
 };
 
-Exchange::Exchange(int shards) {
+Exchange::Exchange(int shards, bool has_tunnels) : has_tunnels_(has_tunnels) {
     for (int index = 0; index < shards; ++index) {
-        mailboxes_.push_back(std::make_unique<Mailbox>(shards));
+        mailboxes_.push_back(std::make_unique<Mailbox>(shards, has_tunnels));
     }
 }
 
@@ -102,11 +114,24 @@ bool Exchange::hand_off(int from, int to, const Datagram& datagram) {
 
 void Exchange::each_handed_off(int shard, FunctionRef<void(const Datagram&)> visit) {
     Mailbox& mailbox = *mailboxes_[shard];
-    CarriedPacket packet;
     for (BoundedQueue<CarriedPacket>& queue : mailbox.packets) {
-        for (std::size_t count = 0; count < mailbox.packets_each && queue.pop(packet); ++count) {
-            visit(packet.datagram());
-        }
+        visit_some(queue, mailbox.packets_each, visit);
+    }
+    visit_some(mailbox.from_tunnels, has_tunnels_ ? longest_queue : 0, visit);
+}
+
+bool Exchange::tunnel_in(const Datagram& datagram) {
+    const int named = datagram.bytes.size() > steering_offset ? datagram.bytes[steering_offset] : 0;
+    return mailboxes_[named < shards() ? named : 0]->from_tunnels.push(CarriedPacket(datagram));
+}
+
+bool Exchange::tunnel_out(int shard, const Datagram& datagram) {
+    return mailboxes_[shard]->to_tunnels.push(CarriedPacket(datagram));
+}
+
+void Exchange::each_tunnelled_out(FunctionRef<void(const Datagram&)> visit) {
+    for (const auto& mailbox : mailboxes_) {
+        visit_some(mailbox->to_tunnels, longest_queue, visit);
     }
 }
 

@@ -25,7 +25,7 @@ struct Task {
 
 class Exchange {
 public:
-    explicit Exchange(int shards);
+    explicit Exchange(int shards, bool has_tunnels = false);
     ~Exchange();
 
     int shards() const { return static_cast<int>(mailboxes_.size()); }
@@ -34,6 +34,15 @@ public:
     // the visitor's during its call. When the queue is full the packet is dropped and counted.
     bool hand_off(int from, int to, const Datagram& datagram);
     void each_handed_off(int shard, FunctionRef<void(const Datagram&)> visit);
+
+    // Between the shards and the one thread that serves WebSockets, if there are tunnels. What goes
+    // in comes out of `each_handed_off`. Going out, `from` is whom it is for. When a queue is full
+    // the packet is dropped and counted.
+
+    bool has_tunnels() const { return has_tunnels_; }
+    bool tunnel_in(const Datagram& datagram);
+    bool tunnel_out(int shard, const Datagram& datagram);
+    void each_tunnelled_out(FunctionRef<void(const Datagram&)> visit);
 
     // Control plane to shard, from any thread. When the queue is full the caller is told.
     bool post_task(int shard, Task& task);
@@ -56,6 +65,7 @@ private:
     struct Mailbox;
 
     std::vector<std::unique_ptr<Mailbox>> mailboxes_;
+    bool has_tunnels_;
 };
 
 }  // namespace tactus

@@ -25,7 +25,7 @@ Host::Host(const HostSettings& settings, const ClusterKey& key)
     : settings_(settings),
       key_(key),
       network_(settings.udp, settings.shards, settings.steer, settings.transport),
-      exchange_(settings.shards),
+      exchange_(settings.shards, settings.has_tunnels),
       metrics_(settings.shards) {
     settings_.shard.gateway.port_per_shard = network_.has_port_per_shard();
     const std::vector<int> cpus = settings.cpus.empty() ? allowed_cpus() : settings.cpus;

@@ -19,6 +19,8 @@ struct HostSettings {
 
     /// Without it packets are spread by address, and most need a hand-off.
     bool steer = true;
+    bool has_tunnels = false;  ///< For players who come by WebSocket.
+
     TransportOptions transport;
     ShardSettings shard;
 };

@@ -30,7 +30,9 @@ Shard::Shard(int index, const ShardSettings& settings, const ClusterKey& key, Tr
       clock_(clock),
       exchange_(exchange),
       metrics_(metrics),
-      services_{transport, writer_, metrics.play, *this},
+      tunnels_(index, transport, exchange, metrics.transport.send_failures),
+      services_{exchange.has_tunnels() ? static_cast<DatagramSink&>(tunnels_) : transport, writer_,
+                metrics.play, *this},
       matches_(settings.max_matches),
       gateway_(static_cast<std::uint8_t>(index), settings.gateway, key, matches_, services_) {}
 

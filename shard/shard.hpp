@@ -6,6 +6,7 @@
 #include <tactus/shard/exchange.hpp>
 #include <tactus/shard/gateway.hpp>
 #include <tactus/shard/load_meter.hpp>
+#include <tactus/shard/tunnel_sink.hpp>
 
 namespace tactus {
 
@@ -88,6 +89,7 @@ private:
     const Clock& clock_;
     Exchange& exchange_;
     ShardMetrics& metrics_;
+    TunnelSink tunnels_;
     SnapshotWriter writer_;
     MatchServices services_;
     MatchTable matches_;

@@ -23,6 +23,17 @@ public:
 
     /// False if too many commands are waiting.
     virtual bool send_command(int type, const void* command) = 0;
+
+    /// See Scene::edit. The entity must be drawn, and `fields` the struct of its kind.
+    bool send_edit(int kind, EntityId id, Bytes fields) {
+        const GameType& game = drawn().map().game();
+        alignas(EntityHeader) std::array<std::uint8_t, max_entity_bytes> message{};
+        std::ranges::copy(fields, message.begin() + sizeof(EditHeader));
+        const std::uint32_t changed =
+            changed_fields(game.kinds[kind], drawn().stored(id.slot), message.data());
+        store(message.data(), EditHeader{id, changed});
+        return changed != 0 && send_command(game.edit_commands[kind], message.data());
+    }
 };
 
 /// Good until the client's next update. `now()` is the newest predicted step.
@@ -70,16 +81,9 @@ public:
     /// it is drawn counts as changed. False if it is gone, nothing differs, or too much is waiting.
     template <class T>
     bool edit(EntityId id, const T& edited) const {
-        const int command = source_.drawn().map().game().edit_commands[detail::kind_index<Game, T>];
-        if (command < 0 || !find<T>(id)) {
-            return false;
-        }
-        alignas(EntityHeader) std::array<std::uint8_t, max_entity_bytes> message{};
-        store(message.data() + sizeof(EditHeader), edited);
-        const std::uint32_t changed = changed_fields(
-            *this->template pool<T>().kind, source_.drawn().stored(id.slot), message.data());
-        store(message.data(), EditHeader{id, changed});
-        return changed != 0 && source_.send_command(command, message.data());
+        return find<T>(id) &&
+               source_.send_edit(detail::kind_index<Game, T>, id,
+                                 {reinterpret_cast<const std::uint8_t*>(&edited), sizeof edited});
     }
 
 private:

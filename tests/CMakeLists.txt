@@ -8,16 +8,22 @@ tactus_precompile(tactus_test_headers HEADERS <fmt/format.h> <gtest/gtest.h> <nl
 # The test programs that start threads; ThreadSanitizer builds and runs only these.
 add_custom_target(threaded_tests)
 
-# tactus_test(NAME [THREADED] [LONG] SOURCES ... LIBRARIES ...)
-# LONG tests are left out of the sanitizer runs.
+# tactus_test(NAME [THREADED] [LONG] [OWN_FLAGS] SOURCES ... LIBRARIES ...)
+# LONG tests are left out of the sanitizer runs. One with OWN_FLAGS shares no precompiled header.
 function(tactus_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 test "THREADED;LONG" "" "SOURCES;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 test "THREADED;LONG;OWN_FLAGS" "" "SOURCES;LIBRARIES")
     add_executable(${name} ${test_SOURCES})
     target_link_libraries(${name} PRIVATE ${test_LIBRARIES} GTest::gtest_main)
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
     target_compile_definitions(${name} PRIVATE TACTUS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     target_compile_options(${name} PRIVATE -O0 -g0 -Wno-conversion)
-    tactus_use_precompiled(${name} tactus_test_headers)
+    if(NOT test_OWN_FLAGS)
+        tactus_use_precompiled(${name} tactus_test_headers)
+    endif()
+    if(test_LONG AND TACTUS_SANITIZE)
+        set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+        return()
+    endif()
     set(label unit)
     if(test_THREADED)
         set(label threaded)
@@ -38,6 +44,6 @@ target_compile_definitions(tactus_test_postgres PRIVATE TACTUS_POSTGRES_BIN="${p
     TACTUS_POSTGRES_TEMPLATE="${CMAKE_CURRENT_BINARY_DIR}/postgres-data")
 
 foreach(folder core sim net/protocol net/io match replay client shard control games app cli cluster
-               deploy layers fuzz)
+               compatibility deploy layers sdk fuzz)
     add_subdirectory(${folder})
 endforeach()

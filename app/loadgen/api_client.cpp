@@ -51,6 +51,17 @@ std::string ApiClient::ticket(const std::string& match, const std::string& playe
                        [](const Json& json) { return json.at("ticket").get<std::string>(); });
 }
 
+std::string ApiClient::spectator_ticket(const std::string& match) {
+    return read_answer(http_.request("POST", "/v1/matches/" + match + "/spectators"),
+                       [](const Json& json) { return json.at("ticket").get<std::string>(); });
+}
+
+bool ApiClient::has_ended(const std::string& match) {
+    return read_answer(http_.request("GET", "/v1/matches/" + match), [](const Json& json) {
+        return json.at("status") != "lobby" && json.at("status") != "active";
+    });
+}
+
 void ApiClient::end_match(const std::string& match) {
     read_answer(http_.request("DELETE", "/v1/matches/" + match), [](const Json&) {});
 }

@@ -34,6 +34,8 @@ public:
     std::string create_match(const std::string& map);
 
     std::string ticket(const std::string& match, const std::string& player);
+    std::string spectator_ticket(const std::string& match);
+    bool has_ended(const std::string& match);
     void end_match(const std::string& match);
 
 private:

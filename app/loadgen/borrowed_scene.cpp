@@ -44,7 +44,9 @@ void BorrowedScene::begin(Client& scout, Step now) {
 
 void BorrowedScene::learn_secrets(EntityId scout_avatar) {
     const Kind& kind = *map().pool_of_slot(scout_avatar.slot).kind;
-    secrets_ = {&kind, kind.layout().position_offset(), {}};
+    secrets_ = {&kind,
+                kind.layout().has_float_position() ? std::nullopt : kind.layout().position_offset(),
+                {}};
     const std::size_t public_columns = kind.projection(Detail::exact_everyone).columns.size();
     for (const Column& column :
          std::span(kind.projection(Detail::exact_owner).columns).subspan(public_columns)) {

@@ -1,8 +1,8 @@
 // The game's bot on a real client, which decodes, predicts and checks all that it is sent.
 #pragma once
 
-#include <tactus/app/bot_player.hpp>
 #include <tactus/app/loadgen/switchboard.hpp>
+#include <tactus/client/bot_player.hpp>
 
 namespace tactus {
 

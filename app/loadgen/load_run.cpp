@@ -128,6 +128,10 @@ void LoadRun::add_matches(int count) {
     }
 }
 
+void LoadRun::add_match() {
+    issue_tickets(std::array{&form_squads(apis_[0].create_match(map_))});
+}
+
 LoadRun::FilledMatch& LoadRun::form_squads(std::string id) {
     FilledMatch& match = matches_.emplace_back(FilledMatch{std::move(id), {}});
     while (std::ssize(match.places) < players_) {

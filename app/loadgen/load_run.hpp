@@ -26,6 +26,10 @@ public:
     /// Creates matches and gives their tickets to bots. It throws ApiRefusal if the server is full.
     void add_matches(int count);
 
+    /// The same for one, without a look at the signals, so any thread may call it.
+    void add_match();
+    const std::string& newest_match() const { return matches_.back().id; }
+
     /// Creates matches for `add_matches` to use, while the server is idle enough to take them.
     void reserve_matches(int count);
     void end_reserved_matches();

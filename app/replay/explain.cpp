@@ -121,6 +121,9 @@ void tell_of_one(const ExplainCommand& command, const ShotFinder::Found& found, 
 }  // namespace
 
 int ExplainCommand::run(Games games) const {
+    if (std::error_code ignored; std::filesystem::equivalent(file, svg, ignored)) {
+        throw InputError("--svg names the recording itself; give another file");
+    }
     const Recording recording = Recording::load(file);
     Replayer replayer(recording, recording.game_among(games));
     ShotFinder finder(*this, replayer);
@@ -141,7 +144,9 @@ int ExplainCommand::run(Games games) const {
     const bool asks_for_one = shot || step || !svg.empty();
     if (lines.empty() && (asks_for_one || !player.empty())) {
         throw InputError(printable(file) +
-                         ": has no such shot; leave out the options to list those that it has");
+                         (player.empty() ? ": has no such shot"
+                                         : ": has no such shot by \"" + excerpt(player) + "\"") +
+                         "; leave out the options to list those that it has");
     }
     if (lines.size() > 1 && !svg.empty()) {
         throw InputError(

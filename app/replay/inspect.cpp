@@ -1,72 +1,17 @@
-// `tactus replay verify`, `info` and `diff`.
+// `tactus replay info` and `diff`.
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <tactus/app/commands.hpp>
 #include <tactus/app/replay/explanation.hpp>
-#include <tactus/control/config/text_file.hpp>
+#include <tactus/app/replay/reports.hpp>
 #include <tactus/control/history/game_json.hpp>
 #include <tactus/control/input_error.hpp>
 #include <tactus/control/text.hpp>
-#include <tactus/net/io/system_clock.hpp>
 #include <tactus/replay/comparison.hpp>
 
 namespace tactus {
 namespace {
-
-double seconds_in(const Recording& recording) {
-    return to_seconds(StepRate{recording.title().steps_per_second}.length(recording.last_step() -
-                                                                          recording.first_step()));
-}
-
-Figures outline_of(const Recording& recording) {
-    const RecordingTitle& title = recording.title();
-    Figures report;
-    report.heading(printable(recording.name()));
-    report.add("file", recording.name());
-    report.add("match", to_string(title.match));
-    report.add("game", title.game);
-    report.add("map", title.map);
-    report.add("first_step", recording.first_step().number);
-    report.add("last_step", recording.last_step().number);
-    report.add("seconds", seconds_in(recording));
-    report.add("end", std::string(recording_end_names[static_cast<int>(recording.end())]));
-    report.add("signer", to_hex(title.signer));
-    return report;
-}
-
-/// Its 64 hex digits, or a file that holds them.
-Key trusted_key(const std::string& given) {
-    std::string text = key_from_hex(given) || !std::filesystem::exists(given)
-                           ? given
-                           : read_text_file(given, 4096);
-    std::erase_if(text, [](char letter) {
-        return std::string_view(" \t\r\n").find(letter) != std::string_view::npos;
-    });
-    const std::optional<Key> key = key_from_hex(text);
-    if (!key) {
-        throw InputError("--key: \"" + excerpt(given) +
-                         "\" is neither 64 hex digits nor a file that holds them, such as a host's "
-                         "signing-key.pub");
-    }
-    return *key;
-}
-
-void add_replay(const Recording& recording, const GameType& game, Figures& report,
-                Figures::Texts& faults) {
-    const Instant start = SystemClock().now();
-    Replayer replayer(recording, game);
-    while (replayer.advance() && !(replayer.mismatch() && replayer.mismatch()->difference)) {
-    }
-    report.add("hashes_checked", replayer.hashes_checked());
-    report.add("world_hash", fmt::format("{:016x}", replayer.world().hash()));
-    report.add_ratio("times_real_time", seconds_in(recording),
-                     to_seconds(SystemClock().now() - start));
-    if (replayer.mismatch()) {
-        faults.push_back("the replay is not the match that was recorded: " +
-                         replayer.mismatch()->text());
-    }
-}
 
 Figures::Texts landmarks_in(const Recording& recording, const GameType* game) {
     Figures::Texts texts;
@@ -102,66 +47,7 @@ void add_world_at(const Recording& recording, const GameType& game, Step step, F
     report.add("entities", entities);
 }
 
-/// One file's report is the object itself, so that the usual case is the simple one.
-void print_all(const std::vector<Figures>& reports, bool json) {
-    std::vector<std::string> texts(reports.size());
-    std::ranges::transform(reports, texts.begin(), json ? &Figures::to_json : &Figures::to_text);
-    if (reports.size() == 1) {
-        reports.front().print(json);
-    } else if (json) {
-        fmt::print("{{\"recordings\": [{}]}}\n", fmt::join(texts, ", "));
-    } else {
-        fmt::print("{}", fmt::join(texts, "\n"));
-    }
-}
-
 }  // namespace
-
-int VerifyCommand::run(Games games) const {
-    std::vector<Key> trusted(keys.size());
-    std::ranges::transform(keys, trusted.begin(), trusted_key);
-    std::map<Digest, std::string> earlier_links;
-    std::vector<Figures> reports;
-    bool are_all_good = true;
-    for (const std::string& file : files) {
-        const Recording recording = Recording::load(file);
-        Figures& report = reports.emplace_back(outline_of(recording));
-        Figures::Texts faults;
-        const bool is_trusted = std::ranges::count(trusted, recording.title().signer) > 0;
-        report.add("signer_checked", is_trusted);
-        if (!trusted.empty() && !is_trusted) {
-            faults.emplace_back("it is signed with another key than any that was given");
-        }
-        const std::vector<Recording::Link> links = recording.links();
-        report.add("links_checked", links.size());
-        if (const auto parent = earlier_links.find(links.front().previous);
-            parent != earlier_links.end()) {
-            report.add("chains_from", parent->second);
-        }
-        for (const Recording::Link& link : links) {
-            earlier_links[link.digest] = fmt::format("{} at step {}", file, link.step.number);
-        }
-        if (!skips_replay) {
-            add_replay(recording, recording.game_among(games), report, faults);
-        }
-        report.add("verified", faults.empty());
-        report.add("faults", faults);
-        are_all_good = are_all_good && faults.empty();
-        if (recording.end() == RecordingEnd::cut_short) {
-            fmt::print(stderr,
-                       "{}: has no end, so it was cut short or is still being written; it is "
-                       "checked up to step {}\n",
-                       printable(file), recording.last_step().number);
-        }
-    }
-    if (trusted.empty()) {
-        fmt::print(stderr,
-                   "Without --key this shows that a file is as its signer wrote it, and not who "
-                   "that was.\n");
-    }
-    print_all(reports, json);
-    return are_all_good ? 0 : 1;
-}
 
 int InfoCommand::run(Games games) const {
     std::vector<Figures> reports;

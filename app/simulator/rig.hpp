@@ -2,7 +2,7 @@
 // Scenarios and tests both run on it.
 #pragma once
 
-#include <tactus/app/bot_player.hpp>
+#include <tactus/client/bot_player.hpp>
 #include <tactus/net/io/simulated_network.hpp>
 #include <tactus/shard/shard.hpp>
 

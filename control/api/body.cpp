@@ -11,6 +11,9 @@ constexpr int max_json_depth = 16;
 constexpr std::string_view whole_body = "the body";
 
 std::string example_of(const Body::Names& known) {
+    if (known.empty()) {
+        return "; this request takes no body";
+    }
     return "; send an object such as {\"" + known.front() + "\": \"...\"}";
 }
 

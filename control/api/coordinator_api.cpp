@@ -40,6 +40,7 @@ HttpResponse CoordinatorApi::answer(const Call& call) {
         case Operation::list_maps: return describe_maps(fresh_hosts());
         case Operation::list_hosts: return describe_hosts(fresh_hosts());
         case Operation::reload: return reload(call);
+        case Operation::list_shards:
         case Operation::cordon:
         case Operation::drain: return tell_host(call);
         case Operation::create_match: return create_match(call);
@@ -120,15 +121,19 @@ HttpResponse CoordinatorApi::reload(const Call& call) {
 }
 
 HttpResponse CoordinatorApi::tell_host(const Call& call) {
-    const std::string name = Body::if_any(call.request, {"host", "cordoned"}).text("host");
-    const std::vector<HostLease> hosts = fresh_hosts();
+    const bool only_looks = call.operation == Operation::list_shards;
+    const std::string name =
+        only_looks ? call.subject : Body::if_any(call.request, {"host", "cordoned"}).text("host");
+    const std::vector<HostLease> hosts = only_looks ? parts_.fleet.hosts() : fresh_hosts();
     const auto host =
         std::ranges::find_if(hosts, [&](const HostLease& one) { return is_called(one, name); });
     if (host == hosts.end()) {
         return problem(404, "there is no host \"" + excerpt(name) + "\"; see GET /v1/hosts");
     }
     HttpResponse response = pass_on(host->api, call.request);
-    fresh_hosts();
+    if (!only_looks) {
+        fresh_hosts();
+    }
     return response;
 }
 

@@ -27,6 +27,7 @@ HttpResponse HostApi::dispatch(const Call& call) {
         case Operation::metrics: return {200, "text/plain; version=0.0.4", parts_.metrics()};
         case Operation::list_maps: return describe_maps(std::array{parts_.standing.describe()});
         case Operation::list_hosts: return describe_hosts(std::array{parts_.standing.describe()});
+        case Operation::list_shards: return list_shards(call);
         case Operation::reload: return reload();
         case Operation::cordon:
         case Operation::drain: return cordon_or_drain(call);
@@ -35,6 +36,8 @@ HttpResponse HostApi::dispatch(const Call& call) {
         case Operation::find_player: return find_player(call);
         case Operation::get_match:
         case Operation::list_players: return look_at_match(call);
+        case Operation::get_level:
+        case Operation::get_world: return show_match(call);
         case Operation::list_recordings: return list_recordings(call);
         case Operation::get_recording: return get_recording(call);
         case Operation::resume: return resume(call);

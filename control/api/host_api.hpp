@@ -69,6 +69,10 @@ private:
     HttpResponse admit_spectator(const Call& call, const Hold& hold);
     std::vector<Route> routes_to(const Call& call, int shard);
 
+    // For those who look on; in host_views.cpp.
+    HttpResponse list_shards(const Call& call);
+    HttpResponse show_match(const Call& call);
+
     // Recordings; in host_recordings.cpp.
     HttpResponse list_recordings(const Call& call);
     HttpResponse get_recording(const Call& call);

@@ -3,6 +3,7 @@
 #include <tactus/control/api/recording_finder.hpp>
 #include <tactus/control/api/requests.hpp>
 #include <tactus/control/text.hpp>
+#include <tactus/replay/fork.hpp>
 
 namespace tactus {
 namespace {
@@ -44,7 +45,7 @@ Recording::Unpacked HostApi::origin_of(const ForkRequest& fork, const GameType& 
         throw HttpError(400, "there is no recording \"" + excerpt(fork.recording) +
                                  "\" to fork from; see GET /v1/matches/{id}/recordings");
     }
-    return Recording(fork.recording, std::move(*bytes)).fork_point(game, fork.step);
+    return fork_point({fork.recording, std::move(*bytes)}, game, fork.step);
 }
 
 }  // namespace tactus

@@ -3,6 +3,7 @@
 #include <tactus/control/api/router.hpp>
 #include <tactus/control/cluster/peers.hpp>
 #include <tactus/control/cluster/redis.hpp>
+#include <tactus/control/config/server_config.hpp>
 #include <tactus/control/history/routes.hpp>
 #include <tactus/control/http/url.hpp>
 #include <tactus/control/text.hpp>
@@ -51,12 +52,14 @@ HttpError Call::no_such_match() const {
     return {404, "there is no match \"" + excerpt(subject) + "\""};
 }
 
-Router::Router(const LiveKeys& keys, HistoryStore& history, int requests_per_second,
+Router::Router(const LiveKeys& keys, HistoryStore& history, const ServerConfig& config,
                Handler handler)
     : keys_(keys),
       history_(history),
-      requests_per_second_(requests_per_second),
-      handler_(std::move(handler)) {}
+      requests_per_second_(config.requests_per_second),
+      handler_(std::move(handler)),
+      pages_(config.pages),
+      demo_(config.demo) {}
 
 HttpResponse Router::handle(const HttpRequest& request) {
     const LiveKeys::Caller caller = keys_.identify(bearer_key_of(request));
@@ -69,6 +72,9 @@ HttpResponse Router::handle(const HttpRequest& request) {
     if (caller.scope == Scope::anyone && request.path.find("/v1/") != std::string::npos) {
         return with_header(problem(401, "send the API key as: Authorization: Bearer KEY"),
                            "WWW-Authenticate", "Bearer");
+    }
+    if (demo_ && request.path.starts_with("/demo/")) {
+        return demo_(request);
     }
     try {
         return route(request, caller.scope);
@@ -119,7 +125,8 @@ HttpResponse Router::route(const HttpRequest& request, Scope scope) {
         return answer({endpoint.operation, request, *subject});
     }
     if (allowed.empty()) {
-        return problem(404, "there is no route " + excerpt(request.path));
+        return pages_.answer(request).value_or(
+            problem(404, "there is no route " + excerpt(request.path)));
     }
     return with_header(problem(405, "this route takes " + allowed), "Allow", allowed);
 }

@@ -6,9 +6,12 @@
 #include <tactus/control/api/operations.hpp>
 #include <tactus/control/history/store.hpp>
 #include <tactus/control/http/message.hpp>
+#include <tactus/control/web/pages.hpp>
 #include <tactus/core/rate_limiter.hpp>
 
 namespace tactus {
+
+struct ServerConfig;
 
 struct Call {
     Operation operation;
@@ -26,10 +29,12 @@ public:
     /// Answers all but the health check and the history, which are the same everywhere.
     using Handler = std::function<HttpResponse(const Call&)>;
 
-    /// Each key, and each address that has none, may make `requests_per_second`.
-    Router(const LiveKeys& keys, HistoryStore& history, int requests_per_second, Handler handler);
+    Router(const LiveKeys& keys, HistoryStore& history, const ServerConfig& config,
+           Handler handler);
 
     HttpResponse handle(const HttpRequest& request);
+
+    bool has_pages() const { return !pages_.is_empty(); }
 
 private:
     bool allow(const LiveKeys::Caller& caller, const Address& from);
@@ -40,6 +45,8 @@ private:
     HistoryStore& history_;
     int requests_per_second_;
     Handler handler_;
+    Pages pages_;
+    std::function<HttpResponse(const HttpRequest&)> demo_;
 
     std::mutex mutex_;
     std::map<std::size_t, RateLimiter> key_limits_;

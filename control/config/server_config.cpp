@@ -96,6 +96,38 @@ RecordingSettings read_recordings(const ConfigTable& table) {
     return settings;
 }
 
+/// As a browser sends it: a scheme and a host in lower case, perhaps a port, and no path.
+std::string read_origin(const ConfigTable& table, const std::string& text) {
+    std::string origin = lower_case(text.ends_with('/') ? text.substr(0, text.size() - 1) : text);
+    const std::size_t host = origin.find("://") + 3;
+    if (origin != "*" && (host <= 3 || host == origin.size() ||
+                          origin.find_first_of("/* ", host) != std::string::npos)) {
+        table.fail(
+            "origins",
+            fmt::format(
+                R"("{}" is not an origin; write it as "https://game.example", or "*" for any)",
+                excerpt(text)));
+    }
+    if (origin.ends_with(origin.starts_with("https:") ? ":443" : ":80")) {
+        origin.resize(origin.rfind(':'));
+    }
+    return origin;
+}
+
+WebSocketSettings read_websocket(const ConfigTable& table) {
+    WebSocketSettings settings{.is_enabled = table.boolean("enabled", false)};
+    if (const std::string listen = table.text("listen", ""); !listen.empty()) {
+        settings.listen = read_address(table, "listen", listen);
+    }
+    for (const std::string& text : table.texts("origins")) {
+        settings.origins.push_back(read_origin(table, text));
+    }
+    settings.max_connections =
+        static_cast<int>(table.integer("max_connections", settings.max_connections, 1, 65'000));
+    settings.trusts_proxy = table.boolean("trust_proxy", settings.trusts_proxy);
+    return settings;
+}
+
 [[noreturn]] void bad_flag(std::string_view flag, std::string_view problem) {
     std::string variable = "TACTUS_";
     for (const char letter : flag) {
@@ -159,6 +191,7 @@ ServerConfig read_server_config(const ConfigTable& file) {
         file.fail("advertise", *fault);
     }
     config.maps = read_path(file, "maps", config.maps);
+    config.pages = read_path(file, "pages", config.pages);
     config.data_dir = read_path(file, "data_dir", default_data_dir);
     config.log_level = static_cast<LogLevel>(
         file.choice("log_level", log_level_names, static_cast<std::size_t>(config.log_level)));
@@ -176,6 +209,8 @@ ServerConfig read_server_config(const ConfigTable& file) {
     config.history = read_history_settings(file.table("history"));
     config.webhook = read_webhook_settings(file.table("webhook"));
     config.recordings = read_recordings(file.table("recordings"));
+    config.websocket = read_websocket(file.table("websocket"));
+    config.host.has_tunnels = config.websocket.is_enabled;
     file.reject_unknown_keys();
     return config;
 }

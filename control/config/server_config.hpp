@@ -5,8 +5,10 @@
 
 #include <tactus/control/cluster/settings.hpp>
 #include <tactus/control/history/settings.hpp>
+#include <tactus/control/http/message.hpp>
 #include <tactus/control/log.hpp>
 #include <tactus/control/recording/settings.hpp>
+#include <tactus/control/web/websocket_settings.hpp>
 #include <tactus/shard/host.hpp>
 
 namespace tactus {
@@ -21,6 +23,7 @@ struct ServerConfig {
     std::vector<Address> advertise;
 
     std::filesystem::path maps;      ///< Empty: the bundled ones.
+    std::filesystem::path pages;     ///< The same.
     std::filesystem::path data_dir;  ///< Empty: a temporary folder.
     LogLevel log_level = LogLevel::info;
     int requests_per_second = 10'000;
@@ -34,6 +37,10 @@ struct ServerConfig {
     HistorySettings history;
     WebhookSettings webhook;
     RecordingSettings recordings;
+    WebSocketSettings websocket;
+
+    /// Only `tactus demo` has this. It gets the routes under /demo/, which need no key.
+    std::function<HttpResponse(const HttpRequest&)> demo;
 };
 
 /// From flags or the environment, as typed. An empty one leaves the file's value.

@@ -154,6 +154,10 @@ std::size_t schema_version(sql::Connection& database, const std::string& name) {
 
 }  // namespace
 
+std::size_t latest_schema_version() {
+    return migrations.size();
+}
+
 void migrate(sql::Connection& database, const std::string& name) {
     if (schema_version(database, name) == migrations.size()) {
         return;

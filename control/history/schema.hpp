@@ -9,4 +9,7 @@ namespace tactus {
 /// once. Throws a DatabaseError, of kind `newer_schema` if a later Tactus has been there.
 void migrate(sql::Connection& database, const std::string& name);
 
+/// How many migrations there are.
+std::size_t latest_schema_version();
+
 }  // namespace tactus

@@ -14,6 +14,7 @@
 #include <boost/asio/strand.hpp>
 #include <fmt/core.h>
 
+#include <tactus/control/http/endpoints.hpp>
 #include <tactus/control/http/server.hpp>
 #include <tactus/control/http/wire.hpp>
 #include <tactus/net/io/address_text.hpp>
@@ -42,22 +43,6 @@ constexpr Duration accept_pause = 50ms;
 
 /// Clients past the limit that are being told so. Any more are closed without a word.
 constexpr int max_refusals = 64;
-
-tcp::endpoint endpoint_of(const Address& address) {
-    const asio::ip::address_v6 ip{address.ip};
-    if (address.is_ipv4()) {
-        return {asio::ip::make_address_v4(asio::ip::v4_mapped, ip), address.port};
-    }
-    return {ip, address.port};
-}
-
-Address address_of(const tcp::endpoint& endpoint) {
-    const asio::ip::address ip = endpoint.address();
-    if (ip.is_v4()) {
-        return Address::ipv4(ip.to_v4().to_bytes(), endpoint.port());
-    }
-    return {ip.to_v6().to_bytes(), endpoint.port()};
-}
 
 std::string explain_listen_failure(const Address& address, const ErrorCode& error) {
     std::string_view fix = "choose an address that this machine has, such as 127.0.0.1";
@@ -239,17 +224,8 @@ class HttpServer::Listener {
 public:
     Listener(const Address& bind, HttpHandler handler, HttpLimits limits)
         : service_{std::move(handler), limits} {
-        const tcp::endpoint endpoint = endpoint_of(bind);
-        try {
-            acceptor_.open(endpoint.protocol());
-            acceptor_.set_option(Acceptor::reuse_address{true});
-            if (!bind.is_ipv4()) {
-                acceptor_.set_option(asio::ip::v6_only{false});
-            }
-            acceptor_.bind(endpoint);
-            acceptor_.listen();
-        } catch (const boost::system::system_error& failure) {
-            throw std::runtime_error(explain_listen_failure(bind, failure.code()));
+        if (const ErrorCode error = listen_at(bind, acceptor_)) {
+            throw std::runtime_error(explain_listen_failure(bind, error));
         }
         address_ = address_of(acceptor_.local_endpoint());
         accept();

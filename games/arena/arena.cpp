@@ -280,6 +280,15 @@ void Arena::coast(const Referee<Arena>& referee) {
     }
 }
 
+void Arena::command(const Referee<Arena>& referee, Seat seat, const Say& say) {
+    // Faster talk is dropped, or one player could crowd out everyone else's.
+    if (const Entity<Score> speaker = referee.of<Score>(seat);
+        speaker && referee.now() >= speaker->may_speak_at) {
+        speaker->may_speak_at = referee.after(0.5);
+        referee.emit(Said{seat, say.text}, To::everyone().unless_behind());
+    }
+}
+
 void Arena::instruct(const Referee<Arena>& referee, const SetTimeLeft& instruction) {
     if (const Entity<Round> round = referee.only<Round>()) {
         round->started = true;

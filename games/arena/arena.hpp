@@ -36,7 +36,8 @@ struct Arena {
     using Input = arena::Input;
     using Rules = arena::Rules;
     using Entities = Types<Player, Score, Pickup, Round>;
-    using Events = Types<Hit, Death, Respawn, PickedUp, Tracer, Gunshot>;
+    using Events = Types<Hit, Death, Respawn, PickedUp, Tracer, Gunshot, Said>;
+    using Commands = Types<Say>;
     using Instructions = Types<SetTimeLeft>;
     using Outcome = arena::Outcome;
 
@@ -51,6 +52,7 @@ struct Arena {
     static void simulate(const Play<Arena>& play);
     static void decide(const Referee<Arena>& referee);
     static void coast(const Referee<Arena>& referee);
+    static void command(const Referee<Arena>& referee, Seat seat, const Say& say);
     static void instruct(const Referee<Arena>& referee, const SetTimeLeft& instruction);
     static Outcome outcome(const WorldReader<Arena>& world);
 

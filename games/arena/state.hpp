@@ -1,7 +1,7 @@
 // The data of arena, a free-for-all shooter: what players send, what exists, and what happens.
 #pragma once
 
-#include <tactus/sim/game.hpp>
+#include <tactus/game.hpp>
 
 namespace tactus::arena {
 
@@ -140,11 +140,13 @@ struct Score {
     int kills = 0;
     int deaths = 0;
     Text<24> name;
+    Step may_speak_at;
 
     static void describe(Fields<Score>& fields) {
         fields.add("kills", &Score::kills);
         fields.add("deaths", &Score::deaths);
         fields.add("name", &Score::name);
+        fields.add("may_speak_at", &Score::may_speak_at).audience(Audience::server);
     }
 };
 
@@ -275,6 +277,24 @@ struct Gunshot {
 
     static void describe(Fields<Gunshot>& fields) {
         fields.add("position", &Gunshot::position).range(-extent, extent).precision(0.25).locates();
+    }
+};
+
+struct Say {
+    static constexpr std::string_view name = "say";
+    Text<64> text;
+
+    static void describe(Fields<Say>& fields) { fields.add("text", &Say::text); }
+};
+
+struct Said {
+    static constexpr std::string_view name = "said";
+    Seat speaker;
+    Text<64> text;
+
+    static void describe(Fields<Said>& fields) {
+        fields.add("speaker", &Said::speaker);
+        fields.add("text", &Said::text);
     }
 };
 

@@ -217,6 +217,14 @@ void Duel::join(const Referee<Duel>& referee, Seat seat, const PlayerInfo& info)
     }
 }
 
+void Duel::command(const Referee<Duel>& referee, Seat seat, const Say& say) {
+    if (const Entity<Fighter> speaker = referee.avatar<Fighter>(seat);
+        speaker && referee.now() >= speaker->may_speak_at) {
+        speaker->may_speak_at = referee.after(0.5);
+        referee.emit(Said{seat, say.text}, To::everyone().unless_behind());
+    }
+}
+
 void Duel::simulate(const Play<Duel>& play) {
     const Rules& rules = play.rules();
     for (const Entity<Fireball> ball : play.each<Fireball>()) {

@@ -13,11 +13,13 @@ struct Duel {
     using Input = duel::Input;
     using Rules = duel::Rules;
     using Entities = Types<Fighter, Fireball, Bout>;
-    using Events = Types<Struck, RoundOver, Swing>;
+    using Events = Types<Struck, RoundOver, Swing, Said>;
+    using Commands = Types<Say>;
     using Outcome = duel::Outcome;
 
     static void start(const Referee<Duel>& referee);
     static void join(const Referee<Duel>& referee, Seat seat, const PlayerInfo& info);
+    static void command(const Referee<Duel>& referee, Seat seat, const Say& say);
     static void simulate(const Play<Duel>& play);
     static void decide(const Referee<Duel>& referee);
     static Outcome outcome(const WorldReader<Duel>& world);

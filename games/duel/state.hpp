@@ -1,7 +1,7 @@
 // The data of duel, a side-on fighting game: x runs across the stage, y is up, and z is always 0.
 #pragma once
 
-#include <tactus/sim/game.hpp>
+#include <tactus/game.hpp>
 
 namespace tactus::duel {
 
@@ -91,6 +91,7 @@ struct Fighter {
     Fixed sliding;  ///< From a blow.
     Step lands_at;  ///< The attack in hand.
     Step free_at;   ///< From an attack or a blow.
+    Step may_speak_at;
 
     static void describe(Fields<Fighter>& fields) {
         fields.add("position", &Fighter::position)
@@ -107,6 +108,7 @@ struct Fighter {
         fields.add("sliding", &Fighter::sliding).audience(Audience::owner);
         fields.add("lands_at", &Fighter::lands_at);
         fields.add("free_at", &Fighter::free_at);
+        fields.add("may_speak_at", &Fighter::may_speak_at).audience(Audience::server);
     }
 
     bool is_standing() const { return stance != Stance::down; }
@@ -174,6 +176,24 @@ struct RoundOver {
     static void describe(Fields<RoundOver>& fields) {
         fields.add("round", &RoundOver::round);
         fields.add("winner", &RoundOver::winner);
+    }
+};
+
+struct Say {
+    static constexpr std::string_view name = "say";
+    Text<64> text;
+
+    static void describe(Fields<Say>& fields) { fields.add("text", &Say::text); }
+};
+
+struct Said {
+    static constexpr std::string_view name = "said";
+    Seat speaker;
+    Text<64> text;
+
+    static void describe(Fields<Said>& fields) {
+        fields.add("speaker", &Said::speaker);
+        fields.add("text", &Said::text);
     }
 };
 

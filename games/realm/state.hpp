@@ -1,7 +1,7 @@
 // The data of realm, a side-on platformer world: x runs along it, y is up, and z is always 0.
 #pragma once
 
-#include <tactus/sim/game.hpp>
+#include <tactus/game.hpp>
 
 namespace tactus::realm {
 

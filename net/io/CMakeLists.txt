@@ -1,7 +1,11 @@
 # What a game client links: plain sockets and the machine's clock.
-tactus_layer(udp PORTABLE
-    SOURCES address_text.cpp descriptor.cpp system_clock.cpp udp_socket.cpp
-    USES core)
+if(WIN32)
+    tactus_layer(udp PORTABLE SOURCES udp_socket_windows.cpp USES core LIBRARIES ws2_32)
+else()
+    tactus_layer(udp PORTABLE
+        SOURCES address_text.cpp descriptor.cpp system_clock.cpp udp_socket.cpp
+        USES core)
+endif()
 
 if(NOT TACTUS_SERVER)
     return()
@@ -13,7 +17,7 @@ tactus_layer(io
             ethernet/checksum.cpp ethernet/ethernet_transport.cpp ethernet/interface.cpp
             ethernet/link_control.cpp ethernet/neighbours.cpp
     USES core udp
-    LIBRARIES PkgConfig::uring ${CMAKE_DL_LIBS})
+    LIBRARIES PkgConfig::uring ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:Tactus::private_fast_aes>)
 
 if(TARGET PkgConfig::dpdk)
     add_subdirectory(dpdk)

@@ -3,8 +3,12 @@
 
 #include <cstring>
 
+#ifdef _WIN32
+#include <ws2tcpip.h>
+#else
 #include <netinet/in.h>
 #include <sys/socket.h>
+#endif
 
 #include <tactus/core/address.hpp>
 

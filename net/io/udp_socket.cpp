@@ -26,16 +26,6 @@ bool UdpSocket::send(const Address& to, Bytes bytes) {
     return sent;
 }
 
-std::optional<UdpSocket::Received> UdpSocket::receive(MutableBytes buffer) {
-    const std::optional<Received> received = receive_on(ipv4_, buffer);
-    return received ? received : receive_on(ipv6_, buffer);
-}
-
-void UdpSocket::close() {
-    ipv4_ = {};
-    ipv6_ = {};
-}
-
 std::optional<UdpSocket::Received> UdpSocket::receive_on(const Descriptor& descriptor,
                                                          MutableBytes buffer) {
     for (int skipped = 0; descriptor && skipped < max_skipped; ++skipped) {

@@ -23,10 +23,16 @@ public:
     bool send(const Address& to, Bytes bytes);
 
     /// The next datagram that has arrived, if any. One that does not fit the buffer is skipped.
-    std::optional<Received> receive(MutableBytes buffer);
+    std::optional<Received> receive(MutableBytes buffer) {
+        const std::optional<Received> received = receive_on(ipv4_, buffer);
+        return received ? received : receive_on(ipv6_, buffer);
+    }
 
     /// Gives up the port. The next send gets a new one.
-    void close();
+    void close() {
+        ipv4_ = {};
+        ipv6_ = {};
+    }
 
     /// The most recent failure. A later success does not clear it.
     std::error_code last_error() const { return last_error_; }

@@ -1,10 +1,16 @@
+if(TACTUS_WASM)
+    set(primitives crypto_wasm.cpp)
+else()
+    set(primitives crypto.cpp)
+    set(primitives_library PkgConfig::sodium)
+endif()
+
 tactus_layer(protocol PORTABLE
-    SOURCES connection.cpp crypto.cpp feed.cpp frames.cpp handshake.cpp noise.cpp reasons.cpp
+    SOURCES connection.cpp ${primitives} feed.cpp frames.cpp handshake.cpp noise.cpp reasons.cpp
             stream.cpp ticket.cpp transfer.cpp
     USES core
-    LIBRARIES PkgConfig::sodium)
+    LIBRARIES ${primitives_library})
 
-if(IPSEC_MB_LIBRARY)
+if(TARGET Tactus::private_fast_aes)
     target_compile_definitions(tactus_protocol PRIVATE TACTUS_HAS_IPSEC_MB)
-    target_link_libraries(tactus_protocol PRIVATE ${IPSEC_MB_LIBRARY})
 endif()

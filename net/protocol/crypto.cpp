@@ -2,6 +2,10 @@
 
 #ifdef TACTUS_HAS_IPSEC_MB
 #include <intel-ipsec-mb.h>
+
+// Only a server links this library. Elsewhere these are null, and libsodium does the work.
+#pragma weak alloc_mb_mgr
+#pragma weak init_mb_mgr_auto
 #endif
 
 #include <tactus/core/assert.hpp>
@@ -108,7 +112,7 @@ void Aead::set_key(Cipher cipher, const Key& key, [[maybe_unused]] Library libra
 #ifdef TACTUS_HAS_IPSEC_MB
     static_assert(offsetof(gcm_key_data, ghash_keys) + sizeof(gcm_key_data::ghash_keys) <=
                   sizeof state_);
-    if (library == Library::fastest) {
+    if (library == Library::fastest && alloc_mb_mgr != nullptr) {
         engine_ = Engine::ipsec_aes;
         IMB_AES256_GCM_PRE(ipsec(), key.data(), reinterpret_cast<gcm_key_data*>(state_.data()));
         return;

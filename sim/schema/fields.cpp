@@ -97,9 +97,17 @@ FieldOptions& FieldOptions::press() {
 }
 
 FieldOptions& FieldOptions::locates() {
-    if (lanes().size() != 3 || lanes().front().meaning != Meaning::fixed ||
+    const auto is = [](Meaning meaning) {
+        return [meaning](const Lane& lane) { return lane.meaning == meaning; };
+    };
+    if (lanes().size() != 3 ||
+        !(std::ranges::all_of(lanes(), is(Meaning::fixed)) ||
+          std::ranges::all_of(lanes(), is(Meaning::real))) ||
+        lanes()[1].offset != lanes()[0].offset + 4 || lanes()[2].offset != lanes()[0].offset + 8 ||
         layout_.position_offset()) {
-        fail("must be a Vec3, and the only such field, to locate its struct");
+        fail(
+            "must be a Vec3, or three floats in a row, and the only such field, to locate its "
+            "struct");
     }
     lanes().front().locates = true;
     return *this;

@@ -47,7 +47,8 @@ public:
     /// For an input: it happens once, is never lost between steps, and is never repeated.
     FieldOptions& press();
 
-    /// For one Vec3: it is where the entity or event is, for interest, fog, zones and sound.
+    /// For one Vec3: it is where the entity or event is, for interest, fog, zones and sound. An
+    /// entity's may instead be a struct of three floats.
     FieldOptions& locates();
 
     /// Clients may change it with Scene::edit, where the game's `may_edit` hook agrees.

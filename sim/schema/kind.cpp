@@ -50,9 +50,10 @@ std::size_t record_bound(const Projection& projection) {
     std::size_t bits = 8;
     for (const Column& column : projection.columns) {
         const int length = column.code_bits() + 1;
-        bits += column.blends() ? 13 + std::max(length, 11)
-                                : 2 + 2 * int(std::bit_width(std::bit_width(unsigned(length)))) +
-                                      int(std::bit_width(unsigned(length))) + length;
+        bits += column.blends()
+                    ? 13 + std::max(length, 11)
+                    : 2 + 2 * int(std::bit_width(unsigned(std::bit_width(unsigned(length))))) +
+                          int(std::bit_width(unsigned(length))) + length;
     }
     return bits / 8 + 4;
 }
@@ -87,13 +88,13 @@ Kind::Kind(const EntityKind& declaration, const Layout& state, HitboxFunction sh
     std::ranges::copy_if(projection(Detail::everyone).columns, std::back_inserter(rewound_),
                          &Column::rewound);
     for (std::size_t index = 0; index < rewound_.size(); ++index) {
-        if (layout_.lanes[rewound_[index].lane()].locates) {
+        if (layout_.lanes[rewound_[index].lane()].locates && !has_float_position_) {
             rewound_position_ = index;
         }
     }
     if (declaration.reach != 0 && (declaration.reach < 0 || !rewound_position_)) {
         bad_declaration(state.name,
-                        "its reach must be positive, from a rewound field that locates() it");
+                        "its reach must be positive, from a rewound Vec3 that locates() it");
     }
     if (std::ranges::none_of(state.lanes, &Lane::rewound)) {
         rewound_.clear();
@@ -101,6 +102,15 @@ Kind::Kind(const EntityKind& declaration, const Layout& state, HitboxFunction sh
             bad_declaration(state.name, "mark the fields that its hitboxes use as rewound()");
         }
     }
+}
+
+Vec3 Kind::position_in_floats(const std::uint8_t* at) {
+    const auto [x, y, z] = load<std::array<float, 3>>(at);
+    // Written so that what is not a number lands at an edge too.
+    const auto held = [](float metres) {
+        return Fixed::from_double(metres > -32767 ? std::min(metres, 32767.0F) : -32767);
+    };
+    return {held(x), held(y), held(z)};
 }
 
 void Kind::choose_details() {

@@ -75,7 +75,8 @@ public:
 
     /// Of a stored entity, whose kind must have one.
     Vec3 position(const std::uint8_t* stored) const {
-        return load<Vec3>(stored + *position_offset_);
+        const std::uint8_t* at = stored + *position_offset_;
+        return has_float_position_ ? position_in_floats(at) : load<Vec3>(at);
     }
 
     /// The most that one record can take.
@@ -91,6 +92,8 @@ public:
     }
 
 private:
+    static Vec3 position_in_floats(const std::uint8_t* at);
+
     void choose_details();
     Projection project(Detail detail) const;
 
@@ -98,6 +101,7 @@ private:
     Layout layout_;
     HitboxFunction hitboxes_;
     std::optional<std::uint32_t> position_offset_ = layout_.position_offset();
+    bool has_float_position_ = layout_.has_float_position();
     std::array<Detail, 3> details_{};
     std::vector<Detail> used_details_;
     std::array<Projection, detail_count> projections_;

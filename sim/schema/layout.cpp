@@ -43,6 +43,11 @@ std::optional<std::uint32_t> Layout::position_offset() const {
     return found == lanes.end() ? std::nullopt : std::optional(found->offset);
 }
 
+bool Layout::has_float_position() const {
+    return std::ranges::any_of(
+        lanes, [](const Lane& lane) { return lane.locates && lane.meaning == Meaning::real; });
+}
+
 void Layout::add_to(Hasher& hasher) const {
     hasher.add(name);
     for (const Lane& lane : lanes) {

@@ -90,6 +90,8 @@ struct Layout {
     /// Of the Vec3 that was declared as the struct's position, if one was.
     std::optional<std::uint32_t> position_offset() const;
 
+    bool has_float_position() const;
+
     /// Folds in all that two builds must agree on to understand each other.
     void add_to(Hasher& hasher) const;
 };

@@ -5,6 +5,11 @@ namespace tactus {
 
 MessageType::MessageType(Layout layout, Precision precision, std::size_t limit_bytes)
     : layout_(std::move(layout)) {
+    if (layout_.has_float_position() && !std::ranges::any_of(layout_.lanes, [](const Lane& lane) {
+            return lane.conflict != Conflict::read_only;
+        })) {
+        bad_declaration(layout_.name, "only an entity can be located by floats; use a Vec3");
+    }
     std::size_t bits = 0;
     for (const Lane& lane : layout_.lanes) {
         const int index = static_cast<int>(columns_.size());

@@ -4,11 +4,11 @@ tactus_test(cli_tests THREADED
 target_compile_definitions(cli_tests PRIVATE TACTUS_PROGRAM="$<TARGET_FILE:tactus>")
 add_dependencies(cli_tests tactus)
 
-tactus_test(load_script_tests THREADED
+tactus_test(load_script_tests LONG
     SOURCES child.cpp load_script_test.cpp
     LIBRARIES tactus_io fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(load_script_tests PRIVATE TACTUS_PROGRAM="$<TARGET_FILE:tactus>")
 add_dependencies(load_script_tests tactus)
-if(TARGET tactus_dpdk AND NOT TACTUS_SANITIZE)
+if(TARGET tactus_dpdk)
     target_compile_definitions(load_script_tests PRIVATE TACTUS_TESTS_MEMIF)
 endif()

@@ -115,6 +115,11 @@ TEST_P(Api, EveryRouteAnswersAsPublished) {
     EXPECT_EQ(ask(200, "POST", match + "/move", {{"shard", 1}})["shard"], 1);
     EXPECT_EQ(ask(200, "GET", "/v1/matches")["matches"][0]["shard"], 1);
     ask(200, "POST", "/v1/reload");
+    EXPECT_EQ(ask(200, "GET", match + "/level")["solids"].size(), 0U);
+    EXPECT_EQ(ask(200, "GET", match + "/world")["kinds"][0]["entities"][0]["fields"]["waves"],
+              false);
+    subject = host->udp();
+    EXPECT_EQ(ask(200, "GET", "/v1/hosts/{host}/shards")["shards"][1]["matches"], 1);
     subject = name;
     EXPECT_EQ(ask(200, "GET", "/v1/players/{player}")["seats"][0]["match"]["id"], made["id"]);
 
@@ -221,6 +226,10 @@ TEST_P(Api, ABadRequestIsToldWhyAndMakesNothing) {
     subject = create(*api, "town").id;
     says(400, match + "/commands", {{"type", "smite"}}, "it has grant");
     says(400, match + "/commands", {{"type", "grant"}, {"data", {{"glod", 1}}}}, "glod");
+    for (const char* route : {"/tickets", "/spectators", "/kick", "/commands", "/move"}) {
+        says(400, match + route, {{"unheard_of", 1}}, "unheard_of");
+        says(400, match + route, Json::array({1}), "the body");
+    }
     says(400, match + "/move", {{"shard", 2}}, "from 0 to 1");
 }
 

@@ -9,11 +9,13 @@ namespace {
 
 class ClusterRecordings : public ClusterTest {
 protected:
-    Recording fetch(const Json& listed) {
-        return {listed["name"], HttpClient(coordinator.url(), rig.keys.api, test_patience)
-                                    .request("GET", listed["url"].get<std::string>())
-                                    .body};
+    std::string download(const Json& listed) {
+        return HttpClient(coordinator.url(), rig.keys.api, test_patience)
+            .request("GET", listed["url"].get<std::string>())
+            .body;
     }
+
+    Recording fetch(const Json& listed) { return {listed["name"], download(listed)}; }
 
     static void expect_it_replays(const Recording& recording) {
         Replayer replayer(recording, game_type<metronome::Metronome>());
@@ -48,6 +50,17 @@ TEST_F(ClusterRecordings, ChainFromHostToHostAndAnyHostForksThem) {
     EXPECT_EQ(after.end(), RecordingEnd::match_ended);
     EXPECT_EQ(after.first_step(), before.last_step());
     EXPECT_EQ(after.links().front().previous, before.links().back().digest);
+
+    rig.folder.write("a.tactus", download(listed[0]));
+    rig.folder.write("b.tactus", download(listed[1]));
+    EXPECT_EQ(
+        Child(rig.folder, {"replay", "verify", "a.tactus", "b.tactus"}, {}, TACTUS_CLUSTER_SERVER)
+            .status(),
+        0);
+    EXPECT_EQ(
+        Child(rig.folder, {"replay", "verify", "b.tactus", "a.tactus"}, {}, TACTUS_CLUSTER_SERVER)
+            .status(),
+        1);
 
     second.post("/v1/cordon");
     const Json fork =

@@ -8,6 +8,7 @@ tactus_test(http_tests THREADED
 
 tactus_test(server_tests THREADED
     SOURCES api_test.cpp live_maps_test.cpp recorder_test.cpp server_config_test.cpp
+            websocket_test.cpp
     LIBRARIES tactus_app tactus_games nlohmann_json::nlohmann_json)
 
 tactus_test(tiled_tests

@@ -47,6 +47,19 @@ public:
         ::send(socket_.number(), text.data(), text.size(), MSG_NOSIGNAL);
     }
 
+    /// Before it connects: so that a peer soon finds that it is not being read.
+    void narrow_window() {
+        const int bytes = 1;
+        ::setsockopt(socket_.number(), SOL_SOCKET, SO_RCVBUF, &bytes, sizeof bytes);
+    }
+
+    std::string read_waiting() {
+        std::string text(1 << 16, '\0');
+        text.resize(
+            std::max<ssize_t>(::recv(socket_.number(), text.data(), text.size(), MSG_DONTWAIT), 0));
+        return text;
+    }
+
     /// Reads up to and including `end`, or else until the peer closes.
     std::string read(std::string_view end = {}) {
         std::string text;

@@ -1,32 +1,45 @@
-// Verifies recordings of the bundled games, and prints each one's game and last world hash.
-#include <cinttypes>
-#include <cstdio>
+// Verifies recordings of the bundled games, and prints each one's last world hash. With --unpack it
+// writes them out for run_frames instead.
+#include <iostream>
 
-#include <tactus/games/arena/arena.hpp>
-#include <tactus/games/duel/duel.hpp>
-#include <tactus/games/realm/realm.hpp>
 #include <tactus/replay/replayer.hpp>
+
+#include "bundled.hpp"
 
 namespace tactus {
 
 void verify(const char* file) {
-    const std::array games{&game_type<arena::Arena>(), &game_type<realm::Realm>(),
-                           &game_type<duel::Duel>()};
     const Recording recording = Recording::load(file);
     recording.links();
-    Replayer replayer(recording, recording.game_among(games));
+    Replayer replayer(recording, recording.game_among(pinned_games()));
     while (replayer.advance()) {
     }
     if (replayer.mismatch()) {
         recording.fail(replayer.mismatch()->text());
     }
-    std::printf("%s %016" PRIx64 "\n", recording.title().game.c_str(), replayer.world().hash());
+    print_hash(replayer.world());
+}
+
+void unpack(const char* file) {
+    const auto write = [](char kind, std::string_view bytes) {
+        const auto size =
+            std::bit_cast<std::array<std::uint8_t, 4>>(static_cast<std::uint32_t>(bytes.size()));
+        std::cout << kind << text_of(size) << bytes;
+    };
+    const Recording recording = Recording::load(file);
+    write('m', recording.title().compiled_map);
+    write('c', *recording.unpack(recording.blocks().front()).bytes);
+    for (const Recording::Block& block : recording.blocks()) {
+        write(block.is_checkpoint ? 'r' : 'f', block.is_checkpoint ? "" : text_of(block.body));
+    }
+    write('e', "");
 }
 
 }  // namespace tactus
 
 int main(int argc, char** argv) try {
-    std::for_each(argv + 1, argv + argc, tactus::verify);
+    const bool unpacks = argc > 1 && std::string_view(argv[1]) == "--unpack";
+    std::for_each(argv + (unpacks ? 2 : 1), argv + argc, unpacks ? tactus::unpack : tactus::verify);
     return 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -55,6 +55,16 @@ TEST(RecordingFile, OneCutShortAnywherePlaysUpToTheCut) {
     EXPECT_EQ(last_steps.size(), 4U);  // The start, and each second.
 }
 
+TEST(RecordingFile, OneWhoseEndNeverReachedTheDiskPlaysUpToThere) {
+    const std::size_t sound = short_duel().size() - 200;
+    for (std::size_t size = sound; size < sound + 100; ++size) {
+        EXPECT_GT(
+            Recording("a", short_duel().substr(0, size) + std::string(4096, '\0')).last_step(),
+            Step{100})
+            << size;
+    }
+}
+
 TEST(RecordingFile, ANewerOneAndWhatIsNoneAreRefusedByName) {
     std::string newer = short_duel();
     newer[recording_magic.size()] = 2;

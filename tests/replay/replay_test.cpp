@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <tactus/replay/comparison.hpp>
+#include <tactus/replay/fork.hpp>
 #include <tactus/replay/replayer.hpp>
 
 #include "control/failure.hpp"
@@ -163,7 +164,7 @@ TEST(Chain, BreaksIfALandmarkIsRewrittenAndNeedsNoGameToShowIt) {
 TEST(Fork, StartsFromTheCheckpointChainsOnAndKeepsItsPlayersSeats) {
     const HostedMap hosted = bundled_map("duel");
     const Recording parent("parent", RecordedRig(hosted).with_bots(2).play(13).finish());
-    const Recording::Unpacked point = parent.fork_point(duel_game, Step{700});
+    const Recording::Unpacked point = fork_point(parent, duel_game, Step{700});
     Replayer at_the_point(parent, duel_game);
     at_the_point.seek({600});
 
@@ -179,8 +180,27 @@ TEST(Fork, StartsFromTheCheckpointChainsOnAndKeepsItsPlayersSeats) {
     EXPECT_EQ(child.links().front().previous, parent.links()[1].digest);
     EXPECT_EQ(mismatch_in(child), "");
     EXPECT_TRUE(
-        mentions(failure_of<BadRecording>([&] { parent.fork_point(duel_game, Step{9999}); }),
+        mentions(failure_of<BadRecording>([&] { fork_point(parent, duel_game, Step{9999}); }),
                  "and not 9999"));
+}
+
+TEST(Fork, IsNeverOfAMatchThatTheGameHasFinished) {
+    Rig rig({.id = {1},
+             .hosted = bundled_map("arena", "[rules]\ntime_limit_s = 11"),
+             .keeps_reel = true});
+    RigRecorder recorder(rig.match());
+    rig.join({});
+    std::string bytes;
+    while (rig.match().status() != Match::Status::ended) {
+        rig.run_for(1s);
+        bytes += recorder.take();
+    }
+    const Recording recording("a", bytes + recorder.finish());
+    const GameType& game = game_type<arena::Arena>();
+    EXPECT_EQ(fork_point(recording, game, {}).checkpoint.link(), recording.links()[1].digest);
+    EXPECT_TRUE(mentions(
+        failure_of<BadRecording>([&] { fork_point(recording, game, recording.last_step()); }),
+        "was over by"));
 }
 
 TEST(Reel, ThatNobodyEmptiesBreaksOffAndOpensAgainWhileTheMatchGoesOn) {

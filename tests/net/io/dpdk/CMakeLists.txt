@@ -10,7 +10,7 @@ if(TACTUS_SANITIZE)
 endif()
 add_dependencies(dpdk_tests tactus)
 
-tactus_test(flow_rule_tests
+tactus_test(flow_rule_tests OWN_FLAGS
     SOURCES steering_test.cpp ${PROJECT_SOURCE_DIR}/net/io/dpdk/steering.cpp
     LIBRARIES tactus_core)
 target_include_directories(flow_rule_tests SYSTEM PRIVATE ${dpdk_INCLUDE_DIRS})

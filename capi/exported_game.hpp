@@ -1,0 +1,10 @@
+// The one thing that a client library adds to the C API. tactus_add_client_library defines it.
+#pragma once
+
+#include <tactus/sim/game_type.hpp>
+
+namespace tactus {
+
+const GameType& exported_game();
+
+}  // namespace tactus

@@ -1,0 +1,58 @@
+// The C API's view of the map that a client is on.
+#include <tactus/capi/handles.hpp>
+
+namespace tactus::capi {
+namespace {
+
+const Level& level_of(const tactus_client* client) {
+    static const Level empty({});
+    return map_of(client) != nullptr ? map_of(client)->level() : empty;
+}
+
+}  // namespace
+
+extern "C" {
+
+const char* tactus_client_map_name(const tactus_client* client) {
+    return map_of(client) != nullptr ? map_of(client)->name().c_str() : "";
+}
+
+int32_t tactus_client_steps_per_second(const tactus_client* client) {
+    return map_of(client) != nullptr ? map_of(client)->rate().per_second : 0;
+}
+
+int32_t tactus_client_read_rules(const tactus_client* client, tactus_record* out) {
+    if (map_of(client) == nullptr || out == nullptr) {
+        return 0;
+    }
+    out->hold(number_of(RecordType::Role::rules, 0), map_of(client)->rules());
+    return 1;
+}
+
+int32_t tactus_client_solids(const tactus_client* client, tactus_shape* out, int32_t room) {
+    return copy_each(level_of(client).solids(), out, room,
+                     [](const Box& box) { return shape_of(box.min, box.max); });
+}
+
+int32_t tactus_client_surfaces(const tactus_client* client, tactus_shape* out, int32_t room) {
+    return copy_each(level_of(client).surfaces(), out, room,
+                     [](const Surface& surface) { return shape_of(surface.from, surface.to); });
+}
+
+int32_t tactus_client_markers(const tactus_client* client, tactus_marker* out, int32_t room) {
+    return copy_each(level_of(client).markers(), out, room, [](const Marker& marker) {
+        const tactus_shape place = shape_of(marker.position, {});
+        return tactus_marker{{place.from[0], place.from[1], place.from[2]},
+                             static_cast<float>(marker.yaw.to_degrees().to_double()),
+                             marker.type.c_str(),
+                             marker.name.c_str()};
+    });
+}
+
+int32_t tactus_client_level_file(const tactus_client* client, const char* name, uint8_t* out,
+                                 int32_t room) {
+    return copy_each(level_of(client).file(text_or_empty(name)), out, room, std::identity{});
+}
+
+}  // extern "C"
+}  // namespace tactus::capi

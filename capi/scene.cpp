@@ -1,0 +1,107 @@
+// The C API's scene: entities as they are drawn, and as the server last had them.
+#include <tactus/capi/handles.hpp>
+
+namespace tactus::capi {
+namespace {
+
+int kind_of(const World& world, EntityId id) {
+    return static_cast<int>(&world.map().pool_of_slot(id.slot) - world.map().pools().data());
+}
+
+/// No entity unless it is in the scene.
+EntityId draw(tactus_client* handle, tactus_entity entity) {
+    const auto id = std::bit_cast<EntityId>(entity);
+    if (map_of(handle) == nullptr) {
+        return {};
+    }
+    handle->client.draw_slot(id.slot);
+    return handle->client.drawn().contains(id) ? id : EntityId{};
+}
+
+bool copy_entity(const World& world, EntityId id, tactus_record* out) {
+    if (out == nullptr || !world.contains(id)) {
+        return false;
+    }
+    out->hold(number_of(RecordType::Role::entity, kind_of(world, id)), world.stored(id.slot));
+    return true;
+}
+
+}  // namespace
+
+extern "C" {
+
+double tactus_client_step(const tactus_client* client) {
+    return map_of(client) != nullptr ? static_cast<double>(client->client.drawn().step().number)
+                                     : 0;
+}
+
+int32_t tactus_client_seat(const tactus_client* client) {
+    return map_of(client) != nullptr ? client->client.seat().index : Seat::nobody;
+}
+
+tactus_entity tactus_client_avatar(const tactus_client* client) {
+    const EntityId avatar = map_of(client) != nullptr ? client->client.avatar() : EntityId{};
+    return avatar ? std::bit_cast<tactus_entity>(avatar) : 0;
+}
+
+int32_t tactus_client_entities(tactus_client* client, int32_t type, tactus_entity* out,
+                               int32_t room) {
+    if (map_of(client) == nullptr || tactus_type_role(type) != TACTUS_ENTITY) {
+        return 0;
+    }
+    const Pool& pool = map_of(client)->pools()[type_at(type)->index];
+    client->client.draw_pool(pool);
+    const World& world = client->client.drawn();
+    std::vector<EntityId> ids;
+    for (int block = pool.first_block; block < pool.end_block; ++block) {
+        for (const int index : SetBits{world.alive()[block]}) {
+            ids.push_back(world.id_of(block * block_slots + index));
+        }
+    }
+    return copy_each(ids, out, room, [](EntityId id) { return std::bit_cast<tactus_entity>(id); });
+}
+
+int32_t tactus_client_read(tactus_client* client, tactus_entity entity, tactus_record* out) {
+    const EntityId id = draw(client, entity);
+    return id && copy_entity(client->client.drawn(), id, out);
+}
+
+int32_t tactus_client_read_confirmed(const tactus_client* client, tactus_entity entity,
+                                     tactus_record* out) {
+    return map_of(client) != nullptr &&
+           copy_entity(client->client.newest(), std::bit_cast<EntityId>(entity), out);
+}
+
+int32_t tactus_client_has_left_view(const tactus_client* client, tactus_entity entity) {
+    return map_of(client) != nullptr &&
+           client->client.has_left_view(std::bit_cast<EntityId>(entity));
+}
+
+int32_t tactus_client_hitboxes(tactus_client* client, tactus_entity entity, tactus_shape* out,
+                               int32_t room) {
+    const EntityId id = draw(client, entity);
+    if (!id) {
+        return 0;
+    }
+    const World& world = client->client.drawn();
+    const Hitboxes hitboxes =
+        world.map().pool_of_slot(id.slot).kind->hitboxes(world.stored(id.slot));
+    return copy_each(hitboxes, out, room, [](const Hitboxes::Shape& hitbox) {
+        tactus_shape shape = shape_of(hitbox.bounds.min, hitbox.bounds.max);
+        shape.is_sphere = hitbox.is_sphere;
+        shape.part = hitbox.part;
+        return shape;
+    });
+}
+
+int32_t tactus_client_edit(tactus_client* client, tactus_entity entity,
+                           const tactus_record* edited) {
+    const EntityId id = draw(client, entity);
+    return id && has_role(edited, RecordType::Role::entity) &&
+           edited->declared().index == kind_of(client->client.drawn(), id) &&
+           client->client.send_edit(edited->declared().index, id,
+                                    Bytes(edited->bytes).subspan(sizeof(EntityHeader)));
+}
+
+}  // extern "C"
+}  // namespace tactus::capi

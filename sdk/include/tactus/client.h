@@ -1,0 +1,222 @@
+/* The C API of a game's client library. Later releases only add to it.
+ *
+ * The library is built for one game, and describes that game's structs as *types* with numbered
+ * *fields*. A *record* holds one value of any type. You own each record, and the library copies into
+ * and out of it, so no pointer that you hold is into a scene.
+ *
+ * No call blocks or calls back. A client, a host or a record is for one thread at a time. A null
+ * handle, or a number out of range, gives zero, -1 or an empty text, and does nothing. Texts are
+ * UTF-8, and those returned last as long as the library unless a call says otherwise.
+ */
+#ifndef TACTUS_CLIENT_H
+#define TACTUS_CLIENT_H
+
+/* NOLINTBEGIN(modernize-use-using, readability-identifier-naming): this is C. */
+#include <stdint.h>
+
+#if defined(_WIN32) && defined(TACTUS_BUILDS_LIBRARY)
+#define TACTUS_API __declspec(dllexport)
+#elif defined(__GNUC__)
+#define TACTUS_API __attribute__((visibility("default")))
+#else
+#define TACTUS_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct tactus_record tactus_record;
+typedef struct tactus_client tactus_client;
+typedef struct tactus_host tactus_host;
+
+/* An entity's id. Zero is none. */
+typedef uint32_t tactus_entity;
+
+enum { TACTUS_API_VERSION = 1, TACTUS_NOBODY = 65535, TACTUS_MAX_DATAGRAM = 1200 };
+
+/* The library's TACTUS_API_VERSION, which rises when calls are added. */
+TACTUS_API int32_t tactus_api_version(void);
+TACTUS_API const char* tactus_game_name(void);
+/* 16 hex digits. Only equal builds play together. */
+TACTUS_API const char* tactus_game_build(void);
+
+/* ---- Types and fields. Their numbers hold for one build of the game. */
+
+/* What a type is for. The input is named "input", the rules "rules" and the luggage "luggage". */
+enum { TACTUS_INPUT, TACTUS_RULES, TACTUS_LUGGAGE, TACTUS_ENTITY, TACTUS_EVENT, TACTUS_COMMAND };
+
+/* What a field holds. A seat, a step and an enum are integers, and an angle is in degrees. */
+enum { TACTUS_BOOLEAN, TACTUS_INTEGER, TACTUS_NUMBER, TACTUS_ENTITY_ID, TACTUS_TEXT };
+
+TACTUS_API int32_t tactus_type_count(void);
+TACTUS_API int32_t tactus_type_find(int32_t role, const char* name);
+TACTUS_API int32_t tactus_type_role(int32_t type);
+TACTUS_API const char* tactus_type_name(int32_t type);
+
+/* A field's path is as "health", "position.x", "inventory.size" or "inventory.2.count". */
+TACTUS_API int32_t tactus_field_count(int32_t type);
+TACTUS_API int32_t tactus_field_find(int32_t type, const char* path);
+TACTUS_API int32_t tactus_field_sort(int32_t type, int32_t field);
+TACTUS_API const char* tactus_field_path(int32_t type, int32_t field);
+
+/* ---- Records. */
+
+/* It starts as the input, at rest. */
+TACTUS_API tactus_record* tactus_record_create(void);
+TACTUS_API void tactus_record_destroy(tactus_record* record);
+/* Makes it a value of that type, with the game's defaults. */
+TACTUS_API void tactus_record_reset(tactus_record* record, int32_t type);
+TACTUS_API int32_t tactus_record_type(const tactus_record* record);
+
+/* For all but text. A value that is set is brought into the field's range. */
+TACTUS_API double tactus_record_number(const tactus_record* record, int32_t field);
+TACTUS_API void tactus_record_set_number(tactus_record* record, int32_t field, double value);
+
+/* Gives the text's length in bytes, and copies what fits of it, ending with a zero byte. A text
+ * from another player need not be valid UTF-8. */
+TACTUS_API int32_t tactus_record_text(const tactus_record* record, int32_t field, char* out,
+                                      int32_t room);
+/* One that is too long is cut between two characters. */
+TACTUS_API void tactus_record_set_text(tactus_record* record, int32_t field, const char* text);
+
+/* Of an entity: the seat that owns it or TACTUS_NOBODY, and its team or zero. */
+TACTUS_API int32_t tactus_record_owner(const tactus_record* record);
+TACTUS_API int32_t tactus_record_team(const tactus_record* record);
+
+/* ---- A client. */
+
+enum { TACTUS_CONNECTING, TACTUS_LOADING, TACTUS_PLAYING, TACTUS_RECONNECTING, TACTUS_CLOSED };
+
+/* Over UDP. A ticket that cannot be read gives a client that is closed, with the reason. */
+TACTUS_API tactus_client* tactus_client_connect(const char* ticket);
+/* Once a frame: receives, predicts, sends, and moves the scene on. */
+TACTUS_API void tactus_client_update(tactus_client* client);
+/* Gives up the seat. Without this it is held, and the same ticket gets it back. */
+TACTUS_API void tactus_client_leave(tactus_client* client);
+TACTUS_API void tactus_client_destroy(tactus_client* client);
+
+TACTUS_API int32_t tactus_client_state(const tactus_client* client);
+/* Why it is closed or reconnecting: a name such as "kicked", and a sentence for the player. */
+TACTUS_API const char* tactus_client_reason(const tactus_client* client);
+TACTUS_API const char* tactus_client_reason_text(const tactus_client* client);
+/* It changes when the player travels. The text lasts until this is next called. */
+TACTUS_API const char* tactus_client_ticket(tactus_client* client);
+
+/* Each is 1 if it was taken. Held controls stay until set again; a press goes into one step. */
+TACTUS_API int32_t tactus_client_set_input(tactus_client* client, const tactus_record* input);
+TACTUS_API int32_t tactus_client_send(tactus_client* client, const tactus_record* command);
+/* Asks for the entity's writable fields to be as in the record. */
+TACTUS_API int32_t tactus_client_edit(tactus_client* client, tactus_entity entity,
+                                      const tactus_record* edited);
+
+/* Puts the next into the record. An effect is from the client's own prediction. */
+enum { TACTUS_NO_EVENT, TACTUS_SERVER_EVENT, TACTUS_EFFECT };
+TACTUS_API int32_t tactus_client_poll_event(tactus_client* client, tactus_record* out);
+
+/* By a name from tactus_statistic_name, such as "round_trip_ms". An unknown name gives -1. */
+TACTUS_API double tactus_client_statistic(tactus_client* client, const char* name);
+/* Empty past the last. */
+TACTUS_API const char* tactus_statistic_name(int32_t index);
+
+/* With 0, others are shown as in the newest snapshot, and jump from each to the next. */
+TACTUS_API void tactus_client_set_interpolation(tactus_client* client, int32_t is_on);
+
+/* ---- The scene. It is empty until the client first plays, and changes only in an update. */
+
+TACTUS_API double tactus_client_step(const tactus_client* client);
+TACTUS_API int32_t tactus_client_seat(const tactus_client* client);
+TACTUS_API tactus_entity tactus_client_avatar(const tactus_client* client);
+
+/* Each call with `out` and `room` gives how many there are, and copies those that fit. */
+TACTUS_API int32_t tactus_client_entities(tactus_client* client, int32_t type, tactus_entity* out,
+                                          int32_t room);
+/* As it is to be drawn: predicted or interpolated. 0 if it is not in the scene. */
+TACTUS_API int32_t tactus_client_read(tactus_client* client, tactus_entity entity,
+                                      tactus_record* out);
+/* As the server last said that it was. */
+TACTUS_API int32_t tactus_client_read_confirmed(const tactus_client* client, tactus_entity entity,
+                                                tactus_record* out);
+/* 1 for an entity that went out of interest or into fog, and was not destroyed. */
+TACTUS_API int32_t tactus_client_has_left_view(const tactus_client* client, tactus_entity entity);
+
+/* A box from corner to corner, in metres, with y up. */
+typedef struct tactus_shape {
+    float from[3];
+    float to[3];
+    int32_t is_sphere; /* For a hitbox: the ball that fills the box. */
+    int32_t part;      /* For a hitbox: the game's own number. */
+} tactus_shape;
+
+/* As drawn, which is where the server rewinds them to for a shot fired now. */
+TACTUS_API int32_t tactus_client_hitboxes(tactus_client* client, tactus_entity entity,
+                                          tactus_shape* out, int32_t room);
+
+/* ---- The map. What these point to lasts until the client's next update. */
+
+typedef struct tactus_marker {
+    float position[3];
+    float yaw;
+    const char* type;
+    const char* name;
+} tactus_marker;
+
+TACTUS_API const char* tactus_client_map_name(const tactus_client* client);
+TACTUS_API int32_t tactus_client_steps_per_second(const tactus_client* client);
+TACTUS_API int32_t tactus_client_read_rules(const tactus_client* client, tactus_record* out);
+TACTUS_API int32_t tactus_client_solids(const tactus_client* client, tactus_shape* out,
+                                        int32_t room);
+/* Each is a floor whose height runs along x, from one corner's to the other's. */
+TACTUS_API int32_t tactus_client_surfaces(const tactus_client* client, tactus_shape* out,
+                                          int32_t room);
+TACTUS_API int32_t tactus_client_markers(const tactus_client* client, tactus_marker* out,
+                                         int32_t room);
+TACTUS_API int32_t tactus_client_level_file(const tactus_client* client, const char* name,
+                                            uint8_t* out, int32_t room);
+
+/* ---- With a spectator's ticket. The statistics "behind_s" and "kept_s" go with these. */
+
+TACTUS_API void tactus_client_watch(tactus_client* client, int32_t seat);
+TACTUS_API void tactus_client_seek(tactus_client* client, double seconds_behind);
+TACTUS_API void tactus_client_set_speed(tactus_client* client, double speed);
+
+/* ---- A client over a transport of your own, in place of `connect` and `update`. Times are in
+ * seconds, by any clock that never goes back. */
+
+typedef struct tactus_datagram {
+    uint8_t ip[16]; /* IPv6. An IPv4 address is ::ffff:a.b.c.d. */
+    int32_t port;
+    int32_t size;
+    uint8_t bytes[TACTUS_MAX_DATAGRAM];
+} tactus_datagram;
+
+TACTUS_API tactus_client* tactus_client_open(const char* ticket, double now);
+TACTUS_API void tactus_client_receive(tactus_client* client, const uint8_t* bytes, int32_t size,
+                                      double now);
+TACTUS_API void tactus_client_advance(tactus_client* client, double now);
+/* After `advance` and `leave`, send each until this gives 0. */
+TACTUS_API int32_t tactus_client_next_datagram(tactus_client* client, tactus_datagram* out);
+
+/* ---- A match in this process, with no server and no socket. */
+
+/* From a file that the game's server wrote with `pack`. If it fails it gives null, and copies the
+ * cause to `error`, which may be null. */
+TACTUS_API tactus_host* tactus_host_create(const uint8_t* packed_map, int32_t size, uint32_t seed,
+                                           char* error, int32_t error_room);
+/* Null if the match is full or over. `luggage` may be null. Destroy the client as any other. */
+TACTUS_API tactus_client* tactus_host_join(tactus_host* host, const char* name, int32_t team,
+                                           const tactus_record* luggage);
+/* A player whom the game's bot steers. 0 if the match is full or over. */
+TACTUS_API int32_t tactus_host_add_bot(tactus_host* host, const char* name, int32_t team);
+/* Runs the match and updates its clients for that long, up to a second. Until then time stands
+ * still. */
+TACTUS_API void tactus_host_advance(tactus_host* host, double seconds);
+/* Its clients close. */
+TACTUS_API void tactus_host_destroy(tactus_host* host);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-use-using, readability-identifier-naming) */
+
+#endif

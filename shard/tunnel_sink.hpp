@@ -1,0 +1,33 @@
+// Where a shard sends when some of its players come by WebSocket: theirs go back through the
+// exchange, and all others to the transport.
+#pragma once
+
+#include <tactus/shard/exchange.hpp>
+
+namespace tactus {
+
+class TunnelSink final : public DatagramSink {
+public:
+    /// All must outlive it.
+    TunnelSink(int shard, Transport& transport, Exchange& exchange, Counter& failures)
+        : shard_(shard), transport_(transport), exchange_(exchange), failures_(failures) {}
+
+    MutableBytes prepare() override { return prepared_ = transport_.prepare(); }
+
+    void send(const Address& to, std::size_t size) override {
+        if (to.tunnel == 0) {
+            transport_.send(to, size);
+        } else if (!exchange_.tunnel_out(shard_, {to, prepared_.first(size)})) {
+            failures_.add();
+        }
+    }
+
+private:
+    int shard_;
+    Transport& transport_;
+    Exchange& exchange_;
+    Counter& failures_;
+    MutableBytes prepared_;
+};
+
+}  // namespace tactus

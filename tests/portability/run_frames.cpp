@@ -1,0 +1,63 @@
+// Runs recordings that `verify_recording --unpack` wrote, from their first checkpoint alone, and
+// prints each one's last world hash. WebAssembly has neither zstd nor Ed25519 to read the files.
+#include <tactus/core/assert.hpp>
+#include <tactus/match/reel_format.hpp>
+#include <tactus/sim/frame_codec.hpp>
+#include <tactus/sim/simulation.hpp>
+
+#include "bundled.hpp"
+
+namespace tactus {
+
+/// Each part is a letter, a length and bytes.
+Bytes read_part(ByteReader& in, char& kind) {
+    kind = static_cast<char>(in.u8());
+    const Bytes bytes = in.bytes(in.u32());
+    require(in.ok(), "the input is whole");
+    return bytes;
+}
+
+std::shared_ptr<const Map> load_map(Bytes compiled) {
+    for (const GameType* game : pinned_games()) {
+        if (auto map = Map::load(*game, compiled)) {
+            return *map;
+        }
+    }
+    panic("no game has the build id of the recording's map");
+}
+
+void run_recording(ByteReader& in) {
+    char kind = 0;
+    const std::shared_ptr<const Map> map = load_map(read_part(in, kind));
+    Simulation simulation(*map, {});
+    require(!ReelCheckpoint::read(read_part(in, kind))->restore(simulation), "the checkpoint fits");
+    FrameCodec codec(*map);
+    Frame frame(*map);
+    Outlet nowhere;
+    for (Bytes part = read_part(in, kind); kind != 'e'; part = read_part(in, kind)) {
+        if (kind == 'r') {
+            codec.reset();
+            continue;
+        }
+        const ReelFrames run = *ReelFrames::read(part);
+        for (ByteReader frames(run.frames); !frames.at_end();) {
+            codec.decode(frames, simulation.world(), frame);
+            require(frames.ok(), "each frame decodes");
+            simulation.advance(frame, nowhere);
+        }
+        require(simulation.world().hash() == run.world_hash, "each hash is the recorded one");
+    }
+    print_hash(simulation.world());
+}
+
+}  // namespace tactus
+
+int main() {
+    std::vector<std::uint8_t> input;
+    for (int byte = std::getchar(); byte != EOF; byte = std::getchar()) {
+        input.push_back(static_cast<std::uint8_t>(byte));
+    }
+    for (tactus::ByteReader in(input); !in.at_end();) {
+        tactus::run_recording(in);
+    }
+}

@@ -1,0 +1,8 @@
+// A Tactus game's client in a browser. docs/browser.md shows how to use it.
+export { Client, NOBODY } from "./client";
+export type { ClientOptions, ClientState, Marker, Shape, Statistic } from "./client";
+export { loadGame } from "./module";
+export type { GameModule } from "./module";
+export { webSockets } from "./transport";
+export type { Transport, TransportMaker } from "./transport";
+export type { Entity, GameEvent, GameTypes, Vector } from "./types";

@@ -1,0 +1,142 @@
+// A match of any game from above, drawn from nothing but its level and its declared fields. A level
+// that is flat from above, as a platformer's is, is drawn from the side.
+import { colourOf, el, freshContext, setText } from "../shared/dom";
+import type { Level, Point, World, WorldEntity } from "./api";
+
+const MARGIN_PX = 16;
+const PICK_PX = 14;
+const MOST_NAMES = 24;
+/** The engine's own, which come before a game's fields. */
+const HEADER_FIELDS = ["generation", "teleports", "is_avatar", "owner", "team"];
+
+interface Dot {
+    kind: string;
+    entity: WorldEntity;
+    x: number;
+    y: number;
+}
+
+export class Plan {
+    level?: Level;
+    names = new Map<number, string>();
+    readonly legend = el("div", "actions");
+    private readonly canvas = el("canvas", { title: "Click an entity. Scroll to zoom in on it." });
+    private readonly details = el("pre", { hidden: true });
+    readonly element = el("div", "plan", this.canvas, this.details);
+
+    /** They only grow, so that the picture does not jump about. */
+    private readonly low: Point = [Infinity, Infinity, Infinity];
+    private readonly high: Point = [-Infinity, -Infinity, -Infinity];
+    private dots: Dot[] = [];
+    private picked?: string;
+    private zoom = 1;
+
+    constructor() {
+        this.canvas.onclick = ({ offsetX, offsetY }) => {
+            const range = ({ x, y }: Dot) => Math.hypot(x - offsetX, y - offsetY);
+            const [nearest] = this.dots.toSorted((one, other) => range(one) - range(other));
+            this.picked = nearest && range(nearest) < PICK_PX ? nearest.entity.id : undefined;
+        };
+        this.canvas.onwheel = (event) => {
+            event.preventDefault();
+            this.zoom = Math.max(1, Math.min(this.zoom * (event.deltaY < 0 ? 1.25 : 0.8), 200));
+        };
+    }
+
+    show(world: World): void {
+        const entities = world.kinds.flatMap((kind) => kind.entities);
+        const spans = [...(this.level?.solids ?? []), ...(this.level?.surfaces ?? [])];
+        for (const point of [
+            ...spans.flatMap(({ from, to }) => [from, to]),
+            ...entities.flatMap(({ position }) => (position ? [position] : [])),
+        ]) {
+            point.forEach((value, axis) => {
+                this.low[axis] = Math.min(this.low[axis]!, value);
+                this.high[axis] = Math.max(this.high[axis]!, value);
+            });
+        }
+        const context = freshContext(this.canvas);
+        const focus = entities.find(({ id }) => id === this.picked)?.position;
+        const project = this.projection(focus ?? undefined);
+        this.drawLevel(context, project);
+        this.drawEntities(context, project, world);
+        this.describe(world);
+    }
+
+    private projection(focus?: Point): (point: Point) => [number, number] {
+        const { low, high, canvas } = this;
+        const up = high[2] - low[2] <= 4 ? 1 : 2;
+        const fit = (pixels: number, axis: 0 | 1 | 2) =>
+            (pixels - 2 * MARGIN_PX) / Math.max(high[axis] - low[axis], 16);
+        const scale = this.zoom * Math.min(fit(canvas.clientWidth, 0), fit(canvas.clientHeight, up));
+        const middle = (axis: 0 | 1 | 2) =>
+            focus && this.zoom > 1 ? focus[axis] : (low[axis] + high[axis]) / 2;
+        return (point) => [
+            canvas.clientWidth / 2 + (point[0] - middle(0)) * scale,
+            canvas.clientHeight / 2 - (point[up] - middle(up)) * scale,
+        ];
+    }
+
+    private drawLevel(context: CanvasRenderingContext2D, project: (point: Point) => [number, number]) {
+        const tallest = Math.max(this.high[1], 1);
+        for (const { from, to } of (this.level?.solids ?? []).toSorted((a, b) => a.to[1] - b.to[1])) {
+            const [[left, bottom], [right, top]] = [project(from), project(to)];
+            const height = Math.sqrt(Math.max(to[1], 0) / tallest);
+            context.fillStyle = `hsl(224, 24%, ${17 + 28 * height}%)`;
+            context.fillRect(left, top, right - left, bottom - top);
+        }
+        context.strokeStyle = "#6c7aa3";
+        context.beginPath();
+        for (const { from, to } of this.level?.surfaces ?? []) {
+            context.moveTo(...project(from));
+            context.lineTo(...project(to));
+        }
+        context.stroke();
+    }
+
+    private drawEntities(
+        context: CanvasRenderingContext2D,
+        project: (point: Point) => [number, number],
+        world: World,
+    ) {
+        this.dots = [];
+        Object.assign(context, { font: "11px system-ui", textAlign: "center" });
+        for (const [index, { name, entities }] of [...world.kinds.entries()].reverse()) {
+            for (const entity of entities.filter(({ position }) => position)) {
+                const [x, y] = project(entity.position!);
+                const isAvatar = entity.fields.is_avatar === true;
+                this.dots.push({ kind: name, entity, x, y });
+                context.beginPath();
+                context.arc(x, y, isAvatar ? 5 : 3, 0, 2 * Math.PI);
+                context.fillStyle = colourOf(entity.team > 0 ? entity.team + 10 : index);
+                context.fill();
+                context.strokeStyle = context.fillStyle = "#e8ecf8";
+                if (entity.id === this.picked) {
+                    context.stroke();
+                }
+                if (isAvatar && (this.names.size <= MOST_NAMES || entity.id === this.picked)) {
+                    context.fillText(this.names.get(entity.owner ?? -1) ?? "", x, y - 9);
+                }
+            }
+        }
+    }
+
+    private describe(world: World): void {
+        world.kinds.forEach(({ name, count }, index) => {
+            if (!this.legend.children[index]) {
+                const swatch = el("i");
+                swatch.style.background = colourOf(index);
+                this.legend.append(el("span", "legend", swatch, el("span")));
+            }
+            setText(this.legend.children[index]!.lastElementChild!, `${name} ${count}`);
+        });
+        const dot = this.dots.find(({ entity }) => entity.id === this.picked);
+        this.details.hidden = !dot;
+        if (dot) {
+            const lines = Object.entries(dot.entity.fields)
+                .filter(([name]) => !HEADER_FIELDS.includes(name))
+                .map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
+            setText(this.details, [`${dot.kind} ${dot.entity.id}`, ...lines].join("\n"));
+        }
+    }
+}

@@ -1,0 +1,80 @@
+// The page that plays or watches a match: it gets a ticket, loads the game, and runs the frames.
+import { Client, loadGame, webSockets } from "@tactus/client";
+import { el, messageOf } from "../shared/dom";
+import { admission } from "./admission";
+import { Hud } from "./hud";
+import { Keys } from "./keys";
+import { withFaults } from "./link";
+import { NetcodePanel } from "./netcode_panel";
+import { SpectatorBar } from "./spectator_bar";
+import type { GamePage, Stage, Talkative } from "./stage";
+
+const PAGES: Record<string, () => Promise<{ page: unknown }>> = {
+    arena: () => import("../games/arena/stage"),
+    realm: () => import("../games/realm/stage"),
+    duel: () => import("../games/duel/stage"),
+};
+
+async function play(hud: Hud): Promise<void> {
+    const { game, ticket, renewTicket, socketUrl } = await admission();
+    const load = PAGES[game];
+    if (!load) {
+        throw new Error(`There is no page for the game "${game}".`);
+    }
+    const page = (await load()).page as GamePage<Talkative>;
+    const module = await loadGame<Talkative>(`${game}.wasm`, page.build);
+    document.title = `${game} · Tactus`;
+
+    const panel = new NetcodePanel();
+    const transport = withFaults(webSockets(socketUrl), panel.faults);
+    const client = new Client(module, ticket, { transport, renewTicket });
+    const keys = new Keys();
+    const bar = new SpectatorBar(client);
+    document.body.append(panel.element, bar.element);
+    hud.onChat = (text) => client.send("say", { text });
+
+    // For a look around from the browser's console.
+    Object.assign(window, { client });
+    addEventListener("pagehide", () => client.leave());
+    addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
+    let stage: Stage | undefined;
+    let canvas: HTMLCanvasElement | undefined;
+    let mapName = "";
+    let drawnAt = performance.now();
+
+    const frame = () => {
+        const now = performance.now();
+        client.setInterpolation(panel.lens.interpolates);
+        stage?.steer();
+        keys.endFrame();
+        client.update();
+
+        if (client.mapName !== "" && client.mapName !== mapName) {
+            mapName = client.mapName;
+            canvas?.remove();
+            document.body.prepend((canvas = el("canvas", "stage")));
+            stage = page.makeStage({ client, canvas, hud, keys, lens: panel.lens });
+            hud.introduce(mapName, client.isSpectator ? [] : page.controls);
+        }
+        if (client.mapName !== "") {
+            stage?.draw(Math.min(now - drawnAt, 100) / 1000);
+        }
+        drawnAt = now;
+        hud.showConnection(client);
+        panel.sample(client, now);
+        bar.refresh(hud.roster);
+        requestAnimationFrame(frame);
+    };
+    requestAnimationFrame(frame);
+
+    // With no frames, the last controls would stay held.
+    document.addEventListener("visibilitychange", () => {
+        keys.releaseAll();
+        stage?.steer();
+    });
+}
+
+const hud = new Hud();
+document.body.append(hud.element);
+play(hud).catch((error: unknown) => hud.showEnd(messageOf(error)));

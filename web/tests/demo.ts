@@ -1,0 +1,90 @@
+// A real `tactus demo` for each file of tests, and a page that fails its test if it throws.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { test as base, expect, type Page } from "@playwright/test";
+import type { Client } from "@tactus/client";
+import type { Game } from "../pages/generated/arena";
+
+declare global {
+    const client: Client<Game>;
+}
+
+export const KEY = "sesame";
+
+/** An open floor on which nobody is hurt, so that a test's player stays where it was put. */
+const RANGE = `game = "arena"
+max_players = 8
+[rules]
+body_damage = 0
+head_damage = 0
+max_ammo = 1000
+[level]
+solids = [
+    { min = [-16, -1, -16], max = [16, 0, 16] },
+    { min = [-16, 0, -16], max = [16, 4, -15] },
+    { min = [-16, 0, 15], max = [16, 4, 16] },
+    { min = [-16, 0, -16], max = [-15, 4, 16] },
+    { min = [15, 0, -16], max = [16, 4, 16] },
+]
+markers = [{ type = "spawn", at = [0, 0, -10] }, { type = "spawn", at = [0, 0, 10] }]
+`;
+
+export class Demo {
+    constructor(readonly url: string) {}
+
+    async api<Answer>(method: string, path: string, body?: object): Promise<Answer> {
+        const response = await fetch(`${this.url}/v1/${path}`, {
+            method,
+            body: body && JSON.stringify(body),
+            headers: { Authorization: `Bearer ${KEY}` },
+        });
+        expect(response.ok, `${method} ${path}`).toBe(true);
+        return (await response.json()) as Answer;
+    }
+
+    /** Returns once the page is playing. */
+    async play(page: Page, name: string, query: string): Promise<void> {
+        await page.addInitScript((player) => sessionStorage.setItem("player", player), name);
+        await page.goto(`${this.url}/play?${query}`);
+        await page.waitForFunction(() => "client" in window && client.state === "playing");
+    }
+}
+
+export const test = base.extend<{ demo: Demo }>({
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads what a fixture needs from it
+    demo: async ({}, use) => {
+        const maps = mkdtempSync(`${tmpdir()}/tactus-maps-`);
+        cpSync("../configs/maps", maps, { recursive: true });
+        writeFileSync(`${maps}/range.toml`, RANGE);
+        const server = spawn("../build/release/tactus", ["demo", "--maps", maps, "--players", "2"], {
+            env: { TACTUS_API_KEY: KEY },
+        });
+        const ended = once(server, "exit");
+        let log = "";
+        server.stderr.on("data", (text: Buffer) => (log += text.toString()));
+        try {
+            await expect.poll(() => log).toContain("Ctrl-C");
+            await use(new Demo(/http:\S+/.exec(log)![0]));
+        } finally {
+            server.kill();
+            rmSync(maps, { recursive: true });
+        }
+        expect((await ended)[0], log).toBe(0);
+    },
+
+    page: async ({ page, demo }, use) => {
+        const faults: string[] = [];
+        page.on("pageerror", (error) => faults.push(error.message));
+        page.on("request", (request) => {
+            if (!request.url().includes(demo.url)) {
+                faults.push(`it fetched ${request.url()}`);
+            }
+        });
+        await use(page);
+        expect(faults).toEqual([]);
+    },
+});
+
+export const MARKUP = `<img src=x onerror="throw 1"><b>hi</b>`;
