@@ -95,7 +95,7 @@ HttpResponse Playground::issue_ticket(const HttpRequest& request) {
 
 Playground::Table& Playground::set_table(const RemoteMap& map) {
     const LoadPlan plan{.map = map.name,
-                        .players = std::clamp((map.max_players - 1) / 2, 1, most_bots_at_a_table)};
+                        .players = std::clamp(map.max_players / 2, 1, most_bots_at_a_table)};
     auto bots = std::make_unique<LoadRun>(url_, api_key_, plan, games_, signals_);
     bots->add_match();
     return tables_.emplace_back(Table{map.name, std::move(bots)});

@@ -68,7 +68,10 @@ Spectator* spectator_of(tactus_client* handle) {
 
 }  // namespace
 
-extern "C" {
+}  // namespace tactus::capi
+
+using namespace tactus;
+using namespace tactus::capi;
 
 tactus_client* tactus_client_open(const char* ticket, double now) {
     return new tactus_client(text_or_empty(ticket), Instant{bounded(now)});
@@ -202,6 +205,3 @@ void tactus_client_set_speed(tactus_client* client, double speed) {
         spectator->set_speed(speed);
     }
 }
-
-}  // extern "C"
-}  // namespace tactus::capi

@@ -155,7 +155,10 @@ PlayerInfo player_of(const char* name, int team, const tactus_record* luggage) {
 
 }  // namespace
 
-extern "C" {
+}  // namespace tactus::capi
+
+using namespace tactus;
+using namespace tactus::capi;
 
 tactus_host* tactus_host_create(const uint8_t* packed_map, int32_t size, uint32_t seed, char* error,
                                 int32_t error_room) {
@@ -183,6 +186,3 @@ void tactus_host_advance(tactus_host* host, double seconds) {
 void tactus_host_destroy(tactus_host* host) {
     delete host;
 }
-
-}  // extern "C"
-}  // namespace tactus::capi

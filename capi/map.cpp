@@ -11,7 +11,10 @@ const Level& level_of(const tactus_client* client) {
 
 }  // namespace
 
-extern "C" {
+}  // namespace tactus::capi
+
+using namespace tactus;
+using namespace tactus::capi;
 
 const char* tactus_client_map_name(const tactus_client* client) {
     return map_of(client) != nullptr ? map_of(client)->name().c_str() : "";
@@ -53,6 +56,3 @@ int32_t tactus_client_level_file(const tactus_client* client, const char* name, 
                                  int32_t room) {
     return copy_each(level_of(client).file(text_or_empty(name)), out, room, std::identity{});
 }
-
-}  // extern "C"
-}  // namespace tactus::capi

@@ -53,7 +53,10 @@ int copy_text(std::string_view text, char* out, int room) {
     return static_cast<int>(text.size());
 }
 
-extern "C" {
+}  // namespace tactus::capi
+
+using namespace tactus;
+using namespace tactus::capi;
 
 int32_t tactus_api_version() {
     return TACTUS_API_VERSION;
@@ -160,6 +163,3 @@ int32_t tactus_record_owner(const tactus_record* record) {
 int32_t tactus_record_team(const tactus_record* record) {
     return header_in(record).team;
 }
-
-}  // extern "C"
-}  // namespace tactus::capi

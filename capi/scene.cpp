@@ -28,7 +28,10 @@ bool copy_entity(const World& world, EntityId id, tactus_record* out) {
 
 }  // namespace
 
-extern "C" {
+}  // namespace tactus::capi
+
+using namespace tactus;
+using namespace tactus::capi;
 
 double tactus_client_step(const tactus_client* client) {
     return map_of(client) != nullptr ? static_cast<double>(client->client.drawn().step().number)
@@ -102,6 +105,3 @@ int32_t tactus_client_edit(tactus_client* client, tactus_entity entity,
            client->client.send_edit(edited->declared().index, id,
                                     Bytes(edited->bytes).subspan(sizeof(EntityHeader)));
 }
-
-}  // extern "C"
-}  // namespace tactus::capi

@@ -3,9 +3,9 @@
 #include <tactus/client/socket_sink.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus::capi {
+using namespace tactus;
 
-extern "C" tactus_client* tactus_client_connect(const char* ticket) {
+tactus_client* tactus_client_connect(const char* ticket) {
     auto* handle = new tactus_client(text_or_empty(ticket), SystemClock().now());
     const auto sink = std::make_shared<SocketSink>();
     handle->update = [handle, sink] {
@@ -19,5 +19,3 @@ extern "C" tactus_client* tactus_client_connect(const char* ticket) {
     };
     return handle;
 }
-
-}  // namespace tactus::capi

@@ -88,7 +88,8 @@ int main(int argc, char** argv) {
         }
         score = play_frame(client, record);
     }
-    printf("score %d, round trip %.0f ms\n", score, tactus_client_statistic(client, "round_trip_ms"));
+    printf("score %d, round trip %.0f ms\n", score,
+           tactus_client_statistic(client, "round_trip_ms"));
 
     tactus_client_leave(client);
     tactus_client_destroy(client);

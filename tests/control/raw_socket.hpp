@@ -10,9 +10,9 @@
 #include <tactus/core/address.hpp>
 #include <tactus/net/io/descriptor.hpp>
 
-namespace tactus {
+#include "support/port.hpp"
 
-inline constexpr Address any_loopback_port = Address::ipv4({127, 0, 0, 1}, 0);
+namespace tactus {
 
 inline std::string url_of(std::uint16_t port) {
     return "http://127.0.0.1:" + std::to_string(port);

@@ -8,11 +8,10 @@
 #include <tactus/client/game_client.hpp>
 #include <tactus/games/arena/arena.hpp>
 
+#include "support/port.hpp"
 #include "support/waiting.hpp"
 
 namespace tactus {
-
-inline constexpr Address any_loopback_port = Address::ipv4({127, 0, 0, 1}, 0);
 
 /// One bare room where every hit kills. Nobody times out, however slow the machine is.
 inline constexpr std::string_view room_map = R"(game = "arena"

@@ -5,9 +5,12 @@
 
 #include <netinet/in.h>
 
+#include <tactus/core/address.hpp>
 #include <tactus/net/io/descriptor.hpp>
 
 namespace tactus {
+
+inline constexpr Address any_loopback_port = Address::ipv4({127, 0, 0, 1}, 0);
 
 /// Bound, and not listening. That keeps the port ours while the server is down, and lets the server
 /// bind it too.

@@ -28,10 +28,10 @@ test("a newcomer goes from the front page into a match with bots, and moves", as
     await page.goto(demo.url);
     await page.getByLabel("Your name").fill("ada");
     await page.getByRole("link", { name: "range" }).click();
-    await expect(page.locator(".scores li")).toHaveCount(4);
+    await expect(page.locator(".scores li")).toHaveCount(5);
     await expect(page.locator(".scores .own")).toContainText("ada");
     await expect(page.locator(".vitals")).toContainText("100");
-    expect((await demo.api<Seated>("GET", "players/ada")).seats[0]?.match.players).toBe(4);
+    expect((await demo.api<Seated>("GET", "players/ada")).seats[0]?.match.players).toBe(5);
     await expectToWalk(page);
 });
 

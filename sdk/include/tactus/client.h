@@ -1,8 +1,8 @@
 /* The C API of a game's client library. Later releases only add to it.
  *
  * The library is built for one game, and describes that game's structs as *types* with numbered
- * *fields*. A *record* holds one value of any type. You own each record, and the library copies into
- * and out of it, so no pointer that you hold is into a scene.
+ * *fields*. A *record* holds one value of any type. You own each record, and the library copies
+ * into and out of it, so no pointer that you hold is into a scene.
  *
  * No call blocks or calls back. A client, a host or a record is for one thread at a time. A null
  * handle, or a number out of range, gives zero, -1 or an empty text, and does nothing. Texts are

@@ -46,8 +46,10 @@ static void check_map(tactus_client* client) {
     CHECK(strcmp(tactus_client_map_name(client), "vault") == 0);
     CHECK(tactus_client_solids(client, &shape, 1) == 1 && shape.to[0] == -9);
     CHECK(tactus_client_markers(client, &marker, 1) == 1 && strcmp(marker.name, "north") == 0);
-    CHECK(tactus_client_read_rules(client, record) && tactus_record_number(record, field("pace")) == 4);
-    CHECK(tactus_client_hitboxes(client, tactus_client_avatar(client), &shape, 1) && shape.is_sphere);
+    CHECK(tactus_client_read_rules(client, record) &&
+          tactus_record_number(record, field("pace")) == 4);
+    CHECK(tactus_client_hitboxes(client, tactus_client_avatar(client), &shape, 1) &&
+          shape.is_sphere);
 }
 
 static void check_play(tactus_host* host, tactus_client* client) {
@@ -61,7 +63,8 @@ static void check_play(tactus_host* host, tactus_client* client) {
     CHECK(tactus_client_send(client, record));
 
     tactus_entity tablet = 0;
-    CHECK(tactus_client_entities(client, tactus_type_find(TACTUS_ENTITY, "tablet"), &tablet, 1) == 1);
+    CHECK(tactus_client_entities(client, tactus_type_find(TACTUS_ENTITY, "tablet"), &tablet, 1) ==
+          1);
     CHECK(tactus_client_read(client, tablet, record) && has_text("words", "blank"));
     tactus_record_set_text(record, field("words"), "carved");
     CHECK(tactus_client_edit(client, tablet, record));
@@ -73,7 +76,8 @@ static void check_play(tactus_host* host, tactus_client* client) {
     CHECK(tactus_client_read(client, tablet, record) && has_text("words", "carved"));
     CHECK(tactus_client_read_confirmed(client, self, record) && tactus_record_team(record) == 2);
     const double confirmed = tactus_record_number(record, field("position.x"));
-    CHECK(tactus_client_read(client, self, record) && has_text("satchel.charms.0.label", "1234567"));
+    CHECK(tactus_client_read(client, self, record) &&
+          has_text("satchel.charms.0.label", "1234567"));
     CHECK(tactus_record_number(record, field("position.x")) <= confirmed && confirmed < -3);
     CHECK(tactus_record_number(record, field("satchel.shards")) == 5e12 - 7);
     CHECK(tactus_client_statistic(client, "snapshots_received") > 20);

@@ -39,14 +39,14 @@ export class Hud {
     constructor() {
         this.vitals.append(this.healthText, this.health, this.supplies);
         const home = el("a", { href: "./" }, "Tactus");
+        const header = el("header", {}, home, this.title, this.lag);
         this.element = el(
             "div",
             "hud",
-            el("div", "panel standings", el("header", {}, home, this.title, this.lag), this.scores),
+            el("div", "side", el("div", "panel", header, this.scores), this.controls),
             el("div", "talk", this.chat, this.entry),
             this.feed,
             this.vitals,
-            this.controls,
             this.banner,
             this.notice,
         );

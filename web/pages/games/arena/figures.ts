@@ -79,7 +79,8 @@ export function makeRifle(): three.Object3D {
         block(steel, [0.045, 0.12, 0.06], [0, -0.08, 0.06]),
         block(glowing("#5cc8ff"), [0.064, 0.008, 0.2], [0, 0.018, -0.04]),
     );
-    rifle.position.set(0.2, -0.19, -0.45);
+    rifle.scale.setScalar(0.6);
+    rifle.position.set(0.2, -0.17, -0.45);
     return rifle;
 }
 

@@ -26,7 +26,7 @@ export function painted(
     return texture;
 }
 
-function tiles(): three.Texture {
+function tiles(isFine: boolean): three.Texture {
     const texture = painted(256, 256, (context) => {
         context.fillStyle = "#fff";
         context.fillRect(0, 0, 256, 256);
@@ -38,7 +38,7 @@ function tiles(): three.Texture {
         context.strokeRect(0, 0, 256, 256);
     });
     texture.wrapS = texture.wrapT = three.RepeatWrapping;
-    texture.anisotropy = 4;
+    texture.anisotropy = isFine ? 4 : 1;
     return texture;
 }
 
@@ -72,15 +72,15 @@ function solidGeometry(box: three.Box3): three.BufferGeometry {
     return geometry;
 }
 
-export function buildLevel(scene: three.Scene, solids: Shape[]): void {
+export function buildLevel(scene: three.Scene, solids: Shape[], isFine: boolean): void {
     const sun = new three.DirectionalLight("#ffe0c0", 1.7);
     sun.position.set(-0.6, 0.7, 0.35);
-    scene.add(sky(), sun, new three.HemisphereLight("#cfd8ff", "#54466b", 1.7));
+    scene.add(sky(), sun, new three.HemisphereLight("#cfd8ff", "#8a7699", 2));
     scene.fog = new three.Fog("#a988a0", 30, 190);
 
-    const map = tiles();
+    const map = tiles(isFine);
     const surface = (color: string) => new three.MeshLambertMaterial({ color, map });
-    const [floor, cover, wall] = [surface("#566185"), surface("#d98f63"), surface("#8d97bd")];
+    const [floor, cover, wall] = [surface("#626e96"), surface("#d98f63"), surface("#8d97bd")];
     const trim = new three.LineBasicMaterial({ color: "#1c2138" });
     for (const box of solids.map(boxOf)) {
         const geometry = solidGeometry(box);

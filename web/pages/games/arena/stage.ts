@@ -7,6 +7,7 @@ import { colourOf } from "../../shared/dom";
 import { Aim } from "./aim";
 import { Cast, makeGhost, makePickup, makePlayer, makeRifle } from "./figures";
 import { buildLevel, place } from "./level";
+import { Screen } from "./screen";
 import { Traces } from "./traces";
 
 const EYE_HEIGHT = 1.62;
@@ -15,7 +16,7 @@ const { degToRad } = three.MathUtils;
 class ArenaStage implements Stage {
     private readonly scene = new three.Scene();
     private readonly camera = new three.PerspectiveCamera(75, 1, 0.05, 400);
-    private readonly renderer: three.WebGLRenderer;
+    private readonly screen: Screen;
     private readonly rifle = makeRifle();
     private readonly players = new Cast(this.scene);
     private readonly ghosts = new Cast(this.scene);
@@ -28,11 +29,11 @@ class ArenaStage implements Stage {
     private age = 0;
 
     constructor(private readonly parts: StageParts<Game>) {
-        this.renderer = new three.WebGLRenderer({ canvas: parts.canvas, antialias: true });
+        this.screen = new Screen(parts.canvas);
         this.aim = new Aim(parts.canvas, parts.keys, !parts.client.isSpectator);
         this.camera.rotation.order = "YXZ";
         this.scene.add(this.camera.add(this.rifle));
-        buildLevel(this.scene, parts.client.solids());
+        buildLevel(this.scene, parts.client.solids(), this.screen.isStrong);
         document.body.classList.add("first-person");
     }
 
@@ -54,7 +55,7 @@ class ArenaStage implements Stage {
     }
 
     draw(seconds: number): void {
-        const { client, canvas } = this.parts;
+        const { client } = this.parts;
         this.age += seconds;
         const players = shown(this.parts, "player");
         const self = players.find(({ id }) => id === client.avatar)?.state;
@@ -66,15 +67,7 @@ class ArenaStage implements Stage {
         this.drawPlayers(players);
         this.drawPickups();
         this.traces.fade(seconds);
-
-        const size = this.renderer.getSize(new three.Vector2());
-        if (size.x !== canvas.clientWidth || size.y !== canvas.clientHeight) {
-            this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
-            this.renderer.setSize(canvas.clientWidth, canvas.clientHeight, false);
-            this.camera.aspect = canvas.clientWidth / canvas.clientHeight;
-            this.camera.updateProjectionMatrix();
-        }
-        this.renderer.render(this.scene, this.camera);
+        this.screen.show(this.scene, this.camera, seconds);
     }
 
     private look(self: Player | undefined, seconds: number): void {

@@ -1,8 +1,7 @@
 // duel, from the side.
 import { type Entity, NOBODY } from "@tactus/client";
 import { type Fighter, type Game, build } from "../../generated/duel";
-import { type GamePage, type Stage, type StageParts, shown } from "../../play/stage";
-import { GHOST_COLOUR, HIT_COLOUR } from "../../play/stage";
+import { GHOST_COLOUR, type GamePage, type Stage, type StageParts, shown } from "../../play/stage";
 import { colourOf } from "../../shared/dom";
 import { Moments, SideView } from "../side_view";
 import { BODY, drawDojo, drawFighter } from "./art";
@@ -93,9 +92,6 @@ class DuelStage implements Stage {
                 const at = victim && client.confirmed("fighter", victim.id)?.state.position;
                 const text = data.was_guarded ? "guarded" : `−${data.damage}`;
                 this.moments.add(0.7, (view, gone) => {
-                    if (at && lens.showsHitboxes) {
-                        view.outline(HIT_COLOUR, at, BODY.halfWidth, BODY.height);
-                    }
                     if (at) {
                         view.label(text, at.x, at.y + 2.8 + gone, "#ffe28a", 20);
                     }

@@ -4,6 +4,7 @@ import type { Hero, Mob, Sign } from "../../generated/realm";
 import type { SideView } from "../side_view";
 
 export const HERO = { halfWidth: 0.35, height: 1.4 };
+const EARTH = "#6b4a3a";
 const GRASS = "#69c46b";
 
 export function halfWidthOf(mob: Mob): number {
@@ -19,15 +20,22 @@ export function drawLand(view: SideView, solids: Shape[], surfaces: Shape[]): vo
 
     const isOnScreen = ({ from, to }: Shape) => to.x > view.left && from.x < view.left + view.width;
     const near = solids.filter(isOnScreen);
+    const bedrock = Math.min(...solids.map(({ from }) => from.y));
+    for (const { from, to } of near.filter((solid) => solid.from.y === bedrock)) {
+        view.box(EARTH, from.x, bedrock - view.height, to.x - from.x, view.height + 0.1);
+    }
     // Turf first, so that a solid which stands on another covers it.
     for (const { from, to } of near) {
-        view.box("#6b4a3a", from.x, from.y, to.x - from.x, to.y - from.y);
+        view.box(EARTH, from.x, from.y, to.x - from.x, to.y - from.y);
         view.box(GRASS, from.x, to.y - 0.25, to.x - from.x, 0.25);
     }
     for (const { from, to } of near) {
-        view.box("#6b4a3a", from.x, from.y - 0.27, to.x - from.x, to.y - from.y + 0.02);
+        view.box(EARTH, from.x, from.y - 0.27, to.x - from.x, to.y - from.y + 0.02);
     }
     for (const { from, to } of surfaces.filter(isOnScreen)) {
+        if (from.y !== to.y) {
+            view.line(EARTH, 0.7, [from.x, from.y - 0.45], [to.x, to.y - 0.45]);
+        }
         view.line("#8a6142", 0.3, [from.x, from.y - 0.17], [to.x, to.y - 0.17]);
         view.line(GRASS, 0.12, [from.x, from.y - 0.06], [to.x, to.y - 0.06]);
     }
