@@ -7,12 +7,25 @@
 #include <tactus/control/input_error.hpp>
 #include <tactus/control/text.hpp>
 #include <tactus/control/tiled/tiled_config.hpp>
+#include <tactus/control/web/pages.hpp>
 
 namespace tactus {
 namespace {
 
 bool has_any(const ConfigTable& table, std::initializer_list<std::string_view> keys) {
     return std::ranges::any_of(keys, [&](std::string_view key) { return table.has(key); });
+}
+
+void warn_of_floats(const HostedMap& hosted) {
+    for (const Kind& kind : hosted.map->game().kinds) {
+        if (is_input_only(hosted.settings.sync.model) &&
+            std::ranges::count(kind.layout().lanes, Meaning::real, &Lane::meaning) > 0) {
+            fmt::print(stderr,
+                       "warning: {} has float fields, and this sync model needs the same bits on "
+                       "every player's machine\n",
+                       kind.layout().name);
+        }
+    }
 }
 
 /// The members that a Tiled map adds to the report, each followed by a comma.
@@ -40,14 +53,16 @@ int CheckCommand::run(Games games) const {
                        {"game", "extends", "max_players", "tick", "rules", "level", "tiled"})) {
         kind = "map";
         inherit(table);
-        read_map_config(table, games);
-    } else if (has_any(table, {"map", "players", "seconds", "link", "event", "expect"})) {
+        warn_of_floats(read_map_config(table, games));
+    } else if (has_any(table, {"map", "players", "teams", "seconds", "link", "event", "expect"})) {
         kind = "scenario";
         read_scenario(table, MapCatalog(maps, games));
     } else {
-        if (const auto fault = dpdk_fault_in(read_server_config(table).host)) {
+        const ServerConfig config = read_server_config(table);
+        if (const auto fault = dpdk_fault_in(config.host)) {
             table.fail("backend", *fault);
         }
+        const Pages readable(config.pages);
     }
 
     if (json) {

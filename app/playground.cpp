@@ -62,6 +62,9 @@ HttpResponse Playground::list_maps() {
 
 HttpResponse Playground::issue_ticket(const HttpRequest& request) {
     const Body body(request, {"map", "player"});
+    if (body.has("player") && body.player().starts_with("bot-")) {
+        return problem(400, "names that start with \"bot-\" are the bots' own; choose another");
+    }
     const std::vector<RemoteMap> maps = api_->maps();
     const auto map = std::ranges::find(maps, body.text("map"), &RemoteMap::name);
     if (map == maps.end()) {

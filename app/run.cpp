@@ -33,7 +33,7 @@ void add_json(CLI::App& app, bool& json) {
 }
 
 void add_maps(CLI::App& app, std::string& maps) {
-    app.add_option("--maps", maps, "The folder of maps; by default the bundled ones")
+    app.add_option("--maps", maps, "The folder of maps; by default the program's own")
         ->type_name("DIR")
         ->envname("TACTUS_MAPS");
 }
@@ -241,7 +241,8 @@ CommandHelp help_of(const CLI::App& app) {
     for (const CLI::Option* option : app.get_options()) {
         help.options.push_back(
             {option->get_positional() ? option->get_name() : "--" + option->get_lnames().front(),
-             option->get_type_name(), option->get_description(), option->get_envname()});
+             option->get_type_name().substr(0, option->get_type_name().find(':')),
+             option->get_description(), option->get_envname()});
     }
     for (const CLI::App* subcommand : app.get_subcommands({})) {
         help.subcommands.push_back(help_of(*subcommand));

@@ -17,9 +17,9 @@ void add_man_sections(const CommandHelp& command, const std::string& path, std::
     page += fmt::format(".SS {}\n{}.\n", roff(path), roff(command.description));
     for (const auto& [name, value, description, variable] : command.options) {
         if (name != "--help") {
-            page += fmt::format(".TP\n\\fB{}\\fR {}\n{}.{}\n", roff(name),
-                                roff(value.substr(0, value.find(":{"))), roff(description),
-                                variable.empty() ? "" : " Also " + variable + ".");
+            page +=
+                fmt::format(".TP\n\\fB{}\\fR {}\n{}.{}\n", roff(name), roff(value),
+                            roff(description), variable.empty() ? "" : " Also " + variable + ".");
         }
     }
     for (const CommandHelp& subcommand : command.subcommands) {

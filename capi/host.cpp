@@ -42,7 +42,7 @@ public:
     }
 
     bool add_bot(const PlayerInfo& player) {
-        tactus_client* guest = join(player);
+        tactus_client* guest = match().roster().find(player.name.view()) ? nullptr : join(player);
         if (guest != nullptr) {
             bots_.push_back({std::unique_ptr<tactus_client>(guest),
                              {exported_game(), mix(seed_) + guests_made_}});

@@ -8,8 +8,8 @@ namespace tactus {
 
 class FeedReader {
 public:
-    /// `near` is any step within a day of the first packet's.
-    explicit FeedReader(Step near) : header_{.step = near} {}
+    /// `nearby` is any step within a day of the first packet's.
+    explicit FeedReader(Step nearby) : header_{.step = nearby} {}
 
     // As a Stage's.
     bool decode(Bytes body) {

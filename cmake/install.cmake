@@ -27,6 +27,22 @@ install(FILES ${generated}/tactus.1.gz DESTINATION share/man/man1)
 install(FILES ${generated}/tactus DESTINATION share/bash-completion/completions)
 install(DIRECTORY docs DESTINATION share/doc/tactus)
 install(FILES README.md DESTINATION share/doc/tactus)
+# With all that the manual links to.
+file(GLOB pages docs/*.md)
+foreach(page ${pages})
+    file(READ ${page} text)
+    string(REGEX MATCHALL "\\(\\.\\./[^)#]+" links "${text}")
+    list(TRANSFORM links REPLACE "^\\(\\.\\./" "")
+    foreach(link ${links})
+        cmake_path(GET link PARENT_PATH folder)
+        if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${link})
+            install(DIRECTORY ${link} DESTINATION share/doc/tactus/${folder} USE_SOURCE_PERMISSIONS
+                    PATTERN build EXCLUDE)
+        else()
+            install(FILES ${link} DESTINATION share/doc/tactus/${folder})
+        endif()
+    endforeach()
+endforeach()
 install(FILES LICENSE DESTINATION share/doc/tactus RENAME copyright)
 
 # ---- dpdk

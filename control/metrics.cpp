@@ -52,6 +52,7 @@ constexpr auto play_counters = std::to_array<PlayCounter>({
      "Bytes encoded for spectators, once for all of a match's."},
     {"spectator_events_dropped", &PlayCounters::spectator_events_dropped,
      "Events that did not fit a tick of the spectators' picture."},
+    {"outbox_messages", &PlayCounters::outbox_messages, "Messages that games posted."},
     {"reels_broken", &PlayCounters::reels_broken,
      "Recordings broken off because a match's buffer was full."},
 });

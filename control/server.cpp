@@ -1,3 +1,7 @@
+#include <fstream>
+
+#include <fmt/format.h>
+
 #include <tactus/control/database_check.hpp>
 #include <tactus/control/hosting/restart.hpp>
 #include <tactus/control/readings.hpp>
@@ -86,6 +90,17 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
         with_port({config.cluster.api.value_or(config.http)}, http_->address().port)[0];
     standing_.open(cluster_ ? reachable_address(api, cluster_->redis.url(), "cluster.api") : api);
     start_chores(config);
+    publish_addresses();
+}
+
+/// For a script that asked for port 0. The file appears whole, once the server is serving.
+void Server::publish_addresses() const {
+    const std::filesystem::path draft = folder_.path() / "addresses.tmp";
+    std::ofstream(draft) << fmt::format(R"({{"udp": "{}", "http": "{}"}})",
+                                        to_string(host_.address()), url())
+                         << '\n';
+    std::error_code ignored;
+    std::filesystem::rename(draft, folder_.path() / "addresses.json", ignored);
 }
 
 HostLease Server::identify(const ServerConfig& config) const {

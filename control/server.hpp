@@ -44,6 +44,7 @@ public:
 private:
     HostLease identify(const ServerConfig& config) const;
     void start_chores(const ServerConfig& config);
+    void publish_addresses() const;
     void pick_up();
     bool has_written_history();
     void rekey();

@@ -51,10 +51,10 @@ inline std::uint64_t little_endian(Bytes bytes) {
     return value;
 }
 
-/// The number nearest to `near` whose low `bits` bits are `low`. The wire carries low bits only.
-constexpr std::uint64_t expand_low_bits(std::uint64_t low, int bits, std::uint64_t near) {
+/// The number nearest to `nearby` whose low `bits` bits are `low`. The wire carries low bits only.
+constexpr std::uint64_t expand_low_bits(std::uint64_t low, int bits, std::uint64_t nearby) {
     const int unused = 64 - bits;
-    return near + (static_cast<std::int64_t>((low - near) << unused) >> unused);
+    return nearby + (static_cast<std::int64_t>((low - nearby) << unused) >> unused);
 }
 
 class ByteWriter {

@@ -69,6 +69,7 @@ void Match::post(int type, const void* message, Seat about) {
     std::array<std::uint8_t, max_backend_message_bytes> buffer;
     ByteWriter fields(buffer);
     map().game().outbox[type].encode(message, fields);
+    services_->counters.outbox_messages.add();
     note({.kind = JournalEntry::Kind::message,
           .actor = about,
           .type = type,

@@ -22,6 +22,7 @@ struct PlayCounters {
     Counter inputs_missed;
     Counter commands;
     Counter events;
+    Counter outbox_messages;
     Counter spawns_refused;
     Counter shots;
     Counter hits;

@@ -48,9 +48,9 @@ struct InputBatch {
     /// The caller appends the encoded inputs.
     static void begin(Step newest, ByteWriter& out) { out.u16(newest.number); }
 
-    static std::optional<InputBatch> read(const MessageType& type, Bytes bytes, Step near) {
+    static std::optional<InputBatch> read(const MessageType& type, Bytes bytes, Step nearby) {
         ByteReader in(bytes);
-        const Step newest{static_cast<std::int64_t>(expand_low_bits(in.u16(), 16, near.number))};
+        const Step newest{static_cast<std::int64_t>(expand_low_bits(in.u16(), 16, nearby.number))};
         const std::size_t each = encoded_input_bytes(type);
         const std::size_t count = in.rest().size() / each;
         if (count == 0 || count > max_inputs || count * each != in.rest().size()) {

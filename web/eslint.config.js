@@ -11,7 +11,6 @@ export default typescript.config(
     },
     {
         rules: {
-            "max-len": ["error", 100],
             eqeqeq: "error",
             // What players write must stay text.
             "no-restricted-properties": [

@@ -17,7 +17,7 @@ Auditor::Auditor(Rig& rig, bool checks_determinism)
     };
 }
 
-void Auditor::join(const Link& link) {
+void Auditor::join(const PlayerInfo& info, const Link& link) {
     watches_.emplace_back(ledger_, link);
 }
 
@@ -122,6 +122,7 @@ void Auditor::stop_counting() {
     const PlayCounters& counters = rig_.metrics().play;
     tallies.reconnects = static_cast<std::int64_t>(counters.reconnections.value());
     tallies.players_flagged = static_cast<std::int64_t>(counters.players_flagged.value());
+    tallies.outbox_messages = static_cast<std::int64_t>(counters.outbox_messages.value());
     tallies.state_transfers = static_cast<std::int64_t>(counters.state_transfers.value());
     tallies.desyncs_detected = static_cast<std::int64_t>(counters.desyncs.value());
 }

@@ -12,7 +12,7 @@ public:
     explicit Auditor(Rig& rig, bool checks_determinism = false);
 
     /// Adds a player to the rig, and watches them.
-    void join(const Link& link);
+    void join(const PlayerInfo& info, const Link& link);
 
     Watch& watch(int player) { return watches_[player]; }
 

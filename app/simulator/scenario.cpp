@@ -3,6 +3,7 @@
 #include <tactus/app/simulator/scenario.hpp>
 #include <tactus/app/simulator/tallies.hpp>
 #include <tactus/control/config/durations.hpp>
+#include <tactus/control/config/rules_config.hpp>
 #include <tactus/control/text.hpp>
 
 namespace tactus {
@@ -93,6 +94,17 @@ std::vector<Expectation> read_expectations(const ConfigTable& table) {
     return expectations;
 }
 
+List<std::uint8_t, max_luggage_bytes> read_luggage(const ConfigTable& table,
+                                                   const MessageType& type) {
+    std::vector<std::uint8_t> fields = type.layout().defaults;
+    read_rules(table, type.layout(), fields.data());
+    List<std::uint8_t, max_luggage_bytes> encoded;
+    ByteWriter out(encoded.items);
+    type.encode(fields.data(), out);
+    encoded.count = static_cast<std::uint16_t>(out.size());
+    return encoded;
+}
+
 }  // namespace
 
 void LinkChange::apply(Link& link, int player, int players) const {
@@ -117,6 +129,10 @@ Scenario read_scenario(const ConfigTable& file, const MapCatalog& maps) {
     scenario.length = read_seconds(file, "seconds", 60s, 100ms, longest_run);
     scenario.seed = file.integer("seed", 1, 0, INT64_MAX);
     scenario.uptime.seconds = from_seconds(file.number("uptime_days", 0, 0, 3650) * 86'400) / 1s;
+    scenario.teams = static_cast<int>(file.integer("teams", 0, 0, max_teams - 1));
+    if (file.has("data")) {
+        scenario.luggage = read_luggage(file.table("data"), scenario.hosted.map->game().luggage);
+    }
     scenario.link = read_link(file.table("link"));
     for (const ConfigTable& event : file.tables("event")) {
         scenario.faults.push_back(read_fault(event, scenario));

@@ -55,6 +55,8 @@ struct Scenario {
     Duration length{};
     std::uint64_t seed = 0;
     Uptime uptime;
+    int teams = 0;                                  ///< Players are dealt to them in turn.
+    List<std::uint8_t, max_luggage_bytes> luggage;  ///< On every ticket.
     LinkChange link;
     std::vector<Fault> faults;  ///< By time.
     std::vector<Expectation> expectations;

@@ -128,7 +128,9 @@ Figures simulate(const Scenario& scenario, const SimulationOptions& options) {
         rig.on_notice = [&](const Notice& notice) { options.on_notice(rig.elapsed(), notice); };
     }
     for (int player = 0; player < scenario.players; ++player) {
-        auditor.join(director.link_of(player));
+        const std::string name = "player-" + std::to_string(player);
+        const auto team = static_cast<Team>(scenario.teams > 0 ? 1 + player % scenario.teams : 0);
+        auditor.join({std::string_view(name), team, scenario.luggage}, director.link_of(player));
     }
 
     const auto run_until = [&](FunctionRef<bool()> is_done, Duration limit) {

@@ -29,6 +29,7 @@ Figures Tallies::report() const {
     report.add("events_sent", events_sent);
     report.add("events_lost", events_lost);
     report.add("events_duplicated", events_duplicated);
+    report.add("outbox_messages", outbox_messages);
 
     report.heading("Feel");
     add_mean("inputs_missed_share", inputs_missed);

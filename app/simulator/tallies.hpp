@@ -38,6 +38,7 @@ struct Tallies {
     std::int64_t desyncs_detected = 0;
     int desyncs_unresolved = 0;
     std::int64_t state_transfers = 0;
+    std::int64_t outbox_messages = 0;
     std::int64_t rollbacks = 0;
     std::int64_t steps_replayed = 0;
 

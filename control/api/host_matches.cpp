@@ -32,7 +32,7 @@ Json describe_player(const PlayerSummary& player) {
     constexpr std::array statuses{"vacant", "reserved", "connected", "held"};
     Json json{{"player", player.tenant.player.name.view()},
               {"seat", player.seat.index},
-              {"team", player.tenant.player.team},
+              {"team", player.team},
               {"status", statuses[static_cast<int>(player.tenant.status)]},
               {"flagged", player.tenant.flagged}};
     if (player.tenant.status == Tenant::Status::connected) {

@@ -196,9 +196,13 @@ std::vector<PlayerSummary> MatchDirectory::players(const MatchSummary& summary) 
         for (int index = 0; index < match.roster().size(); ++index) {
             const Seat seat = seat_at(index);
             const Session& session = match.session(seat);
-            if (match.roster()[seat].is_here()) {
-                players.push_back({seat, match.roster()[seat], session.address(),
-                                   session.connection().round_trip(), session.connection().loss()});
+            if (const Tenant& tenant = match.roster()[seat]; tenant.is_here()) {
+                const SeatState& in_game = match.world().seat(seat);
+                const bool has_joined =
+                    in_game.occupied && tenant.status != Tenant::Status::reserved;
+                players.push_back({seat, has_joined ? in_game.team : tenant.player.team, tenant,
+                                   session.address(), session.connection().round_trip(),
+                                   session.connection().loss()});
             }
         }
     });

@@ -26,6 +26,7 @@ struct MatchSummary {
 
 struct PlayerSummary {
     Seat seat;
+    Team team = 0;  ///< As the game has it, or until it has heard of them as their ticket does.
     Tenant tenant;
     Address address;
     Duration round_trip{};

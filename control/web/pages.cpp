@@ -55,8 +55,9 @@ Pages::Pages(const std::filesystem::path& folder) {
                         {"ETag", fmt::format("\"{:016x}\"", hash_bytes(bytes_of(page.body)))},
                         {"X-Content-Type-Options", "nosniff"}};
     }
-    if (error && !folder.empty()) {
-        throw InputError(fmt::format("pages: {}: {}", printable(folder.string()), error.message()));
+    if (is_empty() && !folder.empty()) {
+        throw InputError(fmt::format("pages: {}: {}", printable(folder.string()),
+                                     error ? error.message() : "it has no page"));
     }
 }
 

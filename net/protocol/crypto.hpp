@@ -65,9 +65,9 @@ public:
         prefetch(state_.data(), near_bytes);
         prefetch(&engine_);
         if (has_far_powers) {
-            const std::size_t far =
+            const std::size_t far_bytes =
                 std::min(text_bytes + cache_line_bytes, state_.size() - near_bytes);
-            prefetch(state_.data() + state_.size() - far, far);
+            prefetch(state_.data() + state_.size() - far_bytes, far_bytes);
         }
     }
 

@@ -35,10 +35,10 @@ void DesyncReport::write(ByteWriter& out) const {
     }
 }
 
-std::optional<DesyncReport> DesyncReport::read(Bytes bytes, const Map& map, Step near) {
+std::optional<DesyncReport> DesyncReport::read(Bytes bytes, const Map& map, Step nearby) {
     ByteReader in(bytes);
     DesyncReport report{
-        .step = {static_cast<std::int64_t>(expand_low_bits(in.u24(), 24, near.number))},
+        .step = {static_cast<std::int64_t>(expand_low_bits(in.u24(), 24, nearby.number))},
         .block = in.u16(),
         .checked = in.u64(),
         .withheld = in.u64()};

@@ -33,7 +33,7 @@ struct DesyncReport {
     void add(const Kind& kind, const HeldRow& row);
 
     void write(ByteWriter& out) const;
-    static std::optional<DesyncReport> read(Bytes bytes, const Map& map, Step near);
+    static std::optional<DesyncReport> read(Bytes bytes, const Map& map, Step nearby);
 
     static constexpr std::size_t max_bytes = 3 + 2 + 16 + 2 * (block_slots + field_hash_count);
 };

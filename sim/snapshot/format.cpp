@@ -23,9 +23,9 @@ void SnapshotHeader::write(ByteWriter& out) const {
     out.u16(interval / 1ms);
 }
 
-SnapshotHeader SnapshotHeader::read(ByteReader& in, Step near) {
+SnapshotHeader SnapshotHeader::read(ByteReader& in, Step nearby) {
     return {.tick = in.u8(),
-            .step = {static_cast<std::int64_t>(expand_low_bits(in.u24(), 24, near.number))},
+            .step = {static_cast<std::int64_t>(expand_low_bits(in.u24(), 24, nearby.number))},
             .phase = in.u8() * phase_unit,
             .interval = in.u16() * 1ms};
 }

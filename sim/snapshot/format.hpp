@@ -18,7 +18,7 @@ struct SnapshotHeader {
     Duration interval{};  ///< The longest gap to expect between the coming snapshots.
 
     void write(ByteWriter& out) const;
-    static SnapshotHeader read(ByteReader& in, Step near);
+    static SnapshotHeader read(ByteReader& in, Step nearby);
 };
 
 /// Why a group's slots come without a record.

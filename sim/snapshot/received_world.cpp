@@ -13,9 +13,9 @@ void vet_owner(const Map& map, std::uint8_t* stored) {
 
 }  // namespace
 
-ReceivedWorld::ReceivedWorld(const Map& map, Step near)
+ReceivedWorld::ReceivedWorld(const Map& map, Step nearby)
     : map_(&map), latest_(map), blocks_(map.blocks()) {
-    latest_.header().step = near;
+    latest_.header().step = nearby;
 }
 
 Step ReceivedWorld::oldest_baseline() const {

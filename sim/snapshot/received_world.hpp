@@ -12,8 +12,8 @@ namespace tactus {
 
 class ReceivedWorld final : public Past {
 public:
-    /// `near` is any step within a day of the first snapshot's.
-    ReceivedWorld(const Map& map, Step near);
+    /// `nearby` is any step within a day of the first snapshot's.
+    ReceivedWorld(const Map& map, Step nearby);
 
     /// Decodes a snapshot that is newer than all before it, and changes nothing that can be seen.
     /// None if it is malformed.

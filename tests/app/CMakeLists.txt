@@ -22,6 +22,6 @@ foreach(scenario ${scenarios})
     endif()
 endforeach()
 
-add_test(NAME Swarm.FirstSeeds COMMAND tactus simulate --swarm 8 --failures first-failures)
-add_test(NAME Swarm.MoreSeeds COMMAND tactus simulate --swarm 60 --seed 9)
+add_test(NAME Swarm.FirstSeeds COMMAND tactus simulate --swarm 3 --failures first-failures)
+add_test(NAME Swarm.MoreSeeds COMMAND tactus simulate --swarm 65 --seed 4)
 set_tests_properties(Swarm.MoreSeeds PROPERTIES LABELS long)

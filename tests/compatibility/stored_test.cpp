@@ -19,7 +19,7 @@ TEST(Release0_1, ItsPostgresDatabaseOpensWhole) {
     const std::vector<MatchRecord> matches = store.matches({.limit = 10});
     ASSERT_EQ(matches.size(), 1U);
     EXPECT_EQ(matches[0].map, "vault");
-    EXPECT_EQ(matches[0].outcome, R"({"shards": 0})");
+    EXPECT_EQ(matches[0].outcome, R"({"shards":80})");
     EXPECT_EQ(store.events(matches[0].id, {.type = "offering", .limit = 10}).size(), 1U);
     EXPECT_FALSE(store.sessions(matches[0].id, {.limit = 10}).empty());
 }

@@ -189,7 +189,7 @@ TEST_F(HttpApi, ABadRequestIsToldWhy) {
         {"GET", matches + "/2/players", "", 404, "no match"},
         {"POST", matches + "/2/tickets", R"({"player": "a"})", 404, "no match"},
         {"GET", match + "/nothing", "", 404, "no route"},
-        {"GET", "/", "", 404, "no route"},
+        {"GET", "/nowhere", "", 404, "no route"},
         {"PUT", matches, "", 405, "takes GET, POST"},
         {"GET", tickets, "", 405, "takes POST"},
     };

@@ -31,6 +31,13 @@ solids = [
 markers = [{ type = "spawn", at = [0, 0, -10] }, { type = "spawn", at = [0, 0, 10] }]
 `;
 
+const GATE = `game = "realm"
+max_players = 2
+[level]
+solids = [{ min = [-9, -1, -1], max = [9, 0, 1] }]
+markers = [{ type = "spawn", at = [0, 0, 0] }, { type = "portal", at = [0, 0, 0], name = "hub" }]
+`;
+
 export class Demo {
     constructor(readonly url: string) {}
 
@@ -58,9 +65,14 @@ export const test = base.extend<{ demo: Demo }>({
         const maps = mkdtempSync(`${tmpdir()}/tactus-maps-`);
         cpSync("../configs/maps", maps, { recursive: true });
         writeFileSync(`${maps}/range.toml`, RANGE);
-        const server = spawn("../build/release/tactus", ["demo", "--maps", maps, "--players", "2"], {
-            env: { TACTUS_API_KEY: KEY },
-        });
+        writeFileSync(`${maps}/gate.toml`, GATE);
+        const server = spawn(
+            "../build/release/tactus",
+            ["demo", "--maps", maps, "--players", "2"],
+            {
+                env: { TACTUS_API_KEY: KEY },
+            },
+        );
         const ended = once(server, "exit");
         let log = "";
         server.stderr.on("data", (text: Buffer) => (log += text.toString()));

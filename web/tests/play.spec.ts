@@ -51,7 +51,11 @@ test("a shot at a running bot hits with 150 ms of added latency", async ({ page,
             const [to] = client
                 .all("player")
                 .filter(({ id }) => id !== client.avatar)
-                .map(({ state }) => [state.position.x - from.x, state.position.y, state.position.z - from.z])
+                .map(({ state }) => [
+                    state.position.x - from.x,
+                    state.position.y,
+                    state.position.z - from.z,
+                ])
                 .sort((one, other) => Math.hypot(...one) - Math.hypot(...other));
             const [x, y, z] = to as [number, number, number];
             const movementX = Math.round((Math.atan2(x, z) * degrees - yaw) / 0.12);
@@ -69,7 +73,10 @@ test("a shot at a running bot hits with 150 ms of added latency", async ({ page,
     const { id } = (await demo.api<Seated>("GET", "players/ada")).seats[0]!.match;
     const hitsByAda = async () => {
         type Events = { events: { actor: string }[] };
-        const { events } = await demo.api<Events>("GET", `matches/${id}/events?type=hit&player=ada`);
+        const { events } = await demo.api<Events>(
+            "GET",
+            `matches/${id}/events?type=hit&player=ada`,
+        );
         return events.filter(({ actor }) => actor === "ada").length;
     };
     await expect.poll(hitsByAda).toBeGreaterThanOrEqual(5);
@@ -127,7 +134,10 @@ for (const map of ["range", "realm", "duel"]) {
     });
 }
 
-test("under rollback a browser's world stays the server's, blow for blow", async ({ page, demo }) => {
+test("under rollback a browser's world stays the server's, blow for blow", async ({
+    page,
+    demo,
+}) => {
     await demo.play(page, "ada", "map=duel");
     await page.keyboard.press("KeyN");
     await page.getByLabel("Added latency").fill("120");
@@ -135,6 +145,24 @@ test("under rollback a browser's world stays the server's, blow for blow", async
     await expect(page.locator(".tally")).toContainText(/\d\d rollbacks/);
     const metrics = await (await fetch(`${demo.url}/metrics`)).text();
     expect(metrics).toMatch(/^tactus_desyncs_total\S* 0$/m);
+});
+
+test("a page with a ticket of its own keeps its seat through a reload", async ({ page, demo }) => {
+    const { tickets } = await demo.api<{ tickets: { ticket: string }[] }>("POST", "matches", {
+        map: "duel",
+        roster: [{ player: "ada" }],
+    });
+    await demo.play(page, "", `#game=duel&ticket=${tickets[0]!.ticket}`);
+    await page.reload();
+    await expect(page.locator(".scores .own")).toContainText("ada");
+});
+
+test("a portal takes the player to another map", async ({ page, demo }) => {
+    await demo.play(page, "ada", "map=gate");
+    await expect(page.locator(".banner")).toHaveText("Press E to travel to hub");
+    await page.keyboard.press("KeyE");
+    await expect(page.locator(".side header b")).toHaveText("hub");
+    await expect(page.locator(".scores .own")).toContainText("ada");
 });
 
 test("a spectator switches player and scrubs back", async ({ page, demo }) => {

@@ -203,10 +203,11 @@ TACTUS_API int32_t tactus_client_next_datagram(tactus_client* client, tactus_dat
  * cause to `error`, which may be null. */
 TACTUS_API tactus_host* tactus_host_create(const uint8_t* packed_map, int32_t size, uint32_t seed,
                                            char* error, int32_t error_room);
-/* Null if the match is full or over. `luggage` may be null. Destroy the client as any other. */
+/* Null if the match is full or over. `luggage` may be null. A name that has a seat gets it again,
+ * in place of its earlier client. Destroy the client as any other. */
 TACTUS_API tactus_client* tactus_host_join(tactus_host* host, const char* name, int32_t team,
                                            const tactus_record* luggage);
-/* A player whom the game's bot steers. 0 if the match is full or over. */
+/* A player whom the game's bot steers. 0 if the match is full or over, or the name is taken. */
 TACTUS_API int32_t tactus_host_add_bot(tactus_host* host, const char* name, int32_t team);
 /* Runs the match and updates its clients for that long, up to a second. Until then time stands
  * still. */

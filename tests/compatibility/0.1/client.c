@@ -94,6 +94,7 @@ int main(void) {
 
     tactus_client* client = tactus_host_join(host, "ann", 2, record);
     CHECK(client && tactus_host_add_bot(host, "bot", 1) && !tactus_client_avatar(client));
+    CHECK(!tactus_host_add_bot(host, "bot", 1));
     tactus_host_advance(host, 1);
     CHECK(tactus_client_state(client) == TACTUS_PLAYING);
     CHECK(tactus_client_entities(client, tactus_type_find(TACTUS_ENTITY, "seeker"), NULL, 0) == 2);

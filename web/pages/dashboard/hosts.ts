@@ -78,10 +78,12 @@ function shardTable(): Table<Busy> {
 }
 
 function hostTable(view: View, choose: (host: Host) => void): Table<Host> {
-    const tell = (route: string, host: Host, done: string, more = {}) => async () => {
-        await view.api.call("POST", route, { host: host.id, ...more });
-        return `${host.address} ${done}.`;
-    };
+    const tell =
+        (route: string, host: Host, done: string, more = {}) =>
+        async () => {
+            await view.api.call("POST", route, { host: host.id, ...more });
+            return `${host.address} ${done}.`;
+        };
     const actions = (host: Host) =>
         el(
             "div",
@@ -119,7 +121,11 @@ export function hostsView(view: View): Node[] {
         matches: new Graph("Matches", (value) => value.toLocaleString("en")),
         players: new Graph("Players", (value) => value.toLocaleString("en"), "#57e389"),
         packets: new Graph("Packets, this host", (rate) => `${count(rate)}/s`, "#b48cff"),
-        bytes: new Graph("Sent, this host", (rate) => `${(rate / 125e3).toFixed(1)} Mbit/s`, "#ffb547"),
+        bytes: new Graph(
+            "Sent, this host",
+            (rate) => `${(rate / 125e3).toFixed(1)} Mbit/s`,
+            "#ffb547",
+        ),
     };
     const hosts = hostTable(view, (host) => ([chosen, last] = [host, undefined]));
     const shards = shardTable();

@@ -19,9 +19,9 @@ function show(api: Api): void {
     view?.close();
     view = new View(api, status);
     setText(status, "");
-    const [name = "", id = ""] = location.hash.slice(1).split("/");
+    const [name = "", id = "", sought = ""] = location.hash.slice(1).split("/");
     const tab = Object.hasOwn(TABS, name) ? (name as keyof typeof TABS) : "hosts";
-    main.replaceChildren(...(name === "match" ? matchView(view, id) : TABS[tab](view)));
+    main.replaceChildren(...(name === "match" ? matchView(view, id, sought) : TABS[tab](view)));
 
     const signOut = () => {
         sessionStorage.removeItem("key");

@@ -54,7 +54,11 @@ function recordingTable(view: View): Table<Recording> {
         [
             { title: "File", text: (row) => row.name, className: "id" },
             { title: "From step", text: (row) => row.first_step, className: "number" },
-            { title: "Size", text: (row) => `${Math.ceil(row.bytes / 1e3)} kB`, className: "number" },
+            {
+                title: "Size",
+                text: (row) => `${Math.ceil(row.bytes / 1e3)} kB`,
+                className: "number",
+            },
             { title: "State", text: (row) => (row.growing ? "being written" : "closed") },
             { title: "", make: (row) => el("div", "actions", save(row)) },
         ],
@@ -70,7 +74,8 @@ function watchButton(view: View, path: string, game: () => string): HTMLElement 
     });
 }
 
-export function matchView(view: View, id: string): Node[] {
+/** `sought` is a player to list first, percent-encoded. */
+export function matchView(view: View, id: string, sought: string): Node[] {
     const path = `matches/${encodeURIComponent(id)}`;
     let match: Match | undefined;
     const isRunning = () => match?.status === "lobby" || match?.status === "active";
@@ -78,6 +83,7 @@ export function matchView(view: View, id: string): Node[] {
     const facts = el("p", "facts");
     const result = el("pre", { hidden: true });
     const plan = new Plan();
+    const share = el("span", "page");
     const players = playerTable(view, path);
     const recordings = recordingTable(view);
     const watch = watchButton(view, path, () => match?.game ?? "");
@@ -86,7 +92,7 @@ export function matchView(view: View, id: string): Node[] {
         "div",
         { className: "live", hidden: true },
         section("Live view", [plan.legend], plan.element),
-        section("Players", [], players.element),
+        section("Players", [share], players.element),
     );
 
     view.poll(1000, async () => {
@@ -100,8 +106,18 @@ export function matchView(view: View, id: string): Node[] {
         if (isRunning()) {
             const seated = (await view.api.get<{ players: Player[] }>(`${path}/players`)).players;
             plan.names = new Map(seated.map(({ seat, player }) => [seat, player]));
-            const flaggedFirst = seated.toSorted((a, b) => Number(b.flagged) - Number(a.flagged));
-            players.show(flaggedFirst.slice(0, MOST_PLAYERS_LISTED));
+            const interest = ({ player, flagged }: Player) =>
+                encodeURIComponent(player) === sought ? 2 : Number(flagged);
+            const listed = seated
+                .toSorted((one, other) => interest(other) - interest(one))
+                .slice(0, MOST_PLAYERS_LISTED);
+            players.show(listed);
+            setText(
+                share,
+                listed.length < seated.length
+                    ? `${listed.length} of ${seated.length}; find any other by name`
+                    : "",
+            );
         } else {
             const { outcome } = await view.api.get<PastMatch>(`${path}/history`);
             result.hidden = !outcome;

@@ -29,7 +29,7 @@ function finder(view: View): HTMLElement {
         if (!seats[0]) {
             throw new Error(`No player named "${wanted}" has a seat.`);
         }
-        location.hash = `match/${seats[0].match.id}`;
+        location.hash = `match/${seats[0].match.id}/${encodeURIComponent(wanted)}`;
         return "";
     };
     const form = el("form", "actions", input, el("button", {}, "Find"));

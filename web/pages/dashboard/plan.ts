@@ -68,7 +68,8 @@ export class Plan {
         const up = high[2] - low[2] <= 4 ? 1 : 2;
         const fit = (pixels: number, axis: 0 | 1 | 2) =>
             (pixels - 2 * MARGIN_PX) / Math.max(high[axis] - low[axis], 16);
-        const scale = this.zoom * Math.min(fit(canvas.clientWidth, 0), fit(canvas.clientHeight, up));
+        const scale =
+            this.zoom * Math.min(fit(canvas.clientWidth, 0), fit(canvas.clientHeight, up));
         const middle = (axis: 0 | 1 | 2) =>
             focus && this.zoom > 1 ? focus[axis] : (low[axis] + high[axis]) / 2;
         return (point) => [
@@ -77,9 +78,14 @@ export class Plan {
         ];
     }
 
-    private drawLevel(context: CanvasRenderingContext2D, project: (point: Point) => [number, number]) {
+    private drawLevel(
+        context: CanvasRenderingContext2D,
+        project: (point: Point) => [number, number],
+    ) {
         const tallest = Math.max(this.high[1], 1);
-        for (const { from, to } of (this.level?.solids ?? []).toSorted((a, b) => a.to[1] - b.to[1])) {
+        for (const { from, to } of (this.level?.solids ?? []).toSorted(
+            (a, b) => a.to[1] - b.to[1],
+        )) {
             const [[left, bottom], [right, top]] = [project(from), project(to)];
             const height = Math.sqrt(Math.max(to[1], 0) / tallest);
             context.fillStyle = `hsl(224, 24%, ${17 + 28 * height}%)`;

@@ -63,7 +63,14 @@ export class SideView {
         context.fill();
     }
 
-    box(fill: string | CanvasGradient, x: number, y: number, wide: number, high: number, round = 0) {
+    box(
+        fill: string | CanvasGradient,
+        x: number,
+        y: number,
+        wide: number,
+        high: number,
+        round = 0,
+    ) {
         this.context.beginPath();
         this.context.roundRect(x, y, wide, high, round);
         this.context.fillStyle = fill;

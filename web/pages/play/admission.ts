@@ -5,7 +5,6 @@ import { playerName } from "../shared/player_name";
 export interface Admission {
     game: string;
     ticket: string;
-    renewTicket?: () => Promise<string>;
     socketUrl?: (address: string) => string;
 }
 
@@ -24,9 +23,14 @@ async function askTheDemo(body: object, tries = 1): Promise<Admission> {
     }
 }
 
+const given = new URLSearchParams(location.hash.slice(1));
+
+export function isFromTheDemo(): boolean {
+    return !given.has("ticket");
+}
+
 export async function admission(): Promise<Admission> {
-    const given = new URLSearchParams(location.hash.slice(1));
-    if (given.has("ticket")) {
+    if (!isFromTheDemo()) {
         return { game: given.get("game") ?? "", ticket: given.get("ticket")! };
     }
     const query = new URLSearchParams(location.search);

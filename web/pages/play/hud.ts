@@ -1,6 +1,7 @@
 // All that lies over a game's picture: health, scores, the feed, chat, and the connection.
 import type { Client } from "@tactus/client";
 import { button, colourOf, el, setText } from "../shared/dom";
+import { isFromTheDemo } from "./admission";
 import { isTyping } from "./keys";
 import type { Talkative } from "./stage";
 
@@ -32,7 +33,11 @@ export class Hud {
     private readonly vitals = el("div", { className: "panel vitals", hidden: true });
     private readonly controls = el("dl", { className: "panel controls", hidden: true });
     private readonly banner = el("p", "banner");
-    private readonly notice = el("div", { className: "panel notice", role: "status" }, "Connecting…");
+    private readonly notice = el(
+        "div",
+        { className: "panel notice", role: "status" },
+        "Connecting…",
+    );
     private shownScores = "";
     private hasEnded = false;
 
@@ -152,6 +157,7 @@ export class Hud {
             this.hasEnded = true;
             this.notice.hidden = false;
             const again = button("Play again", () => location.reload(), "primary");
+            again.hidden = !isFromTheDemo();
             this.notice.replaceChildren(el("p", {}, why), again);
             document.exitPointerLock();
         }

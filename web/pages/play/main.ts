@@ -1,7 +1,7 @@
 // The page that plays or watches a match: it gets a ticket, loads the game, and runs the frames.
 import { Client, loadGame, webSockets } from "@tactus/client";
 import { el, messageOf } from "../shared/dom";
-import { admission } from "./admission";
+import { admission, isFromTheDemo } from "./admission";
 import { Hud } from "./hud";
 import { Keys } from "./keys";
 import { withFaults } from "./link";
@@ -16,8 +16,8 @@ const PAGES: Record<string, () => Promise<{ page: unknown }>> = {
 };
 
 async function play(hud: Hud): Promise<void> {
-    const { game, ticket, renewTicket, socketUrl } = await admission();
-    const load = PAGES[game];
+    const { game, ticket, socketUrl } = await admission();
+    const load = Object.hasOwn(PAGES, game) ? PAGES[game] : undefined;
     if (!load) {
         throw new Error(`There is no page for the game "${game}".`);
     }
@@ -27,7 +27,7 @@ async function play(hud: Hud): Promise<void> {
 
     const panel = new NetcodePanel();
     const transport = withFaults(webSockets(socketUrl), panel.faults);
-    const client = new Client(module, ticket, { transport, renewTicket });
+    const client = new Client(module, ticket, { transport });
     const keys = new Keys();
     const bar = new SpectatorBar(client);
     document.body.append(panel.element, bar.element);
@@ -35,7 +35,8 @@ async function play(hud: Hud): Promise<void> {
 
     // For a look around from the browser's console.
     Object.assign(window, { client });
-    addEventListener("pagehide", () => client.leave());
+    // The demo gives a new ticket at each load. Any other is all that there is, so its seat is kept.
+    addEventListener("pagehide", () => isFromTheDemo() && client.leave());
     addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
     let stage: Stage | undefined;

@@ -25,7 +25,11 @@ export class NetcodePanel {
 
     private readonly graphs = {
         roundTrip: new Graph("Round trip", milliseconds),
-        bytes: new Graph("Bytes in and out", (rate) => `${(rate / 1000).toFixed(1)} kB/s`, "#b48cff"),
+        bytes: new Graph(
+            "Bytes in and out",
+            (rate) => `${(rate / 1000).toFixed(1)} kB/s`,
+            "#b48cff",
+        ),
         buffer: new Graph("Buffer depth", milliseconds, "#57e389"),
         corrections: new Graph("Corrections", (rate) => `${rate.toFixed(0)}/s`, "#ffb547"),
         tick: new Graph("Tick interval", milliseconds, "#ff7a90"),

@@ -68,7 +68,9 @@ class DuelStage implements Stage {
         const left = Math.ceil(((bout?.phase_ends_at ?? 0) - client.step) / client.stepsPerSecond);
         const isFighting = bout?.phase === Phase.fight;
         const supplies = isFighting ? `round ${bout.round} · ${left} s` : "";
-        hud.setVitals(self && !client.isSpectator ? { health: self.health, full, supplies } : undefined);
+        hud.setVitals(
+            self && !client.isSpectator ? { health: self.health, full, supplies } : undefined,
+        );
         const winner = standings.find(({ seat }) => seat === bout?.winner)?.name;
         if (bout?.phase === Phase.interval) {
             hud.setBanner(winner === undefined ? "A draw" : `${winner} takes the round`);

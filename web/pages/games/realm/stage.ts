@@ -8,6 +8,7 @@ import { Moments, SideView } from "../side_view";
 import { HERO, drawHero, drawLand, drawMob, drawPortal, drawSign, halfWidthOf } from "./art";
 
 const PORTAL_REACH = 1.5;
+const PORTAL_REST_S = 5;
 const distance = (one: Vector, other: Vector) => Math.hypot(one.x - other.x, one.y - other.y);
 
 class RealmStage implements Stage {
@@ -68,7 +69,11 @@ class RealmStage implements Stage {
         drawLand(view, this.solids, this.surfaces);
         this.portals.forEach((portal) => drawPortal(view, portal, this.age));
         for (const { state } of client.all("sign")) {
-            drawSign(view, state, self !== undefined && distance(self.position, state.position) < 2);
+            drawSign(
+                view,
+                state,
+                self !== undefined && distance(self.position, state.position) < 2,
+            );
         }
         for (const { state } of client.all("loot").filter((loot) => loot.state.gold > 0)) {
             const y = state.position.y + 0.4 + 0.08 * Math.sin(4 * this.age + state.position.x);
@@ -130,7 +135,11 @@ class RealmStage implements Stage {
         const portal = this.portals.find(
             ({ position }) => isPlayer && distance(position, self.position) < PORTAL_REACH,
         );
-        hud.setBanner(portal ? `Press E to travel to ${portal.name}` : "");
+        const mustWait = this.age < PORTAL_REST_S && client.reason.name === "travelled";
+        const offer = mustWait
+            ? "The portal is recharging"
+            : `Press E to travel to ${portal?.name}`;
+        hud.setBanner(portal ? offer : "");
     }
 
     private takeEvents(): void {
@@ -168,7 +177,12 @@ class RealmStage implements Stage {
             }
             if (lens.showsHitboxes) {
                 const half = halfWidthOf(state);
-                view.outline(hasCounted ? HIT_COLOUR : REWOUND_COLOUR, state.position, half, 2 * half);
+                view.outline(
+                    hasCounted ? HIT_COLOUR : REWOUND_COLOUR,
+                    state.position,
+                    half,
+                    2 * half,
+                );
             }
         });
     }
