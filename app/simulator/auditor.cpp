@@ -18,7 +18,7 @@ Auditor::Auditor(Rig& rig, bool checks_determinism)
 }
 
 void Auditor::join(const PlayerInfo& info, const Link& link) {
-    watches_.emplace_back(ledger_, link);
+    watches_.emplace_back(ledger_, info, link);
 }
 
 void Auditor::measure(const SimulatedNetwork::Packet& packet) {

@@ -37,11 +37,12 @@ bool Watch::Life::goes_on(const World& world) const {
            can_be_hit(world, id.slot);
 }
 
-Watch::Watch(Ledger& ledger, const Link& link)
+Watch::Watch(Ledger& ledger, const PlayerInfo& info, const Link& link)
     : ledger_(ledger),
       seat_(seat_at(ledger.rig.players())),
       round_trip_(link.round_trip),
-      player_(&ledger.rig.join(link, {.observer = this})) {
+      player_(&ledger.rig.start_client(ledger.rig.ticket_for(info).to_text(), link,
+                                       {.observer = this})) {
     player_->on_event = [this](const AnyEvent& event) { event_polled(event); };
     player_->after_frame = [this] { after_frame(); };
 }

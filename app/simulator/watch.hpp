@@ -21,7 +21,7 @@ struct Ledger {
 class Watch final : public ClientObserver {
 public:
     /// Adds the player to the rig.
-    Watch(Ledger& ledger, const Link& link);
+    Watch(Ledger& ledger, const PlayerInfo& info, const Link& link);
 
     // Recovery is timed from the end of the last fault, to the start of half a second in which the
     // player's inputs count and their view is current and right.
