@@ -3,6 +3,7 @@
 set -euo pipefail
 server=$1 player=$2 maps=$3
 data=$(mktemp -d)
+export TACTUS_API_KEY=sesame
 
 touch "$data/log"
 "$server" serve --udp 127.0.0.1:0 --http 127.0.0.1:0 --shards 1 --maps "$maps" \
@@ -22,7 +23,7 @@ await() {
 
 api() {
     curl -sS --fail-with-body --noproxy '*' --max-time 30 \
-        -H "Authorization: Bearer $(<"$data/api.key")" "$url$1" "${@:2}"
+        -H "Authorization: Bearer $TACTUS_API_KEY" "$url$1" "${@:2}"
 }
 
 outbox_has() {
