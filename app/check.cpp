@@ -62,7 +62,7 @@ int CheckCommand::run(Games games) const {
         if (const auto fault = dpdk_fault_in(config.host)) {
             table.fail("backend", *fault);
         }
-        const Pages readable(config.pages);
+        const WebPages readable(config.pages);
     }
 
     if (json) {

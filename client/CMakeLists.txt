@@ -1,7 +1,9 @@
 tactus_layer(client PORTABLE
-    SOURCES client.cpp clock_sync.cpp frame_stage.cpp handshaker.cpp input_log.cpp
-            player_stage.cpp predictor.cpp presentation.cpp smoother.cpp snapshot_stage.cpp
-            spectator_stage.cpp stage.cpp timeline.cpp
+    SOURCES client.cpp handshaker.cpp
+            stages/clock_sync.cpp stages/frame_stage.cpp stages/input_log.cpp
+            stages/player_stage.cpp stages/predictor.cpp stages/presentation.cpp
+            stages/smoother.cpp stages/snapshot_stage.cpp stages/spectator_stage.cpp
+            stages/stage.cpp stages/timeline.cpp
     USES sim protocol)
 if(NOT TACTUS_WASM)
     target_link_libraries(tactus_client PUBLIC tactus_udp)

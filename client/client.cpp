@@ -1,9 +1,9 @@
 #include <utility>
 
 #include <tactus/client/client.hpp>
-#include <tactus/client/frame_stage.hpp>
-#include <tactus/client/snapshot_stage.hpp>
-#include <tactus/client/spectator_stage.hpp>
+#include <tactus/client/stages/frame_stage.hpp>
+#include <tactus/client/stages/snapshot_stage.hpp>
+#include <tactus/client/stages/spectator_stage.hpp>
 
 namespace tactus {
 namespace {

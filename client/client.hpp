@@ -4,7 +4,7 @@
 
 #include <tactus/client/handshaker.hpp>
 #include <tactus/client/spectator.hpp>
-#include <tactus/client/stage.hpp>
+#include <tactus/client/stages/stage.hpp>
 #include <tactus/net/protocol/stream.hpp>
 #include <tactus/net/protocol/transfer.hpp>
 #include <tactus/sim/scene.hpp>

@@ -41,7 +41,8 @@ extern const auto tactus_anchor = &tactus_api_version;
         target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
     endif()
 
-    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${given_NAME} CXX_VISIBILITY_PRESET hidden)
+    set_target_properties(${target} PROPERTIES
+        OUTPUT_NAME ${given_NAME} CXX_VISIBILITY_PRESET hidden)
     target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(${target} PRIVATE ${given_LIBRARIES} Tactus::private_capi
                                     INTERFACE Tactus::c_header)

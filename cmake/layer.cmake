@@ -5,8 +5,9 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
 
-# Each layer is compiled as one unit, unless the caller says otherwise. It takes a third of the time, and lets the compiler
-# inline across files. So names in anonymous namespaces must differ within a layer.
+# Each layer is compiled as one unit, unless the caller says otherwise. It takes a third of the
+# time, and lets the compiler inline across files. So names in anonymous namespaces must differ
+# within a layer.
 if(NOT DEFINED CMAKE_UNITY_BUILD)
     set(CMAKE_UNITY_BUILD ON)
 endif()
@@ -56,7 +57,8 @@ endif()
 set(TACTUS_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${TACTUS_INCLUDE_DIR}/tactus)
 foreach(folder app capi client control core games match net replay shard sim)
-    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${TACTUS_INCLUDE_DIR}/tactus/${folder} SYMBOLIC)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${TACTUS_INCLUDE_DIR}/tactus/${folder}
+         SYMBOLIC)
 endforeach()
 
 # tactus_layer(NAME [PORTABLE] [HOT] SOURCES ... [APART ...] [USES layer ...] [LIBRARIES ...])

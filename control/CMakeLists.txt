@@ -65,6 +65,7 @@ tactus_layer(config_file
     LIBRARIES fmt::fmt tomlplusplus::tomlplusplus)
 
 tactus_layer(http
-    SOURCES http/client.cpp http/message.cpp http/server.cpp http/url.cpp http/wire.cpp web/origin.cpp
+    SOURCES http/client.cpp http/message.cpp http/server.cpp http/url.cpp http/wire.cpp
+            web/origin.cpp
     USES config_file
     LIBRARIES Boost::headers fmt::fmt Threads::Threads)

@@ -2,15 +2,15 @@
 // clock, so every back end and the simulator drive the same code. Once made, it never allocates.
 #pragma once
 
-#include <tactus/match/chronicle.hpp>
 #include <tactus/match/fair_play.hpp>
-#include <tactus/match/gallery.hpp>
 #include <tactus/match/input_buffer.hpp>
 #include <tactus/match/journal.hpp>
 #include <tactus/match/match_clock.hpp>
+#include <tactus/match/recording/chronicle.hpp>
 #include <tactus/match/relay.hpp>
 #include <tactus/match/replication.hpp>
 #include <tactus/match/roster.hpp>
+#include <tactus/match/spectators/gallery.hpp>
 #include <tactus/net/protocol/handshake.hpp>
 #include <tactus/sim/input_batch.hpp>
 #include <tactus/sim/simulation.hpp>
@@ -109,7 +109,6 @@ public:
     /// A frozen match does not tick. To its players a thaw is the end of a stall.
     void freeze();
     void thaw();
-    bool is_frozen() const { return is_frozen_; }
 
     /// Stops without ending: the players are told this, and the game and the journal nothing.
     void hand_over(const Farewell& farewell, Instant now);

@@ -3,6 +3,7 @@
 
 #include <tactus/app/figures.hpp>
 #include <tactus/control/map_catalog.hpp>
+#include <tactus/core/bounded.hpp>
 #include <tactus/net/io/simulated_network.hpp>
 
 namespace tactus {

@@ -45,7 +45,7 @@ private:
     HistoryStore& history_;
     int requests_per_second_;
     Handler handler_;
-    Pages pages_;
+    WebPages pages_;
     std::function<HttpResponse(const HttpRequest&)> demo_;
 
     std::mutex mutex_;

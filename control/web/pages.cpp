@@ -39,7 +39,7 @@ std::string path_for(const std::filesystem::path& file) {
 
 }  // namespace
 
-Pages::Pages(const std::filesystem::path& folder) {
+WebPages::WebPages(const std::filesystem::path& folder) {
     std::error_code error;
     for (const auto& entry :
          std::filesystem::directory_iterator(folder.empty() ? bundled_pages() : folder, error)) {
@@ -61,7 +61,7 @@ Pages::Pages(const std::filesystem::path& folder) {
     }
 }
 
-std::optional<HttpResponse> Pages::answer(const HttpRequest& request) const {
+std::optional<HttpResponse> WebPages::answer(const HttpRequest& request) const {
     if (is_empty() && (request.path == "/" || request.path == "/dashboard")) {
         return problem(404, "the web pages are not built; run scripts/build-web, and start again");
     }

@@ -9,10 +9,10 @@
 
 namespace tactus {
 
-class Pages {
+class WebPages {
 public:
     /// An empty path means the bundled ones, which need not exist. Throws an InputError.
-    explicit Pages(const std::filesystem::path& folder);
+    explicit WebPages(const std::filesystem::path& folder);
 
     bool is_empty() const { return by_path_.empty(); }
 

@@ -1,7 +1,7 @@
 // Runs recordings that `verify_recording --unpack` wrote, from their first checkpoint alone, and
 // prints each one's last world hash. WebAssembly has neither zstd nor Ed25519 to read the files.
 #include <tactus/core/assert.hpp>
-#include <tactus/match/reel_format.hpp>
+#include <tactus/match/recording/reel_format.hpp>
 #include <tactus/sim/frame_codec.hpp>
 #include <tactus/sim/simulation.hpp>
 

@@ -33,17 +33,23 @@ static class BindingTest
         Until(frame, () => client.Find(client.Avatar, out self), "it joins");
         Check(self.Owner == client.Seat && self.Team == 3, "it has its seat and team");
         var charms = self.State.Satchel.Charms;
-        Check(charms.Length == 1 && charms[0].Label == "été" && charms[0].Runes[1] == -5, "the luggage came");
-        Check(client.Rules<Rules>().Pace == 4 && client.Markers()[0].Type == "altar", "it has the map");
+        Check(charms.Length == 1 && charms[0].Label == "été" && charms[0].Runes[1] == -5,
+              "the luggage came");
+        Check(client.Rules<Rules>().Pace == 4 && client.Markers()[0].Type == "altar",
+              "it has the map");
 
         float start = self.State.Position.X;
         client.SetInput(new Input { East = 1 });
-        Until(frame, () => client.FindConfirmed(self.Id, out self) && self.State.Position.X > start + 1, "it moves");
+        Until(frame,
+              () => client.FindConfirmed(self.Id, out self) && self.State.Position.X > start + 1,
+              "it moves");
 
         Check(client.Send(new OfferingCommand { Shards = 7 }), "a command is taken");
         var heard = default(Offering);
-        Until(frame, () => heard.Shards == 7 || (client.NextEvent() && client.EventIs(out heard)), "its event comes");
-        Until(frame, () => client.Find(self.Id, out self) && self.State.Satchel.Shards == 33, "it has paid");
+        Until(frame, () => heard.Shards == 7 || (client.NextEvent() && client.EventIs(out heard)),
+              "its event comes");
+        Until(frame, () => client.Find(self.Id, out self) && self.State.Satchel.Shards == 33,
+              "it has paid");
 
         var tablets = new List<Entity<Tablet>>();
         client.All(tablets);
@@ -51,24 +57,30 @@ static class BindingTest
         Check(!client.Find(tablet.Id, out self), "a tablet is no seeker");
         tablet.State.Words = "from C♯";
         Check(client.Edit(tablet), "an edit is taken");
-        Until(frame, () => client.Find(tablet.Id, out tablet) && tablet.State.Words == "from C♯", "the edit shows");
+        Until(frame, () => client.Find(tablet.Id, out tablet) && tablet.State.Words == "from C♯",
+              "the edit shows");
 
         client.Leave();
-        Check(client.Reason == "left" && client.Statistic("decode_errors") == 0, "it leaves cleanly");
+        Check(client.Reason == "left" && client.Statistic("decode_errors") == 0,
+              "it leaves cleanly");
     }
 
     static void Main(string[] arguments)
     {
         Check(Library.Default<Tablet>().Glow == 0.5f, "defaults are the game's");
         var charm = new Luggage.CharmsData { Label = "été", Runes = new[] { 1, -5 } };
-        using (var host = new Host(File.ReadAllBytes(arguments[0])))
-        using (var client = host.Join("ann", 3, new Luggage { Charms = new[] { charm }, Shards = 40 }))
+        using (var host = new Host(File.ReadAllBytes(arguments[0]))) using (
+            var client = host.Join("ann", 3, new Luggage { Charms = new[] { charm }, Shards = 40 }))
         {
             Play(client, () => host.Advance(0.01));
         }
         using (var client = new Client(arguments[1]))
         {
-            Play(client, () => { Thread.Sleep(10); client.Update(); });
+            Play(client, () =>
+                         {
+                             Thread.Sleep(10);
+                             client.Update();
+                         });
         }
     }
 }

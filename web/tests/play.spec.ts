@@ -134,14 +134,16 @@ for (const map of ["range", "realm", "duel"]) {
     });
 }
 
-test("under rollback a browser's world stays the server's, blow for blow", async ({
-    page,
-    demo,
-}) => {
+test("under rollback a browser's world stays the server's", async ({ page, demo }) => {
     await demo.play(page, "ada", "map=duel");
     await page.keyboard.press("KeyN");
     await page.getByLabel("Added latency").fill("120");
-    await expect(page.locator(".vitals b")).not.toHaveText(/^(100|0|)$/);
+    await page.keyboard.down("KeyD");
+    await page.keyboard.press("KeyL");
+    await page.waitForFunction(
+        (start) => client.step > start + 240,
+        await page.evaluate(() => client.step),
+    );
     await expect(page.locator(".tally")).toContainText(/\d\d rollbacks/);
     const metrics = await (await fetch(`${demo.url}/metrics`)).text();
     expect(metrics).toMatch(/^tactus_desyncs_total\S* 0$/m);

@@ -5,189 +5,206 @@ using System.Collections.Generic;
 
 namespace Tactus
 {
-    public sealed class Client : IDisposable
+public sealed class Client : IDisposable
+{
+    const int Effect = 2;
+
+    readonly Record record = new Record();
+    readonly Record lastEvent = new Record();
+    EntityId[] ids = new EntityId[64];
+    IntPtr handle;
+    int eventSource;
+
+    /// <summary>Over UDP.</summary>
+    public Client(string ticket) : this(Native.tactus_client_connect(Native.Utf8(ticket))) {}
+
+    internal Client(IntPtr handle) { this.handle = handle; }
+
+    /// <summary>Once a frame: receives, predicts, sends, and moves the scene on.</summary>
+    public void Update() { Native.tactus_client_update(handle); }
+
+    /// <summary>Without this the seat is held, and the same ticket gets it back.</summary>
+    public void Leave() { Native.tactus_client_leave(handle); }
+
+    public void Dispose()
     {
-        const int Effect = 2;
+        Native.tactus_client_destroy(handle);
+        handle = IntPtr.Zero;
+        record.Dispose();
+        lastEvent.Dispose();
+    }
 
-        readonly Record record = new Record();
-        readonly Record lastEvent = new Record();
-        EntityId[] ids = new EntityId[64];
-        IntPtr handle;
-        int eventSource;
+    public ClientState State => (ClientState)Native.tactus_client_state(handle);
+    public string Reason => Native.Text(Native.tactus_client_reason(handle));
+    public string ReasonText => Native.Text(Native.tactus_client_reason_text(handle));
+    public string Ticket => Native.Text(Native.tactus_client_ticket(handle));
 
-        /// <summary>Over UDP.</summary>
-        public Client(string ticket) : this(Native.tactus_client_connect(Native.Utf8(ticket))) { }
+    public double Statistic(string name)
+    {
+        return Native.tactus_client_statistic(handle, Native.Utf8(name));
+    }
 
-        internal Client(IntPtr handle) { this.handle = handle; }
+    // What the player does. Each is false if it was not taken.
 
-        /// <summary>Once a frame: receives, predicts, sends, and moves the scene on.</summary>
-        public void Update() { Native.tactus_client_update(handle); }
+    public bool SetInput<T>(T input)
+        where T : struct, IInput
+    {
+        return Native.tactus_client_set_input(handle, record.Write(input)) != 0;
+    }
 
-        /// <summary>Without this the seat is held, and the same ticket gets it back.</summary>
-        public void Leave() { Native.tactus_client_leave(handle); }
+    public bool Send<T>(T command)
+        where T : struct, ICommand
+    {
+        return Native.tactus_client_send(handle, record.Write(command)) != 0;
+    }
 
-        public void Dispose()
+    public bool Edit<T>(Entity<T> edited)
+        where T : struct, IEntity
+    {
+        return Native.tactus_client_edit(handle, edited.Id.Value, record.Write(edited.State)) != 0;
+    }
+
+    // Events.
+
+    /// <summary>Moves on to the next event, if there is one. EventIs then gives it.</summary>
+    public bool NextEvent()
+    {
+        eventSource = Native.tactus_client_poll_event(handle, lastEvent.Handle);
+        return eventSource != 0;
+    }
+
+    public bool EventIs<T>(out T data)
+        where T : struct, IEvent
+    {
+        bool matches = eventSource != 0 && lastEvent.Holds<T>();
+        data = matches ? lastEvent.Read<T>() : default(T);
+        return matches;
+    }
+
+    /// <summary>It came from the client's own prediction, and not from the server.</summary>
+    public bool EventIsEffect => eventSource == Effect;
+
+    // The scene.
+
+    public long Step => (long)Native.tactus_client_step(handle);
+    public int Seat => Native.tactus_client_seat(handle);
+    public EntityId Avatar => new EntityId { Value = Native.tactus_client_avatar(handle) };
+
+    /// <summary>Fills the list, so that a frame need not allocate one.</summary>
+    public void All<T>(List<Entity<T>> into)
+        where T : struct, IEntity
+    {
+        int type = default(T).TypeNumber();
+        int count = Native.tactus_client_entities(handle, type, ids, ids.Length);
+        if (count > ids.Length)
         {
-            Native.tactus_client_destroy(handle);
-            handle = IntPtr.Zero;
-            record.Dispose();
-            lastEvent.Dispose();
+            ids = new EntityId[2 * count];
+            Native.tactus_client_entities(handle, type, ids, ids.Length);
         }
-
-        public ClientState State { get { return (ClientState)Native.tactus_client_state(handle); } }
-        public string Reason { get { return Native.Text(Native.tactus_client_reason(handle)); } }
-        public string ReasonText { get { return Native.Text(Native.tactus_client_reason_text(handle)); } }
-        public string Ticket { get { return Native.Text(Native.tactus_client_ticket(handle)); } }
-
-        public double Statistic(string name) { return Native.tactus_client_statistic(handle, Native.Utf8(name)); }
-
-        // What the player does. Each is false if it was not taken.
-
-        public bool SetInput<T>(T input) where T : struct, IInput
+        into.Clear();
+        for (int index = 0; index < count; index++)
         {
-            return Native.tactus_client_set_input(handle, record.Write(input)) != 0;
-        }
-
-        public bool Send<T>(T command) where T : struct, ICommand
-        {
-            return Native.tactus_client_send(handle, record.Write(command)) != 0;
-        }
-
-        public bool Edit<T>(Entity<T> edited) where T : struct, IEntity
-        {
-            return Native.tactus_client_edit(handle, edited.Id.Value, record.Write(edited.State)) != 0;
-        }
-
-        // Events.
-
-        /// <summary>Moves on to the next event, if there is one. EventIs then gives it.</summary>
-        public bool NextEvent()
-        {
-            eventSource = Native.tactus_client_poll_event(handle, lastEvent.Handle);
-            return eventSource != 0;
-        }
-
-        public bool EventIs<T>(out T data) where T : struct, IEvent
-        {
-            bool matches = eventSource != 0 && lastEvent.Holds<T>();
-            data = matches ? lastEvent.Read<T>() : default(T);
-            return matches;
-        }
-
-        /// <summary>It came from the client's own prediction, and not from the server.</summary>
-        public bool EventIsEffect { get { return eventSource == Effect; } }
-
-        // The scene.
-
-        public long Step { get { return (long)Native.tactus_client_step(handle); } }
-        public int Seat { get { return Native.tactus_client_seat(handle); } }
-        public EntityId Avatar { get { return new EntityId { Value = Native.tactus_client_avatar(handle) }; } }
-
-        /// <summary>Fills the list, so that a frame need not allocate one.</summary>
-        public void All<T>(List<Entity<T>> into) where T : struct, IEntity
-        {
-            int type = default(T).TypeNumber();
-            int count = Native.tactus_client_entities(handle, type, ids, ids.Length);
-            if (count > ids.Length)
+            Entity<T> entity;
+            if (Find(ids[index], out entity))
             {
-                ids = new EntityId[2 * count];
-                Native.tactus_client_entities(handle, type, ids, ids.Length);
+                into.Add(entity);
             }
-            into.Clear();
-            for (int index = 0; index < count; index++)
-            {
-                Entity<T> entity;
-                if (Find(ids[index], out entity))
-                {
-                    into.Add(entity);
-                }
-            }
-        }
-
-        /// <summary>As it is to be drawn: predicted or interpolated.</summary>
-        public bool Find<T>(EntityId id, out Entity<T> entity) where T : struct, IEntity
-        {
-            return Take(Native.tactus_client_read(handle, id.Value, record.Handle), id, out entity);
-        }
-
-        /// <summary>As the server last said that it was.</summary>
-        public bool FindConfirmed<T>(EntityId id, out Entity<T> entity) where T : struct, IEntity
-        {
-            return Take(Native.tactus_client_read_confirmed(handle, id.Value, record.Handle), id, out entity);
-        }
-
-        public bool HasLeftView(EntityId id) { return Native.tactus_client_has_left_view(handle, id.Value) != 0; }
-
-        public Shape[] Hitboxes(EntityId id)
-        {
-            return Listed<Shape>((into, room) => Native.tactus_client_hitboxes(handle, id.Value, into, room));
-        }
-
-        // The map.
-
-        public string MapName { get { return Native.Text(Native.tactus_client_map_name(handle)); } }
-        public int StepsPerSecond { get { return Native.tactus_client_steps_per_second(handle); } }
-
-        /// <summary>The game's defaults until there is a scene.</summary>
-        public T Rules<T>() where T : struct, IRules
-        {
-            bool isRead = Native.tactus_client_read_rules(handle, record.Handle) != 0;
-            return isRead && record.Holds<T>() ? record.Read<T>() : Library.Default<T>();
-        }
-
-        public Shape[] Solids()
-        {
-            return Listed<Shape>((into, room) => Native.tactus_client_solids(handle, into, room));
-        }
-
-        public Shape[] Surfaces()
-        {
-            return Listed<Shape>((into, room) => Native.tactus_client_surfaces(handle, into, room));
-        }
-
-        public Marker[] Markers()
-        {
-            return Array.ConvertAll(
-                Listed<Native.Marker>((into, room) => Native.tactus_client_markers(handle, into, room)),
-                marker => new Marker
-                {
-                    Position = marker.Position,
-                    Yaw = marker.Yaw,
-                    Type = Native.Text(marker.Type),
-                    Name = Native.Text(marker.Name),
-                });
-        }
-
-        public byte[] LevelFile(string name)
-        {
-            return Listed<byte>((into, room) => Native.tactus_client_level_file(handle, Native.Utf8(name), into, room));
-        }
-
-        // With a spectator's ticket.
-
-        public void Watch(int seat) { Native.tactus_client_watch(handle, seat); }
-        public void Seek(double secondsBehind) { Native.tactus_client_seek(handle, secondsBehind); }
-        public void SetSpeed(double speed) { Native.tactus_client_set_speed(handle, speed); }
-
-        bool Take<T>(int isRead, EntityId id, out Entity<T> entity) where T : struct, IEntity
-        {
-            entity = default(Entity<T>);
-            if (isRead == 0 || !record.Holds<T>())
-            {
-                return false;
-            }
-            entity.Id = id;
-            entity.Owner = Native.tactus_record_owner(record.Handle);
-            entity.Team = Native.tactus_record_team(record.Handle);
-            entity.State = record.Read<T>();
-            return true;
-        }
-
-        static T[] Listed<T>(Func<T[], int, int> copy)
-        {
-            var items = new T[copy(null, 0)];
-            copy(items, items.Length);
-            return items;
         }
     }
+
+    /// <summary>As it is to be drawn: predicted or interpolated.</summary>
+    public bool Find<T>(EntityId id, out Entity<T> entity)
+        where T : struct, IEntity
+    {
+        return Take(Native.tactus_client_read(handle, id.Value, record.Handle), id, out entity);
+    }
+
+    /// <summary>As the server last said that it was.</summary>
+    public bool FindConfirmed<T>(EntityId id, out Entity<T> entity)
+        where T : struct, IEntity
+    {
+        return Take(Native.tactus_client_read_confirmed(handle, id.Value, record.Handle), id,
+                    out entity);
+    }
+
+    public bool HasLeftView(EntityId id)
+    {
+        return Native.tactus_client_has_left_view(handle, id.Value) != 0;
+    }
+
+    public Shape[] Hitboxes(EntityId id)
+    {
+        return Listed<Shape>((into, room) =>
+                                 Native.tactus_client_hitboxes(handle, id.Value, into, room));
+    }
+
+    // The map.
+
+    public string MapName => Native.Text(Native.tactus_client_map_name(handle));
+    public int StepsPerSecond => Native.tactus_client_steps_per_second(handle);
+
+    /// <summary>The game's defaults until there is a scene.</summary>
+    public T Rules<T>()
+        where T : struct, IRules
+    {
+        bool isRead = Native.tactus_client_read_rules(handle, record.Handle) != 0;
+        return isRead && record.Holds<T>() ? record.Read<T>() : Library.Default<T>();
+    }
+
+    public Shape[] Solids()
+    {
+        return Listed<Shape>((into, room) => Native.tactus_client_solids(handle, into, room));
+    }
+
+    public Shape[] Surfaces()
+    {
+        return Listed<Shape>((into, room) => Native.tactus_client_surfaces(handle, into, room));
+    }
+
+    public Marker[] Markers()
+    {
+        return Array.ConvertAll(
+            Listed<Native.Marker>((into, room) => Native.tactus_client_markers(handle, into, room)),
+            marker => new Marker {
+                Position = marker.Position,
+                Yaw = marker.Yaw,
+                Type = Native.Text(marker.Type),
+                Name = Native.Text(marker.Name),
+            });
+    }
+
+    public byte[] LevelFile(string name)
+    {
+        return Listed<byte>(
+            (into, room) => Native.tactus_client_level_file(handle, Native.Utf8(name), into, room));
+    }
+
+    // With a spectator's ticket.
+
+    public void Watch(int seat) { Native.tactus_client_watch(handle, seat); }
+    public void Seek(double secondsBehind) { Native.tactus_client_seek(handle, secondsBehind); }
+    public void SetSpeed(double speed) { Native.tactus_client_set_speed(handle, speed); }
+
+    bool Take<T>(int isRead, EntityId id, out Entity<T> entity)
+        where T : struct, IEntity
+    {
+        entity = default(Entity<T>);
+        if (isRead == 0 || !record.Holds<T>())
+        {
+            return false;
+        }
+        entity.Id = id;
+        entity.Owner = Native.tactus_record_owner(record.Handle);
+        entity.Team = Native.tactus_record_team(record.Handle);
+        entity.State = record.Read<T>();
+        return true;
+    }
+
+    static T[] Listed<T>(Func<T[], int, int> copy)
+    {
+        var items = new T[copy(null, 0)];
+        copy(items, items.Length);
+        return items;
+    }
+}
 }

@@ -6,109 +6,139 @@ using System.Text;
 
 namespace Tactus
 {
-    internal static class Native
-    {
+internal static class Native
+{
 #if UNITY_IOS && !UNITY_EDITOR
-        const string Game = "__Internal";
+    const string Game = "__Internal";
 #else
-        const string Game = "tactus_game";
+    const string Game = "tactus_game";
 #endif
 
-        [StructLayout(LayoutKind.Sequential)]
-        internal struct Marker
-        {
-            public Vector Position;
-            public float Yaw;
-            public IntPtr Type;
-            public IntPtr Name;
-        }
-
-        internal static byte[] Utf8(string text) { return Encoding.UTF8.GetBytes(text + "\0"); }
-
-        internal static string Text(IntPtr text)
-        {
-            int size = 0;
-            while (Marshal.ReadByte(text, size) != 0)
-            {
-                size++;
-            }
-            var bytes = new byte[size];
-            Marshal.Copy(text, bytes, 0, size);
-            return Encoding.UTF8.GetString(bytes);
-        }
-
-        [DllImport(Game)] internal static extern IntPtr tactus_game_name();
-        [DllImport(Game)] internal static extern IntPtr tactus_game_build();
-        [DllImport(Game)] internal static extern IntPtr tactus_record_create();
-        [DllImport(Game)] internal static extern void tactus_record_destroy(IntPtr record);
-        [DllImport(Game)] internal static extern void tactus_record_reset(IntPtr record, int type);
-        [DllImport(Game)] internal static extern int tactus_record_type(IntPtr record);
-        [DllImport(Game)] internal static extern double tactus_record_number(
-            IntPtr record, int field);
-        [DllImport(Game)] internal static extern void tactus_record_set_number(
-            IntPtr record, int field, double value);
-        [DllImport(Game)] internal static extern int tactus_record_text(
-            IntPtr record, int field, [Out] byte[] into, int room);
-        [DllImport(Game)] internal static extern void tactus_record_set_text(
-            IntPtr record, int field, byte[] text);
-        [DllImport(Game)] internal static extern int tactus_record_owner(IntPtr record);
-        [DllImport(Game)] internal static extern int tactus_record_team(IntPtr record);
-        [DllImport(Game)] internal static extern IntPtr tactus_client_connect(byte[] ticket);
-        [DllImport(Game)] internal static extern void tactus_client_update(IntPtr client);
-        [DllImport(Game)] internal static extern void tactus_client_leave(IntPtr client);
-        [DllImport(Game)] internal static extern void tactus_client_destroy(IntPtr client);
-        [DllImport(Game)] internal static extern int tactus_client_state(IntPtr client);
-        [DllImport(Game)] internal static extern IntPtr tactus_client_reason(IntPtr client);
-        [DllImport(Game)] internal static extern IntPtr tactus_client_reason_text(IntPtr client);
-        [DllImport(Game)] internal static extern IntPtr tactus_client_ticket(IntPtr client);
-        [DllImport(Game)] internal static extern int tactus_client_set_input(
-            IntPtr client, IntPtr input);
-        [DllImport(Game)] internal static extern int tactus_client_send(
-            IntPtr client, IntPtr command);
-        [DllImport(Game)] internal static extern int tactus_client_edit(
-            IntPtr client, uint entity, IntPtr edited);
-        [DllImport(Game)] internal static extern int tactus_client_poll_event(
-            IntPtr client, IntPtr into);
-        [DllImport(Game)] internal static extern double tactus_client_statistic(
-            IntPtr client, byte[] name);
-        [DllImport(Game)] internal static extern double tactus_client_step(IntPtr client);
-        [DllImport(Game)] internal static extern int tactus_client_seat(IntPtr client);
-        [DllImport(Game)] internal static extern uint tactus_client_avatar(IntPtr client);
-        [DllImport(Game)] internal static extern int tactus_client_entities(
-            IntPtr client, int type, [Out] EntityId[] into, int room);
-        [DllImport(Game)] internal static extern int tactus_client_read(
-            IntPtr client, uint entity, IntPtr into);
-        [DllImport(Game)] internal static extern int tactus_client_read_confirmed(
-            IntPtr client, uint entity, IntPtr into);
-        [DllImport(Game)] internal static extern int tactus_client_has_left_view(
-            IntPtr client, uint entity);
-        [DllImport(Game)] internal static extern int tactus_client_hitboxes(
-            IntPtr client, uint entity, [Out] Shape[] into, int room);
-        [DllImport(Game)] internal static extern IntPtr tactus_client_map_name(IntPtr client);
-        [DllImport(Game)] internal static extern int tactus_client_steps_per_second(IntPtr client);
-        [DllImport(Game)] internal static extern int tactus_client_read_rules(
-            IntPtr client, IntPtr into);
-        [DllImport(Game)] internal static extern int tactus_client_solids(
-            IntPtr client, [Out] Shape[] into, int room);
-        [DllImport(Game)] internal static extern int tactus_client_surfaces(
-            IntPtr client, [Out] Shape[] into, int room);
-        [DllImport(Game)] internal static extern int tactus_client_markers(
-            IntPtr client, [Out] Marker[] into, int room);
-        [DllImport(Game)] internal static extern int tactus_client_level_file(
-            IntPtr client, byte[] name, [Out] byte[] into, int room);
-        [DllImport(Game)] internal static extern void tactus_client_watch(IntPtr client, int seat);
-        [DllImport(Game)] internal static extern void tactus_client_seek(
-            IntPtr client, double secondsBehind);
-        [DllImport(Game)] internal static extern void tactus_client_set_speed(
-            IntPtr client, double speed);
-        [DllImport(Game)] internal static extern IntPtr tactus_host_create(
-            byte[] packedMap, int size, uint seed, [Out] byte[] error, int errorRoom);
-        [DllImport(Game)] internal static extern IntPtr tactus_host_join(
-            IntPtr host, byte[] name, int team, IntPtr luggage);
-        [DllImport(Game)] internal static extern int tactus_host_add_bot(
-            IntPtr host, byte[] name, int team);
-        [DllImport(Game)] internal static extern void tactus_host_advance(
-            IntPtr host, double seconds);
-        [DllImport(Game)] internal static extern void tactus_host_destroy(IntPtr host);
+    [StructLayout(LayoutKind.Sequential)]
+    internal struct Marker
+    {
+        public Vector Position;
+        public float Yaw;
+        public IntPtr Type;
+        public IntPtr Name;
     }
+
+    internal static byte[] Utf8(string text) { return Encoding.UTF8.GetBytes(text + "\0"); }
+
+    internal static string Text(IntPtr text)
+    {
+        int size = 0;
+        while (Marshal.ReadByte(text, size) != 0)
+        {
+            size++;
+        }
+        var bytes = new byte[size];
+        Marshal.Copy(text, bytes, 0, size);
+        return Encoding.UTF8.GetString(bytes);
+    }
+
+    [DllImport(Game)]
+    internal static extern IntPtr tactus_game_name();
+    [DllImport(Game)]
+    internal static extern IntPtr tactus_game_build();
+    [DllImport(Game)]
+    internal static extern IntPtr tactus_record_create();
+    [DllImport(Game)]
+    internal static extern void tactus_record_destroy(IntPtr record);
+    [DllImport(Game)]
+    internal static extern void tactus_record_reset(IntPtr record, int type);
+    [DllImport(Game)]
+    internal static extern int tactus_record_type(IntPtr record);
+    [DllImport(Game)]
+    internal static extern double tactus_record_number(IntPtr record, int field);
+    [DllImport(Game)]
+    internal static extern void tactus_record_set_number(IntPtr record, int field, double value);
+    [DllImport(Game)]
+    internal static extern int tactus_record_text(IntPtr record, int field, [Out] byte[] into,
+                                                  int room);
+    [DllImport(Game)]
+    internal static extern void tactus_record_set_text(IntPtr record, int field, byte[] text);
+    [DllImport(Game)]
+    internal static extern int tactus_record_owner(IntPtr record);
+    [DllImport(Game)]
+    internal static extern int tactus_record_team(IntPtr record);
+    [DllImport(Game)]
+    internal static extern IntPtr tactus_client_connect(byte[] ticket);
+    [DllImport(Game)]
+    internal static extern void tactus_client_update(IntPtr client);
+    [DllImport(Game)]
+    internal static extern void tactus_client_leave(IntPtr client);
+    [DllImport(Game)]
+    internal static extern void tactus_client_destroy(IntPtr client);
+    [DllImport(Game)]
+    internal static extern int tactus_client_state(IntPtr client);
+    [DllImport(Game)]
+    internal static extern IntPtr tactus_client_reason(IntPtr client);
+    [DllImport(Game)]
+    internal static extern IntPtr tactus_client_reason_text(IntPtr client);
+    [DllImport(Game)]
+    internal static extern IntPtr tactus_client_ticket(IntPtr client);
+    [DllImport(Game)]
+    internal static extern int tactus_client_set_input(IntPtr client, IntPtr input);
+    [DllImport(Game)]
+    internal static extern int tactus_client_send(IntPtr client, IntPtr command);
+    [DllImport(Game)]
+    internal static extern int tactus_client_edit(IntPtr client, uint entity, IntPtr edited);
+    [DllImport(Game)]
+    internal static extern int tactus_client_poll_event(IntPtr client, IntPtr into);
+    [DllImport(Game)]
+    internal static extern double tactus_client_statistic(IntPtr client, byte[] name);
+    [DllImport(Game)]
+    internal static extern double tactus_client_step(IntPtr client);
+    [DllImport(Game)]
+    internal static extern int tactus_client_seat(IntPtr client);
+    [DllImport(Game)]
+    internal static extern uint tactus_client_avatar(IntPtr client);
+    [DllImport(Game)]
+    internal static extern int tactus_client_entities(IntPtr client, int type,
+                                                      [Out] EntityId[] into, int room);
+    [DllImport(Game)]
+    internal static extern int tactus_client_read(IntPtr client, uint entity, IntPtr into);
+    [DllImport(Game)]
+    internal static extern int tactus_client_read_confirmed(IntPtr client, uint entity,
+                                                            IntPtr into);
+    [DllImport(Game)]
+    internal static extern int tactus_client_has_left_view(IntPtr client, uint entity);
+    [DllImport(Game)]
+    internal static extern int tactus_client_hitboxes(IntPtr client, uint entity,
+                                                      [Out] Shape[] into, int room);
+    [DllImport(Game)]
+    internal static extern IntPtr tactus_client_map_name(IntPtr client);
+    [DllImport(Game)]
+    internal static extern int tactus_client_steps_per_second(IntPtr client);
+    [DllImport(Game)]
+    internal static extern int tactus_client_read_rules(IntPtr client, IntPtr into);
+    [DllImport(Game)]
+    internal static extern int tactus_client_solids(IntPtr client, [Out] Shape[] into, int room);
+    [DllImport(Game)]
+    internal static extern int tactus_client_surfaces(IntPtr client, [Out] Shape[] into, int room);
+    [DllImport(Game)]
+    internal static extern int tactus_client_markers(IntPtr client, [Out] Marker[] into, int room);
+    [DllImport(Game)]
+    internal static extern int tactus_client_level_file(IntPtr client, byte[] name,
+                                                        [Out] byte[] into, int room);
+    [DllImport(Game)]
+    internal static extern void tactus_client_watch(IntPtr client, int seat);
+    [DllImport(Game)]
+    internal static extern void tactus_client_seek(IntPtr client, double secondsBehind);
+    [DllImport(Game)]
+    internal static extern void tactus_client_set_speed(IntPtr client, double speed);
+    [DllImport(Game)]
+    internal static extern IntPtr tactus_host_create(byte[] packedMap, int size, uint seed,
+                                                     [Out] byte[] error, int errorRoom);
+    [DllImport(Game)]
+    internal static extern IntPtr tactus_host_join(IntPtr host, byte[] name, int team,
+                                                   IntPtr luggage);
+    [DllImport(Game)]
+    internal static extern int tactus_host_add_bot(IntPtr host, byte[] name, int team);
+    [DllImport(Game)]
+    internal static extern void tactus_host_advance(IntPtr host, double seconds);
+    [DllImport(Game)]
+    internal static extern void tactus_host_destroy(IntPtr host);
+}
 }

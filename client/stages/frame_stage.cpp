@@ -1,4 +1,4 @@
-#include <tactus/client/frame_stage.hpp>
+#include <tactus/client/stages/frame_stage.hpp>
 
 namespace tactus {
 namespace {

@@ -1,4 +1,4 @@
-#include <tactus/match/spectacle.hpp>
+#include <tactus/match/spectators/spectacle.hpp>
 
 namespace tactus {
 namespace {

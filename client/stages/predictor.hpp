@@ -2,8 +2,8 @@
 // snapshot does not yet reflect.
 #pragma once
 
-#include <tactus/client/input_log.hpp>
-#include <tactus/client/smoother.hpp>
+#include <tactus/client/stages/input_log.hpp>
+#include <tactus/client/stages/smoother.hpp>
 #include <tactus/sim/step_context.hpp>
 
 namespace tactus {

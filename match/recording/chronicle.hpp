@@ -2,7 +2,7 @@
 // of a game that draws no fate from the chain, pays for neither.
 #pragma once
 
-#include <tactus/match/reel.hpp>
+#include <tactus/match/recording/reel.hpp>
 #include <tactus/match/services.hpp>
 #include <tactus/match/settings.hpp>
 

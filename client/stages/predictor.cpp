@@ -1,4 +1,4 @@
-#include <tactus/client/predictor.hpp>
+#include <tactus/client/stages/predictor.hpp>
 
 namespace tactus {
 

@@ -1,4 +1,4 @@
-#include <tactus/match/reel_format.hpp>
+#include <tactus/match/recording/reel_format.hpp>
 
 namespace tactus {
 

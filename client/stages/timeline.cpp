@@ -1,4 +1,4 @@
-#include <tactus/client/timeline.hpp>
+#include <tactus/client/stages/timeline.hpp>
 
 namespace tactus {
 namespace {

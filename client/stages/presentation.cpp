@@ -1,5 +1,5 @@
-#include <tactus/client/presentation.hpp>
-#include <tactus/client/stage.hpp>
+#include <tactus/client/stages/presentation.hpp>
+#include <tactus/client/stages/stage.hpp>
 
 namespace tactus {
 

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <tactus/client/smoother.hpp>
+#include <tactus/client/stages/smoother.hpp>
 
 namespace tactus {
 namespace {

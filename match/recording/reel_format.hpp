@@ -2,7 +2,7 @@
 // layouts. All views point into the bytes that were read.
 #pragma once
 
-#include <tactus/match/chain.hpp>
+#include <tactus/match/recording/chain.hpp>
 #include <tactus/sim/simulation.hpp>
 
 namespace tactus {

@@ -1,7 +1,7 @@
 // What is on screen: which two snapshots others are drawn between, and the entities blended so.
 #pragma once
 
-#include <tactus/client/predictor.hpp>
+#include <tactus/client/stages/predictor.hpp>
 
 namespace tactus {
 

@@ -1,4 +1,4 @@
-#include <tactus/match/gallery.hpp>
+#include <tactus/match/spectators/gallery.hpp>
 
 namespace tactus {
 namespace {

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include <tactus/client/clock_sync.hpp>
+#include <tactus/client/stages/clock_sync.hpp>
 
 namespace tactus {
 namespace {

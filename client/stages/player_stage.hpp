@@ -2,8 +2,8 @@
 // enough for it to reach the server.
 #pragma once
 
-#include <tactus/client/input_log.hpp>
-#include <tactus/client/stage.hpp>
+#include <tactus/client/stages/input_log.hpp>
+#include <tactus/client/stages/stage.hpp>
 #include <tactus/sim/step_context.hpp>
 
 namespace tactus {

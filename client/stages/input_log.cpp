@@ -1,4 +1,4 @@
-#include <tactus/client/input_log.hpp>
+#include <tactus/client/stages/input_log.hpp>
 
 namespace tactus {
 

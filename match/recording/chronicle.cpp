@@ -1,4 +1,4 @@
-#include <tactus/match/chronicle.hpp>
+#include <tactus/match/recording/chronicle.hpp>
 #include <tactus/sim/saved_world.hpp>
 
 namespace tactus {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <tactus/match/door.hpp>
-#include <tactus/match/spectacle.hpp>
+#include <tactus/match/spectators/spectacle.hpp>
 
 namespace tactus {
 

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include <tactus/client/player_stage.hpp>
+#include <tactus/client/stages/player_stage.hpp>
 
 namespace tactus {
 namespace {

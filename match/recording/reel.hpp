@@ -3,7 +3,7 @@
 // a recording never holds up its match.
 #pragma once
 
-#include <tactus/match/reel_format.hpp>
+#include <tactus/match/recording/reel_format.hpp>
 #include <tactus/match/roster.hpp>
 #include <tactus/sim/frame_codec.hpp>
 

@@ -2,8 +2,8 @@
 // the rest drawn a little in the past.
 #pragma once
 
-#include <tactus/client/player_stage.hpp>
-#include <tactus/client/presentation.hpp>
+#include <tactus/client/stages/player_stage.hpp>
+#include <tactus/client/stages/presentation.hpp>
 
 namespace tactus {
 

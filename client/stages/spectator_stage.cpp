@@ -1,5 +1,5 @@
-#include <tactus/client/presentation.hpp>
-#include <tactus/client/spectator_stage.hpp>
+#include <tactus/client/stages/presentation.hpp>
+#include <tactus/client/stages/spectator_stage.hpp>
 
 namespace tactus {
 namespace {

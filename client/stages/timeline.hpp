@@ -3,8 +3,8 @@
 // when a guess proves wrong. Lockstep is the same with no room for guesses.
 #pragma once
 
-#include <tactus/client/input_log.hpp>
-#include <tactus/client/smoother.hpp>
+#include <tactus/client/stages/input_log.hpp>
+#include <tactus/client/stages/smoother.hpp>
 #include <tactus/net/protocol/feed.hpp>
 #include <tactus/net/protocol/frames.hpp>
 #include <tactus/sim/checksum_trail.hpp>

@@ -1,9 +1,9 @@
 // Playing under lockstep or rollback: frames in, and the whole game run here.
 #pragma once
 
-#include <tactus/client/feed_reader.hpp>
-#include <tactus/client/player_stage.hpp>
-#include <tactus/client/timeline.hpp>
+#include <tactus/client/stages/feed_reader.hpp>
+#include <tactus/client/stages/player_stage.hpp>
+#include <tactus/client/stages/timeline.hpp>
 #include <tactus/sim/sync_model.hpp>
 
 namespace tactus {

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include <tactus/client/snapshot_stage.hpp>
+#include <tactus/client/stages/snapshot_stage.hpp>
 
 namespace tactus {
 namespace {

@@ -1,9 +1,9 @@
 // Watching: a feed of snapshots of the whole world, of which the last ten seconds can be drawn.
 #pragma once
 
-#include <tactus/client/feed_reader.hpp>
 #include <tactus/client/spectator.hpp>
-#include <tactus/client/stage.hpp>
+#include <tactus/client/stages/feed_reader.hpp>
+#include <tactus/client/stages/stage.hpp>
 
 namespace tactus {
 

@@ -1,4 +1,4 @@
-#include <tactus/client/stage.hpp>
+#include <tactus/client/stages/stage.hpp>
 
 namespace tactus {
 

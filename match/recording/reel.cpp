@@ -1,4 +1,4 @@
-#include <tactus/match/reel.hpp>
+#include <tactus/match/recording/reel.hpp>
 
 namespace tactus {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <deque>
 
-#include <tactus/client/clock_sync.hpp>
 #include <tactus/client/event.hpp>
 #include <tactus/client/options.hpp>
+#include <tactus/client/stages/clock_sync.hpp>
 #include <tactus/net/protocol/frames.hpp>
 
 namespace tactus {
