@@ -6,3 +6,4 @@ add_library(studio_sources OBJECT EXCLUDE_FROM_ALL ${studio_sources}
 set_target_properties(studio_sources PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(studio_sources PRIVATE Tactus::client)
 target_include_directories(studio_sources SYSTEM PRIVATE /usr/include/bullet)
+target_include_directories(studio_sources PRIVATE ${PROJECT_SOURCE_DIR}/examples/heist)
