@@ -68,9 +68,10 @@ bool StreamSender::restore(ByteReader& in) {
 }
 
 StreamReceiver::StreamReceiver(std::size_t longest_message) : longest_message_(longest_message) {
-    // A segment is more than a game with tiny messages, or none, can use at once.
+    // A server has one for each player, so there is room for little more than a message. What is
+    // left of a segment comes again in the next packet.
     arrived_.reserve(max_length_bytes + longest_message +
-                     std::min(max_segment_bytes, 16 * longest_message));
+                     std::clamp<std::size_t>(longest_message / 2, 32, max_segment_bytes));
 }
 
 void StreamReceiver::reset(std::uint16_t first_offset) {
