@@ -35,11 +35,9 @@ struct Box {
 
     /// All that the box passes through as it moves by `offset`.
     constexpr Box swept_by(Vec3 offset) const {
-        Box swept = *this;
-        (offset.x < 0 ? swept.min : swept.max).x += offset.x;
-        (offset.y < 0 ? swept.min : swept.max).y += offset.y;
-        (offset.z < 0 ? swept.min : swept.max).z += offset.z;
-        return swept;
+        const auto below_zero = [](Fixed part) { return part < 0 ? part : Fixed{}; };
+        const Vec3 back{below_zero(offset.x), below_zero(offset.y), below_zero(offset.z)};
+        return {min + back, max + (offset - back)};
     }
 
     friend constexpr bool operator==(const Box&, const Box&) = default;

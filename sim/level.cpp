@@ -208,9 +208,9 @@ void Level::build_grid() {
     }
 }
 
-TACTUS_HOT Movement Level::move_among_solids(const Box& box, Vec3 displacement) const {
-    const Box swept = box.swept_by(displacement);
-    Movement movement{.travelled = displacement};
+TACTUS_HOT void Level::stop_at_solids(const Box& box, Movement& movement) const {
+    const Box swept = box.swept_by(movement.travelled);
+    const bool falls = movement.travelled.y < 0;
 
     // Most moves meet nothing but the floor, so find what is in the way once, not once an axis.
     std::array<const Box*, 32> obstacles;
@@ -222,7 +222,7 @@ TACTUS_HOT Movement Level::move_among_solids(const Box& box, Vec3 displacement) 
 
     Box moved = box;
     const auto slide = [&]<int Axis>() {
-        Fixed distance = displacement[Axis];
+        Fixed distance = movement.travelled[Axis];
         const auto stop_at = [&](const Box& solid) {
             distance = room_before<Axis>(solid, moved, distance);
         };
@@ -235,17 +235,23 @@ TACTUS_HOT Movement Level::move_among_solids(const Box& box, Vec3 displacement) 
         }
         moved.min[Axis] += distance;
         moved.max[Axis] += distance;
+        movement.blocked[Axis] = distance != movement.travelled[Axis];
         movement.travelled[Axis] = distance;
-        movement.blocked[Axis] = distance != displacement[Axis];
     };
     slide.operator()<0>();
     slide.operator()<2>();
     slide.operator()<1>();
-    movement.landed = movement.blocked[1] && displacement.y < 0;
+    movement.landed = movement.blocked[1] && falls;
+}
+
+Movement Level::move_among_solids(const Box& box, Vec3 displacement) const {
+    Movement movement{.travelled = displacement};
+    stop_at_solids(box, movement);
     return movement;
 }
 
-Movement Level::move_over_surfaces(const Box& box, Vec3 displacement) const {
+void Level::follow_surfaces(const Box& box, Movement& movement) const {
+    const Vec3 displacement = movement.travelled;
     // A box on its way up through a platform must not be caught just short of it.
     const Fixed tolerance = displacement.y > 0 ? Fixed{} : surface_tolerance;
     Box moved = walk(box, displacement.x, tolerance);
@@ -267,12 +273,11 @@ Movement Level::move_over_surfaces(const Box& box, Vec3 displacement) const {
               });
     const Movement vertical = move_among_solids(moved, {0, allowed, 0});
 
-    Movement movement{.travelled = moved.min + vertical.travelled - box.min};
+    movement.travelled = moved.min + vertical.travelled - box.min;
     movement.landed = vertical.landed || allowed > wanted;
     movement.blocked = {movement.travelled.x != displacement.x,
                         movement.landed || vertical.blocked[1],
                         movement.travelled.z != displacement.z};
-    return movement;
 }
 
 Box Level::walk(Box box, Fixed distance, Fixed tolerance) const {

@@ -62,8 +62,9 @@ public:
     /// wall. A solid that the box starts inside does not hold it. A box rests on the highest
     /// point of a surface under it, and follows a slope up and down as it walks.
     Movement move(const Box& box, Vec3 displacement) const {
-        return source_.surfaces.empty() ? move_among_solids(box, displacement)
-                                        : move_over_surfaces(box, displacement);
+        Movement movement{.travelled = displacement};
+        source_.surfaces.empty() ? stop_at_solids(box, movement) : follow_surfaces(box, movement);
+        return movement;
     }
 
     /// The distance to the first solid, or the ray's range. Rays pass through surfaces.
@@ -99,8 +100,12 @@ private:
         std::vector<Item> items;
     };
 
+    // Each is given the whole displacement as `travelled`, and changes it in place. Passed in
+    // registers, its fields would be stored apart and loaded together, which stalls the core.
+    void stop_at_solids(const Box& box, Movement& movement) const;
+    void follow_surfaces(const Box& box, Movement& movement) const;
+
     Movement move_among_solids(const Box& box, Vec3 displacement) const;
-    Movement move_over_surfaces(const Box& box, Vec3 displacement) const;
 
     /// The box, moved along x as far as it can go, and up the slopes on its way.
     Box walk(Box box, Fixed distance, Fixed tolerance) const;

@@ -5,6 +5,8 @@
 namespace tactus {
 namespace {
 
+constexpr std::size_t small_world_blocks = 4;
+
 struct Differences {
     std::uint64_t any = 0;
     std::uint64_t steady = 0;
@@ -75,6 +77,14 @@ SnapshotRing::SnapshotRing(const Map& map, std::uint64_t first_tick, int depth)
     }
 }
 
+void SnapshotRing::prefetch_for_capture() const {
+    if (blocks_.size() <= small_world_blocks) {
+        prefetch(blocks_.data(), blocks_.size() * sizeof(Block));
+        prefetch(changes_.data(), changes_.size() * sizeof(ByAge));
+        prefetch(last_entities_.data(), last_entities_.size());
+    }
+}
+
 TACTUS_HOT void SnapshotRing::capture(const World& world) {
     ++tick_;
     steps_[entry(0)] = world.step();
@@ -123,13 +133,14 @@ void SnapshotRing::capture_block(const World& world, int block, std::uint64_t st
         const std::size_t width = columns.size();
         Store& store = blocks_[block].stores[exact];
         Code* rows = store.codes.data() + place(0) * store.per_tick;
+        const Code* before = store.codes.data() + place(1) * store.per_tick;
         if (reads_all) {
-            // These rows are the oldest. Asking for them all at once overlaps the misses.
+            // Both have left the cache. Asking for them all at once overlaps the misses.
             prefetch(rows, count * width * sizeof(Code));
+            prefetch(before, count * width * sizeof(Code));
             read_rows(columns, first, pool.stride, count, rows);
             continue;
         }
-        const Code* before = store.codes.data() + place(1) * store.per_tick;
         for (const int index : SetBits{width > 0 ? stale : 0}) {
             std::copy_n(before + index * width, width, rows + index * width);
         }

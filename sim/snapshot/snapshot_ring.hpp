@@ -25,6 +25,9 @@ public:
     /// Starts a new tick with the world as it is.
     void capture(const World& world);
 
+    /// For before a tick's steps. It does nothing in a world too large to stay in the cache.
+    void prefetch_for_capture() const;
+
     const Map& map() const { return *map_; }
     std::uint64_t tick() const { return tick_; }
     int depth() const { return depth_; }
