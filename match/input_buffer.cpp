@@ -9,12 +9,17 @@ InputBuffer::InputBuffer(const Map& map, Duration horizon)
           std::bit_ceil(static_cast<std::uint64_t>(map.rate().step_at(horizon).number + 1)))),
       seats_(map.seats()),
       stride_(sizeof(Entry) + (type_->layout().size() + 7) / 8 * 8),
-      bytes_(steps_ * seats_ * stride_) {}
+      bytes_(steps_ * seats_ * stride_),
+      is_filled_(steps_ * seats_) {}
+
+void InputBuffer::retire(Step step) {
+    std::fill_n(&is_filled_[index_of(step, seat_at(0))], seats_, 0);
+}
 
 InputBuffer::Filled InputBuffer::fill(Frame& frame, Seat seat, bool compares) {
     const Entry& arrived = entry(frame.step(), seat);
     View& view = frame.view(seat);
-    if (arrived.step != frame.step()) {
+    if (is_filled_[index_of(frame.step(), seat)] == 0) {
         // A held trigger goes on firing, so the view keeps its age.
         type_->release_presses(frame.input(seat));
         ++view.from;
@@ -41,7 +46,8 @@ void InputBuffer::save(const Frame& frame, Step last_run, Seat seat, ByteWriter&
     };
     write(last_run, frame.input(seat), frame.view(seat));
     for (Step step = last_run + 1; has_room_for(step, last_run); ++step) {
-        if (const Entry& waiting = entry(step, seat); waiting.step == step) {
+        if (is_filled_[index_of(step, seat)] != 0) {
+            const Entry& waiting = entry(step, seat);
             out.u16(step - last_run);
             write(step, waiting.input(), waiting.view(step));
         }
@@ -60,11 +66,12 @@ void InputBuffer::restore(Frame& frame, Step last_run, Seat seat, ByteReader& in
     for (int ahead = in.u16(); ahead > 0; ahead = in.u16()) {
         // This host's buffer may be the shorter. Then the farthest inputs are read and not kept.
         const Step step = last_run + ahead;
-        Entry& waiting = entry(last_run + std::min<std::int64_t>(ahead, steps_), seat);
+        const Step kept_at = std::min(step, last_run + steps_);
+        Entry& waiting = entry(kept_at, seat);
         View view;
         read(step, waiting.input(), view);
         waiting.set_view(step, view);
-        waiting.step = step;
+        mark(kept_at, seat, step == kept_at);
     }
 }
 
@@ -72,7 +79,7 @@ void InputBuffer::clear(Frame& frame, Seat seat) {
     std::memcpy(frame.input(seat), type_->layout().defaults.data(), type_->layout().size());
     frame.view(seat) = View::of(frame.step());
     for (std::int64_t number = 0; number < steps_; ++number) {
-        entry({number}, seat).step = {};
+        mark({number}, seat, false);
     }
 }
 

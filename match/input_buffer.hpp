@@ -12,9 +12,8 @@ public:
     /// It holds at least `horizon` of game time past the last step that was run.
     InputBuffer(const Map& map, Duration horizon);
 
-    /// A view, and after it the game's Input struct.
-    struct Entry {
-        Step step;  ///< The entry counts only once this is set.
+    /// A view, and after it the game's Input struct. It counts only once it is marked as filled.
+    struct alignas(8) Entry {
         std::int16_t from_age = 0;
         std::int16_t to_age = 0;
         std::uint16_t fraction = 0;
@@ -46,11 +45,18 @@ public:
     }
 
     Entry& entry(Step step, Seat seat) {
-        return *reinterpret_cast<Entry*>(bytes_.data() + offset_of(step, seat));
+        return *reinterpret_cast<Entry*>(bytes_.data() + index_of(step, seat) * stride_);
     }
     const Entry& entry(Step step, Seat seat) const {
-        return *reinterpret_cast<const Entry*>(bytes_.data() + offset_of(step, seat));
+        return *reinterpret_cast<const Entry*>(bytes_.data() + index_of(step, seat) * stride_);
     }
+
+    void mark(Step step, Seat seat, bool is_filled) {
+        is_filled_[index_of(step, seat)] = is_filled ? 1 : 0;
+    }
+
+    /// After each step, so that its entries can serve a later one.
+    void retire(Step step);
 
     void prefetch_entry(Step step, Seat seat) { prefetch(&entry(step, seat), stride_); }
 
@@ -68,16 +74,16 @@ public:
     void restore(Frame& frame, Step last_run, Seat seat, ByteReader& in);
 
 private:
-    std::size_t offset_of(Step step, Seat seat) const {
-        return static_cast<std::size_t>((step.number & (steps_ - 1)) * seats_ + seat.index) *
-               stride_;
+    std::size_t index_of(Step step, Seat seat) const {
+        return static_cast<std::size_t>((step.number & (steps_ - 1)) * seats_ + seat.index);
     }
 
     const MessageType* type_;
     std::int64_t steps_;  ///< A power of two.
     int seats_;
     std::size_t stride_;
-    std::vector<std::uint8_t> bytes_;  ///< Step by step, the order in which it is read.
+    std::vector<std::uint8_t> bytes_;      ///< Step by step, the order in which it is read.
+    std::vector<std::uint8_t> is_filled_;  ///< In the same order.
 };
 
 }  // namespace tactus

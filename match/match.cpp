@@ -274,6 +274,7 @@ void Match::simulate(Instant now) {
     }
     const Step before = world().step();
     prefetch(world().entity_bytes(), std::min<std::size_t>(map().entity_bytes(), 4096));
+    replication_.ring().prefetch_for_capture();
     while (status_ < Status::ended && world().step() < tick.due) {
         if (!journal_.has_room_for_a_step()) [[unlikely]] {
             // Game time waits for the outbox to be emptied.
@@ -325,6 +326,7 @@ TACTUS_HOT void Match::run_step() {
             gather(seat_at(index));
         }
     }
+    inputs_.retire(frame_.step());
     gather_instruction();
     chronicle_.before_step(frame_);
     if (relay_) [[unlikely]] {

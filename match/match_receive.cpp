@@ -67,7 +67,7 @@ std::optional<std::uint32_t> Match::decode_inputs(Seat seat, const InputBatch& b
             continue;
         }
         InputBuffer::Entry& entry = inputs_.entry(step, seat);
-        entry.step = {};
+        inputs_.mark(step, seat, false);
         View view;
         if (!decode_input(map().game().input, step, batch.at(age), entry.input(), view)) {
             return {};
@@ -103,7 +103,7 @@ void Match::accept_inputs(Seat seat, const InputBatch& batch, std::uint32_t fres
         if (is_press && verdict != ViewJudge::Verdict::fair) {
             (view.rejected ? counters.rewinds_rejected : counters.rewinds_clamped).add();
         }
-        entry.step = step;
+        inputs_.mark(step, seat, true);
         player.steps_heard.add(step.number);
         counters.inputs.add();
         if (observer_ != nullptr) {
