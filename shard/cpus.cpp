@@ -51,4 +51,14 @@ void favour_this_thread() {
     setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), niceness);
 }
 
+void make_this_thread_realtime() {
+    // The lowest, so that the kernel's own real-time threads still go first.
+    const sched_param lowest{.sched_priority = 1};
+    if (sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &lowest) != 0) {
+        throw std::runtime_error(
+            "cannot schedule a shard in real time; give the process CAP_SYS_NICE or "
+            "`ulimit -r 1`, or set shards.realtime = false");
+    }
+}
+
 }  // namespace tactus

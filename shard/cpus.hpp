@@ -18,4 +18,8 @@ void pin_this_thread(int cpu);
 /// nothing without CAP_SYS_NICE or a limit that allows it.
 void favour_this_thread();
 
+/// Lets no ordinary thread run on the core while this one can. Throws std::runtime_error if that
+/// is not allowed.
+void make_this_thread_realtime();
+
 }  // namespace tactus

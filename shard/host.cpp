@@ -73,6 +73,9 @@ void Host::run(int index, std::optional<int> cpu, std::promise<Started>& started
         made = network_.transport_for(index, metrics_[index].transport);
         shard = std::make_unique<Shard>(index, settings_.shard, key_, *made.transport, clock,
                                         exchange_, metrics_[index]);
+        if (settings_.realtime) {
+            make_this_thread_realtime();
+        }
         started.set_value({made.backend, made.fallback_reason});
     } catch (...) {
         started.set_exception(std::current_exception());

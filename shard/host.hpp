@@ -15,6 +15,7 @@ struct HostSettings {
     Address udp = Address::ipv4({}, 7777);
     int shards = 1;
     bool pin = true;
+    bool realtime = false;
     std::vector<int> cpus;  ///< Given to the shards in turn. Empty: those that are allowed.
 
     /// Without it packets are spread by address, and most need a hand-off.

@@ -66,6 +66,7 @@ void read_shards(const ConfigTable& table, HostSettings& host) {
         host.cpus.empty() ? std::min(usable_cpu_count(), max_shards) : std::ssize(host.cpus);
     host.shards = static_cast<int>(table.integer("count", one_each, 1, max_shards));
     host.pin = table.boolean("pin", host.pin);
+    host.realtime = table.boolean("realtime", host.realtime);
     host.steer = table.boolean("steer", host.steer);
     ShardSettings& shard = host.shard;
     shard.wake_interval = table.integer("wake_us", shard.wake_interval / 1us, 100, 10'000) * 1us;

@@ -1,4 +1,6 @@
 // Real clients against real shards, over loopback.
+#include <sched.h>
+
 #include <tactus/net/io/address_text.hpp>
 
 #include "shard/live_host.hpp"
@@ -55,6 +57,21 @@ protected:
         EXPECT_EQ(players.mishaps(), 0U);
     }
 };
+
+TEST(Host, RunsShardsInRealTimeOnlyWhenAskedTo) {
+    const auto policy_with = [](bool realtime) {
+        Host host({.udp = any_loopback_port, .pin = false, .realtime = realtime}, ClusterKey({}));
+        int policy = -1;
+        host.call(0, [&](Shard&) { policy = sched_getscheduler(0) & ~SCHED_RESET_ON_FORK; });
+        return policy;
+    };
+    EXPECT_EQ(policy_with(false), sched_getscheduler(0));
+    try {
+        EXPECT_EQ(policy_with(true), SCHED_FIFO);
+    } catch (const std::runtime_error& refused) {
+        EXPECT_TRUE(std::string_view(refused.what()).ends_with("set shards.realtime = false"));
+    }
+}
 
 TEST_P(RunningHost, PlaysWithBothCiphersOverIpv4) {
     play_with_each_cipher(any_loopback_port);
