@@ -1,8 +1,10 @@
 // scripts/bench dpdk: the most matches that one shard sustains over memif, against the matches that
 // the kernel floor's CPU cost allows a core.
 #include <cmath>
+#include <fstream>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "served_load.hpp"
 
@@ -18,6 +20,13 @@ constexpr int floor_runs = 3;
 
 /// By then the last attempt must be over.
 constexpr Duration time_allowed = 185s;
+
+/// Of its core, for the whole server. On a full core history and recordings fall behind, which no
+/// tick shows.
+constexpr double most_core_share = 0.95;
+
+/// When a hypervisor takes more of the time than this, a failure says little about the load.
+constexpr double most_stolen = 0.03;
 
 /// The most that a shard takes by default.
 constexpr int most_matches = 1024;
@@ -36,6 +45,29 @@ void measure_floors(const Load& load, PacketSizes sizes, std::vector<double>& sh
     }
 }
 
+/// The time that a hypervisor has kept from the mean core, since the machine started.
+Duration stolen_time() {
+    std::ifstream stat("/proc/stat");
+    std::string label;
+    std::int64_t jiffies = 0;
+    stat >> label;
+    for (int column = 0; column < 8; ++column) {
+        stat >> jiffies;
+    }
+    return Duration{1s} / sysconf(_SC_CLK_TCK) * jiffies / sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+double core_share(const Period& period) {
+    return period.count("process_cpu_seconds_total") / period.seconds();
+}
+
+/// As many matches as would take all of the core that is allowed, going by what these take.
+int matches_to_fill_the_core(ServedLoad& served, int matches) {
+    served.trial().resize(matches);
+    served.watch(probe_length);
+    return static_cast<int>(matches * most_core_share / served.watch(2 * probe_length).cpu_share);
+}
+
 /// The whole 30 s, unless they are sure to fail: then as much of them as has passed.
 Period attempt(ServedLoad& served) {
     const Moment start = served.trial().now();
@@ -50,33 +82,42 @@ Period attempt(ServedLoad& served) {
     }
 }
 
-/// Climbs in short stages, then holds the best of them for 30 s, with fewer matches until it lasts.
+/// Starts from what would fill the core, and takes matches away until they last 30 s. A climb from
+/// below would end at the machine's first hiccup.
 Capacity find_sustained(const Load& load, double floor_matches, Instant deadline) {
-    const auto times_floor = [&](double multiple) {
-        return std::clamp(static_cast<int>(multiple * floor_matches), 1, most_matches);
+    const auto within_reach = [&](double matches) {
+        return std::clamp(static_cast<int>(std::min(matches, 6 * floor_matches)), 1, most_matches);
     };
-    const int ceiling = times_floor(6);
+    const int ceiling = within_reach(most_matches);
     ServedLoad served(load, {.matches = ceiling, .thin = true}, ServedLoad::Path::memif);
     Trial& trial = served.trial();
     // A shard that is 80% busy takes no new match, but it plays those that it has.
     trial.run().reserve_matches(ceiling);
-    Capacity capacity =
-        find_capacity(trial, times_floor(1), times_floor(0.5), ceiling, probe_length);
+    const int first_guess = matches_to_fill_the_core(served, within_reach(floor_matches));
+    int matches = within_reach(matches_to_fill_the_core(served, within_reach(0.85 * first_guess)));
+    trial.resize(matches);
     trial.run().end_reserved_matches();
 
-    // What lasts two seconds is at the very edge.
-    for (int matches = trial.run().matches() * 97 / 100; matches > 0;) {
+    Capacity capacity{.limit = "server", .shortfall = "more would fill its core"};
+    while (matches > 0) {
         trial.resize(matches);
+        const Duration stolen_before = stolen_time();
         Period period = attempt(served);
+        const double stolen = to_seconds(stolen_time() - stolen_before) / period.seconds();
         capacity.judge(period);
+        if (capacity.best && core_share(period) > most_core_share) {
+            capacity = {{}, "server", "its core was full, so history could fall behind"};
+        }
         trial.note(period, {{"sustained", capacity.best ? 1 : 0}});
         const Duration left = deadline - SystemClock().now();
         if (capacity.best || left < sustain_for + 2s) {
             break;
         }
-        fmt::print(stderr, "After {:.0f} s: {}\n", period.seconds(), capacity.shortfall);
+        fmt::print(stderr, "After {:.0f} s, {:.1f}% of them stolen: {}\n", period.seconds(),
+                   100 * stolen, capacity.shortfall);
         // With time for only one more, it had better last.
-        matches = static_cast<int>(matches * (left < 2 * sustain_for ? 0.85 : 0.95));
+        const double kept = left < 2 * sustain_for ? 0.85 : stolen > most_stolen ? 0.99 : 0.95;
+        matches = static_cast<int>(matches * kept);
     }
     return capacity;
 }
@@ -90,6 +131,7 @@ void describe(const Period& period, Figures& figures) {
     figures.add("late_tick_share", period.late_tick_share());
     figures.add("missed_input_share", period.missed_input_share());
     figures.add("shard_busy_share", period.busy_share());
+    figures.add("server_cpu_share", core_share(period));
     figures.add("generator_busy_share", period.bots().busy_share());
     figures.add("snapshot_bytes_mean",
                 period.bots().share(&BotTotals::snapshot_bytes, &BotTotals::snapshots));
@@ -101,12 +143,13 @@ void describe(const Period& period, Figures& figures) {
 }
 
 int run_dpdk(bool json) {
-    const Instant deadline = SystemClock().now() + time_allowed;
+    const Instant start = SystemClock().now();
+    const Duration stolen_before = stolen_time();
     const Load load = load_on_two_cores(32);
     const PacketSizes sizes = measure_server(load).sizes;
     std::vector<double> floor_shares;
     measure_floors(load, sizes, floor_shares);
-    const Capacity capacity = find_sustained(load, 1 / median(floor_shares), deadline);
+    const Capacity capacity = find_sustained(load, 1 / median(floor_shares), start + time_allowed);
     measure_floors(load, sizes, floor_shares);
 
     const int sustained = capacity.best ? capacity.best->end().matches : 0;
@@ -119,6 +162,8 @@ int run_dpdk(bool json) {
     figures.add("floor_multiple_target", target_multiple);
     figures.add("limit", capacity.limit);
     figures.add("shortfall", capacity.shortfall);
+    figures.add("stolen_share", to_seconds(stolen_time() - stolen_before) /
+                                    to_seconds(SystemClock().now() - start));
     if (capacity.best) {
         describe(*capacity.best, figures);
     }

@@ -1,6 +1,7 @@
 #include "served_load.hpp"
 
 #include <fstream>
+#include <future>
 
 #include <fmt/format.h>
 
@@ -32,6 +33,16 @@ void forget_variables() {
 #endif
 }
 
+bool may_run_in_real_time() {
+    try {
+        std::async(std::launch::async, make_this_thread_realtime).get();
+        return true;
+    } catch (const std::runtime_error&) {
+        fmt::print(stderr, "Without the right to real-time scheduling, more ticks will be late.\n");
+        return false;
+    }
+}
+
 std::vector<std::string> server_command(const Load& load, const fs::path& folder,
                                         ServedLoad::Path path) {
     forget_variables();
@@ -41,9 +52,9 @@ std::vector<std::string> server_command(const Load& load, const fs::path& folder
         config << "udp = '127.0.0.1:0'\n";
     } else {
         config << fmt::format(
-            "backend = 'dpdk'\n[dpdk]\ndevice = '{}'\nipv4 = '198.18.0.1/30'\n"
-            "ipv4_gateway = '198.18.0.2'\nring = 16384\n",
-            memif_device(folder, "server"));
+            "backend = 'dpdk'\nshards.realtime = {}\n[dpdk]\ndevice = '{}'\n"
+            "ipv4 = '198.18.0.1/30'\nipv4_gateway = '198.18.0.2'\nring = 16384\n",
+            may_run_in_real_time(), memif_device(folder, "server"));
     }
     config << load.config;
     return {TACTUS_PROGRAM, "serve",         "--config", folder / "server.toml",
