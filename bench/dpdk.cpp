@@ -62,10 +62,11 @@ double core_share(const Period& period) {
 }
 
 /// As many matches as would take all of the core that is allowed, going by what these take.
-int matches_to_fill_the_core(ServedLoad& served, int matches) {
+int matches_to_fill_the_core(ServedLoad& served, int matches, double share_of_empty_matches) {
     served.trial().resize(matches);
     served.watch(probe_length);
-    return static_cast<int>(matches * most_core_share / served.watch(2 * probe_length).cpu_share);
+    const double share = served.watch(2 * probe_length).cpu_share - share_of_empty_matches;
+    return static_cast<int>(matches * most_core_share / share);
 }
 
 /// The whole 30 s, unless they are sure to fail: then as much of them as has passed.
@@ -93,8 +94,14 @@ Capacity find_sustained(const Load& load, double floor_matches, Instant deadline
     Trial& trial = served.trial();
     // A shard that is 80% busy takes no new match, but it plays those that it has.
     trial.run().reserve_matches(ceiling);
-    const int first_guess = matches_to_fill_the_core(served, within_reach(floor_matches));
-    int matches = within_reach(matches_to_fill_the_core(served, within_reach(0.85 * first_guess)));
+    served.watch(probe_length);
+    const double share_for_each_empty = served.watch(probe_length).cpu_share / ceiling;
+    const auto project_from = [&](double count) {
+        const int playing = within_reach(count);
+        return matches_to_fill_the_core(served, playing,
+                                        share_for_each_empty * (ceiling - playing));
+    };
+    int matches = within_reach(project_from(0.75 * project_from(0.5 * floor_matches)));
     trial.resize(matches);
     trial.run().end_reserved_matches();
 
