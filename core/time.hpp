@@ -49,12 +49,12 @@ struct StepRate {
     int per_second = 60;
 
     constexpr Duration length(std::int64_t steps = 1) const {
-        // The same result for one division, in a match's first year or two.
-        if (steps > -few_steps && steps < few_steps) [[likely]] {
-            return Duration{steps * second / per_second};
-        }
-        const std::int64_t rest = (steps % per_second) * second;
-        return Duration{(steps / per_second) * second + rest / per_second};
+        // In 32 bits, for a match's first days: older cores take four times as long to divide
+        // in 64.
+        const auto rate = static_cast<std::uint32_t>(per_second);
+        const std::int64_t rest = steps * (second % rate);
+        const auto low = static_cast<std::uint32_t>(rest);
+        return Duration{steps * (second / rate) + (low == rest ? low / rate : rest / per_second)};
     }
 
     constexpr Duration time_of(Step step) const { return length(step.number); }
@@ -66,8 +66,7 @@ struct StepRate {
     }
 
 private:
-    static constexpr std::int64_t second = 1'000'000'000;
-    static constexpr std::int64_t few_steps = INT64_MAX / second;
+    static constexpr std::int32_t second = 1'000'000'000;
 };
 
 /// Where a loop reads the time: the machine's clock, or the simulator's.

@@ -52,7 +52,9 @@ struct InputBatch {
         ByteReader in(bytes);
         const Step newest{static_cast<std::int64_t>(expand_low_bits(in.u16(), 16, nearby.number))};
         const std::size_t each = encoded_input_bytes(type);
-        const std::size_t count = in.rest().size() / each;
+        // Older cores divide much faster in 32 bits.
+        const std::size_t count =
+            static_cast<std::uint32_t>(in.rest().size()) / static_cast<std::uint32_t>(each);
         if (count == 0 || count > max_inputs || count * each != in.rest().size()) {
             return {};
         }

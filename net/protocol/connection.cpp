@@ -93,7 +93,8 @@ std::optional<Echo> Connection::take_acknowledgement(const OpenedPacket& packet,
     const Duration since_sent =
         std::uint32_t{low_microseconds(now) - send_times_[packet.ack_newest % timed_packets]} * 1us;
     latest_round_trip_ = std::max<Duration>(since_sent - packet.ack_held, 1us);
-    round_trip_ += (latest_round_trip_ - round_trip_) / (round_trip_ == Duration{} ? 1 : 8);
+    const Duration change = latest_round_trip_ - round_trip_;
+    round_trip_ += round_trip_ == Duration{} ? change : change / 8;
     return Echo{now - since_sent, packet.ack_held};
 }
 

@@ -20,6 +20,14 @@ TEST(StepRate, AStepBeginsAtItsOwnTimeToTheNanosecond) {
     }
 }
 
+TEST(StepRate, ALengthIsExactOnBothSidesOfThirtyTwoBits) {
+    for (int per_second = min_steps_per_second; per_second <= max_steps_per_second; ++per_second) {
+        for (std::int64_t steps = 1; steps < 9'000'000'000; steps += steps / 8 + 1) {
+            ASSERT_EQ(StepRate{per_second}.length(steps), steps * Duration{1s} / per_second);
+        }
+    }
+}
+
 TEST(StepRate, NoErrorBuildsUpInAYear) {
     EXPECT_EQ(StepRate{60}.length(std::int64_t{60} * 3600 * 24 * 365), 365 * 24h);
 }
