@@ -92,6 +92,9 @@ public:
     /// Open, and outside any transaction.
     virtual bool is_reusable() = 0;
 
+    /// Called between uses, to give back memory that recent work has not needed.
+    virtual void trim(Instant /*now*/) {}
+
     virtual Dialect dialect() const = 0;
 
     /// Ends a SELECT whose rows must not change until the commit. SQLite has one writer anyway.

@@ -54,9 +54,13 @@ std::unique_ptr<sql::Connection> ConnectionPool::begin_loan() {
 
 void ConnectionPool::end_loan(std::unique_ptr<sql::Connection> connection) {
     const bool is_kept = connection && connection->is_reusable();
+    const Instant now = SystemClock{}.now();
+    if (is_kept) {
+        connection->trim(now);
+    }
     const std::scoped_lock lock(mutex_);
     if (is_kept) {
-        idle_.push_back({std::move(connection), SystemClock{}.now()});
+        idle_.push_back({std::move(connection), now});
     }
     --loans_;
     loan_ended_.notify_one();

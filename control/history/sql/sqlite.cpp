@@ -12,6 +12,7 @@ namespace tactus::sql {
 namespace {
 
 constexpr int busy_limit_ms = 5000;
+constexpr Duration cache_lifetime = 10s;
 
 class SqliteConnection final : public Connection {
 public:
@@ -60,6 +61,15 @@ public:
 
     bool is_reusable() override { return sqlite3_get_autocommit(database_.get()) != 0; }
     Dialect dialect() const override { return Dialect::sqlite; }
+
+    /// SQLite evicts nothing until its cache is full, and most pages that history has filled are
+    /// never read again. Emptied now and then, the cache stays the size of what is in use.
+    void trim(Instant now) override {
+        if (now - trimmed_at_ >= cache_lifetime) {
+            sqlite3_db_release_memory(database_.get());
+            trimmed_at_ = now;
+        }
+    }
 
 private:
     using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
@@ -156,6 +166,7 @@ private:
     std::string path_;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close_v2};
     std::unordered_map<std::string, Statement> statements_;
+    Instant trimmed_at_;
 };
 
 }  // namespace
