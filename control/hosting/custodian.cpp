@@ -58,13 +58,13 @@ std::variant<Hold, MatchRecord> Custodian::create(const Order& order) {
                        order.idempotency_key,
                        order.request};
     Underway underway(*this, row.id);
-    auto made = std::make_unique<HostedMatch>(
-        MatchPlan{.id = row.id,
-                  .hosted = order.hosted,
-                  .seed = secure_random<std::uint64_t>(),
-                  .endless = order.is_endless,
-                  .keeps_journal = true,
-                  .keeps_reel = parts_.recorder.records(order.hosted.settings)});
+    const MatchPlan plan{.id = row.id,
+                         .hosted = order.hosted,
+                         .seed = secure_random<std::uint64_t>(),
+                         .endless = order.is_endless,
+                         .keeps_journal = true,
+                         .keeps_reel = parts_.recorder.records(order.hosted.settings)};
+    auto made = builder_.run([&] { return std::make_unique<HostedMatch>(plan); });
     if (const auto problem =
             order.origin != nullptr ? made->match.fork(*order.origin) : std::nullopt) {
         throw UnfitCheckpoint(problem->text);

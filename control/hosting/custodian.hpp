@@ -6,6 +6,7 @@
 #include <variant>
 
 #include <tactus/control/hosting/standing.hpp>
+#include <tactus/control/worker_thread.hpp>
 
 namespace tactus {
 
@@ -87,6 +88,10 @@ private:
 
     std::mutex mutex_;
     std::set<MatchId> underway_;  ///< Being made or resumed.
+
+    /// The allocator has a heap for each thread, and never gives back a huge page. Made on one
+    /// thread, a new match takes the memory that an old one left, whichever thread asked for it.
+    WorkerThread builder_{"match-builder"};
 };
 
 /// For a match that ends when it empties, even on a map whose matches never do.

@@ -3,7 +3,7 @@ tactus_test(config_tests
     LIBRARIES tactus_config_file)
 
 tactus_test(http_tests THREADED
-    SOURCES http_client_test.cpp http_server_test.cpp
+    SOURCES http_client_test.cpp http_server_test.cpp worker_thread_test.cpp
     LIBRARIES tactus_http)
 
 tactus_test(server_tests THREADED
