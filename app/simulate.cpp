@@ -7,6 +7,7 @@
 #include <tactus/app/simulator/simulator.hpp>
 #include <tactus/app/simulator/swarm.hpp>
 #include <tactus/control/input_error.hpp>
+#include <tactus/control/notice_log.hpp>
 #include <tactus/control/text.hpp>
 #include <tactus/replay/file_format.hpp>
 

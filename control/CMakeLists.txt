@@ -1,5 +1,5 @@
 tactus_layer(control
-    SOURCES metrics.cpp readings.cpp server.cpp
+    SOURCES metrics.cpp notice_log.cpp readings.cpp server.cpp
             coordinator/coordinator.cpp coordinator/locator.cpp coordinator/rescuer.cpp
     USES api websocket
     LIBRARIES fmt::fmt PkgConfig::prometheus Threads::Threads)
@@ -36,7 +36,7 @@ tactus_layer(config
     USES cluster config_file shard tiled
     LIBRARIES fmt::fmt)
 
-tactus_layer(log SOURCES log.cpp USES config_file match LIBRARIES fmt::fmt spdlog::spdlog)
+tactus_layer(log SOURCES log.cpp USES config_file LIBRARIES fmt::fmt spdlog::spdlog)
 
 tactus_layer(websocket
     SOURCES web/websocket_server.cpp

@@ -9,19 +9,15 @@
 
 namespace tactus {
 
-struct Notice;
-
 enum class LogLevel : std::uint8_t { debug, info, warning, error };
 inline constexpr std::array<std::string_view, 4> log_level_names{"debug", "info", "warning",
                                                                  "error"};
 
 void set_log_level(LogLevel level);
+bool is_logged(LogLevel level);
 
 /// One line, whatever bytes the message holds.
 void log(LogLevel level, std::string_view message);
-void log(const Notice& notice);
-
-std::string describe(const Notice& notice);
 
 /// Sixteen hex digits.
 std::string to_string(MatchId id);

@@ -4,6 +4,7 @@
 
 #include <tactus/control/database_check.hpp>
 #include <tactus/control/hosting/restart.hpp>
+#include <tactus/control/notice_log.hpp>
 #include <tactus/control/readings.hpp>
 #include <tactus/control/server.hpp>
 #include <tactus/net/io/address_text.hpp>
@@ -55,7 +56,8 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
       travel_(parts_, custodian_),
       api_({parts_, custodian_, mover_, travel_, keys_, [this] { return metrics(); },
             [this] { return reload(); }}),
-      router_(keys_, history_, config, [this](const Call& call) { return api_.answer(call); }) {
+      router_(keys_, history_, {config.requests_per_second, config.pages, config.demo},
+              [this](const Call& call) { return api_.answer(call); }) {
     std::string last_reason;
     for (int shard = 0; shard < host_.shards(); ++shard) {
         const std::string& reason = host_.started(shard).fallback_reason;

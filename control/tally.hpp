@@ -1,6 +1,7 @@
 // What the control plane counts, from any of its threads. docs/metrics.md says what each means.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 
 #include <tactus/control/history/records.hpp>

@@ -3,7 +3,6 @@
 #include <tactus/control/api/router.hpp>
 #include <tactus/control/cluster/peers.hpp>
 #include <tactus/control/cluster/redis.hpp>
-#include <tactus/control/config/server_config.hpp>
 #include <tactus/control/history/routes.hpp>
 #include <tactus/control/http/url.hpp>
 #include <tactus/control/text.hpp>
@@ -52,14 +51,14 @@ HttpError Call::no_such_match() const {
     return {404, "there is no match \"" + excerpt(subject) + "\""};
 }
 
-Router::Router(const LiveKeys& keys, HistoryStore& history, const ServerConfig& config,
+Router::Router(const LiveKeys& keys, HistoryStore& history, const RouterSettings& settings,
                Handler handler)
     : keys_(keys),
       history_(history),
-      requests_per_second_(config.requests_per_second),
+      requests_per_second_(settings.requests_per_second),
       handler_(std::move(handler)),
-      pages_(config.pages),
-      demo_(config.demo) {}
+      pages_(settings.pages),
+      demo_(settings.demo) {}
 
 HttpResponse Router::handle(const HttpRequest& request) {
     const LiveKeys::Caller caller = keys_.identify(bearer_key_of(request));

@@ -11,7 +11,13 @@
 
 namespace tactus {
 
-struct ServerConfig;
+struct RouterSettings {
+    int requests_per_second = 0;
+    std::filesystem::path pages;  ///< Empty: the bundled ones.
+
+    /// If set, it gets the routes under /demo/, which need no key.
+    std::function<HttpResponse(const HttpRequest&)> demo;
+};
 
 struct Call {
     Operation operation;
@@ -29,7 +35,7 @@ public:
     /// Answers all but the health check and the history, which are the same everywhere.
     using Handler = std::function<HttpResponse(const Call&)>;
 
-    Router(const LiveKeys& keys, HistoryStore& history, const ServerConfig& config,
+    Router(const LiveKeys& keys, HistoryStore& history, const RouterSettings& settings,
            Handler handler);
 
     HttpResponse handle(const HttpRequest& request);

@@ -31,7 +31,8 @@ Coordinator::Coordinator(const ServerConfig& config, std::optional<Address> udp,
           config.cluster.recovery_patience, tally_),
       api_({cluster_, fleet_, history_, tally_, [this] { return metrics(); },
             [this] { reload_keys(); }}),
-      router_(keys_, history_, config, [this](const Call& call) { return api_.answer(call); }) {
+      router_(keys_, history_, {config.requests_per_second, config.pages, config.demo},
+              [this](const Call& call) { return api_.answer(call); }) {
     check_database(history_);
     listen(config.http, udp);
     advertised_ = with_port(config.advertise, locator_address().port);

@@ -1,5 +1,5 @@
 tactus_layer(history
-    SOURCES batch_format.cpp courier.cpp journal_rows.cpp records.cpp retention.cpp schema.cpp
+    SOURCES batch_format.cpp courier.cpp journal_rows.cpp record_json.cpp records.cpp retention.cpp schema.cpp
             settings.cpp spool.cpp store.cpp store_read.cpp store_write.cpp upkeep.cpp webhook.cpp
             writer.cpp
             sql/connection.cpp sql/pool.cpp sql/postgres.cpp sql/postgres_values.cpp sql/sqlite.cpp

@@ -25,7 +25,4 @@ HttpResponse serve_sessions(HistoryStore& store, const HttpRequest& request,
 /// GET /v1/outbox
 HttpResponse serve_outbox(HistoryStore& store, const HttpRequest& request);
 
-/// The body of that answer, and of a webhook's request. `after` is the cursor that led to them.
-std::string deliveries_json(std::span<const Delivery> deliveries, std::int64_t after);
-
 }  // namespace tactus

@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <tactus/control/history/record_json.hpp>
 #include <tactus/control/history/retention.hpp>
-#include <tactus/control/history/routes.hpp>
 #include <tactus/control/history/sql/pool.hpp>
 #include <tactus/control/history/upkeep.hpp>
 #include <tactus/control/history/webhook.hpp>

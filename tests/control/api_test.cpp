@@ -6,6 +6,7 @@
 
 #include <tactus/control/config/map_config.hpp>
 #include <tactus/control/http/client.hpp>
+#include <tactus/control/notice_log.hpp>
 #include <tactus/control/server.hpp>
 #include <tactus/net/io/address_text.hpp>
 

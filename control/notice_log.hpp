@@ -1,0 +1,13 @@
+// Puts into words the notices that shards post, and logs them.
+#pragma once
+
+#include <string>
+
+#include <tactus/match/services.hpp>
+
+namespace tactus {
+
+std::string describe(const Notice& notice);
+void log(const Notice& notice);
+
+}  // namespace tactus
