@@ -1,4 +1,4 @@
-tactus_layer(console SOURCES figures.cpp signals.cpp USES control LIBRARIES fmt::fmt)
+tactus_layer(console SOURCES figures.cpp signals.cpp USES support LIBRARIES fmt::fmt)
 add_subdirectory(loadgen)
 
 tactus_layer(app
@@ -12,7 +12,7 @@ tactus_layer(app
             simulator/rig_recorder.cpp simulator/scenario.cpp simulator/simulator.cpp
             simulator/swarm.cpp simulator/tallies.cpp simulator/truth.cpp simulator/watch.cpp
     APART run.cpp
-    USES agones client console control loadgen
+    USES client console coordinator loadgen
     LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(tactus_app PRIVATE TACTUS_VERSION="${PROJECT_VERSION}")
 

@@ -3,11 +3,11 @@
 
 #include <tactus/app/commands.hpp>
 #include <tactus/app/simulator/scenario.hpp>
-#include <tactus/control/config/dpdk_config.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/text.hpp>
-#include <tactus/control/tiled/tiled_config.hpp>
-#include <tactus/control/web/pages.hpp>
+#include <tactus/control/host/config/dpdk_config.hpp>
+#include <tactus/control/http/pages.hpp>
+#include <tactus/control/maps/tiled/tiled_config.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus {
 namespace {

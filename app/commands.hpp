@@ -3,7 +3,7 @@
 #pragma once
 
 #include <tactus/app/loadgen/loadgen.hpp>
-#include <tactus/control/config/server_config.hpp>
+#include <tactus/control/host/config/server_config.hpp>
 
 namespace tactus {
 

@@ -4,7 +4,7 @@
 #include <tactus/app/commands.hpp>
 #include <tactus/app/signals.hpp>
 #include <tactus/control/coordinator/coordinator.hpp>
-#include <tactus/control/input_error.hpp>
+#include <tactus/control/support/input_error.hpp>
 #include <tactus/net/io/address_text.hpp>
 
 namespace tactus {

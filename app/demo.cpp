@@ -3,8 +3,8 @@
 
 #include <tactus/app/commands.hpp>
 #include <tactus/app/playground.hpp>
-#include <tactus/control/map_catalog.hpp>
-#include <tactus/control/server.hpp>
+#include <tactus/control/host/server.hpp>
+#include <tactus/control/maps/map_catalog.hpp>
 
 namespace tactus {
 namespace {

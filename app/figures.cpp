@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <tactus/app/figures.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/text.hpp>
 #include <tactus/core/assert.hpp>
 
 namespace tactus {

@@ -1,8 +1,8 @@
 #include <tactus/app/playground.hpp>
 #include <tactus/control/api/answers.hpp>
 #include <tactus/control/api/body.hpp>
-#include <tactus/control/text.hpp>
-#include <tactus/control/web/origin.hpp>
+#include <tactus/control/http/origin.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus {
 namespace {

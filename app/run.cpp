@@ -10,10 +10,10 @@
 #include <tactus/app/loadgen/patterns.hpp>
 #include <tactus/app/run.hpp>
 #include <tactus/app/shell_help.hpp>
-#include <tactus/control/history/schema.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/recovery/checkpoint.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/storage/checkpoints/checkpoint.hpp>
+#include <tactus/control/storage/history/schema.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/text.hpp>
 #include <tactus/match/packed_map.hpp>
 #include <tactus/replay/file_format.hpp>
 

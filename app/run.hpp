@@ -1,7 +1,7 @@
 // The whole command line, for any games: `return tactus::run<MyGame, MyLobby>(argc, argv);`
 #pragma once
 
-#include <tactus/sim/game.hpp>
+#include <tactus/sim/game/game.hpp>
 
 namespace tactus {
 

@@ -2,12 +2,12 @@
 #include <fmt/format.h>
 
 #include <tactus/app/commands.hpp>
-#include <tactus/control/agones.hpp>
+#include <tactus/control/cluster/agones.hpp>
 #include <tactus/control/cluster/placement.hpp>
-#include <tactus/control/config/dpdk_config.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/map_catalog.hpp>
-#include <tactus/control/server.hpp>
+#include <tactus/control/host/config/dpdk_config.hpp>
+#include <tactus/control/host/server.hpp>
+#include <tactus/control/maps/map_catalog.hpp>
+#include <tactus/control/support/input_error.hpp>
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/dpdk_module.hpp>
 

@@ -6,9 +6,9 @@
 #include <tactus/app/commands.hpp>
 #include <tactus/app/simulator/simulator.hpp>
 #include <tactus/app/simulator/swarm.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/notice_log.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/host/notice_log.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/text.hpp>
 #include <tactus/replay/file_format.hpp>
 
 namespace tactus {

@@ -11,10 +11,10 @@
 
 #include <tactus/app/figures.hpp>
 #include <tactus/app/simulator/rig.hpp>
-#include <tactus/control/history/journal_rows.hpp>
-#include <tactus/control/history/sql/pool.hpp>
-#include <tactus/control/history/writer.hpp>
-#include <tactus/control/map_catalog.hpp>
+#include <tactus/control/maps/map_catalog.hpp>
+#include <tactus/control/storage/history/connection_pool.hpp>
+#include <tactus/control/storage/history/journal_rows.hpp>
+#include <tactus/control/storage/history/writer.hpp>
 #include <tactus/games/arena/arena.hpp>
 #include <tactus/games/duel/duel.hpp>
 #include <tactus/games/realm/realm.hpp>

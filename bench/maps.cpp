@@ -7,7 +7,7 @@
 
 #include <tactus/app/figures.hpp>
 #include <tactus/app/simulator/rig.hpp>
-#include <tactus/control/map_catalog.hpp>
+#include <tactus/control/maps/map_catalog.hpp>
 #include <tactus/games/arena/arena.hpp>
 #include <tactus/games/duel/duel.hpp>
 #include <tactus/games/realm/realm.hpp>

@@ -1,6 +1,6 @@
 // scripts/bench outage: Redis, PostgreSQL and the coordinator are each killed for 20 s in turn,
 // while bots play two full matches. The baseline for the history is what the shard counted.
-#include <tactus/control/config/text_file.hpp>
+#include <tactus/control/support/text_file.hpp>
 
 #include "cluster_load.hpp"
 

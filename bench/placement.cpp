@@ -9,10 +9,10 @@
 
 #include <tactus/app/figures.hpp>
 #include <tactus/control/cluster/lease.hpp>
-#include <tactus/control/history/store.hpp>
 #include <tactus/control/http/client.hpp>
 #include <tactus/control/http/server.hpp>
-#include <tactus/control/periodic.hpp>
+#include <tactus/control/storage/history/store.hpp>
+#include <tactus/control/support/periodic.hpp>
 #include <tactus/net/io/address_text.hpp>
 
 #include "cluster/rig.hpp"

@@ -3,7 +3,7 @@
 
 #include <tactus/app/figures.hpp>
 #include <tactus/app/simulator/simulator.hpp>
-#include <tactus/control/map_catalog.hpp>
+#include <tactus/control/maps/map_catalog.hpp>
 #include <tactus/games/arena/arena.hpp>
 #include <tactus/net/io/system_clock.hpp>
 #include <tactus/replay/replayer.hpp>

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include <tactus/control/keys.hpp>
+#include <tactus/control/support/keys.hpp>
 #include <tactus/games/arena/arena.hpp>
 
 namespace tactus::bench {

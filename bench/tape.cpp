@@ -1,7 +1,7 @@
 #include "tape.hpp"
 
 #include <tactus/app/simulator/rig.hpp>
-#include <tactus/control/config/map_config.hpp>
+#include <tactus/control/maps/map_config.hpp>
 #include <tactus/games/arena/arena.hpp>
 
 namespace tactus::bench {

@@ -1,7 +1,7 @@
 // The one thing that a client library adds to the C API. tactus_add_client_library defines it.
 #pragma once
 
-#include <tactus/sim/game_type.hpp>
+#include <tactus/sim/world/game_type.hpp>
 
 namespace tactus {
 

@@ -7,7 +7,7 @@
 #include <tactus/capi/exported_game.hpp>
 #include <tactus/client.h>
 #include <tactus/client/client.hpp>
-#include <tactus/sim/schema/record_type.hpp>
+#include <tactus/sim/game/record_type.hpp>
 
 namespace tactus::capi {
 

@@ -4,7 +4,7 @@ tactus_layer(client PORTABLE
             stages/player_stage.cpp stages/predictor.cpp stages/presentation.cpp
             stages/smoother.cpp stages/snapshot_stage.cpp stages/spectator_stage.cpp
             stages/stage.cpp stages/timeline.cpp
-    USES sim protocol)
+    USES protocol sim_replication)
 if(NOT TACTUS_WASM)
     target_link_libraries(tactus_client PUBLIC tactus_udp)
 endif()

@@ -7,7 +7,7 @@
 #include <tactus/client/stages/stage.hpp>
 #include <tactus/net/protocol/stream.hpp>
 #include <tactus/net/protocol/transfer.hpp>
-#include <tactus/sim/scene.hpp>
+#include <tactus/sim/game/scene.hpp>
 
 namespace tactus {
 

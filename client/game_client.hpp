@@ -8,7 +8,7 @@
 
 #include <tactus/client/socket_sink.hpp>
 #include <tactus/net/io/system_clock.hpp>
-#include <tactus/sim/game.hpp>
+#include <tactus/sim/game/game.hpp>
 
 namespace tactus {
 

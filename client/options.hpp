@@ -5,7 +5,7 @@
 #include <memory>
 
 #include <tactus/net/protocol/crypto.hpp>
-#include <tactus/sim/snapshot/received_world.hpp>
+#include <tactus/sim/replication/snapshot/received_world.hpp>
 
 namespace tactus {
 

@@ -53,7 +53,7 @@ else()
 endif()
 
 # Headers sit beside their sources. A link for each folder gives them their public spelling,
-# <tactus/sim/world.hpp>.
+# <tactus/sim/world/world.hpp>.
 set(TACTUS_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${TACTUS_INCLUDE_DIR}/tactus)
 foreach(folder app capi client control core games match net replay shard sim)

@@ -19,7 +19,7 @@ target_include_directories(tactus_public_c_header INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/sdk/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(tactus_core PUBLIC tactus_public_c_header)
 
-tactus_public_target(game client tactus_sim)
+tactus_public_target(game client tactus_sim_game)
 tactus_public_target(client client tactus_client)
 add_library(Tactus::private_capi ALIAS tactus_capi)
 

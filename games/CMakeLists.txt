@@ -1,7 +1,7 @@
 tactus_layer(games PORTABLE
     SOURCES arena/arena.cpp arena/bot.cpp duel/bot.cpp duel/duel.cpp
             realm/bot.cpp realm/hero.cpp realm/meteor.cpp realm/mob.cpp realm/realm.cpp
-    USES sim)
+    USES sim_game)
 
 # Each game's client library. The pages load them as WebAssembly, and the tests as shared libraries.
 foreach(type Arena Duel Realm)

@@ -4,4 +4,4 @@ tactus_layer(match PORTABLE
             relay.cpp replication.cpp roster.cpp saved_roster.cpp session.cpp
             recording/chronicle.cpp recording/reel.cpp recording/reel_format.cpp
             spectators/gallery.cpp spectators/spectacle.cpp
-    USES sim protocol)
+    USES protocol sim_replication)

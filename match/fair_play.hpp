@@ -5,7 +5,7 @@
 #pragma once
 
 #include <tactus/match/settings.hpp>
-#include <tactus/sim/frame.hpp>
+#include <tactus/sim/world/frame.hpp>
 
 namespace tactus {
 

@@ -1,5 +1,5 @@
 #include <tactus/match/governor.hpp>
-#include <tactus/sim/snapshot/format.hpp>
+#include <tactus/sim/replication/snapshot/format.hpp>
 
 namespace tactus {
 namespace {

@@ -1,5 +1,5 @@
 #include <tactus/match/input_buffer.hpp>
-#include <tactus/sim/input_batch.hpp>
+#include <tactus/sim/replication/input_batch.hpp>
 
 namespace tactus {
 

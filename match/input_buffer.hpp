@@ -3,7 +3,7 @@
 #pragma once
 
 #include <tactus/core/prefetch.hpp>
-#include <tactus/sim/frame.hpp>
+#include <tactus/sim/world/frame.hpp>
 
 namespace tactus {
 

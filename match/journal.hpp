@@ -9,7 +9,7 @@
 #include <tactus/core/address.hpp>
 #include <tactus/core/ids.hpp>
 #include <tactus/net/protocol/reasons.hpp>
-#include <tactus/sim/map.hpp>
+#include <tactus/sim/world/map.hpp>
 
 namespace tactus {
 

@@ -12,8 +12,8 @@
 #include <tactus/match/roster.hpp>
 #include <tactus/match/spectators/gallery.hpp>
 #include <tactus/net/protocol/handshake.hpp>
-#include <tactus/sim/input_batch.hpp>
-#include <tactus/sim/simulation.hpp>
+#include <tactus/sim/replication/input_batch.hpp>
+#include <tactus/sim/world/simulation.hpp>
 
 namespace tactus {
 

@@ -5,8 +5,8 @@
 
 #include <tactus/core/function_ref.hpp>
 #include <tactus/net/protocol/ticket.hpp>
-#include <tactus/sim/frame.hpp>
-#include <tactus/sim/world.hpp>
+#include <tactus/sim/world/frame.hpp>
+#include <tactus/sim/world/world.hpp>
 
 namespace tactus {
 

@@ -5,8 +5,8 @@
 #include <tactus/core/datagram_sink.hpp>
 #include <tactus/match/governor.hpp>
 #include <tactus/net/protocol/ticket.hpp>
-#include <tactus/sim/snapshot/snapshot_writer.hpp>
-#include <tactus/sim/step_context.hpp>
+#include <tactus/sim/replication/snapshot/snapshot_writer.hpp>
+#include <tactus/sim/world/step_context.hpp>
 
 namespace tactus {
 

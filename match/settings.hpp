@@ -5,9 +5,9 @@
 
 #include <tactus/core/ids.hpp>
 #include <tactus/core/limits.hpp>
-#include <tactus/sim/interest/interest.hpp>
-#include <tactus/sim/map.hpp>
-#include <tactus/sim/sync_model.hpp>
+#include <tactus/sim/replication/interest.hpp>
+#include <tactus/sim/replication/sync_model.hpp>
+#include <tactus/sim/world/map.hpp>
 
 namespace tactus {
 

@@ -1,5 +1,5 @@
 #include <tactus/replay/replayer.hpp>
-#include <tactus/sim/saved_world.hpp>
+#include <tactus/sim/world/saved_world.hpp>
 
 namespace tactus {
 namespace {

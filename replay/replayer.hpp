@@ -3,8 +3,8 @@
 #pragma once
 
 #include <tactus/replay/recording.hpp>
-#include <tactus/sim/difference.hpp>
-#include <tactus/sim/frame_codec.hpp>
+#include <tactus/sim/replication/frame_codec.hpp>
+#include <tactus/sim/world/difference.hpp>
 
 namespace tactus {
 

@@ -3,8 +3,8 @@
 
 #include <tactus/app/commands.hpp>
 #include <tactus/app/doctor/findings.hpp>
-#include <tactus/control/config/dpdk_config.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/host/config/dpdk_config.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus {
 namespace doctor {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <tactus/app/doctor/findings.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus::doctor {
 namespace {

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include <tactus/app/doctor/machine.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/text.hpp>
 #include <tactus/net/io/dpdk_module.hpp>
 #include <tactus/shard/cpus.hpp>
 

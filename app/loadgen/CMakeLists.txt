@@ -8,5 +8,5 @@ tactus_layer(loadgen
             loopback_network.cpp patterns.cpp period.cpp plot.cpp server_reading.cpp
             socket_network.cpp trial.cpp
     APART api_client.cpp
-    USES bots console control
+    USES bots console host
     LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include <tactus/app/loadgen/api_client.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus {
 namespace {

@@ -1,8 +1,8 @@
 #include <thread>
 
 #include <tactus/app/loadgen/bot_network.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/text.hpp>
 #include <tactus/net/io/dpdk_link.hpp>
 
 namespace tactus {

@@ -2,9 +2,9 @@
 
 #include <tactus/app/loadgen/bot_report.hpp>
 #include <tactus/app/loadgen/load_run.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/map_catalog.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/maps/map_catalog.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus {
 namespace {

@@ -3,8 +3,8 @@
 #include <tactus/app/commands.hpp>
 #include <tactus/app/loadgen/load_run.hpp>
 #include <tactus/app/loadgen/patterns.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/keys.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/keys.hpp>
 
 namespace tactus {
 namespace {

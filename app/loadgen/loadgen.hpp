@@ -6,7 +6,7 @@
 
 #include <tactus/app/figures.hpp>
 #include <tactus/app/signals.hpp>
-#include <tactus/control/config/map_config.hpp>
+#include <tactus/control/maps/map_config.hpp>
 
 namespace tactus {
 

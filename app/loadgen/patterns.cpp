@@ -8,8 +8,8 @@
 #include <tactus/app/loadgen/patterns.hpp>
 #include <tactus/app/loadgen/plot.hpp>
 #include <tactus/app/loadgen/trial.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus {
 namespace {

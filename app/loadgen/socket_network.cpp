@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include <tactus/app/loadgen/bot_network.hpp>
-#include <tactus/control/input_error.hpp>
+#include <tactus/control/support/input_error.hpp>
 #include <tactus/core/limits.hpp>
 #include <tactus/net/io/udp_socket.hpp>
 

@@ -1,5 +1,5 @@
 #include <tactus/app/loadgen/thin_bots.hpp>
-#include <tactus/sim/input_batch.hpp>
+#include <tactus/sim/replication/input_batch.hpp>
 
 namespace tactus {
 namespace {

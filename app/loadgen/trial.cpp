@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <tactus/app/loadgen/trial.hpp>
-#include <tactus/control/input_error.hpp>
+#include <tactus/control/support/input_error.hpp>
 
 namespace tactus {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <tactus/app/commands.hpp>
 #include <tactus/app/replay/explanation.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus {
 namespace {

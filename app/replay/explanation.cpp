@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <tactus/app/replay/explanation.hpp>
-#include <tactus/control/history/game_json.hpp>
+#include <tactus/control/storage/history/game_json.hpp>
 
 namespace tactus {
 namespace {

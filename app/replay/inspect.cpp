@@ -5,9 +5,9 @@
 #include <tactus/app/commands.hpp>
 #include <tactus/app/replay/explanation.hpp>
 #include <tactus/app/replay/reports.hpp>
-#include <tactus/control/history/game_json.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/storage/history/game_json.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/text.hpp>
 #include <tactus/replay/comparison.hpp>
 
 namespace tactus {

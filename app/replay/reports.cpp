@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <tactus/app/replay/reports.hpp>
-#include <tactus/control/log.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/log.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus {
 

@@ -5,9 +5,9 @@
 
 #include <tactus/app/commands.hpp>
 #include <tactus/app/replay/reports.hpp>
-#include <tactus/control/config/text_file.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/text.hpp>
+#include <tactus/control/support/text_file.hpp>
 #include <tactus/net/io/system_clock.hpp>
 #include <tactus/replay/replayer.hpp>
 

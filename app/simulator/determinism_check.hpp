@@ -2,8 +2,8 @@
 // A game that keeps state outside its world, or reads a clock or an address, then differs.
 #pragma once
 
-#include <tactus/sim/difference.hpp>
-#include <tactus/sim/simulation.hpp>
+#include <tactus/sim/world/difference.hpp>
+#include <tactus/sim/world/simulation.hpp>
 
 namespace tactus {
 

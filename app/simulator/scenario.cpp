@@ -2,9 +2,9 @@
 
 #include <tactus/app/simulator/scenario.hpp>
 #include <tactus/app/simulator/tallies.hpp>
-#include <tactus/control/config/durations.hpp>
-#include <tactus/control/config/rules_config.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/maps/rules_config.hpp>
+#include <tactus/control/support/text.hpp>
+#include <tactus/control/support/toml/durations.hpp>
 
 namespace tactus {
 namespace {

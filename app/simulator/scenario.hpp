@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tactus/app/figures.hpp>
-#include <tactus/control/map_catalog.hpp>
+#include <tactus/control/maps/map_catalog.hpp>
 #include <tactus/core/bounded.hpp>
 #include <tactus/net/io/simulated_network.hpp>
 

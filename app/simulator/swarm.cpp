@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <tactus/app/simulator/swarm.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/text.hpp>
 #include <tactus/core/random.hpp>
 
 namespace tactus {

@@ -5,8 +5,8 @@
 #include <deque>
 #include <map>
 
-#include <tactus/sim/snapshot/received_world.hpp>
-#include <tactus/sim/snapshot/replica.hpp>
+#include <tactus/sim/replication/snapshot/received_world.hpp>
+#include <tactus/sim/replication/snapshot/replica.hpp>
 
 namespace tactus {
 

@@ -1,7 +1,7 @@
 #include <utility>
 
 #include <tactus/app/simulator/watch.hpp>
-#include <tactus/sim/difference.hpp>
+#include <tactus/sim/world/difference.hpp>
 
 namespace tactus {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <tactus/app/studio/shape.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus {
 namespace {

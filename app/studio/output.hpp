@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus {
 

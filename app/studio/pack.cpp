@@ -1,7 +1,7 @@
 // `tactus pack`.
 #include <tactus/app/commands.hpp>
 #include <tactus/app/studio/output.hpp>
-#include <tactus/control/map_catalog.hpp>
+#include <tactus/control/maps/map_catalog.hpp>
 #include <tactus/match/packed_map.hpp>
 
 namespace tactus {

@@ -1,7 +1,7 @@
 // A record type's flat fields as the tree that a generated struct has.
 #pragma once
 
-#include <tactus/sim/schema/record_type.hpp>
+#include <tactus/sim/game/record_type.hpp>
 
 namespace tactus {
 

@@ -8,7 +8,7 @@
 
 #include <tactus/net/protocol/connection.hpp>
 #include <tactus/net/protocol/handshake.hpp>
-#include <tactus/sim/snapshot/format.hpp>
+#include <tactus/sim/replication/snapshot/format.hpp>
 
 namespace tactus {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tactus/net/protocol/feed.hpp>
-#include <tactus/sim/snapshot/format.hpp>
+#include <tactus/sim/replication/snapshot/format.hpp>
 
 namespace tactus {
 

@@ -4,7 +4,7 @@
 #include <tactus/client/stages/feed_reader.hpp>
 #include <tactus/client/stages/player_stage.hpp>
 #include <tactus/client/stages/timeline.hpp>
-#include <tactus/sim/sync_model.hpp>
+#include <tactus/sim/replication/sync_model.hpp>
 
 namespace tactus {
 

@@ -1,7 +1,7 @@
 // The player's recent inputs, by step, as they were sent.
 #pragma once
 
-#include <tactus/sim/input_batch.hpp>
+#include <tactus/sim/replication/input_batch.hpp>
 
 namespace tactus {
 

@@ -4,7 +4,7 @@
 
 #include <tactus/client/stages/input_log.hpp>
 #include <tactus/client/stages/stage.hpp>
-#include <tactus/sim/step_context.hpp>
+#include <tactus/sim/world/step_context.hpp>
 
 namespace tactus {
 

@@ -7,9 +7,9 @@
 #include <tactus/client/stages/smoother.hpp>
 #include <tactus/net/protocol/feed.hpp>
 #include <tactus/net/protocol/frames.hpp>
-#include <tactus/sim/checksum_trail.hpp>
-#include <tactus/sim/frame_codec.hpp>
-#include <tactus/sim/simulation.hpp>
+#include <tactus/sim/replication/frame_codec.hpp>
+#include <tactus/sim/world/checksum_trail.hpp>
+#include <tactus/sim/world/simulation.hpp>
 
 namespace tactus {
 

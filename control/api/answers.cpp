@@ -4,7 +4,7 @@
 
 #include <tactus/control/api/answers.hpp>
 #include <tactus/control/cluster/placement.hpp>
-#include <tactus/control/log.hpp>
+#include <tactus/control/support/log.hpp>
 #include <tactus/net/io/address_text.hpp>
 
 namespace tactus {

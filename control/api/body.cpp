@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <tactus/control/api/body.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/text.hpp>
 #include <tactus/core/limits.hpp>
 
 namespace tactus {

@@ -1,7 +1,7 @@
 // The API's routes, which a host and a coordinator share. docs/openapi.json describes them.
 #pragma once
 
-#include <tactus/control/keys.hpp>
+#include <tactus/control/support/keys.hpp>
 
 namespace tactus {
 

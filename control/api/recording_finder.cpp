@@ -1,7 +1,7 @@
 #include <tactus/control/api/recording_finder.hpp>
-#include <tactus/control/log.hpp>
-#include <tactus/control/recording/recording_folder.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/storage/recordings/recording_folder.hpp>
+#include <tactus/control/support/log.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <tactus/control/api/body.hpp>
 #include <tactus/control/cluster/link.hpp>
-#include <tactus/control/history/store.hpp>
+#include <tactus/control/storage/history/store.hpp>
 
 namespace tactus {
 

@@ -2,16 +2,14 @@
 
 #include <tactus/control/api/requests.hpp>
 #include <tactus/control/http/url.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/text.hpp>
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/protocol/crypto.hpp>
-#include <tactus/sim/world.hpp>
+#include <tactus/sim/world/world.hpp>
 
 namespace tactus {
 namespace {
 
-constexpr std::uint64_t default_page = 100;
-constexpr std::uint64_t max_page = 1000;
 constexpr std::size_t max_idempotency_key_bytes = 255;
 
 ZoneLatencies read_latencies(const Body& entry) {

@@ -36,6 +36,10 @@ struct MatchRequest {
     void check_repeats(const std::string& first_fingerprint) const;
 };
 
+/// Items in one page of any listing.
+inline constexpr std::size_t default_page = 100;
+inline constexpr std::size_t max_page = 1000;
+
 struct PageRequest {
     MatchId after;
     std::size_t limit = 0;

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
+#include <tactus/control/api/history_routes.hpp>
 #include <tactus/control/api/router.hpp>
 #include <tactus/control/cluster/peers.hpp>
 #include <tactus/control/cluster/redis.hpp>
-#include <tactus/control/history/routes.hpp>
 #include <tactus/control/http/url.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/text.hpp>
 #include <tactus/core/hash.hpp>
 #include <tactus/net/io/system_clock.hpp>
 

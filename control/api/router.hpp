@@ -4,9 +4,9 @@
 #include <functional>
 
 #include <tactus/control/api/operations.hpp>
-#include <tactus/control/history/store.hpp>
 #include <tactus/control/http/message.hpp>
-#include <tactus/control/web/pages.hpp>
+#include <tactus/control/http/pages.hpp>
+#include <tactus/control/storage/history/store.hpp>
 #include <tactus/core/rate_limiter.hpp>
 
 namespace tactus {

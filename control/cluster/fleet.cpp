@@ -1,5 +1,5 @@
 #include <tactus/control/cluster/fleet.hpp>
-#include <tactus/control/log.hpp>
+#include <tactus/control/support/log.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
 namespace tactus {

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include <tactus/control/cluster/peers.hpp>
-#include <tactus/control/log.hpp>
+#include <tactus/control/support/log.hpp>
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/system_clock.hpp>
 

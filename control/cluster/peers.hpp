@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tactus/control/http/client.hpp>
-#include <tactus/control/keys.hpp>
+#include <tactus/control/support/keys.hpp>
 #include <tactus/match/roster.hpp>
 
 namespace tactus {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <tactus/control/cluster/reconnect_cache.hpp>
-#include <tactus/control/log.hpp>
-#include <tactus/control/recovery/crash_record.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/storage/checkpoints/crash_record.hpp>
+#include <tactus/control/support/log.hpp>
+#include <tactus/control/support/text.hpp>
 #include <tactus/net/protocol/crypto.hpp>
 
 namespace tactus {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <tactus/control/cluster/redis.hpp>
-#include <tactus/control/recovery/checkpoint_store.hpp>
+#include <tactus/control/storage/checkpoints/checkpoint_store.hpp>
 
 namespace tactus {
 

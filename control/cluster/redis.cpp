@@ -5,9 +5,9 @@
 
 #include <tactus/control/cluster/redis.hpp>
 #include <tactus/control/http/url.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/log.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/log.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus {
 namespace {

@@ -1,7 +1,7 @@
 #include <netdb.h>
 
 #include <tactus/control/cluster/settings.hpp>
-#include <tactus/control/input_error.hpp>
+#include <tactus/control/support/input_error.hpp>
 #include <tactus/net/io/descriptor.hpp>
 #include <tactus/net/io/socket_address.hpp>
 

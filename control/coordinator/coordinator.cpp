@@ -1,6 +1,6 @@
 #include <tactus/control/coordinator/coordinator.hpp>
-#include <tactus/control/database_check.hpp>
-#include <tactus/control/readings.hpp>
+#include <tactus/control/host/metrics/readings.hpp>
+#include <tactus/control/storage/history/database_check.hpp>
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/system_clock.hpp>
 

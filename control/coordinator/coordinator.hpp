@@ -2,13 +2,13 @@
 // nothing that it cannot read again, so any number may run, and any may be killed.
 #pragma once
 
-#include <tactus/control/api/coordinator_api.hpp>
-#include <tactus/control/config/server_config.hpp>
+#include <tactus/control/coordinator/coordinator_api.hpp>
 #include <tactus/control/coordinator/locator.hpp>
 #include <tactus/control/coordinator/rescuer.hpp>
-#include <tactus/control/history/upkeep.hpp>
+#include <tactus/control/host/config/server_config.hpp>
 #include <tactus/control/http/server.hpp>
-#include <tactus/control/periodic.hpp>
+#include <tactus/control/storage/history/upkeep.hpp>
+#include <tactus/control/support/periodic.hpp>
 
 namespace tactus {
 

@@ -1,10 +1,10 @@
 #include <future>
 
+#include <tactus/control/cluster/abandon.hpp>
 #include <tactus/control/coordinator/rescuer.hpp>
-#include <tactus/control/history/batch_format.hpp>
-#include <tactus/control/log.hpp>
-#include <tactus/control/recovery/abandon.hpp>
-#include <tactus/control/recovery/crash_record.hpp>
+#include <tactus/control/storage/checkpoints/crash_record.hpp>
+#include <tactus/control/storage/history/batch_format.hpp>
+#include <tactus/control/support/log.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
 namespace tactus {

@@ -6,8 +6,8 @@
 
 #include <tactus/control/cluster/fleet.hpp>
 #include <tactus/control/cluster/link.hpp>
-#include <tactus/control/history/store.hpp>
-#include <tactus/control/tally.hpp>
+#include <tactus/control/cluster/tally.hpp>
+#include <tactus/control/storage/history/store.hpp>
 
 namespace tactus {
 

@@ -9,9 +9,9 @@
 
 #include <tactus/control/http/client.hpp>
 #include <tactus/control/http/wire.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/text.hpp>
-#include <tactus/control/wait.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/text.hpp>
+#include <tactus/control/support/wait.hpp>
 
 namespace tactus {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <tactus/control/http/message.hpp>
 #include <tactus/control/http/wire.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus {
 

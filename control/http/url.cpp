@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include <tactus/control/http/url.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus {
 namespace {

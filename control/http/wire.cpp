@@ -7,7 +7,7 @@
 
 #include <tactus/control/http/url.hpp>
 #include <tactus/control/http/wire.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus {
 namespace {

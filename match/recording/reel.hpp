@@ -5,7 +5,7 @@
 
 #include <tactus/match/recording/reel_format.hpp>
 #include <tactus/match/roster.hpp>
-#include <tactus/sim/frame_codec.hpp>
+#include <tactus/sim/replication/frame_codec.hpp>
 
 namespace tactus {
 

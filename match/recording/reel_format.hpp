@@ -3,7 +3,7 @@
 #pragma once
 
 #include <tactus/match/recording/chain.hpp>
-#include <tactus/sim/simulation.hpp>
+#include <tactus/sim/world/simulation.hpp>
 
 namespace tactus {
 

@@ -3,9 +3,9 @@
 
 #include <array>
 
-#include <tactus/sim/entity.hpp>
-#include <tactus/sim/geometry.hpp>
+#include <tactus/sim/geometry/shapes.hpp>
 #include <tactus/sim/schema/column.hpp>
+#include <tactus/sim/schema/entity.hpp>
 
 namespace tactus {
 

@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 
 #include <tactus/app/simulator/simulator.hpp>
-#include <tactus/control/map_catalog.hpp>
-#include <tactus/sim/game.hpp>
+#include <tactus/control/maps/map_catalog.hpp>
+#include <tactus/sim/game/game.hpp>
 
 #include "control/failure.hpp"
 #include "support/work_folder.hpp"

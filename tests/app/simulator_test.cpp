@@ -6,7 +6,7 @@
 #include <tactus/app/simulator/rig.hpp>
 #include <tactus/app/simulator/simulator.hpp>
 #include <tactus/app/simulator/swarm.hpp>
-#include <tactus/control/input_error.hpp>
+#include <tactus/control/support/input_error.hpp>
 
 #include "support/bundled_maps.hpp"
 

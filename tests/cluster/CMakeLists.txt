@@ -22,4 +22,4 @@ tactus_cluster_test(cluster_failure_tests LONG containment_test.cpp migration_te
     recording_test.cpp recovery_test.cpp)
 target_link_libraries(cluster_failure_tests PRIVATE tactus_replay)
 tactus_cluster_test(cluster_tests THREADED api_test.cpp cache_test.cpp parts_test.cpp)
-target_link_libraries(cluster_tests PRIVATE tactus_control)
+target_link_libraries(cluster_tests PRIVATE tactus_coordinator)

@@ -9,7 +9,7 @@
 #include <tactus/control/api/operations.hpp>
 #include <tactus/control/http/client.hpp>
 #include <tactus/control/http/url.hpp>
-#include <tactus/control/text.hpp>
+#include <tactus/control/support/text.hpp>
 #include <tactus/net/io/address_text.hpp>
 
 #include "cluster/fixture.hpp"

@@ -3,7 +3,7 @@
 
 #include <tactus/control/cluster/lease.hpp>
 #include <tactus/control/cluster/reconnect_cache.hpp>
-#include <tactus/control/log.hpp>
+#include <tactus/control/support/log.hpp>
 
 #include "cluster/rig.hpp"
 

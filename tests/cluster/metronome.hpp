@@ -4,7 +4,7 @@
 #include <csignal>
 
 #include <tactus/core/assert.hpp>
-#include <tactus/sim/game.hpp>
+#include <tactus/sim/game/game.hpp>
 
 namespace tactus::metronome {
 

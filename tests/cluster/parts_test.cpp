@@ -3,9 +3,9 @@
 
 #include <tactus/control/cluster/placement.hpp>
 #include <tactus/control/coordinator/rescuer.hpp>
-#include <tactus/control/hosting/balance.hpp>
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/recovery/checkpoint.hpp>
+#include <tactus/control/host/matches/balance.hpp>
+#include <tactus/control/storage/checkpoints/checkpoint.hpp>
+#include <tactus/control/support/input_error.hpp>
 
 #include "control/failure.hpp"
 #include "support/work_folder.hpp"

@@ -7,7 +7,7 @@
 
 #include <tactus/control/cluster/redis.hpp>
 #include <tactus/control/http/message.hpp>
-#include <tactus/control/keys.hpp>
+#include <tactus/control/support/keys.hpp>
 
 #include "cli/child.hpp"
 #include "support/postgres.hpp"

@@ -1,7 +1,7 @@
 // A PostgreSQL database that release 0.1 filled.
 #include <gtest/gtest.h>
 
-#include <tactus/control/history/store.hpp>
+#include <tactus/control/storage/history/store.hpp>
 
 #include "support/postgres.hpp"
 

@@ -8,7 +8,7 @@
 #include <sodium.h>
 
 #include <tactus/app/simulator/rig.hpp>
-#include <tactus/control/map_catalog.hpp>
+#include <tactus/control/maps/map_catalog.hpp>
 
 #include "compatibility/0.1/game.hpp"
 

@@ -1,18 +1,24 @@
-tactus_test(config_tests
-    SOURCES config_syntax_test.cpp config_table_test.cpp text_file_test.cpp text_test.cpp
-    LIBRARIES tactus_config_file)
+tactus_test(support_tests THREADED
+    SOURCES support/config_syntax_test.cpp support/config_table_test.cpp support/text_file_test.cpp
+            support/text_test.cpp support/worker_thread_test.cpp
+    LIBRARIES tactus_support)
 
 tactus_test(http_tests THREADED
-    SOURCES http_client_test.cpp http_server_test.cpp worker_thread_test.cpp
+    SOURCES http/http_client_test.cpp http/http_server_test.cpp
     LIBRARIES tactus_http)
 
-tactus_test(server_tests THREADED
-    SOURCES api_test.cpp live_maps_test.cpp recorder_test.cpp server_config_test.cpp
-            websocket_test.cpp
-    LIBRARIES tactus_app tactus_games nlohmann_json::nlohmann_json)
+tactus_test(maps_tests SOURCES maps/tiled_test.cpp LIBRARIES tactus_maps)
 
-tactus_test(tiled_tests
-    SOURCES tiled_test.cpp
-    LIBRARIES tactus_tiled)
+tactus_test(storage_tests THREADED
+    SOURCES api/history_routes_test.cpp storage/game_json_test.cpp storage/outbox_test.cpp
+            storage/store_test.cpp storage/webhook_test.cpp storage/writer_test.cpp
+    LIBRARIES tactus_api tactus_test_postgres)
 
-add_subdirectory(history)
+tactus_test(journal_rows_tests
+    SOURCES storage/journal_rows_test.cpp
+    LIBRARIES tactus_app tactus_games)
+
+tactus_test(host_tests THREADED
+    SOURCES host/api_test.cpp host/live_maps_test.cpp host/recorder_test.cpp
+            host/server_config_test.cpp host/websocket_test.cpp
+    LIBRARIES tactus_app tactus_games)

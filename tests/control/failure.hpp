@@ -6,7 +6,7 @@
 
 #include <gtest/gtest.h>
 
-#include <tactus/control/input_error.hpp>
+#include <tactus/control/support/input_error.hpp>
 
 namespace tactus {
 

@@ -1,4 +1,4 @@
 tactus_test(deploy_tests THREADED
     SOURCES agones_test.cpp deployed_test.cpp
-    LIBRARIES tactus_agones tactus_test_cluster)
+    LIBRARIES tactus_cluster tactus_test_cluster)
 add_dependencies(deploy_tests tactus)

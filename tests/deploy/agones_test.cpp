@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include <tactus/control/agones.hpp>
+#include <tactus/control/cluster/agones.hpp>
 #include <tactus/net/io/address_text.hpp>
 
 #include "control/failure.hpp"

@@ -1,7 +1,7 @@
 // Config text, read as a server's file and as a map's. An InputError is the only way to fail.
-#include <tactus/control/config/map_config.hpp>
-#include <tactus/control/config/server_config.hpp>
-#include <tactus/control/input_error.hpp>
+#include <tactus/control/host/config/server_config.hpp>
+#include <tactus/control/maps/map_config.hpp>
+#include <tactus/control/support/input_error.hpp>
 
 #include "fuzz/fuzz.hpp"
 #include "sim/sampler.hpp"

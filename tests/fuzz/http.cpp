@@ -1,7 +1,7 @@
 // HTTP requests, responses, targets and URLs. They are only parsed: no socket is opened.
 #include <tactus/control/http/url.hpp>
 #include <tactus/control/http/wire.hpp>
-#include <tactus/control/input_error.hpp>
+#include <tactus/control/support/input_error.hpp>
 
 #include "fuzz/fuzz.hpp"
 

@@ -1,5 +1,5 @@
 // Compiled maps, which a client takes from a server. One that loads is also played.
-#include <tactus/sim/simulation.hpp>
+#include <tactus/sim/world/simulation.hpp>
 
 #include "fuzz/table.hpp"
 

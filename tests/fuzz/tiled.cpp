@@ -4,8 +4,8 @@
 
 #include <unistd.h>
 
-#include <tactus/control/input_error.hpp>
-#include <tactus/control/tiled/tiled_config.hpp>
+#include <tactus/control/maps/tiled/tiled_config.hpp>
+#include <tactus/control/support/input_error.hpp>
 
 #include "fuzz/fuzz.hpp"
 

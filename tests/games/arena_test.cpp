@@ -1,10 +1,10 @@
 // arena's rules, step by step, with no network.
 #include <gtest/gtest.h>
 
-#include <tactus/control/config/map_config.hpp>
-#include <tactus/control/input_error.hpp>
+#include <tactus/control/maps/map_config.hpp>
+#include <tactus/control/support/input_error.hpp>
 #include <tactus/games/arena/arena.hpp>
-#include <tactus/sim/simulation.hpp>
+#include <tactus/sim/world/simulation.hpp>
 
 namespace tactus::arena {
 namespace {

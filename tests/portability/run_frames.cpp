@@ -2,8 +2,8 @@
 // prints each one's last world hash. WebAssembly has neither zstd nor Ed25519 to read the files.
 #include <tactus/core/assert.hpp>
 #include <tactus/match/recording/reel_format.hpp>
-#include <tactus/sim/frame_codec.hpp>
-#include <tactus/sim/simulation.hpp>
+#include <tactus/sim/replication/frame_codec.hpp>
+#include <tactus/sim/world/simulation.hpp>
 
 #include "bundled.hpp"
 

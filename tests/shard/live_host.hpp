@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include <tactus/control/config/map_config.hpp>
-#include <tactus/control/config/server_config.hpp>
+#include <tactus/control/host/config/server_config.hpp>
+#include <tactus/control/maps/map_config.hpp>
 #include <tactus/shard/host.hpp>
 
 #include "shard/players.hpp"

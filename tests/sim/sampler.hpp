@@ -1,7 +1,7 @@
 // A game that is no fun, but has a sample of everything that a game can declare.
 #pragma once
 
-#include <tactus/sim/game.hpp>
+#include <tactus/sim/game/game.hpp>
 
 namespace tactus::sampler {
 

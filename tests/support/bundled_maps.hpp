@@ -1,7 +1,7 @@
 // The bundled games and maps, with changes for a test laid over them.
 #pragma once
 
-#include <tactus/control/map_catalog.hpp>
+#include <tactus/control/maps/map_catalog.hpp>
 #include <tactus/games/arena/arena.hpp>
 #include <tactus/games/duel/duel.hpp>
 #include <tactus/games/realm/realm.hpp>

@@ -5,7 +5,7 @@
 
 #include <tactus/app/simulator/rig.hpp>
 #include <tactus/client/game_client.hpp>
-#include <tactus/control/config/map_config.hpp>
+#include <tactus/control/maps/map_config.hpp>
 
 #include "support/trial_game.hpp"
 

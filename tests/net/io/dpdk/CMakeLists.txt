@@ -2,7 +2,7 @@
 tactus_test(dpdk_tests
     SOURCES host_test.cpp memif_test.cpp veth_test.cpp
             ../../../cli/child.cpp ../../../shard/allocation_counter.cpp
-    LIBRARIES tactus_client tactus_control tactus_games nlohmann_json::nlohmann_json)
+    LIBRARIES tactus_client tactus_host tactus_games nlohmann_json::nlohmann_json)
 target_compile_definitions(dpdk_tests PRIVATE
     TACTUS_PROGRAM="$<TARGET_FILE:tactus>" TACTUS_DPDK_MODULE="$<TARGET_FILE:tactus_dpdk>")
 if(TACTUS_SANITIZE)

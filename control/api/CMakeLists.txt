@@ -1,0 +1,4 @@
+tactus_layer(api
+    SOURCES answers.cpp body.cpp history_routes.cpp recording_finder.cpp requests.cpp router.cpp
+    USES cluster
+    LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)

@@ -1,0 +1,4 @@
+tactus_layer(coordinator
+    SOURCES coordinator.cpp coordinator_api.cpp locator.cpp rescuer.cpp
+    USES host
+    LIBRARIES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

@@ -1,0 +1,302 @@
+#include <thread>
+
+#include <fmt/core.h>
+
+#include <tactus/control/api/answers.hpp>
+#include <tactus/control/api/recording_finder.hpp>
+#include <tactus/control/api/requests.hpp>
+#include <tactus/control/coordinator/coordinator_api.hpp>
+#include <tactus/control/maps/map_catalog.hpp>
+#include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/log.hpp>
+#include <tactus/control/support/text.hpp>
+
+namespace tactus {
+namespace {
+
+/// Hosts that may turn one new match down before the caller is told.
+constexpr int max_placement_tries = 4;
+
+/// A request may follow its match through a move or two.
+constexpr int max_owner_tries = 5;
+constexpr Duration owner_retry_pause = 20ms;
+
+constexpr int misdirected = 421;
+
+HttpResponse between_hosts() {
+    HttpResponse response = problem(503,
+                                    "the match's host does not answer; if it has died, the "
+                                    "match will be on another within seconds");
+    response.headers["Retry-After"] = "1";
+    return response;
+}
+
+}  // namespace
+
+HttpResponse CoordinatorApi::answer(const Call& call) {
+    switch (call.operation) {
+        case Operation::readiness: return readiness();
+        case Operation::metrics: return {200, "text/plain; version=0.0.4", parts_.metrics()};
+        case Operation::list_maps: return describe_maps(fresh_hosts());
+        case Operation::list_hosts: return describe_hosts(fresh_hosts());
+        case Operation::reload: return reload(call);
+        case Operation::list_shards:
+        case Operation::cordon:
+        case Operation::drain: return tell_host(call);
+        case Operation::create_match: return create_match(call);
+        case Operation::list_matches: return list_matches(call);
+        case Operation::find_player: return find_player(call);
+        case Operation::list_recordings: return list_recordings(call);
+        case Operation::get_recording:
+            return recording_response(
+                call.subject, RecordingFinder{parts_.cluster, parts_.history}.fetch(call.subject));
+        case Operation::resume:
+        case Operation::arrive: return problem(404, "a coordinator runs no matches");
+        default: return ask_owner(call);
+    }
+}
+
+HttpResponse CoordinatorApi::pass_on(const Address& api, const HttpRequest& request) {
+    HttpHeaders headers;
+    if (const auto key = request.headers.find("idempotency-key"); key != request.headers.end()) {
+        headers.insert(*key);
+    }
+    HttpResponse response =
+        parts_.cluster.peers.request(api, request.method, request.path, request.body, headers);
+    std::erase_if(response.headers, [](const auto& header) { return header.first != "location"; });
+    return response;
+}
+
+std::vector<HostLease> CoordinatorApi::fresh_hosts() {
+    if (parts_.cluster.redis.is_up()) {
+        parts_.fleet.refresh();
+    }
+    return parts_.fleet.hosts();
+}
+
+std::optional<std::string> CoordinatorApi::cached_owner(MatchId match) {
+    try {
+        const auto label =
+            parts_.cluster.redis.is_up() ? parts_.cluster.cache.label(match) : std::nullopt;
+        return label ? std::optional(label->host) : std::nullopt;
+    } catch (const RedisError&) {
+        return {};
+    }
+}
+
+HttpResponse CoordinatorApi::readiness() {
+    // Not whether Redis or the database is up: they are down for every coordinator at once, and
+    // most calls work without one of them.
+    if (!parts_.cluster.redis.is_up() && parts_.fleet.hosts().empty()) {
+        return problem(503, parts_.cluster.redis.url().name() + " is away, and no host is known");
+    }
+    return {200, "text/plain", "ready\n"};
+}
+
+HttpResponse CoordinatorApi::reload(const Call& call) {
+    try {
+        parts_.reload_keys();
+    } catch (const InputError& error) {
+        return problem(422, error.what());
+    }
+    int retuned = 0;
+    std::string failures;
+    for (const HostLease& host : fresh_hosts()) {
+        try {
+            const HttpResponse answer = pass_on(host.api, call.request);
+            if (answer.status == 200) {
+                retuned += Json::parse(answer.body).value("matches_retuned", 0);
+            } else {
+                failures += fmt::format("; {}: {}", host.id, detail_of(answer));
+            }
+        } catch (const PeerUnreachable& error) {
+            failures += fmt::format("; {}: {}", host.id, error.what());
+        }
+    }
+    if (!failures.empty()) {
+        return problem(422, "not every host reloaded" + failures);
+    }
+    const Json maps = Json::parse(describe_maps(fresh_hosts()).body)["maps"];
+    return reply(200, {{"maps", maps.size()}, {"matches_retuned", retuned}});
+}
+
+HttpResponse CoordinatorApi::tell_host(const Call& call) {
+    const bool only_looks = call.operation == Operation::list_shards;
+    const std::string name =
+        only_looks ? call.subject : Body::if_any(call.request, {"host", "cordoned"}).text("host");
+    const std::vector<HostLease> hosts = only_looks ? parts_.fleet.hosts() : fresh_hosts();
+    const auto host =
+        std::ranges::find_if(hosts, [&](const HostLease& one) { return is_called(one, name); });
+    if (host == hosts.end()) {
+        return problem(404, "there is no host \"" + excerpt(name) + "\"; see GET /v1/hosts");
+    }
+    HttpResponse response = pass_on(host->api, call.request);
+    if (!only_looks) {
+        fresh_hosts();
+    }
+    return response;
+}
+
+HttpResponse CoordinatorApi::create_match(const Call& call) {
+    MatchRequest wanted = MatchRequest::read(call.request);
+    const auto first_with_key = [&] {
+        return wanted.idempotency_key.empty() ? std::nullopt
+                                              : parts_.history.find_by_key(wanted.idempotency_key);
+    };
+    std::string last_refusal;
+    for (int tries = 0; tries < max_placement_tries; ++tries) {
+        if (const std::optional<MatchRecord> first = first_with_key()) {
+            return repeat_creation(call, wanted, *first);
+        }
+        const std::optional<Fleet::Choice> host = parts_.fleet.place(wanted.wish);
+        if (!host) {
+            break;
+        }
+        wanted.wish.avoided_hosts.insert(host->id);
+        try {
+            HttpResponse answer = pass_on(host->api, call.request);
+            if (answer.status != 503 && answer.status != misdirected) {
+                parts_.tally.placements += answer.status == 201 ? 1 : 0;
+                return answer;
+            }
+            last_refusal = detail_of(answer);
+        } catch (const PeerClosed& error) {
+            last_refusal = error.what();
+        } catch (const PeerUnreachable& error) {
+            last_refusal = error.what();
+            // Only a key keeps the next host from making a second match.
+            if (wanted.idempotency_key.empty()) {
+                return problem(503, "the match may or may not have been made: " + last_refusal);
+            }
+        }
+    }
+    return refuse_creation(wanted.wish, last_refusal);
+}
+
+HttpResponse CoordinatorApi::repeat_creation(const Call& call, const MatchRequest& wanted,
+                                             const MatchRecord& first) {
+    wanted.check_repeats(first.request);
+    if (is_final(first.state)) {
+        return reply(200, describe_record(first));
+    }
+    const std::optional<Address> api = parts_.fleet.api_of(first.host);
+    const HttpResponse answer = api ? pass_on(*api, call.request) : between_hosts();
+    return answer.status == misdirected ? between_hosts() : answer;
+}
+
+HttpResponse CoordinatorApi::refuse_creation(const Wish& wish, const std::string& last_refusal) {
+    const std::vector<HostLease> hosts = parts_.fleet.hosts();
+    std::set<std::string> maps;
+    for (const HostLease& host : hosts) {
+        for (const MapOffer& offer : host.maps) {
+            maps.insert(offer.name);
+        }
+    }
+    if (!maps.empty() && !maps.contains(wish.map)) {
+        return problem(400, no_such_map(wish.map, std::vector(maps.begin(), maps.end())));
+    }
+    ++parts_.tally.placements_refused;
+    return problem(503, "no host can take the match: " + explain_refusal(hosts, wish) +
+                            (last_refusal.empty() ? "" : "; the last said: " + last_refusal));
+}
+
+HttpResponse CoordinatorApi::list_matches(const Call& call) {
+    const PageRequest page = PageRequest::read(call.request);
+    std::vector<MatchRecord> records =
+        parts_.history.matches({.running = true, .limit = page.limit + 1, .after = page.after});
+    const bool more = records.size() > page.limit;
+    records.resize(std::min(records.size(), page.limit));
+
+    // The database says which there are, and their hosts say how they stand.
+    std::map<std::string, int> counts;
+    for (const MatchRecord& record : records) {
+        ++counts[record.host];
+    }
+    std::map<std::string, Json> live;
+    for (const auto& [id, count] : counts) {
+        const auto api = parts_.fleet.is_live(id) ? parts_.fleet.api_of(id) : std::nullopt;
+        const std::string target =
+            fmt::format("/v1/matches?limit={}&after={}", count, to_string(page.after));
+        try {
+            const Json answer =
+                Json::parse(api ? parts_.cluster.peers.request(*api, "GET", target).body : "{}");
+            for (const Json& match : answer.value("matches", Json::array())) {
+                live[match.at("id")] = match;
+            }
+        } catch (const PeerUnreachable&) {
+            continue;
+        }
+    }
+    Json matches = Json::array();
+    for (const MatchRecord& record : records) {
+        const auto found = live.find(to_string(record.id));
+        matches.push_back(found == live.end() ? describe_record(record) : found->second);
+    }
+    return reply(
+        200, {{"matches", matches}, {"next", more ? Json(to_string(records.back().id)) : Json()}});
+}
+
+HttpResponse CoordinatorApi::find_player(const Call& call) {
+    std::set<std::string> owners;
+    try {
+        for (const MatchId match : parts_.cluster.cache.matches_of(call.subject)) {
+            if (const std::optional<CheckpointLabel> label = parts_.cluster.cache.label(match)) {
+                owners.insert(label->host);
+            }
+        }
+    } catch (const RedisError&) {
+        for (const HostLease& host : parts_.fleet.hosts()) {
+            owners.insert(host.id);
+        }
+    }
+    Json seats = Json::array();
+    for (const std::string& owner : owners) {
+        const std::optional<Address> api = parts_.fleet.api_of(owner);
+        const Json answer = Json::parse(api ? pass_on(*api, call.request).body : "{}");
+        std::ranges::copy(answer.value("seats", Json::array()), std::back_inserter(seats));
+    }
+    return reply(200, {{"player", call.subject}, {"seats", seats}});
+}
+
+HttpResponse CoordinatorApi::list_recordings(const Call& call) {
+    if (!parts_.history.find(call.match())) {
+        throw call.no_such_match();
+    }
+    return reply(
+        200, {{"recordings", RecordingFinder{parts_.cluster, parts_.history}.list(call.match())}});
+}
+
+HttpResponse CoordinatorApi::ask_owner(const Call& call) {
+    const MatchId match = call.match();
+    // Redis is asked first, so that the database is needed only when the match is hard to find.
+    std::optional<std::string> owner = cached_owner(match);
+    std::optional<MatchRecord> record;
+    for (int tries = 0; tries < max_owner_tries; ++tries, owner.reset()) {
+        if (!owner || !parts_.fleet.is_live(*owner)) {
+            record = parts_.history.find(match);
+            if (!record) {
+                throw call.no_such_match();
+            }
+            if (is_final(record->state)) {
+                return answer_from_record(call, *record);
+            }
+            owner = record->host;
+        }
+        const std::optional<Address> api = parts_.fleet.api_of(*owner);
+        if (!api) {
+            break;
+        }
+        try {
+            if (HttpResponse answer = pass_on(*api, call.request); answer.status != misdirected) {
+                return answer;
+            }
+        } catch (const PeerUnreachable&) {
+            break;  // It may have been carried out, so it is not sent again.
+        }
+        std::this_thread::sleep_for(tries * owner_retry_pause);
+    }
+    record = call.operation == Operation::get_match ? parts_.history.find(match) : std::nullopt;
+    return record ? reply(200, describe_record(*record)) : between_hosts();
+}
+
+}  // namespace tactus

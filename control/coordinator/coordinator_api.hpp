@@ -1,0 +1,49 @@
+// The API as a coordinator gives it: it chooses or finds the host, and passes the request on.
+#pragma once
+
+#include <tactus/control/api/router.hpp>
+#include <tactus/control/cluster/fleet.hpp>
+#include <tactus/control/cluster/link.hpp>
+#include <tactus/control/cluster/tally.hpp>
+
+namespace tactus {
+
+struct MatchRequest;
+
+/// Any thread may call it.
+class CoordinatorApi {
+public:
+    struct Parts {
+        ClusterLink& cluster;
+        Fleet& fleet;
+        HistoryStore& history;
+        Tally& tally;
+        std::function<std::string()> metrics;
+        std::function<void()> reload_keys;
+    };
+
+    explicit CoordinatorApi(Parts parts) : parts_(std::move(parts)) {}
+
+    HttpResponse answer(const Call& call);
+
+private:
+    HttpResponse pass_on(const Address& api, const HttpRequest& request);
+    std::vector<HostLease> fresh_hosts();
+    std::optional<std::string> cached_owner(MatchId match);
+
+    HttpResponse readiness();
+    HttpResponse reload(const Call& call);
+    HttpResponse tell_host(const Call& call);
+    HttpResponse create_match(const Call& call);
+    HttpResponse repeat_creation(const Call& call, const MatchRequest& wanted,
+                                 const MatchRecord& first);
+    HttpResponse refuse_creation(const Wish& wish, const std::string& last_refusal);
+    HttpResponse list_matches(const Call& call);
+    HttpResponse find_player(const Call& call);
+    HttpResponse list_recordings(const Call& call);
+    HttpResponse ask_owner(const Call& call);
+
+    Parts parts_;
+};
+
+}  // namespace tactus

@@ -1,0 +1,15 @@
+// The `[dpdk]` table of a server config.
+#pragma once
+
+#include <tactus/control/support/toml/table.hpp>
+#include <tactus/shard/host.hpp>
+
+namespace tactus {
+
+DpdkOptions read_dpdk_config(const ConfigTable& table);
+
+/// What keeps these settings from running on DPDK, with its fix, if they ask for it. Flags may
+/// change the answer, so ask once they are applied.
+std::optional<std::string> dpdk_fault_in(const HostSettings& host);
+
+}  // namespace tactus

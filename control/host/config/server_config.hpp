@@ -1,0 +1,74 @@
+// The settings of `tactus serve` and `tactus coordinator`.
+#pragma once
+
+#include <optional>
+
+#include <tactus/control/cluster/settings.hpp>
+#include <tactus/control/http/message.hpp>
+#include <tactus/control/http/websocket_settings.hpp>
+#include <tactus/control/storage/history/settings.hpp>
+#include <tactus/control/storage/recordings/settings.hpp>
+#include <tactus/control/support/log.hpp>
+#include <tactus/shard/host.hpp>
+
+namespace tactus {
+
+inline constexpr const char* default_data_dir = "tactus-data";
+
+struct ServerConfig {
+    HostSettings host;
+    Address http = Address::ipv4({127, 0, 0, 1}, 8080);
+
+    /// What tickets tell players to connect to, in order. Port 0 stands for the bound port.
+    std::vector<Address> advertise;
+
+    std::filesystem::path maps;      ///< Empty: the bundled ones.
+    std::filesystem::path pages;     ///< The same.
+    std::filesystem::path data_dir;  ///< Empty: a temporary folder.
+    LogLevel log_level = LogLevel::info;
+    int requests_per_second = 10'000;
+    bool balances_shards = true;
+
+    /// How long a shard may be stuck before the process stops; zero is for ever. With none, crashes
+    /// are not recorded either, which suits a server that shares its process.
+    std::optional<Duration> watchdog;
+
+    ClusterSettings cluster;
+    HistorySettings history;
+    WebhookSettings webhook;
+    RecordingSettings recordings;
+    WebSocketSettings websocket;
+
+    /// Only `tactus demo` has this. It gets the routes under /demo/, which need no key.
+    std::function<HttpResponse(const HttpRequest&)> demo;
+};
+
+/// From flags or the environment, as typed. An empty one leaves the file's value.
+struct ServerOverrides {
+    std::string udp;
+    std::string http;
+    std::vector<std::string> advertise;
+    std::string shards;
+    std::string backend;
+    std::string maps;
+    std::string data_dir;
+    std::string log_level;
+    std::string redis;
+    std::string database;
+    std::string zone;
+};
+
+/// Relative paths in the file are taken from the file's own folder.
+ServerConfig read_server_config(const ConfigTable& file);
+
+void apply(const ServerOverrides& overrides, ServerConfig& config);
+
+/// The file if one is named, then the overrides, and the webhook's secret from the environment.
+ServerConfig load_server_config(const std::string& file, const ServerOverrides& overrides);
+
+/// With this port where they have 0.
+std::vector<Address> with_port(std::vector<Address> addresses, std::uint16_t port);
+
+std::string_view name_of(Backend backend);
+
+}  // namespace tactus

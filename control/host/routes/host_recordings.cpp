@@ -1,0 +1,51 @@
+// A host's answers about its recordings, and the checkpoints in them that new matches fork from.
+#include <tactus/control/api/recording_finder.hpp>
+#include <tactus/control/api/requests.hpp>
+#include <tactus/control/host/routes/host_api.hpp>
+#include <tactus/control/support/text.hpp>
+#include <tactus/replay/fork.hpp>
+
+namespace tactus {
+namespace {
+
+std::optional<std::string> own_recording(Recorder& recorder, const std::string& name) {
+    const std::optional<RecordingName> parts = RecordingName::read(name);
+    return parts ? recorder.read(*parts) : std::nullopt;
+}
+
+}  // namespace
+
+HttpResponse HostApi::list_recordings(const Call& call) {
+    const MatchId match = call.match();
+    Json recordings = Json::array();
+    for (const auto& [name, bytes, is_growing] : parts_.recorder.list(match)) {
+        recordings.push_back({{"name", name.text()},
+                              {"url", "/v1/recordings/" + name.text()},
+                              {"epoch", name.epoch},
+                              {"first_step", name.first_step.number},
+                              {"bytes", bytes},
+                              {"growing", is_growing}});
+    }
+    if (recordings.empty() && !parts_.matches.knows(match) && !parts_.history.find(match)) {
+        throw call.no_such_match();
+    }
+    return reply(200, {{"recordings", recordings}});
+}
+
+HttpResponse HostApi::get_recording(const Call& call) {
+    return recording_response(call.subject, own_recording(parts_.recorder, call.subject));
+}
+
+Recording::Unpacked HostApi::origin_of(const ForkRequest& fork, const GameType& game) {
+    std::optional<std::string> bytes = own_recording(parts_.recorder, fork.recording);
+    if (!bytes && parts_.cluster != nullptr) {
+        bytes = RecordingFinder{*parts_.cluster, parts_.history}.fetch(fork.recording);
+    }
+    if (!bytes) {
+        throw HttpError(400, "there is no recording \"" + excerpt(fork.recording) +
+                                 "\" to fork from; see GET /v1/matches/{id}/recordings");
+    }
+    return fork_point({fork.recording, std::move(*bytes)}, game, fork.step);
+}
+
+}  // namespace tactus

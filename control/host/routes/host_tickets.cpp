@@ -1,0 +1,211 @@
+// A host's answers that make matches and give out their seats.
+#include <fmt/core.h>
+
+#include <tactus/control/api/answers.hpp>
+#include <tactus/control/host/routes/game_data.hpp>
+#include <tactus/control/host/routes/host_api.hpp>
+#include <tactus/control/maps/map_catalog.hpp>
+#include <tactus/control/support/log.hpp>
+#include <tactus/core/hash.hpp>
+
+namespace tactus {
+namespace {
+
+/// A silent client asks every route in its ticket.
+constexpr std::size_t max_locators_in_a_ticket = 3;
+
+HostedMap map_named(const std::string& name, const MapsByName& maps) {
+    if (const auto hosted = maps.find(name); hosted != maps.end()) {
+        return hosted->second;
+    }
+    std::vector<std::string> known(maps.size());
+    std::ranges::transform(maps, known.begin(), &MapsByName::value_type::first);
+    throw HttpError(400, no_such_map(name, known));
+}
+
+std::vector<PlayerInfo> roster_from(const MatchRequest& wanted, const Map& map) {
+    if (std::ssize(wanted.roster) > map.seats()) {
+        throw HttpError(400, fmt::format("the roster has {} players, and the map has {} seats",
+                                         wanted.roster.size(), map.seats()));
+    }
+    std::vector<PlayerInfo> roster;
+    roster.reserve(wanted.roster.size());
+    for (const SeatRequest& seat : wanted.roster) {
+        roster.push_back(player_from(seat, map.game()));
+    }
+    return roster;
+}
+
+std::uint64_t new_serial() {
+    return secure_random<std::uint64_t>() | 1;
+}
+
+}  // namespace
+
+HttpResponse HostApi::create_match(const Call& call) {
+    const MatchRequest wanted = MatchRequest::read(call.request);
+    const std::string& key = wanted.idempotency_key;
+    std::unique_lock turn(turns_[hash_bytes(bytes_of(key)) % turns_.size()], std::defer_lock);
+    if (!key.empty()) {
+        turn.lock();
+        if (const std::optional<MatchRecord> first = parts_.history.find_by_key(key)) {
+            return repeat_creation(call, wanted, *first);
+        }
+    }
+
+    const HostedMap hosted = map_named(wanted.wish.map, *parts_.maps.current());
+    const std::vector<PlayerInfo> roster = roster_from(wanted, *hosted.map);
+    const std::string& zone = parts_.standing.identity().zone;
+    const std::uint64_t build = hosted.map->game().build_id;
+    if (wanted.wish.build.value_or(build) != build ||
+        (!wanted.wish.zone.empty() && wanted.wish.zone != zone)) {
+        return problem(503,
+                       fmt::format("this host is in zone {} and has build {:016x}", zone, build));
+    }
+    if (is_stopping_ || parts_.standing.is_draining() || parts_.standing.is_cordoned()) {
+        return problem(
+            503, parts_.standing.is_cordoned() ? "this host is cordoned" : "this host is draining");
+    }
+    const Recording::Unpacked origin =
+        wanted.fork ? origin_of(*wanted.fork, hosted.map->game()) : Recording::Unpacked{};
+    const auto made = parts_.custodian.create({hosted, wanted.is_endless, key,
+                                               key.empty() ? "{}" : wanted.fingerprint,
+                                               wanted.fork ? &origin.checkpoint : nullptr});
+    if (const auto* first = std::get_if<MatchRecord>(&made)) {
+        return repeat_creation(call, wanted, *first);
+    }
+    return seat_roster(call, std::get<Hold>(made), roster, true);
+}
+
+HttpResponse HostApi::repeat_creation(const Call& call, const MatchRequest& wanted,
+                                      const MatchRecord& first) {
+    wanted.check_repeats(first.request);
+    if (const Hold hold = parts_.keeper.hold(first.id)) {
+        return seat_roster(call, hold, roster_from(wanted, *hold->map), false);
+    }
+    if (const std::optional<MatchSummary> ended = parts_.matches.find(first.id)) {
+        return reply(200, describe(call, *ended));
+    }
+    return is_final(first.state)
+               ? reply(200, describe_record(first))
+               : problem(421, "that key's match is with " + first.host + "; ask a coordinator");
+}
+
+HttpResponse HostApi::seat_roster(const Call& call, const Hold& hold,
+                                  std::span<const PlayerInfo> roster, bool is_new) {
+    std::vector<std::optional<Tenancy>> tenancies(roster.size());
+    std::vector<std::uint64_t> serials(roster.size());
+    std::ranges::generate(serials, new_serial);
+    const MatchSummary match =
+        parts_.matches
+            .visit(hold->id,
+                   [&](Match& running, Instant now) {
+                       for (std::size_t index = 0; index < roster.size(); ++index) {
+                           // A repeat must not bring back someone who has left or been kicked.
+                           if (is_new || running.roster().find(roster[index].name.view())) {
+                               tenancies[index] =
+                                   running.reserve(roster[index], serials[index], now);
+                           }
+                       }
+                   })
+            .value();
+    secure_as_owner(hold);
+
+    Json answer = describe(call, match);
+    if (!roster.empty()) {
+        const std::vector<Route> routes = routes_to(call, match.shard);
+        const ClusterKey key = parts_.keys.current()->cluster_key();
+        Json& tickets = answer["tickets"] = Json::array();
+        for (std::size_t index = 0; index < roster.size(); ++index) {
+            if (const std::optional<Tenancy>& tenancy = tenancies[index]) {
+                tickets.push_back({{"player", roster[index].name.view()},
+                                   {"seat", tenancy->seat.index},
+                                   {"ticket", Ticket::issue(key, *tenancy, routes).to_text()}});
+            }
+        }
+    }
+    HttpResponse response = reply(is_new ? 201 : 200, answer);
+    response.headers["Location"] = "/v1/matches/" + to_string(match.id);
+    return response;
+}
+
+HttpResponse HostApi::issue_ticket(const Call& call, const Hold& hold) {
+    const Body body(call.request, {"player", "team", "data"});
+    const PlayerInfo player = player_from(SeatRequest::read(body), hold->map->game());
+    const std::uint64_t serial = new_serial();
+    std::optional<Tenancy> tenancy;
+    const MatchSummary match =
+        parts_.matches
+            .visit(hold->id, [&](Match& running,
+                                 Instant now) { tenancy = running.reserve(player, serial, now); })
+            .value();
+    if (!tenancy) {
+        return problem(409, match.status == Match::Status::ended
+                                ? "the match has ended"
+                                : fmt::format("the match is full: all {} seats are taken, held or "
+                                              "promised",
+                                              match.map->seats()));
+    }
+    // With Redis away the ticket is good all the same, unless the host dies too.
+    secure_as_owner(hold);
+    const Ticket ticket =
+        Ticket::issue(parts_.keys.current()->cluster_key(), *tenancy, routes_to(call, match.shard));
+    return reply(201, {{"player", player.name.view()},
+                       {"seat", tenancy->seat.index},
+                       {"ticket", ticket.to_text()}});
+}
+
+HttpResponse HostApi::admit_spectator(const Call& call, const Hold& hold) {
+    Body::if_any(call.request, {});
+    std::optional<HostedMap> lacks_gallery;
+    parts_.matches.visit(hold->id, [&](const Match& running, Instant) {
+        if (running.gallery() == nullptr) {
+            lacks_gallery = running.plan().hosted;
+        }
+    });
+    if (lacks_gallery && lacks_gallery->settings.spectators.most == 0) {
+        return problem(409, "the map allows no spectators; raise spectators.max");
+    }
+    std::unique_ptr<Gallery> gallery =
+        lacks_gallery ? std::make_unique<Gallery>(*lacks_gallery) : nullptr;
+    const std::uint64_t serial = new_serial();
+    std::optional<Tenancy> place;
+    Duration delay{};
+    const auto reserve = [&](Match& running, Instant now) {
+        running.open_gallery(gallery);
+        place = running.reserve_spectator(serial, now);
+        delay = running.gallery()->delay();
+    };
+    const MatchSummary match = parts_.matches.visit(hold->id, reserve).value();
+    if (!place) {
+        return problem(409, match.status == Match::Status::ended
+                                ? "the match has ended"
+                                : "every place for a spectator is taken or promised");
+    }
+    secure_as_owner(hold);
+    const Ticket ticket =
+        Ticket::issue(parts_.keys.current()->cluster_key(), *place, routes_to(call, match.shard));
+    return reply(201, {{"delay_s", to_seconds(delay)}, {"ticket", ticket.to_text()}});
+}
+
+std::vector<Route> HostApi::routes_to(const Call& call, int shard) {
+    std::vector<Address> locators = parts_.standing.locators();
+    if (!locators.empty()) {
+        // Each list begins at another, so that the asking is spread over them all.
+        const auto first = secure_random<std::uint32_t>() % locators.size();
+        std::ranges::rotate(locators, locators.begin() + static_cast<std::ptrdiff_t>(first));
+        locators.resize(std::min(locators.size(), max_locators_in_a_ticket));
+    }
+    std::vector<Route> routes;
+    for (Address address : addresses_for(call.request)) {
+        address.port += static_cast<std::uint16_t>(parts_.host.network().port_offset(shard));
+        routes.push_back({address, static_cast<std::uint8_t>(shard)});
+    }
+    routes.resize(std::min(routes.size(), Ticket::max_routes - locators.size()));
+    for (const Address& locator : locators) {
+        routes.push_back({locator, Route::no_shard});
+    }
+    return routes;
+}
+
+}  // namespace tactus

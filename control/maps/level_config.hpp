@@ -1,0 +1,11 @@
+// A map's [level] table: solids, surfaces, markers and files.
+#pragma once
+
+#include <tactus/control/support/toml/table.hpp>
+#include <tactus/sim/geometry/level.hpp>
+
+namespace tactus {
+
+LevelSource read_level(const ConfigTable& table);
+
+}  // namespace tactus

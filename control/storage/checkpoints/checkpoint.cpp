@@ -1,0 +1,114 @@
+#include <memory>
+
+#include <fmt/core.h>
+#include <zstd.h>
+
+#include <tactus/control/storage/checkpoints/checkpoint.hpp>
+#include <tactus/core/assert.hpp>
+#include <tactus/core/hash.hpp>
+
+namespace tactus {
+namespace {
+
+// The magic, the version, a checksum of the rest, and then one zstd frame.
+constexpr std::string_view checkpoint_magic = "TCKP";
+constexpr std::size_t preamble_bytes = 4 + 2 + 8;
+
+/// Higher levels take twice the time to save a twentieth of the size.
+constexpr int compression_level = 1;
+
+MutableBytes room_in(std::string& text) {
+    return {reinterpret_cast<std::uint8_t*>(text.data()), text.size()};
+}
+
+std::string contents_of(const SavedMatch& checkpoint) {
+    constexpr std::size_t fixed_bytes = 128;
+    std::string contents(
+        fixed_bytes + checkpoint.map.size() + checkpoint.history.size() + checkpoint.state.size(),
+        '\0');
+    ByteWriter out(room_in(contents));
+    out.u8(static_cast<std::uint8_t>(checkpoint.kind));
+    out.u64(checkpoint.match.value);
+    out.u32(checkpoint.epoch);
+    out.u64(checkpoint.step.number);
+    out.u64(checkpoint.time.time_since_epoch().count());
+    out.sized_bytes(bytes_of(checkpoint.map));
+    out.u64(checkpoint.build);
+    out.u64(checkpoint.map_hash);
+    out.u8(checkpoint.is_persistent ? 1 : 0);
+    out.sized_bytes(bytes_of(checkpoint.history));
+    out.sized_bytes(bytes_of(checkpoint.state));
+    require(out.ok(), "a checkpoint fits the room made for it");
+    contents.resize(out.size());
+    return contents;
+}
+
+SavedMatch read_contents(Bytes contents) {
+    ByteReader in(contents);
+    SavedMatch checkpoint{
+        .kind = static_cast<SavedMatch::Kind>(in.u8()),
+        .match = {in.u64()},
+        .epoch = in.u32(),
+        .step = {static_cast<std::int64_t>(in.u64())},
+        .time = WallTime{std::chrono::milliseconds{static_cast<std::int64_t>(in.u64())}},
+        .map = std::string(text_of(in.sized_bytes())),
+        .build = in.u64(),
+        .map_hash = in.u64(),
+        .is_persistent = in.u8() != 0};
+    checkpoint.history = text_of(in.sized_bytes());
+    checkpoint.state = text_of(in.sized_bytes());
+    if (!in.finished() || checkpoint.kind > SavedMatch::Kind::last) {
+        throw BadCheckpoint("the checkpoint is corrupt: its fields do not add up");
+    }
+    return checkpoint;
+}
+
+}  // namespace
+
+std::string SavedMatch::pack() const {
+    thread_local const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> compressor(
+        ZSTD_createCCtx(), ZSTD_freeCCtx);
+    const std::string contents = contents_of(*this);
+    std::string packed(preamble_bytes + ZSTD_compressBound(contents.size()), '\0');
+    const MutableBytes frame = room_in(packed).subspan(preamble_bytes);
+    const std::size_t size = ZSTD_compressCCtx(compressor.get(), frame.data(), frame.size(),
+                                               contents.data(), contents.size(), compression_level);
+    require(ZSTD_isError(size) == 0, "zstd has the room that it asked for");
+
+    ByteWriter out(room_in(packed));
+    out.bytes(bytes_of(checkpoint_magic));
+    out.u16(checkpoint_version);
+    out.u64(hash_bytes(frame.first(size)));
+    packed.resize(preamble_bytes + size);
+    return packed;
+}
+
+SavedMatch SavedMatch::unpack(std::string_view packed) {
+    ByteReader in(bytes_of(packed));
+    const bool is_ours = text_of(in.bytes(checkpoint_magic.size())) == checkpoint_magic;
+    const std::uint16_t version = in.u16();
+    const std::uint64_t checksum = in.u64();
+    if (!is_ours || !in.ok() || version == 0) {
+        throw BadCheckpoint("the checkpoint is corrupt: it does not begin as one");
+    }
+    if (version > checkpoint_version) {
+        throw UnfitCheckpoint(
+            fmt::format("the checkpoint is newer than this program: it has version {}, not {}",
+                        version, checkpoint_version));
+    }
+    const Bytes frame = in.rest();
+    if (hash_bytes(frame) != checksum) {
+        throw BadCheckpoint("the checkpoint is corrupt: its checksum is wrong");
+    }
+    const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+    if (size > max_checkpoint_bytes) {
+        throw BadCheckpoint("the checkpoint is corrupt: it claims an impossible size");
+    }
+    std::string contents(size, '\0');
+    if (ZSTD_decompress(contents.data(), size, frame.data(), frame.size()) != size) {
+        throw BadCheckpoint("the checkpoint is corrupt: it does not decompress");
+    }
+    return read_contents(bytes_of(contents));
+}
+
+}  // namespace tactus

@@ -1,0 +1,54 @@
+// Where a host keeps its checkpoints: Redis in a cluster, and otherwise its data folder.
+#pragma once
+
+#include <span>
+
+#include <tactus/control/storage/checkpoints/checkpoint.hpp>
+
+namespace tactus {
+
+/// What can be known of a checkpoint without unpacking it.
+struct CheckpointLabel {
+    MatchId match;
+    std::uint32_t epoch = 0;
+    std::string host;
+    int shard = 0;
+    std::string map;  ///< Empty if the match has ended, so that any host can see to the rest.
+    std::uint64_t build = 0;
+    std::uint64_t map_hash = 0;
+    WallTime time;
+    bool is_persistent = false;
+};
+
+struct PackedCheckpoint {
+    CheckpointLabel label;
+    std::string bytes;
+    bool lacks_row = false;  ///< The database may not know of the match yet.
+};
+
+enum class Storage : std::uint8_t {
+    stored,
+    failed,
+    seized,      ///< Another host is bidding for the match.
+    superseded,  ///< Another host has stored a later epoch.
+};
+
+/// Any thread may call it, and one at a time for any one match.
+class CheckpointStore {
+public:
+    virtual ~CheckpointStore() = default;
+
+    /// Each replaces its match's last. Says what became of each, and does not throw.
+    virtual std::vector<Storage> store(std::span<const PackedCheckpoint> checkpoints) = 0;
+
+    /// The match's checkpoint, if it has one. For a few seconds none of `epoch` or before can
+    /// replace it, so the old owner cannot promise what the bidder has not read. Throws a
+    /// std::runtime_error if it cannot tell.
+    virtual std::optional<std::string> seize(MatchId match, std::uint32_t epoch) = 0;
+
+    /// The bid has failed, and the owner may go on unless another process bids too. It does not
+    /// throw.
+    virtual void let_go(MatchId match) = 0;
+};
+
+}  // namespace tactus

@@ -1,0 +1,252 @@
+#include <charconv>
+#include <cmath>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <tactus/control/storage/history/game_json.hpp>
+#include <tactus/control/support/decimal.hpp>
+#include <tactus/control/support/text.hpp>
+#include <tactus/core/ids.hpp>
+#include <tactus/sim/schema/column.hpp>
+
+namespace tactus {
+namespace {
+
+using Node = JsonShape::Node;
+
+/// Deeper than any struct that fits a message.
+constexpr int max_struct_depth = 32;
+
+bool is_size_lane(const Lane& lane) {
+    return lane.meaning == Meaning::list_size || lane.meaning == Meaning::text_size;
+}
+
+/// The shape of `lanes`, whose paths all start with the same `prefix` characters.
+Node shape_of(std::span<const Lane> lanes, std::size_t prefix, std::string name) {
+    const Lane& first = lanes.front();
+    const auto rest_of = [&](const Lane& lane) {
+        return std::string_view(lane.path).substr(prefix);
+    };
+    if (first.path.size() < prefix) {
+        return {Node::Kind::scalar, std::move(name), &first};
+    }
+    if (prefix > 0 && lanes.size() == 2 && first.meaning == Meaning::bits &&
+        rest_of(first) == "low" && rest_of(lanes[1]) == "high" &&
+        lanes[1].offset == first.offset + 4) {
+        return {Node::Kind::wide, std::move(name), &first};
+    }
+    Node node{Node::Kind::object, std::move(name)};
+    if (is_size_lane(first) && rest_of(first) == "size") {
+        node.kind = first.meaning == Meaning::text_size ? Node::Kind::text : Node::Kind::list;
+        node.lane = &first;
+        lanes = lanes.subspan(1);
+    } else if (prefix > 0 && (rest_of(first) == "0" || rest_of(first).starts_with("0."))) {
+        node.kind = Node::Kind::array;
+    }
+    const auto part_of = [&](const Lane& lane) {
+        return rest_of(lane).substr(0, rest_of(lane).find('.'));
+    };
+    while (!lanes.empty()) {
+        const std::string_view part = part_of(lanes.front());
+        std::size_t count = 1;
+        while (count < lanes.size() && part_of(lanes[count]) == part) {
+            ++count;
+        }
+        Node child = shape_of(lanes.first(count), prefix + part.size() + 1, std::string(part));
+        child.label = node.kind == Node::Kind::object ? string_literal(part) + ':' : "";
+        node.children.push_back(std::move(child));
+        lanes = lanes.subspan(count);
+    }
+    return node;
+}
+
+void print_scalar(const Lane& lane, const std::uint8_t* object, std::string& out) {
+    const double value = lane.get(object);
+    const auto to = std::back_inserter(out);
+    if (lane.meaning == Meaning::boolean) {
+        out += value != 0 ? "true" : "false";
+    } else if (lane.meaning == Meaning::real) {
+        out += std::isfinite(value) ? fmt::to_string(static_cast<float>(value)) : "null";
+    } else if (lane.meaning == Meaning::fixed || lane.meaning == Meaning::angle) {
+        fmt::format_to(to, "{}", shortest_decimal(value, lane.scale()));
+    } else if (lane.meaning == Meaning::entity) {
+        const auto entity = load<EntityId>(object + lane.offset);
+        out += entity ? fmt::format("\"{}:{}\"", entity.slot, entity.generation) : "null";
+    } else {
+        out += fmt::format_int(static_cast<std::int64_t>(value)).c_str();
+    }
+}
+
+void print(const Node& node, const std::uint8_t* object, std::string& out) {
+    std::span<const Node> children = node.children;
+    if (node.kind == Node::Kind::list || node.kind == Node::Kind::text) {
+        const auto size = static_cast<std::size_t>(node.lane->get(object));
+        children = children.first(std::min(size, children.size()));
+    }
+    if (node.kind == Node::Kind::scalar) {
+        print_scalar(*node.lane, object, out);
+    } else if (node.kind == Node::Kind::wide) {
+        out += fmt::format_int(load<std::int64_t>(object + node.lane->offset)).c_str();
+    } else if (node.kind == Node::Kind::text) {
+        const std::uint8_t* bytes = object + (children.empty() ? 0 : children[0].lane->offset);
+        out += string_literal(text_of({bytes, children.size()}));
+    } else {
+        const bool is_object = node.kind == Node::Kind::object;
+        out += is_object ? '{' : '[';
+        for (const Node& child : children) {
+            out += &child == children.data() ? "" : ",";
+            out += child.label;
+            print(child, object, out);
+        }
+        out += is_object ? '}' : ']';
+    }
+}
+
+/// Fills in a struct. It stops at the first mistake, which it throws as a Problem.
+class StructReader {
+public:
+    explicit StructReader(std::uint8_t* object) : object_(object) {}
+
+    void read(const Node& node, const nlohmann::json& given, const std::string& path) {
+        switch (node.kind) {
+            case Node::Kind::scalar: return read_scalar(*node.lane, given, path);
+            case Node::Kind::wide: return read_wide(node, given, path);
+            case Node::Kind::text: return read_text(node, given, path);
+            case Node::Kind::object: return read_object(node, given, path);
+            default: return read_elements(node, given, path);
+        }
+    }
+
+private:
+    static void expect(bool holds, const std::string& path, std::string_view what) {
+        if (!holds) {
+            throw Problem{
+                fmt::format("{} must be {}", path.empty() ? "it" : '"' + path + '"', what)};
+        }
+    }
+
+    void read_scalar(const Lane& lane, const nlohmann::json& given, const std::string& path) {
+        if (lane.meaning == Meaning::boolean) {
+            expect(given.is_boolean(), path, "true or false");
+            return lane.set(object_, given.get<bool>() ? 1 : 0);
+        }
+        if (lane.meaning == Meaning::entity) {
+            return read_entity(lane, given, path);
+        }
+        const double value = given.is_number() ? given.get<double>() : std::nan("");
+        const bool is_whole = lane.meaning == Meaning::integer || lane.meaning == Meaning::bits;
+        // An angle that may be any goes round, so 270 is -90.
+        const bool wraps = lane.meaning == Meaning::angle && lane.max - lane.min == 360;
+        // What was printed must read back, though it is rounded to just past the range.
+        const bool fits = (value >= lane.min && value <= lane.max) ||
+                          (lane.meaning == Meaning::real && std::abs(value) < 0x1.ffffffp127 &&
+                           (float(value) == float(lane.min) || float(value) == float(lane.max))) ||
+                          (wraps && std::isfinite(value));
+        expect(
+            fits && (!is_whole || value == std::floor(value)), path,
+            fmt::format("a {}number from {} to {}", is_whole ? "whole " : "", lane.min, lane.max));
+        lane.set(object_, value);
+    }
+
+    void read_entity(const Lane& lane, const nlohmann::json& given, const std::string& path) {
+        EntityId entity;
+        if (!given.is_null()) {
+            const std::string text = given.is_string() ? given.get<std::string>() : "";
+            const char* end = text.data() + text.size();
+            const char* colon = std::from_chars(text.data(), end, entity.slot).ptr;
+            std::from_chars(std::min(colon + 1, end), end, entity.generation);
+            expect(text == fmt::format("{}:{}", entity.slot, entity.generation), path,
+                   "an entity, as \"SLOT:GENERATION\", or null");
+        }
+        store(object_ + lane.offset, entity);
+    }
+
+    void read_wide(const Node& node, const nlohmann::json& given, const std::string& path) {
+        expect(given.is_number_integer(), path, "a whole number of at most 64 bits");
+        store(object_ + node.lane->offset, given.get<std::uint64_t>());
+    }
+
+    void read_text(const Node& node, const nlohmann::json& given, const std::string& path) {
+        std::string text = given.is_string() ? given.get<std::string>() : "";
+        expect(given.is_string() && text.size() <= node.children.size(), path,
+               fmt::format("a string of at most {} bytes", node.children.size()));
+        node.lane->set(object_, static_cast<double>(text.size()));
+        text.resize(node.children.size());
+        for (std::size_t index = 0; index < text.size(); ++index) {
+            object_[node.children[index].lane->offset] = static_cast<std::uint8_t>(text[index]);
+        }
+    }
+
+    void read_elements(const Node& node, const nlohmann::json& given, const std::string& path) {
+        const bool is_list = node.kind == Node::Kind::list;
+        const std::size_t room = node.children.size();
+        expect(given.is_array() && (is_list ? given.size() <= room : given.size() == room), path,
+               fmt::format("an array of {}{} elements", is_list ? "at most " : "", room));
+        if (is_list) {
+            node.lane->set(object_, static_cast<double>(given.size()));
+        }
+        for (std::size_t index = 0; index < given.size(); ++index) {
+            read(node.children[index], given[index], fmt::format("{}[{}]", path, index));
+        }
+    }
+
+    void read_object(const Node& node, const nlohmann::json& given, const std::string& path) {
+        expect(given.is_object(), path, "an object");
+        const std::string prefix = path.empty() ? "" : path + ".";
+        for (const auto& [name, member] : given.items()) {
+            const auto child = std::ranges::find(node.children, name, &Node::name);
+            if (child == node.children.end()) {
+                throw Problem{fmt::format("there is no field \"{}{}\"; {}", prefix, excerpt(name),
+                                          advice_on(node, name))};
+            }
+            read(*child, member, prefix + name);
+        }
+    }
+
+    static std::string advice_on(const Node& node, const std::string& unknown) {
+        std::vector<std::string> names(node.children.size());
+        std::ranges::transform(node.children, names.begin(), &Node::name);
+        if (const std::optional<std::string> meant = nearest(unknown, names)) {
+            return "did you mean \"" + *meant + "\"?";
+        }
+        return names.empty() ? "there are none"
+                             : fmt::format("the fields are {}", fmt::join(names, ", "));
+    }
+
+    std::uint8_t* object_;
+};
+
+}  // namespace
+
+JsonShape::JsonShape(const Layout& layout)
+    : layout_(&layout), root_(layout.lanes.empty() ? Node{} : shape_of(layout.lanes, 0, "")) {}
+
+std::string JsonShape::to_json(const void* object) const {
+    std::string json;
+    json.reserve(96);
+    print(root_, static_cast<const std::uint8_t*>(object), json);
+    return json;
+}
+
+Result<std::vector<std::uint8_t>> JsonShape::from_json(std::string_view json) const {
+    const auto limit_depth = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
+        if (depth > max_struct_depth) {
+            throw Problem{fmt::format("it is nested more than {} deep", max_struct_depth)};
+        }
+        return true;
+    };
+    std::vector<std::uint8_t> object = layout_->defaults;
+    try {
+        StructReader(object.data()).read(root_, nlohmann::json::parse(json, limit_depth), "");
+    } catch (const Problem& problem) {
+        return problem;
+    } catch (const nlohmann::json::parse_error& error) {
+        return Problem{fmt::format("it is not valid JSON, at byte {}", error.byte)};
+    } catch (const nlohmann::json::out_of_range&) {
+        return Problem{"it holds a number that is too large"};
+    }
+    return object;
+}
+
+}  // namespace tactus

@@ -1,0 +1,184 @@
+#include <fmt/core.h>
+
+#include <tactus/control/storage/history/schema.hpp>
+
+namespace tactus {
+namespace {
+
+struct Migration {
+    std::string_view name;
+    std::string_view statements;
+};
+
+/// Version N is the first N of these. Add to the end, and never change one that is released.
+constexpr auto migrations = std::to_array<Migration>({
+    {"matches and their history", R"(
+CREATE TABLE matches (
+    id {int64} PRIMARY KEY,
+    map text NOT NULL,
+    game text NOT NULL,
+    host text NOT NULL,
+    zone text NOT NULL,
+    idempotency_key text,
+    request text NOT NULL,
+    status text NOT NULL DEFAULT 'lobby' CHECK (status IN ('lobby', 'active', 'ended', 'crashed')),
+    epoch integer NOT NULL DEFAULT 1,
+    recoveries integer NOT NULL DEFAULT 0,
+    step {int64} NOT NULL DEFAULT 0,
+    players integer NOT NULL DEFAULT 0,
+    outbox_step {int64},
+    created_at {time} NOT NULL,
+    ended_at {time},
+    end_reason text,
+    outcome {json}
+){often_updated};
+CREATE UNIQUE INDEX matches_by_key ON matches (idempotency_key) WHERE idempotency_key IS NOT NULL;
+CREATE INDEX matches_by_creation ON matches (created_at, id);
+CREATE INDEX matches_running ON matches (host, id) WHERE ended_at IS NULL;
+
+CREATE TABLE match_epochs (
+    match_id {int64} NOT NULL,
+    epoch integer NOT NULL,
+    host text NOT NULL,
+    from_host text NOT NULL,
+    from_step {int64} NOT NULL,
+    cause text NOT NULL,
+    time {time} NOT NULL,
+    PRIMARY KEY (match_id, epoch)
+){clustered};
+
+CREATE TABLE player_sessions (
+    match_id {int64} NOT NULL,
+    step {int64} NOT NULL,
+    ordinal {int64} NOT NULL,
+    time {time} NOT NULL,
+    acknowledged_step {int64},
+    epoch integer NOT NULL,
+    seat integer NOT NULL,
+    voided boolean NOT NULL DEFAULT FALSE,
+    change text NOT NULL,
+    player text NOT NULL,
+    address text,
+    reason text,
+    PRIMARY KEY (match_id, step, epoch, ordinal)
+){clustered};
+CREATE INDEX player_sessions_by_player ON player_sessions (player, time) WHERE change = 'joined';
+
+CREATE TABLE match_events (
+    match_id {int64} NOT NULL,
+    step {int64} NOT NULL,
+    ordinal {int64} NOT NULL,
+    time {time} NOT NULL,
+    epoch integer NOT NULL,
+    x real,
+    y real,
+    z real,
+    voided boolean NOT NULL DEFAULT FALSE,
+    type text {bytewise} NOT NULL,
+    actor text,
+    target text,
+    metadata {json},
+    PRIMARY KEY (match_id, step, epoch, ordinal)
+){clustered};
+CREATE INDEX match_events_by_type ON match_events (match_id, type, step);
+)"},
+    {"the outbox", R"(
+CREATE TABLE outbox (
+    id {serial},
+    position {int64},
+    match_id {int64} NOT NULL,
+    sequence {int64} NOT NULL,
+    step {int64} NOT NULL,
+    time {time} NOT NULL,
+    type text NOT NULL,
+    player text,
+    body {json} NOT NULL,
+    UNIQUE (match_id, sequence)
+);
+CREATE UNIQUE INDEX outbox_by_position ON outbox (position) WHERE position IS NOT NULL;
+CREATE INDEX outbox_unnumbered ON outbox (id) WHERE position IS NULL;
+
+CREATE TABLE outbox_state (
+    id integer PRIMARY KEY CHECK (id = 1),
+    last_position {int64} NOT NULL,
+    webhook_position {int64} NOT NULL,
+    webhook_sender {int64},
+    webhook_lease_ends {time}
+);
+INSERT INTO outbox_state (id, last_position, webhook_position) VALUES (1, 0, 0);
+)"},
+});
+
+std::string in_dialect(std::string statements, sql::Dialect dialect) {
+    struct Spelling {
+        std::string_view word;
+        std::string_view sqlite;
+        std::string_view postgres;
+    };
+    constexpr auto spellings = std::to_array<Spelling>({
+        {"{int64}", "integer", "bigint"},
+        {"{serial}", "integer PRIMARY KEY", "bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY"},
+        {"{time}", "integer", "timestamptz"},
+        {"{json}", "text", "json"},  // jsonb refuses \u0000, which a player can type.
+        {"{bytewise}", "", "COLLATE \"C\""},
+        {"{clustered}", " WITHOUT ROWID", ""},
+        {"{often_updated}", "", " WITH (fillfactor = 70)"},
+    });
+    for (const auto& [word, sqlite, postgres] : spellings) {
+        statements = sql::replaced(std::move(statements), word,
+                                   dialect == sql::Dialect::sqlite ? sqlite : postgres);
+    }
+    return statements;
+}
+
+std::size_t schema_version(sql::Connection& database, const std::string& name) {
+    const char* table = database.dialect() == sql::Dialect::sqlite
+                            ? "SELECT 1 FROM sqlite_master WHERE name = 'tactus_migrations'"
+                            : "SELECT 1 FROM pg_class WHERE relname = 'tactus_migrations' AND "
+                              "pg_table_is_visible(oid)";
+    if (database.run(table).rows.empty()) {
+        return 0;
+    }
+    const sql::Answer latest =
+        database.run("SELECT version, name FROM tactus_migrations ORDER BY version DESC LIMIT 1");
+    const std::size_t version = latest.rows.empty() ? 0 : latest.rows[0][0].integer();
+    if (version > migrations.size()) {
+        throw DatabaseError(
+            DatabaseError::Kind::newer_schema,
+            fmt::format("{} has schema version {} (\"{}\"), and this Tactus knows only up to {}; "
+                        "run a newer Tactus, or use another database",
+                        name, version, latest.rows[0][1].text(), migrations.size()));
+    }
+    return version;
+}
+
+}  // namespace
+
+std::size_t latest_schema_version() {
+    return migrations.size();
+}
+
+void migrate(sql::Connection& database, const std::string& name) {
+    if (schema_version(database, name) == migrations.size()) {
+        return;
+    }
+    database.begin();
+    if (database.dialect() == sql::Dialect::postgres) {
+        // The lock's number is "tactus" in ASCII.
+        database.run_script(
+            "SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(127961629226355)");
+    }
+    database.run_script(
+        in_dialect("CREATE TABLE IF NOT EXISTS tactus_migrations ("
+                   "version integer PRIMARY KEY, name text NOT NULL, applied_at {time} NOT NULL)",
+                   database.dialect()));
+    for (std::size_t done = schema_version(database, name); done < migrations.size(); ++done) {
+        const Migration& next = migrations[done];
+        database.run_script(in_dialect(std::string(next.statements), database.dialect()));
+        database.run("INSERT INTO tactus_migrations VALUES ($1, $2, $3)",
+                     {done + 1, next.name, wall_time_now()});
+    }
+    database.commit();
+}
+
+}  // namespace tactus

@@ -1,0 +1,15 @@
+// The history's tables, and bringing a database up to date with them.
+#pragma once
+
+#include <tactus/control/storage/sql/connection.hpp>
+
+namespace tactus {
+
+/// Applies the migrations that the database lacks, all or none. Several processes may do so at
+/// once. Throws a DatabaseError, of kind `newer_schema` if a later Tactus has been there.
+void migrate(sql::Connection& database, const std::string& name);
+
+/// How many migrations there are.
+std::size_t latest_schema_version();
+
+}  // namespace tactus

@@ -1,0 +1,32 @@
+// The SQL that more than one part of the store needs.
+#pragma once
+
+#include <algorithm>
+
+#include <tactus/control/storage/sql/connection.hpp>
+
+namespace tactus {
+
+/// `clauses` is all that follows "FROM matches".
+std::vector<MatchRecord> select_matches(sql::Connection& database, const std::string& clauses,
+                                        const std::vector<sql::Value>& values);
+
+/// False if its id or its key is taken.
+bool insert_match(sql::Connection& database, const NewMatch& match, WallTime time);
+
+/// In a transaction: ends the match and puts its result in the outbox, if it is running under that
+/// epoch.
+bool record_result(sql::Connection& database, MatchId match, std::uint32_t epoch,
+                   const MatchResult& result);
+
+/// Gives a position to outbox rows that have none.
+void number_deliveries(sql::Connection& database);
+
+/// The enumerator whose name a column holds.
+template <class Enum, std::size_t Count>
+Enum named(const std::array<std::string_view, Count>& names, const sql::Cell& cell) {
+    return static_cast<Enum>(std::find(names.begin(), names.end() - 1, cell.text()) -
+                             names.begin());
+}
+
+}  // namespace tactus

@@ -1,0 +1,31 @@
+// Posting to a studio's webhook, over HTTP or HTTPS, signed as Standard Webhooks lays down.
+#pragma once
+
+#include <memory>
+#include <stop_token>
+
+#include <tactus/control/storage/history/records.hpp>
+#include <tactus/control/storage/history/settings.hpp>
+
+namespace tactus {
+
+/// "v1," and the base64 of the HMAC-SHA-256 of "ID.SECONDS.BODY". The key is the secret, or for
+/// "whsec_BASE64" the bytes that it stands for. Throws an InputError if it will not do.
+std::string webhook_signature(std::string_view secret, std::string_view id, std::int64_t seconds,
+                              std::string_view body);
+
+/// For one thread at a time.
+class WebhookClient {
+public:
+    /// Throws an InputError, which quotes neither the URL nor the secret.
+    explicit WebhookClient(WebhookSettings settings);
+
+    /// Throws a std::runtime_error unless the answer is 2xx. A stop cuts it short within a second.
+    void post(const std::string& id, const std::string& body, std::stop_token stop);
+
+private:
+    WebhookSettings settings_;
+    std::unique_ptr<void, void (*)(void*)> curl_;
+};
+
+}  // namespace tactus

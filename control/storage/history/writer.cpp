@@ -1,0 +1,238 @@
+#include <condition_variable>
+#include <map>
+#include <thread>
+
+#include <tactus/control/storage/history/batch_format.hpp>
+#include <tactus/control/storage/history/courier.hpp>
+#include <tactus/control/storage/history/writer.hpp>
+#include <tactus/net/io/system_clock.hpp>
+
+namespace tactus {
+namespace {
+
+/// What the writer knows of one match.
+struct MatchLedger {
+    struct Held {
+        std::uint64_t mark = 0;
+        std::shared_ptr<Parcel> parcel;
+    };
+
+    std::uint32_t epoch = 0;
+    std::int64_t next_ordinal = 0;
+    Parcels unsettled;      ///< The courier has them, or will.
+    std::deque<Held> held;  ///< Messages and the result, until their checkpoint is stored.
+
+    std::string unwritten() const {
+        std::vector<const HistoryBatch*> batches;
+        for (const std::shared_ptr<Parcel>& parcel : unsettled) {
+            batches.push_back(&parcel->batch);
+        }
+        for (const Held& waiting : held) {
+            batches.push_back(&waiting.parcel->batch);
+        }
+        return pack_batches(batches);
+    }
+};
+
+std::shared_ptr<Parcel> parcel_of(HistoryBatch batch) {
+    auto parcel = std::make_shared<Parcel>();
+    parcel->batch = std::move(batch);
+    return parcel;
+}
+
+/// A batch of the same match and moment, with no rows.
+HistoryBatch heading_of(const HistoryBatch& batch) {
+    return {batch.match, batch.epoch, batch.step, batch.players, batch.started};
+}
+
+}  // namespace
+
+/// The mutex guards the ledgers, the queue and the counts of rounds. The courier is the thread's.
+class HistoryWriter::Worker {
+public:
+    Worker(HistoryStore& store, const HistorySettings& given,
+           const std::filesystem::path& spool_folder, OnSuperseded on_superseded)
+        : settings(given),
+          courier(store, spool_folder, given.spool_limit_bytes,
+                  [this](const Superseded& news) { report(news); }),
+          on_superseded_(std::move(on_superseded)),
+          thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+    /// Returns its mark.
+    std::uint64_t accept(HistoryBatch batch) {
+        MatchLedger& ledger = ledgers[batch.match];
+        ledger.epoch = batch.epoch;
+        std::erase_if(ledger.unsettled, [](const auto& old) { return old->is_settled.load(); });
+        std::erase_if(batch.events, [&](const EventRow& event) {
+            return std::ranges::count(settings.skipped_events, event.type) > 0;
+        });
+        const auto number = [&](RowKey& key) {
+            key = {key.step, batch.epoch, ledger.next_ordinal++};
+        };
+        std::ranges::for_each(batch.events, number, &EventRow::key);
+        std::ranges::for_each(batch.sessions, number, &SessionRow::key);
+
+        ++last_mark_;
+        if (!batch.messages.empty() || batch.result) {
+            HistoryBatch held = heading_of(batch);
+            held.messages = std::exchange(batch.messages, {});
+            held.result = std::exchange(batch.result, {});
+            ledger.held.push_back({last_mark_, parcel_of(std::move(held))});
+        }
+        send(ledger, parcel_of(std::move(batch)));
+        return last_mark_;
+    }
+
+    void release(MatchId match, std::uint64_t mark) {
+        const auto found = ledgers.find(match);
+        if (found == ledgers.end()) {
+            return;
+        }
+        MatchLedger& ledger = found->second;
+        bool is_over = false;
+        for (; !ledger.held.empty() && ledger.held.front().mark <= mark; ledger.held.pop_front()) {
+            const std::shared_ptr<Parcel>& parcel = ledger.held.front().parcel;
+            parcel->batch.epoch = ledger.epoch;
+            is_over = is_over || parcel->batch.result;
+            send(ledger, parcel);
+        }
+        if (is_over) {
+            ledgers.erase(found);
+        }
+    }
+
+    void send(MatchLedger& ledger, const std::shared_ptr<Parcel>& parcel) {
+        const HistoryBatch& batch = parcel->batch;
+        if (batch.opening || batch.result || !batch.events.empty() || !batch.sessions.empty() ||
+            !batch.messages.empty()) {
+            ledger.unsettled.push_back(parcel);
+        }
+        queue_.push_back(parcel);
+    }
+
+    bool flush() {
+        std::unique_lock lock(mutex);
+        const std::uint64_t wanted = ++flushes_asked_;
+        changed_.notify_all();
+        changed_.wait(lock, [&] { return flushes_done_ >= wanted; });
+        return !has_backlog_;
+    }
+
+    const HistorySettings settings;
+    Courier courier;
+    std::mutex mutex;
+    std::map<MatchId, MatchLedger> ledgers;
+
+private:
+    void run(const std::stop_token& stop) {
+        std::unique_lock lock(mutex);
+        for (bool is_last = false; !is_last;) {
+            const bool is_catching_up = has_backlog_ && courier.is_database_down.value() == 0;
+            changed_.wait_for(lock, stop, is_catching_up ? 0s : settings.flush_interval,
+                              [&] { return flushes_asked_ > flushes_done_; });
+            is_last = stop.stop_requested();
+            const std::uint64_t flushes = flushes_asked_;
+            const bool is_flush = flushes > flushes_done_;
+            Parcels parcels = std::exchange(queue_, {});
+            lock.unlock();
+            courier.deliver(parcels, is_flush ? Instant::max() : SystemClock{}.now() + 1s);
+            parcels.clear();
+            lock.lock();
+            has_backlog_ = courier.has_backlog();
+            flushes_done_ = flushes;
+            changed_.notify_all();
+        }
+    }
+
+    /// Rows that were adopted, or spooled by an earlier process, are of old epochs and are no news.
+    void report(const Superseded& news) {
+        std::unique_lock lock(mutex);
+        const auto found = ledgers.find(news.match);
+        if (on_superseded_ && found != ledgers.end() && found->second.epoch == news.written_epoch) {
+            lock.unlock();
+            on_superseded_(news);
+        }
+    }
+
+    OnSuperseded on_superseded_;
+    Parcels queue_;
+    std::uint64_t last_mark_ = 0;
+    std::uint64_t flushes_asked_ = 0;
+    std::uint64_t flushes_done_ = 0;
+    bool has_backlog_ = courier.has_backlog();
+    std::condition_variable_any changed_;
+    std::jthread thread_;
+};
+
+HistoryWriter::HistoryWriter(HistoryStore& store, const HistorySettings& settings,
+                             const std::filesystem::path& spool_folder, OnSuperseded on_superseded)
+    : worker_(std::make_unique<Worker>(store, settings, spool_folder, std::move(on_superseded))) {}
+
+HistoryWriter::~HistoryWriter() = default;
+
+Staged HistoryWriter::stage(HistoryBatch batch) {
+    const std::scoped_lock lock(worker_->mutex);
+    const MatchId match = batch.match;
+    const std::uint64_t mark = worker_->accept(std::move(batch));
+    const MatchLedger& ledger = worker_->ledgers[match];
+    return {ledger.unwritten(), mark, std::ranges::any_of(ledger.unsettled, [](const auto& parcel) {
+                return parcel->batch.opening.has_value();
+            })};
+}
+
+void HistoryWriter::release(MatchId match, std::uint64_t mark) {
+    const std::scoped_lock lock(worker_->mutex);
+    worker_->release(match, mark);
+}
+
+void HistoryWriter::write(HistoryBatch batch) {
+    const std::scoped_lock lock(worker_->mutex);
+    const MatchId match = batch.match;
+    worker_->release(match, worker_->accept(std::move(batch)));
+}
+
+bool HistoryWriter::adopt(MatchId match, std::uint32_t epoch, std::string_view unwritten) {
+    std::vector<HistoryBatch> batches = unpack_batches(unwritten);
+    const std::scoped_lock lock(worker_->mutex);
+    MatchLedger& ledger = worker_->ledgers[match] = {.epoch = epoch};
+    bool is_over = false;
+    for (HistoryBatch& batch : batches) {
+        // The rows keep their own epochs, which are part of their keys.
+        batch.epoch = epoch;
+        is_over = is_over || batch.result;
+        worker_->send(ledger, parcel_of(std::move(batch)));
+    }
+    if (is_over) {
+        worker_->ledgers.erase(match);
+    }
+    return is_over;
+}
+
+void HistoryWriter::forget(MatchId match) {
+    const std::scoped_lock lock(worker_->mutex);
+    worker_->ledgers.erase(match);
+}
+
+bool HistoryWriter::flush() {
+    return worker_->flush();
+}
+
+WriterFigures HistoryWriter::figures() const {
+    const Courier& courier = worker_->courier;
+    WriterFigures figures{.database_up = courier.is_database_down.value() == 0,
+                          .rows_written = courier.rows_written.value(),
+                          .rows_dropped = courier.rows_dropped.value(),
+                          .write_failures = courier.write_failures.value(),
+                          .spool_bytes = courier.spool_bytes.value(),
+                          .spool_limit_bytes = worker_->settings.spool_limit_bytes};
+    const std::scoped_lock lock(worker_->mutex);
+    for (const auto& [match, ledger] : worker_->ledgers) {
+        for (const MatchLedger::Held& held : ledger.held) {
+            const HistoryBatch& batch = held.parcel->batch;
+            figures.messages_held += batch.messages.size() + (batch.result ? 1 : 0);
+        }
+    }
+    return figures;
+}
+
+}  // namespace tactus

@@ -1,0 +1,129 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <tactus/control/storage/recordings/recording_folder.hpp>
+#include <tactus/control/support/text.hpp>
+#include <tactus/net/io/descriptor.hpp>
+#include <tactus/replay/file_format.hpp>
+
+namespace tactus {
+
+std::string RecordingName::text() const {
+    return fmt::format("{:016x}-{}-{}{}", match.value, epoch, first_step.number,
+                       recording_extension);
+}
+
+std::optional<RecordingName> RecordingName::read(std::string_view text) {
+    std::string_view rest = text;
+    const auto number_before = [&](char separator, int base) {
+        const std::string_view digits = rest.substr(0, rest.find(separator));
+        rest.remove_prefix(std::min(digits.size() + 1, rest.size()));
+        return parse_unsigned(digits, base).value_or(0);
+    };
+    const RecordingName name{{number_before('-', 16)},
+                             static_cast<std::uint32_t>(number_before('-', 10)),
+                             {static_cast<std::int64_t>(number_before('.', 10))}};
+    return name.text() == text ? std::optional(name) : std::nullopt;
+}
+
+RecordingFolder::RecordingFolder(std::filesystem::path path, const RecordingSettings& settings)
+    : path_(std::move(path)), settings_(settings) {
+    std::error_code error;
+    for (const auto& entry : std::filesystem::directory_iterator(path_, error)) {
+        const std::optional<RecordingName> name =
+            RecordingName::read(entry.path().filename().string());
+        if (const std::uintmax_t bytes = entry.file_size(error); name && !error) {
+            note({*name, bytes, entry.last_write_time(error)});
+        }
+    }
+}
+
+void RecordingFolder::note(const File& file) {
+    forget(file.name);
+    files_.emplace(file.name, file);
+    by_age_.emplace(file.written_at, file.name);
+    bytes_ += file.bytes;
+}
+
+void RecordingFolder::forget(const RecordingName& name) {
+    if (const auto entry = files_.extract(name)) {
+        bytes_ -= entry.mapped().bytes;
+        by_age_.erase({entry.mapped().written_at, entry.mapped().name});
+    }
+}
+
+void RecordingFolder::begin(const RecordingName& name, std::string_view bytes) {
+    forget(name);
+    try {
+        std::filesystem::create_directories(path_);
+        write(name, bytes, O_CREAT | O_TRUNC);
+    } catch (const std::system_error&) {
+        forget(name);
+        ::unlink(path_of(name).c_str());
+        throw;
+    }
+}
+
+void RecordingFolder::append(const RecordingName& name, std::string_view bytes) {
+    write(name, bytes, O_APPEND);
+}
+
+void RecordingFolder::write(const RecordingName& name, std::string_view bytes, int flags) {
+    const Descriptor file(::open(path_of(name).c_str(), O_WRONLY | O_CLOEXEC | flags, 0640));
+    int error = file.number() < 0 ? errno : 0;
+    std::uint64_t size = find(name) != nullptr ? find(name)->bytes : 0;
+    while (error == 0 && !bytes.empty()) {
+        const ssize_t count = ::write(file.number(), bytes.data(), bytes.size());
+        error = count < 0 && errno != EINTR ? errno : 0;
+        bytes.remove_prefix(std::max<ssize_t>(count, 0));
+        size += std::max<ssize_t>(count, 0);
+    }
+    if (error == ENOENT) {
+        forget(name);
+    } else {
+        note({name, size, std::filesystem::file_time_type::clock::now()});
+    }
+    if (error != 0) {
+        throw std::system_error(error, std::generic_category());
+    }
+}
+
+bool RecordingFolder::has_room() const {
+    std::error_code error;
+    const std::filesystem::space_info space = std::filesystem::space(
+        std::filesystem::exists(path_, error) ? path_ : path_.parent_path(), error);
+    return error || space.available >= settings_.keep_free_bytes;
+}
+
+int RecordingFolder::expire() {
+    const auto now = std::filesystem::file_time_type::clock::now();
+    int count = 0;
+    for (; !by_age_.empty(); ++count) {
+        const auto [written_at, name] = *by_age_.begin();
+        const bool is_too_old =
+            settings_.retention > Duration{} && now - written_at > settings_.retention;
+        if (!is_too_old && bytes_ <= settings_.limit_bytes) {
+            break;
+        }
+        ::unlink(path_of(name).c_str());
+        forget(name);
+    }
+    return count;
+}
+
+const RecordingFolder::File* RecordingFolder::find(const RecordingName& name) const {
+    const auto found = files_.find(name);
+    return found == files_.end() ? nullptr : &found->second;
+}
+
+std::vector<RecordingFolder::File> RecordingFolder::files_of(MatchId match) const {
+    std::vector<File> found;
+    for (auto next = files_.lower_bound({match});
+         next != files_.end() && next->first.match == match; ++next) {
+        found.push_back(next->second);
+    }
+    return found;
+}
+
+}  // namespace tactus

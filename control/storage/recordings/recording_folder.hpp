@@ -1,0 +1,69 @@
+// A host's recordings on its disk: their names, their sizes, and which must go.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <vector>
+
+#include <tactus/control/storage/recordings/settings.hpp>
+#include <tactus/core/ids.hpp>
+
+namespace tactus {
+
+/// "MATCH-EPOCH-STEP.tactus", by the file's first step.
+struct RecordingName {
+    MatchId match;
+    std::uint32_t epoch = 0;
+    Step first_step;
+
+    std::string text() const;
+
+    /// None unless `text` gives the same again, so a name can never be a path.
+    static std::optional<RecordingName> read(std::string_view text);
+
+    friend auto operator<=>(const RecordingName&, const RecordingName&) = default;
+};
+
+/// For one thread at a time. No file is held open, so there may be one for each of 10,000 matches.
+class RecordingFolder {
+public:
+    struct File {
+        RecordingName name;
+        std::uint64_t bytes = 0;
+        std::filesystem::file_time_type written_at;
+    };
+
+    /// Takes stock of what is there. The folder need not exist.
+    RecordingFolder(std::filesystem::path path, const RecordingSettings& settings);
+
+    /// Each throws a std::system_error. A file that was begun is left with what reached it, and one
+    /// that could not be begun is removed. `begin` replaces a file of the same name.
+    void begin(const RecordingName& name, std::string_view bytes);
+    void append(const RecordingName& name, std::string_view bytes);
+
+    /// Whether the disk has the room that the settings ask to be left.
+    bool has_room() const;
+
+    /// Removes what is too old or too much, and gives how many files that was.
+    int expire();
+
+    /// Null if there is no such file.
+    const File* find(const RecordingName& name) const;
+    std::vector<File> files_of(MatchId match) const;
+    std::filesystem::path path_of(const RecordingName& name) const { return path_ / name.text(); }
+    std::uint64_t bytes() const { return bytes_; }
+
+private:
+    void write(const RecordingName& name, std::string_view bytes, int flags);
+    void note(const File& file);
+    void forget(const RecordingName& name);
+
+    std::filesystem::path path_;
+    RecordingSettings settings_;
+    std::map<RecordingName, File> files_;
+    std::set<std::pair<std::filesystem::file_time_type, RecordingName>> by_age_;
+    std::uint64_t bytes_ = 0;
+};
+
+}  // namespace tactus

@@ -1,0 +1,140 @@
+// The part of a map that never changes: its solids, its surfaces, its markers and its files.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <tactus/core/bytes.hpp>
+#include <tactus/sim/geometry/shapes.hpp>
+
+namespace tactus {
+
+/// Nothing in a level lies farther from the origin, in metres, so that sums of coordinates fit.
+inline constexpr int max_level_extent = 8192;
+
+/// A place that means something to the game: a spawn point, a pickup.
+struct Marker {
+    std::string type;
+    Vec3 position;
+    Angle yaw;
+    std::string name;  ///< Tells markers of one type apart: where a portal leads.
+};
+
+/// A floor that holds from above only. It runs from (from.x, from.y) to (to.x, to.y) and spans
+/// from.z to to.z: level for a one-way platform, inclined for a slope.
+struct Surface {
+    Vec3 from;
+    Vec3 to;
+
+    constexpr bool has_area() const { return from.x != to.x && from.z != to.z; }
+
+    friend constexpr bool operator==(const Surface&, const Surface&) = default;
+};
+
+/// Feet this little below a surface still stand on it, so that a game may round its positions.
+inline constexpr Fixed surface_tolerance = 0.0625;
+
+/// Bytes that the map file names and only the game understands: a mesh, a navmesh.
+struct LevelFile {
+    std::string name;
+    std::vector<std::uint8_t> bytes;
+};
+
+struct LevelSource {
+    std::vector<Box> solids;
+    std::vector<Marker> markers;
+    std::vector<LevelFile> files;
+    std::vector<Surface> surfaces;
+};
+
+/// What came of moving a box through the level.
+struct Movement {
+    Vec3 travelled;
+    std::array<bool, 3> blocked{};  ///< By axis.
+    bool landed = false;            ///< Stopped on its way down, or carried by a slope.
+};
+
+class Level {
+public:
+    explicit Level(LevelSource source);
+
+    /// Moves along x, then z, then y, each as far as the solids allow, so a box slides along a
+    /// wall. A solid that the box starts inside does not hold it. A box rests on the highest
+    /// point of a surface under it, and follows a slope up and down as it walks.
+    Movement move(const Box& box, Vec3 displacement) const {
+        Movement movement{.travelled = displacement};
+        source_.surfaces.empty() ? stop_at_solids(box, movement) : follow_surfaces(box, movement);
+        return movement;
+    }
+
+    /// The distance to the first solid, or the ray's range. Rays pass through surfaces.
+    Fixed clear_distance(const Ray& ray) const;
+
+    bool line_of_sight(Vec3 from, Vec3 to) const;
+
+    std::span<const Box> solids() const { return source_.solids; }
+    std::span<const Marker> markers() const { return source_.markers; }
+
+    /// Each with its lesser x and z in `from`.
+    std::span<const Surface> surfaces() const { return source_.surfaces; }
+
+    /// The markers of one type, in the map file's order.
+    std::span<const Marker> markers(std::string_view type) const;
+
+    /// Empty if the map has no such file.
+    Bytes file(std::string_view name) const;
+
+    /// Around all solids, surfaces and markers.
+    const Box& bounds() const { return bounds_; }
+
+private:
+    using Cell = std::array<int, 3>;
+
+    /// The items of cell i are items[starts[i] .. starts[i + 1]).
+    template <class Item>
+    struct CellLists {
+        /// A cell also lists what lies this far beyond its high sides, so that all that a smaller
+        /// box can meet is in the cell of its low corner.
+        Fixed overhang;
+        std::vector<std::uint32_t> starts;
+        std::vector<Item> items;
+    };
+
+    // Each is given the whole displacement as `travelled`, and changes it in place. Passed in
+    // registers, its fields would be stored apart and loaded together, which stalls the core.
+    void stop_at_solids(const Box& box, Movement& movement) const;
+    void follow_surfaces(const Box& box, Movement& movement) const;
+
+    Movement move_among_solids(const Box& box, Vec3 displacement) const;
+
+    /// The box, moved along x as far as it can go, and up the slopes on its way.
+    Box walk(Box box, Fixed distance, Fixed tolerance) const;
+
+    /// How far the slope that the box stands on falls away over a distance along x.
+    Fixed descent(const Box& box, Fixed distance) const;
+
+    void build_grid();
+    Cell cell_of(Vec3 point) const;
+
+    template <class Visit>
+    void each_cell(const Box& region, Visit visit) const;
+
+    template <class Item>
+    CellLists<Item> list_by_cell(const std::vector<Item>& items, std::size_t cells,
+                                 Fixed overhang) const;
+
+    /// Visits each item that overlaps or touches the region, perhaps more than once.
+    template <class Item, class Visit>
+    void each_near(const CellLists<Item>& lists, const Box& region, Visit visit) const;
+
+    LevelSource source_;
+    Box bounds_;
+
+    // A uniform grid.
+    int cell_shift_ = 0;
+    Cell cell_counts_{};
+    CellLists<Box> cell_solids_;
+    CellLists<Surface> cell_surfaces_;  ///< Left empty if there are no surfaces.
+};
+
+}  // namespace tactus

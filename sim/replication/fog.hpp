@@ -1,0 +1,46 @@
+// Fog of war: which cells of a level can see which, worked out once when the map is loaded.
+//
+// It errs only toward seeing. Two cells are hidden from each other when one wall blocks every line
+// between them, after the viewer's has been grown by how far a player can move before a snapshot
+// is on screen, and the target's by the size of a body.
+#pragma once
+
+#include <tactus/core/bits.hpp>
+#include <tactus/core/result.hpp>
+#include <tactus/sim/geometry/grid.hpp>
+#include <tactus/sim/geometry/level.hpp>
+
+namespace tactus {
+
+struct FogSettings {
+    Fixed cell = 4;
+    Fixed look_ahead = 3.5;  ///< Running speed times (round trip + margin + render delay + a tick).
+    Fixed body = 1.5;        ///< Half a body's width, and a few ticks of its running.
+    Fixed height = 2;        ///< From an entity's position to the top of it, where its eyes are.
+};
+
+class Fog {
+public:
+    /// The table takes the square of this many bits.
+    static constexpr int max_cells = 8192;
+
+    static Result<Fog> build(const Level& level, const FogSettings& settings);
+
+    /// Anywhere outside the level sees, and is seen from, everywhere.
+    int cell_of(Vec3 position) const;
+
+    bool can_see(int viewer_cell, int target_cell) const {
+        return (hidden_[viewer_cell * words_per_row_ + target_cell / 64] &
+                bit_at(target_cell % 64)) == 0;
+    }
+
+private:
+    Fog(const Box& bounds, const Grid& grid);
+
+    Box bounds_;
+    Grid grid_;
+    std::size_t words_per_row_;
+    std::vector<std::uint64_t> hidden_;  ///< With one more row and column, for the outside.
+};
+
+}  // namespace tactus

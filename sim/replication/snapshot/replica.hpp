@@ -1,0 +1,137 @@
+// What the server knows of one client's copy of the world.
+//
+// There is no state for each entity's baseline. Each snapshot leaves a mask of the entities that it
+// brought up to date or found so, and an entity's baseline is the newest acknowledged snapshot
+// whose mask has it. So 64 entities are handled in a few word operations, and one that has been
+// idle for a week still has a baseline a few ticks old.
+#pragma once
+
+#include <tactus/core/function_ref.hpp>
+#include <tactus/core/prefetch.hpp>
+#include <tactus/sim/replication/snapshot/checksum.hpp>
+#include <tactus/sim/replication/snapshot/snapshot_ring.hpp>
+
+namespace tactus {
+
+/// Some slots of one block.
+struct SlotSet {
+    int block = 0;
+    std::uint64_t slots = 0;
+};
+
+/// A block that has something in the client's view, or had.
+struct alignas(cache_line_bytes) ReplicaBlock {
+    int block = 0;
+    std::uint64_t relevant = 0;  ///< What the client should have.
+    std::uint64_t owned = 0;     ///< Those of them sent at the owner's detail,
+    std::uint64_t teamed = 0;    ///< and at the team's.
+    std::uint64_t held = 0;      ///< What it may have: sent, and not known to be removed.
+    std::uint64_t urgent = 0;    ///< Named by an event, and perhaps not there yet.
+
+    /// By ring entry: the slots of which that snapshot told the present truth, be it a state or
+    /// a removal. A slot's bits are cleared when its entity, presence or detail changes.
+    std::array<std::uint64_t, baseline_ticks> covered{};
+
+    /// The relevant slots whose detail follows from that relation to the client.
+    std::uint64_t related_as(Audience relation) const {
+        return relation == Audience::owner  ? owned
+               : relation == Audience::team ? teamed
+                                            : relevant & ~owned & ~teamed;
+    }
+};
+
+class Replica {
+public:
+    /// The seat may be nobody, who owns nothing. Unless it `takes_deltas`, every snapshot has
+    /// each entity whole.
+    Replica(const Map& map, Seat seat, bool takes_deltas = true);
+
+    /// For a client that holds nothing.
+    void clear();
+
+    /// From the next snapshot each entity is sent whole, until one that has it is acknowledged.
+    void forget_baselines();
+
+    /// Starts the ring's newest tick, which goes out as packet `packet`. `relevant` holds living
+    /// entities only, by rising block.
+    void begin(const SnapshotRing& ring, std::uint64_t packet, Team team,
+               std::span<const SlotSet> relevant);
+
+    /// Takes note of the snapshots whose packets have been acknowledged.
+    template <class IsAcknowledged>
+    void acknowledge(IsAcknowledged is_acknowledged) {
+        for (const int age : SetBits{awaited_}) {
+            if (is_acknowledged(expand_low_bits(packets_[entry(age)], 16, newest_packet_))) {
+                acknowledged_ |= 1U << age;
+            }
+        }
+        // An older snapshot that is still unacknowledged will stay so: clients drop late ones.
+        awaited_ &= (acknowledged_ & (0 - acknowledged_)) - 1;
+    }
+
+    /// What the next tick will touch, unless room is short.
+    void prefetch_blocks(const SnapshotRing& ring) const {
+        // Its baseline will most likely be as old as it was at the last tick.
+        const int age = std::countr_zero(acknowledged_) % baseline_ticks;
+        for (const ReplicaBlock& block : blocks_) {
+            prefetch(&block);
+            prefetch(&block.covered[entry(-1)]);
+            prefetch(&block.covered[entry(age - 1)]);
+        }
+        if (own_slot_ != SnapshotRing::no_slot) {
+            const int block = own_slot_ / block_slots;
+            const SnapshotRing::Rows rows =
+                ring.rows(block, ring.detail_for(block, Audience::owner), age);
+            prefetch(rows[own_slot_ % block_slots],
+                     rows.width * sizeof(Code) + cache_line_bytes - sizeof(Code));
+        }
+    }
+
+    /// Finds the fault, and sends everything afresh. None if that was done after the reported step.
+    std::optional<Desync> resynchronise(const SnapshotRing& ring, const DesyncReport& report);
+
+    std::span<ReplicaBlock> blocks() { return blocks_; }
+
+    /// Bit `age` is set if a delta may be against the snapshot that many ticks old.
+    std::uint32_t baselines() const { return takes_deltas_ ? acknowledged_ : 0; }
+
+    std::size_t entry(int age) const { return (tick_ - age) % baseline_ticks; }
+
+    /// It grows while the entity waits for room in a snapshot.
+    std::uint16_t& priority(const Map& map, int slot) {
+        const Pool& pool = map.pool_of_slot(slot);
+        return priorities_[pool.entities_before + slot - pool.first_slot()];
+    }
+
+    /// The next block to checksum; none between two sweeps.
+    std::optional<int>& checksum_cursor() { return checksum_cursor_; }
+
+private:
+    /// Visits the entities in `slots` as the client should hold them at that age.
+    static void each_row(const SnapshotRing& ring, const ReplicaBlock& block, std::uint64_t slots,
+                         int age, FunctionRef<void(const HeldRow&)> visit);
+
+    void update_block(const SnapshotRing& ring, ReplicaBlock& block, std::uint64_t relevant,
+                      std::uint64_t owned, Team team);
+    ReplicaBlock& find_or_add(int block);
+    Desync locate(const SnapshotRing& ring, const DesyncReport& report, const ReplicaBlock& block,
+                  int age) const;
+
+    Seat seat_;
+    bool takes_deltas_;
+    std::uint16_t own_slot_ = SnapshotRing::no_slot;  ///< The first, at the last tick.
+    std::uint64_t tick_ = 0;
+    std::uint32_t acknowledged_ = 0;
+    std::uint32_t awaited_ = 0;
+    std::optional<int> checksum_cursor_;
+    Step resynchronised_at_;
+
+    /// By rising block. Room for every block is reserved, but only what is used is ever touched,
+    /// so the work for a client follows what it sees.
+    std::vector<ReplicaBlock> blocks_;
+    std::vector<std::uint16_t> priorities_;
+    std::uint64_t newest_packet_ = 0;
+    std::array<std::uint16_t, baseline_ticks> packets_{};  ///< Low bits.
+};
+
+}  // namespace tactus

@@ -1,0 +1,202 @@
+#include <tactus/core/cpu_features.hpp>
+#include <tactus/core/prefetch.hpp>
+#include <tactus/sim/replication/snapshot/snapshot_ring.hpp>
+
+namespace tactus {
+namespace {
+
+constexpr std::size_t small_world_blocks = 4;
+
+struct Differences {
+    std::uint64_t any = 0;
+    std::uint64_t steady = 0;
+};
+
+/// Two columns at a time.
+Differences compare(const Projection& projection, const Code* a, const Code* b) {
+    Differences found;
+    const std::size_t count = projection.columns.size();
+    const auto add = [&](std::size_t column) {
+        const std::uint64_t bits =
+            load<std::uint64_t>(a + column) ^ load<std::uint64_t>(b + column);
+        found.any |= bits;
+        found.steady |= bits & load<std::uint64_t>(&projection.steady_masks[column]);
+    };
+    for (std::size_t column = 0; column + 2 < count; column += 2) {
+        add(column);
+    }
+    add(count - 2);
+    return found;
+}
+
+/// Moves each age's set one tick older, and adds what happened at the new tick to them all.
+void age_and_add(std::array<std::uint64_t, baseline_ticks>& since, std::uint64_t happened) {
+    if ((since.back() | happened) == 0) {
+        return;
+    }
+    for (int age = baseline_ticks - 1; age > 0; --age) {
+        since[age] = since[age - 1] | happened;
+    }
+}
+
+}  // namespace
+
+SnapshotRing::SnapshotRing(const Map& map, std::uint64_t first_tick, int depth)
+    : map_(&map),
+      tick_(first_tick + baseline_ticks),
+      depth_(depth),
+      blocks_(map.blocks()),
+      last_entities_(map.entity_bytes()),
+      first_owned_(map.seats(), no_slot),
+      next_owned_(map.blocks() * block_slots, no_slot) {
+    const auto add_changes = [&] {
+        changes_.emplace_back();
+        return static_cast<std::uint16_t>(changes_.size() - 1);
+    };
+    for (int index = 0; index < map.blocks(); ++index) {
+        Block& block = blocks_[index];
+        const Kind& kind = *map.pool_of_block(index).kind;
+        for (const int exact : {0, 1}) {
+            Store& store = block.stores[exact];
+            store.width =
+                static_cast<std::uint32_t>(kind.row(static_cast<Precision>(exact)).size());
+            store.per_tick = store.width * std::popcount(map.usable_slots(index));
+            store.codes.resize(std::size_t{store.per_tick} * depth);
+        }
+        block.details = {kind.detail_for(Audience::everyone), kind.detail_for(Audience::team),
+                         kind.detail_for(Audience::owner)};
+        for (const Detail detail : kind.details()) {
+            const int number = static_cast<int>(detail);
+            block.changes[number] = add_changes();
+            block.steady_changes[number] =
+                kind.projection(detail).moving.empty() ? block.changes[number] : add_changes();
+        }
+        if (block.details[0] != block.details[1]) {
+            block.teams.resize(max_teams);
+        }
+    }
+}
+
+void SnapshotRing::prefetch_for_capture() const {
+    if (blocks_.size() <= small_world_blocks) {
+        prefetch(blocks_.data(), blocks_.size() * sizeof(Block));
+        prefetch(changes_.data(), changes_.size() * sizeof(ByAge));
+        prefetch(last_entities_.data(), last_entities_.size());
+    }
+}
+
+TACTUS_HOT void SnapshotRing::capture(const World& world) {
+    ++tick_;
+    steps_[entry(0)] = world.step();
+    std::ranges::fill(first_owned_, no_slot);
+    // From the last block down, so that each seat's list comes out in rising order.
+    for (int block = map_->blocks() - 1; block >= 0; --block) {
+        blocks_[block].alive[entry(0)] = world.alive()[block];
+        const std::uint64_t stirred = take_stirred(world, block);
+        capture_block(world, block, stirred);
+        note_changes(block, stirred);
+        index_relations(world, block);
+    }
+}
+
+std::uint64_t SnapshotRing::take_stirred(const World& world, int block) {
+    const std::size_t stride = map_->pool_of_block(block).stride;
+    const std::uint8_t* now = world.stored(block * block_slots);
+    std::uint8_t* last = last_entities_.data() + (now - world.entity_bytes());
+    std::uint64_t stirred = alive(block) & ~alive(block, 1);
+    for (const int index : SetBits{alive(block)}) {
+        std::uint64_t differences = 0;
+        for (std::size_t at = index * stride; at < (index + 1) * stride; at += 8) {
+            const auto word = load<std::uint64_t>(now + at);
+            differences |= word ^ load<std::uint64_t>(last + at);
+            store(last + at, word);
+        }
+        stirred |= std::uint64_t{differences != 0} << index;
+    }
+    return stirred;
+}
+
+void SnapshotRing::capture_block(const World& world, int block, std::uint64_t stirred) {
+    const Pool& pool = map_->pool_of_block(block);
+    const std::uint8_t* first = world.stored(block * block_slots);
+    // The entry that is being replaced is right for those that have not changed all the way round.
+    std::uint64_t stale = 0;
+    for (const Detail detail : pool.kind->details()) {
+        const ByAge& changes = changes_[blocks_[block].changes[static_cast<int>(detail)]];
+        stale |= changes[depth_ - 1] & alive(block) & ~stirred;
+    }
+    const auto count = static_cast<int>(std::bit_width(stirred | stale));
+    const bool reads_all = 2 * std::popcount(stirred) > count;
+
+    for (const int exact : {0, 1}) {
+        const Columns columns = pool.kind->row(static_cast<Precision>(exact));
+        const std::size_t width = columns.size();
+        Store& store = blocks_[block].stores[exact];
+        Code* rows = store.codes.data() + place(0) * store.per_tick;
+        const Code* before = store.codes.data() + place(1) * store.per_tick;
+        if (reads_all) {
+            // Both have left the cache. Asking for them all at once overlaps the misses.
+            prefetch(rows, count * width * sizeof(Code));
+            prefetch(before, count * width * sizeof(Code));
+            read_rows(columns, first, pool.stride, count, rows);
+            continue;
+        }
+        for (const int index : SetBits{width > 0 ? stale : 0}) {
+            std::copy_n(before + index * width, width, rows + index * width);
+        }
+        for (const int index : SetBits{stirred}) {
+            read_row(columns, first + index * pool.stride, rows + index * width);
+        }
+    }
+}
+
+void SnapshotRing::note_changes(int block, std::uint64_t stirred) {
+    const Kind& kind = *map_->pool_of_block(block).kind;
+    const std::uint64_t lasting = alive(block) & alive(block, 1);
+    std::uint64_t born = alive(block) & ~lasting;
+    for (const Detail detail : kind.details()) {
+        const Projection& projection = kind.projection(detail);
+        const Rows now = rows(block, detail);
+        const Rows before = rows(block, detail, 1);
+        std::uint64_t unsteady = 0;
+        std::uint64_t changed = 0;
+        for (const int index : SetBits{lasting & stirred}) {
+            const Differences found = compare(projection, now[index], before[index]);
+            unsteady |= std::uint64_t{found.steady != 0} << index;
+            changed |= std::uint64_t{found.any != 0} << index;
+        }
+        for (const int index : SetBits{unsteady}) {
+            if (now[index][generation_column] != before[index][generation_column]) {
+                born |= bit_at(index);
+            }
+        }
+        const int number = static_cast<int>(detail);
+        age_and_add(changes_[blocks_[block].steady_changes[number]], born | unsteady);
+        if (!projection.moving.empty()) {
+            age_and_add(changes_[blocks_[block].changes[number]], born | changed);
+        }
+    }
+    age_and_add(blocks_[block].born, born);
+}
+
+void SnapshotRing::index_relations(const World& world, int block) {
+    std::vector<std::uint64_t>& teams = blocks_[block].teams;
+    std::ranges::fill(teams, 0);
+    const std::uint8_t* first = world.stored(block * block_slots);
+    const std::size_t stride = map_->pool_of_block(block).stride;
+    for (std::uint64_t left = alive(block); left != 0;) {
+        const int index = static_cast<int>(std::bit_width(left)) - 1;
+        left ^= bit_at(index);
+        const auto header = load<EntityHeader>(first + index * stride);
+        if (header.owner) {
+            const auto slot = static_cast<std::uint16_t>(block * block_slots + index);
+            next_owned_[slot] = first_owned_[header.owner.index];
+            first_owned_[header.owner.index] = slot;
+        }
+        if (!teams.empty()) {
+            teams[header.team % max_teams] |= bit_at(index);
+        }
+    }
+}
+
+}  // namespace tactus

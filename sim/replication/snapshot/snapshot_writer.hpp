@@ -1,0 +1,67 @@
+// Writes one client's snapshot: removals, its own entities, then copies of shared records. When
+// they do not all fit, those that have waited longest for their weight go first and the rest wait,
+// so a join or a resynchronisation needs no path of its own.
+#pragma once
+
+#include <tactus/sim/replication/snapshot/record_cache.hpp>
+#include <tactus/sim/replication/snapshot/replica.hpp>
+
+namespace tactus {
+
+/// One serves all the matches of a shard in turn.
+class SnapshotWriter {
+public:
+    /// How much an entity matters to the client, from 1 up. Asked only when room is short.
+    using Weight = FunctionRef<int(int slot)>;
+
+    SnapshotWriter();
+
+    /// Call it once after each capture, before that tick's snapshots.
+    void begin_tick() { cache_.begin_tick(); }
+
+    /// Writes the groups of a snapshot that `replica` has begun, within the room that `out` has.
+    /// Returns how many changed entities had to wait.
+    int write(const SnapshotRing& ring, Replica& replica, Weight weight, ByteWriter& out);
+
+    std::uint64_t records_encoded() const { return cache_.records_encoded(); }
+
+private:
+    struct Group {
+        ReplicaBlock* block;
+        RecordKey key;
+        std::uint64_t wanted;
+        std::uint64_t chosen = 0;
+    };
+
+    struct Candidate {
+        std::uint32_t group;
+        std::uint16_t priority;
+        std::uint16_t bytes;
+        std::uint8_t index;
+        std::uint8_t order_bytes;
+    };
+
+    /// The state of the call in progress.
+    struct Job {
+        const SnapshotRing& ring;
+        Replica& replica;
+        ByteWriter& out;
+        std::size_t limit;  ///< The size that `out` may reach before the checksums.
+        int withheld = 0;
+    };
+
+    static void write_removals(Job& job, ReplicaBlock& block);
+    void plan(Job& job, ReplicaBlock& block, Audience relation);
+    void add_group(Job& job, const Group& group);
+    static bool write_private(Job& job, const Group& group, std::uint64_t slots);
+    bool write_shared(Job& job, std::uint64_t Group::* slots);
+    void choose(Job& job, Weight weight);
+    static void mark_sent(Job& job, const Group& group, std::uint64_t slots);
+    void write_checksums(Job& job);
+
+    RecordCache cache_;
+    std::vector<Group> groups_;
+    std::vector<Candidate> candidates_;
+};
+
+}  // namespace tactus

@@ -1,0 +1,75 @@
+#include <tactus/sim/schema/edit.hpp>
+#include <tactus/sim/world/game_type.hpp>
+
+namespace tactus {
+
+void GameType::declare_edits() {
+    for (const Kind& kind : kinds) {
+        std::optional<MessageType> edit = edit_type_of(kind);
+        if ((edit && may_edit == nullptr) || (kind.declaration().filtered && can_see == nullptr)) {
+            bad_declaration(
+                kind.layout().name,
+                "a writable field needs the game's may_edit(), and a filtered kind its can_see()");
+        }
+        edit_commands.push_back(edit ? static_cast<int>(commands.size()) : -1);
+        if (edit) {
+            commands.push_back(std::move(*edit));
+        }
+    }
+}
+
+void GameType::seal() {
+    Hasher hasher;
+    hasher.add(name);
+    hasher.add(version);
+    input.layout().add_to(hasher);
+    rules.layout().add_to(hasher);
+    luggage.layout().add_to(hasher);
+    outcome.layout().add_to(hasher);
+    for (const Kind& kind : kinds) {
+        kind.layout().add_to(hasher);
+        hasher.add(kind.declaration().per_seat);
+        hasher.add(static_cast<int>(kind.declaration().predicted));
+    }
+    for (const auto* types : {&events, &commands, &outbox, &instructions}) {
+        hasher.add(types->size());
+        for (const MessageType& type : *types) {
+            type.layout().add_to(hasher);
+        }
+    }
+    build_id = hasher.value();
+}
+
+std::size_t largest_struct(std::span<const MessageType> types) {
+    std::size_t largest = 1;
+    for (const MessageType& type : types) {
+        largest = std::max(largest, type.layout().size());
+    }
+    return (largest + 7) / 8 * 8;
+}
+
+std::size_t longest_of(std::span<const MessageType> types) {
+    std::size_t longest = 0;
+    for (const MessageType& type : types) {
+        longest = std::max(longest, type.max_bytes());
+    }
+    return longest;
+}
+
+void encode_message(std::span<const MessageType> types, int type, const void* object,
+                    ByteWriter& out) {
+    out.varint(static_cast<std::uint32_t>(type));
+    types[type].encode(object, out);
+}
+
+std::optional<int> decode_message(std::span<const MessageType> types, Bytes bytes, void* object) {
+    ByteReader in(bytes);
+    const std::uint32_t type = in.varint();
+    if (!in.ok() || type >= types.size()) {
+        return {};
+    }
+    types[type].decode(in, object);
+    return in.finished() ? std::optional(static_cast<int>(type)) : std::nullopt;
+}
+
+}  // namespace tactus

@@ -1,0 +1,191 @@
+#include <tactus/core/limits.hpp>
+#include <tactus/sim/world/map.hpp>
+
+namespace tactus {
+namespace {
+
+constexpr int format_version = 1;
+
+void write_vector(ByteWriter& out, Vec3 vector) {
+    for (int axis = 0; axis < 3; ++axis) {
+        out.u32(static_cast<std::uint64_t>(vector[axis].raw()));
+    }
+}
+
+Vec3 read_vector(ByteReader& in) {
+    Vec3 vector;
+    for (int axis = 0; axis < 3; ++axis) {
+        vector[axis] = Fixed::from_raw(in.u32());
+        if (vector[axis] < -max_level_extent || vector[axis] > max_level_extent) {
+            in.fail();
+        }
+    }
+    return vector;
+}
+
+void write_source(ByteWriter& out, const GameType& game, const MapSource& source) {
+    const auto write_list = [&](const auto& items, auto write_item) {
+        out.varint(static_cast<std::uint32_t>(items.size()));
+        std::ranges::for_each(items, write_item);
+    };
+    out.u8(format_version);
+    out.u64(game.build_id);
+    out.sized_bytes(bytes_of(source.name));
+    out.u8(source.rate.per_second);
+    out.u16(source.seats);
+    out.u32(source.hot_radius.raw());
+    for (const int capacity : source.capacities) {
+        out.u16(capacity);
+    }
+    game.rules.encode(source.rules.data(), out);
+    write_list(source.level.solids, [&](const Box& solid) {
+        write_vector(out, solid.min);
+        write_vector(out, solid.max);
+    });
+    write_list(source.level.markers, [&](const Marker& marker) {
+        out.sized_bytes(bytes_of(marker.type));
+        write_vector(out, marker.position);
+        out.u16(marker.yaw.raw);
+        out.sized_bytes(bytes_of(marker.name));
+    });
+    write_list(source.level.files, [&](const LevelFile& file) {
+        out.sized_bytes(bytes_of(file.name));
+        out.sized_bytes(file.bytes);
+    });
+    write_list(source.level.surfaces, [&](const Surface& surface) {
+        write_vector(out, surface.from);
+        write_vector(out, surface.to);
+    });
+}
+
+void read_level(ByteReader& in, LevelSource& level) {
+    const auto read_list = [&](auto read_item) {
+        for (std::uint32_t left = in.varint(); left > 0 && in.ok(); --left) {
+            read_item();
+        }
+    };
+    read_list([&] {
+        const Box solid{read_vector(in), read_vector(in)};
+        if (!solid.overlaps(solid)) {
+            in.fail();
+        }
+        level.solids.push_back(solid);
+    });
+    read_list([&] {
+        level.markers.push_back({std::string(text_of(in.sized_bytes())), read_vector(in),
+                                 Angle::from_raw(in.u16()),
+                                 std::string(text_of(in.sized_bytes()))});
+    });
+    read_list([&] {
+        const std::string name(text_of(in.sized_bytes()));
+        const Bytes bytes = in.sized_bytes();
+        level.files.push_back({name, {bytes.begin(), bytes.end()}});
+    });
+    read_list([&] {
+        const Surface surface{read_vector(in), read_vector(in)};
+        if (!surface.has_area()) {
+            in.fail();
+        }
+        level.surfaces.push_back(surface);
+    });
+}
+
+std::int64_t capacity_of(const Kind& kind, int seats, int configured) {
+    const std::int64_t per_seat = kind.declaration().per_seat;
+    return per_seat > 0 ? per_seat * seats : configured;
+}
+
+}  // namespace
+
+MapSource::MapSource(const GameType& game) : rules(game.rules.layout().defaults) {
+    for (const Kind& kind : game.kinds) {
+        capacities.push_back(kind.declaration().capacity);
+    }
+}
+
+Result<std::shared_ptr<const Map>> Map::compile(const GameType& game, const MapSource& source) {
+    const auto is_within = [](int value, int min, int max) { return value >= min && value <= max; };
+    if (!is_within(source.seats, 1, max_seats) ||
+        !is_within(source.rate.per_second, min_steps_per_second, max_steps_per_second) ||
+        !std::ranges::all_of(source.capacities,
+                             [&](int count) { return is_within(count, 0, max_slots); })) {
+        return Problem{"the seats, the step rate or a capacity is outside the engine's limits"};
+    }
+    for (std::size_t size = 1 << 16; size <= max_transfer_bytes; size *= 2) {
+        std::vector<std::uint8_t> buffer(size);
+        ByteWriter out(buffer);
+        write_source(out, game, source);
+        if (out.ok()) {
+            return load(game, out.written());
+        }
+    }
+    return Problem{"the compiled map is over 16 MiB; ship large files with the client instead"};
+}
+
+Result<std::shared_ptr<const Map>> Map::load(const GameType& game, Bytes compiled) {
+    ByteReader in(compiled);
+    if (in.u8() != format_version || in.u64() != game.build_id) {
+        return Problem{"the map was compiled by another version of Tactus or of the game"};
+    }
+    MapSource source(game);
+    source.name = text_of(in.sized_bytes());
+    source.rate.per_second = in.u8();
+    source.seats = in.u16();
+    source.hot_radius = Fixed::from_raw(in.u32());
+    std::int64_t slots = 0;
+    for (std::size_t kind = 0; kind < game.kinds.size(); ++kind) {
+        source.capacities[kind] = in.u16();
+        const std::int64_t count =
+            capacity_of(game.kinds[kind], source.seats, source.capacities[kind]);
+        slots += (count + block_slots - 1) / block_slots * block_slots;
+    }
+    game.rules.decode(in, source.rules.data());
+    read_level(in, source.level);
+    if (!in.finished() || source.seats < 1 || source.seats > max_seats ||
+        source.rate.per_second < min_steps_per_second ||
+        source.rate.per_second > max_steps_per_second) {
+        return Problem{"the compiled map is damaged"};
+    }
+    if (slots > max_slots) {
+        return Problem{"the world needs room for " + std::to_string(slots) +
+                       " entities, and the limit is " + std::to_string(max_slots) +
+                       "; lower max_players or [capacity]"};
+    }
+
+    const std::shared_ptr<Map> map(new Map(game, std::move(source), compiled));
+    auto assets = game.load_assets(map->level_, map->rules());
+    if (!assets) {
+        return Problem{assets.problem()};
+    }
+    map->assets_ = *assets;
+    return std::shared_ptr<const Map>(map);
+}
+
+Map::Map(const GameType& game, MapSource source, Bytes compiled)
+    : game_(game),
+      name_(std::move(source.name)),
+      rate_(source.rate),
+      seats_(source.seats),
+      hot_radius_(source.hot_radius),
+      rules_(std::move(source.rules)),
+      level_(std::move(source.level)),
+      compiled_(compiled.begin(), compiled.end()),
+      hash_(hash_bytes(compiled)) {
+    for (const Kind& kind : game.kinds) {
+        const auto index = static_cast<std::uint16_t>(pools_.size());
+        const auto capacity = static_cast<int>(capacity_of(kind, seats_, source.capacities[index]));
+        const int first_block = blocks();
+        pool_of_block_.resize(first_block + (capacity + block_slots - 1) / block_slots, index);
+        pools_.push_back({&kind, first_block, blocks(), capacity, entity_bytes_,
+                          kind.layout().size(), entities_});
+        entities_ += capacity;
+        entity_bytes_ += capacity * kind.layout().size();
+    }
+}
+
+std::uint64_t Map::usable_slots(int block) const {
+    const Pool& pool = pool_of_block(block);
+    return low_mask(pool.capacity - (block - pool.first_block) * block_slots);
+}
+
+}  // namespace tactus

@@ -1,0 +1,154 @@
+#include <string>
+
+#include <tactus/core/limits.hpp>
+#include <tactus/sim/world/saved_world.hpp>
+
+namespace tactus {
+namespace {
+
+/// Calls `visit(name, value)` for what a map must share with the one that a world was saved on.
+template <class Visit>
+void each_dimension(const Map& map, Visit visit) {
+    visit("steps a second", map.rate().per_second);
+    visit("max_players", map.seats());
+    for (const Pool& pool : map.pools()) {
+        visit(pool.kind->layout().name, pool.capacity);
+    }
+}
+
+/// A game may hold any number in a field, but the engine trusts these.
+bool is_sound(const World& world, int slot) {
+    const Layout& layout = world.map().pool_of_slot(slot).kind->layout();
+    const bool lanes_fit = std::ranges::all_of(layout.lanes, [&](const Lane& lane) {
+        const bool is_bounded = lane.meaning == Meaning::boolean ||
+                                lane.meaning == Meaning::list_size ||
+                                lane.meaning == Meaning::text_size;
+        return !is_bounded || lane.get(world.stored(slot)) <= lane.max;
+    });
+    const EntityHeader& header = world.header_of(slot);
+    return lanes_fit && header.generation != 0 && header.team < max_teams &&
+           (!header.owner || header.owner.index < world.map().seats());
+}
+
+void restore_seats(ByteReader& in, World& world) {
+    for (int index = 0; index < world.map().seats(); ++index) {
+        SeatState& seat = world.seat(seat_at(index));
+        seat = {.avatar = std::bit_cast<EntityId>(in.u32()),
+                .team = in.u8(),
+                .occupied = in.u8() != 0,
+                .connected = in.u8() != 0,
+                .eliminated = in.u8() != 0,
+                .watching = std::bit_cast<EntityId>(in.u32())};
+        if (seat.occupied) {
+            ++world.header().occupied_seats;
+        }
+        if (seat.eliminated) {
+            ++world.header().eliminated_seats;
+        }
+        if (seat.team >= max_teams) {
+            in.fail();
+        }
+    }
+}
+
+void restore_block(ByteReader& in, World& world, int block) {
+    const Kind& kind = *world.map().pool_of_block(block).kind;
+    const std::uint64_t alive = in.u64();
+    const std::uint64_t awake = in.u64();
+    const std::uint64_t dozing = in.u64();
+    for (const int index : SetBits{world.map().usable_slots(block)}) {
+        const int slot = block * block_slots + index;
+        const bool is_alive = (alive & bit_at(index)) != 0;
+        kind.set_to_defaults(world.stored(slot));
+        world.set_presence(slot, is_alive, false);
+        if (!is_alive) {
+            world.header_of(slot).generation = in.u16();
+            continue;
+        }
+        for (const Lane& lane : kind.layout().lanes) {
+            std::ranges::copy(in.bytes(bytes_in(lane.scalar)), world.stored(slot) + lane.offset);
+        }
+        if (!is_sound(world, slot)) {
+            in.fail();
+        }
+    }
+    world.set_awake(block, awake);
+    world.set_dozing(block, dozing);
+}
+
+}  // namespace
+
+std::size_t saved_world_room(const Map& map) {
+    return 64 + 2 * map.pools().size() + 12 * map.seats() + 24 * map.blocks() + map.entity_bytes();
+}
+
+void save_world(const World& world, ByteWriter& out) {
+    const Map& map = world.map();
+    each_dimension(map, [&](std::string_view, int value) { out.u16(value); });
+    const WorldHeader& header = world.header();
+    out.u64(header.step.number);
+    out.u64(header.random.state);
+    out.u8(header.endless ? 1 : 0);
+    out.u8(header.finished ? 1 : 0);
+    out.u64(header.combat_until.number);
+    for (int index = 0; index < map.seats(); ++index) {
+        const SeatState& seat = world.seat(seat_at(index));
+        out.u32(std::bit_cast<std::uint32_t>(seat.avatar));
+        out.u8(seat.team);
+        out.u8(seat.occupied ? 1 : 0);
+        out.u8(seat.connected ? 1 : 0);
+        out.u8(seat.eliminated ? 1 : 0);
+        out.u32(std::bit_cast<std::uint32_t>(seat.watching));
+    }
+    for (int block = 0; block < map.blocks(); ++block) {
+        const std::vector<Lane>& lanes = map.pool_of_block(block).kind->layout().lanes;
+        out.u64(world.alive()[block]);
+        out.u64(world.awake()[block]);
+        out.u64(world.dozing()[block]);
+        for (const int index : SetBits{map.usable_slots(block)}) {
+            const int slot = block * block_slots + index;
+            const std::uint8_t* stored = world.stored(slot);
+            if (!world.is_alive(slot)) {
+                // So that ids from before the checkpoint stay stale.
+                out.u16(world.header_of(slot).generation);
+                continue;
+            }
+            for (const Lane& lane : lanes) {
+                switch (bytes_in(lane.scalar)) {
+                    case 1: out.u8(stored[lane.offset]); break;
+                    case 2: out.u16(load<std::uint16_t>(stored + lane.offset)); break;
+                    default: out.u32(load<std::uint32_t>(stored + lane.offset));
+                }
+            }
+        }
+    }
+}
+
+std::optional<Problem> restore_world(ByteReader& in, World& world) {
+    std::optional<Problem> mismatch;
+    each_dimension(world.map(), [&](std::string_view name, int value) {
+        if (const int saved = in.u16(); saved != value && in.ok() && !mismatch) {
+            mismatch = {"it was saved on a map with " + std::to_string(saved) + " for " +
+                        std::string(name) + ", and this map has " + std::to_string(value)};
+        }
+    });
+    if (mismatch) {
+        return mismatch;
+    }
+    world.header() = {.step = {static_cast<std::int64_t>(in.u64())},
+                      .random = {in.u64()},
+                      .endless = in.u8() != 0,
+                      .finished = in.u8() != 0,
+                      .combat_until = {static_cast<std::int64_t>(in.u64())}};
+    if (world.step() < Step{} || world.step().number > max_step_number) {
+        world.header().step = {};
+        in.fail();
+    }
+    restore_seats(in, world);
+    for (int block = 0; block < world.map().blocks(); ++block) {
+        restore_block(in, world, block);
+    }
+    return {};
+}
+
+}  // namespace tactus

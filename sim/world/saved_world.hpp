@@ -1,0 +1,20 @@
+// A world as it is stored: field by field and by value, so that it does not depend on how a
+// compiler, or a later version of the engine, lays its structs out.
+#pragma once
+
+#include <optional>
+
+#include <tactus/sim/world/world.hpp>
+
+namespace tactus {
+
+/// The most that `save_world` writes.
+std::size_t saved_world_room(const Map& map);
+
+void save_world(const World& world, ByteWriter& out);
+
+/// Overwrites the world, whose map need only have the saved one's step rate, seats and capacities.
+/// Damage fails the reader.
+std::optional<Problem> restore_world(ByteReader& in, World& world);
+
+}  // namespace tactus

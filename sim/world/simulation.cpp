@@ -1,0 +1,169 @@
+#include <tactus/core/assert.hpp>
+#include <tactus/sim/schema/edit.hpp>
+#include <tactus/sim/world/saved_world.hpp>
+#include <tactus/sim/world/simulation.hpp>
+
+namespace tactus {
+
+Simulation::Simulation(const Map& map, const WorldHeader& start, Outlet&& outlet)
+    : world_(map), history_(map), zones_(map), scratch_(map.game().make_scratch()) {
+    world_.header() = start;
+    const Frame nothing(map);
+    StepContext context{world_, nothing, history_, outlet, scratch_.get()};
+    map.game().start(context);
+    map.game().restore(context);
+    history_.record(world_);
+}
+
+std::size_t Simulation::saved_room(std::int64_t history_steps) const {
+    return saved_world_room(world_.map()) + history_.saved_room(history_steps);
+}
+
+void Simulation::save(std::int64_t history_steps, ByteWriter& out) const {
+    save_world(world_, out);
+    history_.save(world_.step(), history_steps, out);
+}
+
+std::optional<Problem> Simulation::restore(ByteReader& in) {
+    if (std::optional<Problem> mismatch = restore_world(in, world_)) {
+        return mismatch;
+    }
+    history_.restore(world_, in);
+    if (in.ok()) {
+        scratch_ = world_.map().game().make_scratch();
+        rebuild_scratch();
+    }
+    return {};
+}
+
+void Simulation::rewind_to(const Simulation& other) {
+    world_ = other.world_;
+    history_.record(world_);
+    rebuild_scratch();
+}
+
+void Simulation::rebuild_scratch() {
+    const Frame nothing(world_.map());
+    Outlet nowhere;
+    StepContext context{world_, nothing, history_, nowhere, scratch_.get()};
+    world_.map().game().restore(context);
+}
+
+void Simulation::advance(const Frame& frame, Outlet& outlet) {
+    require(frame.step() == world_.step() + 1, "frames are applied in order");
+    const GameType& game = world_.map().game();
+    StepContext context{world_, frame, history_, outlet, scratch_.get()};
+    const bool coasts = game.coast != nullptr && world_.header().occupied_seats == 0 &&
+                        frame.seat_changes().empty() && !frame.instruction();
+    if (!coasts && history_.newest() != world_.step()) [[unlikely]] {
+        // Coasting keeps no history, and a copy that was restored meanwhile has only the present.
+        history_.record(world_);
+    }
+    world_.header().step = frame.step();
+    if (frame.fate() && game.fate != nullptr) [[unlikely]] {
+        Zones::wake_all(world_);
+        game.fate(context, *frame.fate());
+    }
+    if (coasts) {
+        if (frame.step().number % world_.map().rate().per_second == 0) {
+            Zones::wake_all(world_);
+            game.coast(context);
+        }
+        return;
+    }
+    for (const SeatChange& change : frame.seat_changes()) {
+        change_seat(context, change);
+    }
+    if (const std::optional<int> type = frame.instruction()) {
+        game.instruct(context, *type, frame.instruction_struct());
+    }
+    for (std::size_t index = 0; index < frame.commands().size(); ++index) {
+        const Frame::Command& command = frame.commands()[index];
+        if (world_.seat(command.seat).occupied) {
+            run_command(context, command, frame.command_struct(index));
+        }
+    }
+    zones_.update(world_);
+    game.simulate(context);
+    game.decide(context);
+    keep_spectators_watching();
+    history_.record(world_);
+}
+
+void Simulation::run_command(StepContext& context, const Frame::Command& command,
+                             const void* state) {
+    const GameType& game = world_.map().game();
+    const auto edited = std::ranges::find(game.edit_commands, command.type);
+    if (edited == game.edit_commands.end()) {
+        game.command(context, command.seat, command.type, state);
+    } else {
+        edit(context, command.seat, static_cast<int>(edited - game.edit_commands.begin()),
+             static_cast<const std::uint8_t*>(state));
+    }
+}
+
+void Simulation::edit(StepContext& context, Seat seat, int kind_index,
+                      const std::uint8_t* message) {
+    const GameType& game = world_.map().game();
+    const Kind& kind = game.kinds[kind_index];
+    const EntityId target = load<EditHeader>(message).target;
+    const auto exists = [&] {
+        return world_.contains(target) && world_.map().pool_of_slot(target.slot).kind == &kind;
+    };
+    if (!exists() || !game.may_edit(context, seat, target) || !exists()) {
+        return;
+    }
+    std::uint8_t* stored = world_.stored(target.slot);
+    apply_edit(kind, Conflict::merge, message, stored);
+    apply_edit(kind, Conflict::last_write_wins, message, stored);
+
+    alignas(EntityHeader) std::array<std::uint8_t, max_entity_bytes> proposed;
+    std::memcpy(proposed.data(), stored, kind.layout().size());
+    if (apply_edit(kind, Conflict::server_decides, message, proposed.data())) {
+        game.settle(context, seat, kind_index, target, proposed.data());
+    }
+}
+
+void Simulation::keep_spectators_watching() {
+    if (world_.header().eliminated_seats == 0) {
+        return;
+    }
+    // A teammate if there is one, or fog would be lifted for the whole team.
+    EntityId anyone;
+    std::array<EntityId, max_teams> of_team{};
+    for (int index = world_.map().seats() - 1; index >= 0; --index) {
+        if (const SeatState& seat = world_.seat(seat_at(index)); world_.contains(seat.avatar)) {
+            anyone = of_team[seat.team % max_teams] = seat.avatar;
+        }
+    }
+    for (int index = 0; index < world_.map().seats(); ++index) {
+        SeatState& seat = world_.seat(seat_at(index));
+        if (seat.eliminated && !world_.contains(seat.watching)) {
+            const EntityId teammate = of_team[seat.team % max_teams];
+            seat.watching = teammate ? teammate : anyone;
+        }
+    }
+}
+
+void Simulation::change_seat(StepContext& context, const SeatChange& change) {
+    using enum SeatChange::Kind;
+    SeatState& seat = world_.seat(change.seat);
+    if (change.kind == join) {
+        seat = {.team = change.player.team, .occupied = true};
+        ++world_.header().occupied_seats;
+    }
+    if (change.kind != turned_back) {
+        seat.connected = change.kind == join || change.kind == reconnect;
+    }
+    world_.map().game().change_seat(context, change);
+    if (change.kind == leave) {
+        world_.destroy_owned_by(change.seat);
+        --world_.header().occupied_seats;
+        if (seat.eliminated) {
+            --world_.header().eliminated_seats;
+        }
+        seat = {};
+    }
+}
+
+}  // namespace tactus

@@ -1,0 +1,116 @@
+#include <tactus/sim/world/world.hpp>
+
+namespace tactus {
+namespace {
+
+std::uint16_t generation_after(std::int64_t number) {
+    return static_cast<std::uint16_t>(number % 0xffff + 1);
+}
+
+}  // namespace
+
+World::World(const Map& map)
+    : map_(&map),
+      alive_offset_(sizeof(WorldHeader) + (map.seats() * sizeof(SeatState) + 7) / 8 * 8),
+      awake_offset_(alive_offset_ + map.blocks() * sizeof(std::uint64_t)),
+      dozing_offset_(awake_offset_ + map.blocks() * sizeof(std::uint64_t)),
+      entities_offset_(dozing_offset_ + map.blocks() * sizeof(std::uint64_t)),
+      bytes_(entities_offset_ + map.entity_bytes()) {}
+
+std::optional<int> World::free_slot(const Pool& pool, Seat owner) const {
+    const int per_seat = pool.kind->declaration().per_seat;
+    if (per_seat == 0) {
+        for (int block = pool.first_block; block < pool.end_block; ++block) {
+            if (const std::uint64_t free = map_->usable_slots(block) & ~alive()[block]; free != 0) {
+                return block * block_slots + std::countr_zero(free);
+            }
+        }
+        return {};
+    }
+    // The search starts from the step, so that a client mostly picks the server's slot even when
+    // it is wrong about which older ones are gone.
+    for (int tried = 0; tried < per_seat && owner; ++tried) {
+        const auto index = static_cast<int>((step().number + tried) % per_seat);
+        if (const int slot = pool.first_slot() + owner.index * per_seat + index; !is_alive(slot)) {
+            return slot;
+        }
+    }
+    return {};
+}
+
+std::optional<int> World::spawn(const Pool& pool, Seat owner, bool is_prediction) {
+    if (owner && owner.index >= map_->seats()) {
+        return {};
+    }
+    const std::optional<int> slot = free_slot(pool, owner);
+    if (!slot) {
+        return {};
+    }
+    // A client may never have seen the slot's last entity, so a generation that it must predict
+    // comes from the step. What its own last replay left in the slot does not count.
+    const std::uint16_t last = is_prediction ? 0 : header_of(*slot).generation;
+    std::uint16_t generation = generation_after(step().number);
+    if (pool.kind->declaration().per_seat == 0 || generation == last) {
+        generation = generation_after(last);
+    }
+    pool.kind->set_to_defaults(stored(*slot));
+    header_of(*slot) = {
+        .generation = generation, .owner = owner, .team = owner ? seat(owner).team : Team{}};
+    set_presence(*slot, true, true);
+    return slot;
+}
+
+void World::destroy_owned_by(Seat owner) {
+    each_slot(alive(), [&](int slot) {
+        if (header_of(slot).owner == owner) {
+            destroy(slot);
+        }
+    });
+}
+
+void World::set_presence(int slot, bool is_alive, bool is_awake) {
+    const auto set = [&](std::size_t offset, bool value) {
+        std::uint64_t& mask = at<std::uint64_t>(offset)[slot / block_slots];
+        const std::uint64_t bit = bit_at(slot % block_slots);
+        mask = value ? mask | bit : mask & ~bit;
+    };
+    set(alive_offset_, is_alive);
+    set(awake_offset_, is_awake);
+    set(dozing_offset_, false);
+}
+
+void World::mirror(const World& other) {
+    std::memcpy(bytes_.data(), other.bytes_.data(), entities_offset_);
+    for (int block = 0; block < map_->blocks(); ++block) {
+        if (const std::uint64_t living = alive()[block]; living != 0) {
+            const int first = std::countr_zero(living);
+            const int slot = block * block_slots + first;
+            const auto count = static_cast<std::size_t>(std::bit_width(living >> first));
+            std::memcpy(stored(slot), other.stored(slot),
+                        count * map_->pool_of_block(block).stride);
+        }
+    }
+}
+
+std::uint64_t World::hash() const {
+    Hasher hasher;
+    hasher.add(step().number);
+    hasher.add(header().random.state);
+    hasher.add(header().finished);
+    for (int index = 0; index < map_->seats(); ++index) {
+        const SeatState& state = seat(seat_at(index));
+        hasher.add(std::bit_cast<std::uint32_t>(state.avatar));
+        hasher.add(std::bit_cast<std::uint32_t>(state.watching));
+        hasher.add(state.team << 3 | int{state.eliminated} << 2 | int{state.occupied} << 1 |
+                   int{state.connected});
+    }
+    each_slot(alive(), [&](int slot) {
+        hasher.add(slot << 1 | int{is_dozing(slot)});
+        for (const Lane& lane : map_->pool_of_slot(slot).kind->layout().lanes) {
+            hasher.add(load_scalar(lane.scalar, stored(slot) + lane.offset));
+        }
+    });
+    return hasher.value();
+}
+
+}  // namespace tactus
