@@ -9,7 +9,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 bool has_any(const ConfigTable& table, std::initializer_list<std::string_view> keys) {
@@ -76,4 +76,4 @@ int CheckCommand::run(Games games) const {
     return 0;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/app/loadgen/loadgen.hpp>
 #include <tactus/control/host/config/server_config.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct ServeCommand {
     std::string config;
@@ -130,4 +130,4 @@ struct CheckCommand {
     int run(Games games) const;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

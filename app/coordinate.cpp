@@ -7,7 +7,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/net/io/address_text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 int CoordinatorCommand::run(Games /*games*/) const {
     const ServerConfig settings = load_server_config(config, overrides);
@@ -43,4 +43,4 @@ int CoordinatorCommand::run(Games /*games*/) const {
     return 0;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

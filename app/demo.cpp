@@ -6,7 +6,7 @@
 #include <tactus/control/host/server.hpp>
 #include <tactus/control/maps/map_catalog.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration demo_for_a_person = 1h;
@@ -117,4 +117,4 @@ int DemoCommand::run(Games games) const {
     return result.succeeded ? 0 : 1;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

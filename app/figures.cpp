@@ -8,7 +8,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/core/assert.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 struct AsJson {
@@ -178,4 +178,4 @@ void Figures::print(bool as_json) const {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

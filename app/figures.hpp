@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Figures {
 public:
@@ -71,4 +71,4 @@ private:
     std::vector<Entry> entries_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/control/http/origin.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr int most_bots_at_a_table = 11;
@@ -104,4 +104,4 @@ Playground::Table& Playground::set_table(const RemoteMap& map) {
     return tables_.emplace_back(Table{map.name, std::move(bots)});
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/app/loadgen/load_run.hpp>
 #include <tactus/control/http/message.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Any thread may call it.
 class Playground {
@@ -43,4 +43,4 @@ private:
     std::list<Table> tables_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -17,7 +17,7 @@
 #include <tactus/match/packed_map.hpp>
 #include <tactus/replay/file_format.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr int failure = 1;
@@ -327,7 +327,7 @@ int parse_and_run(Games games, int argc, const char* const* argv) {
 
 }  // namespace
 
-int run(std::span<const GameType* const> games, int argc, const char* const* argv) noexcept {
+int run_games(std::span<const GameType* const> games, int argc, const char* const* argv) noexcept {
     // A log reader that goes away must not take the matches with it.
     std::signal(SIGPIPE, SIG_IGN);
     try {
@@ -344,4 +344,4 @@ int run(std::span<const GameType* const> games, int argc, const char* const* arg
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

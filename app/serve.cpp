@@ -11,7 +11,7 @@
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/dpdk_module.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration drain_poll_interval = 100ms;
@@ -90,4 +90,4 @@ int ServeCommand::run(Games games) const {
     return 0;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

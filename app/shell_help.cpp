@@ -2,7 +2,7 @@
 
 #include <tactus/app/shell_help.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::string roff(std::string_view text) {
@@ -72,4 +72,4 @@ complete -o default -F _tactus_{0} {0}
                        program.name, cases);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct CommandHelp {
     struct Option {
@@ -23,4 +23,4 @@ struct CommandHelp {
 std::string man_page(const CommandHelp& program);
 std::string bash_completion(const CommandHelp& program);
 
-}  // namespace tactus
+}  // namespace tactus::detail

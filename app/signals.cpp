@@ -2,7 +2,7 @@
 
 #include <tactus/app/signals.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Signals::Signals(std::initializer_list<int> numbers) {
     sigemptyset(&set_);
@@ -19,4 +19,4 @@ std::optional<int> Signals::wait(Duration timeout) const {
     return number > 0 ? std::optional(number) : std::nullopt;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

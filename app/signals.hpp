@@ -7,7 +7,7 @@
 
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Blocks the signals for as long as the process lasts. Make it before any thread, since threads
 /// inherit the mask.
@@ -22,4 +22,4 @@ private:
     sigset_t set_{};
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -11,7 +11,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/replay/file_format.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 Figures::Texts faults_in(const Scenario& scenario, const Figures& report) {
@@ -125,4 +125,4 @@ int SimulateCommand::run(Games games) const {
     return swarm > 0 ? run_swarm(*this, catalog) : run_one(*this, catalog);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/net/io/system_clock.hpp>
 #include <tactus/shard/cpus.hpp>
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 namespace {
 
 Instant next_wake() {
@@ -70,4 +70,4 @@ Measurement Baseline::measure(const Load& load, PacketSizes sizes) {
             sizes};
 }
 
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench

@@ -6,7 +6,7 @@
 
 #include "measurement.hpp"
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 
 class Baseline {
 public:
@@ -31,4 +31,4 @@ protected:
     Counter snapshots_received_;
 };
 
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench

@@ -10,7 +10,7 @@
 
 #include "cluster_load.hpp"
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 namespace {
 
 constexpr int full_matches = 8;
@@ -160,8 +160,8 @@ int run(bool json) {
 }
 
 }  // namespace
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench
 
 int main(int argc, char** argv) {
-    return tactus::bench::run_main(argc, argv, tactus::bench::run);
+    return tactus::detail::bench::run_main(argc, argv, tactus::detail::bench::run);
 }

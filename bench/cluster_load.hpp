@@ -8,7 +8,7 @@
 #include "cluster/rig.hpp"
 #include "measurement.hpp"
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 
 class ClusterLoad {
 public:
@@ -52,4 +52,4 @@ private:
     Child bots_;
 };
 
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench

@@ -8,7 +8,7 @@
 
 #include "served_load.hpp"
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 namespace {
 
 constexpr double target_multiple = 3.5;
@@ -179,8 +179,8 @@ int run_dpdk(bool json) {
 }
 
 }  // namespace
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench
 
 int main(int argc, char** argv) {
-    return tactus::bench::run_main(argc, argv, tactus::bench::run_dpdk);
+    return tactus::detail::bench::run_main(argc, argv, tactus::detail::bench::run_dpdk);
 }

@@ -11,7 +11,7 @@
 
 #include "baseline.hpp"
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 namespace {
 
 using EnetHost = std::unique_ptr<ENetHost, decltype(&enet_host_destroy)>;
@@ -120,4 +120,4 @@ Measurement measure_enet(const Load& load, PacketSizes sizes) {
     return EnetBaseline(load, sizes).measure(load, sizes);
 }
 
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench

@@ -2,7 +2,7 @@
 
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 namespace {
 
 /// During a wake the shard's clock runs this much slower than real time. So the shard times its
@@ -131,4 +131,4 @@ void FedShard::verify() const {
     }
 }
 
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench

@@ -6,7 +6,7 @@
 
 #include "tape.hpp"
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 
 class FedShard final : private Transport, private Clock {
 public:
@@ -68,4 +68,4 @@ private:
     Shard shard_;
 };
 
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench

@@ -3,7 +3,7 @@
 
 #include "served_load.hpp"
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 namespace {
 
 constexpr int flood_per_second = 100'000;
@@ -38,8 +38,8 @@ int run_flood(bool json) {
 }
 
 }  // namespace
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench
 
 int main(int argc, char** argv) {
-    return tactus::bench::run_main(argc, argv, tactus::bench::run_flood);
+    return tactus::detail::bench::run_main(argc, argv, tactus::detail::bench::run_flood);
 }

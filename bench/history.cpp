@@ -24,7 +24,7 @@
 #include "support/postgres.hpp"
 #include "support/work_folder.hpp"
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 namespace {
 
 constexpr int seconds_played = 40;
@@ -203,8 +203,8 @@ int run_history(bool json) {
 }
 
 }  // namespace
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench
 
 int main(int argc, char** argv) {
-    return tactus::bench::run_main(argc, argv, tactus::bench::run_history);
+    return tactus::detail::bench::run_main(argc, argv, tactus::detail::bench::run_history);
 }

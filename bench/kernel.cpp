@@ -4,7 +4,7 @@
 
 #include "served_load.hpp"
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 namespace {
 
 constexpr int most_rounds = 7;
@@ -110,8 +110,8 @@ int run(bool json) {
 }
 
 }  // namespace
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench
 
 int main(int argc, char** argv) {
-    return tactus::bench::run_main(argc, argv, tactus::bench::run);
+    return tactus::detail::bench::run_main(argc, argv, tactus::detail::bench::run);
 }

@@ -8,7 +8,7 @@
 
 #include "baseline.hpp"
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 namespace {
 
 class KernelFloor final : public Baseline {
@@ -85,4 +85,4 @@ Measurement measure_floor(const Load& load, PacketSizes sizes) {
     return KernelFloor(load, sizes).measure(load, sizes);
 }
 
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench

@@ -14,7 +14,7 @@
 
 #include "measurement.hpp"
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 namespace {
 
 constexpr int rounds = 5;
@@ -152,8 +152,8 @@ int run_maps(bool json) {
 }
 
 }  // namespace
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench
 
 int main(int argc, char** argv) {
-    return tactus::bench::run_main(argc, argv, tactus::bench::run_maps);
+    return tactus::detail::bench::run_main(argc, argv, tactus::detail::bench::run_maps);
 }

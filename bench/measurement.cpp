@@ -8,7 +8,7 @@
 
 #include <tactus/shard/cpus.hpp>
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 
 Load load_on_two_cores(int matches) {
     const std::vector<int> cpus = allowed_cpus();
@@ -38,4 +38,4 @@ int run_main(int argc, char** argv, int (*benchmark)(bool json)) noexcept {
     }
 }
 
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench

@@ -6,7 +6,7 @@
 
 #include <tactus/core/time.hpp>
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 
 struct Load {
     static constexpr int players = 64;
@@ -63,4 +63,4 @@ Measurement measure_floor(const Load& load, PacketSizes sizes);
 /// ENet carrying the same, unreliably, with no game and no encryption.
 Measurement measure_enet(const Load& load, PacketSizes sizes);
 
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench

@@ -16,7 +16,7 @@
 #include <tactus/net/io/descriptor.hpp>
 #include <tactus/shard/cpus.hpp>
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 
 /// Make it while this process has one thread. It never outlives this process.
 class PinnedProcess {
@@ -76,4 +76,4 @@ private:
     pid_t id_;
 };
 
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench

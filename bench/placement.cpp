@@ -18,7 +18,7 @@
 #include "cluster/rig.hpp"
 #include "measurement.hpp"
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 namespace {
 
 constexpr int stand_ins = 100;
@@ -141,8 +141,8 @@ int run(bool json) {
 }
 
 }  // namespace
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench
 
 int main(int argc, char** argv) {
-    return tactus::bench::run_main(argc, argv, tactus::bench::run);
+    return tactus::detail::bench::run_main(argc, argv, tactus::detail::bench::run);
 }

@@ -10,7 +10,7 @@
 
 #include "served_load.hpp"
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 namespace {
 
 constexpr int recorded_seconds = 600;
@@ -89,8 +89,8 @@ int run_recording(bool json) {
 }
 
 }  // namespace
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench
 
 int main(int argc, char** argv) {
-    return tactus::bench::run_main(argc, argv, tactus::bench::run_recording);
+    return tactus::detail::bench::run_main(argc, argv, tactus::detail::bench::run_recording);
 }

@@ -12,7 +12,7 @@
 #include "fed_shard.hpp"
 #include "measurement.hpp"
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 namespace {
 
 constexpr int rounds = 7;
@@ -132,8 +132,8 @@ int run(bool json) {
 }
 
 }  // namespace
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench
 
 int main(int argc, char** argv) {
-    return tactus::bench::run_main(argc, argv, tactus::bench::run);
+    return tactus::detail::bench::run_main(argc, argv, tactus::detail::bench::run);
 }

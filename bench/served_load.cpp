@@ -8,7 +8,7 @@
 #include <tactus/control/support/keys.hpp>
 #include <tactus/games/arena/arena.hpp>
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 namespace {
 
 namespace fs = std::filesystem;
@@ -129,4 +129,4 @@ Measurement measure_server(const Load& load) {
              static_cast<std::size_t>(count("bytes_sent") / count("packets_sent"))}};
 }
 
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench

@@ -8,7 +8,7 @@
 #include "measurement.hpp"
 #include "pinned_process.hpp"
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 
 class ServedLoad {
 public:
@@ -51,4 +51,4 @@ inline double median(std::vector<double> values) {
 /// Through the kernel, with thin bots.
 Measurement measure_server(const Load& load);
 
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench

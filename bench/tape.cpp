@@ -4,7 +4,7 @@
 #include <tactus/control/maps/map_config.hpp>
 #include <tactus/games/arena/arena.hpp>
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 namespace {
 
 /// The type, the connection id and the packet's number.
@@ -62,4 +62,4 @@ Tape record_arena(Duration length) {
     return tape;
 }
 
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench

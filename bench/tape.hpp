@@ -7,7 +7,7 @@
 #include <tactus/match/settings.hpp>
 #include <tactus/net/protocol/wire.hpp>
 
-namespace tactus::bench {
+namespace tactus::detail::bench {
 
 struct Tape {
     /// A data packet before it was encrypted.
@@ -30,4 +30,4 @@ struct Tape {
 /// Plays `arena` with 64 full bots, whose round trips are spread from 20 to 200 ms.
 Tape record_arena(Duration length);
 
-}  // namespace tactus::bench
+}  // namespace tactus::detail::bench

@@ -3,7 +3,7 @@
 
 #include <tactus/capi/handles.hpp>
 
-namespace tactus::capi {
+namespace tactus::detail::capi {
 namespace {
 
 static_assert(TACTUS_CLOSED == static_cast<int>(ClientState::closed));
@@ -68,10 +68,11 @@ Spectator* spectator_of(tactus_client* handle) {
 
 }  // namespace
 
-}  // namespace tactus::capi
+}  // namespace tactus::detail::capi
 
 using namespace tactus;
-using namespace tactus::capi;
+using namespace tactus::detail;
+using namespace tactus::detail::capi;
 
 tactus_client* tactus_client_open(const char* ticket, double now) {
     return new tactus_client(text_or_empty(ticket), Instant{bounded(now)});

@@ -3,8 +3,8 @@
 
 #include <tactus/sim/world/game_type.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 const GameType& exported_game();
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include <tactus/client/client.hpp>
 #include <tactus/sim/game/record_type.hpp>
 
-namespace tactus::capi {
+namespace tactus::detail::capi {
 
 /// Null if there is no such type.
 const RecordType* type_at(int number);
@@ -67,7 +67,7 @@ private:
     std::array<std::uint8_t, max_datagram_bytes> buffer_{};
 };
 
-}  // namespace tactus::capi
+}  // namespace tactus::detail::capi
 
 // NOLINTBEGIN(readability-identifier-naming): the C API's names
 struct tactus_record {
@@ -78,19 +78,21 @@ struct tactus_record {
         bytes.assign(first, first + declared().layout->size());
     }
 
-    const tactus::RecordType& declared() const { return *tactus::capi::type_at(type); }
+    const tactus::detail::RecordType& declared() const {
+        return *tactus::detail::capi::type_at(type);
+    }
 
     int type = 0;
     std::vector<std::uint8_t> bytes;
 };
 
 struct tactus_client {
-    tactus_client(std::string_view ticket, tactus::Instant start)
-        : now(start), client(tactus::exported_game(), ticket, {}, start) {}
+    tactus_client(std::string_view ticket, tactus::detail::Instant start)
+        : now(start), client(tactus::detail::exported_game(), ticket, {}, start) {}
 
-    tactus::Instant now;
-    tactus::Client client;
-    tactus::capi::Outbox outbox;
+    tactus::detail::Instant now;
+    tactus::detail::Client client;
+    tactus::detail::capi::Outbox outbox;
     std::string ticket_text;
 
     // Each is empty unless the library itself carries the datagrams.
@@ -100,7 +102,7 @@ struct tactus_client {
 };
 // NOLINTEND(readability-identifier-naming)
 
-namespace tactus::capi {
+namespace tactus::detail::capi {
 
 /// Null unless the client has a scene.
 inline const Map* map_of(const tactus_client* handle) {
@@ -112,4 +114,4 @@ inline bool has_role(const tactus_record* record, RecordType::Role role) {
     return record != nullptr && record->declared().role == role;
 }
 
-}  // namespace tactus::capi
+}  // namespace tactus::detail::capi

@@ -8,7 +8,7 @@
 #include <tactus/match/packed_map.hpp>
 #include <tactus/shard/gateway.hpp>
 
-namespace tactus::capi {
+namespace tactus::detail::capi {
 
 class LocalHost : private NoticeSink {
 public:
@@ -132,14 +132,14 @@ private:
     Instant bots_think_at_;
 };
 
-}  // namespace tactus::capi
+}  // namespace tactus::detail::capi
 
 // NOLINTNEXTLINE(readability-identifier-naming): the C API's name
-struct tactus_host final : tactus::capi::LocalHost {
+struct tactus_host final : tactus::detail::capi::LocalHost {
     using LocalHost::LocalHost;
 };
 
-namespace tactus::capi {
+namespace tactus::detail::capi {
 namespace {
 
 PlayerInfo player_of(const char* name, int team, const tactus_record* luggage) {
@@ -155,10 +155,11 @@ PlayerInfo player_of(const char* name, int team, const tactus_record* luggage) {
 
 }  // namespace
 
-}  // namespace tactus::capi
+}  // namespace tactus::detail::capi
 
 using namespace tactus;
-using namespace tactus::capi;
+using namespace tactus::detail;
+using namespace tactus::detail::capi;
 
 tactus_host* tactus_host_create(const uint8_t* packed_map, int32_t size, uint32_t seed, char* error,
                                 int32_t error_room) {

@@ -1,7 +1,7 @@
 // The C API's view of the map that a client is on.
 #include <tactus/capi/handles.hpp>
 
-namespace tactus::capi {
+namespace tactus::detail::capi {
 namespace {
 
 const Level& level_of(const tactus_client* client) {
@@ -11,10 +11,11 @@ const Level& level_of(const tactus_client* client) {
 
 }  // namespace
 
-}  // namespace tactus::capi
+}  // namespace tactus::detail::capi
 
 using namespace tactus;
-using namespace tactus::capi;
+using namespace tactus::detail;
+using namespace tactus::detail::capi;
 
 const char* tactus_client_map_name(const tactus_client* client) {
     return map_of(client) != nullptr ? map_of(client)->name().c_str() : "";

@@ -4,7 +4,7 @@
 
 #include <tactus/capi/handles.hpp>
 
-namespace tactus::capi {
+namespace tactus::detail::capi {
 namespace {
 
 static_assert(TACTUS_COMMAND == static_cast<int>(RecordType::Role::command));
@@ -53,10 +53,11 @@ int copy_text(std::string_view text, char* out, int room) {
     return static_cast<int>(text.size());
 }
 
-}  // namespace tactus::capi
+}  // namespace tactus::detail::capi
 
 using namespace tactus;
-using namespace tactus::capi;
+using namespace tactus::detail;
+using namespace tactus::detail::capi;
 
 int32_t tactus_api_version() {
     return TACTUS_API_VERSION;

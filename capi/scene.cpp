@@ -1,7 +1,7 @@
 // The C API's scene: entities as they are drawn, and as the server last had them.
 #include <tactus/capi/handles.hpp>
 
-namespace tactus::capi {
+namespace tactus::detail::capi {
 namespace {
 
 int kind_of(const World& world, EntityId id) {
@@ -28,10 +28,11 @@ bool copy_entity(const World& world, EntityId id, tactus_record* out) {
 
 }  // namespace
 
-}  // namespace tactus::capi
+}  // namespace tactus::detail::capi
 
 using namespace tactus;
-using namespace tactus::capi;
+using namespace tactus::detail;
+using namespace tactus::detail::capi;
 
 double tactus_client_step(const tactus_client* client) {
     return map_of(client) != nullptr ? static_cast<double>(client->client.drawn().step().number)

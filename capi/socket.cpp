@@ -4,6 +4,7 @@
 #include <tactus/net/io/system_clock.hpp>
 
 using namespace tactus;
+using namespace tactus::detail;
 
 tactus_client* tactus_client_connect(const char* ticket) {
     auto* handle = new tactus_client(text_or_empty(ticket), SystemClock().now());

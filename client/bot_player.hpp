@@ -3,7 +3,7 @@
 
 #include <tactus/client/client.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class BotPlayer {
 public:
@@ -23,4 +23,4 @@ private:
     std::vector<std::uint8_t> input_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

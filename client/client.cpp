@@ -5,7 +5,7 @@
 #include <tactus/client/stages/snapshot_stage.hpp>
 #include <tactus/client/stages/spectator_stage.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// With no input to send, a packet still goes out this often, to acknowledge and to be heard.
@@ -424,4 +424,4 @@ void Client::leave(DatagramSink& sink, Instant now) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -19,6 +19,10 @@ enum class ClientState : std::uint8_t {
     closed,
 };
 
+}  // namespace tactus
+
+namespace tactus::detail {
+
 class Client final : public SceneSource {
 public:
     /// A ticket that cannot be read gives a client that is closed, with the reason.
@@ -144,4 +148,4 @@ private:
     std::unique_ptr<Stage> stage_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct AnyEvent {
     int type = 0;  ///< Its index in the game's Events.
@@ -14,4 +14,4 @@ struct AnyEvent {
     std::vector<std::uint8_t> state;  ///< The game's struct.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

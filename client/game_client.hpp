@@ -15,20 +15,20 @@ namespace tactus {
 template <class Game>
 class Event {
 public:
-    explicit Event(AnyEvent event) : event_(std::move(event)) {}
+    explicit Event(detail::AnyEvent event) : event_(std::move(event)) {}
 
     /// The event if it is a `T`, and otherwise none.
     template <class T>
     std::optional<T> as() const {
         const bool matches = event_.type == detail::event_index<Game, T>;
-        return matches ? std::optional(load<T>(event_.state.data())) : std::nullopt;
+        return matches ? std::optional(detail::load<T>(event_.state.data())) : std::nullopt;
     }
 
     /// It came from the client's own prediction, not from the server.
     bool is_effect() const { return event_.is_effect; }
 
 private:
-    AnyEvent event_;
+    detail::AnyEvent event_;
 };
 
 /// For one thread at a time. It reconnects by itself, and starts no threads.
@@ -36,7 +36,7 @@ template <class Game>
 class GameClient {
 public:
     explicit GameClient(std::string_view ticket, ClientOptions options = {})
-        : client_(game_type<Game>(), ticket, std::move(options), clock_.now()) {}
+        : client_(detail::game_type<Game>(), ticket, std::move(options), clock_.now()) {}
 
     /// Held controls stay until set again. A press goes into exactly one step, with the aim and
     /// the scene of this moment, however the frames fall.
@@ -51,7 +51,7 @@ public:
     }
 
     std::optional<Event<Game>> poll_event() {
-        std::optional<AnyEvent> event = client_.poll_event();
+        std::optional<detail::AnyEvent> event = client_.poll_event();
         return event ? std::optional(Event<Game>(std::move(*event))) : std::nullopt;
     }
 
@@ -70,9 +70,9 @@ public:
     const ClientStats& stats() const { return client_.stats(); }
 
 private:
-    SystemClock clock_;
-    SocketSink sink_;
-    Client client_;
+    detail::SystemClock clock_;
+    detail::SocketSink sink_;
+    detail::Client client_;
 };
 
 }  // namespace tactus

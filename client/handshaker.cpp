@@ -2,7 +2,7 @@
 
 #include <tactus/client/handshaker.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration resend_interval = 100ms;
@@ -132,4 +132,4 @@ bool Handshaker::receive_cookie(const CookieReply& reply, Instant now) {
     return true;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -11,7 +11,7 @@
 #include <tactus/core/datagram_sink.hpp>
 #include <tactus/net/protocol/handshake.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// What a client already knows of where its match is.
 struct Whereabouts {
@@ -81,4 +81,4 @@ private:
     std::optional<Farewell> refused_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -17,7 +17,9 @@ struct Smoothing {
 };
 
 /// Maps by their hash. A client that finds its map here skips the download.
-using MapCache = std::map<std::uint64_t, std::shared_ptr<const Map>>;
+using MapCache = std::map<std::uint64_t, std::shared_ptr<const detail::Map>>;
+
+namespace detail {
 
 /// Sees inside a client. The simulator and the tests use it.
 class ClientObserver {
@@ -39,8 +41,10 @@ public:
     virtual void shot(Step /*step*/, const Ray& /*ray*/) {}
 };
 
+}  // namespace detail
+
 struct ClientOptions {
-    Cipher cipher = fastest_cipher();
+    Cipher cipher = detail::fastest_cipher();
     Smoothing smoothing;
 
     /// How many missed ticks others go on moving for, at most 3. After that the client is lagging.
@@ -61,7 +65,7 @@ struct ClientOptions {
     /// May be shared by the clients of one thread.
     std::shared_ptr<MapCache> maps;
 
-    ClientObserver* observer = nullptr;
+    detail::ClientObserver* observer = nullptr;
 
     /// For the simulator; the server must use the same.
     std::uint64_t first_packet_number = 0;

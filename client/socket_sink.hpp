@@ -4,7 +4,7 @@
 #include <tactus/client/client.hpp>
 #include <tactus/net/io/udp_socket.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class SocketSink final : public DatagramSink {
 public:
@@ -38,4 +38,4 @@ private:
     static inline thread_local std::array<std::uint8_t, max_datagram_bytes> buffer{};
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -19,7 +19,7 @@ function(tactus_add_client_library target)
 
 #include "@given_HEADER@"
 
-const tactus::GameType& tactus::exported_game() {
+const tactus::detail::GameType& tactus::detail::exported_game() {
     return game_type<::@given_GAME@>();
 }
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// An IPv6 address and port. An IPv4 address is held in its mapped form, ::ffff:a.b.c.d.
 struct Address {
@@ -31,4 +31,4 @@ struct Address {
     friend constexpr bool operator==(const Address&, const Address&) = default;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Prints the message and aborts.
 [[noreturn]] void panic(std::string_view message);
@@ -15,4 +15,4 @@ inline void require(bool holds, std::string_view invariant) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

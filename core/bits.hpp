@@ -9,13 +9,17 @@
 
 namespace tactus {
 
+constexpr std::uint64_t bit_at(int index) {
+    return std::uint64_t{1} << index;
+}
+
+}  // namespace tactus
+
+namespace tactus::detail {
+
 /// The lowest `count` bits, for a count from 0 to 64.
 constexpr std::uint64_t low_mask(int count) {
     return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
-}
-
-constexpr std::uint64_t bit_at(int index) {
-    return std::uint64_t{1} << index;
 }
 
 /// Maps 0, -1, 1, -2 ... to 0, 1, 2, 3 ..., so that small differences get short codes.
@@ -189,4 +193,4 @@ private:
     std::uint64_t tail_ = 0;  ///< The last eight bytes, where a whole word could not be loaded.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -12,17 +12,24 @@
 
 namespace tactus {
 
+namespace detail {
+
 static_assert(std::endian::native == std::endian::little, "Tactus needs a little-endian CPU");
 
+}  // namespace detail
+
 using Bytes = std::span<const std::uint8_t>;
+
+inline std::string_view text_of(Bytes bytes) {
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+namespace detail {
+
 using MutableBytes = std::span<std::uint8_t>;
 
 inline Bytes bytes_of(std::string_view text) {
     return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
-}
-
-inline std::string_view text_of(Bytes bytes) {
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
 template <class T>
@@ -185,5 +192,7 @@ private:
     Bytes rest_;
     bool ok_ = true;
 };
+
+}  // namespace detail
 
 }  // namespace tactus

@@ -8,7 +8,7 @@
 
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Counter {
 public:
@@ -48,4 +48,4 @@ private:
     Counter nanoseconds_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

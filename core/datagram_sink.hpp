@@ -4,7 +4,7 @@
 #include <tactus/core/address.hpp>
 #include <tactus/core/bytes.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class DatagramSink {
 public:
@@ -18,4 +18,4 @@ public:
     virtual void send(const Address& to, std::size_t size) = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

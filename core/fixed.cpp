@@ -8,6 +8,8 @@ namespace tactus {
 
 using namespace detail;
 
+using namespace detail;
+
 Angle atan2(Fixed y, Fixed x) {
     const std::int64_t across = std::abs(x.raw());
     const std::int64_t up = std::abs(y.raw());

@@ -92,6 +92,21 @@ constexpr std::int64_t odd_polynomial(std::int64_t x, auto... coefficients) {
     return (sum * x) >> precise_bits;
 }
 
+/// The largest integer whose square is at most `value`.
+inline std::uint32_t integer_sqrt(std::uint64_t value) {
+    // The floating-point root is only a first guess: the loops make the result exact everywhere.
+    constexpr std::uint64_t largest = 0xffffffff;
+    auto root =
+        std::min(static_cast<std::uint64_t>(std::sqrt(static_cast<double>(value))), largest);
+    while (root * root > value) {
+        --root;
+    }
+    while (root < largest && (root + 1) * (root + 1) <= value) {
+        ++root;
+    }
+    return static_cast<std::uint32_t>(root);
+}
+
 }  // namespace detail
 
 /// Within 0.0001 of the true value.
@@ -117,21 +132,6 @@ Angle atan2(Fixed y, Fixed x);
 /// Zero for a negative value.
 Fixed sqrt(Fixed value);
 
-/// The largest integer whose square is at most `value`.
-inline std::uint32_t integer_sqrt(std::uint64_t value) {
-    // The floating-point root is only a first guess: the loops make the result exact everywhere.
-    constexpr std::uint64_t largest = 0xffffffff;
-    auto root =
-        std::min(static_cast<std::uint64_t>(std::sqrt(static_cast<double>(value))), largest);
-    while (root * root > value) {
-        --root;
-    }
-    while (root < largest && (root + 1) * (root + 1) <= value) {
-        ++root;
-    }
-    return static_cast<std::uint32_t>(root);
-}
-
 /// A point or direction in metres. Y is up.
 struct Vec3 {
     Fixed x;
@@ -155,6 +155,8 @@ constexpr Fixed dot(Vec3 a, Vec3 b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
+namespace detail {
+
 constexpr std::uint64_t raw_length_squared(Vec3 vector) {
     const auto square = [](Fixed value) {
         return static_cast<std::uint64_t>(value.raw() * value.raw());
@@ -162,14 +164,16 @@ constexpr std::uint64_t raw_length_squared(Vec3 vector) {
     return square(vector.x) + square(vector.y) + square(vector.z);
 }
 
+}  // namespace detail
+
 /// Right for any vector whose length fits a Fixed, though its square may not.
 inline Fixed length(Vec3 vector) {
-    return Fixed::from_raw(integer_sqrt(raw_length_squared(vector)));
+    return Fixed::from_raw(detail::integer_sqrt(detail::raw_length_squared(vector)));
 }
 
 /// The vector, shortened to `limit` if it is longer.
 inline Vec3 clamp_length(Vec3 vector, Fixed limit) {
-    if (raw_length_squared(vector) <= raw_length_squared({limit, 0, 0})) {
+    if (detail::raw_length_squared(vector) <= detail::raw_length_squared({limit, 0, 0})) {
         return vector;
     }
     return vector * (limit / length(vector));

@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace tactus {
+namespace tactus::detail {
 
 template <class Signature>
 class FunctionRef;
@@ -29,4 +29,4 @@ private:
     Result (*call_)(const void*, Arguments...);
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,10 +3,10 @@
 
 #include <tactus/core/hash.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 std::uint64_t hash_bytes(Bytes bytes, std::uint64_t seed) {
     return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

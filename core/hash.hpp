@@ -5,7 +5,7 @@
 
 #include <tactus/core/bytes.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Scrambles a word, one to one.
 constexpr std::uint64_t mix(std::uint64_t value) {
@@ -28,4 +28,4 @@ private:
     std::uint64_t hash_ = 1;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,12 +6,6 @@
 
 namespace tactus {
 
-struct MatchId {
-    std::uint64_t value = 0;
-
-    friend constexpr auto operator<=>(MatchId, MatchId) = default;
-};
-
 /// A player's place in a match, counted from 0. The default is nobody.
 struct Seat {
     static constexpr std::uint16_t nobody = 0xffff;
@@ -26,14 +20,6 @@ constexpr Seat seat_at(std::integral auto index) {
     return {static_cast<std::uint16_t>(index)};
 }
 
-/// A spectator has no seat. Tickets and connection ids name their place in a range that no seat
-/// has.
-inline constexpr int first_spectator = 0x8000;
-
-constexpr bool is_spectator(Seat seat) {
-    return seat && seat.index >= first_spectator;
-}
-
 /// An entity. The generation tells it from others that use its slot, so a stale id finds nothing.
 /// The default is no entity.
 struct EntityId {
@@ -45,3 +31,21 @@ struct EntityId {
 };
 
 }  // namespace tactus
+
+namespace tactus::detail {
+
+struct MatchId {
+    std::uint64_t value = 0;
+
+    friend constexpr auto operator<=>(MatchId, MatchId) = default;
+};
+
+/// A spectator has no seat. Tickets and connection ids name their place in a range that no seat
+/// has.
+inline constexpr int first_spectator = 0x8000;
+
+constexpr bool is_spectator(Seat seat) {
+    return seat && seat.index >= first_spectator;
+}
+
+}  // namespace tactus::detail

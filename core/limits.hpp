@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Whole UDP payload. It passes any IPv6 path unfragmented. Longer datagrams are dropped.
 inline constexpr std::size_t max_datagram_bytes = 1200;
@@ -76,4 +76,4 @@ inline constexpr std::size_t max_waiting_instruction_bytes = 4096;
 /// A player's name in UTF-8. A ticket request with a longer one is refused.
 inline constexpr std::size_t max_player_name_bytes = 64;
 
-}  // namespace tactus
+}  // namespace tactus::detail

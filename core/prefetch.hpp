@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-namespace tactus {
+namespace tactus::detail {
 
 inline constexpr std::size_t cache_line_bytes = 64;
 
@@ -18,4 +18,4 @@ inline constexpr std::size_t cache_line_bytes = 64;
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

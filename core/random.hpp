@@ -14,7 +14,7 @@ struct Random {
 
     constexpr std::uint64_t next() {
         state += 0x9e3779b97f4a7c15;
-        return mix(state);
+        return detail::mix(state);
     }
 
     /// From 0 up to, but not including, `count`.

@@ -5,7 +5,7 @@
 
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct Rate {
     Duration interval;  ///< One token comes back each interval.
@@ -30,4 +30,4 @@ private:
     Instant full_at_ = Instant::min();
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -12,6 +12,10 @@ struct Problem {
     std::string text;
 };
 
+}  // namespace tactus
+
+namespace tactus::detail {
+
 template <class T>
 class [[nodiscard]] Result {
 public:
@@ -28,4 +32,4 @@ private:
     std::string problem_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -11,6 +11,24 @@ using namespace std::chrono_literals;
 
 using Duration = std::chrono::nanoseconds;
 
+/// The number of a fixed slice of game time. It never wraps.
+struct Step {
+    std::int64_t number = 0;
+
+    friend constexpr auto operator<=>(Step, Step) = default;
+    friend constexpr Step operator+(Step step, std::int64_t count) { return {step.number + count}; }
+    friend constexpr Step operator-(Step step, std::int64_t count) { return {step.number - count}; }
+    friend constexpr std::int64_t operator-(Step a, Step b) { return a.number - b.number; }
+    constexpr Step& operator++() {
+        ++number;
+        return *this;
+    }
+};
+
+}  // namespace tactus
+
+namespace tactus::detail {
+
 /// A reading of a monotonic clock, real or simulated. Only differences mean anything.
 using Instant = std::chrono::time_point<std::chrono::steady_clock, Duration>;
 
@@ -29,20 +47,6 @@ constexpr Duration from_seconds(double seconds) {
 constexpr Duration from_milliseconds(double milliseconds) {
     return from_seconds(milliseconds / 1000);
 }
-
-/// The number of a fixed slice of game time. It never wraps.
-struct Step {
-    std::int64_t number = 0;
-
-    friend constexpr auto operator<=>(Step, Step) = default;
-    friend constexpr Step operator+(Step step, std::int64_t count) { return {step.number + count}; }
-    friend constexpr Step operator-(Step step, std::int64_t count) { return {step.number - count}; }
-    friend constexpr std::int64_t operator-(Step a, Step b) { return a.number - b.number; }
-    constexpr Step& operator++() {
-        ++number;
-        return *this;
-    }
-};
 
 /// Converts between steps and match time, which is zero at step 0. No error builds up.
 struct StepRate {
@@ -87,4 +91,4 @@ private:
     Instant now_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

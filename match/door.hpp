@@ -4,7 +4,7 @@
 #include <tactus/core/rate_limiter.hpp>
 #include <tactus/net/protocol/handshake.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// A handshake that has been accepted and has not yet sent a packet. Its Hello may be a replay, so
 /// until then it displaces nobody.
@@ -26,4 +26,4 @@ struct Door {
     RateLimiter key_exchanges;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 
 #include <tactus/match/fair_play.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration peak_window = 2s;
@@ -70,4 +70,4 @@ void ViewJudge::weigh(bool suspect, bool is_press, StepRate rate) {
     flagged_ = flagged_ || suspicion_ == limit;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/match/settings.hpp>
 #include <tactus/sim/world/frame.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The match as it stands when a packet arrives.
 struct RewindContext {
@@ -43,4 +43,4 @@ private:
     bool flagged_ = false;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,7 +1,7 @@
 #include <tactus/match/governor.hpp>
 #include <tactus/sim/replication/snapshot/format.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Time for an announcement to reach a slow client, through some loss.
@@ -101,4 +101,4 @@ void Governor::ease(Instant now) {
     updated_at_ = now;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 
 #include <tactus/match/settings.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 enum class TickReason : std::uint8_t {
     fixed,
@@ -72,4 +72,4 @@ private:
     Instant updated_at_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,7 +1,7 @@
 #include <tactus/match/input_buffer.hpp>
 #include <tactus/sim/replication/input_batch.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 InputBuffer::InputBuffer(const Map& map, Duration horizon)
     : type_(&map.game().input),
@@ -83,4 +83,4 @@ void InputBuffer::clear(Frame& frame, Seat seat) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

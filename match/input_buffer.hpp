@@ -5,7 +5,7 @@
 #include <tactus/core/prefetch.hpp>
 #include <tactus/sim/world/frame.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class InputBuffer {
 public:
@@ -86,4 +86,4 @@ private:
     std::vector<std::uint8_t> is_filled_;  ///< In the same order.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

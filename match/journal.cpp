@@ -2,7 +2,7 @@
 #include <tactus/core/limits.hpp>
 #include <tactus/match/journal.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// All of an entry but its fields.
@@ -97,4 +97,4 @@ bool Journal::add(JournalEntry entry) {
     return out.ok();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

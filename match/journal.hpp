@@ -11,7 +11,7 @@
 #include <tactus/net/protocol/reasons.hpp>
 #include <tactus/sim/world/map.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Its views point into the bytes that it was read from.
 struct JournalEntry {
@@ -84,4 +84,4 @@ private:
     std::uint64_t sequence_ = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

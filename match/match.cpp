@@ -5,7 +5,7 @@
 #include <tactus/core/cpu_features.hpp>
 #include <tactus/match/match.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// How long a finished match runs on, so that its last events reach everyone.
@@ -463,4 +463,4 @@ TACTUS_HOT void Match::send_to_players(Instant now) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -15,7 +15,7 @@
 #include <tactus/sim/replication/input_batch.hpp>
 #include <tactus/sim/world/simulation.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// What a checkpoint is for. The numbers are stored.
 enum class Checkpoint : std::uint8_t {
@@ -247,4 +247,4 @@ private:
     std::vector<std::uint8_t> instructions_;  ///< Each after its length.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

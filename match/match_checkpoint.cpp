@@ -5,7 +5,7 @@
 #include <tactus/core/assert.hpp>
 #include <tactus/match/match.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr int checkpoint_version = 1;
@@ -162,4 +162,4 @@ void Match::hand_over(const Farewell& farewell, Instant now) {
     thaw();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

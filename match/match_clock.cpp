@@ -1,6 +1,6 @@
 #include <tactus/match/match_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 void MatchClock::start(Step step, Instant first_tick) {
     origin_ = first_tick - rate_.time_of(step);
@@ -20,4 +20,4 @@ MatchClock::Tick MatchClock::take_tick(Instant now, Duration interval) {
     return {rate_.step_at(now - origin_), skipped};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include <tactus/match/settings.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class MatchClock {
 public:
@@ -46,4 +46,4 @@ private:
     Instant next_tick_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include <tactus/match/match.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 [[gnu::noinline]] void Match::note(JournalEntry entry) {
     entry.step = world().step();
@@ -76,4 +76,4 @@ void Match::post(int type, const void* message, Seat about) {
           .fields = fields.written()});
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

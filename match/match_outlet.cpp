@@ -2,7 +2,7 @@
 #include <tactus/core/assert.hpp>
 #include <tactus/match/match.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using EventBuffer = std::array<std::uint8_t, max_type_index_bytes + max_message_bytes>;
@@ -165,4 +165,4 @@ bool Match::finish_travel(const Tenancy& from, const std::optional<Forwarding>& 
     return true;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

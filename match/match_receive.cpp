@@ -2,7 +2,7 @@
 #include <tactus/core/cpu_features.hpp>
 #include <tactus/match/match.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 void Match::prefetch_player(Seat seat) const {
     players_[seat.index].prefetch_head();
@@ -147,4 +147,4 @@ void Match::report_desync(Seat seat, const Desync& desync) {
     services_->notices.post(told);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

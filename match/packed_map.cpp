@@ -1,7 +1,7 @@
 #include <tactus/core/hash.hpp>
 #include <tactus/match/packed_map.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::string_view packed_map_magic = "TACTUSMP";
@@ -68,4 +68,4 @@ Result<HostedMap> unpack_map(const GameType& game, Bytes packed) {
     return HostedMap{*map, settings};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 
 #include <tactus/match/settings.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 inline constexpr std::uint8_t packed_map_version = 1;
 
@@ -12,4 +12,4 @@ std::vector<std::uint8_t> pack_map(const HostedMap& hosted);
 
 Result<HostedMap> unpack_map(const GameType& game, Bytes packed);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,7 +1,7 @@
 #include <tactus/core/assert.hpp>
 #include <tactus/match/relay.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A player who is further behind than this is sent the state instead.
@@ -96,4 +96,4 @@ void Relay::send(MatchServices& services, const ConnectionSettings& settings,
     services.counters.snapshots.add();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -11,7 +11,7 @@
 #include <tactus/sim/world/checksum_trail.hpp>
 #include <tactus/sim/world/simulation.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Relay {
 public:
@@ -60,4 +60,4 @@ private:
     std::uint64_t state_offset_ = 0;  ///< In the log, of the frame that follows it.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/match/replication.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 namespace {
 
@@ -64,4 +64,4 @@ std::span<const SlotSet> Replication::send(MatchServices& services, const World&
     return relevant;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

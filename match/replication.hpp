@@ -3,7 +3,7 @@
 
 #include <tactus/match/session.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Replication {
 public:
@@ -50,4 +50,4 @@ private:
     bool checksums_due_ = false;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 
 #include <tactus/match/roster.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 using enum Tenant::Status;
 
@@ -169,4 +169,4 @@ void Roster::tell(Frame& frame) {
     });
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

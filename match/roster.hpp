@@ -8,7 +8,7 @@
 #include <tactus/sim/world/frame.hpp>
 #include <tactus/sim/world/world.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Where a player has gone.
 struct Forwarding {
@@ -128,4 +128,4 @@ private:
     Instant first_deadline_ = Instant::max();
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

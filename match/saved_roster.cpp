@@ -3,7 +3,7 @@
 
 #include <tactus/match/roster.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::size_t most_tenant_bytes = 96 + 2 * max_player_name_bytes + max_luggage_bytes;
@@ -104,4 +104,4 @@ void Roster::restart_deadlines(Instant now) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/sim/replication/snapshot/snapshot_writer.hpp>
 #include <tactus/sim/world/step_context.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Summed over the matches of a shard. docs/metrics.md says what each means.
 struct PlayCounters {
@@ -119,4 +119,4 @@ public:
     virtual void connected(Seat /*seat*/) {}
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

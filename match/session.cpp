@@ -1,6 +1,6 @@
 #include <tactus/match/session.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Two at once, and one at each of the next ticks.
@@ -193,4 +193,4 @@ void Session::finish(MatchServices& services, const ByteWriter& packet, const Ad
     services.counters.bytes_sent.add(size);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

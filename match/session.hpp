@@ -8,7 +8,7 @@
 #include <tactus/net/protocol/stream.hpp>
 #include <tactus/net/protocol/transfer.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// What every reader of a feed is told at one tick.
 struct FeedTick {
@@ -130,4 +130,4 @@ private:
     int farewells_left_ = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include <tactus/sim/replication/sync_model.hpp>
 #include <tactus/sim/world/map.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 inline constexpr int max_tick_priority = 9;
 
@@ -121,4 +121,4 @@ struct MatchPlan {
     bool keeps_reel = false;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

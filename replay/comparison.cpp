@@ -1,6 +1,6 @@
 #include <tactus/replay/comparison.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 bool have_one_shape(const Map& first, const Map& second) {
@@ -105,4 +105,4 @@ Comparison compare(const Recording& first, const Recording& second, const GameTy
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

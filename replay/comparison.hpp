@@ -3,7 +3,7 @@
 
 #include <tactus/replay/replayer.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct Comparison {
     /// The steps that both have.
@@ -25,4 +25,4 @@ struct Comparison {
 /// Throws a BadRecording if they have no step in common, or their worlds are not of one shape.
 Comparison compare(const Recording& first, const Recording& second, const GameType& game);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 
 #include <tactus/replay/file_format.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::size_t checked_header_bytes = BlockHeader::size - 4;
@@ -112,4 +112,4 @@ std::optional<std::string> decompressed(Bytes bytes) {
     return is_whole ? std::optional(std::move(plain)) : std::nullopt;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

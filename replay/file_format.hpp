@@ -9,7 +9,7 @@
 #include <tactus/match/recording/reel_format.hpp>
 #include <tactus/replay/signature.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 inline constexpr std::string_view recording_magic = "TACTUSRC";
 inline constexpr std::uint16_t recording_version = 1;
@@ -79,4 +79,4 @@ Digest block_digest(const Digest& before, Bytes header, Bytes body);
 std::string compressed(Bytes bytes);
 std::optional<std::string> decompressed(Bytes bytes);
 
-}  // namespace tactus
+}  // namespace tactus::detail

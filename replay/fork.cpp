@@ -1,7 +1,7 @@
 #include <tactus/replay/fork.hpp>
 #include <tactus/replay/replayer.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Recording::Unpacked fork_point(const Recording& recording, const GameType& game,
                                std::optional<Step> step) {
@@ -32,4 +32,4 @@ Recording::Unpacked fork_point(const Recording& recording, const GameType& game,
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include <tactus/replay/recording.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::size_t start_bytes = recording_magic.size() + sizeof recording_version;
@@ -195,4 +195,4 @@ void Recording::fail_at(std::size_t offset, std::string_view problem) const {
     fail("is damaged at byte " + std::to_string(offset) + ": " + std::string(problem) + sound_part);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 
 #include <tactus/replay/file_format.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// A host's files are far shorter. The simulator's reach this after about a day of play.
 inline constexpr std::uintmax_t max_recording_bytes = std::uintmax_t{1} << 30;
@@ -72,4 +72,4 @@ private:
     RecordingEnd end_ = RecordingEnd::cut_short;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/replay/recording_writer.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 RecordingWriter::RecordingWriter(RecordingTitle title, const SigningKey& key,
                                  const ReelSection& first)
@@ -34,4 +34,4 @@ void RecordingWriter::add_block(BlockHeader::Kind kind, Bytes body) {
     made_ += text_of(key_.sign(digest_));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 
 #include <tactus/replay/file_format.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class RecordingWriter {
 public:
@@ -30,4 +30,4 @@ private:
     std::string made_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

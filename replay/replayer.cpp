@@ -1,7 +1,7 @@
 #include <tactus/replay/replayer.hpp>
 #include <tactus/sim/world/saved_world.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::shared_ptr<const Map> map_of(const Recording& recording, const GameType& game) {
@@ -161,4 +161,4 @@ void Replayer::record(int type, const void* event, const About& about) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

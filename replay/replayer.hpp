@@ -6,7 +6,7 @@
 #include <tactus/sim/replication/frame_codec.hpp>
 #include <tactus/sim/world/difference.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Replayer final : private Outlet {
 public:
@@ -80,4 +80,4 @@ private:
     std::optional<Mismatch> mismatch_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

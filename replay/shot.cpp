@@ -1,6 +1,6 @@
 #include <tactus/replay/shot.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Twice across the largest level.
@@ -167,4 +167,4 @@ Shot Shot::examine(const Replayer& replayer, Seat seat, const Ray& ray, const Im
     return shot;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 
 #include <tactus/replay/replayer.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// In metres. A finding is only shown, so it may use floating point.
 struct Point {
@@ -104,4 +104,4 @@ struct Shot {
     std::vector<Consequence> consequences;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 #include <tactus/core/assert.hpp>
 #include <tactus/replay/signature.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 SigningKey::SigningKey(const Key& seed) {
     require(sodium_init() >= 0, "libsodium starts");
@@ -34,4 +34,4 @@ std::optional<Key> key_from_hex(std::string_view text) {
     return status == 0 && size == key.size() ? std::optional(key) : std::nullopt;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 
 #include <tactus/net/protocol/crypto.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 using Signature = std::array<std::uint8_t, 64>;
 
@@ -28,4 +28,4 @@ bool is_signed_by(const Key& public_key, const Digest& digest, const Signature& 
 std::string to_hex(const Key& key);
 std::optional<Key> key_from_hex(std::string_view text);
 
-}  // namespace tactus
+}  // namespace tactus::detail

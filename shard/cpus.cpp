@@ -9,7 +9,7 @@
 
 #include <tactus/shard/cpus.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 std::vector<int> allowed_cpus() {
     cpu_set_t set;
@@ -61,4 +61,4 @@ void make_this_thread_realtime() {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

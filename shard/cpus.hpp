@@ -3,7 +3,7 @@
 
 #include <vector>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Those in the affinity mask.
 std::vector<int> allowed_cpus();
@@ -22,4 +22,4 @@ void favour_this_thread();
 /// is not allowed.
 void make_this_thread_realtime();
 
-}  // namespace tactus
+}  // namespace tactus::detail

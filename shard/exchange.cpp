@@ -5,7 +5,7 @@
 
 #include <tactus/shard/exchange.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::size_t longest_queue = 4096;
@@ -185,4 +185,4 @@ std::unique_ptr<HostedMatch> Exchange::next_retired() {
     return nullptr;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/net/io/transport.hpp>
 #include <tactus/shard/match_table.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Shard;
 
@@ -68,4 +68,4 @@ private:
     bool has_tunnels_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

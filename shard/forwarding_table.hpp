@@ -7,7 +7,7 @@
 #include <tactus/core/ids.hpp>
 #include <tactus/net/protocol/wire.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class ForwardingTable {
 public:
@@ -37,4 +37,4 @@ private:
     std::size_t next_ = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/shard/gateway.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::size_t address_buckets = 8192;
@@ -332,4 +332,4 @@ Gateway::Outcome Gateway::receive_first_data(const Place& place, ConnectionId id
     return match.receive(place.seat, std::get<OpenedPacket>(opened), datagram.from, now);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/shard/forwarding_table.hpp>
 #include <tactus/shard/match_table.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct GatewaySettings {
     /// Hellos with a good cookie, from one IPv4 address or IPv6 /64. A whole campus may share one.
@@ -95,4 +95,4 @@ private:
     std::uint64_t address_salt_ = secure_random<std::uint64_t>();
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/shard/cpus.hpp>
 #include <tactus/shard/host.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A shard with no matches has only tasks and other shards' packets to wait for.
@@ -144,4 +144,4 @@ void Host::call(int shard, FunctionRef<void(Shard&)> work) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

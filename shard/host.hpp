@@ -9,7 +9,7 @@
 #include <tactus/net/io/network.hpp>
 #include <tactus/shard/shard.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct HostSettings {
     Address udp = Address::ipv4({}, 7777);
@@ -82,4 +82,4 @@ private:
     std::vector<std::thread> threads_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

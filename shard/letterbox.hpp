@@ -13,7 +13,7 @@
 #include <tactus/net/io/transport.hpp>
 #include <tactus/net/protocol/wire.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Letterbox {
 public:
@@ -84,4 +84,4 @@ private:
     std::vector<Letter> letters_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

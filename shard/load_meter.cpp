@@ -1,6 +1,6 @@
 #include <tactus/shard/load_meter.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration load_period = 500ms;
@@ -53,4 +53,4 @@ void LoadMeter::adjust(std::uint32_t priorities) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

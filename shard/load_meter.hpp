@@ -3,7 +3,7 @@
 
 #include <tactus/match/governor.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class LoadMeter {
 public:
@@ -27,4 +27,4 @@ private:
     Pressure pressure_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

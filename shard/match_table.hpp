@@ -4,7 +4,7 @@
 #include <tactus/match/match.hpp>
 #include <tactus/shard/letterbox.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Only the low bits of the salt count.
 constexpr ConnectionId connection_id_at(std::uint8_t shard, int place, Seat seat,
@@ -89,4 +89,4 @@ private:
     int size_ = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

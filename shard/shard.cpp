@@ -2,7 +2,7 @@
 
 #include <tactus/shard/shard.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Bounds on one wake, so that a flood or a busy API cannot starve the ticks.
@@ -214,4 +214,4 @@ Instant Shard::tick(int place, Instant start) {
     return end;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/shard/load_meter.hpp>
 #include <tactus/shard/tunnel_sink.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct ShardSettings {
     /// Waking on a timer and taking packets in batches costs half as much as waking for each.
@@ -98,4 +98,4 @@ private:
     Instant next_census_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 
 #include <tactus/shard/exchange.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class TunnelSink final : public DatagramSink {
 public:
@@ -30,4 +30,4 @@ private:
     MutableBytes prepared_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/control/host/config/dpdk_config.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace doctor {
 namespace {
 
@@ -66,4 +66,4 @@ int DoctorCommand::run(Games /*games*/) const {
     return passed ? 0 : 1;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 #include <tactus/app/doctor/findings.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus::doctor {
+namespace tactus::detail::doctor {
 namespace {
 
 constexpr std::uint64_t hugepage_bytes = 2 << 20;
@@ -121,4 +121,4 @@ std::vector<Finding> judge_dpdk(const Machine& machine, const HostSettings& sett
             judge_card(machine, settings)};
 }
 
-}  // namespace tactus::doctor
+}  // namespace tactus::detail::doctor

@@ -3,7 +3,7 @@
 
 #include <tactus/app/doctor/machine.hpp>
 
-namespace tactus::doctor {
+namespace tactus::detail::doctor {
 
 enum class Verdict : std::uint8_t {
     ok,
@@ -29,4 +29,4 @@ std::vector<Finding> judge_dpdk(const Machine& machine, const HostSettings& sett
 /// As "640 KiB" or "4 MiB".
 std::string size_text(std::uint64_t bytes);
 
-}  // namespace tactus::doctor
+}  // namespace tactus::detail::doctor

@@ -10,7 +10,7 @@
 #include <tactus/net/io/dpdk_module.hpp>
 #include <tactus/shard/cpus.hpp>
 
-namespace tactus::doctor {
+namespace tactus::detail::doctor {
 namespace {
 
 using Path = std::filesystem::path;
@@ -193,4 +193,4 @@ Machine Machine::examine() {
     return machine;
 }
 
-}  // namespace tactus::doctor
+}  // namespace tactus::detail::doctor

@@ -7,7 +7,7 @@
 
 #include <tactus/shard/host.hpp>
 
-namespace tactus::doctor {
+namespace tactus::detail::doctor {
 
 struct CpuQuota {
     double cores = 0;
@@ -51,4 +51,4 @@ struct Machine {
     static Machine read_files(const std::filesystem::path& root);
 };
 
-}  // namespace tactus::doctor
+}  // namespace tactus::detail::doctor

@@ -4,7 +4,7 @@
 
 #include <tactus/app/doctor/findings.hpp>
 
-namespace tactus::doctor {
+namespace tactus::detail::doctor {
 namespace {
 
 /// A shard's registered buffers, and its rings, which newer kernels count too.
@@ -150,4 +150,4 @@ std::vector<Finding> judge_system(const Machine& machine, const HostSettings& se
             judge_aes(machine)};
 }
 
-}  // namespace tactus::doctor
+}  // namespace tactus::detail::doctor

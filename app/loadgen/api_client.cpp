@@ -4,7 +4,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using Json = nlohmann::json;
@@ -66,4 +66,4 @@ void ApiClient::end_match(const std::string& match) {
     read_answer(http_.request("DELETE", "/v1/matches/" + match), [](const Json&) {});
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 
 #include <tactus/control/http/client.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct RemoteMap {
     std::string name;
@@ -42,4 +42,4 @@ private:
     HttpClient http_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

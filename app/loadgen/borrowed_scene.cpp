@@ -2,7 +2,7 @@
 
 #include <tactus/app/loadgen/borrowed_scene.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Beyond this many steps a guess at where an avatar has gone is worse than none.
@@ -95,4 +95,4 @@ bool BorrowedScene::lend(AnyBot& bot, Seat seat, void* input) {
     return true;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

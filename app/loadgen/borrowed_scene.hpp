@@ -8,7 +8,7 @@
 
 #include <tactus/client/client.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class BorrowedScene final : private SceneSource {
 public:
@@ -67,4 +67,4 @@ private:
     EntityId avatar_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/core/address.hpp>
 #include <tactus/core/bytes.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// What one Ethernet frame carries. A network that can send this much lets junk be too long.
 inline constexpr std::size_t longest_junk_bytes = 1472;
@@ -52,4 +52,4 @@ std::unique_ptr<BotNetwork> make_dpdk_network(const std::string& device,
 /// Lets this process open that many more sockets, or throws an InputError.
 void make_room_for_sockets(std::int64_t count);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 
 #include <tactus/app/loadgen/bot_report.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 Figures::Tally named_reasons(const BotTotals& totals) {
@@ -83,4 +83,4 @@ Figures report_bots(const BotPeriod& played, int matches) {
     return figures;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

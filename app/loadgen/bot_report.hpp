@@ -4,7 +4,7 @@
 #include <tactus/app/figures.hpp>
 #include <tactus/app/loadgen/bot_totals.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct BotPeriod {
     BotTotals before;
@@ -40,4 +40,4 @@ struct BotPeriod {
 /// Counts are of the whole run, and shares of the period. Warnings go to standard error.
 Figures report_bots(const BotPeriod& played, int matches);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/app/loadgen/bot_totals.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 void BotTotals::add(const BotTotals& other) {
     using T = BotTotals;
@@ -53,4 +53,4 @@ void Attendance::change(ClientState state, DisconnectReason reason, Instant now)
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

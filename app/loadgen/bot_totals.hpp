@@ -3,7 +3,7 @@
 
 #include <tactus/client/client.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct BotTotals {
     // Players.
@@ -80,4 +80,4 @@ private:
     Instant away_since_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,7 +1,7 @@
 #include <tactus/app/loadgen/crowd.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Crowd::Crowd(const GameType& game, const TroopSettings& settings,
              const NetworkMaker& make_network) {
@@ -73,4 +73,4 @@ void Crowd::run(Troop& troop, const std::stop_token& stop) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

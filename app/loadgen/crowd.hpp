@@ -8,7 +8,7 @@
 
 #include <tactus/app/loadgen/troop.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Any thread may `post`; the rest is for the one that made it. At its end every bot leaves.
 class Crowd {
@@ -43,4 +43,4 @@ private:
     std::jthread thread_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

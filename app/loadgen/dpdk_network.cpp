@@ -5,7 +5,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/io/dpdk_link.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration link_patience = 10s;
@@ -88,4 +88,4 @@ std::unique_ptr<BotNetwork> make_dpdk_network(const std::string& device,
     return std::make_unique<DpdkNetwork>(device, *subnet);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/app/loadgen/full_bot.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 FullBot::FullBot(BotServices& services, std::string_view ticket, Instant now)
     : services_(services),
@@ -61,4 +61,4 @@ void FullBot::count_traffic() {
     totals.longest_gap = std::max(totals.longest_gap, stats.longest_snapshot_gap);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/app/loadgen/switchboard.hpp>
 #include <tactus/client/bot_player.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// What the bots of one thread share. It outlives them.
 struct BotServices {
@@ -45,4 +45,4 @@ private:
     std::optional<Client> client_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

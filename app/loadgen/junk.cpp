@@ -1,7 +1,7 @@
 #include <tactus/app/loadgen/junk.hpp>
 #include <tactus/net/protocol/wire.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::size_t junk_packets_kept = 1024;
@@ -48,4 +48,4 @@ const Junk::Packet& Junk::next(std::size_t longest) {
     return made_;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

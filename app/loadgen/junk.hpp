@@ -9,7 +9,7 @@
 #include <tactus/core/bytes.hpp>
 #include <tactus/core/random.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Junk {
 public:
@@ -42,4 +42,4 @@ private:
     Random random_{1};
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

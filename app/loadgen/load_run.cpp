@@ -6,7 +6,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration join_patience = 15s;
@@ -317,4 +317,4 @@ LoadResult LoadRun::result() const {
                 sum.decode_errors == 0};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

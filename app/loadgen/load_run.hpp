@@ -7,7 +7,7 @@
 #include <tactus/app/loadgen/loadgen.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class LoadRun {
 public:
@@ -120,4 +120,4 @@ private:
     BotTotals reported_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/keys.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A key found on disk is this machine's own, and must not be offered to any other.
@@ -50,4 +50,4 @@ int LoadgenCommand::run(Games games) const {
     return result.succeeded ? 0 : 1;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

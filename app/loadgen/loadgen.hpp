@@ -8,7 +8,7 @@
 #include <tactus/app/signals.hpp>
 #include <tactus/control/maps/map_config.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct LoadPlan {
     std::string map;  ///< Empty: the server's first.
@@ -35,4 +35,4 @@ LoadResult run_load(const std::string& url, const std::string& api_key, const Lo
                     Games games, const Signals& signals,
                     const std::function<std::string()>& more_progress = {});
 
-}  // namespace tactus
+}  // namespace tactus::detail

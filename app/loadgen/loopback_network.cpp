@@ -5,7 +5,7 @@
 #include <tactus/net/io/descriptor.hpp>
 #include <tactus/net/io/socket_address.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A few ticks of this many snapshots fit a socket buffer of the default size.
@@ -169,4 +169,4 @@ std::unique_ptr<BotNetwork> make_loopback_network() {
     return std::make_unique<LoopbackNetwork>();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

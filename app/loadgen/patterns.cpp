@@ -11,7 +11,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr int ramp_stages = 10;
@@ -263,4 +263,4 @@ LoadResult run_pattern(const std::string& name, const std::string& url, const st
     return result;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

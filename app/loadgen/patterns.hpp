@@ -3,7 +3,7 @@
 
 #include <tactus/app/loadgen/loadgen.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 std::vector<std::string> pattern_names();
 
@@ -21,4 +21,4 @@ struct MemoryTrend {
 /// first is for warming up. Flat is a rise of at most 1%, or of two huge pages if that is more.
 MemoryTrend judge_memory(std::span<const double> readings_mib);
 
-}  // namespace tactus
+}  // namespace tactus::detail

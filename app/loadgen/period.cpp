@@ -4,7 +4,7 @@
 
 #include <tactus/app/loadgen/period.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 double quantile(std::vector<double> values, double share) {
     if (values.empty()) {
@@ -87,4 +87,4 @@ Figures::Row Period::row(Figures::Row own) const {
     return own;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

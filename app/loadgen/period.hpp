@@ -4,7 +4,7 @@
 #include <tactus/app/loadgen/bot_report.hpp>
 #include <tactus/app/loadgen/server_reading.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The value that this share of them lie below, between two if need be. Zero if there are none.
 double quantile(std::vector<double> values, double share);
@@ -66,4 +66,4 @@ private:
     BotPeriod bots_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 
 #include <tactus/app/loadgen/plot.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 // In pixels. A panel is the plot itself, and a cell is that with its labels.
@@ -123,4 +123,4 @@ std::string plot_svg(std::string_view title, const Figures::Rows& rows, std::str
         panels_across * cell_width, title_height + lines * cell_height, plot_style, body);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

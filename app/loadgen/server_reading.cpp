@@ -4,7 +4,7 @@
 
 #include <tactus/app/loadgen/server_reading.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// The number that the text starts with, or else NaN.
@@ -63,4 +63,4 @@ double ServerReading::at_most(const std::string& histogram, double bound) const 
     return count;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

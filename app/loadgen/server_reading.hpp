@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace tactus {
+namespace tactus::detail {
 
 class ServerReading {
 public:
@@ -32,4 +32,4 @@ private:
     std::multimap<std::string, Series, std::less<>> series_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

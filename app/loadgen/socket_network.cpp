@@ -8,7 +8,7 @@
 #include <tactus/core/limits.hpp>
 #include <tactus/net/io/udp_socket.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// It reads a socket when its bot has a frame, as a game does. Waiting on them all with epoll would
@@ -75,4 +75,4 @@ void make_room_for_sockets(std::int64_t count) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

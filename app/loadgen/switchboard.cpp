@@ -1,6 +1,6 @@
 #include <tactus/app/loadgen/switchboard.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Bounds one call, so that frames still run while packets pour in.
@@ -62,4 +62,4 @@ void Switchboard::deliver_batch(std::span<const Arrival> batch, Instant now) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

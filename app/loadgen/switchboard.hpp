@@ -8,7 +8,7 @@
 #include <tactus/app/loadgen/junk.hpp>
 #include <tactus/app/loadgen/thin_client.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Packets that wait for a full bot's next frame, as they would in its socket.
 using Inbox = std::vector<std::vector<std::uint8_t>>;
@@ -77,4 +77,4 @@ private:
     int number_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,7 +1,7 @@
 #include <tactus/app/loadgen/thin_bots.hpp>
 #include <tactus/sim/replication/input_batch.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// As a Client does, a packet carries the fresh inputs and this many before them.
@@ -172,4 +172,4 @@ void ThinBots::send_inputs(int fresh, Instant now) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

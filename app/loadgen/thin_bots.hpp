@@ -5,7 +5,7 @@
 #include <tactus/app/loadgen/borrowed_scene.hpp>
 #include <tactus/app/loadgen/full_bot.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class ThinBots {
 public:
@@ -57,4 +57,4 @@ private:
     Step thought_at_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 
 #include <tactus/app/loadgen/thin_client.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration thin_keep_alive = 25ms;
@@ -211,4 +211,4 @@ std::size_t ThinClient::finish_packet(DatagramSink& sink, const ByteWriter& pack
     return size;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 
 #include <tactus/app/loadgen/bot_totals.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Like a Client, it is handed packets and the time, and reconnects by itself.
 class ThinClient {
@@ -85,4 +85,4 @@ private:
     std::unique_ptr<Papers> papers_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 #include <tactus/app/loadgen/trial.hpp>
 #include <tactus/control/support/input_error.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// For clocks to be found, and for the loss of an overload to have been counted.
@@ -102,4 +102,4 @@ Capacity find_capacity(Trial& trial, int first, int step, int ceiling, Duration 
     return capacity;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/app/loadgen/load_run.hpp>
 #include <tactus/app/loadgen/period.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Trial {
 public:
@@ -45,4 +45,4 @@ struct Capacity {
 /// until one is. The run is left at that size.
 Capacity find_capacity(Trial& trial, int first, int step, int ceiling, Duration stage);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/app/loadgen/troop.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// By default a shard makes four key exchanges in a wake. With a bound on those under way, a server
@@ -174,4 +174,4 @@ void Troop::send_junk(Instant now) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 
 #include <tactus/app/loadgen/thin_bots.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// A squad is one full bot, its member 0, and any thin bots that follow it in the same match.
 struct BotId {
@@ -96,4 +96,4 @@ private:
     Instant next_junk_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

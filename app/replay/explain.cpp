@@ -8,7 +8,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Examines the shots that the command asks for, as the replay fires them.
@@ -165,4 +165,4 @@ int ExplainCommand::run(Games games) const {
     return 0;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 #include <tactus/app/replay/explanation.hpp>
 #include <tactus/control/storage/history/game_json.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::string text_of_point(Point point) {
@@ -132,4 +132,4 @@ std::vector<std::pair<std::string, std::string>> explain(const Shot& shot, const
     return {{"seen", what_was_seen(shot)}, {"rewind", the_rewind(shot)}, {"result", result}};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

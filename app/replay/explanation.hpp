@@ -4,7 +4,7 @@
 #include <tactus/app/figures.hpp>
 #include <tactus/replay/shot.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// A player's name, or else the entity's kind and slot. It may hold any bytes.
 std::string name_of(const Shot::Body& body);
@@ -22,4 +22,4 @@ std::string draw(const Shot& shot, int number, const Level& level);
 /// One of the game's events, as its name and its fields in JSON.
 std::string text_of_event(const GameType& game, int type, const void* event);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -10,7 +10,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/replay/comparison.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 Figures::Texts landmarks_in(const Recording& recording, const GameType* game) {
@@ -135,4 +135,4 @@ int DiffCommand::run(Games games) const {
     return found.parting ? 1 : 0;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/control/support/log.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 double seconds_in(const Recording& recording) {
     return to_seconds(StepRate{recording.title().steps_per_second}.length(recording.last_step() -
@@ -39,4 +39,4 @@ void print_all(const std::vector<Figures>& reports, bool json) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

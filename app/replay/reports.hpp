@@ -4,7 +4,7 @@
 #include <tactus/app/figures.hpp>
 #include <tactus/replay/recording.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 double seconds_in(const Recording& recording);
 
@@ -14,4 +14,4 @@ Figures outline_of(const Recording& recording);
 /// One file's report is the object itself, so that the usual case is the simple one.
 void print_all(const std::vector<Figures>& reports, bool json);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/app/replay/explanation.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr double panel_size = 460;
@@ -260,4 +260,4 @@ std::string draw(const Shot& shot, int number, const Level& level) {
         legend(shot));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -11,7 +11,7 @@
 #include <tactus/net/io/system_clock.hpp>
 #include <tactus/replay/replayer.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Its 64 hex digits, or a file that holds them.
@@ -155,4 +155,4 @@ int VerifyCommand::run(Games games) const {
     return status;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

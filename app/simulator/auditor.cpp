@@ -2,7 +2,7 @@
 
 #include <tactus/app/simulator/auditor.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Auditor::Auditor(Rig& rig, bool checks_determinism)
     : rig_(rig), ledger_{rig}, interval_(rig.match().interval()) {
@@ -144,4 +144,4 @@ Figures Auditor::report() {
     return report;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

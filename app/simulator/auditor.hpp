@@ -4,7 +4,7 @@
 #include <tactus/app/simulator/determinism_check.hpp>
 #include <tactus/app/simulator/watch.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Auditor final : private MatchObserver {
 public:
@@ -43,4 +43,4 @@ private:
     std::deque<Watch> watches_;  ///< By player, which is by seat.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 
 #include <tactus/app/simulator/determinism_check.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 DeterminismCheck::DeterminismCheck(const Simulation& original)
     : original_(original),
@@ -40,4 +40,4 @@ void DeterminismCheck::after_step() {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

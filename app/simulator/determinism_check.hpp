@@ -5,7 +5,7 @@
 #include <tactus/sim/world/difference.hpp>
 #include <tactus/sim/world/simulation.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class DeterminismCheck {
 public:
@@ -31,4 +31,4 @@ private:
     std::string finding_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/core/assert.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Rig::Player::Player(Rig& rig, int index, std::string ticket, ClientOptions options)
     : control([this](Client& client) { bot_.play(client); }),
@@ -149,4 +149,4 @@ bool Rig::run_until(FunctionRef<bool()> condition, Duration limit) {
     return true;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

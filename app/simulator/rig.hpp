@@ -6,7 +6,7 @@
 #include <tactus/net/io/simulated_network.hpp>
 #include <tactus/shard/shard.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Rig {
 public:
@@ -126,4 +126,4 @@ private:
     std::deque<Player> players_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/app/simulator/rig_recorder.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 std::string RigRecorder::take() {
     for (ByteReader in(Bytes(reel_).first(match_.take_reel(reel_))); !in.at_end();) {
@@ -28,4 +28,4 @@ std::string RigRecorder::finish() {
     return rest + writer_->take();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/match/match.hpp>
 #include <tactus/replay/recording_writer.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Its key is no secret and it reads no clock, so the same run gives the same bytes.
 class RigRecorder {
@@ -25,4 +25,4 @@ private:
     std::optional<RecordingWriter> writer_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/control/support/toml/durations.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::array<std::string_view, 9> fault_names{"link",        "blackout", "freeze",
@@ -159,4 +159,4 @@ Figures::Texts unmet_expectations(const Scenario& scenario, const Figures& repor
     return unmet;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/core/bounded.hpp>
 #include <tactus/net/io/simulated_network.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The keys of a [link] table or a `link` event. One that was left out changes nothing.
 struct LinkChange {
@@ -68,4 +68,4 @@ Scenario read_scenario(const ConfigTable& file, const MapCatalog& maps);
 /// A line for each.
 Figures::Texts unmet_expectations(const Scenario& scenario, const Figures& report);
 
-}  // namespace tactus
+}  // namespace tactus::detail

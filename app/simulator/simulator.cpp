@@ -2,7 +2,7 @@
 #include <tactus/app/simulator/rig_recorder.hpp>
 #include <tactus/app/simulator/simulator.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// After the run, how long events in flight and recoveries under way get to finish.
@@ -151,4 +151,4 @@ Figures simulate(const Scenario& scenario, const SimulationOptions& options) {
     return auditor.report();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/app/simulator/scenario.hpp>
 #include <tactus/match/services.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct SimulationOptions {
     /// Gets what the server would log, with the time since the start.
@@ -17,4 +17,4 @@ struct SimulationOptions {
 
 Figures simulate(const Scenario& scenario, const SimulationOptions& options = {});
 
-}  // namespace tactus
+}  // namespace tactus::detail

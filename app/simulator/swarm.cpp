@@ -4,7 +4,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/core/random.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr int most_players = 8;
@@ -105,4 +105,4 @@ std::string draw_scenario(std::uint64_t seed, const std::map<std::string, Hosted
     return out.text();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,9 +7,9 @@
 
 #include <tactus/match/settings.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The text of a scenario file, so that a failure can be run again by anyone.
 std::string draw_scenario(std::uint64_t seed, const std::map<std::string, HostedMap>& maps);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 
 #include <tactus/app/simulator/tallies.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Figures Tallies::report() const {
     Figures report;
@@ -61,4 +61,4 @@ Figures Tallies::report() const {
     return report;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

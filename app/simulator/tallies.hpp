@@ -4,7 +4,7 @@
 #include <tactus/app/figures.hpp>
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Shares and means leave out the first three seconds.
 struct Tallies {
@@ -68,4 +68,4 @@ struct Tallies {
     Figures report() const;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

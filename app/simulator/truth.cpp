@@ -2,7 +2,7 @@
 
 #include <tactus/app/simulator/truth.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Longer than any ordinary trip. A snapshot that waited longer goes uncompared.
@@ -101,4 +101,4 @@ std::optional<Truth::Comparison> Truth::compare(const ReceivedWorld& received, S
     return result;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

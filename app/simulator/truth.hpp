@@ -8,7 +8,7 @@
 #include <tactus/sim/replication/snapshot/received_world.hpp>
 #include <tactus/sim/replication/snapshot/replica.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Truth {
 public:
@@ -43,4 +43,4 @@ private:
     std::deque<Moment> moments_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

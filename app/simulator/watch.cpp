@@ -3,7 +3,7 @@
 #include <tactus/app/simulator/watch.hpp>
 #include <tactus/sim/world/difference.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration proof_of_recovery = 500ms;
@@ -291,4 +291,4 @@ void Watch::close() {
     tallies.decode_errors += static_cast<std::int64_t>(client().stats().decode_errors);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/app/simulator/tallies.hpp>
 #include <tactus/app/simulator/truth.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// What all the watches of a run share.
 struct Ledger {
@@ -110,4 +110,4 @@ private:
     std::optional<Instant> well_since_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/app/studio/output.hpp>
 #include <tactus/app/studio/shape.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 int BindingsCommand::run(Games games) const {
     const auto chosen = game.empty() && games.size() == 1
@@ -26,4 +26,4 @@ int BindingsCommand::run(Games games) const {
     return 0;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

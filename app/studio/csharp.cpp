@@ -5,7 +5,7 @@
 #include <tactus/app/studio/shape.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// The C# type, and the name of the cursor's call that reads it.
@@ -133,4 +133,4 @@ std::string csharp_bindings(const GameType& game) {
     return text + "}\n";
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

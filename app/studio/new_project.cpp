@@ -4,7 +4,7 @@
 #include <tactus/app/commands.hpp>
 #include <tactus/app/studio/output.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 struct StarterFile {
@@ -69,4 +69,4 @@ int NewCommand::run(Games /*games*/) const {
     return 0;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Throws an InputError.
 inline void write_output(const std::filesystem::path& file, std::string_view bytes) {
@@ -17,4 +17,4 @@ inline void write_output(const std::filesystem::path& file, std::string_view byt
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,11 +4,11 @@
 #include <tactus/control/maps/map_catalog.hpp>
 #include <tactus/match/packed_map.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 int PackCommand::run(Games games) const {
     write_output(output, text_of(pack_map(MapCatalog(maps, games).load(map))));
     return 0;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

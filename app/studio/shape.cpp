@@ -2,7 +2,7 @@
 
 #include <tactus/app/studio/shape.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// The fields' paths all start with the same `prefix` characters.
@@ -76,4 +76,4 @@ std::vector<std::string> struct_names_of(std::span<const RecordType> types) {
     return {names.begin() + 1, names.end()};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include <tactus/sim/game/record_type.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct Shape {
     enum class Form : std::uint8_t { value, object, array, list };
@@ -29,4 +29,4 @@ std::vector<std::string> struct_names_of(std::span<const RecordType> types);
 std::string csharp_bindings(const GameType& game);
 std::string typescript_bindings(const GameType& game);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/app/studio/shape.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::string typescript_type(const Shape& shape) {
@@ -46,4 +46,4 @@ std::string typescript_bindings(const GameType& game) {
                       members[entity], members[event], members[command], game.build_id);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

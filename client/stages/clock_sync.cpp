@@ -2,7 +2,7 @@
 
 #include <tactus/client/stages/clock_sync.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr int averaged_samples = 16;
@@ -98,4 +98,4 @@ void ClockSync::update(Instant now, float loss) {
     delay_.follow(2 * interval_ + extra, elapsed, render_delay_slew_percent, Duration::max());
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

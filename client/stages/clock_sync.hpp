@@ -10,7 +10,7 @@
 #include <tactus/net/protocol/handshake.hpp>
 #include <tactus/sim/replication/snapshot/format.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The mean and spread of noisy samples of an offset. One stray sample moves it little; three in
 /// a row on the same side mean that the route has changed, and it starts again from there.
@@ -95,4 +95,4 @@ private:
     Slewed delay_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

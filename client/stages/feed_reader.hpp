@@ -4,7 +4,7 @@
 #include <tactus/net/protocol/feed.hpp>
 #include <tactus/sim/replication/snapshot/format.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class FeedReader {
 public:
@@ -35,4 +35,4 @@ private:
     FeedReceiver items_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/client/stages/frame_stage.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A picture that waits for this long is noticed.
@@ -67,4 +67,4 @@ void FrameStage::draw(Duration time) {
     has_scene_ = true;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

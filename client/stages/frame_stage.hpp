@@ -6,7 +6,7 @@
 #include <tactus/client/stages/timeline.hpp>
 #include <tactus/sim/replication/sync_model.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class FrameStage final : public PlayerStage, private Outlet {
 public:
@@ -48,4 +48,4 @@ private:
     View view_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/client/stages/input_log.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 void InputLog::add(Step step, const void* input, const View& view) {
     inputs_[step.number & (kept_steps - 1)] = {step, encode_input(type_, step, input, view)};
@@ -30,4 +30,4 @@ void InputLog::fill(Frame& frame, Seat seat) const {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include <tactus/sim/replication/input_batch.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class InputLog {
 public:
@@ -32,4 +32,4 @@ private:
     std::vector<Kept> inputs_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

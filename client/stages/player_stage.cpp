@@ -2,7 +2,7 @@
 
 #include <tactus/client/stages/player_stage.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr int least_inputs_in_a_packet = 3;
@@ -106,4 +106,4 @@ void PlayerStage::write_inputs(int fresh, Instant now, ByteWriter& out) const {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

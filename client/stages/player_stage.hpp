@@ -6,7 +6,7 @@
 #include <tactus/client/stages/stage.hpp>
 #include <tactus/sim/world/step_context.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class PlayerStage : public Stage {
 public:
@@ -45,4 +45,4 @@ private:
     std::optional<View> pressed_view_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

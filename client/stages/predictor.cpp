@@ -1,6 +1,6 @@
 #include <tactus/client/stages/predictor.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Predictor::Predictor(const ReceivedWorld& received, const InputLog& inputs, Seat seat,
                      const ClientOptions& options)
@@ -54,4 +54,4 @@ void Predictor::jump_to(Step target) {
     smoother_.after_correction(world_);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

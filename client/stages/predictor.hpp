@@ -6,7 +6,7 @@
 #include <tactus/client/stages/smoother.hpp>
 #include <tactus/sim/world/step_context.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Predictor {
 public:
@@ -44,4 +44,4 @@ private:
     Smoother smoother_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,7 +1,7 @@
 #include <tactus/client/stages/presentation.hpp>
 #include <tactus/client/stages/stage.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Presentation::Presentation(const ReceivedWorld& received, const Predictor& predictor, Seat seat)
     : received_(received),
@@ -93,4 +93,4 @@ void Presentation::overlay_foreseen(const Kind& kind, int slot) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

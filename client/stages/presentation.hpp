@@ -3,7 +3,7 @@
 
 #include <tactus/client/stages/predictor.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The two snapshots around a match time, of those with these steps. Past the last it extrapolates.
 View view_at(const std::deque<Step>& steps, StepRate rate, Duration time);
@@ -44,4 +44,4 @@ private:
     std::map<EntityId, Step> foreseen_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 
 #include <tactus/client/stages/smoother.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 double change_in(const Lane& lane, double from, double to) {
@@ -109,4 +109,4 @@ void Smoother::apply(int slot, double fraction, std::uint8_t* stored) const {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include <tactus/client/options.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Smoother {
 public:
@@ -48,4 +48,4 @@ private:
     std::vector<Tracked> tracked_;  ///< By slot.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 
 #include <tactus/client/stages/snapshot_stage.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr int desync_report_copies = 3;
@@ -79,4 +79,4 @@ int SnapshotStage::update(Instant now, float loss) {
     return fresh;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

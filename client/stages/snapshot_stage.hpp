@@ -5,7 +5,7 @@
 #include <tactus/client/stages/player_stage.hpp>
 #include <tactus/client/stages/presentation.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class SnapshotStage final : public PlayerStage, private Outlet {
 public:
@@ -48,4 +48,4 @@ private:
     int desync_repeats_ = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

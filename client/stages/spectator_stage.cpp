@@ -1,7 +1,7 @@
 #include <tactus/client/stages/presentation.hpp>
 #include <tactus/client/stages/spectator_stage.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// On top of a player's delay. Smoothness matters more to a spectator, and this mostly leaves time
@@ -97,4 +97,4 @@ void SpectatorStage::find_watched() {
     watched_ = avatar_ ? drawn_.header_of(avatar_.slot).owner : Seat{};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

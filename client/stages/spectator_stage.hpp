@@ -5,7 +5,7 @@
 #include <tactus/client/stages/feed_reader.hpp>
 #include <tactus/client/stages/stage.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class SpectatorStage final : public Stage, private Spectator {
 public:
@@ -54,4 +54,4 @@ private:
     EntityId avatar_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/client/stages/stage.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Stage::Stage(const StageParts& parts)
     : map_(parts.map),
@@ -36,4 +36,4 @@ EntityId avatar_in(const World& world, Seat seat) {
     return avatar;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,12 +6,11 @@
 
 #include <tactus/client/event.hpp>
 #include <tactus/client/options.hpp>
+#include <tactus/client/spectator.hpp>
 #include <tactus/client/stages/clock_sync.hpp>
 #include <tactus/net/protocol/frames.hpp>
 
-namespace tactus {
-
-class Spectator;
+namespace tactus::detail {
 
 /// All but the welcome must outlive the stage.
 struct StageParts {
@@ -99,4 +98,4 @@ private:
 /// The entity that stands for a player, if the world has one.
 EntityId avatar_in(const World& world, Seat seat);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/client/stages/timeline.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr int checksum_copies = 3;
@@ -172,4 +172,4 @@ bool Timeline::corrupt(Random& random) {
     return true;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -11,7 +11,7 @@
 #include <tactus/sim/world/checksum_trail.hpp>
 #include <tactus/sim/world/simulation.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Timeline {
 public:
@@ -79,4 +79,4 @@ private:
     Smoother smoother_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

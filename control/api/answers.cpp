@@ -7,7 +7,7 @@
 #include <tactus/control/support/log.hpp>
 #include <tactus/net/io/address_text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 Json describe_offers(std::span<const HostLease> hosts) {
@@ -87,4 +87,4 @@ HttpResponse answer_from_record(const Call& call, const MatchRecord& match) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/control/api/router.hpp>
 #include <tactus/control/cluster/lease.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Json describe_host(const HostLease& host);
 HttpResponse describe_hosts(std::span<const HostLease> hosts);
@@ -19,4 +19,4 @@ Json describe_record(const MatchRecord& match);
 /// The answer to a call about a match that has ended, and that no host remembers.
 HttpResponse answer_from_record(const Call& call, const MatchRecord& match);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/core/limits.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr int max_json_depth = 16;
@@ -117,4 +117,4 @@ HttpResponse reply(int status, const Json& body) {
             body.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 
 #include <tactus/control/http/message.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 using Json = nlohmann::ordered_json;
 
@@ -46,4 +46,4 @@ private:
 
 HttpResponse reply(int status, const Json& body);
 
-}  // namespace tactus
+}  // namespace tactus::detail

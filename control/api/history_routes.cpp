@@ -7,7 +7,7 @@
 #include <tactus/control/storage/history/record_json.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 template <class Number>
@@ -195,4 +195,4 @@ HttpResponse serve_outbox(HistoryStore& store, const HttpRequest& request) {
         [&] { return deliveries_json(store.deliveries(after, query.limit()), after); });
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

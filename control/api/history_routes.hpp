@@ -4,7 +4,7 @@
 #include <tactus/control/http/message.hpp>
 #include <tactus/control/storage/history/store.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 // Each throws an HttpError: 400 for a bad query, 404 for an unknown match, and 503 while the
 // database is away. `match` is the path's segment. docs/history.md gives the queries and answers.
@@ -25,4 +25,4 @@ HttpResponse serve_sessions(HistoryStore& store, const HttpRequest& request,
 /// GET /v1/outbox
 HttpResponse serve_outbox(HistoryStore& store, const HttpRequest& request);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include <tactus/control/support/keys.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 enum class Operation : std::uint8_t {
     health,
@@ -86,4 +86,4 @@ inline constexpr auto endpoints = std::to_array<Endpoint>({
     {"POST", "/peer/v1/matches/{id}/arrivals", Scope::peer, Operation::arrive},
 });
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 #include <tactus/control/support/log.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// The bodies of the answers that are 200.
@@ -77,4 +77,4 @@ HttpResponse recording_response(const std::string& name, std::optional<std::stri
             {{"Content-Disposition", "attachment; filename=\"" + name + "\""}}};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

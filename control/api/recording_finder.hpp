@@ -6,7 +6,7 @@
 #include <tactus/control/cluster/link.hpp>
 #include <tactus/control/storage/history/store.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// It lets through what the database and Redis throw. A host that does not answer is passed over.
 struct RecordingFinder {
@@ -21,4 +21,4 @@ struct RecordingFinder {
 /// The file, or a 404.
 HttpResponse recording_response(const std::string& name, std::optional<std::string> bytes);
 
-}  // namespace tactus
+}  // namespace tactus::detail

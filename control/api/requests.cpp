@@ -7,7 +7,7 @@
 #include <tactus/net/protocol/crypto.hpp>
 #include <tactus/sim/world/world.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::size_t max_idempotency_key_bytes = 255;
@@ -118,4 +118,4 @@ bool is_called(const HostLease& host, std::string_view name) {
     return host.id == name || (address && std::ranges::count(host.addresses, *address) > 0);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/core/ids.hpp>
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct SeatRequest {
     std::string player;
@@ -50,4 +50,4 @@ struct PageRequest {
 /// By its id, or by an address that players reach it at.
 bool is_called(const HostLease& host, std::string_view name);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include <tactus/core/hash.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::string_view bearer_key_of(const HttpRequest& request) {
@@ -142,4 +142,4 @@ HttpResponse Router::answer(const Call& call) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include <tactus/control/storage/history/store.hpp>
 #include <tactus/core/rate_limiter.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct RouterSettings {
     int requests_per_second = 0;
@@ -62,4 +62,4 @@ private:
     std::uint64_t address_salt_ = secure_random<std::uint64_t>();
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

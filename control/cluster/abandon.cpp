@@ -2,7 +2,7 @@
 #include <tactus/control/storage/history/batch_format.hpp>
 #include <tactus/control/support/log.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 bool abandon(const MatchRecord& match, std::string_view reason, CheckpointStore& checkpoints,
              HistoryStore& history, Tally& tally) {
@@ -36,4 +36,4 @@ bool abandon(const MatchRecord& match, std::string_view reason, CheckpointStore&
     return true;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

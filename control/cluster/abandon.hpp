@@ -5,11 +5,11 @@
 #include <tactus/control/storage/checkpoints/checkpoint_store.hpp>
 #include <tactus/control/storage/history/store.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Writes the outbox messages and the history that its checkpoint still holds, if it has one that
 /// can be read, and then marks it as crashed. False if it has another result or epoch by then.
 bool abandon(const MatchRecord& match, std::string_view reason, CheckpointStore& checkpoints,
              HistoryStore& history, Tally& tally);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -10,7 +10,7 @@
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using Json = nlohmann::json;
@@ -151,4 +151,4 @@ std::string Agones::call(std::string_view method, std::string_view path, std::st
     return std::move(response.body);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

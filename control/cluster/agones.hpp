@@ -7,7 +7,7 @@
 
 #include <tactus/control/http/client.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct AgonesStatus {
     int matches = 0;
@@ -52,4 +52,4 @@ private:
     std::jthread thread_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

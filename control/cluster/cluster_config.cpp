@@ -3,7 +3,7 @@
 #include <tactus/control/support/toml/durations.hpp>
 #include <tactus/net/io/address_text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 std::optional<std::string> fault_in_zone(std::string_view zone) {
     if (zone.empty() || zone.size() > 64 || !is_visible_ascii(zone)) {
@@ -33,4 +33,4 @@ ClusterSettings read_cluster_config(const ConfigTable& cluster) {
     return settings;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

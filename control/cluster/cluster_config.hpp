@@ -4,11 +4,11 @@
 #include <tactus/control/cluster/settings.hpp>
 #include <tactus/control/support/toml/table.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 ClusterSettings read_cluster_config(const ConfigTable& cluster);
 
 /// What is wrong with a zone's name, if anything.
 std::optional<std::string> fault_in_zone(std::string_view zone);
 
-}  // namespace tactus
+}  // namespace tactus::detail

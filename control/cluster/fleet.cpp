@@ -2,7 +2,7 @@
 #include <tactus/control/support/log.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration lapsed_memory = 10min;
@@ -77,7 +77,7 @@ bool Fleet::is_live(const std::string& id) const {
 
 std::optional<Fleet::Choice> Fleet::place_in_view(const Wish& wish) {
     const std::scoped_lock lock(mutex_);
-    const HostLease* host = tactus::place(hosts_, wish);
+    const HostLease* host = tactus::detail::place(hosts_, wish);
     return host != nullptr ? std::optional(Choice{host->id, host->api}) : std::nullopt;
 }
 
@@ -86,4 +86,4 @@ std::optional<Fleet::Choice> Fleet::place(const Wish& wish) {
     return choice || !refresh() ? choice : place_in_view(wish);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 
 #include <tactus/control/cluster/placement.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Any thread may call it.
 class Fleet {
@@ -29,7 +29,7 @@ public:
         Address api;
     };
 
-    /// As `tactus::place`. It reads the leases again before it says that there is none.
+    /// As `tactus::detail::place`. It reads the leases again before it says that there is none.
     std::optional<Choice> place(const Wish& wish);
 
 private:
@@ -48,4 +48,4 @@ private:
     std::map<std::string, Lapsed> lapsed_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/protocol/crypto.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 void to_json(nlohmann::json& json, const Address& address) {
     json = to_string(address);
@@ -160,4 +160,4 @@ std::vector<Address> Leases::locators() {
     return addresses;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/control/cluster/redis.hpp>
 #include <tactus/net/protocol/wire.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// One version of one map, in one build of its game.
 struct MapOffer {
@@ -86,4 +86,4 @@ private:
     Duration period_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

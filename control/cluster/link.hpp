@@ -6,7 +6,7 @@
 #include <tactus/control/cluster/reconnect_cache.hpp>
 #include <tactus/control/cluster/settings.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct ClusterLink {
     ClusterLink(const ClusterSettings& settings, const LiveKeys& keys)
@@ -18,4 +18,4 @@ struct ClusterLink {
     Peers peers;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

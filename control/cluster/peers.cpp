@@ -6,7 +6,7 @@
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A match that is being moved stands still for this long if the other host has hung.
@@ -94,4 +94,4 @@ std::string detail_of(const HttpResponse& problem) {
                : fmt::format("status {}", problem.status);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

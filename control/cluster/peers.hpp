@@ -5,7 +5,7 @@
 #include <tactus/control/support/keys.hpp>
 #include <tactus/match/roster.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The request may or may not have been carried out.
 class PeerUnreachable : public std::runtime_error {
@@ -64,4 +64,4 @@ inline constexpr const char* shard_header = "tactus-shard";
 /// The `detail` of a problem.
 std::string detail_of(const HttpResponse& problem);
 
-}  // namespace tactus
+}  // namespace tactus::detail

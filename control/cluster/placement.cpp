@@ -5,7 +5,7 @@
 
 #include <tactus/control/cluster/placement.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::string_view reason_to_pass_over(const HostLease& host, const Wish& wish) {
@@ -97,4 +97,4 @@ std::string explain_refusal(std::span<const HostLease> hosts, const Wish& wish) 
     return text;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

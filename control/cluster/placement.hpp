@@ -6,7 +6,7 @@
 
 #include <tactus/control/cluster/lease.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// A host that drops a larger share of its packets is given no match.
 inline constexpr double max_host_loss = 0.05;
@@ -45,4 +45,4 @@ const HostLease* place(std::span<HostLease> hosts, const Wish& wish);
 /// Why `place` found none: "of 3 hosts: 1 cordoned, 2 full".
 std::string explain_refusal(std::span<const HostLease> hosts, const Wish& wish);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/protocol/crypto.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::string_view label_version = "1";
@@ -218,4 +218,4 @@ Suspicion ReconnectCache::note_loss(MatchId match, const std::string& host) {
             static_cast<int>(counts.items.at(1).number)};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/control/cluster/redis.hpp>
 #include <tactus/control/storage/checkpoints/checkpoint_store.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 inline constexpr Duration checkpoint_lifetime = 60s;
 inline constexpr Duration seat_record_lifetime = 90s;
@@ -62,4 +62,4 @@ private:
     std::string bidder_;  ///< Tells our seizures from those of other processes.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include <tactus/control/support/log.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 void check_url(bool holds, std::string_view problem) {
@@ -197,4 +197,4 @@ std::vector<RedisReply> Redis::pipeline(std::span<const RedisCommand> commands) 
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -13,7 +13,7 @@
 
 struct redisContext;  // NOLINT(readability-identifier-naming): the library's name
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The message holds no password. The commands may or may not have been carried out.
 class RedisError : public std::runtime_error {
@@ -81,4 +81,4 @@ private:
     std::atomic<std::uint64_t> mishaps_{0};
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

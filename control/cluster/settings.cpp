@@ -5,7 +5,7 @@
 #include <tactus/net/io/descriptor.hpp>
 #include <tactus/net/io/socket_address.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Address reachable_address(const Address& bound, const RedisUrl& redis, std::string_view setting) {
     if (!bound.is_wildcard()) {
@@ -32,4 +32,4 @@ Address reachable_address(const Address& bound, const RedisUrl& redis, std::stri
                      "; give " + std::string(setting));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

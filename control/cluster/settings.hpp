@@ -6,7 +6,7 @@
 #include <tactus/control/cluster/redis.hpp>
 #include <tactus/core/address.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct ClusterSettings {
     std::optional<RedisUrl> redis;  ///< None: this is a lone host.
@@ -26,4 +26,4 @@ struct ClusterSettings {
 /// machine reaches Redis; an InputError says to give `setting` if there is none.
 Address reachable_address(const Address& bound, const RedisUrl& redis, std::string_view setting);
 
-}  // namespace tactus
+}  // namespace tactus::detail

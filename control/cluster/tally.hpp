@@ -6,7 +6,7 @@
 
 #include <tactus/control/support/wall_time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct Tally {
     using Count = std::atomic<std::uint64_t>;
@@ -34,4 +34,4 @@ struct Tally {
     }
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

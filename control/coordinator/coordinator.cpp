@@ -4,7 +4,7 @@
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A handler mostly waits for a host, and for seconds if that has hung.
@@ -101,4 +101,4 @@ std::string Coordinator::metrics() {
     return prometheus_text(nullptr, readings.all());
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

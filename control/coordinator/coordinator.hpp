@@ -10,7 +10,7 @@
 #include <tactus/control/storage/history/upkeep.hpp>
 #include <tactus/control/support/periodic.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Coordinator {
 public:
@@ -52,4 +52,4 @@ private:
     std::list<Periodic> chores_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

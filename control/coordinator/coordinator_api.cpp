@@ -11,7 +11,7 @@
 #include <tactus/control/support/log.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Hosts that may turn one new match down before the caller is told.
@@ -299,4 +299,4 @@ HttpResponse CoordinatorApi::ask_owner(const Call& call) {
     return record ? reply(200, describe_record(*record)) : between_hosts();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

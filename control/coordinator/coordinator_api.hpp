@@ -6,7 +6,7 @@
 #include <tactus/control/cluster/link.hpp>
 #include <tactus/control/cluster/tally.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct MatchRequest;
 
@@ -46,4 +46,4 @@ private:
     Parts parts_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

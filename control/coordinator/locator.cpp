@@ -4,7 +4,7 @@
 #include <tactus/net/io/socket_address.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration whereabouts_lifetime = 200ms;
@@ -113,4 +113,4 @@ Locator::Whereabouts Locator::look_up(MatchId match, Instant now) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

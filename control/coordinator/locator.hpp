@@ -10,7 +10,7 @@
 #include <tactus/net/io/socket_group.hpp>
 #include <tactus/net/protocol/handshake.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// For one thread.
 class Locator {
@@ -52,4 +52,4 @@ private:
     Instant database_rests_until_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/control/support/log.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Each rescue mostly waits for a host and the database.
@@ -206,4 +206,4 @@ bool Rescuer::give_up(const MatchRecord& match, std::string_view reason) {
            abandon(match, reason, cluster_.cache, history_, tally_);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include <tactus/control/cluster/tally.hpp>
 #include <tactus/control/storage/history/store.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Says when a missing lease means a missing host. After an outage of Redis every lease is missing,
 /// and the hosts get two lease periods to renew theirs. Any thread may call it.
@@ -82,4 +82,4 @@ private:
     std::set<std::string> unreachable_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

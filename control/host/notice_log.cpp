@@ -5,7 +5,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/io/address_text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// The ordinary comings and goings of 640,000 players would drown all else.
@@ -57,4 +57,4 @@ std::string describe(const Notice& notice) {
                        string_literal(notice.player.view()), what_happened(notice));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

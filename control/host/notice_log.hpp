@@ -5,9 +5,9 @@
 
 #include <tactus/match/services.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 std::string describe(const Notice& notice);
 void log(const Notice& notice);
 
-}  // namespace tactus
+}  // namespace tactus::detail

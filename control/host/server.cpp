@@ -9,7 +9,7 @@
 #include <tactus/control/storage/history/database_check.hpp>
 #include <tactus/net/io/address_text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A handler mostly waits for a shard's next wake, so there can be more than there are cores.
@@ -298,4 +298,4 @@ std::string Server::metrics() const {
     return prometheus_text(&host_, readings.all());
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

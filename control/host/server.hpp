@@ -11,7 +11,7 @@
 #include <tactus/control/storage/data_folder.hpp>
 #include <tactus/control/storage/history/upkeep.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Server {
 public:
@@ -87,4 +87,4 @@ private:
     std::list<Periodic> chores_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

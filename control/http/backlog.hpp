@@ -10,7 +10,7 @@
 #include <tactus/core/bytes.hpp>
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Backlog {
 public:
@@ -47,4 +47,4 @@ private:
     std::deque<Waiting> waiting_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

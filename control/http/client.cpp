@@ -13,7 +13,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/control/support/wait.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 Instant now() {
@@ -163,4 +163,4 @@ void HttpClient::wait(const Descriptor& socket, short events, Instant deadline) 
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -11,7 +11,7 @@
 #include <tactus/core/time.hpp>
 #include <tactus/net/io/descriptor.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// No connection could be made. A POST has then not been sent.
 class NotConnected : public std::runtime_error {
@@ -51,4 +51,4 @@ private:
     Descriptor kept_;  ///< Open only between two requests, after a whole response.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 
 #include <tactus/core/address.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 inline boost::asio::ip::tcp::endpoint endpoint_of(const Address& address) {
     const boost::asio::ip::address_v6 ip{address.ip};
@@ -43,4 +43,4 @@ boost::system::error_code listen_at(const Address& address, Acceptor& acceptor) 
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

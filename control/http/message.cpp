@@ -4,7 +4,7 @@
 #include <tactus/control/http/wire.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 HttpResponse problem(int status, std::string_view detail) {
     return {
@@ -14,4 +14,4 @@ HttpResponse problem(int status, std::string_view detail) {
                             string_literal(status_title(status)), status, string_literal(detail))};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

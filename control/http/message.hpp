@@ -8,7 +8,7 @@
 
 #include <tactus/core/address.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Names are in lower case when received. A repeated header's values are joined by commas.
 using HttpHeaders = std::map<std::string, std::string>;
@@ -47,4 +47,4 @@ private:
     std::string detail_;  ///< Whole, where `what()` would stop at a zero byte.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

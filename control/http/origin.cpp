@@ -4,7 +4,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/io/address_text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::string header_of(const HttpRequest& request, const std::string& name) {
@@ -40,4 +40,4 @@ Address forwarded_address(const HttpRequest& request) {
         .value_or(parse_address("[" + last + "]" + port).value_or(request.remote));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

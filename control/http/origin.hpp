@@ -5,7 +5,7 @@
 
 #include <tactus/control/http/message.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// See WebSocketSettings::origins. Only browsers name an origin, so a request with none passes.
 bool has_allowed_origin(const HttpRequest& request, std::span<const std::string> allowed);
@@ -14,4 +14,4 @@ bool has_allowed_origin(const HttpRequest& request, std::span<const std::string>
 /// proxy's own.
 Address forwarded_address(const HttpRequest& request);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/core/hash.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Nothing runs or loads but what this server sent. A game's socket may be on any host.
@@ -77,4 +77,4 @@ std::optional<HttpResponse> WebPages::answer(const HttpRequest& request) const {
     return page;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 
 #include <tactus/control/http/message.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class WebPages {
 public:
@@ -23,4 +23,4 @@ private:
     std::map<std::string, HttpResponse> by_path_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -19,7 +19,7 @@
 #include <tactus/control/http/wire.hpp>
 #include <tactus/net/io/address_text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 namespace asio = boost::asio;
@@ -283,4 +283,4 @@ Address HttpServer::address() const {
     return listener_->address();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

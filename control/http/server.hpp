@@ -7,7 +7,7 @@
 #include <tactus/control/http/message.hpp>
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Runs on any of the server's threads, on several at once, and may block briefly. A HEAD request
 /// comes as a GET. An HttpError becomes its problem, and any other exception a 500.
@@ -42,4 +42,4 @@ private:
     std::unique_ptr<Listener> listener_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::string_view scheme = "http://";
@@ -129,4 +129,4 @@ bool is_visible_ascii(std::string_view text) {
     return std::ranges::all_of(text, [](char letter) { return letter > ' ' && letter < 0x7f; });
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

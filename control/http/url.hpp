@@ -7,7 +7,7 @@
 
 #include <tactus/control/http/message.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct HttpUrl {
     std::string authority;  ///< Host and port as written, for the Host header and for messages.
@@ -31,4 +31,4 @@ std::optional<std::string> percent_decoded(std::string_view text);
 /// True if the text can stand in a request line or a header as one word.
 bool is_visible_ascii(std::string_view text);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -21,7 +21,7 @@
 #include <tactus/net/protocol/wire.hpp>
 #include <tactus/shard/exchange.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 namespace asio = boost::asio;
@@ -303,4 +303,4 @@ const WebSocketCounters& WebSocketServer::counters() const {
     return hub_->counters();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 
 #include <tactus/control/http/websocket_settings.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Exchange;
 
@@ -26,4 +26,4 @@ private:
     std::unique_ptr<Hub> hub_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/core/address.hpp>
 #include <tactus/core/counter.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct WebSocketSettings {
     bool is_enabled = false;
@@ -35,4 +35,4 @@ struct WebSocketCounters {
     Counter replaced;  ///< Not sent, since a newer one came while the reader was stalled.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include <tactus/control/http/wire.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 namespace http = boost::beast::http;
@@ -203,4 +203,4 @@ std::string_view status_title(int status) {
     return view_of(http::obsolete_reason(http::int_to_status(status)));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

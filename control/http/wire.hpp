@@ -7,7 +7,7 @@
 
 #include <tactus/control/http/message.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The first line and all headers together. A request with more gets 431.
 inline constexpr std::size_t max_http_header_bytes = 8 << 10;
@@ -71,4 +71,4 @@ std::string write_response(const HttpResponse& response, bool answers_head, bool
 /// "Not Found" for 404.
 std::string_view status_title(int status);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 #include <tactus/control/support/text_file.hpp>
 #include <tactus/core/limits.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 Vec3 read_point(const ConfigTable& table, std::string_view key) {
@@ -50,4 +50,4 @@ LevelSource read_level(const ConfigTable& table) {
     return level;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

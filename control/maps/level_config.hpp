@@ -4,8 +4,8 @@
 #include <tactus/control/support/toml/table.hpp>
 #include <tactus/sim/geometry/level.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 LevelSource read_level(const ConfigTable& table);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 namespace fs = std::filesystem;
 
@@ -85,4 +85,4 @@ std::string no_such_map(std::string_view name, std::span<const std::string> know
                                        : fmt::format("choose among {}", fmt::join(known, ", "))));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 
 #include <tactus/control/maps/map_config.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class MapCatalog {
 public:
@@ -32,4 +32,4 @@ void inherit(ConfigTable& map_file);
 /// "there is no map "arnea"; did you mean "arena"?"
 std::string no_such_map(std::string_view name, std::span<const std::string> known);
 
-}  // namespace tactus
+}  // namespace tactus::detail

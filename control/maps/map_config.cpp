@@ -9,7 +9,7 @@
 #include <tactus/net/protocol/stream.hpp>
 #include <tactus/sim/world/simulation.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration shortest_tick = 5ms;
@@ -241,4 +241,4 @@ HostedMap read_map_config(const ConfigTable& file, Games games) {
     return {*map, settings, fog ? build_fog(file.table("fog"), **map, *fog) : nullptr};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/control/support/toml/table.hpp>
 #include <tactus/match/settings.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The games that this program was built with.
 using Games = std::span<const GameType* const>;
@@ -15,4 +15,4 @@ const GameType* find_game(Games games, std::string_view name);
 /// The map is named after its file.
 HostedMap read_map_config(const ConfigTable& file, Games games);
 
-}  // namespace tactus
+}  // namespace tactus::detail

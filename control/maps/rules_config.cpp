@@ -3,7 +3,7 @@
 #include <tactus/control/maps/rules_config.hpp>
 #include <tactus/control/support/decimal.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 struct Place {
@@ -73,4 +73,4 @@ void read_rules(const ConfigTable& table, const Layout& layout, void* rules) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,10 +4,10 @@
 #include <tactus/control/support/toml/table.hpp>
 #include <tactus/sim/schema/layout.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// `rules` holds the struct's defaults, and gets what the table sets. A Vec3 or a nested struct is
 /// a table; so is an array or a list, with the keys 0, 1, 2 and, for a list, `size`.
 void read_rules(const ConfigTable& table, const Layout& layout, void* rules);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/protocol/crypto.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::size_t folder_name_length = 16;
@@ -65,4 +65,4 @@ bool DataFolder::take(const std::filesystem::path& folder) {
     return true;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

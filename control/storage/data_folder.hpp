@@ -6,7 +6,7 @@
 
 #include <tactus/net/io/descriptor.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Several hosts may be given one folder. The first takes it, the second its subfolder `2`, and so
 /// on, so a process that is started again takes over what a dead one left.
@@ -31,4 +31,4 @@ private:
     std::string name_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/control/support/bundled_files.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::filesystem::path own_program() {
@@ -33,4 +33,4 @@ std::filesystem::path bundled_pages() {
     return first_folder_of({"../pages", "../share/tactus/pages"}, "/usr/share/tactus/pages");
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

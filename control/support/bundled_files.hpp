@@ -3,9 +3,9 @@
 
 #include <filesystem>
 
-namespace tactus {
+namespace tactus::detail {
 
 std::filesystem::path bundled_maps();
 std::filesystem::path bundled_pages();
 
-}  // namespace tactus
+}  // namespace tactus::detail

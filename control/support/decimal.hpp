@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The shortest decimal that gives the same stored value, so that 0.1 reads as 0.1. `scale` is the
 /// stored steps in one unit.
@@ -17,4 +17,4 @@ inline double shortest_decimal(double value, double scale) {
     return value;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

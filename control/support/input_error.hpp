@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The message says where the mistake is and how to mend it. `main` prints it and exits with 2.
 class InputError : public std::runtime_error {
@@ -11,4 +11,4 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

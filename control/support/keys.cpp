@@ -11,7 +11,7 @@
 #include <tactus/control/support/text_file.hpp>
 #include <tactus/net/io/descriptor.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 namespace fs = std::filesystem;
@@ -239,4 +239,4 @@ std::optional<std::string> find_api_key(const std::optional<fs::path>& data_dir)
     return secret ? std::optional(as_api_keys(*secret, Scope::operate).front().text) : std::nullopt;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -10,7 +10,7 @@
 
 #include <tactus/net/protocol/ticket.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// What a caller of the API may do. Each may do all that those before it may.
 enum class Scope : std::uint8_t { anyone, read, backend, operate, peer };
@@ -77,4 +77,4 @@ std::filesystem::path api_key_file(const std::filesystem::path& data_dir);
 /// given.
 std::optional<std::string> find_api_key(const std::optional<std::filesystem::path>& data_dir);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/control/support/log.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 spdlog::logger& logger() {
@@ -40,4 +40,4 @@ std::string to_string(MatchId id) {
     return fmt::format("{:016x}", id.value);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 
 #include <tactus/core/ids.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 enum class LogLevel : std::uint8_t { debug, info, warning, error };
 inline constexpr std::array<std::string_view, 4> log_level_names{"debug", "info", "warning",
@@ -22,4 +22,4 @@ void log(LogLevel level, std::string_view message);
 /// Sixteen hex digits.
 std::string to_string(MatchId id);
 
-}  // namespace tactus
+}  // namespace tactus::detail

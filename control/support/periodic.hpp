@@ -11,7 +11,7 @@
 #include <tactus/control/support/log.hpp>
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The first run comes after one interval, and a late run is not made up for. What the chore throws
 /// is logged, unless it is the same as last time. The destructor waits for a run that has begun.
@@ -52,4 +52,4 @@ private:
     std::jthread thread_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -10,7 +10,7 @@
 
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Includes the characters that break a line or reverse its direction, which can forge a log.
@@ -179,4 +179,4 @@ std::optional<std::string> nearest(std::string_view word, std::span<const std::s
     return best;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct Utf8Character {
     char32_t code = 0;
@@ -39,4 +39,4 @@ std::string string_literal(std::string_view text);
 /// The candidate that `word` is most likely a slip for, if any is close.
 std::optional<std::string> nearest(std::string_view word, std::span<const std::string> candidates);
 
-}  // namespace tactus
+}  // namespace tactus::detail

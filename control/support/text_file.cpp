@@ -13,7 +13,7 @@
 #include <tactus/control/support/text_file.hpp>
 #include <tactus/control/support/wait.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// How long a pipe or device may take to end. A file on disk never waits.
@@ -160,4 +160,4 @@ std::string normalize_text(std::string_view bytes, std::string_view file_name) {
     return text;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The bytes as they are. A pipe will do, if it ends within five seconds.
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
@@ -17,4 +17,4 @@ std::string read_text_file(const std::filesystem::path& path, std::size_t max_by
 /// Ctrl-Z. Bytes of other encodings are left for the caller, who knows where they do no harm.
 std::string normalize_text(std::string_view bytes, std::string_view file_name);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include <tactus/net/io/descriptor.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Waits for one of `poll`'s events, an error or a hang-up. False if the deadline came first.
 inline bool wait_until_ready(const Descriptor& descriptor, short events, Instant deadline) {
@@ -23,4 +23,4 @@ inline bool wait_until_ready(const Descriptor& descriptor, short events, Instant
     return ready > 0;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

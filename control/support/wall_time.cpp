@@ -2,7 +2,7 @@
 
 #include <tactus/control/support/wall_time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 WallTime wall_time_now() {
     return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
@@ -18,4 +18,4 @@ std::string to_string(WallTime time) {
                        clock.subseconds().count());
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <string>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// For people and for retention. Nothing is ordered or decided by it.
 using WallTime = std::chrono::sys_time<std::chrono::milliseconds>;
@@ -14,4 +14,4 @@ WallTime wall_time_now();
 /// "2026-03-01T12:00:00.000Z".
 std::string to_string(WallTime time);
 
-}  // namespace tactus
+}  // namespace tactus::detail

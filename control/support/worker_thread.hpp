@@ -8,7 +8,7 @@
 
 #include <pthread.h>
 
-namespace tactus {
+namespace tactus::detail {
 
 class WorkerThread {
 public:
@@ -48,4 +48,4 @@ private:
     std::jthread thread_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

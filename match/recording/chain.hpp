@@ -6,7 +6,7 @@
 #include <tactus/core/time.hpp>
 #include <tactus/net/protocol/crypto.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct Chain {
     static constexpr std::size_t saved_bytes = 2 * sizeof(Digest);
@@ -40,4 +40,4 @@ struct Chain {
     friend bool operator==(const Chain&, const Chain&) = default;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

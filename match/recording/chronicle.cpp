@@ -1,7 +1,7 @@
 #include <tactus/match/recording/chronicle.hpp>
 #include <tactus/sim/world/saved_world.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Chronicle::Chronicle(const MatchPlan& plan, const Simulation& simulation) : map_(*plan.hosted.map) {
     if (plan.keeps_reel || map_.game().fate != nullptr) {
@@ -64,4 +64,4 @@ void Chronicle::after_step(const Frame& frame, const Simulation& simulation, con
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/match/services.hpp>
 #include <tactus/match/settings.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Chronicle {
 public:
@@ -48,4 +48,4 @@ private:
     std::unique_ptr<Reel> reel_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

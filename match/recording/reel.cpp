@@ -1,6 +1,6 @@
 #include <tactus/match/recording/reel.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// It is emptied about once a second.
@@ -115,4 +115,4 @@ std::size_t Reel::take(const World& world, MutableBytes room) {
     return std::exchange(size_, 0);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/match/roster.hpp>
 #include <tactus/sim/replication/frame_codec.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Reel {
 public:
@@ -48,4 +48,4 @@ private:
     ByteWriter landmarks_{landmark_bytes_};
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/match/recording/reel_format.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 void Landmark::write(Step step, const GameType& game, int type, const void* event,
                      ByteWriter& out) {
@@ -64,4 +64,4 @@ std::optional<Problem> ReelCheckpoint::restore(Simulation& into) const {
     return mismatch || in.finished() ? mismatch : Problem{"its world is damaged"};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/match/recording/chain.hpp>
 #include <tactus/sim/world/simulation.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct ReelSection {
     /// The numbers are stored.
@@ -66,4 +66,4 @@ struct ReelCheckpoint {
     std::optional<Problem> restore(Simulation& into) const;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

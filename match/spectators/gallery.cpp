@@ -1,6 +1,6 @@
 #include <tactus/match/spectators/gallery.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// After the last tick is let out: for it to arrive, and for the client's picture to reach it.
@@ -174,4 +174,4 @@ void Gallery::restart_deadlines(Instant now) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/match/door.hpp>
 #include <tactus/match/spectators/spectacle.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Gallery {
 public:
@@ -82,4 +82,4 @@ private:
     std::optional<Instant> closes_at_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

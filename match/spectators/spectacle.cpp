@@ -1,6 +1,6 @@
 #include <tactus/match/spectators/spectacle.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr int seconds_between_entrances = 2;
@@ -116,4 +116,4 @@ FeedTick Spectacle::feed_tick() const {
     return {released_.header, log_, released_.end, repeated_bytes};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 
 #include <tactus/match/session.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Spectacle {
 public:
@@ -61,4 +61,4 @@ private:
     std::optional<std::uint64_t> entrance_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

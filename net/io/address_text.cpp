@@ -4,7 +4,7 @@
 
 #include <tactus/net/io/address_text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::optional<std::uint16_t> parse_port(std::string_view text) {
@@ -62,4 +62,4 @@ std::string to_string(const Address& address) {
     return "[" + ip_text(AF_INET6, address.ip.data()) + "]:" + port;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 
 #include <tactus/net/io/descriptor.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
     Descriptor taken{std::move(other)};
@@ -16,4 +16,4 @@ Descriptor::~Descriptor() {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

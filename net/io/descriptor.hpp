@@ -3,7 +3,7 @@
 
 #include <utility>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Descriptor {
 public:
@@ -23,4 +23,4 @@ private:
     int number_ = -1;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

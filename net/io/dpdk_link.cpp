@@ -1,7 +1,7 @@
 #include <tactus/net/io/dpdk_link.hpp>
 #include <tactus/net/io/dpdk_module.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 DpdkLink::DpdkLink(const NicOptions& options, const Interface& interface)
     : interface_(interface), neighbours_(interface), nic_(open_nic(options)) {}
@@ -13,4 +13,4 @@ std::unique_ptr<EthernetTransport> DpdkLink::make_transport(int queue,
                                                port, neighbours_, clock_, counters);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

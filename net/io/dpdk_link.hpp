@@ -4,7 +4,7 @@
 #include <tactus/net/io/ethernet/ethernet_transport.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// It must outlive its transports.
 class DpdkLink {
@@ -24,4 +24,4 @@ private:
     std::unique_ptr<Nic> nic_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 
 #include <tactus/net/io/dpdk_module.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr const char* module_file = "libtactus-dpdk.so";
@@ -54,4 +54,4 @@ std::unique_ptr<Nic> open_nic(const NicOptions& options) {
     return std::unique_ptr<Nic>(entry_of(find_module(options.module))(options));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include <tactus/net/io/nic.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Loads the module for the life of the process, and returns its file. `named` is as
 /// `NicOptions::module`. Throws std::runtime_error, saying what to install.
@@ -12,4 +12,4 @@ std::string load_dpdk_module(const std::string& named = {});
 /// Throws std::runtime_error, with advice, if the module or the device cannot be had.
 std::unique_ptr<Nic> open_nic(const NicOptions& options);
 
-}  // namespace tactus
+}  // namespace tactus::detail

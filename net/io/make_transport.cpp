@@ -2,7 +2,7 @@
 #include <tactus/net/io/socket_transport.hpp>
 #include <tactus/net/io/uring_transport.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 MadeTransport make_plain(int descriptor, TransportCounters& counters, std::string reason) {
@@ -42,4 +42,4 @@ MadeTransport make_transport(int descriptor, const TransportOptions& options,
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/net/io/ethernet/interface.hpp>
 #include <tactus/net/io/transport.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 enum class Backend {
     automatic,  ///< io_uring where the host allows it, and plain sockets elsewhere.
@@ -49,4 +49,4 @@ struct MadeTransport {
 MadeTransport make_transport(int descriptor, const TransportOptions& options,
                              TransportCounters& counters);
 
-}  // namespace tactus
+}  // namespace tactus::detail

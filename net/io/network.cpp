@@ -1,7 +1,7 @@
 #include <tactus/net/io/dpdk_link.hpp>
 #include <tactus/net/io/network.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Network::Network(const Address& udp, int shards, bool steer, const TransportOptions& options)
     : options_(options) {
@@ -55,4 +55,4 @@ std::optional<NicStatus> Network::nic_status() const {
     return link_ ? std::optional(link_->nic().status()) : std::nullopt;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/net/io/make_transport.hpp>
 #include <tactus/net/io/socket_group.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class DpdkLink;
 
@@ -41,4 +41,4 @@ private:
     std::unique_ptr<DpdkLink> link_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 
 #include <tactus/core/bytes.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 using MacAddress = std::array<std::uint8_t, 6>;
 
@@ -139,4 +139,4 @@ public:
 using NicEntry = Nic*(const NicOptions& options);
 inline constexpr const char* nic_entry_name = "tactus_open_nic_1";
 
-}  // namespace tactus
+}  // namespace tactus::detail

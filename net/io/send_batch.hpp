@@ -9,7 +9,7 @@
 #include <tactus/core/limits.hpp>
 #include <tactus/net/io/socket_address.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// They lie end to end, and every batch starts at the same place, so few cache lines are in use.
 class SendBatch {
@@ -49,4 +49,4 @@ private:
     std::array<std::uint8_t, (capacity + 1) * max_datagram_bytes> memory_{};
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 
 #include <tactus/net/io/simulated_network.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Where an address holds its host number: just after 2001:db8::/32, the documentation prefix. So
@@ -182,4 +182,4 @@ bool SimulatedNetwork::is_lost(const Arrival& arrival, bool to_server) {
     return moved_away || arrival.sequence < client.blacked_out_before;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

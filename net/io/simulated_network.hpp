@@ -12,7 +12,7 @@
 #include <tactus/core/random.hpp>
 #include <tactus/net/io/transport.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The path between one client and the server. Each figure applies to each direction.
 struct Link {
@@ -143,4 +143,4 @@ private:
     std::vector<Flight*> idle_flights_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -12,7 +12,7 @@
 
 #include <tactus/core/address.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// An IPv4 address always takes the IPv4 form, which Linux accepts on a dual-stack socket too.
 class SocketAddress {
@@ -56,4 +56,4 @@ private:
     } storage_{};
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

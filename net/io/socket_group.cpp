@@ -10,7 +10,7 @@
 #include <tactus/net/io/socket_address.hpp>
 #include <tactus/net/io/socket_group.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::uint32_t steering_byte_offset = 1;
@@ -125,4 +125,4 @@ std::uint64_t SocketGroup::receive_drops() const {
     return drops;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

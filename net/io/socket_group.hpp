@@ -6,7 +6,7 @@
 #include <tactus/core/address.hpp>
 #include <tactus/net/io/descriptor.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The sockets close together, because closing one would renumber the rest. So the group must
 /// outlive every transport made from it.
@@ -34,4 +34,4 @@ private:
     std::vector<Descriptor> sockets_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include <tactus/net/io/socket_transport.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A read may bring nothing but oversized datagrams. This many reads in one call get past a flood
@@ -81,4 +81,4 @@ void SocketTransport::flush() {
     batch_.clear();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/net/io/send_batch.hpp>
 #include <tactus/net/io/transport.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class SocketTransport final : public Transport {
 public:
@@ -45,4 +45,4 @@ private:
     SendBatch batch_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

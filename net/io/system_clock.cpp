@@ -3,7 +3,7 @@
 
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 void sleep_until(Instant deadline) {
     const Duration since_boot = deadline.time_since_epoch();
@@ -12,4 +12,4 @@ void sleep_until(Instant deadline) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class SystemClock final : public Clock {
 public:
@@ -14,4 +14,4 @@ public:
 /// sleep short.
 void sleep_until(Instant deadline);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/core/counter.hpp>
 #include <tactus/core/datagram_sink.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct Datagram {
     Address from;
@@ -50,4 +50,4 @@ public:
     virtual void flush() = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 #include <tactus/net/io/socket_address.hpp>
 #include <tactus/net/io/udp_socket.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Oversized datagrams that one call skips, so that a flood of them cannot hold up a frame.
@@ -53,4 +53,4 @@ void UdpSocket::note_error() {
     last_error_ = {errno, std::generic_category()};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

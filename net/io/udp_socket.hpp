@@ -8,7 +8,7 @@
 #include <tactus/core/bytes.hpp>
 #include <tactus/net/io/descriptor.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Each address family has a socket of its own, opened by the first send that needs it, so a host
 /// without IPv6 is no special case. Neither is connected, so ICMP errors never reach them.
@@ -46,4 +46,4 @@ private:
     std::error_code last_error_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

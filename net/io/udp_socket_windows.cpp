@@ -3,7 +3,7 @@
 #include <tactus/net/io/socket_address.hpp>
 #include <tactus/net/io/udp_socket.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Datagrams that one call skips, so that a flood of them cannot hold up a frame.
@@ -81,4 +81,4 @@ void UdpSocket::note_error() {
     last_error_ = {WSAGetLastError(), std::system_category()};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

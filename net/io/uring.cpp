@@ -4,7 +4,7 @@
 
 #include <tactus/net/io/uring.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::string explain_refusal(int error) {
@@ -73,4 +73,4 @@ void Uring::run_and_wait(Duration limit) {
     io_uring_submit_and_wait_timeout(&ring_, &first, 1, &timeout, nullptr);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

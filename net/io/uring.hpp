@@ -8,7 +8,7 @@
 
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The host does not allow io_uring, or lacks a part of it. The message says what to change.
 class UringUnavailable : public std::runtime_error {
@@ -71,4 +71,4 @@ private:
     io_uring ring_{};
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 
 #include <tactus/net/io/uring_buffers.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Pages::Pages(std::size_t size) {
     void* const start = mmap(nullptr, size, PROT_READ | PROT_WRITE,
@@ -75,4 +75,4 @@ ZeroCopyBuffers::~ZeroCopyBuffers() {
     io_uring_unregister_buffers(ring_.native());
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

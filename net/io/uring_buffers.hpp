@@ -9,7 +9,7 @@
 #include <tactus/net/io/transport.hpp>
 #include <tactus/net/io/uring.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Zeroed memory that bypasses the allocator. If the kernel still holds a page when this is
 /// destroyed, nothing else in the process can be given that page.
@@ -93,4 +93,4 @@ private:
     std::vector<std::uint16_t> free_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

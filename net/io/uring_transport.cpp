@@ -1,6 +1,6 @@
 #include <tactus/net/io/uring_transport.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr unsigned request_capacity = SendBatch::capacity;
@@ -239,4 +239,4 @@ void UringTransport::give_up_zero_copy_if_automatic() {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

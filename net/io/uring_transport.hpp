@@ -8,7 +8,7 @@
 #include <tactus/net/io/send_batch.hpp>
 #include <tactus/net/io/uring_buffers.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class UringTransport final : public Transport {
 public:
@@ -58,4 +58,4 @@ private:
     SendBatch batch_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,7 +1,7 @@
 #include <tactus/core/assert.hpp>
 #include <tactus/net/protocol/connection.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr int number_bits = 16;
@@ -138,4 +138,4 @@ std::size_t Connection::seal(const ByteWriter& packet, Instant now) {
     return datagram.size();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

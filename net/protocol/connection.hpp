@@ -12,7 +12,7 @@
 #include <tactus/net/protocol/packet_window.hpp>
 #include <tactus/net/protocol/wire.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 enum class Side : std::uint8_t { client, server };
 
@@ -119,4 +119,4 @@ private:
     std::array<std::uint32_t, timed_packets> send_times_{};  ///< Low bits, in microseconds.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -11,7 +11,7 @@
 #include <tactus/core/assert.hpp>
 #include <tactus/net/protocol/crypto.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 void start_sodium() {
@@ -177,4 +177,4 @@ bool Aead::open(std::uint64_t counter, Bytes associated, MutableBytes sealed) co
                nonce.data(), state_.data()) == 0;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

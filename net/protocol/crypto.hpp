@@ -9,6 +9,12 @@
 
 namespace tactus {
 
+enum class Cipher : std::uint8_t { aes_gcm, chacha_poly };
+
+}  // namespace tactus
+
+namespace tactus::detail {
+
 using Key = std::array<std::uint8_t, 32>;
 using Digest = std::array<std::uint8_t, 32>;
 
@@ -34,8 +40,6 @@ Key x25519_public_key(const Key& secret);
 
 /// False if the peer's key is one of the few that give no secret.
 bool x25519(const Key& secret, const Key& peer, Key& shared);
-
-enum class Cipher : std::uint8_t { aes_gcm, chacha_poly };
 
 /// AES-GCM needs hardware support. ChaCha20-Poly1305 runs anywhere.
 bool is_available(Cipher cipher);
@@ -82,4 +86,4 @@ private:
     Engine engine_ = Engine::chacha_poly;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -10,7 +10,7 @@
 #define TACTUS_IMPORT(name)
 #endif
 
-namespace tactus {
+namespace tactus::detail {
 namespace page {
 
 using In = const std::uint8_t*;
@@ -103,4 +103,4 @@ bool Aead::open(std::uint64_t counter, Bytes associated, MutableBytes sealed) co
                       associated.size(), sealed.data(), sealed.size());
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

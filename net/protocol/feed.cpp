@@ -1,6 +1,6 @@
 #include <tactus/net/protocol/feed.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr int position_bits = 24;
@@ -176,4 +176,4 @@ void FeedReceiver::pop() {
     popped_ = arrived_.size() - in.rest().size();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -12,7 +12,7 @@
 #include <tactus/core/function_ref.hpp>
 #include <tactus/net/protocol/connection.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The most that a sender has in flight, and so that a receiver holds out of order.
 inline constexpr std::uint64_t feed_window_bytes = 256 << 10;
@@ -138,4 +138,4 @@ private:
     std::map<std::uint64_t, std::vector<std::uint8_t>> early_;  ///< By position.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

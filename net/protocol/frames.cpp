@@ -1,6 +1,6 @@
 #include <tactus/net/protocol/frames.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::uint64_t types(std::initializer_list<FrameType> list) {
@@ -101,4 +101,4 @@ bool Frames::read(Side sender, Bytes bytes) {
     return in.ok();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 
 #include <tactus/net/protocol/connection.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 enum class FrameType : std::uint8_t {
     inputs = 1,
@@ -79,4 +79,4 @@ struct Frames {
     [[nodiscard]] bool read(Side sender, Bytes bytes);
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/net/protocol/handshake.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration cookie_period = 10s;
@@ -174,4 +174,4 @@ std::optional<Farewell> read_refusal(Bytes packet, const Attempt& attempt, const
     return authentic ? std::optional(farewell) : std::nullopt;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

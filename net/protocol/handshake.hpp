@@ -13,7 +13,7 @@
 #include <tactus/net/protocol/noise.hpp>
 #include <tactus/net/protocol/ticket.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 using Cookie = std::array<std::uint8_t, 16>;
 
@@ -107,4 +107,4 @@ void write_refusal(const Attempt& attempt, const Farewell& farewell, const Key& 
                    ByteWriter& out);
 std::optional<Farewell> read_refusal(Bytes packet, const Attempt& attempt, const Key& secret);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/net/protocol/noise.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// HKDF as Noise defines it.
@@ -103,4 +103,4 @@ SessionKeys NoiseHandshake::split() const {
     return {cipher_, client_key, server_key};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

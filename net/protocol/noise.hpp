@@ -10,7 +10,7 @@
 
 #include <tactus/net/protocol/crypto.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct SessionKeys {
     Cipher cipher = Cipher::chacha_poly;
@@ -51,4 +51,4 @@ private:
     std::optional<Key> peer_key_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace tactus {
+namespace tactus::detail {
 
 class PacketWindow {
 public:
@@ -50,4 +50,4 @@ private:
     std::uint64_t bits_ = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 
 #include <tactus/net/protocol/reasons.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 struct Wording {
@@ -47,12 +47,12 @@ std::string_view name_of(DisconnectReason reason) {
     return disconnects[static_cast<int>(reason)].name;
 }
 
-std::string_view explain(DisconnectReason reason) {
-    return disconnects[static_cast<int>(reason)].sentence;
-}
-
 std::string_view name_of(DropReason reason) {
     return drops[static_cast<int>(reason)];
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail
+
+std::string_view tactus::explain(DisconnectReason reason) {
+    return detail::disconnects[static_cast<int>(reason)].sentence;
+}

@@ -32,6 +32,14 @@ enum class DisconnectReason : std::uint8_t {
     travelled = 21,
     match_crashed = 22,
 };
+
+/// A sentence for a player or a log.
+std::string_view explain(DisconnectReason reason);
+
+}  // namespace tactus
+
+namespace tactus::detail {
+
 inline constexpr int disconnect_reason_count = 23;
 
 constexpr DisconnectReason disconnect_reason_from(std::uint8_t number) {
@@ -39,9 +47,6 @@ constexpr DisconnectReason disconnect_reason_from(std::uint8_t number) {
 }
 
 std::string_view name_of(DisconnectReason reason);
-
-/// A sentence for a player or a log.
-std::string_view explain(DisconnectReason reason);
 
 /// Whether the seat is still held, so that connecting again may work.
 constexpr bool can_reconnect(DisconnectReason reason) {
@@ -69,4 +74,4 @@ inline constexpr int drop_reason_count = 13;
 
 std::string_view name_of(DropReason reason);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/net/protocol/stream.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::size_t max_length_bytes = 5;
@@ -126,4 +126,4 @@ bool StreamReceiver::is_broken() const {
     return in.ok() ? length > longest_message_ : arrived_.size() >= max_length_bytes;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

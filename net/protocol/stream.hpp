@@ -9,7 +9,7 @@
 
 #include <tactus/net/protocol/frames.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 inline constexpr std::size_t max_stream_buffer_bytes = 16384;
 
@@ -80,4 +80,4 @@ private:
     bool owes_acknowledgement_ = false;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 #include <tactus/core/hash.hpp>
 #include <tactus/net/protocol/ticket.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::uint8_t token_version = 1;
@@ -156,4 +156,4 @@ std::optional<Ticket> Ticket::from_text(std::string_view text) {
     return ticket;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

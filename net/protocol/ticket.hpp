@@ -9,7 +9,7 @@
 #include <tactus/net/protocol/crypto.hpp>
 #include <tactus/net/protocol/wire.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// One player's claim to a seat, from their first ticket until they leave or lose it.
 struct Tenancy {
@@ -68,4 +68,4 @@ struct Ticket {
     static std::optional<Ticket> from_text(std::string_view text);
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

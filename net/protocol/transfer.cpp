@@ -1,7 +1,7 @@
 #include <tactus/core/bits.hpp>
 #include <tactus/net/protocol/transfer.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// As many chunks as one acknowledgement can describe.
@@ -62,4 +62,4 @@ void TransferReceiver::take(const Chunk& chunk) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/core/rate_limiter.hpp>
 #include <tactus/net/protocol/frames.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 inline constexpr std::size_t chunk_bytes = 1024;
 
@@ -50,4 +50,4 @@ private:
     ChunkAck received_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

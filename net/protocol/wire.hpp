@@ -9,7 +9,7 @@
 #include <tactus/core/limits.hpp>
 #include <tactus/net/protocol/reasons.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 inline constexpr std::uint16_t protocol_version = 1;
 
@@ -119,4 +119,4 @@ struct KeptFarewell {
     Farewell whole() const { return {reason, route, epoch}; }
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,9 +6,7 @@
 #include <tactus/sim/game/scene.hpp>
 #include <tactus/sim/schema/fields.hpp>
 
-namespace tactus {
-namespace detail {
-
+namespace tactus::detail {
 template <class T>
 Kind kind_of() {
     static_assert(
@@ -203,8 +201,6 @@ private:
     Random random_;
 };
 
-}  // namespace detail
-
 template <class Game>
 const GameType& game_type() {
     static_assert(
@@ -218,28 +214,24 @@ const GameType& game_type() {
     static_assert(
         requires { &Game::join, &Game::simulate; },
         "A game needs the static functions join() and simulate().");
-    using Hooks = detail::Hooks<Game>;
+    using Hooks = Hooks<Game>;
     static const GameType type = [] {
         GameType game{
             .name = std::string(Game::name),
             .version = Game::version,
-            .input = {detail::layout_of<typename Game::Input>("input"), Precision::declared,
+            .input = {layout_of<typename Game::Input>("input"), Precision::declared,
                       max_input_bytes},
-            .rules = {detail::layout_of<detail::RulesOf<Game>>("rules"), Precision::exact,
-                      max_transfer_bytes},
-            .kinds = detail::kinds_of(typename Game::Entities{}),
-            .events = detail::messages_of(detail::EventsOf<Game>{}),
-            .commands = detail::messages_of(detail::CommandsOf<Game>{}),
-            .luggage = {detail::layout_of<detail::LuggageOf<Game>>("luggage"), Precision::exact,
-                        max_luggage_bytes},
-            .outbox = detail::messages_of(detail::OutboxOf<Game>{}, max_backend_message_bytes),
-            .instructions =
-                detail::messages_of(detail::InstructionsOf<Game>{}, max_backend_message_bytes),
-            .outcome = {detail::layout_of<detail::OutcomeOf<Game>>("outcome"), Precision::exact,
-                        max_outcome_bytes},
+            .rules = {layout_of<RulesOf<Game>>("rules"), Precision::exact, max_transfer_bytes},
+            .kinds = kinds_of(typename Game::Entities{}),
+            .events = messages_of(EventsOf<Game>{}),
+            .commands = messages_of(CommandsOf<Game>{}),
+            .luggage = {layout_of<LuggageOf<Game>>("luggage"), Precision::exact, max_luggage_bytes},
+            .outbox = messages_of(OutboxOf<Game>{}, max_backend_message_bytes),
+            .instructions = messages_of(InstructionsOf<Game>{}, max_backend_message_bytes),
+            .outcome = {layout_of<OutcomeOf<Game>>("outcome"), Precision::exact, max_outcome_bytes},
             .load_assets = Hooks::load_assets,
             .make_scratch = Hooks::make_scratch,
-            .make_bot = detail::BotOf<Game>::make,
+            .make_bot = BotOf<Game>::make,
             .start = Hooks::start,
             .restore = Hooks::restore,
             .change_seat = Hooks::change_seat,
@@ -257,4 +249,4 @@ const GameType& game_type() {
     return type;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

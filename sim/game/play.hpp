@@ -15,13 +15,13 @@ namespace tactus {
 template <class Game>
 class Seen {
 public:
-    Seen(StepContext& context, Seat seat)
+    Seen(detail::StepContext& context, Seat seat)
         : context_(context),
           seat_(seat),
           hindsight_(context.world, context.past, seat,
                      seat.index < context.world.map().seats()
                          ? context.frame.view(seat)
-                         : View::of(context.world.step() - 1)) {
+                         : detail::View::of(context.world.step() - 1)) {
         context.outlet.looked(seat);
     }
 
@@ -55,13 +55,13 @@ public:
 
 private:
     template <class T>
-    const Pool& pool() const {
+    const detail::Pool& pool() const {
         return context_.world.map().pools()[detail::kind_index<Game, T>];
     }
 
-    StepContext& context_;
+    detail::StepContext& context_;
     Seat seat_;
-    Hindsight hindsight_;
+    detail::Hindsight hindsight_;
 };
 
 /// A client runs the shared rules on the entities that it predicts, and runs them again after each
@@ -71,7 +71,8 @@ class Play : public WorldReader<Game> {
 public:
     using Input = typename Game::Input;
 
-    explicit Play(StepContext& context) : WorldReader<Game>(context.world), context_(context) {}
+    explicit Play(detail::StepContext& context)
+        : WorldReader<Game>(context.world), context_(context) {}
 
     /// The entities to move: on the server all that are awake, on a client the predicted ones.
     template <class T>
@@ -143,13 +144,13 @@ public:
 
     /// How many steps this turn of the entity stands for: 1, or 8 while it dozes.
     int steps_of(EntityId id) const {
-        return world().contains(id) && world().is_dozing(id.slot) ? doze_steps : 1;
+        return world().contains(id) && world().is_dozing(id.slot) ? detail::doze_steps : 1;
     }
 
     /// Numbers that client and server agree on, new for each entity and step. Players can foresee
     /// them: keep secrets to Referee::random.
     Random random_for(EntityId id) const {
-        return {mix(static_cast<std::uint64_t>(this->now().number)) +
+        return {detail::mix(static_cast<std::uint64_t>(this->now().number)) +
                 std::bit_cast<std::uint32_t>(id)};
     }
 
@@ -157,9 +158,9 @@ public:
     auto& scratch() const { return *static_cast<detail::ScratchOf<Game>*>(context_.scratch); }
 
 protected:
-    World& world() const { return context_.world; }
-    Outlet& outlet() const { return context_.outlet; }
-    StepContext& context() const { return context_; }
+    detail::World& world() const { return context_.world; }
+    detail::Outlet& outlet() const { return context_.outlet; }
+    detail::StepContext& context() const { return context_; }
 
     template <class T>
     Entity<T> spawn_any(Seat owner, const T& state) const {
@@ -175,7 +176,7 @@ protected:
     }
 
 private:
-    StepContext& context_;
+    detail::StepContext& context_;
 };
 
 template <class Game>
@@ -236,17 +237,17 @@ public:
     }
 
     void set_team(EntityId id, Team team) const {
-        if (this->world().contains(id) && team < max_teams) {
+        if (this->world().contains(id) && team < detail::max_teams) {
             this->world().header_of(id.slot).team = team;
         }
     }
 
     /// Moves a player to a team, and all that they own.
     void set_team(Seat seat, Team team) const {
-        if (!is_occupied(seat) || team >= max_teams) {
+        if (!is_occupied(seat) || team >= detail::max_teams) {
             return;
         }
-        World& state = this->world();
+        detail::World& state = this->world();
         state.seat(seat).team = team;
         state.each_slot(state.alive(), [&](int slot) {
             if (state.header_of(slot).owner == seat) {
@@ -287,7 +288,7 @@ public:
     /// once a step has posted 16 more messages than the map has seats.
     template <class Message>
     [[nodiscard]] bool post(const Message& message, Seat about = {}) const {
-        if (this->context().posts == max_posts_per_step(this->seats())) {
+        if (this->context().posts == detail::max_posts_per_step(this->seats())) {
             return false;
         }
         ++this->context().posts;
@@ -307,7 +308,7 @@ public:
         if (!is_occupied(seat) || is_eliminated(seat)) {
             return;
         }
-        SeatState& state = this->world().seat(seat);
+        detail::SeatState& state = this->world().seat(seat);
         this->destroy(std::exchange(state.avatar, EntityId{}));
         state.eliminated = true;
         state.watching = watch;
@@ -330,7 +331,7 @@ public:
     /// What a joining player brought: by `travel`, or as the data on their ticket.
     std::optional<detail::LuggageOf<Game>> luggage_of(const PlayerInfo& player) const {
         detail::LuggageOf<Game> luggage;
-        ByteReader in(Bytes(player.luggage.begin(), player.luggage.end()));
+        detail::ByteReader in(Bytes(player.luggage.begin(), player.luggage.end()));
         this->world().map().game().luggage.decode(in, &luggage);
         return !player.luggage.empty() && in.finished() ? std::optional(luggage) : std::nullopt;
     }

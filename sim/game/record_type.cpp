@@ -2,7 +2,7 @@
 
 #include <tactus/sim/game/record_type.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Doubles hold every whole number up to this.
@@ -112,4 +112,4 @@ std::vector<RecordType> record_types_of(const GameType& game) {
     return types;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

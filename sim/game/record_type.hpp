@@ -8,7 +8,7 @@
 
 #include <tactus/sim/world/game_type.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// One lane, or the several that make a 64-bit number or a text.
 struct RecordField {
@@ -43,4 +43,4 @@ struct RecordType {
 /// In the order of their roles. The game must outlive them.
 std::vector<RecordType> record_types_of(const GameType& game);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/sim/game/world_reader.hpp>
 #include <tactus/sim/schema/edit.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The client's side of a Scene. Entities are blended when asked for, so a frame costs only what
 /// it looks at.
@@ -36,11 +36,16 @@ public:
     }
 };
 
+}  // namespace tactus::detail
+
+namespace tactus {
+
 /// Good until the client's next update. `now()` is the newest predicted step.
 template <class Game>
 class Scene : public WorldReader<Game> {
 public:
-    explicit Scene(SceneSource& source) : WorldReader<Game>(source.drawn()), source_(source) {}
+    explicit Scene(detail::SceneSource& source)
+        : WorldReader<Game>(source.drawn()), source_(source) {}
 
     Seat seat() const { return source_.seat(); }
 
@@ -87,7 +92,7 @@ public:
     }
 
 private:
-    SceneSource& source_;
+    detail::SceneSource& source_;
 };
 
 }  // namespace tactus

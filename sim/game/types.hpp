@@ -9,7 +9,9 @@ namespace tactus {
 template <class... Listed>
 struct Types {};
 
-namespace detail {
+}  // namespace tactus
+
+namespace tactus::detail {
 
 template <class T, class... Listed>
 consteval int index_in(Types<Listed...>) {
@@ -88,5 +90,4 @@ inline constexpr int event_index = index_in<T>(EventsOf<Game>{});
 template <class Game, class T>
 inline constexpr int command_index = index_in<T>(CommandsOf<Game>{});
 
-}  // namespace detail
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@ namespace tactus {
 template <class Game>
 class WorldReader {
 public:
-    explicit WorldReader(const World& world) : world_(world) {}
+    explicit WorldReader(const detail::World& world) : world_(world) {}
 
     Step now() const { return world_.step(); }
 
@@ -53,7 +53,7 @@ public:
 
 protected:
     template <class T>
-    const Pool& pool() const {
+    const detail::Pool& pool() const {
         return world_.map().pools()[detail::kind_index<Game, T>];
     }
 
@@ -69,7 +69,7 @@ protected:
     }
 
 private:
-    const World& world_;
+    const detail::World& world_;
 };
 
 }  // namespace tactus

@@ -5,7 +5,7 @@
 
 #include <tactus/sim/geometry/shapes.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Grid {
 public:
@@ -77,6 +77,10 @@ private:
     std::int64_t size_;  ///< Raw.
     Cell counts_{};
 };
+
+}  // namespace tactus::detail
+
+namespace tactus {
 
 /// The square of the distance, in 1/65536 square metres. It cannot overflow.
 inline std::int64_t distance_squared(Vec3 a, Vec3 b) {

@@ -5,6 +5,9 @@
 #include <tactus/sim/geometry/level.hpp>
 
 namespace tactus {
+
+using namespace detail;
+
 namespace {
 
 constexpr int finest_cell_shift = Fixed::fraction_bits + 2;  // 4 m

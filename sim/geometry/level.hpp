@@ -31,6 +31,15 @@ struct Surface {
     friend constexpr bool operator==(const Surface&, const Surface&) = default;
 };
 
+/// What came of moving a box through the level.
+struct Movement {
+    Vec3 travelled;
+    std::array<bool, 3> blocked{};  ///< By axis.
+    bool landed = false;            ///< Stopped on its way down, or carried by a slope.
+};
+
+namespace detail {
+
 /// Feet this little below a surface still stand on it, so that a game may round its positions.
 inline constexpr Fixed surface_tolerance = 0.0625;
 
@@ -47,16 +56,11 @@ struct LevelSource {
     std::vector<Surface> surfaces;
 };
 
-/// What came of moving a box through the level.
-struct Movement {
-    Vec3 travelled;
-    std::array<bool, 3> blocked{};  ///< By axis.
-    bool landed = false;            ///< Stopped on its way down, or carried by a slope.
-};
+}  // namespace detail
 
 class Level {
 public:
-    explicit Level(LevelSource source);
+    explicit Level(detail::LevelSource source);
 
     /// Moves along x, then z, then y, each as far as the solids allow, so a box slides along a
     /// wall. A solid that the box starts inside does not hold it. A box rests on the highest
@@ -127,7 +131,7 @@ private:
     template <class Item, class Visit>
     void each_near(const CellLists<Item>& lists, const Box& region, Visit visit) const;
 
-    LevelSource source_;
+    detail::LevelSource source_;
     Box bounds_;
 
     // A uniform grid.

@@ -2,7 +2,7 @@
 
 #include <tactus/sim/geometry/shapes.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 std::optional<Fixed> distance_to_box(const Ray& ray, const Box& box) {
     std::int64_t enters = 0;
@@ -47,4 +47,4 @@ std::optional<Fixed> distance_to_shape(const Ray& ray, const Hitboxes::Shape& sh
     return distance_to_sphere(ray, shape.bounds.min + half_size, half_size.x);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

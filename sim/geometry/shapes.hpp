@@ -51,10 +51,6 @@ struct Ray {
     constexpr Vec3 at(Fixed distance) const { return origin + direction * distance; }
 };
 
-/// How far along the ray it first meets the shape: zero from inside, none beyond its range.
-std::optional<Fixed> distance_to_box(const Ray& ray, const Box& box);
-std::optional<Fixed> distance_to_sphere(const Ray& ray, Vec3 centre, Fixed radius);
-
 /// The shapes in which one entity can be hit. An entity with none cannot be hit.
 class Hitboxes {
 public:
@@ -93,6 +89,13 @@ private:
     int count_ = 0;
 };
 
+}  // namespace tactus
+
+namespace tactus::detail {
+
+/// How far along the ray it first meets the shape: zero from inside, none beyond its range.
+std::optional<Fixed> distance_to_box(const Ray& ray, const Box& box);
+std::optional<Fixed> distance_to_sphere(const Ray& ray, Vec3 centre, Fixed radius);
 std::optional<Fixed> distance_to_shape(const Ray& ray, const Hitboxes::Shape& shape);
 
-}  // namespace tactus
+}  // namespace tactus::detail

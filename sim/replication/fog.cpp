@@ -1,6 +1,6 @@
 #include <tactus/sim/replication/fog.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Walls times pairs of cells: a few seconds, at start-up and at each reload.
@@ -146,4 +146,4 @@ int Fog::cell_of(Vec3 position) const {
     return bounds_.overlaps({position, position}) ? grid_.index_of(position) : grid_.cells();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -10,7 +10,7 @@
 #include <tactus/sim/geometry/grid.hpp>
 #include <tactus/sim/geometry/level.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct FogSettings {
     Fixed cell = 4;
@@ -43,4 +43,4 @@ private:
     std::vector<std::uint64_t> hidden_;  ///< With one more row and column, for the outside.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

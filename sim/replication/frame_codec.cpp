@@ -1,7 +1,7 @@
 #include <tactus/core/cpu_features.hpp>
 #include <tactus/sim/replication/frame_codec.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A frame's first byte says which parts follow, in this order.
@@ -308,4 +308,4 @@ void FrameCodec::restore(ByteReader& in) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

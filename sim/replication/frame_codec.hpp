@@ -8,7 +8,7 @@
 #include <tactus/sim/world/frame.hpp>
 #include <tactus/sim/world/world.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class FrameCodec {
 public:
@@ -70,4 +70,4 @@ private:
     std::vector<bool> has_looked_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

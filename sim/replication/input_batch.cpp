@@ -1,6 +1,6 @@
 #include <tactus/sim/replication/input_batch.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 EncodedInput encode_input(const MessageType& type, Step step, const void* input, const View& view) {
     const std::int64_t age = std::clamp<std::int64_t>(step - view.from, 0, max_view_age);
@@ -12,4 +12,4 @@ EncodedInput encode_input(const MessageType& type, Step step, const void* input,
     return encoded;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 
 #include <tactus/sim/world/frame.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// An input with its view, as it travels.
 using EncodedInput = std::array<std::uint8_t, max_input_bytes + 4>;
@@ -62,4 +62,4 @@ struct InputBatch {
     }
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

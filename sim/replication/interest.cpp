@@ -3,7 +3,7 @@
 
 #include <tactus/sim/replication/interest.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::int64_t max_interest_cells = 1 << 16;
@@ -210,4 +210,4 @@ bool Interest::witnesses(const World& world, Seat seat, int slot) const {
     return passes_filter(world, seat, slot);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

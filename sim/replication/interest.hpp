@@ -5,7 +5,7 @@
 #include <tactus/sim/replication/fog.hpp>
 #include <tactus/sim/replication/snapshot/replica.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct InterestSettings {
     Fixed radius = 0;       ///< Zero: any distance.
@@ -77,4 +77,4 @@ private:
     std::vector<SlotSet> chosen_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 
 #include <tactus/core/bytes.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The numbers are on the wire.
 enum class SyncModel : std::uint8_t {
@@ -36,4 +36,4 @@ struct SyncSettings {
     int rollback_steps = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

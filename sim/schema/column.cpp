@@ -2,7 +2,7 @@
 
 #include <tactus/sim/schema/column.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Calls `visit` with a value of the type that a scalar is stored as. A float counts as its bits.
@@ -135,4 +135,4 @@ float Column::real_of(Code code) const {
     return std::clamp(std::isnan(value) ? 0.0F : value, real_low_, real_high_);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/core/bits.hpp>
 #include <tactus/sim/schema/layout.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 using Code = std::int32_t;
 
@@ -148,4 +148,4 @@ inline void write_row(Columns columns, const Code* row, std::uint8_t* object) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 #include <tactus/sim/schema/edit.hpp>
 #include <tactus/sim/schema/fields.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::uint32_t bit_of_field(const Lane& lane) {
@@ -65,4 +65,4 @@ bool apply_edit(const Kind& kind, Conflict conflict, const std::uint8_t* edit,
     return true;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/sim/schema/kind.hpp>
 #include <tactus/sim/schema/message_type.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// In an edit it takes the place of the EntityHeader, so the fields lie where the entity's do.
 struct EditHeader {
@@ -26,4 +26,4 @@ std::uint32_t changed_fields(const Kind& kind, const std::uint8_t* before,
 bool apply_edit(const Kind& kind, Conflict conflict, const std::uint8_t* edit,
                 std::uint8_t* stored);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -46,6 +46,9 @@ struct EntityKind {
 
 /// Teams are numbered from 1. Zero is no team.
 using Team = std::uint8_t;
+
+namespace detail {
+
 inline constexpr int max_teams = 64;
 
 /// What the engine keeps in front of each entity's own fields.
@@ -56,6 +59,8 @@ struct alignas(8) EntityHeader {
     Seat owner;
     Team team = 0;
 };
+
+}  // namespace detail
 
 /// A reference to an entity, or to none. It is good until the entity is destroyed or the step
 /// ends; keep the `id()` instead. `T` is const where the entity may not be changed.
@@ -68,7 +73,7 @@ public:
     Entity(Byte* stored, int slot) : stored_(stored), slot_(static_cast<std::uint16_t>(slot)) {}
 
     explicit operator bool() const { return stored_ != nullptr; }
-    T& operator*() const { return *reinterpret_cast<T*>(stored_ + sizeof(EntityHeader)); }
+    T& operator*() const { return *reinterpret_cast<T*>(stored_ + sizeof(detail::EntityHeader)); }
     T* operator->() const { return &**this; }
 
     EntityId id() const { return {slot_, header().generation}; }
@@ -76,7 +81,9 @@ public:
     Team team() const { return header().team; }
 
 private:
-    const EntityHeader& header() const { return *reinterpret_cast<const EntityHeader*>(stored_); }
+    const detail::EntityHeader& header() const {
+        return *reinterpret_cast<const detail::EntityHeader*>(stored_);
+    }
 
     Byte* stored_ = nullptr;
     std::uint16_t slot_ = 0;

@@ -3,7 +3,7 @@
 
 #include <tactus/sim/schema/fields.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 bool is_size(const Lane& lane) {
@@ -16,6 +16,12 @@ bool is_number(const Lane& lane) {
 }
 
 }  // namespace
+
+}  // namespace tactus::detail
+
+namespace tactus {
+
+using namespace detail;
 
 void FieldOptions::fail(std::string_view problem) const {
     bad_declaration(layout_.name, "field '" + layout_.fields.back() + "' " + std::string(problem));
@@ -120,7 +126,9 @@ FieldOptions& FieldOptions::writable(Conflict conflict) {
     return *this;
 }
 
-namespace detail {
+}  // namespace tactus
+
+namespace tactus::detail {
 
 void LaneBuilder::add_lane(const std::string& path, std::size_t offset, Scalar scalar,
                            Meaning meaning, double min, double max) {
@@ -173,5 +181,4 @@ void check_complete(const Layout& layout, std::size_t members) {
     }
 }
 
-}  // namespace detail
-}  // namespace tactus
+}  // namespace tactus::detail

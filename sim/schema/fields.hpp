@@ -22,7 +22,7 @@ namespace tactus {
 /// The options of the field just added. On an array, list or struct they apply to all inside it.
 class FieldOptions {
 public:
-    FieldOptions(Layout& layout, std::size_t first_lane)
+    FieldOptions(detail::Layout& layout, std::size_t first_lane)
         : layout_(layout), first_lane_(first_lane) {}
 
     /// In metres, degrees or plain numbers. A client's value outside it is refused; the server's
@@ -55,10 +55,10 @@ public:
     FieldOptions& writable(Conflict conflict);
 
 private:
-    std::span<Lane> lanes() const { return std::span(layout_.lanes).subspan(first_lane_); }
+    std::span<detail::Lane> lanes() const { return std::span(layout_.lanes).subspan(first_lane_); }
     [[noreturn]] void fail(std::string_view problem) const;
 
-    Layout& layout_;
+    detail::Layout& layout_;
     std::size_t first_lane_;
 };
 
@@ -174,29 +174,8 @@ constexpr std::size_t count_members() {
 /// Stops the program if a member is left out or named twice.
 void check_complete(const Layout& layout, std::size_t members);
 
-}  // namespace detail
-
 template <class T>
-class Fields {
-public:
-    explicit Fields(Layout& layout) : layout_(layout) {}
-
-    template <class Member>
-    FieldOptions add(std::string_view name, Member T::* member) {
-        const std::size_t first_lane = layout_.lanes.size();
-        const std::size_t offset = detail::LaneBuilder::offset_in(sample_, sample_.*member);
-        layout_.fields.emplace_back(name);
-        detail::LaneBuilder{layout_}.add(std::string(name), offset, sample_.*member);
-        return {layout_, first_lane};
-    }
-
-private:
-    Layout& layout_;
-    T sample_{};
-};
-
-template <class T>
-Layout detail::layout_of(std::string_view name) {
+Layout layout_of(std::string_view name) {
     static_assert(std::is_aggregate_v<T> && std::is_trivially_copyable_v<T>,
                   "Game data must be a plain struct: public members, no constructors, and nothing "
                   "that owns memory. Use Text for a string and List for a vector.");
@@ -212,5 +191,26 @@ Layout detail::layout_of(std::string_view name) {
     check_complete(layout, count_members<T>());
     return layout;
 }
+
+}  // namespace detail
+
+template <class T>
+class Fields {
+public:
+    explicit Fields(detail::Layout& layout) : layout_(layout) {}
+
+    template <class Member>
+    FieldOptions add(std::string_view name, Member T::* member) {
+        const std::size_t first_lane = layout_.lanes.size();
+        const std::size_t offset = detail::LaneBuilder::offset_in(sample_, sample_.*member);
+        layout_.fields.emplace_back(name);
+        detail::LaneBuilder{layout_}.add(std::string(name), offset, sample_.*member);
+        return {layout_, first_lane};
+    }
+
+private:
+    detail::Layout& layout_;
+    T sample_{};
+};
 
 }  // namespace tactus

@@ -2,7 +2,7 @@
 #include <tactus/sim/schema/fields.hpp>
 #include <tactus/sim/schema/kind.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 Layout with_header(const Layout& state) {
@@ -186,4 +186,4 @@ bool blend_rows(Columns columns, const Code* from, const Code* to, int fraction,
     return true;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/sim/schema/column.hpp>
 #include <tactus/sim/schema/entity.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// How much of an entity a client is sent: an audience, at the declared precision or exactly.
 enum class Detail : std::uint8_t { everyone, team, owner, exact_everyone, exact_team, exact_owner };
@@ -117,4 +117,4 @@ private:
 bool blend_rows(Columns columns, const Code* from, const Code* to, int fraction,
                 std::uint8_t* stored);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/sim/schema/column.hpp>
 #include <tactus/sim/schema/layout.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 double Lane::scale() const {
     switch (meaning) {
@@ -68,4 +68,4 @@ void bad_declaration(std::string_view type, std::string_view problem) {
           "' is wrong: " + std::string(problem));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

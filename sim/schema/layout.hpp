@@ -15,9 +15,6 @@ namespace tactus {
 /// Who is sent a field. Each audience also gets the fields of those before it.
 enum class Audience : std::uint8_t { everyone, team, owner, server };
 
-/// How a field is drawn between two snapshots.
-enum class Blend : std::uint8_t { none, linear, angle };
-
 /// What happens when players write a field.
 enum class Conflict : std::uint8_t {
     read_only,
@@ -25,6 +22,13 @@ enum class Conflict : std::uint8_t {
     last_write_wins,  ///< An entity's fields of this sort go together: all are the last writer's.
     merge,            ///< Only what a writer changed is applied, so edits of two fields both last.
 };
+
+}  // namespace tactus
+
+namespace tactus::detail {
+
+/// How a field is drawn between two snapshots.
+enum class Blend : std::uint8_t { none, linear, angle };
 
 /// How a scalar is stored.
 enum class Scalar : std::uint8_t { u8, i8, u16, i16, i32, f32 };
@@ -99,4 +103,4 @@ struct Layout {
 /// Stops the program over a mistake in a game's declarations.
 [[noreturn]] void bad_declaration(std::string_view type, std::string_view problem);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,7 +1,7 @@
 #include <tactus/core/cpu_features.hpp>
 #include <tactus/sim/schema/message_type.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 MessageType::MessageType(Layout layout, Precision precision, std::size_t limit_bytes)
     : layout_(std::move(layout)) {
@@ -117,4 +117,4 @@ bool MessageType::merge_presses(const void* from, void* into) const {
     return any;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

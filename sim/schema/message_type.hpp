@@ -3,7 +3,7 @@
 
 #include <tactus/sim/schema/column.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class MessageType {
 public:
@@ -60,4 +60,4 @@ private:
     bool is_one_word_ = false;  ///< As most inputs are: at most 8 bytes, no lists and no floats.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

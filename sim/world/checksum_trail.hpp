@@ -4,7 +4,7 @@
 
 #include <tactus/sim/world/world.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct ChecksumTrail {
     /// The two sides compare after each step whose number is a multiple of this.
@@ -18,4 +18,4 @@ struct ChecksumTrail {
     std::uint32_t checksum() const { return static_cast<std::uint32_t>(value); }
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 
 #include <tactus/sim/world/difference.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::string text_of_id(EntityId id) {
@@ -102,4 +102,4 @@ std::optional<Difference> first_difference(const World& first, const World& seco
     return engine_difference(first, second);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 
 #include <tactus/sim/world/world.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct Difference {
     std::string kind;  ///< Of the entity; "(seat)" or "(match)" for the engine's own state.
@@ -27,4 +27,4 @@ std::optional<Difference> first_difference(const World& first, const World& seco
 /// A lane's value in its declared unit, with enough digits to tell any two apart.
 std::string text_of_lane(const Lane& lane, const void* object);
 
-}  // namespace tactus
+}  // namespace tactus::detail

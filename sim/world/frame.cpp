@@ -1,6 +1,6 @@
 #include <tactus/sim/world/frame.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Frame::Frame(const Map& map)
     : game_(&map.game()),
@@ -42,4 +42,4 @@ bool Frame::add_command(Seat seat, Bytes encoded) {
     return type.has_value();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,6 +8,19 @@
 
 namespace tactus {
 
+/// What the studio's backend said about a player when it asked for their ticket.
+struct PlayerInfo {
+    Text<detail::max_player_name_bytes> name;
+    Team team = 0;
+
+    /// Encoded: the ticket's data, or what they carry from another match. See Referee::luggage_of.
+    List<std::uint8_t, detail::max_luggage_bytes> luggage{};
+};
+
+}  // namespace tactus
+
+namespace tactus::detail {
+
 /// What a player had on screen: the world `fraction` of the way from one snapshot to another.
 struct View {
     Step from;
@@ -29,15 +42,6 @@ struct View {
     }
 
     friend constexpr bool operator==(const View&, const View&) = default;
-};
-
-/// What the studio's backend said about a player when it asked for their ticket.
-struct PlayerInfo {
-    Text<max_player_name_bytes> name;
-    Team team = 0;
-
-    /// Encoded: the ticket's data, or what they carry from another match. See Referee::luggage_of.
-    List<std::uint8_t, max_luggage_bytes> luggage{};
 };
 
 struct SeatChange {
@@ -117,4 +121,4 @@ private:
     std::optional<std::uint64_t> fate_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,7 +1,7 @@
 #include <tactus/sim/schema/edit.hpp>
 #include <tactus/sim/world/game_type.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 void GameType::declare_edits() {
     for (const Kind& kind : kinds) {
@@ -72,4 +72,4 @@ std::optional<int> decode_message(std::span<const MessageType> types, Bytes byte
     return in.finished() ? std::optional(static_cast<int>(type)) : std::nullopt;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,12 +5,12 @@
 #include <vector>
 
 #include <tactus/core/result.hpp>
+#include <tactus/sim/geometry/level.hpp>
 #include <tactus/sim/schema/kind.hpp>
 #include <tactus/sim/schema/message_type.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
-class Level;
 class SceneSource;
 class World;
 struct SeatChange;
@@ -88,4 +88,4 @@ void encode_message(std::span<const MessageType> types, int type, const void* ob
 /// The index of the type, with its struct in `object`; none if the bytes are not one message.
 std::optional<int> decode_message(std::span<const MessageType> types, Bytes bytes, void* object);
 
-}  // namespace tactus
+}  // namespace tactus::detail

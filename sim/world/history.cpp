@@ -5,7 +5,7 @@
 #include <tactus/core/prefetch.hpp>
 #include <tactus/sim/world/history.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A column takes at least a byte of its entity, so this holds any row.
@@ -175,4 +175,4 @@ void History::restore(const World& world, ByteReader& in) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

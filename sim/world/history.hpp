@@ -5,7 +5,7 @@
 
 #include <tactus/sim/world/past.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class History final : public Past {
 public:
@@ -69,4 +69,4 @@ private:
     std::vector<std::uint8_t> bytes_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

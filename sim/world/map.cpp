@@ -1,7 +1,7 @@
 #include <tactus/core/limits.hpp>
 #include <tactus/sim/world/map.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr int format_version = 1;
@@ -188,4 +188,4 @@ std::uint64_t Map::usable_slots(int block) const {
     return low_mask(pool.capacity - (block - pool.first_block) * block_slots);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/sim/geometry/level.hpp>
 #include <tactus/sim/world/game_type.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Slots come in blocks of 64 of one kind, so that a set of entities is a word for each block.
 inline constexpr int block_slots = 64;
@@ -87,4 +87,4 @@ private:
     int entities_ = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

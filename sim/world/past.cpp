@@ -1,6 +1,6 @@
 #include <tactus/sim/world/past.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 bool hit_test(const Ray& ray, const Hitboxes& hitboxes, Impact& impact) {
     bool nearer = false;
@@ -76,4 +76,4 @@ Impact Hindsight::raycast(const Ray& ray) const {
     return impact;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,6 +7,20 @@
 
 namespace tactus {
 
+/// What a ray met first.
+struct Impact {
+    /// None for a wall or a miss. Also none if the entity has since been destroyed or teleported:
+    /// it still stops the ray, but a respawned player is not hurt where they died.
+    EntityId entity;
+    std::uint8_t part = 0;
+    Fixed distance;  ///< The ray's range if it met nothing.
+    Vec3 point;
+};
+
+}  // namespace tactus
+
+namespace tactus::detail {
+
 /// Earlier states of entities: the server's history, or the snapshots that a client holds.
 class Past {
 public:
@@ -23,16 +37,6 @@ public:
     /// Writes the entity's generation, teleports and rewound fields over `stored`. False if the
     /// slot was empty in the view.
     virtual bool sample(int slot, const View& view, std::uint8_t* stored) const = 0;
-};
-
-/// What a ray met first.
-struct Impact {
-    /// None for a wall or a miss. Also none if the entity has since been destroyed or teleported:
-    /// it still stops the ray, but a respawned player is not hurt where they died.
-    EntityId entity;
-    std::uint8_t part = 0;
-    Fixed distance;  ///< The ray's range if it met nothing.
-    Vec3 point;
 };
 
 /// Shortens `impact` to the nearest of an entity's hitboxes. True if one was nearer.
@@ -71,4 +75,4 @@ private:
     View view_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 #include <tactus/core/limits.hpp>
 #include <tactus/sim/world/saved_world.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Calls `visit(name, value)` for what a map must share with the one that a world was saved on.
@@ -151,4 +151,4 @@ std::optional<Problem> restore_world(ByteReader& in, World& world) {
     return {};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

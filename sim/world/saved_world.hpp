@@ -6,7 +6,7 @@
 
 #include <tactus/sim/world/world.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The most that `save_world` writes.
 std::size_t saved_world_room(const Map& map);
@@ -17,4 +17,4 @@ void save_world(const World& world, ByteWriter& out);
 /// Damage fails the reader.
 std::optional<Problem> restore_world(ByteReader& in, World& world);
 
-}  // namespace tactus
+}  // namespace tactus::detail

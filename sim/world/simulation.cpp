@@ -3,7 +3,7 @@
 #include <tactus/sim/world/saved_world.hpp>
 #include <tactus/sim/world/simulation.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Simulation::Simulation(const Map& map, const WorldHeader& start, Outlet&& outlet)
     : world_(map), history_(map), zones_(map), scratch_(map.game().make_scratch()) {
@@ -166,4 +166,4 @@ void Simulation::change_seat(StepContext& context, const SeatChange& change) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

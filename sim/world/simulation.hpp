@@ -5,7 +5,7 @@
 #include <tactus/sim/world/step_context.hpp>
 #include <tactus/sim/world/zones.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Simulation {
 public:
@@ -47,4 +47,4 @@ private:
     std::shared_ptr<void> scratch_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

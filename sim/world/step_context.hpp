@@ -49,6 +49,10 @@ struct About {
     std::optional<Vec3> position{};
 };
 
+}  // namespace tactus
+
+namespace tactus::detail {
+
 /// All that a step gives out besides the new world. Nothing here can affect the simulation.
 class Outlet {
 public:
@@ -94,4 +98,4 @@ struct StepContext {
     int posts = 0;   ///< Outbox messages so far in this step.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

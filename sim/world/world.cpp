@@ -1,6 +1,6 @@
 #include <tactus/sim/world/world.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::uint16_t generation_after(std::int64_t number) {
@@ -113,4 +113,4 @@ std::uint64_t World::hash() const {
     return hasher.value();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

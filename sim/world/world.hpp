@@ -7,6 +7,8 @@
 
 namespace tactus {
 
+namespace detail {
+
 struct WorldHeader {
     Step step;
     Random random;
@@ -29,6 +31,8 @@ struct SeatState {
     EntityId viewpoint() const { return eliminated ? watching : avatar; }
 };
 
+}  // namespace detail
+
 /// The entities of one kind that are in a set. Spawning and destroying while iterating is safe;
 /// whether a newly spawned entity is visited depends on its slot.
 template <class T>
@@ -39,7 +43,7 @@ public:
     struct End {};
 
     /// `masks` and `bytes` are those of the whole world.
-    Entities(const Pool& pool, const std::uint64_t* masks, Byte* bytes)
+    Entities(const detail::Pool& pool, const std::uint64_t* masks, Byte* bytes)
         : masks_(masks),
           bytes_(bytes + pool.offset),
           first_slot_(pool.first_slot()),
@@ -53,7 +57,7 @@ public:
     bool operator==(End) const { return left_ == 0; }
 
     Entity<T> operator*() const {
-        const int slot = block_ * block_slots + std::countr_zero(left_);
+        const int slot = block_ * detail::block_slots + std::countr_zero(left_);
         return {bytes_ + (slot - first_slot_) * stride, slot};
     }
 
@@ -63,7 +67,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t stride = sizeof(EntityHeader) + (sizeof(T) + 7) / 8 * 8;
+    static constexpr std::size_t stride = sizeof(detail::EntityHeader) + (sizeof(T) + 7) / 8 * 8;
 
     void find_next() {
         while (left_ == 0 && ++block_ < end_block_) {
@@ -78,6 +82,8 @@ private:
     int end_block_;
     std::uint64_t left_ = 0;
 };
+
+namespace detail {
 
 class World {
 public:
@@ -199,5 +205,7 @@ private:
     std::size_t entities_offset_;
     std::vector<std::uint8_t> bytes_;
 };
+
+}  // namespace detail
 
 }  // namespace tactus

@@ -1,6 +1,6 @@
 #include <tactus/sim/world/zones.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::int64_t max_zone_cells = 1 << 16;
@@ -65,4 +65,4 @@ void Zones::redraw(World& world) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

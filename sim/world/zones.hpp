@@ -6,7 +6,7 @@
 #include <tactus/sim/geometry/grid.hpp>
 #include <tactus/sim/world/world.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// A dozing entity thinks once in this many steps, and hot zones are redrawn as often.
 inline constexpr int doze_steps = 8;
@@ -29,4 +29,4 @@ private:
     std::vector<std::uint8_t> is_hot_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

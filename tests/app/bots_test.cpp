@@ -3,7 +3,7 @@
 
 #include "app/troop_rig.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 class Bots : public testing::Test {
@@ -141,4 +141,4 @@ TEST(ThinBots, SayWhenFogHidesThemFromTheirScout) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -10,6 +10,8 @@
 
 namespace tactus::forgetful {
 
+using namespace detail;
+
 struct Input {
     bool waves = false;
     static void describe(Fields<Input>& fields) { fields.add("waves", &Input::waves); }

@@ -4,7 +4,7 @@
 #include "cli/child.hpp"
 #include "control/failure.hpp"
 
-namespace tactus::doctor {
+namespace tactus::detail::doctor {
 namespace {
 
 TEST(DoctorReading, FindsTheTightestQuotaInEitherKindOfControlGroup) {
@@ -157,4 +157,4 @@ TEST_F(Doctor, LeadsThroughBindingACard) {
 }
 
 }  // namespace
-}  // namespace tactus::doctor
+}  // namespace tactus::detail::doctor

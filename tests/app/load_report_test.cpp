@@ -8,7 +8,7 @@
 #include <tactus/app/loadgen/plot.hpp>
 #include <tactus/app/loadgen/trial.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 TEST(ServerReading, SumsShardsAndPicksByLabel) {
@@ -151,4 +151,4 @@ TEST(Plot, OfNoRowsIsStillADocument) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

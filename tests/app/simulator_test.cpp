@@ -10,7 +10,7 @@
 
 #include "support/bundled_maps.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 const MapCatalog& bundled_maps() {
@@ -196,4 +196,4 @@ TEST(Ticks, TheSameFramesGiveTheSameWorldUnderAChangingRateAndUnderLoad) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

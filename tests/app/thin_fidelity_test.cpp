@@ -3,7 +3,7 @@
 
 #include "app/troop_rig.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using Work = std::map<std::string, double>;
@@ -56,4 +56,4 @@ TEST(ThinBots, CauseAsManyShotsHitsDeathsAndBytesAsFullBots) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

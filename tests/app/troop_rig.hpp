@@ -6,7 +6,7 @@
 
 #include "support/bundled_maps.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 class SimulatedLines final : public BotNetwork {
 public:
@@ -104,4 +104,4 @@ private:
     int names_ = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -10,7 +10,7 @@
 
 #include "support/waiting.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::vector<char*> as_argv(Words& words) {
@@ -77,4 +77,4 @@ int Child::status() {
     return status_.value_or(-1);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

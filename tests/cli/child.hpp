@@ -10,7 +10,7 @@
 
 #include "support/work_folder.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 using Words = std::vector<std::string>;
 
@@ -40,4 +40,4 @@ private:
     std::optional<int> status_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include "control/failure.hpp"
 #include "shard/players.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using Json = nlohmann::json;
@@ -218,4 +218,4 @@ TEST_F(Program, CheckPassesEveryBundledFileAsItsOwnKind) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include "cli/child.hpp"
 #include "control/failure.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 const Words without_dpdk{"TACTUS_DPDK_MODULE=/nonesuch/libtactus-dpdk.so"};
@@ -65,4 +65,4 @@ TEST(DpdkConfig, EachMistakeIsMetWithItsFix) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

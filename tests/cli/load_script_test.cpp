@@ -7,7 +7,7 @@
 
 #include "cli/child.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using Json = nlohmann::json;
@@ -93,4 +93,4 @@ TEST_F(LoadScript, ThinBotsReconnectOverMemif) {
 #endif
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include "cli/child.hpp"
 #include "control/failure.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 class ReplayCommand : public testing::Test {
@@ -78,4 +78,4 @@ TEST_F(ReplayCommand, ABadFileIsRefusedByName) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include "cli/child.hpp"
 #include "control/failure.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 TEST(NewCommand, NamesTheGameAfterItsFolderAndOverwritesNothing) {
@@ -32,4 +32,4 @@ TEST(BindingsCommand, NeedsToBeToldWhichOfSeveralGames) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

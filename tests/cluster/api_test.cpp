@@ -14,7 +14,7 @@
 
 #include "cluster/fixture.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 const Json& specification() {
@@ -293,4 +293,4 @@ TEST_F(Coordination, ACallerPastTheRateIsRefusedAndOthersAreNot) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

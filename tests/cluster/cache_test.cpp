@@ -7,7 +7,7 @@
 
 #include "cluster/rig.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 class Cache : public testing::Test {
@@ -110,4 +110,4 @@ TEST_F(Cache, TheClientSignsInAgainAfterARestartAndCountsIt) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,7 +1,7 @@
 // A game's own bugs, and a lone host's restart, with real processes and players.
 #include "cluster/fixture.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 Json fault(const std::string& kind) {
@@ -178,4 +178,4 @@ TEST_F(LoneHost, SeveralShareADataFolderAndADrainWaitsForMatchesToEnd) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace tactus {
+namespace tactus::detail {
 
 void BeatCounter::play() {
     client.update();
@@ -139,4 +139,4 @@ void ClusterTest::expect_one_whole_story(const Member& api, const Made& match) {
     EXPECT_EQ(beats, expected);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -12,7 +12,7 @@
 #include "cluster/rig.hpp"
 #include "control/failure.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 using Json = nlohmann::json;
 
@@ -78,4 +78,4 @@ protected:
     Onlookers<Adventurer> heroes;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

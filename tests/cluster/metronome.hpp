@@ -90,7 +90,7 @@ struct Metronome {
     }
 
     static void instruct(const Referee<Metronome>& referee, const Echo& echo) {
-        require(referee.post(echo), "one message fits a step");
+        detail::require(referee.post(echo), "one message fits a step");
     }
 
     static void simulate(const Play<Metronome>& play) {

@@ -1,7 +1,7 @@
 // Live moves between shards and hosts, with real processes and players.
 #include "cluster/fixture.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 class Migration : public ClusterTest {
@@ -233,4 +233,4 @@ TEST_F(Migration, APortalLeadsToTheWorldOnAnotherHost) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

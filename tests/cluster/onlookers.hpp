@@ -8,7 +8,7 @@
 
 #include "support/waiting.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 /// A Player has a `client` and a `play()` for each frame.
 template <class Player>
@@ -71,4 +71,4 @@ private:
     }};
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -10,7 +10,7 @@
 #include "control/failure.hpp"
 #include "support/work_folder.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 template <class Error>
@@ -200,4 +200,4 @@ TEST(Keys, AClusterMemberMakesNoClusterKeyOfItsOwn) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 
 #include "cluster/fixture.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 class ClusterRecordings : public ClusterTest {
@@ -86,4 +86,4 @@ TEST_F(ClusterRecordings, OfAKilledHostPlayUpToTheKill) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

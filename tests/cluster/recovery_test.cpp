@@ -1,7 +1,7 @@
 // Hosts that die, hang or are cut off, and services that go away, with real processes and players.
 #include "cluster/fixture.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 class Recovery : public ClusterTest {
@@ -272,4 +272,4 @@ TEST_F(Outage, OfRedisTheDatabaseOrTheCoordinatorIsNoticedByNobody) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 
 #include "support/port.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 TestRedis::TestRedis() {
     port_holder_ = reserve_port(port_);
@@ -174,4 +174,4 @@ std::string ClusterRig::logs() const {
     return all;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

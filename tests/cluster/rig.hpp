@@ -13,7 +13,7 @@
 #include "support/postgres.hpp"
 #include "support/waiting.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Keeps nothing on disk, so it comes back empty.
 class TestRedis {
@@ -117,4 +117,4 @@ private:
     std::list<Member> members_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

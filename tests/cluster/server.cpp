@@ -7,5 +7,6 @@
 
 int main(int argc, char** argv) {
     using namespace tactus;
+    using namespace tactus::detail;
     return run<metronome::Metronome, arena::Arena, realm::Realm>(argc, argv);
 }

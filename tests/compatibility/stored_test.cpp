@@ -5,7 +5,7 @@
 
 #include "support/postgres.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 TEST(Release0_1, ItsPostgresDatabaseOpensWhole) {
@@ -25,4 +25,4 @@ TEST(Release0_1, ItsPostgresDatabaseOpensWhole) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

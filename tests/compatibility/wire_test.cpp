@@ -13,6 +13,9 @@
 #include "compatibility/0.1/game.hpp"
 
 namespace relic {
+
+using namespace tactus::detail;
+
 namespace {
 
 const std::string release = TACTUS_SOURCE_DIR "/tests/compatibility/0.1";

@@ -8,7 +8,7 @@
 
 #include <tactus/control/support/input_error.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The message of the error that `action` throws.
 template <class Error = InputError>
@@ -28,4 +28,4 @@ inline testing::AssertionResult mentions(std::string_view text, std::string_view
     return testing::AssertionSuccess();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -12,7 +12,7 @@
 
 #include "support/port.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 inline std::string url_of(std::uint16_t port) {
     return "http://127.0.0.1:" + std::to_string(port);
@@ -81,4 +81,4 @@ private:
     Descriptor socket_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

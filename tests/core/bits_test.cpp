@@ -5,7 +5,7 @@
 
 #include "core/hex.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Each power of two with its neighbours, which is where a code changes its length.
@@ -92,4 +92,4 @@ TEST(Bits, SetBitsComeLowestFirst) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include <tactus/core/bounded.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 TEST(List, RefusesAnElementWhenFull) {
@@ -37,4 +37,4 @@ TEST(Text, IsCutBetweenTwoCharacters) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include "core/hex.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 TEST(Bytes, IntegersAreLittleEndianAndReadBack) {
@@ -86,4 +86,4 @@ TEST(Bytes, LowBitsExpandToTheNearestNumberOnEitherSide) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 
 #include <tactus/core/random.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr double radians_per_step = std::numbers::pi / 32768;
@@ -114,4 +114,4 @@ TEST(Random, BetweenReachesBothEndsAndNoFurther) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

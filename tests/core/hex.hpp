@@ -6,7 +6,7 @@
 
 #include <tactus/core/bytes.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 using ByteVector = std::vector<std::uint8_t>;
 
@@ -36,4 +36,4 @@ ByteVector written_by(Write write) {
     return {out.written().begin(), out.written().end()};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

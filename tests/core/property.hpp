@@ -8,7 +8,7 @@
 #include <rapidcheck.h>
 #include <rapidcheck/detail/TestListenerAdapter.h>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// A seed for each turn of a run. RapidCheck shrinks a failure by leaving turns out.
 using Turns = std::vector<std::uint64_t>;
@@ -35,4 +35,4 @@ inline void check_property(int cases, void (*property)()) {
     EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/core/limits.hpp>
 #include <tactus/core/rate_limiter.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 TEST(StepRate, AStepBeginsAtItsOwnTimeToTheNanosecond) {
@@ -78,4 +78,4 @@ TEST(Histogram, ANegativeDurationCountsAsZero) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

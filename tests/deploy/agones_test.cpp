@@ -8,7 +8,7 @@
 #include "control/failure.hpp"
 #include "support/agones_sidecar.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using GameServer = AgonesSidecar::GameServer;
@@ -83,4 +83,4 @@ TEST_F(UnderAgones, ThePublicAddressIsAwaitedAndIsNeverAName) {
     EXPECT_EQ(to_string(agones->public_address()), "[2001:db8::7]:7002");
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

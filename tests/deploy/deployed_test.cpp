@@ -9,7 +9,7 @@
 #include "cluster/rig.hpp"
 #include "support/agones_sidecar.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// The words that look like the name of one of our series.
@@ -61,4 +61,4 @@ TEST(Deployment, AHostUnderAgonesAdvertisesItsNodeAndCountsItsMatches) {
               (Words{"ready", "allocate", "shutdown"}));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

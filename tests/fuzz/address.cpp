@@ -3,7 +3,7 @@
 
 #include "fuzz/fuzz.hpp"
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 
 std::vector<ByteVector> seeds() {
     return text_seeds(
@@ -16,4 +16,4 @@ void run(Bytes input) {
     }
 }
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz

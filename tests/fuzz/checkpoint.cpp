@@ -1,7 +1,7 @@
 // Checkpoints and journals, which come back from Redis and from disk. One that restores is played.
 #include "fuzz/table.hpp"
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 
 std::vector<ByteVector> seeds() {
     std::vector<ByteVector> all;
@@ -41,4 +41,4 @@ void run(Bytes input) {
     }
 }
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz

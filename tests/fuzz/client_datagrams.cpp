@@ -1,7 +1,7 @@
 // Raw datagrams into a client, from someone who can see the traffic but has no keys.
 #include "fuzz/table.hpp"
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 
 std::vector<ByteVector> seeds() {
     Script replays;
@@ -25,4 +25,4 @@ void run(Bytes input) {
     require(table.client->stats().decode_errors == 0, "no forgery passes for authentic");
 }
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz

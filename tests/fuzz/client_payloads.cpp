@@ -2,7 +2,7 @@
 // flips bits of the Welcome.
 #include "fuzz/table.hpp"
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 namespace {
 
 /// Answers the client's Hello in the gateway's place.
@@ -56,4 +56,4 @@ void run(Bytes input) {
     table.draw_frame();
 }
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz

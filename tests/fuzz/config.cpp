@@ -6,7 +6,7 @@
 #include "fuzz/fuzz.hpp"
 #include "sim/sampler.hpp"
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 namespace {
 
 constexpr std::string_view server_file = R"(udp = "0.0.0.0:7777"  # players
@@ -66,4 +66,4 @@ void run(Bytes input) {
     }
 }
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz

@@ -2,7 +2,7 @@
 #include "fuzz/fuzz.hpp"
 #include "net/io/ethernet/frames.hpp"
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 namespace {
 
 using namespace frames;
@@ -78,4 +78,4 @@ void run(Bytes input) {
     }
 }
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz

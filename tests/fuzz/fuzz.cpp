@@ -7,7 +7,7 @@
 
 #include <tactus/core/limits.hpp>
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 
 ByteVector Script::to_bytes() const {
     ByteVector bytes{static_cast<std::uint8_t>(plays_arena)};
@@ -41,7 +41,7 @@ void flip(MutableBytes bytes, Bytes mask) {
     }
 }
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz
 
 /// Writes the seeds beside the program, and adds the flag that names them to its arguments.
 extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
@@ -49,7 +49,7 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
     std::filesystem::create_directories(folder);
     static std::string flag = "-seed_inputs=";
     int number = 0;
-    for (const tactus::ByteVector& seed : tactus::fuzz::seeds()) {
+    for (const tactus::detail::ByteVector& seed : tactus::detail::fuzz::seeds()) {
         const std::string path = folder + std::to_string(number++);
         std::ofstream(path, std::ios::binary) << tactus::text_of(seed);
         flag += path + ",";
@@ -64,6 +64,6 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-    tactus::fuzz::run({data, size});
+    tactus::detail::fuzz::run({data, size});
     return 0;
 }

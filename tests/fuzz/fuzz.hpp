@@ -6,7 +6,7 @@
 
 #include "core/hex.hpp"
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 
 /// Valid inputs to start from. They are made afresh at each start, so they never go stale.
 std::vector<ByteVector> seeds();
@@ -43,4 +43,4 @@ struct Script {
 /// Flips the bits that are set in `mask`, as far as both reach.
 void flip(MutableBytes bytes, Bytes mask);
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz

@@ -5,7 +5,7 @@
 
 #include "fuzz/fuzz.hpp"
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 namespace {
 
 /// Gives the reader the text in two parts, as a socket might. True if it has a whole message.
@@ -62,4 +62,4 @@ void run(Bytes input) {
     }
 }
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz

@@ -5,7 +5,7 @@
 
 #include "fuzz/table.hpp"
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 
 std::vector<ByteVector> seeds() {
     Table table(false);
@@ -35,4 +35,4 @@ void run(Bytes input) {
     }
 }
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz

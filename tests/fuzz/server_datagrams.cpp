@@ -1,7 +1,7 @@
 // Raw datagrams into a gateway, from someone who can see the traffic but has no keys.
 #include "fuzz/table.hpp"
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 namespace {
 
 /// In a move's options.
@@ -33,4 +33,4 @@ void run(Bytes input) {
             "the player is undisturbed");
 }
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz

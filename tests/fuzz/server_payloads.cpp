@@ -1,7 +1,7 @@
 // Authentic packets into a match, from a player who may put anything in them.
 #include "fuzz/table.hpp"
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 namespace {
 
 /// In a move's options.
@@ -45,4 +45,4 @@ void run(Bytes input) {
     table.tick();
 }
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz

@@ -6,7 +6,7 @@
 
 #include "sim/sampler.hpp"
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 namespace {
 
 constexpr Duration frame_time = 20ms;
@@ -170,4 +170,4 @@ Script Table::record(bool plays_arena, Side sender) {
     return script;
 }
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz

@@ -7,7 +7,7 @@
 
 #include "fuzz/fuzz.hpp"
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 
 const std::shared_ptr<const Map>& map_of(bool plays_arena);
 
@@ -100,4 +100,4 @@ private:
     PendingConnection accepted_;
 };
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz

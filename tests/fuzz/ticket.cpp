@@ -3,7 +3,7 @@
 
 #include "fuzz/fuzz.hpp"
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 namespace {
 
 constexpr Key cluster_secret{1};
@@ -26,4 +26,4 @@ void run(Bytes input) {
     require(!token || token->tenancy == only_tenancy, "only what was sealed opens");
 }
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz

@@ -9,7 +9,7 @@
 
 #include "fuzz/fuzz.hpp"
 
-namespace tactus::fuzz {
+namespace tactus::detail::fuzz {
 namespace {
 
 constexpr std::string_view tmx =
@@ -63,4 +63,4 @@ void run(Bytes input) {
     std::filesystem::remove(folder / name);
 }
 
-}  // namespace tactus::fuzz
+}  // namespace tactus::detail::fuzz

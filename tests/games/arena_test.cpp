@@ -7,6 +7,9 @@
 #include <tactus/sim/world/simulation.hpp>
 
 namespace tactus::arena {
+
+using namespace detail;
+
 namespace {
 
 HostedMap arena_map(const std::string& rules, const std::string& markers,

@@ -8,7 +8,7 @@
 
 #include "support/bundled_maps.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using Entry = JournalEntry::Kind;
@@ -176,4 +176,4 @@ TEST_P(Checkpoints, SaveAllThatTheMatchHolds) {
 INSTANTIATE_TEST_SUITE_P(, Checkpoints, testing::Values("arena", "realm"));
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

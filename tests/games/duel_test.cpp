@@ -7,6 +7,9 @@
 #include "support/bundled_maps.hpp"
 
 namespace tactus::duel {
+
+using namespace detail;
+
 namespace {
 
 class Dojo : public testing::Test {

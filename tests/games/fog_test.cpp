@@ -7,6 +7,9 @@
 #include "support/bundled_maps.hpp"
 
 namespace tactus::arena {
+
+using namespace detail;
+
 namespace {
 
 /// In two halls of arena-fog, and well away from the walls' ends and faces.

@@ -7,6 +7,9 @@
 #include "support/bundled_maps.hpp"
 
 namespace tactus::realm {
+
+using namespace detail;
+
 namespace {
 
 class Meadow {

@@ -2,6 +2,9 @@
 #include "support/raw_client.hpp"
 
 namespace trial {
+
+using namespace tactus::detail;
+
 namespace {
 
 const Address stranger = Address::ipv4({198, 51, 100, 7}, 4000);

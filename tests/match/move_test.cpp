@@ -1,6 +1,9 @@
 #include "match/fleet.hpp"
 
 namespace trial {
+
+using namespace tactus::detail;
+
 namespace {
 
 const Runner& runner_on(const Fleet::Machine& machine, const Fleet::Guest& guest) {

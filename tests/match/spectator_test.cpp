@@ -2,6 +2,9 @@
 #include "match/fleet.hpp"
 
 namespace trial {
+
+using namespace tactus::detail;
+
 namespace {
 
 Person& spectate(TrialMatch& match, const Link& link = {.round_trip = 60ms}) {

@@ -4,6 +4,9 @@
 #include "match/fleet.hpp"
 
 namespace trial {
+
+using namespace tactus::detail;
+
 namespace {
 
 std::string model_config(const std::string& model) {

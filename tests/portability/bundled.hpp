@@ -8,7 +8,7 @@
 #include <tactus/games/duel/duel.hpp>
 #include <tactus/games/realm/realm.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 inline std::array<const GameType*, 3> pinned_games() {
     return {&game_type<arena::Arena>(), &game_type<realm::Realm>(), &game_type<duel::Duel>()};
@@ -18,4 +18,4 @@ inline void print_hash(const World& world) {
     std::printf("%s %016" PRIx64 "\n", world.map().game().name.c_str(), world.hash());
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 
 #include "bundled.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Each part is a letter, a length and bytes.
 Bytes read_part(ByteReader& in, char& kind) {
@@ -50,14 +50,14 @@ void run_recording(ByteReader& in) {
     print_hash(simulation.world());
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail
 
 int main() {
     std::vector<std::uint8_t> input;
     for (int byte = std::getchar(); byte != EOF; byte = std::getchar()) {
         input.push_back(static_cast<std::uint8_t>(byte));
     }
-    for (tactus::ByteReader in(input); !in.at_end();) {
-        tactus::run_recording(in);
+    for (tactus::detail::ByteReader in(input); !in.at_end();) {
+        tactus::detail::run_recording(in);
     }
 }

@@ -6,7 +6,7 @@
 
 #include "bundled.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 void verify(const char* file) {
     const Recording recording = Recording::load(file);
@@ -35,11 +35,12 @@ void unpack(const char* file) {
     write('e', "");
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail
 
 int main(int argc, char** argv) try {
     const bool unpacks = argc > 1 && std::string_view(argv[1]) == "--unpack";
-    std::for_each(argv + (unpacks ? 2 : 1), argv + argc, unpacks ? tactus::unpack : tactus::verify);
+    std::for_each(argv + (unpacks ? 2 : 1), argv + argc,
+                  unpacks ? tactus::detail::unpack : tactus::detail::verify);
     return 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -7,7 +7,7 @@
 #include "support/bundled_maps.hpp"
 #include "support/recorded.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 const std::string& short_duel() {
@@ -78,4 +78,4 @@ TEST(RecordingFile, ANewerOneAndWhatIsNoneAreRefusedByName) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

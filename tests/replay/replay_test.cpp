@@ -9,7 +9,7 @@
 #include "support/bundled_maps.hpp"
 #include "support/recorded.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 const GameType& duel_game = game_type<duel::Duel>();
@@ -217,4 +217,4 @@ TEST(Reel, ThatNobodyEmptiesBreaksOffAndOpensAgainWhileTheMatchGoesOn) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <cerrno>
 #include <cstddef>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 thread_local bool thread_is_counted = false;
@@ -26,7 +26,7 @@ std::uint64_t allocations_counted() {
     return allocation_count;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail
 
 // NOLINTBEGIN(readability-identifier-naming): the C library's and the sanitizers' names
 extern "C" {
@@ -35,7 +35,7 @@ extern "C" {
 
 // A sanitizer owns the allocator, and calls this after each allocation.
 void __sanitizer_malloc_hook(const volatile void* /*block*/, std::size_t /*size*/) {
-    tactus::note_allocation();
+    tactus::detail::note_allocation();
 }
 
 #else
@@ -47,22 +47,22 @@ void* __libc_realloc(void* block, std::size_t size);
 void* __libc_memalign(std::size_t alignment, std::size_t size);
 
 void* malloc(std::size_t size) noexcept {
-    tactus::note_allocation();
+    tactus::detail::note_allocation();
     return __libc_malloc(size);
 }
 
 void* calloc(std::size_t count, std::size_t size) noexcept {
-    tactus::note_allocation();
+    tactus::detail::note_allocation();
     return __libc_calloc(count, size);
 }
 
 void* realloc(void* block, std::size_t size) noexcept {
-    tactus::note_allocation();
+    tactus::detail::note_allocation();
     return __libc_realloc(block, size);
 }
 
 void* memalign(std::size_t alignment, std::size_t size) noexcept {
-    tactus::note_allocation();
+    tactus::detail::note_allocation();
     return __libc_memalign(alignment, size);
 }
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// For the rest of the calling thread's life.
 void count_allocations_of_this_thread();
@@ -11,4 +11,4 @@ void count_allocations_of_this_thread();
 /// By all such threads, since the program began.
 std::uint64_t allocations_counted();
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include "shard/allocation_counter.hpp"
 #include "shard/live_host.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 class ShardHeap : public LiveHost {
@@ -118,4 +118,4 @@ TEST_P(ShardHeap, IsUntouchedByHandOffs) {
 INSTANTIATE_TEST_SUITE_P(On, ShardHeap, both_backends);
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

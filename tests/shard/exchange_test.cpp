@@ -3,7 +3,7 @@
 
 #include <tactus/shard/shard.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Each wake finds one batch of packets that belong to shard 1.
@@ -80,4 +80,4 @@ TEST(HandOff, AFloodThroughOneShardLeavesTheOthersTheirShare) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

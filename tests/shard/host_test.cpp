@@ -5,7 +5,7 @@
 
 #include "shard/live_host.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 class RunningHost : public LiveHost {
@@ -140,4 +140,4 @@ TEST_P(RunningHost, TellsThePlayersOfEveryShardWhenItStops) {
 INSTANTIATE_TEST_SUITE_P(On, RunningHost, both_backends);
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

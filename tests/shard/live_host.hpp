@@ -9,7 +9,7 @@
 
 #include "shard/players.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 class LiveHost : public testing::TestWithParam<Backend> {
 protected:
@@ -102,4 +102,4 @@ inline std::ostream& operator<<(std::ostream& out, Backend backend) {
 
 inline const auto both_backends = testing::Values(Backend::socket, Backend::uring);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -11,7 +11,7 @@
 #include "support/port.hpp"
 #include "support/waiting.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 /// One bare room where every hit kills. Nobody times out, however slow the machine is.
 inline constexpr std::string_view room_map = R"(game = "arena"
@@ -117,4 +117,4 @@ private:
     std::uint64_t joined_ = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include "sim/sampler.hpp"
 
-namespace tactus::sampler {
+namespace tactus::detail::sampler {
 namespace {
 
 struct Sampler {
@@ -98,4 +98,4 @@ const std::shared_ptr<const Map>& map() {
     return compiled;
 }
 
-}  // namespace tactus::sampler
+}  // namespace tactus::detail::sampler

@@ -3,7 +3,7 @@
 
 #include <tactus/sim/game/game.hpp>
 
-namespace tactus::sampler {
+namespace tactus::detail::sampler {
 
 struct Item {
     std::uint8_t type = 0;
@@ -148,4 +148,4 @@ inline Body body_in(const std::uint8_t* stored) {
     return load<Body>(stored + sizeof(EntityHeader));
 }
 
-}  // namespace tactus::sampler
+}  // namespace tactus::detail::sampler

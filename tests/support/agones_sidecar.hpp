@@ -9,7 +9,7 @@
 
 #include "support/waiting.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 class AgonesSidecar {
 public:
@@ -85,4 +85,4 @@ private:
                        [this](const HttpRequest& request) { return answer(request); }};
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

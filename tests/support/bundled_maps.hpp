@@ -6,7 +6,7 @@
 #include <tactus/games/duel/duel.hpp>
 #include <tactus/games/realm/realm.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 inline Games bundled_games() {
     static const std::array games{&game_type<arena::Arena>(), &game_type<realm::Realm>(),
@@ -21,4 +21,4 @@ inline HostedMap bundled_map(const std::string& name, const std::string& changes
     return read_map_config(file, bundled_games());
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/core/address.hpp>
 #include <tactus/net/io/descriptor.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 inline constexpr Address any_loopback_port = Address::ipv4({127, 0, 0, 1}, 0);
 
@@ -28,4 +28,4 @@ inline Descriptor reserve_port(int& port) {
     return holder;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

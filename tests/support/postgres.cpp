@@ -17,7 +17,7 @@
 
 #include "support/port.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 namespace fs = std::filesystem;
@@ -153,4 +153,4 @@ void TestPostgres::start() {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

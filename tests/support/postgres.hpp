@@ -8,7 +8,7 @@
 
 #include <tactus/net/io/descriptor.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Takes connections when the constructor returns, and never outlives the test. Under root it runs
 /// as `postgres`.
@@ -39,4 +39,4 @@ private:
     pid_t pid_ = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/app/simulator/rig_recorder.hpp>
 #include <tactus/replay/recording.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class RecordedRig {
 public:
@@ -38,4 +38,4 @@ private:
     std::string bytes_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

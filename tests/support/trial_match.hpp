@@ -11,6 +11,8 @@
 
 namespace trial {
 
+using namespace tactus::detail;
+
 using Verb = Order::Verb;
 using Packet = SimulatedNetwork::Packet;
 

@@ -5,7 +5,7 @@
 
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Only keeps a broken build from hanging.
 inline constexpr Duration test_patience = 90s;
@@ -22,4 +22,4 @@ bool comes_true(const auto& done) {
     return true;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <sstream>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// A new, empty folder, removed with all that it holds.
 class WorkFolder {
@@ -42,4 +42,4 @@ private:
     std::filesystem::path path_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

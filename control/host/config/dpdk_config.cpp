@@ -5,7 +5,7 @@
 #include <tactus/control/host/config/dpdk_config.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// With or without its domain.
@@ -102,4 +102,4 @@ std::optional<std::string> dpdk_fault_in(const HostSettings& host) {
     return std::nullopt;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

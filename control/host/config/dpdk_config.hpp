@@ -4,7 +4,7 @@
 #include <tactus/control/support/toml/table.hpp>
 #include <tactus/shard/host.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 DpdkOptions read_dpdk_config(const ConfigTable& table);
 
@@ -12,4 +12,4 @@ DpdkOptions read_dpdk_config(const ConfigTable& table);
 /// change the answer, so ask once they are applied.
 std::optional<std::string> dpdk_fault_in(const HostSettings& host);
 
-}  // namespace tactus
+}  // namespace tactus::detail

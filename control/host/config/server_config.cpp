@@ -11,7 +11,7 @@
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/shard/cpus.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::array<std::string_view, 4> backend_names{"auto", "uring", "socket", "dpdk"};
@@ -275,4 +275,4 @@ std::vector<Address> with_port(std::vector<Address> addresses, std::uint16_t por
     return addresses;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -11,7 +11,7 @@
 #include <tactus/control/support/log.hpp>
 #include <tactus/shard/host.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 inline constexpr const char* default_data_dir = "tactus-data";
 
@@ -71,4 +71,4 @@ std::vector<Address> with_port(std::vector<Address> addresses, std::uint16_t por
 
 std::string_view name_of(Backend backend);
 
-}  // namespace tactus
+}  // namespace tactus::detail

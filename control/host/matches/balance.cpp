@@ -3,7 +3,7 @@
 
 #include <tactus/control/host/matches/balance.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A move costs each player a handshake, so a smaller difference is left alone.
@@ -38,4 +38,4 @@ std::optional<ShardMove> evening_move(std::span<const double> loads,
     return best;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 
 #include <tactus/core/ids.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct MatchLoad {
     MatchId id;
@@ -24,4 +24,4 @@ struct ShardMove {
 std::optional<ShardMove> evening_move(std::span<const double> loads,
                                       std::span<const MatchLoad> matches);
 
-}  // namespace tactus
+}  // namespace tactus::detail

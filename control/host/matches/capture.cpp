@@ -1,6 +1,6 @@
 #include <tactus/control/host/matches/capture.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 void Capture::prepare(const Custody& custody, std::optional<Checkpoint> kind) {
     kind_ = kind;
@@ -51,4 +51,4 @@ float Capture::median_loss() {
     return *middle;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include <tactus/control/host/matches/custody.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// It may be used again and again, and keeps its memory.
 class Capture {
@@ -42,4 +42,4 @@ private:
     std::vector<std::pair<Seat, Custody::Occupant>> changes_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

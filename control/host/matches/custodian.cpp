@@ -7,7 +7,7 @@
 #include <tactus/control/support/periodic.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::size_t max_audited = 100'000;
@@ -342,4 +342,4 @@ MatchSettings for_a_while(MatchSettings settings) {
     return settings;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/control/host/matches/standing.hpp>
 #include <tactus/control/support/worker_thread.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Another host has the match or is bidding for it, or it is over.
 class Outbid : public std::runtime_error {
@@ -97,4 +97,4 @@ private:
 /// For a match that ends when it empties, even on a map whose matches never do.
 MatchSettings for_a_while(MatchSettings settings);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/control/storage/history/records.hpp>
 #include <tactus/match/match.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct Custody {
     /// For a match that is still the caller's.
@@ -77,4 +77,4 @@ private:
     std::unique_lock<std::mutex> lock_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 
 #include <tactus/match/settings.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 using MapsByName = std::map<std::string, HostedMap>;
 
@@ -61,4 +61,4 @@ private:
     Loader loader_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

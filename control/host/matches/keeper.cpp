@@ -3,7 +3,7 @@
 #include <tactus/core/hash.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// In one visit to a shard, which should stay well under a millisecond, and one call to Redis.
@@ -253,4 +253,4 @@ void Keeper::publish(std::span<const Work> batch, std::span<const SeatRecord> re
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -11,7 +11,7 @@
 #include <tactus/control/storage/recordings/recorder.hpp>
 #include <tactus/shard/host.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Any thread may call it. A call that needs a shard may throw ShardUnresponsive.
 class Keeper {
@@ -86,4 +86,4 @@ private:
     std::vector<Capture> captures_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/control/host/matches/match_directory.hpp>
 #include <tactus/control/support/log.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Runs on a shard, so it touches only plain fields.
@@ -233,4 +233,4 @@ void MatchDirectory::collect_retired(FunctionRef<void(Match&)> last_look) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/control/host/matches/hosted_maps.hpp>
 #include <tactus/shard/host.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct MatchSummary {
     MatchId id;
@@ -90,4 +90,4 @@ private:
     std::deque<MatchId> ended_order_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

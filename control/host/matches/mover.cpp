@@ -6,7 +6,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration seizure_poll_interval = 20ms;
@@ -184,4 +184,4 @@ void Mover::balance() {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/control/cluster/placement.hpp>
 #include <tactus/control/host/matches/custodian.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The match is where it was, and running.
 class MoveFailed : public std::runtime_error {
@@ -42,4 +42,4 @@ private:
     std::map<std::string, Instant> refused_until_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

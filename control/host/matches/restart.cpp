@@ -2,7 +2,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/log.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::size_t max_left_running = 100'000;
@@ -97,4 +97,4 @@ void pick_up_after_restart(const Custodian::Parts& parts, Custodian& custodian,
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/control/storage/checkpoints/checkpoint_folder.hpp>
 #include <tactus/control/storage/checkpoints/crash_record.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Resumes each that has a checkpoint and is not quarantined, and marks the rest as crashed. A
 /// corrupt checkpoint is kept under another name. One that another program, map or setting might
@@ -16,4 +16,4 @@ void pick_up_after_restart(const Custodian::Parts& parts, Custodian& custodian,
 /// Removes the last checkpoints of matches whose results have reached the database.
 void clear_finished(const Custodian::Parts& parts, CheckpointFolder& folder);
 
-}  // namespace tactus
+}  // namespace tactus::detail

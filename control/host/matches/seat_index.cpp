@@ -1,7 +1,7 @@
 #include <tactus/control/host/matches/seat_index.hpp>
 #include <tactus/core/hash.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// One renewal may be lost, and a record still outlives a seat that is held for 60 s.
@@ -61,4 +61,4 @@ std::vector<MatchId> SeatIndex::matches_of(std::string_view player) const {
     return matches;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

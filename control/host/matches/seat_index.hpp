@@ -6,7 +6,7 @@
 #include <tactus/control/cluster/reconnect_cache.hpp>
 #include <tactus/control/host/matches/capture.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Any thread may call it, while it holds the match that it names.
 class SeatIndex {
@@ -26,4 +26,4 @@ private:
     std::multiset<std::pair<std::uint64_t, MatchId>> seats_;  ///< By the hash of a name.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

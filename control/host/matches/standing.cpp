@@ -3,7 +3,7 @@
 #include <tactus/control/host/matches/standing.hpp>
 #include <tactus/control/support/log.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::size_t renewals_in_loss = 10;
@@ -157,4 +157,4 @@ std::vector<Address> Standing::locators() {
     return locators_;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/control/host/matches/keeper.hpp>
 #include <tactus/control/host/matches/match_directory.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Any thread may call it. A lone host has one too, and no lease.
 class Standing {
@@ -80,4 +80,4 @@ private:
     std::vector<Address> locators_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

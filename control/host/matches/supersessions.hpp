@@ -7,7 +7,7 @@
 
 #include <tactus/core/ids.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Any thread may call it.
 class Supersessions {
@@ -29,4 +29,4 @@ private:
     Noted noted_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

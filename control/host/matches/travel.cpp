@@ -4,7 +4,7 @@
 #include <tactus/core/hash.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::size_t max_matches_abroad = 64;
@@ -177,4 +177,4 @@ void TravelAgent::see_travellers_off() {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 
 #include <tactus/control/host/matches/custodian.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class TravelAgent {
 public:
@@ -41,4 +41,4 @@ private:
     std::vector<Withheld> withheld_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/control/host/matches/watchdog.hpp>
 #include <tactus/control/storage/checkpoints/crash_record.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration look_interval = 100ms;
@@ -160,4 +160,4 @@ void Watchdog::look_at_shards() {
     stuck_shards_ = stuck;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/control/support/periodic.hpp>
 #include <tactus/shard/host.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// While it lasts, a crash on this thread is the match's. Shards need none.
 class Suspect {
@@ -49,4 +49,4 @@ private:
     std::optional<Periodic> thread_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

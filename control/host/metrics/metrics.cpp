@@ -9,7 +9,7 @@
 #include <tactus/control/host/config/server_config.hpp>
 #include <tactus/control/host/metrics/metrics.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using prometheus::ClientMetric;
@@ -240,4 +240,4 @@ std::string prometheus_text(const Host* host, std::span<const Reading> readings)
     return families.text();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

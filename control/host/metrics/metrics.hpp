@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Host;
 
@@ -20,4 +20,4 @@ struct Reading {
 /// Reads the shards' counters where they are; it disturbs no shard. A coordinator has no host.
 std::string prometheus_text(const Host* host, std::span<const Reading> readings);
 
-}  // namespace tactus
+}  // namespace tactus::detail

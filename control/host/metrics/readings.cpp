@@ -3,7 +3,7 @@
 #include <tactus/control/cluster/placement.hpp>
 #include <tactus/control/host/metrics/readings.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 void Readings::count(std::string name, const char* help, std::uint64_t value, std::string result) {
     readings_.push_back(
@@ -101,4 +101,4 @@ void Readings::add(const UpkeepFigures& upkeep) {
                          to_seconds(upkeep.webhook_lag)});
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

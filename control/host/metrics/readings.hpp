@@ -9,7 +9,7 @@
 #include <tactus/control/storage/history/writer.hpp>
 #include <tactus/control/storage/recordings/settings.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Readings {
 public:
@@ -31,4 +31,4 @@ private:
     std::vector<Reading> readings_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/control/storage/history/game_json.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::vector<std::uint8_t> struct_from(const std::string& json, const MessageType& type,
@@ -51,4 +51,4 @@ std::vector<std::uint8_t> instruction_from(const Body& body, const GameType& gam
     return encoded;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

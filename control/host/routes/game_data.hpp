@@ -4,7 +4,7 @@
 #include <tactus/control/api/requests.hpp>
 #include <tactus/sim/world/frame.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// With the request's data as their luggage.
 PlayerInfo player_from(const SeatRequest& request, const GameType& game);
@@ -12,4 +12,4 @@ PlayerInfo player_from(const SeatRequest& request, const GameType& game);
 /// From a body's "type" and "data".
 std::vector<std::uint8_t> instruction_from(const Body& body, const GameType& game);
 
-}  // namespace tactus
+}  // namespace tactus::detail

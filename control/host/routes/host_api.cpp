@@ -5,7 +5,7 @@
 #include <tactus/control/support/log.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 HttpResponse HostApi::answer(const Call& call) {
     try {
@@ -116,4 +116,4 @@ HttpResponse HostApi::arrive(const Call& call) {
                 : problem(409, "the match has no seat for them");
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/control/host/matches/travel.hpp>
 #include <tactus/replay/recording.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct ForkRequest;
 struct MatchRequest;
@@ -87,4 +87,4 @@ private:
     std::array<std::mutex, 64> turns_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/io/address_text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 Json describe_match(const MatchSummary& match, const Address& host, const std::string& zone) {
@@ -264,4 +264,4 @@ HttpResponse HostApi::move(const Call& call, const Hold& hold) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

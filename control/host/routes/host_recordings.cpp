@@ -5,7 +5,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/replay/fork.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::optional<std::string> own_recording(Recorder& recorder, const std::string& name) {
@@ -48,4 +48,4 @@ Recording::Unpacked HostApi::origin_of(const ForkRequest& fork, const GameType& 
     return fork_point({fork.recording, std::move(*bytes)}, game, fork.step);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

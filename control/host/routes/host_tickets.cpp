@@ -8,7 +8,7 @@
 #include <tactus/control/support/log.hpp>
 #include <tactus/core/hash.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A silent client asks every route in its ticket.
@@ -208,4 +208,4 @@ std::vector<Route> HostApi::routes_to(const Call& call, int shard) {
     return routes;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// So that an answer stays quick enough to ask for several times a second.
@@ -117,4 +117,4 @@ HttpResponse HostApi::show_match(const Call& call) {
         fmt::format(R"({{"step":{},"kinds":[{}]}})", world.step().number, fmt::join(kinds, ","))};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

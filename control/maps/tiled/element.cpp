@@ -8,7 +8,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 
 std::string_view Element::text(std::string_view attribute) const {
     const auto found = attributes.find(attribute);
@@ -71,4 +71,4 @@ double parse_number(const Element& owner, std::string_view what, std::string_vie
     return value;
 }
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 
 /// Tags are those of TMX. As in JSON, a layer itself holds its encoding and its data or chunks.
 struct Element {
@@ -53,4 +53,4 @@ double parse_number(const Element& owner, std::string_view what, std::string_vie
 Element parse_xml(std::string_view text, const Element& origin);
 Element parse_json(std::string_view text, const Element& origin);
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

@@ -5,7 +5,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text_file.hpp>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 
 const Element& Files::open(const std::filesystem::path& path, std::string_view tag) {
     auto found = roots_.find(path);
@@ -45,4 +45,4 @@ Element Files::read(const std::filesystem::path& path) {
     return text[start] == '<' ? parse_xml(text, origin) : parse_json(text, origin);
 }
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

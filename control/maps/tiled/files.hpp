@@ -3,7 +3,7 @@
 
 #include <tactus/control/maps/tiled/element.hpp>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 
 /// Elements live as long as this does.
 class Files {
@@ -22,4 +22,4 @@ private:
     std::size_t bytes_ = 0;
 };
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

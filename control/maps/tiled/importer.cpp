@@ -9,7 +9,7 @@
 #include <tactus/control/maps/tiled/tileset.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 namespace {
 
 constexpr std::int64_t max_dimension = 1 << 30;
@@ -259,4 +259,4 @@ TiledCounts import_map(Files& files, const Element& map, const ImportSettings& s
     return Importer(files, map, settings, level).run();
 }
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

@@ -5,7 +5,7 @@
 #include <tactus/control/maps/tiled/shape.hpp>
 #include <tactus/control/maps/tiled/tiled_config.hpp>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 
 /// The size of the map's cells in pixels. Refuses a map that is not a plain grid.
 Point cell_size_of(const Element& map);
@@ -21,4 +21,4 @@ struct ImportSettings {
 TiledCounts import_map(Files& files, const Element& map, const ImportSettings& settings,
                        LevelSource& level);
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

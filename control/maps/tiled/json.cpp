@@ -6,7 +6,7 @@
 #include <tactus/control/maps/tiled/limits.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 namespace {
 
 using Json = nlohmann::json;
@@ -150,4 +150,4 @@ Element parse_json(std::string_view text, const Element& origin) {
     }
 }
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 
 /// The map, its tilesets and its templates together.
 inline constexpr std::size_t max_source_bytes = std::size_t{16} << 20;
@@ -27,4 +27,4 @@ inline constexpr std::size_t max_outline_points = 256;
 /// Shapes, and the boxes and surfaces cut from them, before merging. A row of plain tiles is one.
 inline constexpr std::size_t max_pieces = 1'000'000;
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

@@ -8,7 +8,7 @@
 #include <tactus/control/maps/tiled/shape.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 namespace {
 
 std::vector<Point> parse_points(const Element& object, std::string_view text) {
@@ -73,4 +73,4 @@ std::optional<bool> one_way_of(const Element& element) {
     return value == "true" || value == "1";
 }
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

@@ -5,7 +5,7 @@
 
 #include <tactus/control/maps/tiled/element.hpp>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 
 struct Point {
     double x = 0;
@@ -36,4 +36,4 @@ Shape place(Shape shape, const Element& object);
 /// What the element's `one_way` property or class says, if anything.
 std::optional<bool> one_way_of(const Element& element);
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

@@ -7,7 +7,7 @@
 #include <tactus/control/maps/tiled/terrain.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 namespace {
 
 constexpr Vec3 half_depth{0, 0, 1};
@@ -218,4 +218,4 @@ void Terrain::finish(LevelSource& level) {
     }
 }
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

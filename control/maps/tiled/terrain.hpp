@@ -4,7 +4,7 @@
 #include <tactus/control/maps/tiled/shape.hpp>
 #include <tactus/sim/geometry/level.hpp>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 
 /// Whatever cannot be added is blamed on the `owner` that is given with it.
 class Terrain {
@@ -50,4 +50,4 @@ private:
     std::size_t additions_ = 0;  ///< Rises whenever anything is added, even to a run.
 };
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

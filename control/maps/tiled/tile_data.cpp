@@ -8,7 +8,7 @@
 #include <tactus/control/maps/tiled/tile_data.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 namespace {
 
 using Buffer = std::vector<std::uint8_t>;
@@ -115,4 +115,4 @@ std::vector<std::uint32_t> decode_cells(const Element& layer, const Element& chu
     return cells;
 }
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

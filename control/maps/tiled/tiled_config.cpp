@@ -8,7 +8,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 const tiled::Element& open_map(const ConfigTable& table, tiled::Files& files) {
@@ -64,4 +64,4 @@ std::optional<TiledCounts> read_tiled(const ConfigTable& table, LevelSource& lev
     return tiled::import_map(files, map, settings, level);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/control/support/toml/table.hpp>
 #include <tactus/sim/geometry/level.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// What was found in a Tiled map, before any merging.
 struct TiledCounts {
@@ -22,4 +22,4 @@ struct TiledCounts {
 /// Adds the Tiled map to the level. An empty table adds nothing, and gives no counts.
 std::optional<TiledCounts> read_tiled(const ConfigTable& table, LevelSource& level);
 
-}  // namespace tactus
+}  // namespace tactus::detail

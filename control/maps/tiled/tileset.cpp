@@ -5,7 +5,7 @@
 #include <tactus/control/maps/tiled/tileset.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 namespace {
 
 constexpr std::uint32_t flipped_horizontally = 0x8000'0000;
@@ -182,4 +182,4 @@ TileUse Tilesets::find(const Element& owner, std::uint32_t global_id, const Elem
                           global_id & tile_id_mask));
 }
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

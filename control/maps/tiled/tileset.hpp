@@ -4,7 +4,7 @@
 #include <tactus/control/maps/tiled/files.hpp>
 #include <tactus/control/maps/tiled/shape.hpp>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 
 /// The top bits of a global id are flips. The fourth is for hexagonal maps, but Tiled keeps it.
 inline constexpr std::uint32_t tile_id_mask = 0x0fff'ffff;
@@ -61,4 +61,4 @@ private:
     std::map<const Element*, std::map<std::uint32_t, const Tileset*, std::greater<>>> by_first_id_;
 };
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

@@ -7,7 +7,7 @@
 #include <tactus/control/maps/tiled/element.hpp>
 #include <tactus/control/maps/tiled/limits.hpp>
 
-namespace tactus::tiled {
+namespace tactus::detail::tiled {
 namespace {
 
 class XmlReader {
@@ -91,4 +91,4 @@ Element parse_xml(std::string_view text, const Element& origin) {
     return reader.read(document.document_element(), 1);
 }
 
-}  // namespace tactus::tiled
+}  // namespace tactus::detail::tiled

@@ -7,7 +7,7 @@
 #include <tactus/core/assert.hpp>
 #include <tactus/core/hash.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 // The magic, the version, a checksum of the rest, and then one zstd frame.
@@ -111,4 +111,4 @@ SavedMatch SavedMatch::unpack(std::string_view packed) {
     return read_contents(bytes_of(contents));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 
 #include <tactus/control/storage/history/records.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 inline constexpr std::uint16_t checkpoint_version = 1;
 
@@ -53,4 +53,4 @@ struct SavedMatch {
     friend bool operator==(const SavedMatch&, const SavedMatch&) = default;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/io/descriptor.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::string_view checkpoint_extension = ".checkpoint";
@@ -93,4 +93,4 @@ std::filesystem::path CheckpointFolder::set_aside(MatchId match) {
     return kept;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 
 #include <tactus/control/storage/checkpoints/checkpoint_store.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class CheckpointFolder final : public CheckpointStore {
 public:
@@ -31,4 +31,4 @@ private:
     std::atomic<bool> is_failing_{false};
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 
 #include <tactus/control/storage/checkpoints/checkpoint.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// What can be known of a checkpoint without unpacking it.
 struct CheckpointLabel {
@@ -51,4 +51,4 @@ public:
     virtual void let_go(MatchId match) = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/protocol/crypto.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 void CrashRecord::write(const char* file) const {
     // Formatting into a fixed buffer takes no lock and no memory.
@@ -49,4 +49,4 @@ std::vector<PastCrash> recent_crashes(const std::filesystem::path& folder) {
     return crashes;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

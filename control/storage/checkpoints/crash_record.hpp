@@ -7,7 +7,7 @@
 #include <tactus/core/ids.hpp>
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// A match that brings down this many hosts within `crash_memory` is quarantined.
 inline constexpr int crashes_to_quarantine = 2;
@@ -37,4 +37,4 @@ std::filesystem::path new_crash_file(const std::filesystem::path& folder);
 /// Those within `crash_memory` that blame a match.
 std::vector<PastCrash> recent_crashes(const std::filesystem::path& folder);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 #include <tactus/control/storage/history/batch_format.hpp>
 #include <tactus/core/hash.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::string_view batches_magic = "THST";
@@ -181,4 +181,4 @@ std::vector<HistoryBatch> unpack_batches(std::string_view packed) {
     return batches;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

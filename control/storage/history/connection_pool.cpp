@@ -3,7 +3,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// After a burst, a process goes back to the one or two connections that it keeps busy.
@@ -82,4 +82,4 @@ ConnectionPool::Loan::~Loan() {
     pool_.end_loan(std::move(connection_));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

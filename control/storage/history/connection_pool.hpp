@@ -6,7 +6,7 @@
 
 #include <tactus/control/storage/sql/connection.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class ConnectionPool {
 public:
@@ -55,4 +55,4 @@ private:
     std::vector<Idle> idle_;  ///< Longest idle first.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

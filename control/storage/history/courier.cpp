@@ -5,7 +5,7 @@
 #include <tactus/control/support/log.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A transaction holds its matches' rows, so it is kept to a fraction of a second.
@@ -182,4 +182,4 @@ bool Courier::try_to_spool(Batches batches, std::uint64_t limit_bytes) {
     return false;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/control/storage/history/store.hpp>
 #include <tactus/core/counter.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// A batch on its way. The batch does not change once the courier has it.
 struct Parcel {
@@ -59,4 +59,4 @@ private:
     std::string spool_problem_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

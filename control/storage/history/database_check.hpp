@@ -5,7 +5,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/log.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// One that is away may come back, so that only gets a warning. One that a later version has
 /// migrated is an InputError.
@@ -20,4 +20,4 @@ inline void check_database(HistoryStore& history) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

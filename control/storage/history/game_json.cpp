@@ -10,7 +10,7 @@
 #include <tactus/core/ids.hpp>
 #include <tactus/sim/schema/column.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using Node = JsonShape::Node;
@@ -249,4 +249,4 @@ Result<std::vector<std::uint8_t>> JsonShape::from_json(std::string_view json) co
     return object;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/core/result.hpp>
 #include <tactus/sim/schema/layout.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// A struct's shape, worked out once from its layout, which must outlive it.
 class JsonShape {
@@ -37,4 +37,4 @@ private:
     Node root_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/match/journal.hpp>
 #include <tactus/net/io/address_text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 void check_journal(bool holds) {
@@ -113,4 +113,4 @@ void add_journal(Bytes journal, const GameType& game, StepRate rate, WallTime no
     check_journal(in.ok());
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

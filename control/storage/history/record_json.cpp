@@ -3,7 +3,7 @@
 #include <tactus/control/storage/history/record_json.hpp>
 #include <tactus/control/support/log.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 Json or_null(const std::string& text) {
@@ -83,4 +83,4 @@ std::string deliveries_json(std::span<const Delivery> deliveries, std::int64_t a
     return dumped({{"messages", messages}, {"next", std::to_string(after)}});
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

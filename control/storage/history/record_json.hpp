@@ -7,7 +7,7 @@
 
 #include <tactus/control/storage/history/records.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 using Json = nlohmann::ordered_json;
 
@@ -21,4 +21,4 @@ Json to_json(const SessionRow& session);
 /// The body of GET /v1/outbox, and of a webhook's request. `after` is the cursor that led to them.
 std::string deliveries_json(std::span<const Delivery> deliveries, std::int64_t after);
 
-}  // namespace tactus
+}  // namespace tactus::detail

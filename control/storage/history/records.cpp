@@ -1,11 +1,11 @@
 #include <tactus/control/storage/history/records.hpp>
 #include <tactus/control/support/log.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 std::string Delivery::key() const {
     return to_string(match) + ":" +
            (sequence == result_sequence ? "result" : std::to_string(sequence));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -12,7 +12,7 @@
 #include <tactus/core/ids.hpp>
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 enum class MatchState : std::uint8_t { lobby, active, ended, crashed };
 inline constexpr std::array<std::string_view, 4> match_state_names{"lobby", "active", "ended",
@@ -148,4 +148,4 @@ struct Delivery : OutboxRow {
     std::string key() const;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 #include <tactus/control/storage/history/retention.hpp>
 #include <tactus/control/storage/history/tables.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// In one statement, so that SQLite's other writers never wait long.
@@ -88,4 +88,4 @@ std::int64_t expire_history(HistoryStore& store, WallTime cutoff, bool has_webho
     return sweep.deleted;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

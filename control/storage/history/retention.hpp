@@ -5,7 +5,7 @@
 
 #include <tactus/control/storage/history/store.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Deletes matches that ended before `cutoff`, with all their rows, and older rows of any other
 /// match and of the outbox. With `has_webhook`, messages that it has yet to take are spared. It
@@ -13,4 +13,4 @@ namespace tactus {
 std::int64_t expire_history(HistoryStore& store, WallTime cutoff, bool has_webhook,
                             const std::stop_token& stop = {});
 
-}  // namespace tactus
+}  // namespace tactus::detail

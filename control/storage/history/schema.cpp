@@ -2,7 +2,7 @@
 
 #include <tactus/control/storage/history/schema.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 struct Migration {
@@ -181,4 +181,4 @@ void migrate(sql::Connection& database, const std::string& name) {
     database.commit();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

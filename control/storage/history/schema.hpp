@@ -3,7 +3,7 @@
 
 #include <tactus/control/storage/sql/connection.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Applies the migrations that the database lacks, all or none. Several processes may do so at
 /// once. Throws a DatabaseError, of kind `newer_schema` if a later Tactus has been there.
@@ -12,4 +12,4 @@ void migrate(sql::Connection& database, const std::string& name);
 /// How many migrations there are.
 std::size_t latest_schema_version();
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,7 +1,7 @@
 #include <tactus/control/storage/history/settings.hpp>
 #include <tactus/control/support/toml/durations.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 std::string HistorySettings::database_url(const std::filesystem::path& data_dir) const {
     return database.empty() ? "sqlite:" + (data_dir / "history.db").string() : database;
@@ -29,4 +29,4 @@ WebhookSettings read_webhook_settings(const ConfigTable& webhook) {
     return settings;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

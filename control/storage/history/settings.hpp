@@ -4,7 +4,7 @@
 #include <tactus/control/support/toml/table.hpp>
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct HistorySettings {
     /// "postgresql://..." or "sqlite:FILE"; it may hold a password, so it never comes from a file.
@@ -33,4 +33,4 @@ struct WebhookSettings {
 HistorySettings read_history_settings(const ConfigTable& history);
 WebhookSettings read_webhook_settings(const ConfigTable& webhook);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -10,7 +10,7 @@
 
 #include <tactus/control/storage/history/spool.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Far more than one transaction's rows. It keeps a corrupt size from being allocated.
@@ -123,4 +123,4 @@ std::filesystem::path Spool::set_front_aside() {
     return kept;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 
 #include <tactus/net/io/descriptor.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Each entry is one zstd frame in NUMBER.spool, and is there whole or not at all. For one thread
 /// at a time. A failure is a std::runtime_error.
@@ -46,4 +46,4 @@ private:
     std::uint64_t next_number_ = 1;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/control/storage/history/tables.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 MatchRecord read_match(const sql::Row& row) {
@@ -193,4 +193,4 @@ std::optional<MatchRecord> HistoryStore::find_by_key(const std::string& idempote
     return select_match(*connections_->borrow(), "WHERE idempotency_key = $1", idempotency_key);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

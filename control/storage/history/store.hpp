@@ -7,7 +7,7 @@
 #include <tactus/control/storage/history/records.hpp>
 #include <tactus/control/storage/sql/database_error.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class ConnectionPool;
 
@@ -128,4 +128,4 @@ private:
     std::unique_ptr<ConnectionPool> connections_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 #include <tactus/control/storage/history/store.hpp>
 #include <tactus/control/storage/history/tables.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A WHERE clause and its parameters.
@@ -230,4 +230,4 @@ std::vector<Delivery> HistoryStore::deliveries(std::int64_t after, std::size_t l
     return deliveries;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

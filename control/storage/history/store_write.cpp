@@ -5,7 +5,7 @@
 #include <tactus/control/storage/history/store.hpp>
 #include <tactus/control/storage/history/tables.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using sql::null_if_empty;
@@ -215,4 +215,4 @@ WriteReport HistoryStore::write(std::span<const HistoryBatch* const> batches) {
     return BatchTransaction(*connections_->borrow(), batches).run();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

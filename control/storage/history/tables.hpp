@@ -5,7 +5,7 @@
 
 #include <tactus/control/storage/sql/connection.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// `clauses` is all that follows "FROM matches".
 std::vector<MatchRecord> select_matches(sql::Connection& database, const std::string& clauses,
@@ -29,4 +29,4 @@ Enum named(const std::array<std::string_view, Count>& names, const sql::Cell& ce
                              names.begin());
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -12,7 +12,7 @@
 #include <tactus/core/counter.hpp>
 #include <tactus/net/protocol/crypto.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration sweep_interval = 10min;
@@ -165,4 +165,4 @@ UpkeepFigures HistoryUpkeep::figures() const {
     return figures;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/control/storage/history/settings.hpp>
 #include <tactus/control/storage/history/store.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct UpkeepFigures {
     std::uint64_t rows_expired = 0;
@@ -28,4 +28,4 @@ private:
     std::unique_ptr<Threads> threads_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

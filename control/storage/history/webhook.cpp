@@ -8,7 +8,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/core/bytes.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::size_t least_secret_bytes = 24;
@@ -119,4 +119,4 @@ void WebhookClient::post(const std::string& id, const std::string& body, std::st
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

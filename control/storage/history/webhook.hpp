@@ -7,7 +7,7 @@
 #include <tactus/control/storage/history/records.hpp>
 #include <tactus/control/storage/history/settings.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// "v1," and the base64 of the HMAC-SHA-256 of "ID.SECONDS.BODY". The key is the secret, or for
 /// "whsec_BASE64" the bytes that it stands for. Throws an InputError if it will not do.
@@ -28,4 +28,4 @@ private:
     std::unique_ptr<void, void (*)(void*)> curl_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

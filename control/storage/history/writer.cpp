@@ -7,7 +7,7 @@
 #include <tactus/control/storage/history/writer.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// What the writer knows of one match.
@@ -235,4 +235,4 @@ WriterFigures HistoryWriter::figures() const {
     return figures;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

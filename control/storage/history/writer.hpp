@@ -11,7 +11,7 @@
 #include <tactus/control/storage/history/settings.hpp>
 #include <tactus/control/storage/history/store.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct Staged {
     std::string unwritten;     ///< All of the match that may yet be lost with this host. Versioned.
@@ -69,4 +69,4 @@ private:
     std::unique_ptr<Worker> worker_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

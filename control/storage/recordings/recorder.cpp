@@ -5,7 +5,7 @@
 #include <tactus/control/support/keys.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration recorder_interval = 500ms;
@@ -201,4 +201,4 @@ RecorderFigures Recorder::figures() const {
     return figures_;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include <tactus/match/settings.hpp>
 #include <tactus/replay/recording_writer.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Any thread may call it.
 class Recorder {
@@ -83,4 +83,4 @@ private:
     std::optional<Periodic> thread_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

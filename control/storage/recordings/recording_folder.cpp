@@ -7,7 +7,7 @@
 #include <tactus/net/io/descriptor.hpp>
 #include <tactus/replay/file_format.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 std::string RecordingName::text() const {
     return fmt::format("{:016x}-{}-{}{}", match.value, epoch, first_step.number,
@@ -126,4 +126,4 @@ std::vector<RecordingFolder::File> RecordingFolder::files_of(MatchId match) cons
     return found;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include <tactus/control/storage/recordings/settings.hpp>
 #include <tactus/core/ids.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// "MATCH-EPOCH-STEP.tactus", by the file's first step.
 struct RecordingName {
@@ -66,4 +66,4 @@ private:
     std::uint64_t bytes_ = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

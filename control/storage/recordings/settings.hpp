@@ -3,7 +3,7 @@
 
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct RecordingSettings {
     bool is_enabled = true;
@@ -21,4 +21,4 @@ struct RecorderFigures {
     std::uint64_t failures = 0;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 #include <tactus/control/storage/sql/connection.hpp>
 #include <tactus/control/support/text.hpp>
 
-namespace tactus::sql {
+namespace tactus::detail::sql {
 
 std::string_view storable(std::string_view text, std::string& spare) {
     if (std::ranges::all_of(text, [](char byte) { return static_cast<signed char>(byte) > 0; })) {
@@ -25,4 +25,4 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
     return text;
 }
 
-}  // namespace tactus::sql
+}  // namespace tactus::detail::sql

@@ -12,7 +12,7 @@
 #include <tactus/core/ids.hpp>
 #include <tactus/core/time.hpp>
 
-namespace tactus::sql {
+namespace tactus::detail::sql {
 
 /// A statement's parameter. It borrows its text.
 struct Value {
@@ -119,4 +119,4 @@ std::string describe_postgres(const std::string& url);
 
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 
-}  // namespace tactus::sql
+}  // namespace tactus::detail::sql

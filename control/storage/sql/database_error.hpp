@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The message holds no password. After `unavailable`, a write may or may not have been committed.
 class DatabaseError : public std::runtime_error {
@@ -24,4 +24,4 @@ private:
     Kind kind_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

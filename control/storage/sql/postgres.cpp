@@ -11,7 +11,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
-namespace tactus::sql {
+namespace tactus::detail::sql {
 namespace {
 
 /// The server gives up first, so this is for one that is frozen or cut off.
@@ -202,4 +202,4 @@ std::string describe_postgres(const std::string& url) {
     return "PostgreSQL at " + printable(place);
 }
 
-}  // namespace tactus::sql
+}  // namespace tactus::detail::sql

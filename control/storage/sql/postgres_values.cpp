@@ -6,7 +6,7 @@
 #include <tactus/control/storage/sql/postgres_values.hpp>
 #include <tactus/core/bytes.hpp>
 
-namespace tactus::sql {
+namespace tactus::detail::sql {
 namespace {
 
 // The built-in types' ids never change.
@@ -122,4 +122,4 @@ Cell postgres_cell(unsigned type_id, std::string_view bytes) {
     }
 }
 
-}  // namespace tactus::sql
+}  // namespace tactus::detail::sql

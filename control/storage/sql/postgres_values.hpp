@@ -3,7 +3,7 @@
 
 #include <tactus/control/storage/sql/connection.hpp>
 
-namespace tactus::sql {
+namespace tactus::detail::sql {
 
 /// A parameter in text format, whose type the server works out. None for a null.
 std::optional<std::string> postgres_text(const Value& value);
@@ -16,4 +16,4 @@ std::string_view postgres_name(Type type);
 /// From binary format.
 Cell postgres_cell(unsigned type_id, std::string_view bytes);
 
-}  // namespace tactus::sql
+}  // namespace tactus::detail::sql

@@ -8,7 +8,7 @@
 
 #include <tactus/control/storage/sql/connection.hpp>
 
-namespace tactus::sql {
+namespace tactus::detail::sql {
 namespace {
 
 constexpr int busy_limit_ms = 5000;
@@ -177,4 +177,4 @@ std::unique_ptr<Connection> open_sqlite(const std::string& path) {
     return std::make_unique<SqliteConnection>(path);
 }
 
-}  // namespace tactus::sql
+}  // namespace tactus::detail::sql

@@ -4,7 +4,7 @@
 #include <tactus/control/support/toml/table.hpp>
 #include <tactus/core/time.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Whole milliseconds.
 inline Duration read_ms(const ConfigTable& table, std::string_view key, Duration fallback,
@@ -18,4 +18,4 @@ inline Duration read_seconds(const ConfigTable& table, std::string_view key, Dur
     return from_seconds(table.number(key, to_seconds(fallback), to_seconds(min), to_seconds(max)));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

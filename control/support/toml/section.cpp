@@ -7,7 +7,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/control/support/toml/section.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// For each key that was asked for, the name of a table in which it was.
@@ -82,4 +82,4 @@ void reject_unknown_keys(const ConfigSection& root) {
     reject_under(root, root);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 
 #include <tactus/control/support/toml/value.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct ConfigSection {
     std::string name;          ///< Dotted; empty for the root.
@@ -25,4 +25,4 @@ struct ConfigSection {
 /// Throws an InputError for the first key under `root` that was given and never read.
 void reject_unknown_keys(const ConfigSection& root);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/control/support/toml/syntax.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::string_view digits = "0123456789";
@@ -272,4 +272,4 @@ void TomlScreen::fail(std::size_t line, std::string_view problem) const {
                                         fmt::format("{}{}; {}", problem, start, fix));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 
 #include <tactus/control/support/toml/value.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Tables and lists inside one another. Parsing recurses, so a deeper file is refused beforehand.
 inline constexpr int max_config_nesting = 16;
@@ -61,4 +61,4 @@ private:
     bool in_key_ = true;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -12,7 +12,7 @@
 #include <tactus/control/support/toml/table.hpp>
 #include <tactus/control/support/toml/toml_reader.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::string describe(const ConfigValue& value) {
@@ -311,7 +311,7 @@ void ConfigTable::fail(std::string_view key, std::string_view problem_and_fix) c
 }
 
 void ConfigTable::reject_unknown_keys() const {
-    tactus::reject_unknown_keys(*section_);
+    tactus::detail::reject_unknown_keys(*section_);
 }
 
 std::string ConfigTable::effective_json() const {
@@ -330,4 +330,4 @@ std::filesystem::path ConfigTable::path_of(std::string_view key) const {
     return *place_of(*section_, key).file;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

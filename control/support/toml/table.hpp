@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct ConfigSection;
 
@@ -88,4 +88,4 @@ private:
     ConfigSection* section_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/control/support/toml/syntax.hpp>
 #include <tactus/control/support/toml/toml_reader.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 void convert(const toml::node& node, const ConfigPlace& parent, ConfigValue& value);
@@ -64,4 +64,4 @@ void read_toml(std::string_view text, const std::string& file_name, ConfigValue&
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

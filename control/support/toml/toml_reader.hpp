@@ -6,9 +6,9 @@
 
 #include <tactus/control/support/toml/value.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Fills the empty table `root` from text that `normalize_text` gave. Throws an InputError.
 void read_toml(std::string_view text, const std::string& file_name, ConfigValue& root);
 
-}  // namespace tactus
+}  // namespace tactus::detail

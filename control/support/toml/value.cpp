@@ -7,7 +7,7 @@
 #include <tactus/control/support/text.hpp>
 #include <tactus/control/support/toml/value.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 bool is_bare_key(std::string_view key) {
@@ -118,4 +118,4 @@ std::string to_toml(const ConfigValue& table) {
     return out;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

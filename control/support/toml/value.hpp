@@ -9,7 +9,7 @@
 #include <string_view>
 #include <variant>
 
-namespace tactus {
+namespace tactus::detail {
 
 struct ConfigPlace {
     std::shared_ptr<const std::string> file;
@@ -71,4 +71,4 @@ std::string to_json(const ConfigValue& value);
 /// A whole document.
 std::string to_toml(const ConfigValue& table);
 
-}  // namespace tactus
+}  // namespace tactus::detail

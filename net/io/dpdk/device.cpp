@@ -11,7 +11,7 @@
 #include <tactus/net/io/dpdk/device.hpp>
 #include <tactus/net/io/dpdk/eal.hpp>
 
-namespace tactus::dpdk {
+namespace tactus::detail::dpdk {
 namespace {
 
 /// Virtual devices take their sizes as arguments, and ignore what their queues are set up with.
@@ -126,4 +126,4 @@ void Device::release() const {
     rte_dev_remove(info_.device);
 }
 
-}  // namespace tactus::dpdk
+}  // namespace tactus::detail::dpdk

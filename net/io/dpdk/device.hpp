@@ -5,7 +5,7 @@
 
 #include <tactus/net/io/nic.hpp>
 
-namespace tactus::dpdk {
+namespace tactus::detail::dpdk {
 
 class Device {
 public:
@@ -30,4 +30,4 @@ private:
     bool started_ = false;
 };
 
-}  // namespace tactus::dpdk
+}  // namespace tactus::detail::dpdk

@@ -11,7 +11,7 @@
 
 #include <tactus/net/io/dpdk/eal.hpp>
 
-namespace tactus::dpdk {
+namespace tactus::detail::dpdk {
 namespace {
 
 /// The first lines name the cause. The rest are its consequences.
@@ -119,4 +119,4 @@ void fail(const std::string& what, int error, const std::string& advice) {
     throw std::runtime_error(what + name + quote_log() + (advice.empty() ? "" : ". " + advice));
 }
 
-}  // namespace tactus::dpdk
+}  // namespace tactus::detail::dpdk

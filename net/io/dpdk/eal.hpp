@@ -3,7 +3,7 @@
 
 #include <tactus/net/io/nic.hpp>
 
-namespace tactus::dpdk {
+namespace tactus::detail::dpdk {
 
 /// Does nothing if it is running. Throws std::runtime_error, with advice.
 void start_eal(const NicOptions& options);
@@ -21,4 +21,4 @@ public:
 /// Throws std::runtime_error: "WHAT: the error's name (what DPDK logged). ADVICE".
 [[noreturn]] void fail(const std::string& what, int error, const std::string& advice = {});
 
-}  // namespace tactus::dpdk
+}  // namespace tactus::detail::dpdk

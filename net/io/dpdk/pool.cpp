@@ -8,7 +8,7 @@
 #include <tactus/net/io/dpdk/pool.hpp>
 #include <tactus/net/io/dpdk/queue.hpp>
 
-namespace tactus::dpdk {
+namespace tactus::detail::dpdk {
 
 Pool make_pool(const NicOptions& options, std::size_t ring_slots, int node) {
     static std::atomic<int> pools_made;
@@ -41,4 +41,4 @@ Pool make_pool(const NicOptions& options, std::size_t ring_slots, int node) {
     return pool;
 }
 
-}  // namespace tactus::dpdk
+}  // namespace tactus::detail::dpdk

@@ -5,7 +5,7 @@
 
 #include <tactus/net/io/nic.hpp>
 
-namespace tactus::dpdk {
+namespace tactus::detail::dpdk {
 
 struct FreePool {
     void operator()(rte_mempool* pool) const { rte_mempool_free(pool); }
@@ -15,4 +15,4 @@ using Pool = std::unique_ptr<rte_mempool, FreePool>;
 /// For rings of `ring_slots` in all, on a NUMA node. Throws std::runtime_error, with advice.
 Pool make_pool(const NicOptions& options, std::size_t ring_slots, int node);
 
-}  // namespace tactus::dpdk
+}  // namespace tactus::detail::dpdk

@@ -11,7 +11,7 @@
 #include <tactus/net/io/dpdk/queue.hpp>
 #include <tactus/net/io/dpdk/steering.hpp>
 
-namespace tactus::dpdk {
+namespace tactus::detail::dpdk {
 namespace {
 
 constexpr std::uint64_t receive_checksums =
@@ -130,13 +130,13 @@ private:
 };
 
 }  // namespace
-}  // namespace tactus::dpdk
+}  // namespace tactus::detail::dpdk
 
-extern "C" [[gnu::visibility("default")]] tactus::Nic* tactus_open_nic_1(
-    const tactus::NicOptions& options) {
-    const tactus::dpdk::LogCapture capture;
-    tactus::dpdk::start_eal(options);
-    return new tactus::dpdk::Port(options);
+extern "C" [[gnu::visibility("default")]] tactus::detail::Nic* tactus_open_nic_1(
+    const tactus::detail::NicOptions& options) {
+    const tactus::detail::dpdk::LogCapture capture;
+    tactus::detail::dpdk::start_eal(options);
+    return new tactus::detail::dpdk::Port(options);
 }
 
-static_assert(std::is_same_v<decltype(tactus_open_nic_1), tactus::NicEntry>);
+static_assert(std::is_same_v<decltype(tactus_open_nic_1), tactus::detail::NicEntry>);

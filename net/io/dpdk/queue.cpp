@@ -5,7 +5,7 @@
 
 #include <tactus/net/io/dpdk/queue.hpp>
 
-namespace tactus::dpdk {
+namespace tactus::detail::dpdk {
 
 namespace {
 
@@ -136,4 +136,4 @@ std::size_t Queue::flush() {
     return std::exchange(refused_, 0);
 }
 
-}  // namespace tactus::dpdk
+}  // namespace tactus::detail::dpdk

@@ -5,7 +5,7 @@
 
 #include <tactus/net/io/nic.hpp>
 
-namespace tactus::dpdk {
+namespace tactus::detail::dpdk {
 
 class Queue final : public FrameQueue {
 public:
@@ -47,4 +47,4 @@ private:
     std::size_t refused_ = 0;
 };
 
-}  // namespace tactus::dpdk
+}  // namespace tactus::detail::dpdk

@@ -2,7 +2,7 @@
 
 #include <tactus/net/io/dpdk/steering.hpp>
 
-namespace tactus::dpdk {
+namespace tactus::detail::dpdk {
 namespace {
 
 bool add_rule(std::uint16_t port, std::uint16_t queue, rte_flow_item_type family,
@@ -69,4 +69,4 @@ std::string steer(std::uint16_t port, const NicOptions& options) {
     return {};
 }
 
-}  // namespace tactus::dpdk
+}  // namespace tactus::detail::dpdk

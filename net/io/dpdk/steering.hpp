@@ -3,9 +3,9 @@
 
 #include <tactus/net/io/nic.hpp>
 
-namespace tactus::dpdk {
+namespace tactus::detail::dpdk {
 
 /// Installs all the rules on a started port, or none. Returns why it could not, or nothing.
 std::string steer(std::uint16_t port, const NicOptions& options);
 
-}  // namespace tactus::dpdk
+}  // namespace tactus::detail::dpdk

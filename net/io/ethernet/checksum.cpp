@@ -1,6 +1,6 @@
 #include <tactus/net/io/ethernet/checksum.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using Lanes [[gnu::vector_size(32)]] = std::uint64_t;
@@ -64,4 +64,4 @@ PartialSum sum_of(Bytes bytes) {
     return portable_sum_of(bytes);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 
 #include <tactus/core/bytes.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// A sum whose carries are not yet folded in. Sums of parts that start at even offsets add up.
 using PartialSum = std::uint64_t;
@@ -43,4 +43,4 @@ constexpr bool is_intact(PartialSum sum) {
     return fold(sum) == 0xffff;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,7 +1,7 @@
 #include <tactus/core/assert.hpp>
 #include <tactus/net/io/ethernet/ethernet_transport.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A burst may hold nothing for the shard. This many in one call get past a flood of such frames,
@@ -261,4 +261,4 @@ void EthernetTransport::lose(FrameDrop reason, std::size_t count) {
     counters_.send_failures.add(count);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/core/limits.hpp>
 #include <tactus/net/io/ethernet/link_control.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class EthernetTransport final : public Transport {
 public:
@@ -87,4 +87,4 @@ private:
     std::array<std::uint8_t, max_datagram_bytes> scratch_{};
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/net/io/ethernet/interface.hpp>
 #include <tactus/net/io/transport.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 enum class EtherType : std::uint16_t { ipv4 = 0x0800, arp = 0x0806, vlan = 0x8100, ipv6 = 0x86dd };
 enum class IpProtocol : std::uint8_t { icmp = 1, udp = 17, ipv6_fragment = 44, icmpv6 = 58 };
@@ -217,4 +217,4 @@ private:
     }
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/ethernet/interface.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 std::optional<Ip> parse_bare_ip(std::string_view text) {
     const std::string host(text);
@@ -33,4 +33,4 @@ std::optional<Subnet> Subnet::parse(std::string_view text) {
     return Subnet{*ip, 128 - width + bits};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/core/address.hpp>
 #include <tactus/net/io/nic.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The bytes of an Address's `ip`, so IPv4 is in its mapped form. As two words they stay in
 /// registers, where an array would be stored and loaded again for every packet.
@@ -91,4 +91,4 @@ struct Interface {
     }
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

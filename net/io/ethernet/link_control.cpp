@@ -1,6 +1,6 @@
 #include <tactus/net/io/ethernet/link_control.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 namespace arp {
@@ -257,4 +257,4 @@ FrameFault LinkControl::send_icmp(MutableBytes message, const IpHeader& ip, cons
     return {};
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include <tactus/net/io/ethernet/headers.hpp>
 #include <tactus/net/io/ethernet/neighbours.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class LinkControl {
 public:
@@ -50,4 +50,4 @@ private:
     RateLimiter questions_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/net/io/ethernet/neighbours.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 bool Neighbours::Place::holds(const Ip& wanted) const {
     return back == wanted.back && front == wanted.front;
@@ -89,4 +89,4 @@ bool Neighbours::claim_refresh(const Ip& ip, Instant now) {
     return due <= now && ask_at.compare_exchange_strong(due, now + 1s);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/core/time.hpp>
 #include <tactus/net/io/ethernet/interface.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Neighbours {
 public:
@@ -50,4 +50,4 @@ private:
     std::vector<Place> places_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include <tactus/sim/replication/snapshot/format.hpp>
 #include <tactus/sim/world/map.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// One slot at one step.
 struct HeldState {
@@ -127,4 +127,4 @@ private:
     std::unique_ptr<Page> draft_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

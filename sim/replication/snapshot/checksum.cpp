@@ -1,6 +1,6 @@
 #include <tactus/sim/replication/snapshot/checksum.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 std::uint16_t HeldRow::hash(Step step) const {
     const Bytes bytes{reinterpret_cast<const std::uint8_t*>(codes),
@@ -55,4 +55,4 @@ std::optional<DesyncReport> DesyncReport::read(Bytes bytes, const Map& map, Step
     return report;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

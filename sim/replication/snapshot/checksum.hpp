@@ -6,7 +6,7 @@
 #include <tactus/core/time.hpp>
 #include <tactus/sim/world/map.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// One entity as a client holds it, or as the server believes that it does.
 struct HeldRow {
@@ -45,4 +45,4 @@ struct Desync {
     std::string_view field;  ///< Or what else was wrong, in brackets.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/sim/replication/snapshot/format.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Duration phase_unit = 250us;
@@ -64,4 +64,4 @@ std::uint64_t read_slot_mask(ByteReader& in) {
     return form == all_but ? ~mask : mask;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

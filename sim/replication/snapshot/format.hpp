@@ -6,7 +6,7 @@
 #include <tactus/core/time.hpp>
 #include <tactus/sim/schema/kind.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// When the tick interval changes, a client eases its render delay by this share of passing time.
 inline constexpr int render_delay_slew_percent = 10;
@@ -58,4 +58,4 @@ inline constexpr std::size_t max_group_overhead = 2 + 1 + 9;
 void write_slot_mask(ByteWriter& out, std::uint64_t mask);
 std::uint64_t read_slot_mask(ByteReader& in);
 
-}  // namespace tactus
+}  // namespace tactus::detail

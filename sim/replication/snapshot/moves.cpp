@@ -1,6 +1,6 @@
 #include <tactus/sim/replication/snapshot/moves.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 // The compiler makes these one register where the CPU has one so wide, and several elsewhere.
@@ -69,4 +69,4 @@ void Moves::append_codes(std::size_t column, int count) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include <tactus/sim/replication/snapshot/record.hpp>
 #include <tactus/sim/replication/snapshot/snapshot_ring.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class Moves {
 public:
@@ -42,4 +42,4 @@ private:
     std::array<std::uint64_t, block_slots> counts_{};
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -2,7 +2,7 @@
 #include <tactus/sim/replication/snapshot/received_world.hpp>
 #include <tactus/sim/replication/snapshot/record.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Games index by the owner, so it must be a seat whatever the server says.
@@ -226,4 +226,4 @@ bool ReceivedWorld::corrupt(Random& random) {
     return true;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include <tactus/sim/replication/snapshot/checksum.hpp>
 #include <tactus/sim/world/past.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class ReceivedWorld final : public Past {
 public:
@@ -89,4 +89,4 @@ private:
     std::vector<Checksum> checksums_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,6 +1,6 @@
 #include <tactus/sim/replication/snapshot/record.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr int order_bits = 4;
@@ -89,4 +89,4 @@ void decode_record(const Projection& projection, const RiceOrders& orders, ByteR
     bits.align();
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 
 #include <tactus/sim/schema/kind.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The Rice order of each moving column, for one group of records.
 class RiceOrders {
@@ -64,4 +64,4 @@ void put_steady(const Projection& projection, const Code* row, const Code* basel
 void decode_record(const Projection& projection, const RiceOrders& orders, ByteReader& in,
                    Code* row);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 #include <tactus/sim/replication/snapshot/checksum.hpp>
 #include <tactus/sim/replication/snapshot/record_cache.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 // When either runs out the cache starts again, which costs time and nothing else.
@@ -149,4 +149,4 @@ TACTUS_HOT void encode_private_records(const SnapshotRing& ring, const RecordKey
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

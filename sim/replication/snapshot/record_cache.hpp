@@ -6,7 +6,7 @@
 
 #include <tactus/sim/replication/snapshot/moves.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Which records: of a block, at a detail, against the baseline of an age (0: the defaults).
 struct RecordKey {
@@ -83,4 +83,4 @@ private:
 void encode_private_records(const SnapshotRing& ring, const RecordKey& key, std::uint64_t slots,
                             ByteWriter& out);
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,7 +1,7 @@
 #include <tactus/core/cpu_features.hpp>
 #include <tactus/sim/replication/snapshot/replica.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 Replica::Replica(const Map& map, Seat seat, bool takes_deltas)
     : seat_(seat), takes_deltas_(takes_deltas), priorities_(map.entities()) {
@@ -152,4 +152,4 @@ Desync Replica::locate(const SnapshotRing& ring, const DesyncReport& report,
     return fault(wrong, comparable ? std::string_view(kind.layout().fields[field]) : "(unknown)");
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

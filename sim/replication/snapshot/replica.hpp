@@ -11,7 +11,7 @@
 #include <tactus/sim/replication/snapshot/checksum.hpp>
 #include <tactus/sim/replication/snapshot/snapshot_ring.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Some slots of one block.
 struct SlotSet {
@@ -134,4 +134,4 @@ private:
     std::array<std::uint16_t, baseline_ticks> packets_{};  ///< Low bits.
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

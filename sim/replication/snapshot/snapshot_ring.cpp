@@ -2,7 +2,7 @@
 #include <tactus/core/prefetch.hpp>
 #include <tactus/sim/replication/snapshot/snapshot_ring.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr std::size_t small_world_blocks = 4;
@@ -199,4 +199,4 @@ void SnapshotRing::index_relations(const World& world, int block) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include <tactus/sim/replication/snapshot/format.hpp>
 #include <tactus/sim/world/world.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class SnapshotRing {
 public:
@@ -110,4 +110,4 @@ private:
     std::vector<std::uint16_t> next_owned_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -1,7 +1,7 @@
 #include <tactus/core/cpu_features.hpp>
 #include <tactus/sim/replication/snapshot/snapshot_writer.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A sweep is spread over snapshots, so that one in which nothing changed stays under 50 bytes.
@@ -236,4 +236,4 @@ void SnapshotWriter::mark_sent(Job& job, const Group& group, std::uint64_t slots
     cursor = block == blocks.end() ? std::nullopt : std::optional(block->block);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

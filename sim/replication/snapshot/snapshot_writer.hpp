@@ -6,7 +6,7 @@
 #include <tactus/sim/replication/snapshot/record_cache.hpp>
 #include <tactus/sim/replication/snapshot/replica.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// One serves all the matches of a shard in turn.
 class SnapshotWriter {
@@ -64,4 +64,4 @@ private:
     std::vector<Candidate> candidates_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

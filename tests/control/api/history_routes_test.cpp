@@ -4,7 +4,7 @@
 
 #include "control/storage/fixture.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using nlohmann::json;
@@ -101,4 +101,4 @@ TEST_F(HistoryOnPostgres, ABadQueryOrAnOutageIsNamed) {
     EXPECT_TRUE(mentions(failure({}), "503 the history cannot be read: PostgreSQL at 127.0.0.1"));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

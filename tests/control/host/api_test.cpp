@@ -13,7 +13,7 @@
 #include "control/failure.hpp"
 #include "shard/players.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using Json = nlohmann::json;
@@ -361,4 +361,4 @@ TEST_F(HttpApi, MetricsDeclareEachFamilyAndSeriesOnce) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

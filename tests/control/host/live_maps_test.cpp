@@ -11,7 +11,7 @@
 #include "shard/players.hpp"
 #include "support/bundled_maps.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 class LiveMaps : public testing::Test {
@@ -143,4 +143,4 @@ TEST_F(LiveMaps, APortalTakesAHeroToAnotherMapWithTheirGoldAndEitherTicketFindsT
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -11,7 +11,7 @@
 #include "support/recorded.hpp"
 #include "support/work_folder.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 class Recorders : public testing::Test {
@@ -130,4 +130,4 @@ TEST(RecordingNames, AreNeverPaths) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include "control/failure.hpp"
 #include "shard/players.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 struct Mistake {
@@ -113,4 +113,4 @@ TEST(MapFile, ABoundAloneCarriesTheIntervalAlong) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

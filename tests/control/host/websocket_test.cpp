@@ -14,7 +14,7 @@
 #include "support/waiting.hpp"
 #include "support/work_folder.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::string ask_for_upgrade(RawSocket& socket, const std::string& more_headers) {
@@ -214,4 +214,4 @@ TEST(Backlogs, KeepABurstWholeAndOtherwiseOnlyTheNewest) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

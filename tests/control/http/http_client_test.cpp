@@ -7,7 +7,7 @@
 #include "control/failure.hpp"
 #include "control/raw_socket.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 HttpResponse tell_client_port(const HttpRequest& request) {
@@ -133,4 +133,4 @@ TEST_F(ScriptedServer, WhenAKeptConnectionClosesUnderThemGetIsRepeatedAndPostIsN
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

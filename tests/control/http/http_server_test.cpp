@@ -11,7 +11,7 @@
 #include "control/failure.hpp"
 #include "control/raw_socket.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using namespace std::string_literals;
@@ -240,4 +240,4 @@ TEST(HttpServer, ServesIpv6) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

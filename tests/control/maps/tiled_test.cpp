@@ -6,7 +6,7 @@
 
 #include "control/failure.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 namespace fs = std::filesystem;
@@ -327,4 +327,4 @@ TEST_F(PublicTiled, StickerKnightsHeroFallsOntoGroundMadeOfTileObjects) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -13,7 +13,7 @@
 #include "support/waiting.hpp"
 #include "support/work_folder.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 inline constexpr MatchId first_match{0x11};
 inline constexpr MatchId second_match{0xf000'0000'0000'0022};
@@ -101,4 +101,4 @@ struct HistoryOnSqlite : testing::Test, HistoryFixture {
     HistoryOnSqlite() : HistoryFixture(false) {}
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

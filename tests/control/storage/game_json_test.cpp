@@ -5,7 +5,7 @@
 
 #include "sim/sampler.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 struct Crate {
@@ -95,4 +95,4 @@ TEST_F(GameJson, AMistakeNamesItsField) {
     }
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include "control/failure.hpp"
 #include "support/bundled_maps.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr WallTime noon{1'800'000'000s};
@@ -98,4 +98,4 @@ TEST(JournalRows, AJournalThatIsCutShortIsRefused) {
                          "journal is damaged"));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 
 #include "control/storage/fixture.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Two hosts, which write only when they are told to.
@@ -125,4 +125,4 @@ TEST_P(HistoryOnBoth, ReadersSeeEveryMessageOnceAndInOrderUnderConcurrentWrites)
     });
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 
 #include "control/storage/fixture.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 INSTANTIATE_TEST_SUITE_P(Databases, HistoryOnBoth, testing::Values("sqlite", "postgres"),
                          [](const auto& given) { return given.param; });
@@ -232,4 +232,4 @@ TEST_F(HistoryOnPostgres, AHostThatFreezesInATransactionDoesNotBlockRecovery) {
     EXPECT_THROW(frozen->commit(), DatabaseError);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 
 #include "control/storage/fixture.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 const std::string webhook_secret = "a secret that is long enough";
@@ -119,4 +119,4 @@ TEST_F(HistoryOnSqlite, UpkeepAppliesTheRetentionSetting) {
     EXPECT_FALSE(store.find(first_match));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

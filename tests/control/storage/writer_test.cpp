@@ -4,7 +4,7 @@
 
 #include "control/storage/fixture.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 const HistorySettings when_told{.flush_interval = 1h};
@@ -159,4 +159,4 @@ TEST_F(Outage, TwoServersCannotShareASpool) {
                  "give each server its own --data-dir"));
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

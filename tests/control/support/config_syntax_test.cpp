@@ -6,7 +6,7 @@
 
 #include "control/failure.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::string syntax_error(std::string_view text) {
@@ -129,4 +129,4 @@ TEST(ConfigSyntax, AnyJumbleParsesOrGetsOnePrintableLine) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

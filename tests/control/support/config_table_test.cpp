@@ -2,7 +2,7 @@
 
 #include "control/failure.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 ConfigTable parse(std::string_view text) {
@@ -145,4 +145,4 @@ TEST(ConfigTable, TheEffectiveTomlReadsBackTheSame) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 
 #include "control/failure.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using namespace std::string_literals;
@@ -80,4 +80,4 @@ TEST_F(TextFile, AConfigSavedAsUtf16Loads) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

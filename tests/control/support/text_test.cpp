@@ -4,7 +4,7 @@
 
 #include <tactus/control/support/text.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 TEST(Text, PrintableEscapesControlsAndBadBytesOnly) {
@@ -31,4 +31,4 @@ TEST(Text, NearestFindsSlipsAndMissingWords) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 
 #include <tactus/control/support/worker_thread.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 TEST(WorkerThread, DoesEveryCallersWorkOnOneThread) {
     WorkerThread worker("test");
@@ -32,4 +32,4 @@ TEST(WorkerThread, ThrowsToTheCallerAndGoesOn) {
     EXPECT_EQ(worker.run([] { return 7; }), 7);
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

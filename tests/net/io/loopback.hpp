@@ -12,7 +12,7 @@
 #include <tactus/net/io/system_clock.hpp>
 #include <tactus/net/io/udp_socket.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 /// Lets a failed expectation print an address.
 inline std::ostream& operator<<(std::ostream& out, const Address& address) {
@@ -72,4 +72,4 @@ inline bool mentions(const std::string& text, const std::string& part) {
     return text.find(part) != std::string::npos;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

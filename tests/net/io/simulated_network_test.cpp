@@ -6,7 +6,7 @@
 
 #include <tactus/net/io/simulated_network.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A packet's number, and when and from where it came.
@@ -230,4 +230,4 @@ TEST(SimulatedNetwork, AClientMayAnswerWhileItReceives) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -4,7 +4,7 @@
 
 #include "net/io/loopback.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 Message next_message(const SocketGroup& group, int index = 0) {
@@ -172,4 +172,4 @@ TEST(UdpSocket, KeepsItsPortWhenMovedAndLosesItWhenClosed) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -13,7 +13,7 @@
 
 #include "net/io/loopback.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A transport with its socket.
@@ -328,4 +328,4 @@ TEST_F(UringTest, ALowLockedMemoryLimitIsNamed) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include "core/hex.hpp"
 #include "net/protocol/lossy_wire.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr SessionKeys fixed_keys{Cipher::chacha_poly, {1}, {2}};
@@ -205,4 +205,4 @@ TEST(PacketWindow, ARunOfNumbersIsAsFreshAsEachOfThem) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 
 #include "core/hex.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 std::string hex_of_frames(Side sender, const Frames& frames) {
@@ -80,4 +80,4 @@ TEST(Reasons, EachHasANameOfItsOwn) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

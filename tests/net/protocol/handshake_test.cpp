@@ -5,7 +5,7 @@
 
 #include "core/hex.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Address caller = Address::ipv4({192, 0, 2, 1}, 5000);
@@ -153,4 +153,4 @@ TEST_F(Handshake, ARefusalHasThePinnedBytes) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

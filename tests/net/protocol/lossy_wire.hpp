@@ -7,7 +7,7 @@
 
 #include "core/property.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 /// The default is a perfect link.
 struct WireFaults {
@@ -46,4 +46,4 @@ private:
     std::multimap<int, Packet> in_flight_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 
 #include "core/hex.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr const char* noise_vectors = TACTUS_SOURCE_DIR "/../shared/data/noise/nnpsk0.json";
@@ -140,4 +140,4 @@ TEST(Aead, EveryEngineRefusesAnotherCounterHeaderOrByte) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include "core/hex.hpp"
 #include "net/protocol/lossy_wire.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Both ends of a stream. Like a session and a client, they ignore packets that were overtaken.
@@ -134,4 +134,4 @@ TEST(Stream, AnOverlongMessageOrLengthBreaksIt) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 
 #include "core/hex.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Tenancy some_tenancy{{0x1122334455667788}, {63}, 99};
@@ -77,4 +77,4 @@ TEST(Token, DoesNotOpenWithAnotherKeyOrAnyByteChanged) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

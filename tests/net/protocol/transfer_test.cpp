@@ -4,7 +4,7 @@
 #include "core/hex.hpp"
 #include "net/protocol/lossy_wire.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Rate chunk_pace{1ms, 8};
@@ -77,4 +77,4 @@ TEST(Transfer, AChunkOfTheWrongIndexOrSizeIsInvalid) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

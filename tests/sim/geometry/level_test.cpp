@@ -4,7 +4,7 @@
 #include <tactus/core/random.hpp>
 #include <tactus/sim/geometry/level.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Ray northward{{0, 1, 0}, {0, 0, 1}, 100};
@@ -99,4 +99,4 @@ TEST(Level, MarkersOfATypeKeepTheirOrder) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include <tactus/sim/geometry/level.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 constexpr Box flat_ground{{-50, -1, -1}, {50, 0, 1}};
@@ -79,4 +79,4 @@ TEST(Surface, ABoxWalksUnderASlopeFromItsHighSide) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -9,7 +9,7 @@
 
 #include "core/hex.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 /// One client, and what the server knows of it.
 struct Viewer {
@@ -94,4 +94,4 @@ private:
     SnapshotWriter writer_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -5,7 +5,7 @@
 #include "sim/replication/snapshot_link.hpp"
 #include "sim/sampler.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using sampler::Body;
@@ -342,4 +342,4 @@ TEST(SlotMask, EveryFormReadsBackInItsFewestBytes) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -7,7 +7,7 @@
 #include "core/hex.hpp"
 #include "sim/sampler.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 enum class Mood : std::int8_t { grim = -1, glad = 1 };
@@ -226,4 +226,4 @@ TEST(SchemaDeathTest, AnImpossibleKindOrMessageIsToldInPlainWords) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -6,7 +6,7 @@
 #include "sim/replication/snapshot_link.hpp"
 #include "sim/sampler.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Seat 1's hero stands 10 m north of seat 0, who is looking.
@@ -119,4 +119,4 @@ TEST_F(Rewind, TheServerBlendsAndExtrapolatesToTheSameBitsAsTheClient) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

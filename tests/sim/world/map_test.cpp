@@ -4,7 +4,7 @@
 #include "core/hex.hpp"
 #include "sim/sampler.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// Why the sampler's map does not compile after a change; empty if it does.
@@ -81,4 +81,4 @@ TEST(Map, AWorldOrAFileThatIsTooLargeSaysWhatToDo) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -3,7 +3,7 @@
 
 #include "sim/sampler.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 class EmptyWorld : public testing::Test {
@@ -83,4 +83,4 @@ TEST_F(EmptyWorld, TheHashFollowsLivingFieldsAndNothingElse) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

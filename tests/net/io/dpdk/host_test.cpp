@@ -6,7 +6,7 @@
 #include "net/io/dpdk/memif_link.hpp"
 #include "shard/allocation_counter.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 /// A fallback that is no shard's, and never answers.
@@ -157,4 +157,4 @@ TEST_F(MemifHost, LetsAnIdleShardWakeLessOften) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -8,7 +8,7 @@
 #include "cli/child.hpp"
 #include "shard/players.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 
 inline const Address server_address = Address::ipv4({198, 18, 0, 1}, 7777);
 
@@ -43,4 +43,4 @@ inline std::unique_ptr<DpdkLink> connect_router(const WorkFolder& folder, int qu
     return link;
 }
 
-}  // namespace tactus
+}  // namespace tactus::detail

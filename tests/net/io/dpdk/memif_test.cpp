@@ -3,7 +3,7 @@
 #include "core/hex.hpp"
 #include "net/io/dpdk/memif_link.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 class Memif : public testing::Test {
@@ -137,4 +137,4 @@ TEST(DpdkDevice, ThatCannotBeOpenedIsExplainedAndTheNextOneOpens) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -13,7 +13,7 @@
 #include <tactus/core/assert.hpp>
 #include <tactus/net/io/descriptor.hpp>
 
-namespace tactus {
+namespace tactus::detail {
 
 class NetworkNamespace {
 public:
@@ -69,4 +69,4 @@ private:
     Descriptor handle_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -27,8 +27,8 @@ std::string describe(const rte_flow_item& item) {
             const auto& raw = *static_cast<const rte_flow_item_raw*>(item.spec);
             const auto& mask = *static_cast<const rte_flow_item_raw*>(item.mask);
             EXPECT_TRUE(raw.relative && raw.offset == 0);
-            return tactus::to_hex({raw.pattern, raw.length}) + "/" +
-                   tactus::to_hex({mask.pattern, raw.length});
+            return tactus::detail::to_hex({raw.pattern, raw.length}) + "/" +
+                   tactus::detail::to_hex({mask.pattern, raw.length});
         }
         default: return "?";
     }
@@ -58,7 +58,7 @@ int rte_flow_flush(std::uint16_t /*port*/, rte_flow_error* /*error*/) {
     return 0;
 }
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 using Rules = std::vector<std::string>;
@@ -88,4 +88,4 @@ TEST(FlowRules, AreAllWithdrawnIfOneIsRefused) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

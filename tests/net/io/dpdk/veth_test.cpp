@@ -15,7 +15,7 @@
 #include "net/io/ethernet/frames.hpp"
 #include "shard/players.hpp"
 
-namespace tactus {
+namespace tactus::detail {
 namespace {
 
 const std::string on_veth = "device = \"net_af_packet0,iface=inner\"\n";
@@ -201,4 +201,4 @@ TEST_F(Veth, AnswersATaggedFrameWithATaggedFrame) {
 }
 
 }  // namespace
-}  // namespace tactus
+}  // namespace tactus::detail

@@ -10,7 +10,7 @@
 
 #include "core/hex.hpp"
 
-namespace tactus::frames {
+namespace tactus::detail::frames {
 
 inline constexpr MacAddress our_mac{2, 0, 0, 0, 0, 7};
 inline constexpr MacAddress router_mac{2, 0, 0, 0, 0, 1};
@@ -226,4 +226,4 @@ inline const Address near4 = at("192.0.2.9:5000");
 inline const Address near6 = at("[2001:db8::9]:5000");
 inline const ByteVector hello = from_hex("68656c6c6f");
 
-}  // namespace tactus::frames
+}  // namespace tactus::detail::frames

@@ -5,7 +5,7 @@
 
 #include "net/io/ethernet/frames.hpp"
 
-namespace tactus::frames {
+namespace tactus::detail::frames {
 namespace {
 
 using Frames = std::vector<ByteVector>;
@@ -193,4 +193,4 @@ TEST(NeighbourTable, NeverGivesOneNeighboursAddressForAnothersWhileThreadsWrite)
 }
 
 }  // namespace
-}  // namespace tactus::frames
+}  // namespace tactus::detail::frames

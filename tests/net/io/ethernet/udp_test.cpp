@@ -5,7 +5,7 @@
 
 #include "net/io/ethernet/frames.hpp"
 
-namespace tactus::frames {
+namespace tactus::detail::frames {
 namespace {
 
 using Frames = std::vector<ByteVector>;
@@ -243,4 +243,4 @@ TEST(EthernetUdp, CanStandForEveryAddress) {
 }
 
 }  // namespace
-}  // namespace tactus::frames
+}  // namespace tactus::detail::frames
