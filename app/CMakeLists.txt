@@ -2,7 +2,7 @@ tactus_layer(console SOURCES figures.cpp signals.cpp USES support LIBRARIES fmt:
 add_subdirectory(loadgen)
 
 tactus_layer(app
-    SOURCES check.cpp coordinate.cpp demo.cpp playground.cpp serve.cpp shell_help.cpp simulate.cpp
+    SOURCES check.cpp coordinate.cpp demo.cpp demo_backend.cpp serve.cpp shell_help.cpp simulate.cpp
             studio/bindings.cpp studio/csharp.cpp studio/new_project.cpp studio/pack.cpp
             studio/shape.cpp studio/typescript.cpp
             doctor/doctor.cpp doctor/dpdk_findings.cpp doctor/machine.cpp doctor/system_findings.cpp
@@ -10,7 +10,7 @@ tactus_layer(app
             replay/shot_picture.cpp replay/verify.cpp
             simulator/auditor.cpp simulator/determinism_check.cpp simulator/rig.cpp
             simulator/rig_recorder.cpp simulator/scenario.cpp simulator/simulator.cpp
-            simulator/swarm.cpp simulator/tallies.cpp simulator/truth.cpp simulator/watch.cpp
+            simulator/swarm.cpp simulator/simulation_counts.cpp simulator/server_states.cpp simulator/player_audit.cpp
     APART run.cpp
     USES client console coordinator loadgen
     LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

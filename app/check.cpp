@@ -19,7 +19,7 @@ bool has_any(const ConfigTable& table, std::initializer_list<std::string_view> k
 void warn_of_floats(const HostedMap& hosted) {
     for (const Kind& kind : hosted.map->game().kinds) {
         if (is_input_only(hosted.settings.sync.model) &&
-            std::ranges::count(kind.layout().lanes, Meaning::real, &Lane::meaning) > 0) {
+            std::ranges::count(kind.layout().leaves, ValueType::real, &LeafField::value_type) > 0) {
             fmt::print(stderr,
                        "warning: {} has float fields, and this sync model needs the same bits on "
                        "every player's machine\n",

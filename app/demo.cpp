@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include <tactus/app/commands.hpp>
-#include <tactus/app/playground.hpp>
+#include <tactus/app/demo_backend.hpp>
 #include <tactus/control/host/server.hpp>
 #include <tactus/control/maps/map_catalog.hpp>
 
@@ -23,12 +23,12 @@ double mean_tick_microseconds(const ShardMetrics& metrics) {
 class DemoServer {
 public:
     DemoServer(const DemoCommand& command, Games games, const Signals& signals)
-        : playground_(games, signals) {
+        : demo_backend_(games, signals) {
         ServerConfig config{.http = Address::ipv4({127, 0, 0, 1}, 0), .maps = command.maps};
         apply({.http = command.http}, config);
         config.host.udp = {config.http.ip};
         config.websocket.is_enabled = config.host.has_tunnels = true;
-        config.demo = [this](const HttpRequest& request) { return playground_.answer(request); };
+        config.demo = [this](const HttpRequest& request) { return demo_backend_.answer(request); };
         keys.api = find_api_key({}).value_or(keys.api);
 
         const auto load_maps = [folder = config.maps, games] {
@@ -44,17 +44,17 @@ public:
                 }
             }
         }
-        playground_.open(server_->url(), keys.api);
+        demo_backend_.open(server_->url(), keys.api);
     }
 
-    ~DemoServer() { playground_.close(); }
+    ~DemoServer() { demo_backend_.close(); }
 
     const Server* operator->() const { return &*server_; }
 
     Keys keys = Keys::random();
 
 private:
-    Playground playground_;
+    DemoBackend demo_backend_;
     std::optional<Server> server_;
 };
 

@@ -16,7 +16,7 @@ struct AsJson {
     std::string operator()(double number) const {
         return fmt::format("{:.{}g}", number, number < 1e6 ? 6 : 12);
     }
-    std::string operator()(bool truth) const { return truth ? "true" : "false"; }
+    std::string operator()(bool server_states) const { return server_states ? "true" : "false"; }
     std::string operator()(const std::string& text) const { return string_literal(text); }
 
     std::string operator()(const Figures::Tally& tally) const {
@@ -50,7 +50,7 @@ struct AsText {
 
     std::string operator()(std::int64_t count) const { return std::to_string(count); }
     std::string operator()(const std::string& text) const { return printable(text); }
-    std::string operator()(bool truth) const { return truth ? "yes" : "no"; }
+    std::string operator()(bool server_states) const { return server_states ? "yes" : "no"; }
 
     std::string operator()(double number) const {
         return key.ends_with("_share") ? fmt::format("{:.3f}%", 100 * number)

@@ -22,7 +22,7 @@ void serve_until_done(Server& server, const Signals& signals, bool in_cluster,
     if (agones) {
         agones->start([&server] {
             const HostLease self = server.describe();
-            return AgonesStatus{self.matches, reason_to_shun(self).empty()};
+            return AgonesStatus{self.matches, why_unavailable(self).empty()};
         });
     }
     while (!server.is_drained()) {

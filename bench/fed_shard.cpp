@@ -20,7 +20,7 @@ FedShard::FedShard(const Tape& tape, int matches)
       keys_{Cipher::aes_gcm, secure_random<Key>(), secure_random<Key>()},
       replays_(matches),
       outbound_(outbound_ring_bytes + max_datagram_bytes),
-      shard_(0, {}, ClusterKey({}), *this, *this, exchange_, *metrics_) {
+      shard_(0, {}, ClusterKey({}), *this, *this, queues_, *metrics_) {
     sealing_.set_key(keys_.cipher, keys_.client_to_server);
     inbound_.reserve(matches * most_inbound_bytes_per_match);
     for (int index = 0; index < matches; ++index) {
@@ -98,7 +98,7 @@ Duration FedShard::run(Duration length) {
         woken_at_ = SystemClock().now();
         shard_.wake();
         busy += SystemClock().now() - *std::exchange(woken_at_, std::nullopt);
-        exchange_.each_notice([](const Notice&) {});
+        queues_.each_notice([](const Notice&) {});
     }
     return busy;
 }

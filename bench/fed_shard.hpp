@@ -63,7 +63,7 @@ private:
     std::vector<std::uint8_t> outbound_;
     std::size_t sent_bytes_ = 0;
 
-    Exchange exchange_{1};
+    ShardQueues queues_{1};
     std::unique_ptr<ShardMetrics> metrics_ = std::make_unique<ShardMetrics>();
     Shard shard_;
 };

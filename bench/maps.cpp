@@ -20,9 +20,9 @@ namespace {
 constexpr int rounds = 5;
 
 /// One match of bots, measured a stretch at a time so that two can be interleaved.
-class Specimen {
+class MeasuredMatch {
 public:
-    Specimen(const HostedMap& hosted, int players) : rig_(hosted, 1) {
+    MeasuredMatch(const HostedMap& hosted, int players) : rig_(hosted, 1) {
         for (int index = 0; index < players; ++index) {
             rig_.join({.round_trip = 20ms + 180ms * index / players, .jitter = 5ms},
                       {.maps = maps_});
@@ -64,10 +64,11 @@ double quantile(std::vector<double> values, double share) {
 }
 
 /// The median, over interleaved rounds, of the first group's cost against the second's.
-double cost_ratio(std::deque<Specimen>& first, std::deque<Specimen>& second, Duration round) {
-    const auto total = [&](std::deque<Specimen>& group) {
+double cost_ratio(std::deque<MeasuredMatch>& first, std::deque<MeasuredMatch>& second,
+                  Duration round) {
+    const auto total = [&](std::deque<MeasuredMatch>& group) {
         double sum = 0;
-        for (Specimen& specimen : group) {
+        for (MeasuredMatch& specimen : group) {
             sum += specimen.core_share(round);
         }
         return sum;
@@ -112,8 +113,8 @@ int run_maps(bool json) {
                            &game_type<duel::Duel>()};
     const auto maps = MapCatalog(TACTUS_MAPS_DIR, games).load_all();
     Figures figures;
-    std::deque<Specimen> first;
-    std::deque<Specimen> second;
+    std::deque<MeasuredMatch> first;
+    std::deque<MeasuredMatch> second;
 
     fmt::print(stderr, "Mixed maps\n");
     for (const auto& [name, players] : {std::pair{"arena-adaptive", 64},

@@ -12,7 +12,7 @@
 #include <tactus/control/http/client.hpp>
 #include <tactus/control/http/server.hpp>
 #include <tactus/control/storage/history/store.hpp>
-#include <tactus/control/support/periodic.hpp>
+#include <tactus/control/support/periodic_thread.hpp>
 #include <tactus/net/io/address_text.hpp>
 
 #include "cluster/rig.hpp"
@@ -118,7 +118,7 @@ int run(bool json) {
     for (int index = 0; index < stand_ins; ++index) {
         urls.push_back(hosts.emplace_back(index % zones, history).url());
     }
-    const Periodic renewals("leases", lease_period / Leases::renewals_in_a_period, [&] {
+    const PeriodicThread renewals("leases", lease_period / Leases::renewals_in_a_period, [&] {
         std::ranges::for_each(hosts, [&](StandIn& host) { leases.renew(host.lease()); });
     });
     const Member& coordinator = rig.add_coordinator();

@@ -45,7 +45,7 @@ inline tactus_shape shape_of(Vec3 from, Vec3 to) {
 /// Datagrams that wait to be taken away. If nobody does so, the oldest are lost.
 class Outbox final : public DatagramSink {
 public:
-    struct Letter {
+    struct Packet {
         Address to;
         std::vector<std::uint8_t> bytes;
     };
@@ -59,7 +59,7 @@ public:
         letters.push_back({to, {buffer_.data(), buffer_.data() + size}});
     }
 
-    std::deque<Letter> letters;
+    std::deque<Packet> letters;
 
 private:
     static constexpr std::size_t most_letters = 16384;

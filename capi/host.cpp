@@ -30,12 +30,12 @@ public:
     /// Null if there is no seat.
     tactus_client* join(const PlayerInfo& player) {
         const std::uint32_t number = ++guests_made_;
-        const std::optional<Tenancy> tenancy = match().reserve(player, number, now_);
-        if (!tenancy) {
+        const std::optional<SeatGrant> grant = match().reserve(player, number, now_);
+        if (!grant) {
             return nullptr;
         }
         auto* guest =
-            new tactus_client(Ticket::issue(key_, *tenancy, {{address_of(0)}}).to_text(), now_);
+            new tactus_client(Ticket::issue(key_, *grant, {{address_of(0)}}).to_text(), now_);
         guest->flush = [this, number] { collect_from(number); };
         guest->before_destruction = [this, number] { guests_.erase(number); };
         return guests_[number] = guest;
@@ -99,13 +99,13 @@ private:
     }
 
     void collect_from(std::uint32_t number) {
-        for (Outbox::Letter& letter : std::exchange(guests_.at(number)->outbox.letters, {})) {
+        for (Outbox::Packet& letter : std::exchange(guests_.at(number)->outbox.letters, {})) {
             gateway_.receive({address_of(number), letter.bytes}, now_);
         }
     }
 
     void deliver_to_guests() {
-        for (Outbox::Letter& letter : std::exchange(outbox_.letters, {})) {
+        for (Outbox::Packet& letter : std::exchange(outbox_.letters, {})) {
             const auto guest = guests_.find(load<std::uint32_t>(&letter.to.ip[12]));
             if (guest != guests_.end()) {
                 guest->second->client.receive(letter.bytes, now_);
@@ -114,7 +114,7 @@ private:
     }
 
     void post(const Notice& /*notice*/) override {}
-    bool post(const Departure& /*departure*/) override { return false; }
+    bool post(const TravelRequest& /*request*/) override { return false; }
 
     std::uint32_t seed_;
     Instant now_{1h};

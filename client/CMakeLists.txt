@@ -1,6 +1,6 @@
 tactus_layer(client PORTABLE
     SOURCES client.cpp handshaker.cpp
-            stages/clock_sync.cpp stages/frame_stage.cpp stages/input_log.cpp
+            stages/clock_sync.cpp stages/lockstep_stage.cpp stages/input_log.cpp
             stages/player_stage.cpp stages/predictor.cpp stages/presentation.cpp
             stages/smoother.cpp stages/snapshot_stage.cpp stages/spectator_stage.cpp
             stages/stage.cpp stages/timeline.cpp

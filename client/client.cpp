@@ -1,7 +1,7 @@
 #include <utility>
 
 #include <tactus/client/client.hpp>
-#include <tactus/client/stages/frame_stage.hpp>
+#include <tactus/client/stages/lockstep_stage.hpp>
 #include <tactus/client/stages/snapshot_stage.hpp>
 #include <tactus/client/stages/spectator_stage.hpp>
 
@@ -31,7 +31,7 @@ std::unique_ptr<Stage> make_stage(const StageParts& parts) {
         return std::make_unique<SpectatorStage>(parts);
     }
     if (is_input_only(static_cast<SyncModel>(parts.welcome.sync_model))) {
-        return std::make_unique<FrameStage>(parts);
+        return std::make_unique<LockstepStage>(parts);
     }
     return std::make_unique<SnapshotStage>(parts);
 }
@@ -59,9 +59,9 @@ Client::Client(const GameType& game, std::string_view ticket, ClientOptions opti
 
 void Client::start_handshake(Instant now) {
     handshaker_.emplace(ticket_, game_.build_id, options_.cipher, now,
-                        Whereabouts{.epoch = welcome_.epoch,
-                                    .quiet = link_ ? std::optional(link_->server) : std::nullopt,
-                                    .follows_redirects = options_.follows_redirects});
+                        KnownLocation{.epoch = welcome_.epoch,
+                                      .quiet = link_ ? std::optional(link_->server) : std::nullopt,
+                                      .follows_redirects = options_.follows_redirects});
 }
 
 /// The first route is the host's. The rest are fallbacks, which stay.
@@ -88,33 +88,34 @@ void Client::close(DisconnectReason reason) {
     link_.reset();
 }
 
-void Client::lose_link(const Farewell& farewell, Instant now) {
-    if (!can_reconnect(farewell.reason)) {
-        close(farewell.reason);
+void Client::lose_link(const CloseMessage& close_message, Instant now) {
+    if (!can_reconnect(close_message.reason)) {
+        close(close_message.reason);
         return;
     }
-    if (farewell.reason == DisconnectReason::moved && link_ && farewell.epoch >= welcome_.epoch) {
-        const Route there = destination_of(farewell, link_->server);
+    if (close_message.reason == DisconnectReason::moved && link_ &&
+        close_message.epoch >= welcome_.epoch) {
+        const Route there = destination_of(close_message, link_->server);
         if (options_.follows_redirects || there.address == link_->server.address) {
             note_host(there);
             std::iter_swap(ticket_.routes.begin(), std::ranges::find(ticket_.routes, there));
-            welcome_.epoch = farewell.epoch;
+            welcome_.epoch = close_message.epoch;
         }
     }
-    if (!farewell.token.empty()) {
-        ticket_.token.assign(farewell.token.begin(), farewell.token.end());
+    if (!close_message.token.empty()) {
+        ticket_.token.assign(close_message.token.begin(), close_message.token.end());
         for (Route& route : ticket_.routes) {
-            if (farewell.port_per_shard && route.steering == Route::no_shard) {
+            if (close_message.port_per_shard && route.steering == Route::no_shard) {
                 continue;
             }
             const int shift =
-                farewell.port_per_shard ? farewell.route.steering - route.steering : 0;
+                close_message.port_per_shard ? close_message.route.steering - route.steering : 0;
             route.address.port = static_cast<std::uint16_t>(route.address.port + shift);
-            route.steering = farewell.route.steering;
+            route.steering = close_message.route.steering;
         }
         welcome_.epoch = 0;
     }
-    drop_link(farewell.reason, now);
+    drop_link(close_message.reason, now);
     start_handshake(now);
 }
 
@@ -163,7 +164,7 @@ void Client::receive(MutableBytes packet, Instant now) {
 void Client::finish_handshake(Instant now) {
     if (const std::optional<Handshaker::Accepted> accepted = handshaker_->accepted()) {
         open_link(*accepted, now);
-    } else if (const std::optional<Farewell> refusal = handshaker_->refused()) {
+    } else if (const std::optional<CloseMessage> refusal = handshaker_->refused()) {
         if (refusal->reason == DisconnectReason::cipher_unsupported &&
             options_.cipher != Cipher::chacha_poly) {
             options_.cipher = Cipher::chacha_poly;
@@ -416,7 +417,7 @@ void Client::leave(DatagramSink& sink, Instant now) {
     // Nothing acknowledges it. If every copy is lost, the seat is held and then runs out.
     for (int copy = 0; link_ && copy < 3; ++copy) {
         ByteWriter packet = link_->connection.begin(sink.prepare(), now);
-        Frames{.close = Farewell{DisconnectReason::left}}.write(Side::client, packet);
+        Frames{.close = CloseMessage{DisconnectReason::left}}.write(Side::client, packet);
         sink.send(link_->server.address, link_->connection.seal(packet, now));
     }
     if (state_ != ClientState::closed) {

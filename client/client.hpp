@@ -114,7 +114,7 @@ private:
     void start_handshake(Instant now);
     void finish_handshake(Instant now);
     void open_link(const Handshaker::Accepted& accepted, Instant now);
-    void lose_link(const Farewell& farewell, Instant now);
+    void lose_link(const CloseMessage& close_message, Instant now);
     void drop_link(DisconnectReason reason, Instant now);
     void note_host(const Route& route);
     void close(DisconnectReason reason);

@@ -15,41 +15,41 @@ constexpr Duration hello_patience = 3s;
 
 }  // namespace
 
-Route destination_of(const Farewell& moved, const Route& from) {
+Route destination_of(const CloseMessage& moved, const Route& from) {
     return moved.route.address == Address{} ? Route{from.address, moved.route.steering}
                                             : moved.route;
 }
 
 Handshaker::Handshaker(const Ticket& ticket, std::uint64_t build_id, Cipher cipher, Instant now,
-                       const Whereabouts& known)
+                       const KnownLocation& known)
     : ticket_(ticket), build_id_(build_id), cipher_(cipher), known_(known) {
     for (const Route& route : ticket.routes) {
         if (route != known.quiet) {
-            approaches_.push_back({route, now + head_start * std::ssize(approaches_)});
+            attempts_.push_back({route, now + head_start * std::ssize(attempts_)});
         }
     }
 }
 
 void Handshaker::update(DatagramSink& sink, Instant now) {
-    for (std::size_t index = 0; index < approaches_.size(); ++index) {
-        Approach& approach = approaches_[index];
-        if (now < approach.send_at) {
+    for (std::size_t index = 0; index < attempts_.size(); ++index) {
+        RouteAttempt& route_attempt = attempts_[index];
+        if (now < route_attempt.send_at) {
             continue;
         }
-        approach.has_begun = true;
-        approach.send_at = now + resend_interval;
-        if (now - approach.greeted_at > hello_patience) {
-            approach.greeting.reset();
+        route_attempt.has_begun = true;
+        route_attempt.send_at = now + resend_interval;
+        if (now - route_attempt.hello_sent_at > hello_patience) {
+            route_attempt.sent_hello.reset();
         }
-        if (approach.greeting) {
-            std::ranges::copy(approach.greeting->packet, sink.prepare().begin());
-            sink.send(approach.route.address, approach.greeting->packet.size());
+        if (route_attempt.sent_hello) {
+            std::ranges::copy(route_attempt.sent_hello->packet, sink.prepare().begin());
+            sink.send(route_attempt.route.address, route_attempt.sent_hello->packet.size());
         }
         // Knocking goes on beside the Hello: if our address changes, the cookie does too.
-        if (!approach.greeting || now - approach.greeted_at >= resend_interval) {
+        if (!route_attempt.sent_hello || now - route_attempt.hello_sent_at >= resend_interval) {
             ByteWriter knock(sink.prepare());
-            Knock{approach.route.steering, first_nonce_ + index}.write(knock);
-            sink.send(approach.route.address, knock.size());
+            Knock{route_attempt.route.steering, first_nonce_ + index}.write(knock);
+            sink.send(route_attempt.route.address, knock.size());
         }
     }
 }
@@ -58,8 +58,8 @@ bool Handshaker::receive(MutableBytes packet, Instant now) {
     if (const std::optional<CookieReply> reply = CookieReply::read(packet)) {
         return receive_cookie(*reply, now);
     }
-    for (std::size_t index = 0; index < approaches_.size() && !accepted_; ++index) {
-        if (approaches_[index].greeting && receive_answer(index, packet, now)) {
+    for (std::size_t index = 0; index < attempts_.size() && !accepted_; ++index) {
+        if (attempts_[index].sent_hello && receive_answer(index, packet, now)) {
             return true;
         }
     }
@@ -67,26 +67,27 @@ bool Handshaker::receive(MutableBytes packet, Instant now) {
 }
 
 bool Handshaker::receive_answer(std::size_t index, MutableBytes packet, Instant now) {
-    Approach& approach = approaches_[index];
-    Greeting& greeting = *approach.greeting;
-    if (const auto welcome = read_accept(packet, greeting.attempt, greeting.noise)) {
+    RouteAttempt& route_attempt = attempts_[index];
+    SentHello& sent_hello = *route_attempt.sent_hello;
+    if (const auto welcome = read_accept(packet, sent_hello.attempt, sent_hello.noise)) {
         if (welcome->epoch >= known_.epoch) {
-            accepted_ = {*welcome, greeting.noise.split(), approach.route};
+            accepted_ = {*welcome, sent_hello.noise.split(), route_attempt.route};
         }
-        approach.greeting.reset();
-        approach.send_at = now + ask_again_after;
+        route_attempt.sent_hello.reset();
+        route_attempt.send_at = now + ask_again_after;
         return true;
     }
-    const std::optional<Farewell> refusal = read_refusal(packet, greeting.attempt, ticket_.secret);
+    const std::optional<CloseMessage> refusal =
+        read_refusal(packet, sent_hello.attempt, ticket_.secret);
     if (!refusal) {
         return false;
     }
-    approach.send_at = now + ask_again_after;
-    approach.lacks_the_match = refusal->reason == DisconnectReason::unknown_match;
+    route_attempt.send_at = now + ask_again_after;
+    route_attempt.lacks_the_match = refusal->reason == DisconnectReason::unknown_match;
     if (refusal->reason == DisconnectReason::moved) {
-        follow(destination_of(*refusal, approach.route), refusal->epoch, now);
-    } else if (!approach.lacks_the_match ||
-               (!known_.quiet && std::ranges::all_of(approaches_, &Approach::lacks_the_match))) {
+        follow(destination_of(*refusal, route_attempt.route), refusal->epoch, now);
+    } else if (!route_attempt.lacks_the_match ||
+               (!known_.quiet && std::ranges::all_of(attempts_, &RouteAttempt::lacks_the_match))) {
         refused_ = refusal;
     }
     return true;
@@ -100,26 +101,26 @@ void Handshaker::follow(const Route& to, std::uint32_t epoch, Instant now) {
         return;
     }
     known_.epoch = epoch;
-    const auto listed = std::ranges::find(approaches_, to, &Approach::route);
-    if (listed == approaches_.end() && approaches_.size() < 2 * Ticket::max_routes) {
-        approaches_.push_back({to, now});
-    } else if (listed != approaches_.end() && !listed->has_begun) {
+    const auto listed = std::ranges::find(attempts_, to, &RouteAttempt::route);
+    if (listed == attempts_.end() && attempts_.size() < 2 * Ticket::max_routes) {
+        attempts_.push_back({to, now});
+    } else if (listed != attempts_.end() && !listed->has_begun) {
         listed->send_at = now;
     }
 }
 
 bool Handshaker::receive_cookie(const CookieReply& reply, Instant now) {
     const std::uint64_t index = reply.nonce - first_nonce_;
-    if (index >= approaches_.size()) {
+    if (index >= attempts_.size()) {
         return false;
     }
-    Approach& approach = approaches_[index];
-    if (approach.greeting && approach.greeting->cookie == reply.cookie) {
+    RouteAttempt& route_attempt = attempts_[index];
+    if (route_attempt.sent_hello && route_attempt.sent_hello->cookie == reply.cookie) {
         return true;
     }
     std::vector<std::uint8_t> packet(max_datagram_bytes);
     ByteWriter out(packet);
-    const Hello hello{.steering = approach.route.steering,
+    const Hello hello{.steering = route_attempt.route.steering,
                       .cookie = reply.cookie,
                       .cipher = cipher_,
                       .build_id = build_id_,
@@ -127,8 +128,8 @@ bool Handshaker::receive_cookie(const CookieReply& reply, Instant now) {
     const NoiseHandshake noise = hello.write(ticket_.secret, out);
     packet.resize(out.size());
     const Attempt attempt = Attempt::of(packet);
-    approach.greeting.emplace(Greeting{reply.cookie, std::move(packet), attempt, noise});
-    approach.greeted_at = approach.send_at = now;
+    route_attempt.sent_hello.emplace(SentHello{reply.cookie, std::move(packet), attempt, noise});
+    route_attempt.hello_sent_at = route_attempt.send_at = now;
     return true;
 }
 

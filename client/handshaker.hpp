@@ -14,7 +14,7 @@
 namespace tactus::detail {
 
 /// What a client already knows of where its match is.
-struct Whereabouts {
+struct KnownLocation {
     std::uint32_t epoch = 0;  ///< A host with a lower one has lost the match, and is passed over.
     /// The route of a connection that has gone quiet. It is left alone unless the match is said
     /// to have been restored there.
@@ -24,7 +24,7 @@ struct Whereabouts {
 };
 
 /// Where `moved`, heard on the route `from`, points.
-Route destination_of(const Farewell& moved, const Route& from);
+Route destination_of(const CloseMessage& moved, const Route& from);
 
 class Handshaker {
 public:
@@ -36,7 +36,7 @@ public:
 
     /// The ticket must outlive it.
     Handshaker(const Ticket& ticket, std::uint64_t build_id, Cipher cipher, Instant now,
-               const Whereabouts& known = {});
+               const KnownLocation& known = {});
 
     /// Sends whatever is due.
     void update(DatagramSink& sink, Instant now);
@@ -46,11 +46,11 @@ public:
 
     const std::optional<Accepted>& accepted() const { return accepted_; }
     /// For good: a redirect is followed, and `unknown_match` counts once every route has said it.
-    const std::optional<Farewell>& refused() const { return refused_; }
+    const std::optional<CloseMessage>& refused() const { return refused_; }
 
 private:
     /// One Hello. It is repeated byte for byte, so the server makes one connection of it.
-    struct Greeting {
+    struct SentHello {
         Cookie cookie;
         std::vector<std::uint8_t> packet;
         Attempt attempt;
@@ -58,11 +58,11 @@ private:
     };
 
     /// The handshake on one route.
-    struct Approach {
+    struct RouteAttempt {
         Route route;
         Instant send_at;
-        std::optional<Greeting> greeting{};
-        Instant greeted_at{};
+        std::optional<SentHello> sent_hello{};
+        Instant hello_sent_at{};
         bool has_begun = false;
         bool lacks_the_match = false;
     };
@@ -74,11 +74,11 @@ private:
     const Ticket& ticket_;
     std::uint64_t build_id_;
     Cipher cipher_;
-    Whereabouts known_;
+    KnownLocation known_;
     std::uint64_t first_nonce_ = secure_random<std::uint64_t>();  ///< Route n knocks with this + n.
-    std::vector<Approach> approaches_;
+    std::vector<RouteAttempt> attempts_;
     std::optional<Accepted> accepted_;
-    std::optional<Farewell> refused_;
+    std::optional<CloseMessage> refused_;
 };
 
 }  // namespace tactus::detail

@@ -40,7 +40,7 @@ inline constexpr std::int64_t max_step_number = std::int64_t{1} << 36;
 inline constexpr int baseline_ticks = 32;
 
 /// How much of the past lag compensation keeps. An older view is clamped or rejected.
-inline constexpr int history_seconds = 3;
+inline constexpr int rewind_seconds = 3;
 
 /// One encoded entity must fit a snapshot with room to spare. A larger kind stops the program at
 /// start-up.

@@ -16,21 +16,22 @@ void InputBuffer::retire(Step step) {
     std::fill_n(&is_filled_[index_of(step, seat_at(0))], seats_, 0);
 }
 
-InputBuffer::Filled InputBuffer::fill(Frame& frame, Seat seat, bool compares) {
-    const Entry& arrived = entry(frame.step(), seat);
-    View& view = frame.view(seat);
-    if (is_filled_[index_of(frame.step(), seat)] == 0) {
+InputBuffer::Filled InputBuffer::fill(StepInput& step_input, Seat seat, bool compares) {
+    const Entry& arrived = entry(step_input.step(), seat);
+    View& view = step_input.view(seat);
+    if (is_filled_[index_of(step_input.step(), seat)] == 0) {
         // A held trigger goes on firing, so the view keeps its age.
-        type_->release_presses(frame.input(seat));
+        type_->release_presses(step_input.input(seat));
         ++view.from;
         ++view.to;
         return Filled::missed;
     }
-    view = arrived.view(frame.step());
-    if (compares && std::memcmp(frame.input(seat), arrived.input(), type_->layout().size()) == 0) {
+    view = arrived.view(step_input.step());
+    if (compares &&
+        std::memcmp(step_input.input(seat), arrived.input(), type_->layout().size()) == 0) {
         return Filled::same;
     }
-    std::memcpy(frame.input(seat), arrived.input(), type_->layout().size());
+    std::memcpy(step_input.input(seat), arrived.input(), type_->layout().size());
     return Filled::changed;
 }
 
@@ -38,13 +39,14 @@ std::size_t InputBuffer::saved_room() const {
     return seats_ * (steps_ + 2) * (3 + encoded_input_bytes(*type_));
 }
 
-void InputBuffer::save(const Frame& frame, Step last_run, Seat seat, ByteWriter& out) const {
+void InputBuffer::save(const StepInput& step_input, Step last_run, Seat seat,
+                       ByteWriter& out) const {
     const auto write = [&](Step step, const void* input, const View& view) {
         const EncodedInput encoded = encode_input(*type_, step, input, view);
         out.bytes(Bytes(encoded).first(encoded_input_bytes(*type_)));
         out.u8(view.rejected ? 1 : 0);
     };
-    write(last_run, frame.input(seat), frame.view(seat));
+    write(last_run, step_input.input(seat), step_input.view(seat));
     for (Step step = last_run + 1; has_room_for(step, last_run); ++step) {
         if (is_filled_[index_of(step, seat)] != 0) {
             const Entry& waiting = entry(step, seat);
@@ -55,14 +57,14 @@ void InputBuffer::save(const Frame& frame, Step last_run, Seat seat, ByteWriter&
     out.u16(0);
 }
 
-void InputBuffer::restore(Frame& frame, Step last_run, Seat seat, ByteReader& in) {
+void InputBuffer::restore(StepInput& step_input, Step last_run, Seat seat, ByteReader& in) {
     const auto read = [&](Step step, void* input, View& view) {
         if (!decode_input(*type_, step, in.bytes(encoded_input_bytes(*type_)), input, view)) {
             in.fail();
         }
         view.rejected = in.u8() != 0;
     };
-    read(last_run, frame.input(seat), frame.view(seat));
+    read(last_run, step_input.input(seat), step_input.view(seat));
     for (int ahead = in.u16(); ahead > 0; ahead = in.u16()) {
         // This host's buffer may be the shorter. Then the farthest inputs are read and not kept.
         const Step step = last_run + ahead;
@@ -75,9 +77,9 @@ void InputBuffer::restore(Frame& frame, Step last_run, Seat seat, ByteReader& in
     }
 }
 
-void InputBuffer::clear(Frame& frame, Seat seat) {
-    std::memcpy(frame.input(seat), type_->layout().defaults.data(), type_->layout().size());
-    frame.view(seat) = View::of(frame.step());
+void InputBuffer::clear(StepInput& step_input, Seat seat) {
+    std::memcpy(step_input.input(seat), type_->layout().defaults.data(), type_->layout().size());
+    step_input.view(seat) = View::of(step_input.step());
     for (std::int64_t number = 0; number < steps_; ++number) {
         mark({number}, seat, false);
     }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <tactus/core/prefetch.hpp>
-#include <tactus/sim/world/frame.hpp>
+#include <tactus/sim/world/step_input.hpp>
 
 namespace tactus::detail {
 
@@ -63,15 +63,15 @@ public:
     /// Moves the seat's input for the frame's step into the frame. If none came, the last input's
     /// held controls stay and its presses are released; then it is `missed`.
     /// Unless it `compares`, any that came counts as `changed`.
-    Filled fill(Frame& frame, Seat seat, bool compares);
+    Filled fill(StepInput& step_input, Seat seat, bool compares);
 
     /// Puts the seat's controls at rest, and forgets what it had sent ahead.
-    void clear(Frame& frame, Seat seat);
+    void clear(StepInput& step_input, Seat seat);
 
     // For a match that moves: a seat's held controls, and its inputs for steps after `last_run`.
     std::size_t saved_room() const;
-    void save(const Frame& frame, Step last_run, Seat seat, ByteWriter& out) const;
-    void restore(Frame& frame, Step last_run, Seat seat, ByteReader& in);
+    void save(const StepInput& step_input, Step last_run, Seat seat, ByteWriter& out) const;
+    void restore(StepInput& step_input, Step last_run, Seat seat, ByteReader& in);
 
 private:
     std::size_t index_of(Step step, Seat seat) const {

@@ -31,19 +31,19 @@ Match::Match(MatchPlan plan)
       active_at_(map().seats()),
       event_copy_(largest_struct(map().game().events)),
       inputs_(map(), settings().tick.max + earliest_input),
-      frame_(map()),
+      step_input_(map()),
       simulation_(map(), {plan_.uptime.step(map().rate()), {plan_.seed}, plan_.endless}),
       replication_(plan_),
       journal_(map(), plan_.keeps_journal),
-      chronicle_(plan_, simulation_),
-      relay_(is_input_only(settings().sync.model) ? std::make_unique<Relay>(simulation_)
+      recorder_(plan_, simulation_),
+      relay_(is_input_only(settings().sync.model) ? std::make_unique<InputSync>(simulation_)
                                                   : nullptr) {
     const GameType& game = map().game();
     outcome_.reserve(game.outcome.max_bytes());
     instructions_.reserve(game.instructions.empty() ? 0 : max_waiting_instruction_bytes);
     players_.reserve(map().seats());
     for (int index = 0; index < map().seats(); ++index) {
-        players_.push_back({PacketWindow{}, ViewJudge{},
+        players_.push_back({PacketWindow{}, ViewValidator{},
                             Session(settings().connection.event_buffer_bytes,
                                     max_type_index_bytes + longest_of(game.commands))});
     }
@@ -57,7 +57,7 @@ void Match::start(MatchServices& services, Instant first_tick) {
         clock_.skip_ahead(interval());
         take_up(first_tick);
     }
-    chronicle_.open(services.counters, simulation_, roster_);
+    recorder_.open(services.counters, simulation_, roster_);
 }
 
 void Match::retune(const MatchSettings& settings) {
@@ -105,31 +105,32 @@ Step Match::next_step(Instant now) const {
             .address = session(seat).address()};
 }
 
-std::optional<Tenancy> Match::reserve(const PlayerInfo& player, std::uint64_t serial, Instant now) {
+std::optional<SeatGrant> Match::reserve(const PlayerInfo& player, std::uint64_t serial,
+                                        Instant now) {
     if (status_ >= Status::ended || is_frozen_) {
         return {};
     }
     const Seat seat = roster_.reserve(player, serial, now + settings().connection.ticket_lifetime);
-    return seat ? std::optional(Tenancy{plan_.id, seat, roster_[seat].serial}) : std::nullopt;
+    return seat ? std::optional(SeatGrant{plan_.id, seat, roster_[seat].serial}) : std::nullopt;
 }
 
-std::optional<DisconnectReason> Match::refusal(const Tenancy& tenancy) const {
-    if (is_spectator(tenancy.seat)) {
-        return gallery_ ? gallery_->refusal(tenancy) : DisconnectReason::seat_lost;
+std::optional<DisconnectReason> Match::refusal(const SeatGrant& grant) const {
+    if (is_spectator(grant.seat)) {
+        return spectators_ ? spectators_->refusal(grant) : DisconnectReason::seat_lost;
     }
-    return roster_.refusal(tenancy.seat, tenancy.serial);
+    return roster_.refusal(grant.seat, grant.serial);
 }
 
-void Match::open_gallery(std::unique_ptr<Gallery>& gallery) {
-    if (!gallery_) {
-        gallery_ = std::move(gallery);
+void Match::admit_spectators(std::unique_ptr<Spectators>& spectators) {
+    if (!spectators_) {
+        spectators_ = std::move(spectators);
     }
 }
 
-std::optional<Tenancy> Match::reserve_spectator(std::uint64_t serial, Instant now) {
-    const bool is_open = gallery_ && status_ < Status::ended && !is_frozen_;
-    const Seat place = is_open ? gallery_->reserve(serial, now) : Seat{};
-    return place ? std::optional(Tenancy{plan_.id, place, serial}) : std::nullopt;
+std::optional<SeatGrant> Match::reserve_spectator(std::uint64_t serial, Instant now) {
+    const bool is_open = spectators_ && status_ < Status::ended && !is_frozen_;
+    const Seat place = is_open ? spectators_->reserve(serial, now) : Seat{};
+    return place ? std::optional(SeatGrant{plan_.id, place, serial}) : std::nullopt;
 }
 
 Welcome Match::welcome(Seat seat, ConnectionId id) const {
@@ -152,7 +153,7 @@ Welcome Match::welcome(Seat seat, ConnectionId id) const {
 void Match::connect(Seat seat, const Connection& connection, const Address& address, Instant now,
                     bool resumes) {
     if (is_spectator(seat)) {
-        gallery_->connect(*services_, seat, connection, address, now);
+        spectators_->connect(*services_, seat, connection, address, now);
         return;
     }
     if (relay_) {
@@ -168,7 +169,7 @@ void Match::connect(Seat seat, const Connection& connection, const Address& addr
     disconnect(seat, DisconnectReason::replaced, now);
     const bool returning = roster_[seat].has_connected;
     player.steps_heard = PacketWindow{};
-    player.judge = returning ? player.judge : ViewJudge{};
+    player.judge = returning ? player.judge : ViewValidator{};
     player.session.open(connection, address, map().compiled(), false);
     replication_.restart(seat);
     roster_.connect(seat, next_step(now));
@@ -209,15 +210,15 @@ void Match::hold(Seat seat, DisconnectReason reason, Instant now) {
 }
 
 [[gnu::noinline]] void Match::release(Seat seat, DisconnectReason reason, Instant now) {
-    if (roster_[seat].status == Tenant::Status::vacant) {
+    if (roster_[seat].status == Occupant::Status::vacant) {
         return;
     }
-    if (roster_[seat].status == Tenant::Status::departed) {
+    if (roster_[seat].status == Occupant::Status::departed) {
         // Its old tickets go on pointing the way until the seat is taken again.
         roster_.release(seat, DisconnectReason::travelled, next_step(now));
         return;
     }
-    if (roster_[seat].status != Tenant::Status::connected) {
+    if (roster_[seat].status != Occupant::Status::connected) {
         Notice told = notice(Notice::Kind::seat_released, seat);
         told.reason = reason;
         services_->notices.post(told);
@@ -237,10 +238,10 @@ void Match::end(DisconnectReason reason, Instant now) {
     settle_outcome();
     note({.kind = JournalEntry::Kind::ended, .fields = outcome_, .reason = reason});
     close_chain();
-    if (gallery_ && reason == DisconnectReason::match_ended) {
-        gallery_->play_out(now);
-    } else if (gallery_) {
-        gallery_->close(*services_, {reason}, now);
+    if (spectators_ && reason == DisconnectReason::match_ended) {
+        spectators_->play_out(now);
+    } else if (spectators_) {
+        spectators_->close(*services_, {reason}, now);
     }
     status_ = Status::ended;
     thaw();
@@ -259,7 +260,7 @@ bool Match::instruct(Bytes encoded) {
 }
 
 bool Match::is_over() const {
-    return status_ >= Status::ended && (!gallery_ || gallery_->is_over()) &&
+    return status_ >= Status::ended && (!spectators_ || spectators_->is_over()) &&
            std::ranges::all_of(players_, [](const Player& player) {
                return player.session.state() == Session::State::closed;
            });
@@ -290,12 +291,12 @@ void Match::simulate(Instant now) {
         govern(now);
     }
     has_snapshot_ =
-        has_snapshot_ && (players_connected_ > 0 || (gallery_ && gallery_->is_watched()));
+        has_snapshot_ && (players_connected_ > 0 || (spectators_ && spectators_->is_watched()));
 }
 
 void Match::keep_time(Instant now) {
     roster_.each_overdue(now, [&](Seat seat) {
-        const bool unused = roster_[seat].status == Tenant::Status::reserved;
+        const bool unused = roster_[seat].status == Occupant::Status::reserved;
         release(seat,
                 unused                    ? DisconnectReason::ticket_expired
                 : roster_[seat].dismissed ? DisconnectReason::eliminated
@@ -314,11 +315,11 @@ void Match::keep_time(Instant now) {
 }
 
 TACTUS_HOT void Match::run_step() {
-    frame_.begin(world().step() + 1);
-    roster_.tell(frame_);
-    for (const SeatChange& change : frame_.seat_changes()) {
+    step_input_.begin(world().step() + 1);
+    roster_.tell(step_input_);
+    for (const SeatChange& change : step_input_.seat_changes()) {
         if (change.kind != SeatChange::Kind::turned_back) {
-            inputs_.clear(frame_, change.seat);
+            inputs_.clear(step_input_, change.seat);
         }
     }
     for (int index = 0; world().header().occupied_seats > 0 && index < map().seats(); ++index) {
@@ -326,20 +327,20 @@ TACTUS_HOT void Match::run_step() {
             gather(seat_at(index));
         }
     }
-    inputs_.retire(frame_.step());
+    inputs_.retire(step_input_.step());
     gather_instruction();
-    chronicle_.before_step(frame_);
+    recorder_.before_step(step_input_);
     if (relay_) [[unlikely]] {
-        relay_->before_step(frame_);
+        relay_->before_step(step_input_);
     }
     if (observer_ != nullptr) {
-        observer_->before_step(frame_);
+        observer_->before_step(step_input_);
     }
-    services_->counters.running_step.set(frame_.step().number);
-    simulation_.advance(frame_, *this);
-    chronicle_.after_step(frame_, simulation_, roster_);
+    services_->counters.running_step.set(step_input_.step().number);
+    simulation_.advance(step_input_, *this);
+    recorder_.after_step(step_input_, simulation_, roster_);
     if (relay_) [[unlikely]] {
-        relay_->after_step(frame_);
+        relay_->after_step(step_input_);
     }
     if (world().header().finished) {
         settle_outcome();
@@ -355,7 +356,7 @@ void Match::gather_instruction() {
         return;
     }
     ByteReader waiting(instructions_);
-    if (!frame_.set_instruction(waiting.bytes(waiting.u16()))) {
+    if (!step_input_.set_instruction(waiting.bytes(waiting.u16()))) {
         services_->counters.drop(DropReason::invalid_command);
     }
     instructions_.erase(instructions_.begin(), instructions_.end() - std::ssize(waiting.rest()));
@@ -364,9 +365,9 @@ void Match::gather_instruction() {
 void Match::gather(Seat seat) {
     Player& player = players_[seat.index];
     const InputBuffer::Filled filled =
-        inputs_.fill(frame_, seat, settings().tick.min != settings().tick.max);
+        inputs_.fill(step_input_, seat, settings().tick.min != settings().tick.max);
     if (filled == InputBuffer::Filled::changed) {
-        active_at_[seat.index] = frame_.step();
+        active_at_[seat.index] = step_input_.step();
     }
     // A client cannot have sent an input until it has had its first snapshot.
     if (filled == InputBuffer::Filled::missed && !player.steps_heard.empty()) {
@@ -380,8 +381,8 @@ void Match::gather(Seat seat) {
         player.session.has_streams() ? commands.front() : std::nullopt;
     has_commands_[seat.index] = command.has_value();
     if (command) {
-        if (frame_.add_command(seat, *command)) {
-            active_at_[seat.index] = frame_.step();
+        if (step_input_.add_command(seat, *command)) {
+            active_at_[seat.index] = step_input_.step();
             services_->counters.commands.add();
         } else {
             services_->counters.drop(DropReason::invalid_command);
@@ -399,13 +400,13 @@ void Match::capture(Instant now) {
         governor_.announced(), std::chrono::ceil<std::chrono::milliseconds>(map().rate().length()));
     header_ = {
         .step = world().step(), .phase = now - clock_.instant_of(world().step()), .interval = gap};
-    const bool is_watched = gallery_ && gallery_->is_watched();
+    const bool is_watched = spectators_ && spectators_->is_watched();
     if (!relay_ || is_watched) {
         replication_.capture(world(), header_);
         services_->writer.begin_tick();
     }
     if (is_watched) {
-        gallery_->capture(*services_, replication_.ring(), header_, now);
+        spectators_->capture(*services_, replication_.ring(), header_, now);
     }
     if (observer_ != nullptr) {
         observer_->captured(world());
@@ -429,8 +430,8 @@ void Match::send(Instant now) {
     if (std::exchange(has_sessions_, false)) {
         send_to_players(now);
     }
-    if (gallery_) {
-        gallery_->send(*services_, interval(), now);
+    if (spectators_) {
+        spectators_->send(*services_, interval(), now);
     }
 }
 

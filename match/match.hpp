@@ -2,15 +2,15 @@
 // clock, so every back end and the simulator drive the same code. Once made, it never allocates.
 #pragma once
 
-#include <tactus/match/fair_play.hpp>
 #include <tactus/match/input_buffer.hpp>
+#include <tactus/match/input_sync.hpp>
 #include <tactus/match/journal.hpp>
 #include <tactus/match/match_clock.hpp>
-#include <tactus/match/recording/chronicle.hpp>
-#include <tactus/match/relay.hpp>
-#include <tactus/match/replication.hpp>
+#include <tactus/match/recording/match_recorder.hpp>
 #include <tactus/match/roster.hpp>
-#include <tactus/match/spectators/gallery.hpp>
+#include <tactus/match/snapshot_sync.hpp>
+#include <tactus/match/spectators/spectators.hpp>
+#include <tactus/match/view_validator.hpp>
 #include <tactus/net/protocol/handshake.hpp>
 #include <tactus/sim/replication/input_batch.hpp>
 #include <tactus/sim/world/simulation.hpp>
@@ -23,7 +23,7 @@ enum class Checkpoint : std::uint8_t {
     move = 1,      ///< Also the rewind history and all that is under way, so nothing is lost.
 };
 
-class Match final : private Outlet {
+class Match final : private StepOutput {
 public:
     enum class Status : std::uint8_t {
         lobby,  ///< Nobody has joined yet.
@@ -44,9 +44,9 @@ public:
     // Seats.
 
     /// None if the match is full, frozen or has ended.
-    std::optional<Tenancy> reserve(const PlayerInfo& player, std::uint64_t serial, Instant now);
+    std::optional<SeatGrant> reserve(const PlayerInfo& player, std::uint64_t serial, Instant now);
 
-    std::optional<DisconnectReason> refusal(const Tenancy& tenancy) const;
+    std::optional<DisconnectReason> refusal(const SeatGrant& grant) const;
     Welcome welcome(Seat seat, ConnectionId id) const;
 
     /// Gives the seat to a connection that has proved itself, in place of any that had it.
@@ -57,12 +57,13 @@ public:
     /// Takes the seat away, and with it every ticket for it.
     void release(Seat seat, DisconnectReason reason, Instant now);
 
-    /// The answer to a Departure: the player's seat elsewhere, or none if they must stay. False if
-    /// the player has meanwhile lost their seat here.
-    bool finish_travel(const Tenancy& from, const std::optional<Forwarding>& to, Instant now);
+    /// The answer to a TravelRequest: the player's seat elsewhere, or none if they must stay. False
+    /// if the player has meanwhile lost their seat here.
+    bool finish_travel(const SeatGrant& from, const std::optional<TravelDestination>& to,
+                       Instant now);
 
     /// Lets the client follow a forwarding that was withheld.
-    void reveal_travel(const Tenancy& from);
+    void reveal_travel(const SeatGrant& from);
 
     /// Disconnects everyone. The match is over once they have been told.
     void end(DisconnectReason reason, Instant now);
@@ -71,11 +72,11 @@ public:
     // Spectators. `refusal`, `welcome`, `connect` and `receive` take their places as they do seats.
 
     /// Takes the gallery, unless it has one. It is made off the shard, for a first spectator.
-    void open_gallery(std::unique_ptr<Gallery>& gallery);
-    Gallery* gallery() const { return gallery_.get(); }
+    void admit_spectators(std::unique_ptr<Spectators>& spectators);
+    Spectators* spectators() const { return spectators_.get(); }
 
     /// None if the gallery is full or not open, or the match is frozen or has ended.
-    std::optional<Tenancy> reserve_spectator(std::uint64_t serial, Instant now);
+    std::optional<SeatGrant> reserve_spectator(std::uint64_t serial, Instant now);
 
     // The studio's backend.
 
@@ -84,13 +85,15 @@ public:
     Journal& journal() { return journal_; }
     const Journal& journal() const { return journal_; }
 
-    /// Copies out what has been recorded since the last call, into `reel_room` bytes or more.
-    std::size_t take_reel(MutableBytes room) { return chronicle_.take_reel(world(), room); }
-    std::size_t reel_room() const { return chronicle_.reel_room(); }
-    const Chain& chain() const { return chronicle_.chain(); }
+    /// Copies out what has been recorded since the last call, into `recording_room` bytes or more.
+    std::size_t take_recording(MutableBytes room) {
+        return recorder_.take_recording(world(), room);
+    }
+    std::size_t recording_room() const { return recorder_.recording_room(); }
+    const Chain& chain() const { return recorder_.chain(); }
 
     /// Makes a last link, as the match's end does.
-    void close_chain() { chronicle_.close(simulation_, roster_); }
+    void close_chain() { recorder_.close(simulation_, roster_); }
 
     // Checkpoints and moves; in match_checkpoint.cpp.
 
@@ -104,14 +107,14 @@ public:
 
     /// As `restore`, from a recording of another match. Its players' seats are held for their
     /// names.
-    std::optional<Problem> fork(const ReelCheckpoint& from);
+    std::optional<Problem> fork(const RecordedCheckpoint& from);
 
     /// A frozen match does not tick. To its players a thaw is the end of a stall.
     void freeze();
     void thaw();
 
     /// Stops without ending: the players are told this, and the game and the journal nothing.
-    void hand_over(const Farewell& farewell, Instant now);
+    void hand_over(const CloseMessage& close_message, Instant now);
 
     // Packets.
 
@@ -120,7 +123,7 @@ public:
 
     /// Of a seat or of a place in the gallery.
     Session& any_session(Seat seat) {
-        return is_spectator(seat) ? gallery_->session(seat) : session(seat);
+        return is_spectator(seat) ? spectators_->session(seat) : session(seat);
     }
 
     /// For a packet that is a few places down the batch, and again when it is nearer.
@@ -160,7 +163,7 @@ public:
 private:
     struct Player {
         PacketWindow steps_heard;  ///< The steps whose input has arrived.
-        ViewJudge judge;
+        ViewValidator judge;
         Session session;
 
         /// All that lies before the connection, which sees to itself.
@@ -198,9 +201,9 @@ private:
     void eliminated(Seat seat) override;
     void travel(Seat seat, std::string_view destination, const void* luggage) override;
     void shot(Seat seat, const Ray& ray, const Impact& impact) override;
-    void looked(Seat seat) override { chronicle_.note_view(seat); }
+    void looked(Seat seat) override { recorder_.note_view(seat); }
     void landmark(int type, const void* event) override {
-        chronicle_.add_landmark(world().step(), type, event);
+        recorder_.add_landmark(world().step(), type, event);
     }
 
     // What goes into the journal; in match_journal.cpp.
@@ -234,13 +237,13 @@ private:
     std::vector<Step> active_at_;     ///< When each player's controls last moved.
     std::vector<std::uint8_t> event_copy_;
     InputBuffer inputs_;
-    Frame frame_;
+    StepInput step_input_;
     Simulation simulation_;
-    Replication replication_;
+    SnapshotSync replication_;
     Journal journal_;
-    Chronicle chronicle_;
-    std::unique_ptr<Relay> relay_;  ///< In place of snapshots, under lockstep and rollback.
-    std::unique_ptr<Gallery> gallery_;
+    MatchRecorder recorder_;
+    std::unique_ptr<InputSync> relay_;  ///< In place of snapshots, under lockstep and rollback.
+    std::unique_ptr<Spectators> spectators_;
     SnapshotHeader header_;  ///< Of this tick.
     // Encoded. Neither grows past its first capacity.
     std::vector<std::uint8_t> outcome_;

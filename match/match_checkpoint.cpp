@@ -15,7 +15,7 @@ constexpr int checkpoint_version = 1;
 std::size_t Match::checkpoint_room(Checkpoint kind) const {
     const bool moves = kind == Checkpoint::move;
     std::size_t room = 64 + simulation_.saved_room(moves ? INT32_MAX : 0) + Chain::saved_bytes +
-                       Gallery::saved_room + roster_.saved_room() + outcome_.capacity() +
+                       Spectators::saved_room + roster_.saved_room() + outcome_.capacity() +
                        instructions_.capacity();
     if (moves) {
         room += inputs_.saved_room() + players_.size() * (1 + players_[0].session.saved_room());
@@ -36,17 +36,17 @@ std::size_t Match::save(Checkpoint kind, MutableBytes room, Instant now) const {
     out.sized_bytes(instructions_);
     simulation_.save(moves ? settings().steps_in_reach(map().rate()) : 0, out);
     roster_.save(now, out);
-    chronicle_.chain().save(out);
-    out.u8(gallery_ ? 1 : 0);
-    if (gallery_) {
-        gallery_->save(out);
+    recorder_.chain().save(out);
+    out.u8(spectators_ ? 1 : 0);
+    if (spectators_) {
+        spectators_->save(out);
     }
     for (int index = 0; moves && index < map().seats(); ++index) {
         const Seat seat = seat_at(index);
         out.u8(session(seat).has_streams() ? 1 : 0);
         if (session(seat).has_streams()) {
             session(seat).save(out);
-            inputs_.save(frame_, world().step(), seat, out);
+            inputs_.save(step_input_, world().step(), seat, out);
         }
     }
     require(out.ok(), "a checkpoint fits its room");
@@ -79,18 +79,18 @@ std::optional<Problem> Match::restore(Bytes saved) {
         return Problem{"the checkpoint does not fit: " + mismatch->text};
     }
     roster_.restore(world(), in);
-    chronicle_.continue_chain(Chain::read(in));
+    recorder_.continue_chain(Chain::read(in));
     if (in.u8() != 0) {
-        gallery_ = std::make_unique<Gallery>(plan_.hosted);
-        gallery_->restore(in);
+        spectators_ = std::make_unique<Spectators>(plan_.hosted);
+        spectators_->restore(in);
     }
     for (int index = 0; index < map().seats(); ++index) {
         const Seat seat = seat_at(index);
-        frame_.view(seat) = View::of(world().step());
+        step_input_.view(seat) = View::of(world().step());
         if (moves && in.u8() != 0) {
             session(seat).await(in);
-            inputs_.restore(frame_, world().step(), seat, in);
-            if (roster_[seat].status != Tenant::Status::connected) {
+            inputs_.restore(step_input_, world().step(), seat, in);
+            if (roster_[seat].status != Occupant::Status::connected) {
                 in.fail();
             }
         }
@@ -99,12 +99,12 @@ std::optional<Problem> Match::restore(Bytes saved) {
     return in.finished() ? std::nullopt : std::optional(Problem{"the checkpoint is damaged"});
 }
 
-std::optional<Problem> Match::fork(const ReelCheckpoint& from) {
+std::optional<Problem> Match::fork(const RecordedCheckpoint& from) {
     if (const std::optional<Problem> problem = from.restore(simulation_)) {
         return Problem{"the checkpoint does not fit: " + problem->text};
     }
     simulation_.editable_world().header().endless = plan_.endless;
-    chronicle_.continue_chain({from.link()});
+    recorder_.continue_chain({from.link()});
     const Duration hold =
         std::max(settings().connection.seat_hold, settings().connection.ticket_lifetime);
     for (int index = 0; index < map().seats(); ++index) {
@@ -119,8 +119,8 @@ std::optional<Problem> Match::fork(const ReelCheckpoint& from) {
 
 void Match::take_up(Instant now) {
     roster_.restart_deadlines(now);
-    if (gallery_) {
-        gallery_->restart_deadlines(now);
+    if (spectators_) {
+        spectators_->restart_deadlines(now);
     }
     for (int index = 0; index < map().seats(); ++index) {
         const Seat seat = seat_at(index);
@@ -131,7 +131,7 @@ void Match::take_up(Instant now) {
             ++players_connected_;
             has_sessions_ = has_commands_[index] = true;
             active_at_[index] = world().step();
-        } else if (roster_[seat].status == Tenant::Status::connected) {
+        } else if (roster_[seat].status == Occupant::Status::connected) {
             note_session(JournalEntry::Kind::disconnected, seat, DisconnectReason::moved);
             roster_.hold(seat, now + settings().connection.seat_hold, world().step() + 1);
         }
@@ -148,14 +148,14 @@ void Match::thaw() {
     services_->has_rescheduled = true;
 }
 
-void Match::hand_over(const Farewell& farewell, Instant now) {
+void Match::hand_over(const CloseMessage& close_message, Instant now) {
     for (Player& player : players_) {
         if (player.session.is_in_use()) {
-            player.session.close(*services_, farewell, now);
+            player.session.close(*services_, close_message, now);
         }
     }
-    if (gallery_) {
-        gallery_->close(*services_, farewell, now);
+    if (spectators_) {
+        spectators_->close(*services_, close_message, now);
     }
     players_connected_ = 0;
     status_ = Status::handed_over;

@@ -17,15 +17,15 @@ namespace tactus::detail {
 }
 
 void Match::note_session(JournalEntry::Kind kind, Seat seat, DisconnectReason reason) {
-    const Tenant& tenant = roster_[seat];
-    if (!tenant.has_connected) {
+    const Occupant& occupant = roster_[seat];
+    if (!occupant.has_connected) {
         return;
     }
     const PacketWindow& heard = players_[seat.index].steps_heard;
     note({.kind = kind,
           .actor = seat,
-          .actor_name = tenant.player.name.view(),
-          .serial = tenant.serial,
+          .actor_name = occupant.player.name.view(),
+          .serial = occupant.serial,
           .address = session(seat).address(),
           .last_acknowledged = {heard.empty() ? 0 : static_cast<std::int64_t>(heard.end()) - 1},
           .reason = reason});

@@ -51,9 +51,9 @@ void Match::event(int type, const void* event, const To& to) {
         }
     }
 
-    if (gallery_ && to.kind != To::Kind::seats && to.kind != To::Kind::team &&
+    if (spectators_ && to.kind != To::Kind::seats && to.kind != To::Kind::team &&
         (to.kind != To::Kind::witnesses || is_public(world(), to.about))) {
-        gallery_->add_event(*services_, encoded.written());
+        spectators_->add_event(*services_, encoded.written());
     }
     const auto deliver_if = [&](auto is_recipient) {
         for (int index = 0; index < map().seats(); ++index) {
@@ -131,27 +131,28 @@ void Match::eliminated(Seat seat) {
 }
 
 void Match::travel(Seat seat, std::string_view destination, const void* luggage) {
-    const Tenant& tenant = roster_[seat];
-    if (!roster_.is_known_to_game(seat) || tenant.travelling) {
+    const Occupant& occupant = roster_[seat];
+    if (!roster_.is_known_to_game(seat) || occupant.travelling) {
         return;
     }
-    Departure departure{{plan_.id, seat, tenant.serial}, destination, tenant.player};
-    ByteWriter packed(departure.player.luggage.items);
+    TravelRequest request{{plan_.id, seat, occupant.serial}, destination, occupant.player};
+    ByteWriter packed(request.player.luggage.items);
     map().game().luggage.encode(luggage, packed);
-    departure.player.luggage.count = static_cast<std::uint16_t>(packed.size());
+    request.player.luggage.count = static_cast<std::uint16_t>(packed.size());
     roster_.begin_travel(seat);
-    if (!services_->notices.post(departure)) {
+    if (!services_->notices.post(request)) {
         roster_.turn_back(seat, world().step() + 1);
     }
 }
 
-void Match::reveal_travel(const Tenancy& from) {
+void Match::reveal_travel(const SeatGrant& from) {
     if (refusal(from) == DisconnectReason::travelled) {
         roster_.reveal(from.seat);
     }
 }
 
-bool Match::finish_travel(const Tenancy& from, const std::optional<Forwarding>& to, Instant now) {
+bool Match::finish_travel(const SeatGrant& from, const std::optional<TravelDestination>& to,
+                          Instant now) {
     if (refusal(from)) {
         return false;
     }

@@ -23,7 +23,7 @@ TACTUS_HOT std::optional<DropReason> Match::receive(Seat seat, const OpenedPacke
         return DropReason::malformed;
     }
     if (is_spectator(seat)) [[unlikely]] {
-        return gallery_->receive(*services_, seat, packet, frames, from, now);
+        return spectators_->receive(*services_, seat, packet, frames, from, now);
     }
     if (frames.desync && !DesyncReport::read(*frames.desync, map(), world().step())) {
         return DropReason::malformed;
@@ -96,11 +96,11 @@ void Match::accept_inputs(Seat seat, const InputBatch& batch, std::uint32_t fres
         InputBuffer::Entry& entry = inputs_.entry(step, seat);
         const bool is_press = map().game().input.has_press(entry.input());
         View view = entry.view(step);
-        const ViewJudge::Verdict verdict =
-            relay_ ? ViewJudge::Verdict::fair
+        const ViewValidator::Verdict verdict =
+            relay_ ? ViewValidator::Verdict::fair
                    : player.judge.judge(context, step, arrival - rate.length(age), is_press, view);
         entry.set_view(step, view);
-        if (is_press && verdict != ViewJudge::Verdict::fair) {
+        if (is_press && verdict != ViewValidator::Verdict::fair) {
             (view.rejected ? counters.rewinds_rejected : counters.rewinds_clamped).add();
         }
         inputs_.mark(step, seat, true);

@@ -4,23 +4,23 @@
 
 namespace tactus::detail {
 
-using enum Tenant::Status;
+using enum Occupant::Status;
 
-Roster::Roster(int seats) : tenants_(seats), told_(seats) {
+Roster::Roster(int seats) : occupants_(seats), told_(seats) {
     changed_.reserve(seats);
 }
 
 Seat Roster::find(std::string_view player_name) const {
-    const auto found = std::ranges::find_if(tenants_, [&](const Tenant& tenant) {
-        return tenant.is_here() && tenant.player.name.view() == player_name;
+    const auto found = std::ranges::find_if(occupants_, [&](const Occupant& occupant) {
+        return occupant.is_here() && occupant.player.name.view() == player_name;
     });
-    return found == tenants_.end() ? Seat{} : seat_at(found - tenants_.begin());
+    return found == occupants_.end() ? Seat{} : seat_at(found - occupants_.begin());
 }
 
 Seat Roster::reserve(const PlayerInfo& player, std::uint64_t serial, Instant deadline) {
     if (const Seat seat = find(player.name.view())) {
-        if (Tenant& tenant = tenants_[seat.index]; tenant.status == reserved) {
-            set_deadline(tenant, deadline);
+        if (Occupant& occupant = occupants_[seat.index]; occupant.status == reserved) {
+            set_deadline(occupant, deadline);
         }
         return seat;
     }
@@ -28,79 +28,79 @@ Seat Roster::reserve(const PlayerInfo& player, std::uint64_t serial, Instant dea
         return {};
     }
     // In turn, so that a seat remembers for as long as it can why its last player lost it.
-    while (tenants_[next_seat_].status != vacant) {
+    while (occupants_[next_seat_].status != vacant) {
         next_seat_ = (next_seat_ + 1) % size();
     }
     const Seat seat = seat_at(std::exchange(next_seat_, (next_seat_ + 1) % size()));
 
-    tenants_[seat.index] = {.status = reserved, .serial = serial, .player = player};
-    set_deadline(tenants_[seat.index], deadline);
+    occupants_[seat.index] = {.status = reserved, .serial = serial, .player = player};
+    set_deadline(occupants_[seat.index], deadline);
     ++taken_;
     return seat;
 }
 
 std::optional<DisconnectReason> Roster::refusal(Seat seat, std::uint64_t serial) const {
-    if (seat.index >= size() || tenants_[seat.index].serial != serial) {
+    if (seat.index >= size() || occupants_[seat.index].serial != serial) {
         return DisconnectReason::seat_lost;
     }
-    const Tenant& tenant = tenants_[seat.index];
-    return tenant.is_here() ? std::nullopt : std::optional(tenant.ended_by);
+    const Occupant& occupant = occupants_[seat.index];
+    return occupant.is_here() ? std::nullopt : std::optional(occupant.ended_by);
 }
 
 void Roster::connect(Seat seat, Step step) {
-    Tenant& tenant = tenants_[seat.index];
-    tenant.status = connected;
-    tenant.has_connected = true;
-    tenant.playing = false;
+    Occupant& occupant = occupants_[seat.index];
+    occupant.status = connected;
+    occupant.has_connected = true;
+    occupant.playing = false;
     told_[seat.index].lapsed = true;
     note_change(seat, step);
 }
 
 void Roster::start_playing(Seat seat, Step step) {
-    tenants_[seat.index].playing = true;
+    occupants_[seat.index].playing = true;
     note_change(seat, step);
 }
 
 void Roster::hold(Seat seat, Instant deadline, Step step) {
-    Tenant& tenant = tenants_[seat.index];
-    tenant.status = held;
-    tenant.playing = false;
-    set_deadline(tenant, tenant.dismissed ? tenant.deadline : deadline);
+    Occupant& occupant = occupants_[seat.index];
+    occupant.status = held;
+    occupant.playing = false;
+    set_deadline(occupant, occupant.dismissed ? occupant.deadline : deadline);
     note_change(seat, step);
 }
 
 void Roster::release(Seat seat, DisconnectReason reason, Step step) {
-    Tenant& tenant = tenants_[seat.index];
-    tenant.status = vacant;
-    tenant.playing = false;
-    tenant.ended_by = reason;
+    Occupant& occupant = occupants_[seat.index];
+    occupant.status = vacant;
+    occupant.playing = false;
+    occupant.ended_by = reason;
     --taken_;
     note_change(seat, step);
 }
 
-void Roster::depart(Seat seat, const Forwarding& forwarding, Instant deadline, Step step) {
-    Tenant& tenant = tenants_[seat.index];
-    tenant.status = departed;
-    tenant.playing = false;
-    tenant.ended_by = DisconnectReason::travelled;
-    tenant.forwarding = forwarding;
-    set_deadline(tenant, deadline);
+void Roster::depart(Seat seat, const TravelDestination& destination, Instant deadline, Step step) {
+    Occupant& occupant = occupants_[seat.index];
+    occupant.status = departed;
+    occupant.playing = false;
+    occupant.ended_by = DisconnectReason::travelled;
+    occupant.destination = destination;
+    set_deadline(occupant, deadline);
     note_change(seat, step);
 }
 
 void Roster::turn_back(Seat seat, Step step) {
-    tenants_[seat.index].travelling = false;
+    occupants_[seat.index].travelling = false;
     told_[seat.index].turned_back = true;
     note_change(seat, step);
 }
 
 void Roster::dismiss(Seat seat, Instant deadline) {
-    tenants_[seat.index].dismissed = true;
-    set_deadline(tenants_[seat.index], deadline);
+    occupants_[seat.index].dismissed = true;
+    set_deadline(occupants_[seat.index], deadline);
 }
 
-void Roster::set_deadline(Tenant& tenant, Instant deadline) {
-    tenant.deadline = deadline;
+void Roster::set_deadline(Occupant& occupant, Instant deadline) {
+    occupant.deadline = deadline;
     first_deadline_ = std::min(first_deadline_, deadline);
 }
 
@@ -110,14 +110,14 @@ void Roster::each_overdue(Instant now, FunctionRef<void(Seat)> visit) {
     }
     first_deadline_ = Instant::max();
     for (int index = 0; index < size(); ++index) {
-        const Tenant& tenant = tenants_[index];
-        if (tenant.status == vacant || (tenant.status == connected && !tenant.dismissed)) {
+        const Occupant& occupant = occupants_[index];
+        if (occupant.status == vacant || (occupant.status == connected && !occupant.dismissed)) {
             continue;
         }
-        if (now >= tenant.deadline) {
+        if (now >= occupant.deadline) {
             visit(seat_at(index));
         } else {
-            first_deadline_ = std::min(first_deadline_, tenant.deadline);
+            first_deadline_ = std::min(first_deadline_, occupant.deadline);
         }
     }
 }
@@ -131,30 +131,30 @@ void Roster::note_change(Seat seat, Step step) {
 }
 
 std::optional<SeatChange::Kind> Roster::next_change(Seat seat) const {
-    const Tenant& tenant = tenants_[seat.index];
+    const Occupant& occupant = occupants_[seat.index];
     const Told& told = told_[seat.index];
-    if (told.joined && (!tenant.is_here() || tenant.serial != told.serial)) {
+    if (told.joined && (!occupant.is_here() || occupant.serial != told.serial)) {
         return SeatChange::Kind::leave;
     }
     if (told.joined && told.turned_back) {
         return SeatChange::Kind::turned_back;
     }
-    if (told.connected && (!tenant.playing || told.lapsed)) {
+    if (told.connected && (!occupant.playing || told.lapsed)) {
         return SeatChange::Kind::disconnect;
     }
-    if (!told.connected && tenant.playing) {
+    if (!told.connected && occupant.playing) {
         return told.joined ? SeatChange::Kind::reconnect : SeatChange::Kind::join;
     }
     return {};
 }
 
-void Roster::tell(Frame& frame) {
+void Roster::tell(StepInput& step_input) {
     std::erase_if(changed_, [&](Seat seat) {
         Told& told = told_[seat.index];
         const std::optional<SeatChange::Kind> change = next_change(seat);
-        if (change && frame.step() >= told.not_before && frame.has_room_for_a_change()) {
-            const Tenant& tenant = tenants_[seat.index];
-            frame.add({*change, seat, tenant.player});
+        if (change && step_input.step() >= told.not_before && step_input.has_room_for_a_change()) {
+            const Occupant& occupant = occupants_[seat.index];
+            step_input.add({*change, seat, occupant.player});
             if (std::exchange(told.turned_back, false) &&
                 *change == SeatChange::Kind::turned_back) {
                 return false;
@@ -162,8 +162,8 @@ void Roster::tell(Frame& frame) {
             told.joined = *change != SeatChange::Kind::leave;
             told.connected = told.joined && *change != SeatChange::Kind::disconnect;
             told.lapsed = false;
-            told.serial = tenant.serial;
-            told.name = told.joined ? tenant.player.name : told.name;
+            told.serial = occupant.serial;
+            told.name = told.joined ? occupant.player.name : told.name;
         }
         return !change;
     });

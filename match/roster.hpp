@@ -5,20 +5,20 @@
 
 #include <tactus/core/function_ref.hpp>
 #include <tactus/net/protocol/ticket.hpp>
-#include <tactus/sim/world/frame.hpp>
+#include <tactus/sim/world/step_input.hpp>
 #include <tactus/sim/world/world.hpp>
 
 namespace tactus::detail {
 
 /// Where a player has gone.
-struct Forwarding {
-    Tenancy tenancy;
+struct TravelDestination {
+    SeatGrant grant;
     std::uint8_t shard = 0;
     /// The client is kept waiting, until a checkpoint has made the journey safe from a crash.
     bool withheld = false;
 };
 
-struct Tenant {
+struct Occupant {
     enum class Status : std::uint8_t {
         vacant,
         reserved,
@@ -37,7 +37,7 @@ struct Tenant {
     std::uint64_t serial = 0;
     Instant deadline;  ///< When a reserved or held seat is given up.
     PlayerInfo player;
-    Forwarding forwarding{};
+    TravelDestination destination{};
 
     bool is_here() const { return status != Status::vacant && status != Status::departed; }
 };
@@ -46,16 +46,16 @@ class Roster {
 public:
     explicit Roster(int seats);
 
-    const Tenant& operator[](Seat seat) const { return tenants_[seat.index]; }
-    int size() const { return static_cast<int>(tenants_.size()); }
+    const Occupant& operator[](Seat seat) const { return occupants_[seat.index]; }
+    int size() const { return static_cast<int>(occupants_.size()); }
 
     /// Seats that are not vacant.
     int taken() const { return taken_; }
 
     /// Whether the seat's tenant is the player that the game believes is there.
     bool is_known_to_game(Seat seat) const {
-        return tenants_[seat.index].is_here() &&
-               told_[seat.index].serial == tenants_[seat.index].serial;
+        return occupants_[seat.index].is_here() &&
+               told_[seat.index].serial == occupants_[seat.index].serial;
     }
 
     /// Of the player that the game believes is there, or last was. Empty for nobody.
@@ -79,19 +79,19 @@ public:
     void hold(Seat seat, Instant deadline, Step step);
     void release(Seat seat, DisconnectReason reason, Step step);
 
-    void depart(Seat seat, const Forwarding& forwarding, Instant deadline, Step step);
+    void depart(Seat seat, const TravelDestination& destination, Instant deadline, Step step);
     void turn_back(Seat seat, Step step);
 
-    void begin_travel(Seat seat) { tenants_[seat.index].travelling = true; }
+    void begin_travel(Seat seat) { occupants_[seat.index].travelling = true; }
     void dismiss(Seat seat, Instant deadline);
-    void reveal(Seat seat) { tenants_[seat.index].forwarding.withheld = false; }
-    void flag(Seat seat) { tenants_[seat.index].flagged = true; }
+    void reveal(Seat seat) { occupants_[seat.index].destination.withheld = false; }
+    void flag(Seat seat) { occupants_[seat.index].flagged = true; }
 
     /// Visits the seats whose deadline has come.
     void each_overdue(Instant now, FunctionRef<void(Seat)> visit);
 
     /// Adds to the frame what the game has yet to hear, one change for each seat.
-    void tell(Frame& frame);
+    void tell(StepInput& step_input);
 
     std::size_t saved_room() const;
     void save(Instant now, ByteWriter& out) const;
@@ -117,10 +117,10 @@ private:
     };
 
     void note_change(Seat seat, Step step);
-    void set_deadline(Tenant& tenant, Instant deadline);
+    void set_deadline(Occupant& occupant, Instant deadline);
     std::optional<SeatChange::Kind> next_change(Seat seat) const;
 
-    std::vector<Tenant> tenants_;
+    std::vector<Occupant> occupants_;
     std::vector<Told> told_;
     std::vector<Seat> changed_;
     int taken_ = 0;

@@ -6,7 +6,7 @@
 namespace tactus::detail {
 namespace {
 
-constexpr std::size_t most_tenant_bytes = 96 + 2 * max_player_name_bytes + max_luggage_bytes;
+constexpr std::size_t most_occupant_bytes = 96 + 2 * max_player_name_bytes + max_luggage_bytes;
 
 template <std::size_t Count>
 void write_flags(const std::array<bool, Count>& flags, ByteWriter& out) {
@@ -28,31 +28,32 @@ void read_flags(ByteReader& in, std::initializer_list<bool*> flags) {
 }  // namespace
 
 std::size_t Roster::saved_room() const {
-    return 2 + tenants_.size() * most_tenant_bytes;
+    return 2 + occupants_.size() * most_occupant_bytes;
 }
 
 void Roster::save(Instant now, ByteWriter& out) const {
     out.u16(next_seat_);
     for (int index = 0; index < size(); ++index) {
-        const Tenant& tenant = tenants_[index];
+        const Occupant& occupant = occupants_[index];
         const Told& told = told_[index];
-        out.u8(static_cast<std::uint8_t>(tenant.status));
-        write_flags(std::array{tenant.playing, tenant.flagged, tenant.has_connected,
-                               tenant.travelling, tenant.dismissed, told.lapsed, told.turned_back},
-                    out);
-        out.u8(static_cast<std::uint8_t>(tenant.ended_by));
-        out.u64(tenant.serial);
-        out.u32(std::max(tenant.deadline - now, Duration{}) / 1ms);
-        out.sized_bytes(bytes_of(tenant.player.name.view()));
-        out.u8(tenant.player.team);
-        out.sized_bytes({tenant.player.luggage.begin(), tenant.player.luggage.end()});
+        out.u8(static_cast<std::uint8_t>(occupant.status));
+        write_flags(
+            std::array{occupant.playing, occupant.flagged, occupant.has_connected,
+                       occupant.travelling, occupant.dismissed, told.lapsed, told.turned_back},
+            out);
+        out.u8(static_cast<std::uint8_t>(occupant.ended_by));
+        out.u64(occupant.serial);
+        out.u32(std::max(occupant.deadline - now, Duration{}) / 1ms);
+        out.sized_bytes(bytes_of(occupant.player.name.view()));
+        out.u8(occupant.player.team);
+        out.sized_bytes({occupant.player.luggage.begin(), occupant.player.luggage.end()});
         out.u64(told.serial);
         out.sized_bytes(bytes_of(told.name.view()));
-        if (tenant.ended_by == DisconnectReason::travelled) {
-            out.u64(tenant.forwarding.tenancy.match.value);
-            out.u16(tenant.forwarding.tenancy.seat.index);
-            out.u64(tenant.forwarding.tenancy.serial);
-            out.u8(tenant.forwarding.shard);
+        if (occupant.ended_by == DisconnectReason::travelled) {
+            out.u64(occupant.destination.grant.match.value);
+            out.u16(occupant.destination.grant.seat.index);
+            out.u64(occupant.destination.grant.serial);
+            out.u8(occupant.destination.shard);
         }
     }
 }
@@ -60,38 +61,39 @@ void Roster::save(Instant now, ByteWriter& out) const {
 void Roster::restore(const World& world, ByteReader& in) {
     next_seat_ = in.u16() % size();
     for (int index = 0; index < size(); ++index) {
-        Tenant& tenant = tenants_[index];
+        Occupant& occupant = occupants_[index];
         Told& told = told_[index];
-        tenant.status = static_cast<Tenant::Status>(in.u8());
-        read_flags(in, {&tenant.playing, &tenant.flagged, &tenant.has_connected, &tenant.travelling,
-                        &tenant.dismissed, &told.lapsed, &told.turned_back});
-        tenant.ended_by = disconnect_reason_from(in.u8());
-        tenant.serial = in.u64();
-        tenant.deadline = Instant{in.u32() * 1ms};
-        tenant.player.name = text_of(in.sized_bytes());
-        tenant.player.team = in.u8();
-        if (!tenant.player.luggage.assign(in.sized_bytes()) || tenant.player.team >= max_teams ||
-            tenant.status > Tenant::Status::departed) {
+        occupant.status = static_cast<Occupant::Status>(in.u8());
+        read_flags(in,
+                   {&occupant.playing, &occupant.flagged, &occupant.has_connected,
+                    &occupant.travelling, &occupant.dismissed, &told.lapsed, &told.turned_back});
+        occupant.ended_by = disconnect_reason_from(in.u8());
+        occupant.serial = in.u64();
+        occupant.deadline = Instant{in.u32() * 1ms};
+        occupant.player.name = text_of(in.sized_bytes());
+        occupant.player.team = in.u8();
+        if (!occupant.player.luggage.assign(in.sized_bytes()) ||
+            occupant.player.team >= max_teams || occupant.status > Occupant::Status::departed) {
             in.fail();
         }
         told.serial = in.u64();
         told.name = text_of(in.sized_bytes());
-        if (tenant.ended_by == DisconnectReason::travelled) {
-            tenant.forwarding = {{{in.u64()}, {in.u16()}, in.u64()}, in.u8()};
+        if (occupant.ended_by == DisconnectReason::travelled) {
+            occupant.destination = {{{in.u64()}, {in.u16()}, in.u64()}, in.u8()};
         }
         told.joined = world.seat(seat_at(index)).occupied;
         told.connected = world.seat(seat_at(index)).connected;
-        taken_ += tenant.status == Tenant::Status::vacant ? 0 : 1;
+        taken_ += occupant.status == Occupant::Status::vacant ? 0 : 1;
         note_change(seat_at(index), world.step() + 1);
     }
 }
 
 void Roster::inherit(const World& world, Seat seat, std::string_view name, std::uint64_t serial,
                      Duration hold) {
-    tenants_[seat.index] = {.status = Tenant::Status::held,
-                            .serial = serial,
-                            .deadline = Instant{hold},
-                            .player = {name, world.seat(seat).team}};
+    occupants_[seat.index] = {.status = Occupant::Status::held,
+                              .serial = serial,
+                              .deadline = Instant{hold},
+                              .player = {name, world.seat(seat).team}};
     told_[seat.index] = {
         .joined = true, .connected = world.seat(seat).connected, .serial = serial, .name = name};
     ++taken_;
@@ -99,8 +101,8 @@ void Roster::inherit(const World& world, Seat seat, std::string_view name, std::
 }
 
 void Roster::restart_deadlines(Instant now) {
-    for (Tenant& tenant : tenants_) {
-        set_deadline(tenant, now + tenant.deadline.time_since_epoch());
+    for (Occupant& occupant : occupants_) {
+        set_deadline(occupant, now + occupant.deadline.time_since_epoch());
     }
 }
 

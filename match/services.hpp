@@ -38,7 +38,7 @@ struct PlayCounters {
     Counter spectators_connected;
     Counter spectator_bytes_encoded;
     Counter spectator_events_dropped;
-    Counter reels_broken;
+    Counter recordings_broken;
     /// What the game's code is at work on, for a watchdog or a crash report. Zero between ticks.
     Counter running_match;
     Counter running_step;
@@ -73,8 +73,8 @@ struct Notice {
 };
 
 /// A player whom the game has sent to another map. The control plane finds them a seat there.
-struct Departure {
-    Tenancy from;
+struct TravelRequest {
+    SeatGrant from;
     Text<128> map;
     PlayerInfo player;
 };
@@ -85,7 +85,7 @@ public:
     virtual void post(const Notice& notice) = 0;
 
     /// False if it cannot be passed on.
-    virtual bool post(const Departure& departure) = 0;
+    virtual bool post(const TravelRequest& request) = 0;
 };
 
 struct MatchServices {
@@ -108,7 +108,7 @@ public:
     virtual void input_arrived(Seat /*seat*/, Step /*step*/, Duration /*margin*/) {}
 
     /// The frame about to be run, which a replay may overwrite.
-    virtual void before_step(Frame& /*frame*/) {}
+    virtual void before_step(StepInput& /*step_input*/) {}
     virtual void after_step(const World& /*world*/) {}
     virtual void shot(const World& /*world*/, Seat /*seat*/, const Impact& /*impact*/) {}
     virtual void event_queued(Seat /*seat*/, Bytes /*encoded*/) {}

@@ -4,7 +4,7 @@ namespace tactus::detail {
 namespace {
 
 /// Two at once, and one at each of the next ticks.
-constexpr int farewell_ticks = 3;
+constexpr int close_repeats = 3;
 
 constexpr Rate challenge_rate{100ms, 2};
 
@@ -49,17 +49,17 @@ void Session::await(ByteReader& saved) {
     overflowed_ = !commands_.restore(saved) || !events_fit;
 }
 
-void Session::close(MatchServices& services, const Farewell& farewell, Instant now) {
+void Session::close(MatchServices& services, const CloseMessage& close_message, Instant now) {
     has_streams_ = false;
     if (state_ == State::awaited) {
         state_ = State::closed;
         return;
     }
     state_ = State::closing;
-    farewell_ = KeptFarewell::of(farewell);
-    farewells_left_ = farewell_ticks;
-    send(services, {.close = farewell}, address_, now);
-    send(services, {.close = farewell}, address_, now);
+    close_message_ = StoredCloseMessage::of(close_message);
+    close_repeats_left_ = close_repeats;
+    send(services, {.close = close_message}, address_, now);
+    send(services, {.close = close_message}, address_, now);
 }
 
 void Session::confirm_id(ConnectionId id) {
@@ -133,8 +133,8 @@ std::optional<DisconnectReason> Session::age(Duration elapsed, Duration timeout)
                                                   const ConnectionSettings& settings,
                                                   Duration interval, Instant now) {
     if (state_ == State::closing) {
-        send(services, {.close = farewell_.whole()}, address_, now);
-        state_ = --farewells_left_ > 0 ? State::closing : State::closed;
+        send(services, {.close = close_message_.whole()}, address_, now);
+        state_ = --close_repeats_left_ > 0 ? State::closing : State::closed;
         return;
     }
     if (state_ == State::awaited) {

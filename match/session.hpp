@@ -40,7 +40,7 @@ public:
     }
 
     /// Tells the client why, now and over the next ticks.
-    void close(MatchServices& services, const Farewell& farewell, Instant now);
+    void close(MatchServices& services, const CloseMessage& close_message, Instant now);
 
     State state() const { return state_; }
     bool is_open() const { return state_ == State::loading || state_ == State::playing; }
@@ -126,8 +126,8 @@ private:
     ConnectionId streams_;
     TransferSender map_;
     Probe probe_;
-    KeptFarewell farewell_;
-    int farewells_left_ = 0;
+    StoredCloseMessage close_message_;
+    int close_repeats_left_ = 0;
 };
 
 }  // namespace tactus::detail

@@ -118,7 +118,7 @@ struct MatchPlan {
     /// If so, someone must empty the journal about once a second.
     bool keeps_journal = false;
     /// If so, someone must empty the reel as often.
-    bool keeps_reel = false;
+    bool is_recorded = false;
 };
 
 }  // namespace tactus::detail

@@ -16,9 +16,10 @@ std::string encoded(std::span<const MessageType> types, int type, const void* me
 }
 
 /// All that a frame has from one seat but its input and view, in a form that can be compared.
-std::pair<std::string, std::string> acts_of(const GameType& game, const Frame& frame, Seat seat) {
+std::pair<std::string, std::string> acts_of(const GameType& game, const StepInput& step_input,
+                                            Seat seat) {
     std::pair<std::string, std::string> acts;
-    for (const SeatChange& change : frame.seat_changes()) {
+    for (const SeatChange& change : step_input.seat_changes()) {
         if (change.seat == seat) {
             const PlayerInfo& player = change.player;
             acts.first =
@@ -27,16 +28,16 @@ std::pair<std::string, std::string> acts_of(const GameType& game, const Frame& f
                 .append(player.luggage.begin(), player.luggage.end());
         }
     }
-    for (std::size_t index = 0; index < frame.commands().size(); ++index) {
-        if (frame.commands()[index].seat == seat) {
-            acts.second =
-                encoded(game.commands, frame.commands()[index].type, frame.command_struct(index));
+    for (std::size_t index = 0; index < step_input.commands().size(); ++index) {
+        if (step_input.commands()[index].seat == seat) {
+            acts.second = encoded(game.commands, step_input.commands()[index].type,
+                                  step_input.command_struct(index));
         }
     }
     return acts;
 }
 
-std::string seat_difference(const GameType& game, const Frame& first, const Frame& second,
+std::string seat_difference(const GameType& game, const StepInput& first, const StepInput& second,
                             Seat seat) {
     const auto [first_change, first_command] = acts_of(game, first, seat);
     const auto [second_change, second_command] = acts_of(game, second, seat);
@@ -46,21 +47,21 @@ std::string seat_difference(const GameType& game, const Frame& first, const Fram
     if (first_command != second_command) {
         return "the command";
     }
-    for (const Lane& lane : game.input.layout().lanes) {
-        if (lane.get(first.input(seat)) != lane.get(second.input(seat))) {
-            return "the input " + lane.path + ": " + text_of_lane(lane, first.input(seat)) +
-                   " against " + text_of_lane(lane, second.input(seat));
+    for (const LeafField& leaf : game.input.layout().leaves) {
+        if (leaf.get(first.input(seat)) != leaf.get(second.input(seat))) {
+            return "the input " + leaf.path + ": " + text_of_leaf(leaf, first.input(seat)) +
+                   " against " + text_of_leaf(leaf, second.input(seat));
         }
     }
     return first.view(seat) == second.view(seat) ? "" : "the view that the player had";
 }
 
-std::string frame_difference(const Map& map, const Frame& first, const Frame& second) {
+std::string input_difference(const Map& map, const StepInput& first, const StepInput& second) {
     const GameType& game = map.game();
-    const auto instruction_of = [&](const Frame& frame) {
-        return frame.instruction()
-                   ? encoded(game.instructions, *frame.instruction(), frame.instruction_struct())
-                   : "";
+    const auto instruction_of = [&](const StepInput& step_input) {
+        return step_input.instruction() ? encoded(game.instructions, *step_input.instruction(),
+                                                  step_input.instruction_struct())
+                                        : "";
     };
     if (instruction_of(first) != instruction_of(second)) {
         return "the backend's instruction";
@@ -99,7 +100,7 @@ Comparison compare(const Recording& first, const Recording& second, const GameTy
             return result;
         }
         if (result.cause.empty()) {
-            result.cause = frame_difference(map, one.frame(), other.frame());
+            result.cause = input_difference(map, one.step_input(), other.step_input());
             result.cause_step = one.world().step();
         }
     }

@@ -6,7 +6,7 @@
 
 #include <stdexcept>
 
-#include <tactus/match/recording/reel_format.hpp>
+#include <tactus/match/recording/sections.hpp>
 #include <tactus/replay/signature.hpp>
 
 namespace tactus::detail {

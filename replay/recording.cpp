@@ -108,7 +108,7 @@ void Recording::take(const BlockHeader& header, Bytes body, std::size_t offset) 
         is_sound = blocks_.empty() || follows_on;
         blocks_.push_back({true, header.step, body});
     } else if (header.kind == frames) {
-        const std::optional<ReelFrames> run = ReelFrames::read(body);
+        const std::optional<RecordedSteps> run = RecordedSteps::read(body);
         is_sound = run && !blocks_.empty() && header.step == last_step() + run->count;
         blocks_.push_back({false, header.step, body});
     } else if (header.kind == BlockHeader::Kind::end) {
@@ -131,7 +131,7 @@ std::size_t Recording::checkpoint_before(Step step) const {
 
 Recording::Unpacked Recording::unpack(const Block& checkpoint) const {
     auto bytes = std::make_unique<const std::string>(decompressed(checkpoint.body).value_or(""));
-    std::optional<ReelCheckpoint> read = ReelCheckpoint::read(bytes_of(*bytes));
+    std::optional<RecordedCheckpoint> read = RecordedCheckpoint::read(bytes_of(*bytes));
     if (!read) {
         fail("is damaged: the checkpoint of step " + std::to_string(checkpoint.step.number) +
              " is malformed");
@@ -142,7 +142,8 @@ Recording::Unpacked Recording::unpack(const Block& checkpoint) const {
 std::vector<Landmark> Recording::landmarks() const {
     std::vector<Landmark> found;
     for (const Block& block : blocks_) {
-        for (ByteReader in(block.is_checkpoint ? Bytes{} : ReelFrames::read(block.body)->landmarks);
+        for (ByteReader in(block.is_checkpoint ? Bytes{}
+                                               : RecordedSteps::read(block.body)->landmarks);
              !in.at_end();) {
             found.push_back(Landmark::read(in));
         }
@@ -155,7 +156,7 @@ std::vector<Recording::Link> Recording::links() const {
     Chain chain;
     for (const Block& block : blocks_) {
         if (!block.is_checkpoint) {
-            for (ByteReader in(ReelFrames::read(block.body)->landmarks); !in.at_end();) {
+            for (ByteReader in(RecordedSteps::read(block.body)->landmarks); !in.at_end();) {
                 chain.add_landmark(Landmark::read(in).entry);
             }
             continue;

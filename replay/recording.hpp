@@ -22,7 +22,7 @@ public:
     /// A checkpoint with the bytes that it points into.
     struct Unpacked {
         std::unique_ptr<const std::string> bytes;
-        ReelCheckpoint checkpoint;
+        RecordedCheckpoint checkpoint;
     };
 
     struct Link {

@@ -3,7 +3,7 @@
 namespace tactus::detail {
 
 RecordingWriter::RecordingWriter(RecordingTitle title, const SigningKey& key,
-                                 const ReelSection& first)
+                                 const RecordingSection& first)
     : key_(key), step_(first.step), made_(recording_magic) {
     made_ += text_of(std::bit_cast<std::array<std::uint8_t, 2>>(recording_version));
     digest_ = sha256({bytes_of(made_)});
@@ -12,9 +12,9 @@ RecordingWriter::RecordingWriter(RecordingTitle title, const SigningKey& key,
     add(first);
 }
 
-void RecordingWriter::add(const ReelSection& section) {
+void RecordingWriter::add(const RecordingSection& section) {
     step_ = section.step;
-    if (section.kind == ReelSection::Kind::frames) {
+    if (section.kind == RecordingSection::Kind::frames) {
         // They are bit-packed already.
         add_block(BlockHeader::Kind::frames, section.body);
     } else {

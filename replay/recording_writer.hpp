@@ -10,10 +10,10 @@ namespace tactus::detail {
 class RecordingWriter {
 public:
     /// Starts with a checkpoint, of either kind. The key must outlive it.
-    RecordingWriter(RecordingTitle title, const SigningKey& key, const ReelSection& first);
+    RecordingWriter(RecordingTitle title, const SigningKey& key, const RecordingSection& first);
 
     /// One that follows on: frames, or the checkpoint that they lead to.
-    void add(const ReelSection& section);
+    void add(const RecordingSection& section);
     void finish(RecordingEnd why);
 
     /// What has been made since the last call.

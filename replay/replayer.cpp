@@ -27,7 +27,7 @@ Replayer::Replayer(const Recording& recording, const GameType& game)
       map_(map_of(recording, game)),
       simulation_(*map_, {}),
       codec_(*map_),
-      frame_(*map_),
+      step_input_(*map_),
       names_(map_->seats()) {
     seek(recording.first_step());
 }
@@ -48,7 +48,7 @@ void Replayer::seek(Step step) {
     }
 }
 
-void Replayer::restore(const Recording::Block& block, const ReelCheckpoint& checkpoint) {
+void Replayer::restore(const Recording::Block& block, const RecordedCheckpoint& checkpoint) {
     if (checkpoint.restore(simulation_) || world().step() != block.step) {
         recording_.fail("is damaged: the checkpoint of step " + std::to_string(block.step.number) +
                         " does not fit its map");
@@ -64,11 +64,11 @@ bool Replayer::advance() {
         if (next_block_ == blocks.size()) {
             return false;
         }
-        run_ = *ReelFrames::read(blocks[next_block_++].body);
+        run_ = *RecordedSteps::read(blocks[next_block_++].body);
         frames_ = ByteReader(run_.frames);
         landmarks_.clear();
     }
-    run_frame();
+    run_update();
     if (--run_.count == 0) {
         finish_run();
         if (next_block_ < blocks.size() && blocks[next_block_].is_checkpoint) {
@@ -78,21 +78,21 @@ bool Replayer::advance() {
     return true;
 }
 
-void Replayer::run_frame() {
-    codec_.decode(frames_, world(), frame_);
+void Replayer::run_update() {
+    codec_.decode(frames_, world(), step_input_);
     if (!frames_.ok() || (run_.count == 1 && !frames_.at_end())) {
-        recording_.fail("is damaged: the frame of step " + std::to_string(frame_.step().number) +
-                        " is malformed");
+        recording_.fail("is damaged: the frame of step " +
+                        std::to_string(step_input_.step().number) + " is malformed");
     }
     const bool is_fated =
         map_->game().fate != nullptr && Chain::is_due(world().step(), map_->rate());
-    const bool has_its_fate = is_fated ? frame_.fate() == chain_.fate() : !frame_.fate();
-    for (const SeatChange& change : frame_.seat_changes()) {
+    const bool has_its_fate = is_fated ? step_input_.fate() == chain_.fate() : !step_input_.fate();
+    for (const SeatChange& change : step_input_.seat_changes()) {
         if (change.kind == SeatChange::Kind::join) {
             names_[change.seat.index] = change.player.name.view();
         }
     }
-    simulation_.advance(frame_, *this);
+    simulation_.advance(step_input_, *this);
     if (!has_its_fate) {
         note_mismatch("the game was given a seed that is not the chain's");
     }
@@ -111,7 +111,7 @@ void Replayer::finish_run() {
 
 void Replayer::check_checkpoint(const Recording::Block& block) {
     const Recording::Unpacked unpacked = recording_.unpack(block);
-    const ReelCheckpoint& recorded = unpacked.checkpoint;
+    const RecordedCheckpoint& recorded = unpacked.checkpoint;
     std::vector<std::uint8_t> room(saved_world_room(*map_));
     ByteWriter replayed(room);
     save_world(world(), replayed);

@@ -3,12 +3,12 @@
 #pragma once
 
 #include <tactus/replay/recording.hpp>
-#include <tactus/sim/replication/frame_codec.hpp>
+#include <tactus/sim/replication/step_input_codec.hpp>
 #include <tactus/sim/world/difference.hpp>
 
 namespace tactus::detail {
 
-class Replayer final : private Outlet {
+class Replayer final : private StepOutput {
 public:
     /// The first sign that the replay is not the match that was recorded.
     struct Mismatch {
@@ -33,13 +33,13 @@ public:
     bool advance();
 
     /// From now on it gets each step's shots, and what the game records.
-    void observe(Outlet* observer) { observer_ = observer; }
+    void observe(StepOutput* observer) { observer_ = observer; }
 
     const World& world() const { return simulation_.world(); }
     const Simulation& simulation() const { return simulation_; }
 
     /// Of the step being run, or else the last.
-    const Frame& frame() const { return frame_; }
+    const StepInput& step_input() const { return step_input_; }
 
     /// Of the player who has the seat, or last had it.
     std::string name_at(Seat seat) const {
@@ -50,8 +50,8 @@ public:
     std::int64_t hashes_checked() const { return hashes_checked_; }
 
 private:
-    void restore(const Recording::Block& block, const ReelCheckpoint& checkpoint);
-    void run_frame();
+    void restore(const Recording::Block& block, const RecordedCheckpoint& checkpoint);
+    void run_update();
     void finish_run();
     void check_checkpoint(const Recording::Block& block);
     void note_mismatch(std::string what);
@@ -63,15 +63,15 @@ private:
     const Recording& recording_;
     std::shared_ptr<const Map> map_;
     Simulation simulation_;
-    FrameCodec codec_;
-    Frame frame_;
+    StepInputCodec codec_;
+    StepInput step_input_;
     Chain chain_;
     std::vector<std::string> names_;
-    Outlet* observer_ = nullptr;
+    StepOutput* observer_ = nullptr;
 
     // The block in hand.
     std::size_t next_block_ = 0;
-    ReelFrames run_;
+    RecordedSteps run_;
     ByteReader frames_{{}};
     std::string landmarks_;
 

@@ -61,7 +61,7 @@ std::optional<Shot::Body> body_at(const Replayer& replayer, const Shot& shot, in
             return world.is_alive(slot) ? kind.hitboxes(world.stored(slot)) : Hitboxes{};
         }
         kind.set_to_defaults(stored.data());
-        if (!replayer.simulation().history().sample(slot, view, stored.data())) {
+        if (!replayer.simulation().rewind_buffer().sample(slot, view, stored.data())) {
             return Hitboxes{};
         }
         const auto then = load<EntityHeader>(stored.data());
@@ -147,14 +147,15 @@ std::optional<Approach> Approach::of(const Ray& ray, const Hitboxes& hitboxes) {
 Shot Shot::examine(const Replayer& replayer, Seat seat, const Ray& ray, const Impact& impact) {
     const Map& map = replayer.world().map();
     const Step step = replayer.world().step();
-    Shot shot{.rate = map.rate(),
-              .step = step,
-              .seat = seat,
-              .player = replayer.name_at(seat),
-              .view = seat.index < map.seats() ? replayer.frame().view(seat) : View::of(step - 1),
-              .ray = ray,
-              .impact = impact,
-              .clear_distance = map.level().clear_distance(ray).to_double()};
+    Shot shot{
+        .rate = map.rate(),
+        .step = step,
+        .seat = seat,
+        .player = replayer.name_at(seat),
+        .view = seat.index < map.seats() ? replayer.step_input().view(seat) : View::of(step - 1),
+        .ray = ray,
+        .impact = impact,
+        .clear_distance = map.level().clear_distance(ray).to_double()};
     for (const Pool& pool : map.pools()) {
         for (int index = 0; pool.kind->has_hitboxes() && index < pool.capacity; ++index) {
             if (const std::optional<Body> body =

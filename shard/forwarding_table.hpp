@@ -14,16 +14,16 @@ public:
     /// Past this many the oldest is forgotten, and its late players ask their tickets' fallbacks.
     static constexpr std::size_t capacity = 4096;
 
-    void add(MatchId id, const Farewell& farewell) {
+    void add(MatchId id, const CloseMessage& close_message) {
         remove(id);
         ids_[next_] = id;
-        answers_[next_] = KeptFarewell::of(farewell);
+        answers_[next_] = StoredCloseMessage::of(close_message);
         next_ = (next_ + 1) % capacity;
     }
 
     void remove(MatchId id) { std::ranges::replace(ids_, id, MatchId{}); }
 
-    Farewell answer_for(MatchId id) const {
+    CloseMessage answer_for(MatchId id) const {
         const auto found = std::ranges::find(ids_, id);
         if (found == ids_.end()) {
             return {DisconnectReason::unknown_match};
@@ -33,7 +33,7 @@ public:
 
 private:
     std::vector<MatchId> ids_ = std::vector<MatchId>(capacity);
-    std::vector<KeptFarewell> answers_ = std::vector<KeptFarewell>(capacity);
+    std::vector<StoredCloseMessage> answers_ = std::vector<StoredCloseMessage>(capacity);
     std::size_t next_ = 0;
 };
 

@@ -98,57 +98,59 @@ Gateway::Outcome Gateway::receive_hello(const Datagram& datagram, Instant now) {
         return DropReason::bad_ticket;
     }
     const Attempt attempt = Attempt::of(datagram.bytes);
-    if (const std::optional<Farewell> farewell = refusal(*hello, *token)) {
-        if (!is_kept_waiting(token->tenancy)) {
-            send(datagram.from,
-                 [&](ByteWriter& out) { write_refusal(attempt, *farewell, token->secret, out); });
-            services_.counters.refusals[static_cast<int>(farewell->reason)].add();
+    if (const std::optional<CloseMessage> close_message = refusal(*hello, *token)) {
+        if (!is_kept_waiting(token->grant)) {
+            send(datagram.from, [&](ByteWriter& out) {
+                write_refusal(attempt, *close_message, token->secret, out);
+            });
+            services_.counters.refusals[static_cast<int>(close_message->reason)].add();
         }
         return DropReason::refused;
     }
     return admit(*hello, *token, attempt, datagram.from, now);
 }
 
-std::optional<Farewell> Gateway::refusal(const Hello& hello, const Token& token) const {
+std::optional<CloseMessage> Gateway::refusal(const Hello& hello, const Token& token) const {
     if (hello.version != protocol_version) {
-        return Farewell{DisconnectReason::wrong_version};
+        return CloseMessage{DisconnectReason::wrong_version};
     }
     if (!is_available(hello.cipher)) {
-        return Farewell{DisconnectReason::cipher_unsupported};
+        return CloseMessage{DisconnectReason::cipher_unsupported};
     }
-    const std::optional<int> place = matches_.find(token.tenancy.match);
+    const std::optional<int> place = matches_.find(token.grant.match);
     if (!place) {
-        return forwardings_.answer_for(token.tenancy.match);
+        return forwardings_.answer_for(token.grant.match);
     }
     const Match& match = matches_.at(*place)->match;
     if (hello.build_id != match.map().game().build_id) {
-        return Farewell{DisconnectReason::wrong_build};
+        return CloseMessage{DisconnectReason::wrong_build};
     }
-    const std::optional<DisconnectReason> reason = match.refusal(token.tenancy);
+    const std::optional<DisconnectReason> reason = match.refusal(token.grant);
     if (reason != DisconnectReason::travelled) {
-        return reason ? std::optional(Farewell{*reason}) : std::nullopt;
+        return reason ? std::optional(CloseMessage{*reason}) : std::nullopt;
     }
-    const Forwarding& forwarding = match.roster()[token.tenancy.seat].forwarding;
-    return Farewell{.reason = *reason,
-                    .route = {.steering = forwarding.shard},
-                    .token = key_.seal_in_place({forwarding.tenancy, token.secret}),
-                    .port_per_shard = settings_.port_per_shard};
+    const TravelDestination& destination = match.roster()[token.grant.seat].destination;
+    return CloseMessage{.reason = *reason,
+                        .route = {.steering = destination.shard},
+                        .token = key_.seal_in_place({destination.grant, token.secret}),
+                        .port_per_shard = settings_.port_per_shard};
 }
 
-bool Gateway::is_kept_waiting(const Tenancy& tenancy) const {
-    const std::optional<int> place = matches_.find(tenancy.match);
+bool Gateway::is_kept_waiting(const SeatGrant& grant) const {
+    const std::optional<int> place = matches_.find(grant.match);
     const Match* match = place ? &matches_.at(*place)->match : nullptr;
-    return match != nullptr && match->refusal(tenancy) == DisconnectReason::travelled &&
-           match->roster()[tenancy.seat].forwarding.withheld;
+    return match != nullptr && match->refusal(grant) == DisconnectReason::travelled &&
+           match->roster()[grant.seat].destination.withheld;
 }
 
 Gateway::Outcome Gateway::admit(const Hello& hello, const Token& token, const Attempt& attempt,
                                 const Address& from, Instant now) {
-    Door& door = *matches_.at(*matches_.find(token.tenancy.match))->door(token.tenancy.seat);
-    if (attempt == door.admitted) {
+    SeatHandshakes& handshakes =
+        *matches_.at(*matches_.find(token.grant.match))->handshakes(token.grant.seat);
+    if (attempt == handshakes.admitted) {
         return DropReason::replayed;
     }
-    for (const PendingConnection& earlier : door.pending) {
+    for (const PendingConnection& earlier : handshakes.pending) {
         if (earlier.attempt == attempt && now < earlier.expires_at) {
             send(from, [&](ByteWriter& out) { out.bytes(earlier.accept); });
             return {};
@@ -157,14 +159,14 @@ Gateway::Outcome Gateway::admit(const Hello& hello, const Token& token, const At
     if (std::ranges::find(waiting_, attempt, &Caller::attempt) != waiting_.end()) {
         return {};
     }
-    Caller caller{token.tenancy, attempt, from, {hello.cipher, token.secret, hello.prologue}};
+    Caller caller{token.grant, attempt, from, {hello.cipher, token.secret, hello.prologue}};
     if (!caller.noise.read(hello.noise_message)) {
         return DropReason::forged;
     }
     if (waiting_.size() == max_waiting_callers) {
         return DropReason::handshake_budget;
     }
-    if (!door.key_exchanges.allow(seat_key_exchanges, now)) {
+    if (!handshakes.key_exchanges.allow(seat_key_exchanges, now)) {
         return DropReason::rate_limited;
     }
     if (key_exchanges_left_ == 0) {
@@ -176,14 +178,14 @@ Gateway::Outcome Gateway::admit(const Hello& hello, const Token& token, const At
 
 Gateway::Outcome Gateway::accept(Caller& caller, Instant now) {
     // The match may have gone while the caller waited. Its next Hello will hear where.
-    const std::optional<int> index = matches_.find(caller.tenancy.match);
-    if (!index || matches_.at(*index)->match.refusal(caller.tenancy)) {
+    const std::optional<int> index = matches_.find(caller.grant.match);
+    if (!index || matches_.at(*index)->match.refusal(caller.grant)) {
         return DropReason::refused;
     }
-    const Place place{matches_.at(*index), *index, caller.tenancy.seat};
+    const Place place{matches_.at(*index), *index, caller.grant.seat};
     --key_exchanges_left_;
     PendingConnection fresh{
-        now + pending_lifetime, caller.attempt, caller.tenancy,
+        now + pending_lifetime, caller.attempt, caller.grant,
         connection_id_at(shard_, place.index, place.seat, secure_random<std::uint64_t>()),
         caller.from};
     const Welcome welcome = place.hosted->match.welcome(place.seat, fresh.id);
@@ -192,7 +194,8 @@ Gateway::Outcome Gateway::accept(Caller& caller, Instant now) {
     }
     fresh.keys = caller.noise.split();
     fresh.streams = welcome.streams;
-    *std::ranges::min_element(place.door().pending, {}, &PendingConnection::expires_at) = fresh;
+    *std::ranges::min_element(place.handshakes().pending, {}, &PendingConnection::expires_at) =
+        fresh;
     send(caller.from, [&](ByteWriter& out) { out.bytes(fresh.accept); });
     return {};
 }
@@ -207,19 +210,19 @@ void Gateway::anticipate(std::span<const Datagram> batch) const {
     for (const Datagram& datagram : batch) {
         const Place place = place_of(Connection::id_in(datagram.bytes).value_or(ConnectionId{}));
         if (place.hosted != nullptr) {
-            place.hosted->letterbox.prefetch_sender(place.seat);
+            place.hosted->inbox.prefetch_sender(place.seat);
         }
     }
 }
 
 void Gateway::deliver(HostedMatch& hosted) {
     Match& match = hosted.match;
-    Letterbox::Letter* const end = hosted.letterbox.end();
+    TickInbox::Packet* const end = hosted.inbox.end();
     // A pipeline: a player's state is asked for, then what that state points to, then it is used.
     // Players send in turn, so after one packet for each seat all are in the cache.
     int cold_players = match.players_connected();
-    Letterbox::Letter* far = hosted.letterbox.begin();
-    Letterbox::Letter* near = far;
+    TickInbox::Packet* far = hosted.inbox.begin();
+    TickInbox::Packet* near = far;
     const auto look_far = [&] {
         if (far != end && cold_players-- > 0) {
             match.prefetch_player(far->seat);
@@ -237,22 +240,21 @@ void Gateway::deliver(HostedMatch& hosted) {
         look_far();
         look_near();
     }
-    for (Letterbox::Letter* letter = hosted.letterbox.begin(); letter != end;
-         letter = letter->next()) {
+    for (TickInbox::Packet* packet = hosted.inbox.begin(); packet != end; packet = packet->next()) {
         look_far();
         look_near();
-        prefetch(letter + 8 * cache_line_bytes / sizeof(Letterbox::Letter), 2 * cache_line_bytes);
-        Session& session = match.session(letter->seat);
-        const ConnectionId id = *Connection::id_in(letter->bytes());
+        prefetch(packet + 8 * cache_line_bytes / sizeof(TickInbox::Packet), 2 * cache_line_bytes);
+        Session& session = match.session(packet->seat);
+        const ConnectionId id = *Connection::id_in(packet->bytes());
         const Outcome dropped = session.answers_to(id)
-                                    ? open(match, letter->seat, session, id,
-                                           {session.address(), letter->bytes()}, letter->arrived_at)
+                                    ? open(match, packet->seat, session, id,
+                                           {session.address(), packet->bytes()}, packet->arrived_at)
                                     : DropReason::unknown_connection;
         if (dropped) {
             services_.counters.drop(*dropped);
         }
     }
-    hosted.letterbox.clear();
+    hosted.inbox.clear();
 }
 
 Gateway::Outcome Gateway::receive_data(const Datagram& datagram, Instant now) {
@@ -261,16 +263,17 @@ Gateway::Outcome Gateway::receive_data(const Datagram& datagram, Instant now) {
         return DropReason::malformed;
     }
     const Place place = place_of(*id);
-    if (place.hosted != nullptr && place.hosted->letterbox.hold(place.seat, *id, datagram, now))
+    if (place.hosted != nullptr && place.hosted->inbox.hold(place.seat, *id, datagram, now))
         [[likely]] {
         return {};
     }
-    if (place.hosted == nullptr || place.hosted->door(place.seat) == nullptr) {
+    if (place.hosted == nullptr || place.hosted->handshakes(place.seat) == nullptr) {
         return DropReason::unknown_connection;
     }
     Session& session = place.hosted->match.any_session(place.seat);
     const bool is_known = session.answers_to(*id);
-    if (!is_known && std::ranges::count(place.door().pending, *id, &PendingConnection::id) == 0) {
+    if (!is_known &&
+        std::ranges::count(place.handshakes().pending, *id, &PendingConnection::id) == 0) {
         return DropReason::unknown_connection;
     }
     // Those that came earlier go first. A spectator's never wait.
@@ -280,7 +283,7 @@ Gateway::Outcome Gateway::receive_data(const Datagram& datagram, Instant now) {
     const Outcome dropped = session.answers_to(*id)
                                 ? open(place.hosted->match, place.seat, session, *id, datagram, now)
                                 : receive_first_data(place, *id, datagram, now);
-    place.hosted->letterbox.expect(place.seat, session.connection().id(), session.address());
+    place.hosted->inbox.expect(place.seat, session.connection().id(), session.address());
     return dropped;
 }
 
@@ -299,13 +302,13 @@ Gateway::Outcome Gateway::open(Match& match, Seat seat, Session& session, Connec
 
 Gateway::Outcome Gateway::receive_first_data(const Place& place, ConnectionId id,
                                              const Datagram& datagram, Instant now) {
-    Door& door = place.door();
+    SeatHandshakes& handshakes = place.handshakes();
     Match& match = place.hosted->match;
     const auto* pending =
-        std::ranges::find_if(door.pending, [&](const PendingConnection& accepted) {
+        std::ranges::find_if(handshakes.pending, [&](const PendingConnection& accepted) {
             return accepted.id == id && now < accepted.expires_at;
         });
-    if (pending == door.pending.end() || match.refusal(pending->tenancy) ||
+    if (pending == handshakes.pending.end() || match.refusal(pending->grant) ||
         match.status() == Match::Status::handed_over) {
         return DropReason::unknown_connection;
     }
@@ -326,8 +329,8 @@ Gateway::Outcome Gateway::receive_first_data(const Place& place, ConnectionId id
     }
     const Address proven = pending->proven;
     // Any other handshake was abandoned for this one. A late packet of it must not take the seat.
-    door.admitted = pending->attempt;
-    door.pending = {};
+    handshakes.admitted = pending->attempt;
+    handshakes.pending = {};
     match.connect(place.seat, connection, proven, now, frames.resume);
     return match.receive(place.seat, std::get<OpenedPacket>(opened), datagram.from, now);
 }

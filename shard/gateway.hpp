@@ -48,12 +48,12 @@ private:
         int index = 0;
         Seat seat;
 
-        Door& door() const { return *hosted->door(seat); }
+        SeatHandshakes& handshakes() const { return *hosted->handshakes(seat); }
     };
 
     /// An authentic Hello that has yet to have its key exchange.
     struct Caller {
-        Tenancy tenancy;
+        SeatGrant grant;
         Attempt attempt;
         Address from;
         NoiseHandshake noise;
@@ -72,8 +72,8 @@ private:
     Outcome receive_first_data(const Place& place, ConnectionId id, const Datagram& datagram,
                                Instant now);
 
-    std::optional<Farewell> refusal(const Hello& hello, const Token& token) const;
-    bool is_kept_waiting(const Tenancy& tenancy) const;
+    std::optional<CloseMessage> refusal(const Hello& hello, const Token& token) const;
+    bool is_kept_waiting(const SeatGrant& grant) const;
     Outcome admit(const Hello& hello, const Token& token, const Attempt& attempt,
                   const Address& from, Instant now);
     Outcome accept(Caller& caller, Instant now);

@@ -14,7 +14,7 @@ constexpr Duration idle_wake_interval = 4ms;
 constexpr Duration relay_patience = 1s;
 
 /// Time for each player to be told several times that the server is shutting down.
-constexpr Duration farewell_time = 400ms;
+constexpr Duration closing_time = 400ms;
 
 constexpr Duration task_timeout = 5s;
 constexpr Duration task_poll_interval = 200us;
@@ -25,7 +25,7 @@ Host::Host(const HostSettings& settings, const ClusterKey& key)
     : settings_(settings),
       key_(key),
       network_(settings.udp, settings.shards, settings.steer, settings.transport),
-      exchange_(settings.shards, settings.has_tunnels),
+      queues_(settings.shards, settings.has_tunnels),
       metrics_(settings.shards) {
     settings_.shard.gateway.port_per_shard = network_.has_port_per_shard();
     const std::vector<int> cpus = settings.cpus.empty() ? allowed_cpus() : settings.cpus;
@@ -72,7 +72,7 @@ void Host::run(int index, std::optional<int> cpu, std::promise<Started>& started
         }
         made = network_.transport_for(index, metrics_[index].transport);
         shard = std::make_unique<Shard>(index, settings_.shard, key_, *made.transport, clock,
-                                        exchange_, metrics_[index]);
+                                        queues_, metrics_[index]);
         if (settings_.realtime) {
             make_this_thread_realtime();
         }
@@ -106,13 +106,13 @@ void Host::loop(Shard& shard) const {
     }
     shard.each_match(
         [&](Match& match) { match.end(DisconnectReason::server_shutdown, shard.now()); });
-    for (const Instant deadline = shard.now() + farewell_time;
+    for (const Instant deadline = shard.now() + closing_time;
          !shard.is_empty() && shard.now() < deadline;) {
         sleep_and_wake(busy_interval);
     }
 }
 
-void Host::insist(int shard, FunctionRef<void(Shard&)> work) {
+void Host::retry_until_done(int shard, FunctionRef<void(Shard&)> work) {
     while (!stopping_) {
         try {
             call(shard, work);
@@ -126,7 +126,7 @@ void Host::insist(int shard, FunctionRef<void(Shard&)> work) {
 void Host::call(int shard, FunctionRef<void(Shard&)> work) {
     std::list<Task> own;
     Task& task = own.emplace_back(work);
-    if (stopping_ || !exchange_.post_task(shard, task)) {
+    if (stopping_ || !queues_.post_task(shard, task)) {
         throw ShardUnresponsive("shard " + std::to_string(shard) + " is stopping or overloaded");
     }
     // Polling, because waking a waiter would cost the shard a system call.

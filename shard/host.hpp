@@ -52,16 +52,16 @@ public:
     void call(int shard, FunctionRef<void(Shard&)> work);
 
     /// The same for work that must not be left undone: it waits for as long as the host runs.
-    void insist(int shard, FunctionRef<void(Shard&)> work);
+    void retry_until_done(int shard, FunctionRef<void(Shard&)> work);
 
     Address address() const { return network_.addresses().front(); }
     const Network& network() const { return network_; }
-    int shards() const { return exchange_.shards(); }
+    int shards() const { return queues_.shards(); }
     const ShardMetrics& metrics(int shard) const { return metrics_[shard]; }
     const Started& started(int shard) const { return started_[shard]; }
 
     /// For notices and retired matches.
-    Exchange& exchange() { return exchange_; }
+    ShardQueues& queues() { return queues_; }
 
 private:
     void run(int index, std::optional<int> cpu, std::promise<Started>& started);
@@ -70,7 +70,7 @@ private:
     HostSettings settings_;
     ClusterKey key_;
     Network network_;
-    Exchange exchange_;
+    ShardQueues queues_;
     std::vector<ShardMetrics> metrics_;
     std::vector<Started> started_;
     std::atomic<bool> stopping_{false};

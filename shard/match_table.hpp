@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tactus/match/match.hpp>
-#include <tactus/shard/letterbox.hpp>
+#include <tactus/shard/tick_inbox.hpp>
 
 namespace tactus::detail {
 
@@ -16,18 +16,20 @@ constexpr ConnectionId connection_id_at(std::uint8_t shard, int place, Seat seat
 /// Made and destroyed off the shard, so that the shard never allocates.
 struct HostedMatch {
     explicit HostedMatch(MatchPlan plan)
-        : letterbox(plan.hosted.map->seats()), match(std::move(plan)), doors(match.map().seats()) {}
+        : inbox(plan.hosted.map->seats()),
+          match(std::move(plan)),
+          seat_handshakes(match.map().seats()) {}
 
-    alignas(cache_line_bytes) Letterbox letterbox;
+    alignas(cache_line_bytes) TickInbox inbox;
     Match match;
-    std::vector<Door> doors;
+    std::vector<SeatHandshakes> seat_handshakes;
 
     /// Null unless it is a seat, or a place in an open gallery.
-    Door* door(Seat seat) {
+    SeatHandshakes* handshakes(Seat seat) {
         if (is_spectator(seat)) {
-            return match.gallery() != nullptr ? match.gallery()->door(seat) : nullptr;
+            return match.spectators() != nullptr ? match.spectators()->handshakes(seat) : nullptr;
         }
-        return seat.index < doors.size() ? &doors[seat.index] : nullptr;
+        return seat.index < seat_handshakes.size() ? &seat_handshakes[seat.index] : nullptr;
     }
 };
 

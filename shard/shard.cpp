@@ -12,7 +12,7 @@ constexpr int max_tasks_per_wake = 32;
 /// A tick that takes longer is an overrun.
 constexpr Duration tick_budget = 16ms;
 
-constexpr Duration census_interval = 100ms;
+constexpr Duration player_count_interval = 100ms;
 
 /// The point in the interval at which a match ticks. Steps of the golden ratio spread any number of
 /// matches evenly. It falls on a whole millisecond, as wakes do.
@@ -24,20 +24,20 @@ Duration phase_of(int place, Duration interval) {
 }  // namespace
 
 Shard::Shard(int index, const ShardSettings& settings, const ClusterKey& key, Transport& transport,
-             const Clock& clock, Exchange& exchange, ShardMetrics& metrics)
+             const Clock& clock, ShardQueues& queues, ShardMetrics& metrics)
     : index_(index),
       transport_(transport),
       clock_(clock),
-      exchange_(exchange),
+      queues_(queues),
       metrics_(metrics),
-      tunnels_(index, transport, exchange, metrics.transport.send_failures),
-      services_{exchange.has_tunnels() ? static_cast<DatagramSink&>(tunnels_) : transport, writer_,
+      tunnels_(index, transport, queues, metrics.transport.send_failures),
+      services_{queues.has_tunnels() ? static_cast<DatagramSink&>(tunnels_) : transport, writer_,
                 metrics.play, *this},
       matches_(settings.max_matches),
       gateway_(static_cast<std::uint8_t>(index), settings.gateway, key, matches_, services_) {}
 
 void Shard::post(const Notice& notice) {
-    if (!exchange_.post_notice(index_, notice)) {
+    if (!queues_.post_notice(index_, notice)) {
         metrics_.notices_dropped.add();
     }
 }
@@ -63,10 +63,10 @@ Match* Shard::adopt(std::unique_ptr<HostedMatch>& hosted, Need need) {
     return &match;
 }
 
-void Shard::forward(MatchId id, const Farewell& farewell) {
-    gateway_.forwardings().add(id, farewell);
+void Shard::forward(MatchId id, const CloseMessage& close_message) {
+    gateway_.forwardings().add(id, close_message);
     if (const std::optional<int> place = matches_.find(id)) {
-        matches_.at(*place)->match.hand_over(farewell, now());
+        matches_.at(*place)->match.hand_over(close_message, now());
         matches_.unlist(*place);
     }
 }
@@ -119,17 +119,17 @@ void Shard::wake() {
     metrics_.busy_nanoseconds.add(static_cast<std::uint64_t>((now - start).count()));
 
     if (load_.record(now - start, now)) {
-        take_stock();
+        update_load();
     }
-    if (now >= next_census_ || is_empty()) {
-        next_census_ = now + census_interval;
+    if (now >= next_player_count_ || is_empty()) {
+        next_player_count_ = now + player_count_interval;
         std::uint64_t players = 0;
         each_match([&](const Match& match) { players += match.players_connected(); });
         metrics_.players.set(players);
     }
 }
 
-void Shard::take_stock() {
+void Shard::update_load() {
     std::uint32_t priorities = 0;
     each_match([&](const Match& match) {
         const TickSettings& tick = match.plan().hosted.settings.tick;
@@ -156,17 +156,17 @@ void Shard::receive(Instant now) {
             route(datagram, now);
         }
     }
-    exchange_.each_handed_off(index_,
-                              [&](const Datagram& datagram) { gateway_.receive(datagram, now); });
+    queues_.each_handed_off(index_,
+                            [&](const Datagram& datagram) { gateway_.receive(datagram, now); });
 }
 
 void Shard::route(const Datagram& datagram, Instant now) {
     metrics_.bytes_received.add(datagram.bytes.size());
     const int owner =
         datagram.bytes.size() > steering_offset ? datagram.bytes[steering_offset] : index_;
-    if (owner == index_ || owner >= exchange_.shards()) [[likely]] {
+    if (owner == index_ || owner >= queues_.shards()) [[likely]] {
         gateway_.receive(datagram, now);
-    } else if (exchange_.hand_off(index_, owner, datagram)) {
+    } else if (queues_.hand_off(index_, owner, datagram)) {
         metrics_.packets_handed_off.add();
     } else {
         metrics_.play.drop(DropReason::handoff_full);
@@ -175,7 +175,7 @@ void Shard::route(const Datagram& datagram, Instant now) {
 
 void Shard::run_tasks() {
     for (int count = 0; count < max_tasks_per_wake; ++count) {
-        Task* task = exchange_.next_task(index_);
+        Task* task = queues_.next_task(index_);
         if (task == nullptr) {
             return;
         }
@@ -207,7 +207,7 @@ Instant Shard::tick(int place, Instant start) {
     metrics_.overruns.add(end - start > tick_budget ? 1 : 0);
 
     matches_.next_tick(place) = match.next_tick();
-    if (match.is_over() && exchange_.retire(index_, matches_.at(place))) {
+    if (match.is_over() && queues_.retire(index_, matches_.at(place))) {
         matches_.release(place);
         metrics_.matches.set(matches_.size());
     }

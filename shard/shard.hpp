@@ -3,9 +3,9 @@
 // simulator calls it in virtual time.
 #pragma once
 
-#include <tactus/shard/exchange.hpp>
 #include <tactus/shard/gateway.hpp>
 #include <tactus/shard/load_meter.hpp>
+#include <tactus/shard/shard_queues.hpp>
 #include <tactus/shard/tunnel_sink.hpp>
 
 namespace tactus::detail {
@@ -45,7 +45,7 @@ class Shard final : private NoticeSink {
 public:
     /// All that is passed by reference must outlive it, but for the settings and the key.
     Shard(int index, const ShardSettings& settings, const ClusterKey& key, Transport& transport,
-          const Clock& clock, Exchange& exchange, ShardMetrics& metrics);
+          const Clock& clock, ShardQueues& queues, ShardMetrics& metrics);
 
     /// Takes in packets and tasks, runs the ticks that are due, and sends.
     void wake();
@@ -59,7 +59,7 @@ public:
 
     /// From now on this is the answer to handshakes for the match. If it is here, it is handed
     /// over: its players are told the same, and it retires.
-    void forward(MatchId id, const Farewell& farewell);
+    void forward(MatchId id, const CloseMessage& close_message);
 
     void rekey(const ClusterKey& key) { gateway_.rekey(key); }
 
@@ -78,16 +78,16 @@ private:
     void run_tasks();
     Instant tick(int place, Instant start);
     Instant finish_phase(Phase phase, Instant start);
-    void take_stock();
+    void update_load();
     void post(const Notice& notice) override;
-    bool post(const Departure& departure) override {
-        return exchange_.post_departure(index_, departure);
+    bool post(const TravelRequest& request) override {
+        return queues_.post_travel_request(index_, request);
     }
 
     int index_;
     Transport& transport_;
     const Clock& clock_;
-    Exchange& exchange_;
+    ShardQueues& queues_;
     ShardMetrics& metrics_;
     TunnelSink tunnels_;
     SnapshotWriter writer_;
@@ -95,7 +95,7 @@ private:
     MatchTable matches_;
     Gateway gateway_;
     LoadMeter load_;
-    Instant next_census_;
+    Instant next_player_count_;
 };
 
 }  // namespace tactus::detail

@@ -1,10 +1,10 @@
 tactus_layer(bots HOT
-    SOURCES borrowed_scene.cpp bot_totals.cpp full_bot.cpp junk.cpp switchboard.cpp thin_bots.cpp
-            thin_client.cpp troop.cpp
+    SOURCES shared_scene.cpp bot_totals.cpp full_bot.cpp junk.cpp bot_sockets.cpp thin_bots.cpp
+            thin_client.cpp bot_group.cpp
     USES client)
 
 tactus_layer(loadgen
-    SOURCES bot_report.cpp crowd.cpp dpdk_network.cpp load_run.cpp loadgen.cpp
+    SOURCES bot_report.cpp bot_thread.cpp dpdk_network.cpp load_run.cpp loadgen.cpp
             loopback_network.cpp patterns.cpp period.cpp plot.cpp server_reading.cpp
             socket_network.cpp trial.cpp
     APART api_client.cpp

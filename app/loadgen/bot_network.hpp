@@ -14,7 +14,7 @@ namespace tactus::detail {
 inline constexpr std::size_t longest_junk_bytes = 1472;
 
 struct Arrival {
-    int line = 0;
+    int socket_index = 0;
     MutableBytes bytes;
 };
 
@@ -25,16 +25,16 @@ public:
 
     /// As a DatagramSink's, though the buffer may be longer.
     virtual MutableBytes prepare() = 0;
-    virtual void send(int line, const Address& to, std::size_t size) = 0;
+    virtual void send(int socket_index, const Address& to, std::size_t size) = 0;
     virtual void flush() {}
 
     /// Asks for the line to be read. A network that has one queue for all lines needs no asking.
-    virtual void expect(int /*line*/) {}
+    virtual void expect(int /*socket_index*/) {}
 
     /// The next batch that has arrived, or none. It is the caller's until the next call.
     virtual std::span<const Arrival> receive() = 0;
 
-    virtual void close(int /*line*/) {}
+    virtual void close(int /*socket_index*/) {}
 };
 
 /// A UDP socket for each line, as real players have.

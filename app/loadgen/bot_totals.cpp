@@ -22,21 +22,22 @@ void BotTotals::add(const BotTotals& other) {
     busy = std::max(busy, other.busy);
 }
 
-Attendance::Attendance(BotLedger& ledger, Instant now) : ledger_(ledger), away_since_(now) {
+BotStateTracker::BotStateTracker(BotStatistics& statistics, Instant now)
+    : statistics_(statistics), away_since_(now) {
     count(1);
 }
 
-void Attendance::count(int bots) {
+void BotStateTracker::count(int bots) {
     if (state_ == ClientState::playing) {
-        ledger_.totals.playing += bots;
+        statistics_.totals.playing += bots;
     } else if (state_ != ClientState::closed) {
-        ledger_.totals.joining += bots;
-        ledger_.totals.rejoining += has_played_ ? bots : 0;
+        statistics_.totals.joining += bots;
+        statistics_.totals.rejoining += has_played_ ? bots : 0;
     }
 }
 
-void Attendance::change(ClientState state, DisconnectReason reason, Instant now) {
-    BotTotals& totals = ledger_.totals;
+void BotStateTracker::change(ClientState state, DisconnectReason reason, Instant now) {
+    BotTotals& totals = statistics_.totals;
     if (state_ == ClientState::playing) {
         away_since_ = now;
     }
@@ -46,7 +47,7 @@ void Attendance::change(ClientState state, DisconnectReason reason, Instant now)
     if (state == ClientState::playing) {
         totals.joined += has_played_ ? 0 : 1;
         has_played_ = true;
-        ledger_.join_times.push_back(now - away_since_);
+        statistics_.join_times.push_back(now - away_since_);
     } else if (state == ClientState::closed) {
         ++(has_played_ ? totals.seats_lost : totals.never_joined);
         ++totals.reasons[static_cast<int>(reason)];

@@ -50,7 +50,7 @@ struct BotTotals {
     void add(const BotTotals& other);
 };
 
-struct BotLedger {
+struct BotStatistics {
     BotTotals totals;
 
     /// How long each connection took to its first snapshot, until someone takes them away.
@@ -58,11 +58,11 @@ struct BotLedger {
 };
 
 /// Keeps one bot's comings and goings in a ledger, for as long as it exists.
-class Attendance {
+class BotStateTracker {
 public:
-    Attendance(BotLedger& ledger, Instant now);
-    Attendance(const Attendance&) = delete;
-    ~Attendance() { count(-1); }
+    BotStateTracker(BotStatistics& statistics, Instant now);
+    BotStateTracker(const BotStateTracker&) = delete;
+    ~BotStateTracker() { count(-1); }
 
     void note(ClientState state, DisconnectReason reason, Instant now) {
         if (state != state_) [[unlikely]] {
@@ -74,7 +74,7 @@ private:
     void change(ClientState state, DisconnectReason reason, Instant now);
     void count(int bots);
 
-    BotLedger& ledger_;
+    BotStatistics& statistics_;
     ClientState state_ = ClientState::connecting;
     bool has_played_ = false;
     Instant away_since_;

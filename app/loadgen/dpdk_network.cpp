@@ -9,7 +9,7 @@ namespace tactus::detail {
 namespace {
 
 constexpr Duration link_patience = 10s;
-constexpr Duration farewell_patience = 300ms;
+constexpr Duration closing_patience = 300ms;
 
 /// Ten milliseconds of a full shard's inputs.
 constexpr int generator_ring = 16384;
@@ -18,10 +18,10 @@ constexpr int generator_ring = 16384;
 /// 65,536 lines they share addresses, on further ports.
 constexpr int first_player_port = 20000;
 
-Address address_of_line(int line) {
-    return Address::ipv4(
-        {198, 19, static_cast<std::uint8_t>(line >> 8), static_cast<std::uint8_t>(line)},
-        static_cast<std::uint16_t>(first_player_port + (line >> 16)));
+Address address_of_line(int socket_index) {
+    return Address::ipv4({198, 19, static_cast<std::uint8_t>(socket_index >> 8),
+                          static_cast<std::uint8_t>(socket_index)},
+                         static_cast<std::uint16_t>(first_player_port + (socket_index >> 16)));
 }
 
 std::optional<int> line_of_address(const Address& address) {
@@ -48,12 +48,12 @@ public:
     }
 
     /// memif takes its rings away at once, so the server must have said its last farewells by then.
-    ~DpdkNetwork() override { std::this_thread::sleep_for(farewell_patience); }
+    ~DpdkNetwork() override { std::this_thread::sleep_for(closing_patience); }
 
     MutableBytes prepare() override { return transport_->prepare(); }
 
-    void send(int line, const Address& to, std::size_t size) override {
-        transport_->send_from(address_of_line(line), to, size);
+    void send(int socket_index, const Address& to, std::size_t size) override {
+        transport_->send_from(address_of_line(socket_index), to, size);
     }
 
     void flush() override { transport_->flush(); }
@@ -62,8 +62,9 @@ public:
         const std::span<const Datagram> batch = transport_->receive();
         std::size_t count = 0;
         for (std::size_t index = 0; index < batch.size(); ++index) {
-            if (const std::optional<int> line = line_of_address(transport_->destination(index))) {
-                arrivals_[count++] = {*line, batch[index].bytes};
+            if (const std::optional<int> socket_index =
+                    line_of_address(transport_->destination(index))) {
+                arrivals_[count++] = {*socket_index, batch[index].bytes};
             }
         }
         return std::span(arrivals_).first(count);
@@ -73,7 +74,7 @@ private:
     TransportCounters counters_;
     DpdkLink link_;
     std::unique_ptr<EthernetTransport> transport_;
-    std::array<Arrival, FrameQueue::max_batch> arrivals_{};
+    std::array<Arrival, NicQueue::max_batch> arrivals_{};
 };
 
 }  // namespace

@@ -4,22 +4,23 @@ namespace tactus::detail {
 
 FullBot::FullBot(BotServices& services, std::string_view ticket, Instant now)
     : services_(services),
-      line_(services.board, {.inbox = &inbox_}, services.junk ? &*services.junk : nullptr),
-      attendance_(services.ledger, now),
+      socket_index_(services.sockets, {.inbox = &inbox_},
+                    services.junk ? &*services.junk : nullptr),
+      state_tracker_(services.statistics, now),
       player_(services.game, services.seeds.next()),
       client_(std::in_place, services.game, ticket, services.options, now) {}
 
-void FullBot::run_frame(Instant now) {
+void FullBot::run_update(Instant now) {
     player_.play(*client_);
     for (std::vector<std::uint8_t>& packet : inbox_) {
         client_->receive(packet, now);
     }
     inbox_.clear();
-    client_->update(line_, now);
+    client_->update(socket_index_, now);
     while (const std::optional<AnyEvent> event = client_->poll_event()) {
-        services_.ledger.totals.events += event->is_effect ? 0 : 1;
+        services_.statistics.totals.events += event->is_effect ? 0 : 1;
     }
-    attendance_.note(client_->state(), client_->reason(), now);
+    state_tracker_.note(client_->state(), client_->reason(), now);
     count_traffic();
 }
 
@@ -32,8 +33,8 @@ void FullBot::restart(Instant now) {
     client_.emplace(services_.game, ticket, services_.options, now);
     counted_ = {};
     inbox_.clear();
-    line_.redial();
-    attendance_.note(client_->state(), client_->reason(), now);
+    socket_index_.rebind();
+    state_tracker_.note(client_->state(), client_->reason(), now);
 }
 
 void FullBot::count_traffic() {
@@ -41,7 +42,7 @@ void FullBot::count_traffic() {
     const auto more = [&](std::uint64_t ClientStats::* count) {
         return stats.*count - std::exchange(counted_.*count, stats.*count);
     };
-    BotTotals& totals = services_.ledger.totals;
+    BotTotals& totals = services_.statistics.totals;
     totals.inputs += more(&ClientStats::input_packets_sent);
     totals.input_bytes += more(&ClientStats::input_bytes_sent);
     totals.decode_errors += more(&ClientStats::decode_errors);

@@ -1,7 +1,7 @@
 // The game's bot on a real client, which decodes, predicts and checks all that it is sent.
 #pragma once
 
-#include <tactus/app/loadgen/switchboard.hpp>
+#include <tactus/app/loadgen/bot_sockets.hpp>
 #include <tactus/client/bot_player.hpp>
 
 namespace tactus::detail {
@@ -10,9 +10,9 @@ namespace tactus::detail {
 struct BotServices {
     const GameType& game;
     ClientOptions options;
-    Switchboard board;
+    BotSockets sockets;
     Random seeds;
-    BotLedger ledger{};
+    BotStatistics statistics{};
     std::optional<Junk> junk{};  ///< If there is one, it records what full bots send.
 };
 
@@ -21,14 +21,14 @@ public:
     FullBot(BotServices& services, std::string_view ticket, Instant now);
 
     /// Before a frame, and before the switchboard delivers.
-    void listen() { line_.expect(); }
+    void listen() { socket_index_.expect(); }
 
-    void run_frame(Instant now);
+    void run_update(Instant now);
 
     /// A new process on a new port, which has nothing but the ticket.
     void restart(Instant now);
 
-    void leave(Instant now) { client_->leave(line_, now); }
+    void leave(Instant now) { client_->leave(socket_index_, now); }
 
     Client& client() { return *client_; }
 
@@ -37,8 +37,8 @@ private:
 
     BotServices& services_;
     Inbox inbox_;
-    Line line_;
-    Attendance attendance_;
+    BotSocket socket_index_;
+    BotStateTracker state_tracker_;
     BotPlayer player_;
     ClientStats counted_;
     bool is_returning_ = false;

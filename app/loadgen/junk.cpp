@@ -16,12 +16,12 @@ enum class JunkSort : std::uint8_t { noise, replayed_handshake, replayed_data, f
 
 }  // namespace
 
-void Junk::record(int line, const Address& to, Bytes bytes) {
+void Junk::record(int socket_index, const Address& to, Bytes bytes) {
     Recording& recording = is_type(bytes, PacketType::client_data) ? data_ : handshakes_;
     recording.newest = recording.packets.empty() ? 0 : (recording.newest + 1) % junk_packets_kept;
     recording.packets.resize(std::max(recording.packets.size(), recording.newest + 1));
     Packet& packet = recording.packets[recording.newest];
-    packet.line = line;
+    packet.socket_index = socket_index;
     packet.to = to;
     packet.bytes.assign(bytes.begin(), bytes.end());
 }
@@ -35,7 +35,7 @@ const Junk::Packet& Junk::next(std::size_t longest) {
         // Now and then from the address that its cookie was made for.
         made_.is_from_stranger = random_.chance(0.99);
     } else {
-        made_.line = data_.packets[data_.newest].line;
+        made_.socket_index = data_.packets[data_.newest].socket_index;
     }
     if (sort == JunkSort::noise) {
         made_.bytes.assign(random_.below(longest + 1), static_cast<std::uint8_t>(random_.next()));

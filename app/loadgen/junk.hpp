@@ -14,13 +14,13 @@ namespace tactus::detail {
 class Junk {
 public:
     struct Packet {
-        int line = 0;  ///< A bot's, to send it from.
+        int socket_index = 0;  ///< A bot's, to send it from.
         Address to;
         std::vector<std::uint8_t> bytes;
         bool is_from_stranger = false;  ///< Send it from an address that no bot has.
     };
 
-    void record(int line, const Address& to, Bytes bytes);
+    void record(int socket_index, const Address& to, Bytes bytes);
 
     /// False until it has recorded a handshake and some data.
     bool is_ready() const { return !handshakes_.packets.empty() && !data_.packets.empty(); }

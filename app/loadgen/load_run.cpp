@@ -57,7 +57,7 @@ Cipher choose_cipher(const std::string& name) {
     return name == "chacha20-poly1305" ? Cipher::chacha_poly : fastest_cipher();
 }
 
-Crowd::NetworkMaker choose_network(const LoadPlan& plan, std::int64_t bots) {
+BotThread::NetworkMaker choose_network(const LoadPlan& plan, std::int64_t bots) {
     if (plan.dpdk_device.empty()) {
         make_room_for_sockets(bots);
         return plan.thin ? make_loopback_network : make_socket_network;
@@ -80,10 +80,11 @@ LoadRun::LoadRun(const std::string& url, const std::string& api_key, const LoadP
     const GameType& game = game_of(map, games);
     map_ = map.name;
     players_ = plan.players > 0 ? plan.players : map.max_players;
-    const Crowd::NetworkMaker network = choose_network(plan, std::int64_t{plan.matches} * players_);
+    const BotThread::NetworkMaker network =
+        choose_network(plan, std::int64_t{plan.matches} * players_);
     for (int thread = 0; thread < plan.threads; ++thread) {
-        crowds_.emplace_back(game, TroopSettings{choose_cipher(plan.cipher), plan.makes_junk},
-                             network);
+        bot_threads_.emplace_back(
+            game, BotGroupSettings{choose_cipher(plan.cipher), plan.makes_junk}, network);
     }
 }
 
@@ -138,10 +139,10 @@ LoadRun::FilledMatch& LoadRun::form_squads(std::string id) {
         const int left = players_ - static_cast<int>(match.places.size());
         const int size = plan_.thin ? std::min(left, thin_squad_size) : 1;
         const int squad = squads_made_++;
-        Crowd& crowd = crowds_[squad % crowds_.size()];
-        crowd.post([=](Troop& troop) { troop.add_squad(squad, size); });
+        BotThread& bot_thread = bot_threads_[squad % bot_threads_.size()];
+        bot_thread.post([=](BotGroup& bot_group) { bot_group.add_squad(squad, size); });
         for (int member = 0; member < size; ++member) {
-            match.places.push_back({&crowd, {squad, member}});
+            match.places.push_back({&bot_thread, {squad, member}});
         }
     }
     return match;
@@ -154,9 +155,10 @@ void LoadRun::issue_tickets(std::span<FilledMatch* const> filling) {
             const FilledMatch& match = *filling[index / players_];
             const Place place = match.places[index % players_];
             const std::string name = fmt::format("bot-{}", index % players_);
-            place.crowd->post([place, ticket = api.ticket(match.id, name)](Troop& troop) {
-                troop.enlist(place.bot, ticket);
-            });
+            place.bot_thread->post(
+                [place, ticket = api.ticket(match.id, name)](BotGroup& bot_group) {
+                    bot_group.enlist(place.bot, ticket);
+                });
         }
     };
     std::vector<std::future<void>> fetchers;
@@ -173,14 +175,15 @@ void LoadRun::end_matches(int count) {
         const FilledMatch& match = matches_.front();
         for (const Place& place : match.places) {
             if (place.bot.member == 0) {
-                place.crowd->post([place](Troop& troop) { troop.remove_squad(place.bot.squad); });
+                place.bot_thread->post(
+                    [place](BotGroup& bot_group) { bot_group.remove_squad(place.bot.squad); });
             }
         }
         std::erase_if(vacancies_, [&](const Vacancy& seat) { return seat.match == match.id; });
         ending.push_back(match.id);
     }
     // Or they would hear that their match had ended, and count it as a seat lost.
-    std::ranges::for_each(crowds_, &Crowd::await_orders);
+    std::ranges::for_each(bot_threads_, &BotThread::await_orders);
     std::ranges::for_each(ending, [&](const std::string& id) { apis_[0].end_match(id); });
 }
 
@@ -199,8 +202,8 @@ std::optional<LoadRun::Vacancy> LoadRun::pick_player() {
 void LoadRun::replace_players(int count) {
     for (int tries = 0; tries < count; ++tries) {
         if (const std::optional<Vacancy> leaver = pick_player()) {
-            leaver->place.crowd->post(
-                [bot = leaver->place.bot](Troop& troop) { troop.dismiss(bot); });
+            leaver->place.bot_thread->post(
+                [bot = leaver->place.bot](BotGroup& bot_group) { bot_group.dismiss(bot); });
             vacancies_.push_back(*leaver);
         }
     }
@@ -210,9 +213,9 @@ void LoadRun::refill() {
     std::erase_if(vacancies_, [&](const Vacancy& vacancy) {
         try {
             const std::string name = fmt::format("newcomer-{}", newcomers_++);
-            vacancy.place.crowd->post(
+            vacancy.place.bot_thread->post(
                 [bot = vacancy.place.bot, ticket = apis_[0].ticket(vacancy.match, name)](
-                    Troop& troop) { troop.enlist(bot, ticket); });
+                    BotGroup& bot_group) { bot_group.enlist(bot, ticket); });
             return true;
         } catch (const ApiRefusal& refusal) {
             // The server has not heard the leaver go, and is still holding the seat.
@@ -227,32 +230,34 @@ void LoadRun::refill() {
 void LoadRun::restart_players(int count) {
     for (int tries = 0; tries < count; ++tries) {
         if (const std::optional<Vacancy> player = pick_player()) {
-            player->place.crowd->post(
-                [bot = player->place.bot](Troop& troop) { troop.restart(bot); });
+            player->place.bot_thread->post(
+                [bot = player->place.bot](BotGroup& bot_group) { bot_group.restart(bot); });
         }
     }
 }
 
-void LoadRun::tell_all(const Crowd::Order& order) {
-    std::ranges::for_each(crowds_, [&](Crowd& crowd) { crowd.post(order); });
+void LoadRun::tell_all(const BotThread::Order& order) {
+    std::ranges::for_each(bot_threads_, [&](BotThread& bot_thread) { bot_thread.post(order); });
 }
 
 void LoadRun::set_junk_rate(double per_second) {
-    tell_all([each = per_second / plan_.threads](Troop& troop) { troop.set_junk_rate(each); });
+    tell_all([each = per_second / plan_.threads](BotGroup& bot_group) {
+        bot_group.set_junk_rate(each);
+    });
 }
 
 BotTotals LoadRun::totals() const {
     BotTotals sum;
-    for (const Crowd& crowd : crowds_) {
-        sum.add(crowd.totals());
+    for (const BotThread& bot_thread : bot_threads_) {
+        sum.add(bot_thread.totals());
     }
     return sum;
 }
 
 std::vector<Duration> LoadRun::take_join_times() {
     std::vector<Duration> times;
-    for (Crowd& crowd : crowds_) {
-        std::ranges::copy(crowd.take_join_times(), std::back_inserter(times));
+    for (BotThread& bot_thread : bot_threads_) {
+        std::ranges::copy(bot_thread.take_join_times(), std::back_inserter(times));
     }
     return times;
 }

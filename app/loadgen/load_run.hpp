@@ -3,7 +3,7 @@
 #pragma once
 
 #include <tactus/app/loadgen/api_client.hpp>
-#include <tactus/app/loadgen/crowd.hpp>
+#include <tactus/app/loadgen/bot_thread.hpp>
 #include <tactus/app/loadgen/loadgen.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
@@ -49,7 +49,7 @@ public:
     /// Some bots, picked at random, lose all but their tickets.
     void restart_players(int count);
 
-    void tell_all(const Crowd::Order& order);
+    void tell_all(const BotThread::Order& order);
     void set_junk_rate(double per_second);
 
     /// How many should be playing.
@@ -76,7 +76,7 @@ public:
 
 private:
     struct Place {
-        Crowd* crowd = nullptr;
+        BotThread* bot_thread = nullptr;
         BotId bot;
     };
 
@@ -100,7 +100,7 @@ private:
     std::deque<ApiClient> apis_;  ///< The first is for all but tickets.
     std::string map_;
     int players_ = 0;
-    std::deque<Crowd> crowds_;
+    std::deque<BotThread> bot_threads_;
 
     std::deque<FilledMatch> matches_;
     std::vector<std::string> reserved_;

@@ -66,22 +66,23 @@ public:
 
     MutableBytes prepare() override { return outgoing_.slots[queued_].bytes; }
 
-    void send(int line, const Address& to, std::size_t size) override {
+    void send(int socket_index, const Address& to, std::size_t size) override {
         if (!to.is_ipv4() || to.ip[12] != 127) [[unlikely]] {
             if (!elsewhere_) {
                 elsewhere_ = make_socket_network();
             }
             std::ranges::copy(prepare().first(size), elsewhere_->prepare().begin());
-            elsewhere_->send(line, to, size);
+            elsewhere_->send(socket_index, to, size);
             return;
         }
         cmsghdr* control = outgoing_.reset(queued_, size);
         *control = {.cmsg_len = CMSG_LEN(sizeof(in_pktinfo)),
                     .cmsg_level = IPPROTO_IP,
                     .cmsg_type = IP_PKTINFO};
-        store(CMSG_DATA(control), in_pktinfo{.ipi_spec_dst = {htonl(first_loopback_line + line)}});
+        store(CMSG_DATA(control),
+              in_pktinfo{.ipi_spec_dst = {htonl(first_loopback_line + socket_index)}});
         outgoing_.slots[queued_].peer = SocketAddress(to);
-        senders_[queued_] = line / lines_per_socket;
+        senders_[queued_] = socket_index / lines_per_socket;
         if (++queued_ == AddressedBatch::capacity) {
             flush();
         }
@@ -99,12 +100,12 @@ public:
         queued_ = 0;
     }
 
-    void expect(int line) override {
-        if (expected_.empty() || expected_.back() != line / lines_per_socket) {
-            expected_.push_back(line / lines_per_socket);
+    void expect(int socket_index) override {
+        if (expected_.empty() || expected_.back() != socket_index / lines_per_socket) {
+            expected_.push_back(socket_index / lines_per_socket);
         }
         if (elsewhere_) {
-            elsewhere_->expect(line);
+            elsewhere_->expect(socket_index);
         }
     }
 
@@ -117,9 +118,9 @@ public:
         return elsewhere_ ? elsewhere_->receive() : std::span<const Arrival>{};
     }
 
-    void close(int line) override {
+    void close(int socket_index) override {
         if (elsewhere_) {
-            elsewhere_->close(line);
+            elsewhere_->close(socket_index);
         }
     }
 
@@ -142,9 +143,9 @@ private:
             const std::size_t size = incoming_.messages[index].msg_len;
             const auto info =
                 load<in_pktinfo>(CMSG_DATA(incoming_.reset(index, longest_junk_bytes)));
-            const std::uint32_t line = ntohl(info.ipi_addr.s_addr) - first_loopback_line;
-            if (line < sockets_.size() * lines_per_socket) {
-                arrivals_[kept++] = {static_cast<int>(line),
+            const std::uint32_t socket_index = ntohl(info.ipi_addr.s_addr) - first_loopback_line;
+            if (socket_index < sockets_.size() * lines_per_socket) {
+                arrivals_[kept++] = {static_cast<int>(socket_index),
                                      MutableBytes(incoming_.slots[index].bytes).first(size)};
             }
         }

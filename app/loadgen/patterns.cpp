@@ -108,7 +108,7 @@ bool soak(Trial& trial, const LoadPlan& plan, Figures& figures) {
 }
 
 /// A quarter of the time passes in calm, and then `strike` sets `stormers` bots connecting.
-bool watch_storm(Trial& trial, const LoadPlan& plan, int stormers, const Crowd::Order& strike,
+bool watch_storm(Trial& trial, const LoadPlan& plan, int stormers, const BotThread::Order& strike,
                  Figures& figures) {
     Moment struck;
     watch_timeline(trial, plan, [&](int row) {
@@ -144,16 +144,16 @@ bool join_storm(Trial& trial, const LoadPlan& plan, Figures& figures) {
     LoadRun& run = trial.run();
     const int newcomers = (plan.matches + 1) / 2;
     trial.resize(plan.matches - newcomers);
-    run.tell_all([](Troop& troop) { troop.set_join_pace(JoinPace::held); });
+    run.tell_all([](BotGroup& bot_group) { bot_group.set_join_pace(JoinPace::held); });
     run.add_matches(newcomers);
     return watch_storm(
         trial, plan, newcomers * run.players_in_a_match(),
-        [](Troop& troop) { troop.set_join_pace(JoinPace::at_once); }, figures);
+        [](BotGroup& bot_group) { bot_group.set_join_pace(JoinPace::at_once); }, figures);
 }
 
 bool reconnect_storm(Trial& trial, const LoadPlan& plan, Figures& figures) {
     trial.resize(plan.matches);
-    return watch_storm(trial, plan, trial.run().wanted(), &Troop::restart_all, figures);
+    return watch_storm(trial, plan, trial.run().wanted(), &BotGroup::restart_all, figures);
 }
 
 bool junk_mix(Trial& trial, const LoadPlan& plan, Figures& figures) {

@@ -17,18 +17,18 @@ class SocketNetwork final : public BotNetwork {
 public:
     MutableBytes prepare() override { return outgoing_; }
 
-    void send(int line, const Address& to, std::size_t size) override {
-        socket_of(line).send(to, Bytes(outgoing_).first(size));
+    void send(int socket_index, const Address& to, std::size_t size) override {
+        socket_of(socket_index).send(to, Bytes(outgoing_).first(size));
     }
 
-    void expect(int line) override { expected_.push_back(line); }
+    void expect(int socket_index) override { expected_.push_back(socket_index); }
 
     std::span<const Arrival> receive() override {
         std::size_t count = 0;
         while (count < batch && !expected_.empty()) {
-            const int line = expected_.back();
-            if (const auto received = socket_of(line).receive(incoming_[count])) {
-                arrivals_[count++] = {line, received->bytes};
+            const int socket_index = expected_.back();
+            if (const auto received = socket_of(socket_index).receive(incoming_[count])) {
+                arrivals_[count++] = {socket_index, received->bytes};
             } else {
                 expected_.pop_back();
             }
@@ -36,17 +36,17 @@ public:
         return std::span(arrivals_).first(count);
     }
 
-    void close(int line) override { socket_of(line).close(); }
+    void close(int socket_index) override { socket_of(socket_index).close(); }
 
 private:
     using Buffer = std::array<std::uint8_t, max_datagram_bytes>;
     static constexpr std::size_t batch = 16;
 
-    UdpSocket& socket_of(int line) {
-        if (line >= std::ssize(sockets_)) {
-            sockets_.resize(line + 1);
+    UdpSocket& socket_of(int socket_index) {
+        if (socket_index >= std::ssize(sockets_)) {
+            sockets_.resize(socket_index + 1);
         }
-        return sockets_[line];
+        return sockets_[socket_index];
     }
 
     std::vector<UdpSocket> sockets_;

@@ -32,15 +32,15 @@ ThinBots::ThinBots(BotServices& services, int count)
 
 void ThinBots::admit(int index, std::string_view ticket, Instant now) {
     dismiss(index, now);
-    clients_[index].emplace(services_.game, ticket, services_.options, services_.ledger, now);
-    lines_[index].emplace(services_.board, Switchboard::Party{.thin = &*clients_[index]});
+    clients_[index].emplace(services_.game, ticket, services_.options, services_.statistics, now);
+    lines_[index].emplace(services_.sockets, BotSockets::Receiver{.thin = &*clients_[index]});
     bots_[index] = services_.game.make_bot(services_.seeds.next());
 }
 
 void ThinBots::restart(int index, Instant now) {
     if (lines_[index]) {
         clients_[index]->restart(now);
-        lines_[index]->redial();
+        lines_[index]->rebind();
     }
 }
 
@@ -54,14 +54,14 @@ void ThinBots::dismiss(int index, Instant now) {
 }
 
 void ThinBots::listen() {
-    for (std::optional<Line>& line : lines_) {
-        if (line) {
-            line->expect();
+    for (std::optional<BotSocket>& socket_index : lines_) {
+        if (socket_index) {
+            socket_index->expect();
         }
     }
 }
 
-void ThinBots::run_frame(Client& scout, Instant now) {
+void ThinBots::run_update(Client& scout, Instant now) {
     if (const int fresh = scout.state() == ClientState::playing ? run_due_steps(scout) : 0) {
         send_inputs(fresh, now);
         return;
@@ -105,7 +105,7 @@ void ThinBots::think(Client& scout) {
         scene_.emplace(scout.drawn().map());
     }
     scene_->begin(scout, newest_ - 1);
-    BotTotals& totals = services_.ledger.totals;
+    BotTotals& totals = services_.statistics.totals;
     for (int index = 0; index < size(); ++index) {
         if (index + 2 < size()) {
             prefetch(bots_[index + 2].get(), 2 * cache_line_bytes);

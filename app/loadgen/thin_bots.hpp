@@ -2,8 +2,8 @@
 // them through its eyes. That bot thinks once a snapshot, and its controls are held in between.
 #pragma once
 
-#include <tactus/app/loadgen/borrowed_scene.hpp>
 #include <tactus/app/loadgen/full_bot.hpp>
+#include <tactus/app/loadgen/shared_scene.hpp>
 
 namespace tactus::detail {
 
@@ -22,7 +22,7 @@ public:
     void listen();
 
     /// After each of the scout's frames.
-    void run_frame(Client& scout, Instant now);
+    void run_update(Client& scout, Instant now);
 
     int size() const { return static_cast<int>(clients_.size()); }
 
@@ -43,14 +43,14 @@ private:
 
     // By bot. Each pass over the bots reads only the arrays that it needs.
     std::vector<std::optional<ThinClient>> clients_;
-    std::vector<std::optional<Line>> lines_;
+    std::vector<std::optional<BotSocket>> lines_;
     std::vector<std::unique_ptr<AnyBot>> bots_;
     std::vector<Seat> seats_;           ///< Of those that are playing.
     std::vector<bool> changed_;         ///< Since the input was last encoded.
     std::vector<std::uint8_t> inputs_;  ///< The game's Input struct.
 
     std::vector<std::uint8_t> encoded_;  ///< A ring of recent steps, each with every bot's input.
-    std::optional<BorrowedScene> scene_;
+    std::optional<SharedScene> scene_;
 
     Step oldest_;  ///< Inputs have been encoded for this step and all up to `newest_`.
     Step newest_;

@@ -17,8 +17,10 @@ constexpr Frames inputs_follow{.body = Bytes{}};
 }  // namespace
 
 ThinClient::ThinClient(const GameType& game, std::string_view ticket, const ClientOptions& options,
-                       BotLedger& ledger, Instant now)
-    : totals_(ledger.totals), attendance_(ledger, now), papers_(std::make_unique<Papers>()) {
+                       BotStatistics& statistics, Instant now)
+    : totals_(statistics.totals),
+      state_tracker_(statistics, now),
+      papers_(std::make_unique<Papers>()) {
     papers_->build_id = game.build_id;
     papers_->cipher = options.cipher;
     papers_->patience = options.connect_timeout;
@@ -37,13 +39,13 @@ void ThinClient::enter(ClientState state, Instant now, DisconnectReason reason) 
     }
     papers_->handshaker.reset();
     state_ = state;
-    attendance_.note(state, reason, now);
+    state_tracker_.note(state, reason, now);
 }
 
 void ThinClient::shake_hands(Instant now) {
     enter(ClientState::connecting, now);
     papers_->handshaker.emplace(papers_->ticket, papers_->build_id, papers_->cipher, now,
-                                Whereabouts{.epoch = papers_->epoch});
+                                KnownLocation{.epoch = papers_->epoch});
 }
 
 void ThinClient::restart(Instant now) {
@@ -53,7 +55,7 @@ void ThinClient::restart(Instant now) {
 }
 
 void ThinClient::finish_handshake(Instant now) {
-    if (const std::optional<Farewell> refusal = papers_->handshaker->refused()) {
+    if (const std::optional<CloseMessage> refusal = papers_->handshaker->refused()) {
         lose_link(*refusal, now);
         return;
     }
@@ -75,17 +77,18 @@ void ThinClient::finish_handshake(Instant now) {
     enter(ClientState::loading, now);
 }
 
-void ThinClient::lose_link(const Farewell& farewell, Instant now) {
+void ThinClient::lose_link(const CloseMessage& close_message, Instant now) {
     // In another match it would have no scout to see for it.
-    if (!can_reconnect(farewell.reason) || farewell.reason == DisconnectReason::travelled) {
-        enter(ClientState::closed, now, farewell.reason);
+    if (!can_reconnect(close_message.reason) ||
+        close_message.reason == DisconnectReason::travelled) {
+        enter(ClientState::closed, now, close_message.reason);
         return;
     }
-    if (farewell.reason == DisconnectReason::moved && is_linked() &&
-        farewell.epoch >= papers_->epoch) {
+    if (close_message.reason == DisconnectReason::moved && is_linked() &&
+        close_message.epoch >= papers_->epoch) {
         // The first route is the host's. The rest are fallbacks, which stay.
-        papers_->ticket.routes.front() = destination_of(farewell, server_);
-        papers_->epoch = farewell.epoch;
+        papers_->ticket.routes.front() = destination_of(close_message, server_);
+        papers_->epoch = close_message.epoch;
     }
     shake_hands(now);
 }
@@ -184,8 +187,8 @@ void ThinClient::play(DatagramSink& sink, FunctionRef<void(ByteWriter&)> write_i
 
 void ThinClient::leave(DatagramSink& sink, Instant now) {
     for (int copy = 0; is_linked() && copy < 3; ++copy) {
-        const Frames farewell{.close = Farewell{DisconnectReason::left}};
-        finish_packet(sink, begin_packet(sink, farewell, now), now);
+        const Frames close_message{.close = CloseMessage{DisconnectReason::left}};
+        finish_packet(sink, begin_packet(sink, close_message, now), now);
     }
 }
 

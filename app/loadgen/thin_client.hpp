@@ -10,7 +10,7 @@ namespace tactus::detail {
 class ThinClient {
 public:
     ThinClient(const GameType& game, std::string_view ticket, const ClientOptions& options,
-               BotLedger& ledger, Instant now);
+               BotStatistics& statistics, Instant now);
 
     void receive(MutableBytes packet, Instant now);
 
@@ -61,7 +61,7 @@ private:
     void enter(ClientState state, Instant now, DisconnectReason reason = {});
     void shake_hands(Instant now);
     void finish_handshake(Instant now);
-    void lose_link(const Farewell& farewell, Instant now);
+    void lose_link(const CloseMessage& close_message, Instant now);
     bool is_timed_out(Instant now);
 
     void receive_data(MutableBytes packet, Instant now);
@@ -81,7 +81,7 @@ private:
     std::optional<std::uint64_t> challenge_;
     Connection connection_;
 
-    Attendance attendance_;
+    BotStateTracker state_tracker_;
     std::unique_ptr<Papers> papers_;
 };
 

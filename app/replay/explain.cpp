@@ -12,7 +12,7 @@ namespace tactus::detail {
 namespace {
 
 /// Examines the shots that the command asks for, as the replay fires them.
-class ShotFinder final : public Outlet {
+class ShotFinder final : public StepOutput {
 public:
     struct Found {
         int number = 0;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tactus/app/simulator/determinism_check.hpp>
-#include <tactus/app/simulator/watch.hpp>
+#include <tactus/app/simulator/player_audit.hpp>
 
 namespace tactus::detail {
 
@@ -14,7 +14,7 @@ public:
     /// Adds a player to the rig, and watches them.
     void join(const PlayerInfo& info, const Link& link);
 
-    Watch& watch(int player) { return watches_[player]; }
+    PlayerAudit& audit(int player) { return audits_[player]; }
 
     /// Ends the run. What is in flight still needs time: advance the rig until `is_settled`.
     void stop_counting();
@@ -26,21 +26,21 @@ private:
     void measure(const SimulatedNetwork::Packet& packet);
 
     void input_arrived(Seat seat, Step step, Duration margin) override;
-    void before_step(Frame& frame) override;
+    void before_step(StepInput& step_input) override;
     void after_step(const World& world) override;
     void shot(const World& world, Seat seat, const Impact& impact) override;
     void event_queued(Seat seat, Bytes encoded) override;
     void captured(const World& world) override;
     void relevant(Seat seat, std::span<const SlotSet> entities) override {
-        ledger_.truth.record_relevant(seat, entities);
+        state_.server_states.record_relevant(seat, entities);
     }
     void connected(Seat seat) override;
 
     Rig& rig_;
-    Ledger ledger_;
+    AuditState state_;
     Duration interval_;
     std::optional<DeterminismCheck> determinism_;
-    std::deque<Watch> watches_;  ///< By player, which is by seat.
+    std::deque<PlayerAudit> audits_;  ///< By player, which is by seat.
 };
 
 }  // namespace tactus::detail

@@ -9,12 +9,12 @@ DeterminismCheck::DeterminismCheck(const Simulation& original)
       copy_(original.world().map(), {}),
       room_(original.saved_room(INT32_MAX)) {}
 
-void DeterminismCheck::before_step(const Frame& frame) {
+void DeterminismCheck::before_step(const StepInput& step_input) {
     if (finding_.empty()) {
         ByteWriter out(room_);
         original_.save(INT32_MAX, out);
         saved_ = out.written();
-        frame_ = &frame;
+        step_input_ = &step_input;
     }
 }
 
@@ -31,8 +31,8 @@ void DeterminismCheck::after_step() {
             step);
         return;
     }
-    Outlet nowhere;
-    copy_.advance(*frame_, nowhere);
+    StepOutput nowhere;
+    copy_.advance(*step_input_, nowhere);
     ++steps_checked_;
     if (const std::optional<Difference> difference =
             first_difference(original_.world(), copy_.world())) {

@@ -13,7 +13,7 @@ public:
     explicit DeterminismCheck(const Simulation& original);
 
     /// The frame must last until `after_step`.
-    void before_step(const Frame& frame);
+    void before_step(const StepInput& step_input);
     void after_step();
 
     std::int64_t steps_checked() const { return steps_checked_; }
@@ -26,7 +26,7 @@ private:
     Simulation copy_;
     std::vector<std::uint8_t> room_;
     Bytes saved_;
-    const Frame* frame_ = nullptr;
+    const StepInput* step_input_ = nullptr;
     std::int64_t steps_checked_ = 0;
     std::string finding_;
 };

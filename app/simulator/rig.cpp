@@ -40,7 +40,7 @@ void Rig::Player::send(const Address& to, std::size_t size) {
     rig_.network_.send_from(index_, to, Bytes(buffer_).first(size));
 }
 
-void Rig::Player::run_frame() {
+void Rig::Player::run_update() {
     const Instant now = local_time();
     control(*client_);
     // Like a game, it reads its socket once a frame.
@@ -72,14 +72,14 @@ std::span<const Datagram> Rig::Wire::receive() {
     return batch;
 }
 
-Rig::Rig(const MatchPlan& plan, const ReelCheckpoint* origin)
+Rig::Rig(const MatchPlan& plan, const RecordedCheckpoint* origin)
     : seed_(plan.seed),
       uptime_(plan.uptime),
       start_(uptime_.seconds * 1s),
       clock_(start_),
       network_(clock_, seed_),
       shard_(std::make_unique<Shard>(0, ShardSettings{.max_matches = 4}, key_, wire_, clock_,
-                                     exchange_, *metrics_)) {
+                                     queues_, *metrics_)) {
     auto made = std::make_unique<HostedMatch>(plan);
     if (const auto problem = origin != nullptr ? made->match.fork(*origin) : std::nullopt) {
         throw std::runtime_error(problem->text);
@@ -88,18 +88,19 @@ Rig::Rig(const MatchPlan& plan, const ReelCheckpoint* origin)
 }
 
 Ticket Rig::spectator_ticket() {
-    auto gallery =
-        match_->gallery() == nullptr ? std::make_unique<Gallery>(match_->plan().hosted) : nullptr;
-    match_->open_gallery(gallery);
-    const std::optional<Tenancy> place = match_->reserve_spectator(next_serial_++, now());
+    auto spectators = match_->spectators() == nullptr
+                          ? std::make_unique<Spectators>(match_->plan().hosted)
+                          : nullptr;
+    match_->admit_spectators(spectators);
+    const std::optional<SeatGrant> place = match_->reserve_spectator(next_serial_++, now());
     require(place.has_value(), "the rig's match has a place for a spectator");
     return Ticket::issue(key_, *place, {{network_.server_address(), 0}});
 }
 
 Ticket Rig::ticket_for(const PlayerInfo& player) {
-    const std::optional<Tenancy> tenancy = match_->reserve(player, next_serial_++, now());
-    require(tenancy.has_value(), "the rig's match has a free seat");
-    return Ticket::issue(key_, *tenancy, {{network_.server_address(), 0}});
+    const std::optional<SeatGrant> grant = match_->reserve(player, next_serial_++, now());
+    require(grant.has_value(), "the rig's match has a free seat");
+    return Ticket::issue(key_, *grant, {{network_.server_address(), 0}});
 }
 
 Rig::Player& Rig::start_client(const std::string& ticket, const Link& link, ClientOptions options) {
@@ -120,10 +121,10 @@ void Rig::advance() {
         last_wake_cost_ =
             SystemClock().now() - began - std::exchange(wire_.delivery_cost, Duration{});
         // There is no control plane, and so no other match to go to.
-        while (const std::optional<Departure> departure = exchange_.next_departure()) {
-            match_->finish_travel(departure->from, {}, now());
+        while (const std::optional<TravelRequest> request = queues_.next_travel_request()) {
+            match_->finish_travel(request->from, {}, now());
         }
-        exchange_.each_notice([&](const Notice& notice) {
+        queues_.each_notice([&](const Notice& notice) {
             if (on_notice) {
                 on_notice(notice);
             }
@@ -131,7 +132,7 @@ void Rig::advance() {
     }
     for (Player& player : players_) {
         if (now() >= player.next_frame_ && now() >= player.frozen_until) {
-            player.run_frame();
+            player.run_update();
         }
     }
 }

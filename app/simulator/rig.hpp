@@ -40,7 +40,7 @@ public:
     private:
         friend class Rig;
 
-        void run_frame();
+        void run_update();
 
         Rig& rig_;
         int index_;
@@ -56,7 +56,7 @@ public:
     };
 
     /// With an `origin`, the match is forked from it.
-    explicit Rig(const MatchPlan& plan, const ReelCheckpoint* origin = nullptr);
+    explicit Rig(const MatchPlan& plan, const RecordedCheckpoint* origin = nullptr);
     Rig(const HostedMap& hosted, std::uint64_t seed, Uptime uptime = {}, bool endless = true)
         : Rig({.id = {1}, .hosted = hosted, .seed = seed, .endless = endless, .uptime = uptime}) {}
 
@@ -117,7 +117,7 @@ private:
     SimulatedNetwork network_;
     Wire wire_{network_.server()};
     ClusterKey key_{secure_random<Key>()};
-    Exchange exchange_{1};
+    ShardQueues queues_{1};
     std::unique_ptr<ShardMetrics> metrics_ = std::make_unique<ShardMetrics>();
     std::unique_ptr<Shard> shard_;
     Match* match_ = nullptr;

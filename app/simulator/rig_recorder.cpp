@@ -3,15 +3,15 @@
 namespace tactus::detail {
 
 std::string RigRecorder::take() {
-    for (ByteReader in(Bytes(reel_).first(match_.take_reel(reel_))); !in.at_end();) {
-        const ReelSection section = ReelSection::read(in);
+    for (ByteReader in(Bytes(recording_).first(match_.take_recording(recording_))); !in.at_end();) {
+        const RecordingSection section = RecordingSection::read(in);
         if (!writer_) {
             RecordingTitle title = RecordingTitle::of(match_.map());
             title.match = match_.plan().id;
             title.epoch = match_.plan().epoch;
             title.host = "simulator";
             writer_.emplace(std::move(title), key_, section);
-        } else if (section.kind == ReelSection::Kind::opening) {
+        } else if (section.kind == RecordingSection::Kind::opening) {
             throw std::runtime_error(
                 "the match's frames outgrew its buffer, so the recording broke off");
         } else {

@@ -10,7 +10,7 @@ namespace tactus::detail {
 class RigRecorder {
 public:
     /// The match must keep a reel, and outlive it.
-    explicit RigRecorder(Match& match) : match_(match), reel_(match.reel_room()) {}
+    explicit RigRecorder(Match& match) : match_(match), recording_(match.recording_room()) {}
 
     /// About once a second of the match. Gives the file's next bytes.
     std::string take();
@@ -20,7 +20,7 @@ public:
 
 private:
     Match& match_;
-    std::vector<std::uint8_t> reel_;
+    std::vector<std::uint8_t> recording_;
     SigningKey key_{sha256({bytes_of("tactus simulator")})};
     std::optional<RecordingWriter> writer_;
 };

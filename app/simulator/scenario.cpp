@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <tactus/app/simulator/scenario.hpp>
-#include <tactus/app/simulator/tallies.hpp>
+#include <tactus/app/simulator/simulation_counts.hpp>
 #include <tactus/control/maps/rules_config.hpp>
 #include <tactus/control/support/text.hpp>
 #include <tactus/control/support/toml/durations.hpp>
@@ -65,7 +65,7 @@ Fault read_fault(const ConfigTable& table, const Scenario& scenario) {
 }
 
 std::vector<Expectation> read_expectations(const ConfigTable& table) {
-    const Figures blank = Tallies{}.report();
+    const Figures blank = SimulationCounts{}.report();
     std::vector<Expectation> expectations;
     for (const std::string& key : table.keys()) {
         const Figures::Value* figure = blank.find(key);

@@ -9,9 +9,9 @@ namespace {
 constexpr Duration settling_time = 10s;
 
 /// Starts and ends a scenario's faults at their times.
-class Director {
+class ScenarioRunner {
 public:
-    Director(const Scenario& scenario, Rig& rig, Auditor& auditor)
+    ScenarioRunner(const Scenario& scenario, Rig& rig, Auditor& auditor)
         : scenario_(scenario), rig_(rig), auditor_(auditor), random_{mix(scenario.seed)} {
         for (const Fault& fault : scenario.faults) {
             cues_.push_back({fault.at, &fault, true});
@@ -81,10 +81,10 @@ private:
         // Play goes on through a change of link or of drift, so each end is a fault of an instant.
         const bool is_instant = !fault.length || fault.kind == link || fault.kind == drift;
         if (cue.begins || is_instant) {
-            auditor_.watch(index).fault_began();
+            auditor_.audit(index).fault_began();
         }
         if (!cue.begins || is_instant) {
-            auditor_.watch(index).fault_ended();
+            auditor_.audit(index).fault_ended();
         }
     }
 
@@ -120,10 +120,10 @@ Figures simulate(const Scenario& scenario, const SimulationOptions& options) {
              .seed = scenario.seed,
              .endless = true,
              .uptime = scenario.uptime,
-             .keeps_reel = bool(options.on_recorded)});
+             .is_recorded = bool(options.on_recorded)});
     Auditor auditor(rig, options.checks_determinism);
     RigRecorder recorder(rig.match());
-    Director director(scenario, rig, auditor);
+    ScenarioRunner director(scenario, rig, auditor);
     if (options.on_notice) {
         rig.on_notice = [&](const Notice& notice) { options.on_notice(rig.elapsed(), notice); };
     }

@@ -17,8 +17,8 @@ std::pair<std::string_view, std::string_view> csharp_value(const RecordField& fi
         case entity: return {"Tactus.EntityId", "Entity"};
         case text: return {"string", "Text"};
         default:
-            return field.lane->meaning == Meaning::bits ? std::pair{"long", "Long"}
-                                                        : std::pair{"int", "Integer"};
+            return field.leaf->value_type == ValueType::bits ? std::pair{"long", "Long"}
+                                                             : std::pair{"int", "Integer"};
     }
 }
 

@@ -17,7 +17,7 @@ Shape tree_of(std::span<const RecordField> fields, std::size_t prefix, std::stri
         const std::string_view rest = std::string_view(field.path).substr(prefix);
         return rest.substr(0, rest.find('.'));
     };
-    if (prefix > 0 && fields[0].lane->meaning == Meaning::list_size &&
+    if (prefix > 0 && fields[0].leaf->value_type == ValueType::list_size &&
         part_of(fields[0]) == "size" && fields[0].path.size() == prefix + 4) {
         shape.form = Shape::Form::list;
         fields = fields.subspan(1);

@@ -22,11 +22,12 @@ std::optional<Bytes> InputLog::encoded(Step step) const {
     return Bytes(kept.encoded).first(encoded_input_bytes(type_));
 }
 
-void InputLog::fill(Frame& frame, Seat seat) const {
-    if (const std::optional<Bytes> input = encoded(frame.step())) {
-        decode_input(type_, frame.step(), *input, frame.input(seat), frame.view(seat));
+void InputLog::fill(StepInput& step_input, Seat seat) const {
+    if (const std::optional<Bytes> input = encoded(step_input.step())) {
+        decode_input(type_, step_input.step(), *input, step_input.input(seat),
+                     step_input.view(seat));
     } else {
-        type_.release_presses(frame.input(seat));
+        type_.release_presses(step_input.input(seat));
     }
 }
 

@@ -20,7 +20,7 @@ public:
 
     /// Gives the seat its input for the frame's step, rounded as the server will have it. For a
     /// step that got none the server repeats the held controls, and so does this.
-    void fill(Frame& frame, Seat seat) const;
+    void fill(StepInput& step_input, Seat seat) const;
 
 private:
     struct Kept {

@@ -10,20 +10,20 @@ Predictor::Predictor(const ReceivedWorld& received, const InputLog& inputs, Seat
       seat_(seat),
       observer_(options.observer),
       world_(received.latest().map()),
-      frame_(received.latest().map()),
+      step_input_(received.latest().map()),
       scratch_(game_.make_scratch()),
       smoother_(options.smoothing) {}
 
-void Predictor::advance(Outlet& outlet) {
+void Predictor::advance(StepOutput& output) {
     smoother_.remember(world_);
-    run_step(outlet);
+    run_step(output);
 }
 
-void Predictor::run_step(Outlet& outlet) {
-    frame_.begin(step() + 1);
-    world_.header().step = frame_.step();
-    inputs_.fill(frame_, seat_);
-    StepContext context{world_, frame_, received_, outlet, scratch_.get(), seat_};
+void Predictor::run_step(StepOutput& output) {
+    step_input_.begin(step() + 1);
+    world_.header().step = step_input_.step();
+    inputs_.fill(step_input_, seat_);
+    StepContext context{world_, step_input_, received_, output, scratch_.get(), seat_};
     game_.simulate(context);
     if (observer_ != nullptr) {
         observer_->predicted(world_);
@@ -33,8 +33,8 @@ void Predictor::run_step(Outlet& outlet) {
 void Predictor::replay_to(Step target) {
     world_.mirror(received_.latest());
     world_.header().step = std::max(step(), target - InputLog::kept_steps);
-    Outlet silent;  // Effects have had their one showing.
-    StepContext context{world_, frame_, received_, silent, scratch_.get(), seat_};
+    StepOutput silent;  // Effects have had their one showing.
+    StepContext context{world_, step_input_, received_, silent, scratch_.get(), seat_};
     game_.restore(context);
     while (step() < target) {
         run_step(silent);

@@ -15,7 +15,7 @@ public:
               const ClientOptions& options);
 
     /// Runs the next step for the first time.
-    void advance(Outlet& outlet);
+    void advance(StepOutput& output);
 
     /// Starts again from the newest snapshot. True if that visibly moved something.
     bool reconcile();
@@ -31,7 +31,7 @@ public:
 
 private:
     void replay_to(Step step);
-    void run_step(Outlet& outlet);
+    void run_step(StepOutput& output);
 
     const ReceivedWorld& received_;
     const InputLog& inputs_;
@@ -39,7 +39,7 @@ private:
     Seat seat_;
     ClientObserver* observer_;
     World world_;
-    Frame frame_;
+    StepInput step_input_;
     std::shared_ptr<void> scratch_;
     Smoother smoother_;
 };

@@ -67,7 +67,7 @@ bool Presentation::blend(int slot) {
         return true;
     }
     // What we predicted and have since destroyed is gone, though older snapshots still show it.
-    const HeldState shown = received_.held(slot, view_.shown());
+    const ReceivedState shown = received_.held(slot, view_.shown());
     if (shown.row != nullptr && is_exact(shown.detail) && !predictor_.world().is_alive(slot)) {
         return false;
     }
@@ -85,10 +85,10 @@ void Presentation::overlay_foreseen(const Kind& kind, int slot) {
         return;
     }
     const std::uint8_t* predicted = predictor_.world().stored(slot);
-    for (const Lane& lane : std::span(kind.layout().lanes).subspan(header_columns)) {
-        if (lane.blend == Blend::none) {
-            store_scalar(lane.scalar, world_.stored(slot) + lane.offset,
-                         load_scalar(lane.scalar, predicted + lane.offset));
+    for (const LeafField& leaf : std::span(kind.layout().leaves).subspan(header_columns)) {
+        if (leaf.blend == Blend::none) {
+            store_scalar(leaf.scalar, world_.stored(slot) + leaf.offset,
+                         load_scalar(leaf.scalar, predicted + leaf.offset));
         }
     }
 }

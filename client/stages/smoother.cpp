@@ -5,8 +5,8 @@
 namespace tactus::detail {
 namespace {
 
-double change_in(const Lane& lane, double from, double to) {
-    return lane.blend == Blend::angle ? std::remainder(to - from, 360) : to - from;
+double change_in(const LeafField& leaf, double from, double to) {
+    return leaf.blend == Blend::angle ? std::remainder(to - from, 360) : to - from;
 }
 
 }  // namespace
@@ -20,9 +20,9 @@ void Smoother::track(const World& world) {
     world.each_slot(world.awake(), [&](int slot) {
         if (place == tracked_.size() || tracked_[place].id.slot != slot) {
             Tracked added{world.id_of(slot), world.header_of(slot).teleports};
-            for (const Lane& lane : world.map().pool_of_slot(slot).kind->layout().lanes) {
-                if (lane.blend != Blend::none) {
-                    added.values.push_back({&lane, lane.get(world.stored(slot))});
+            for (const LeafField& leaf : world.map().pool_of_slot(slot).kind->layout().leaves) {
+                if (leaf.blend != Blend::none) {
+                    added.values.push_back({&leaf, leaf.get(world.stored(slot))});
                 }
             }
             tracked_.insert(tracked_.begin() + static_cast<std::ptrdiff_t>(place),
@@ -36,7 +36,7 @@ void Smoother::remember(const World& world) {
     track(world);
     for (Tracked& tracked : tracked_) {
         for (Value& value : tracked.values) {
-            value.earlier = value.lane->get(world.stored(tracked.id.slot));
+            value.earlier = value.leaf->get(world.stored(tracked.id.slot));
         }
     }
 }
@@ -46,7 +46,7 @@ void Smoother::before_correction(const World& world) {
     for (Tracked& tracked : tracked_) {
         tracked.is_expected = true;
         for (Value& value : tracked.values) {
-            value.expected = value.lane->get(world.stored(tracked.id.slot));
+            value.expected = value.leaf->get(world.stored(tracked.id.slot));
         }
     }
 }
@@ -67,10 +67,10 @@ bool Smoother::absorb(Tracked& tracked, const std::uint8_t* stored) const {
     double off_squared = 0;
     for (Value& value : tracked.values) {
         // The last step's motion is kept, so that the picture does not move at all.
-        const double moved = change_in(*value.lane, value.expected, value.lane->get(stored));
+        const double moved = change_in(*value.leaf, value.expected, value.leaf->get(stored));
         value.earlier += moved;
         value.moved = moved;
-        if (value.lane->blend == Blend::linear) {
+        if (value.leaf->blend == Blend::linear) {
             moved_squared += moved * moved;
             off_squared += (value.remainder - moved) * (value.remainder - moved);
         }
@@ -78,7 +78,7 @@ bool Smoother::absorb(Tracked& tracked, const std::uint8_t* stored) const {
     const bool visible = std::sqrt(moved_squared) >= settings_.ignore_below_m;
     const bool snaps = std::sqrt(off_squared) > settings_.snap_above_m;
     for (Value& value : tracked.values) {
-        const bool blends = visible || value.lane->blend == Blend::angle;
+        const bool blends = visible || value.leaf->blend == Blend::angle;
         value.remainder = snaps ? 0 : value.remainder - (blends ? value.moved : 0);
     }
     return visible;
@@ -103,9 +103,9 @@ void Smoother::apply(int slot, double fraction, std::uint8_t* stored) const {
         return;
     }
     for (const Value& value : tracked->values) {
-        const double now = value.lane->get(stored);
-        const double to_go = change_in(*value.lane, value.earlier, now) * (1 - fraction);
-        value.lane->set(stored, now - to_go + value.remainder);
+        const double now = value.leaf->get(stored);
+        const double to_go = change_in(*value.leaf, value.earlier, now) * (1 - fraction);
+        value.leaf->set(stored, now - to_go + value.remainder);
     }
 }
 

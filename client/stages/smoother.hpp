@@ -26,7 +26,7 @@ public:
 private:
     /// One blended lane.
     struct Value {
-        const Lane* lane;
+        const LeafField* leaf;
         double earlier = 0;    ///< At the step before.
         double expected = 0;   ///< Before the correction in progress.
         double moved = 0;      ///< By that correction.

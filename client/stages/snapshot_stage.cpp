@@ -27,7 +27,7 @@ bool SnapshotStage::decode(Bytes body) {
 void SnapshotStage::apply(const std::optional<Echo>& echo, Instant now) {
     // A game that has stopped drawing must not make the past pile up.
     const Step oldest_drawn = std::max(presentation_.view().from,
-                                       decoded_.step - history_seconds * map_->rate().per_second);
+                                       decoded_.step - rewind_seconds * map_->rate().per_second);
     const Step keep_from = oldest_drawn - map_->rate().step_at(kept_behind_scene).number;
     if (const std::optional<DesyncReport> report = received_.apply(keep_from)) {
         desync_ = *report;

@@ -7,7 +7,7 @@
 
 namespace tactus::detail {
 
-class SnapshotStage final : public PlayerStage, private Outlet {
+class SnapshotStage final : public PlayerStage, private StepOutput {
 public:
     explicit SnapshotStage(const StageParts& parts);
 

@@ -11,22 +11,22 @@ Timeline::Timeline(const Parts& parts)
     : parts_(parts),
       confirmed_(parts.map, {}),
       codec_(parts.map),
-      frame_(parts.map),
-      guessed_frame_(parts.map),
+      step_input_(parts.map),
+      guessed_input_(parts.map),
       smoother_(parts.options.smoothing) {
     if (parts.window > 0) {
         guessed_.emplace(parts.map, WorldHeader{});
-        guesses_.resize(parts.window * inputs_of(frame_).size());
+        guesses_.resize(parts.window * inputs_of(step_input_).size());
     }
 }
 
-MutableBytes Timeline::inputs_of(Frame& frame) const {
-    return {static_cast<std::uint8_t*>(frame.input(seat_at(0))),
+MutableBytes Timeline::inputs_of(StepInput& step_input) const {
+    return {static_cast<std::uint8_t*>(step_input.input(seat_at(0))),
             parts_.map.seats() * parts_.map.game().input.layout().size()};
 }
 
 MutableBytes Timeline::guess_for(Step step) {
-    const std::size_t size = inputs_of(frame_).size();
+    const std::size_t size = inputs_of(step_input_).size();
     return MutableBytes(guesses_).subspan(step.number % parts_.window * size, size);
 }
 
@@ -39,7 +39,7 @@ void Timeline::take_state() {
     // Into a new simulation, so that a damaged state is never drawn.
     Simulation restored(parts_.map, {});
     ByteReader in(*state);
-    trail_.value = in.u64();
+    running_checksum_.value = in.u64();
     codec_.restore(in);
     if (restored.restore(in) || !in.finished()) {
         is_broken_ = true;
@@ -53,9 +53,9 @@ void Timeline::take_state() {
     ++parts_.stats.states_received;
 }
 
-void Timeline::run_to(Step target, Outlet& outlet) {
-    Outlet silent;
-    while (confirmed().step() < shown().step() && has_frame()) {
+void Timeline::run_to(Step target, StepOutput& output) {
+    StepOutput silent;
+    while (confirmed().step() < shown().step() && has_step_input()) {
         confirm(silent);
     }
     if (std::exchange(guessed_wrong_, false)) {
@@ -63,13 +63,13 @@ void Timeline::run_to(Step target, Outlet& outlet) {
     }
     while (shown().step() < target) {
         const std::int64_t ahead = shown().step() - confirmed().step();
-        const bool is_known = ahead == 0 && has_frame();
+        const bool is_known = ahead == 0 && has_step_input();
         if (!is_known && ahead >= parts_.window) {
             break;
         }
         smoother_.remember(shown());
         // After a new state some steps come round again, and their effects have been shown.
-        Outlet& first_time = shown().step() >= newest_run_ ? outlet : silent;
+        StepOutput& first_time = shown().step() >= newest_run_ ? output : silent;
         if (is_known) {
             is_guessing_ = false;
             confirm(first_time);
@@ -81,22 +81,23 @@ void Timeline::run_to(Step target, Outlet& outlet) {
     parts_.stats.guessed_steps = static_cast<int>(shown().step() - confirmed().step());
 }
 
-void Timeline::confirm(Outlet& outlet) {
+void Timeline::confirm(StepOutput& output) {
     ByteReader in(*parts_.feed.front());
-    codec_.decode(in, confirmed(), frame_);
+    codec_.decode(in, confirmed(), step_input_);
     parts_.feed.pop();
     if (!in.finished()) {
         is_broken_ = true;
         return;
     }
     if (is_guessing_) {
-        guessed_wrong_ = guessed_wrong_ || frame_.is_eventful() ||
-                         !std::ranges::equal(inputs_of(frame_), guess_for(frame_.step()));
+        guessed_wrong_ = guessed_wrong_ || step_input_.is_eventful() ||
+                         !std::ranges::equal(inputs_of(step_input_), guess_for(step_input_.step()));
     }
-    trail_.add(confirmed());
-    confirmed_.advance(frame_, outlet);
-    if (frame_.step().number % ChecksumTrail::stride == 0) {
-        checksum_ = {*run_, static_cast<std::uint32_t>(frame_.step().number), trail_.checksum()};
+    running_checksum_.add(confirmed());
+    confirmed_.advance(step_input_, output);
+    if (step_input_.step().number % RunningChecksum::stride == 0) {
+        checksum_ = {*run_, static_cast<std::uint32_t>(step_input_.step().number),
+                     running_checksum_.checksum()};
         checksum_repeats_ = checksum_copies;
     }
     if (parts_.options.observer != nullptr) {
@@ -106,26 +107,26 @@ void Timeline::confirm(Outlet& outlet) {
 
 /// The others are taken to hold their controls and press nothing, as the server takes a player
 /// whose input is late.
-void Timeline::guess(Outlet& outlet) {
+void Timeline::guess(StepOutput& output) {
     const MessageType& type = parts_.map.game().input;
     const bool starts = !std::exchange(is_guessing_, true);
     if (starts) {
         guessed_->rewind_to(confirmed_);
     }
-    guessed_frame_.begin(shown().step() + 1);
+    guessed_input_.begin(shown().step() + 1);
     for (int index = 0; index < parts_.map.seats(); ++index) {
         const Seat seat = seat_at(index);
         if (starts) {
-            std::memcpy(guessed_frame_.input(seat), codec_.last_input(seat), type.layout().size());
+            std::memcpy(guessed_input_.input(seat), codec_.last_input(seat), type.layout().size());
         }
-        type.release_presses(guessed_frame_.input(seat));
+        type.release_presses(guessed_input_.input(seat));
     }
     if (shown().seat(parts_.seat).connected) {
-        parts_.inputs.fill(guessed_frame_, parts_.seat);
+        parts_.inputs.fill(guessed_input_, parts_.seat);
     }
-    guessed_frame_.see_the_present();
-    std::ranges::copy(inputs_of(guessed_frame_), guess_for(guessed_frame_.step()).begin());
-    guessed_->advance(guessed_frame_, outlet);
+    guessed_input_.see_the_present();
+    std::ranges::copy(inputs_of(guessed_input_), guess_for(guessed_input_.step()).begin());
+    guessed_->advance(guessed_input_, output);
     if (parts_.options.observer != nullptr) {
         parts_.options.observer->predicted(shown());
     }
@@ -135,7 +136,7 @@ void Timeline::roll_back() {
     const Step present = shown().step();
     smoother_.before_correction(shown());
     is_guessing_ = false;
-    for (Outlet silent; shown().step() < present; ++parts_.stats.steps_replayed) {
+    for (StepOutput silent; shown().step() < present; ++parts_.stats.steps_replayed) {
         guess(silent);
     }
     ++parts_.stats.rollbacks;
@@ -152,22 +153,22 @@ std::optional<StepChecksum> Timeline::take_checksum() {
 
 bool Timeline::corrupt(Random& random) {
     World& world = confirmed_.editable_world();
-    std::vector<std::pair<int, const Lane*>> numbers;
+    std::vector<std::pair<int, const LeafField*>> numbers;
     world.each_slot(world.alive(), [&](int slot) {
-        for (const Lane& lane : std::span(world.map().pool_of_slot(slot).kind->layout().lanes)
-                                    .subspan(header_columns)) {
-            if (lane.meaning >= Meaning::integer && lane.meaning <= Meaning::real &&
-                lane.max - lane.min >= 2) {
-                numbers.emplace_back(slot, &lane);
+        for (const LeafField& leaf : std::span(world.map().pool_of_slot(slot).kind->layout().leaves)
+                                         .subspan(header_columns)) {
+            if (leaf.value_type >= ValueType::integer && leaf.value_type <= ValueType::real &&
+                leaf.max - leaf.min >= 2) {
+                numbers.emplace_back(slot, &leaf);
             }
         }
     });
     if (numbers.empty()) {
         return false;
     }
-    const auto [slot, lane] = numbers[random.below(numbers.size())];
-    const double value = lane->get(world.stored(slot));
-    lane->set(world.stored(slot), value + 1 <= lane->max ? value + 1 : value - 1);
+    const auto [slot, leaf] = numbers[random.below(numbers.size())];
+    const double value = leaf->get(world.stored(slot));
+    leaf->set(world.stored(slot), value + 1 <= leaf->max ? value + 1 : value - 1);
     guessed_wrong_ = is_guessing_;
     return true;
 }

@@ -7,8 +7,8 @@
 #include <tactus/client/stages/smoother.hpp>
 #include <tactus/net/protocol/feed.hpp>
 #include <tactus/net/protocol/frames.hpp>
-#include <tactus/sim/replication/frame_codec.hpp>
-#include <tactus/sim/world/checksum_trail.hpp>
+#include <tactus/sim/replication/step_input_codec.hpp>
+#include <tactus/sim/world/running_checksum.hpp>
 #include <tactus/sim/world/simulation.hpp>
 
 namespace tactus::detail {
@@ -33,7 +33,7 @@ public:
 
     /// Brings the shown world to `target`, or as near as frames and the window allow. The outlet
     /// gets each step once, the first time that it is run.
-    void run_to(Step target, Outlet& outlet);
+    void run_to(Step target, StepOutput& output);
 
     bool has_state() const { return run_.has_value(); }
     bool is_broken() const { return is_broken_; }
@@ -49,13 +49,13 @@ public:
     bool corrupt(Random& random);
 
 private:
-    bool has_frame() const {
+    bool has_step_input() const {
         return !is_broken_ && !parts_.feed.is_opening() && parts_.feed.front();
     }
-    void confirm(Outlet& outlet);
-    void guess(Outlet& outlet);
+    void confirm(StepOutput& output);
+    void guess(StepOutput& output);
     void roll_back();
-    MutableBytes inputs_of(Frame& frame) const;
+    MutableBytes inputs_of(StepInput& step_input) const;
     MutableBytes guess_for(Step step);
 
     Parts parts_;
@@ -64,16 +64,16 @@ private:
     Step newest_run_;
 
     Simulation confirmed_;
-    FrameCodec codec_;
-    Frame frame_;
-    ChecksumTrail trail_;
+    StepInputCodec codec_;
+    StepInput step_input_;
+    RunningChecksum running_checksum_;
     StepChecksum checksum_;
     int checksum_repeats_ = 0;
 
     std::optional<Simulation> guessed_;
     bool is_guessing_ = false;
     bool guessed_wrong_ = false;
-    Frame guessed_frame_;
+    StepInput guessed_input_;
     std::vector<std::uint8_t> guesses_;  ///< Every seat's input, for each step in the window.
 
     Smoother smoother_;

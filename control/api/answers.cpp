@@ -32,7 +32,7 @@ Json describe_offers(std::span<const HostLease> hosts) {
 }  // namespace
 
 Json describe_host(const HostLease& host) {
-    const std::string_view shunned = reason_to_shun(host);
+    const std::string_view shunned = why_unavailable(host);
     return {{"id", host.id},
             {"address", to_string(host.addresses.front())},
             {"api", "http://" + to_string(host.api)},

@@ -22,7 +22,7 @@ struct ForkRequest {
 };
 
 struct MatchRequest {
-    Wish wish;
+    PlacementRequest wanted;
     bool is_endless = false;
     std::vector<SeatRequest> roster;
     std::optional<ForkRequest> fork;

@@ -5,8 +5,8 @@
 namespace tactus::detail {
 
 bool abandon(const MatchRecord& match, std::string_view reason, CheckpointStore& checkpoints,
-             HistoryStore& history, Tally& tally) {
-    const std::optional<std::string> packed = checkpoints.seize(match.id, match.epoch);
+             HistoryStore& history, ControlCounters& counters) {
+    const std::optional<std::string> packed = checkpoints.fence(match.id, match.epoch);
     WallTime last_played = wall_time_now();
     std::vector<HistoryBatch> unwritten;
     try {
@@ -31,8 +31,8 @@ bool abandon(const MatchRecord& match, std::string_view reason, CheckpointStore&
         return false;
     }
     log(LogLevel::error, "match " + to_string(match.id) + ": crashed: " + std::string(reason));
-    ++tally.crashed;
-    tally.add_downtime(last_played);
+    ++counters.crashed;
+    counters.add_downtime(last_played);
     return true;
 }
 

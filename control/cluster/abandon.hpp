@@ -1,7 +1,7 @@
 // Giving up a match that cannot be resumed.
 #pragma once
 
-#include <tactus/control/cluster/tally.hpp>
+#include <tactus/control/cluster/control_counters.hpp>
 #include <tactus/control/storage/checkpoints/checkpoint_store.hpp>
 #include <tactus/control/storage/history/store.hpp>
 
@@ -10,6 +10,6 @@ namespace tactus::detail {
 /// Writes the outbox messages and the history that its checkpoint still holds, if it has one that
 /// can be read, and then marks it as crashed. False if it has another result or epoch by then.
 bool abandon(const MatchRecord& match, std::string_view reason, CheckpointStore& checkpoints,
-             HistoryStore& history, Tally& tally);
+             HistoryStore& history, ControlCounters& counters);
 
 }  // namespace tactus::detail

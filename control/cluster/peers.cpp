@@ -69,8 +69,8 @@ HttpResponse Peers::ask_to_resume(const Address& api, MatchId match, std::uint32
     return request(api, "POST", "/peer/v1/matches/" + to_string(match) + "/resume", body.dump());
 }
 
-std::optional<Forwarding> Peers::send(const Address& api, MatchId match,
-                                      const Passenger& traveller) {
+std::optional<TravelDestination> Peers::send(const Address& api, MatchId match,
+                                             const Traveller& traveller) {
     const PlayerInfo& player = traveller.player;
     const nlohmann::json body{
         {"build", traveller.build},
@@ -84,7 +84,7 @@ std::optional<Forwarding> Peers::send(const Address& api, MatchId match,
         return {};
     }
     const auto seat = nlohmann::json::parse(answer.body);
-    return Forwarding{{match, {seat.at("seat")}, traveller.serial}, seat.at("shard")};
+    return TravelDestination{{match, {seat.at("seat")}, traveller.serial}, seat.at("shard")};
 }
 
 std::string detail_of(const HttpResponse& problem) {

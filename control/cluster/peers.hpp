@@ -20,7 +20,7 @@ public:
 };
 
 /// A traveller from a match on another host.
-struct Passenger {
+struct Traveller {
     std::uint64_t build = 0;
     PlayerInfo player;
     std::uint64_t serial = 0;
@@ -41,7 +41,8 @@ public:
                                std::optional<Step> frozen_at);
 
     /// Asks a host for a seat in one of its matches. None if it has none to give.
-    std::optional<Forwarding> send(const Address& api, MatchId match, const Passenger& traveller);
+    std::optional<TravelDestination> send(const Address& api, MatchId match,
+                                          const Traveller& traveller);
 
 private:
     struct Idle {

@@ -8,15 +8,15 @@
 namespace tactus::detail {
 namespace {
 
-std::string_view reason_to_pass_over(const HostLease& host, const Wish& wish) {
-    if (!wish.zone.empty() && host.zone != wish.zone) {
+std::string_view reason_to_pass_over(const HostLease& host, const PlacementRequest& wanted) {
+    if (!wanted.zone.empty() && host.zone != wanted.zone) {
         return "in another zone";
     }
-    if (!wish.map.empty() && offer_for(host, wish) == nullptr) {
+    if (!wanted.map.empty() && offer_for(host, wanted) == nullptr) {
         return "without that build and map";
     }
-    const std::string_view shunned = reason_to_shun(host);
-    return shunned.empty() && wish.avoided_hosts.contains(host.id) ? "tried in vain" : shunned;
+    const std::string_view shunned = why_unavailable(host);
+    return shunned.empty() && wanted.avoided_hosts.contains(host.id) ? "tried in vain" : shunned;
 }
 
 }  // namespace
@@ -35,15 +35,15 @@ double median_latency(std::span<const ZoneLatencies> players, const std::string&
     return count == 0 ? 0 : (latencies[(count - 1) / 2] + latencies[count / 2]) / 2;
 }
 
-const MapOffer* offer_for(const HostLease& host, const Wish& wish) {
+const MapOffer* offer_for(const HostLease& host, const PlacementRequest& wanted) {
     const auto offer = std::ranges::find_if(host.maps, [&](const MapOffer& map) {
-        return map.name == wish.map && map.build == wish.build.value_or(map.build) &&
-               (wish.map_hash ? map.hash == *wish.map_hash : map.is_current);
+        return map.name == wanted.map && map.build == wanted.build.value_or(map.build) &&
+               (wanted.map_hash ? map.hash == *wanted.map_hash : map.is_current);
     });
     return offer == host.maps.end() ? nullptr : &*offer;
 }
 
-std::string_view reason_to_shun(const HostLease& host) {
+std::string_view why_unavailable(const HostLease& host) {
     if (host.is_draining) {
         return "draining";
     }
@@ -56,17 +56,17 @@ std::string_view reason_to_shun(const HostLease& host) {
     return host.is_full || host.matches >= host.max_matches ? "full" : "";
 }
 
-const HostLease* place(std::span<HostLease> hosts, const Wish& wish) {
+const HostLease* place(std::span<HostLease> hosts, const PlacementRequest& wanted) {
     std::map<std::string, double> medians;
     HostLease* best = nullptr;
     std::pair<double, double> best_cost;
     for (HostLease& host : hosts) {
-        if (!reason_to_pass_over(host, wish).empty()) {
+        if (!reason_to_pass_over(host, wanted).empty()) {
             continue;
         }
         const auto [median, is_new] = medians.try_emplace(host.zone);
         if (is_new) {
-            median->second = median_latency(wish.players, host.zone);
+            median->second = median_latency(wanted.players, host.zone);
         }
         // Seats, not load: a new match costs nothing until its players come.
         const std::pair cost{median->second, static_cast<double>(host.seats) / host.shards};
@@ -75,20 +75,20 @@ const HostLease* place(std::span<HostLease> hosts, const Wish& wish) {
             best_cost = cost;
         }
     }
-    if (const MapOffer* offer = best != nullptr ? offer_for(*best, wish) : nullptr) {
+    if (const MapOffer* offer = best != nullptr ? offer_for(*best, wanted) : nullptr) {
         ++best->matches;
         best->seats += offer->seats;
     }
     return best;
 }
 
-std::string explain_refusal(std::span<const HostLease> hosts, const Wish& wish) {
+std::string explain_refusal(std::span<const HostLease> hosts, const PlacementRequest& wanted) {
     if (hosts.empty()) {
         return "no host holds a lease";
     }
     std::map<std::string_view, int> counts;
     for (const HostLease& host : hosts) {
-        ++counts[reason_to_pass_over(host, wish)];
+        ++counts[reason_to_pass_over(host, wanted)];
     }
     std::string text = fmt::format("of {} host(s)", hosts.size());
     for (const auto& [reason, count] : counts) {

@@ -14,7 +14,7 @@ inline constexpr double max_host_loss = 0.05;
 /// One player's round trip to each zone, in milliseconds.
 using ZoneLatencies = std::map<std::string, double>;
 
-struct Wish {
+struct PlacementRequest {
     std::string map;  ///< Empty: any host will do.
     std::optional<std::uint64_t> build;
 
@@ -33,16 +33,16 @@ struct Wish {
 double median_latency(std::span<const ZoneLatencies> players, const std::string& zone);
 
 /// What the host would play the match on. Null if it lacks the map, or has it in another build.
-const MapOffer* offer_for(const HostLease& host, const Wish& wish);
+const MapOffer* offer_for(const HostLease& host, const PlacementRequest& wanted);
 
 /// Why the host is given no match of any kind. Empty if it is open to them.
-std::string_view reason_to_shun(const HostLease& host);
+std::string_view why_unavailable(const HostLease& host);
 
 /// Picks a host and counts the match against it, so that the next choice allows for this one. Null
 /// if none will do.
-const HostLease* place(std::span<HostLease> hosts, const Wish& wish);
+const HostLease* place(std::span<HostLease> hosts, const PlacementRequest& wanted);
 
 /// Why `place` found none: "of 3 hosts: 1 cordoned, 2 full".
-std::string explain_refusal(std::span<const HostLease> hosts, const Wish& wish);
+std::string explain_refusal(std::span<const HostLease> hosts, const PlacementRequest& wanted);
 
 }  // namespace tactus::detail

@@ -17,7 +17,7 @@ constexpr Duration loss_memory = 60s;
 constexpr const char* unwritten_key = "tactus:unwritten";
 
 /// Arguments: the lifetime and the set of the unwritten; then for each key an epoch, a label, a
-/// checkpoint, and what to add to that set if anything. Answers with the numbers of Storage.
+/// checkpoint, and what to add to that set if anything. Answers with the numbers of StoreResult.
 constexpr const char* store_unless_outbid = R"(
 local outcomes = {}
 for index, key in ipairs(KEYS) do
@@ -37,8 +37,8 @@ for index, key in ipairs(KEYS) do
     end
 end
 return outcomes)";
-static_assert(Storage{0} == Storage::stored && Storage{2} == Storage::seized &&
-              Storage{3} == Storage::superseded);
+static_assert(StoreResult{0} == StoreResult::stored && StoreResult{2} == StoreResult::fenced &&
+              StoreResult{3} == StoreResult::superseded);
 
 constexpr const char* seize_and_read = R"(
 if tonumber(ARGV[1]) >= tonumber(redis.call('GET', KEYS[1] .. ':seized') or 0) then
@@ -113,12 +113,12 @@ std::vector<MatchId> match_ids_in(const RedisReply& reply) {
 }  // namespace
 
 ReconnectCache::ReconnectCache(Redis& redis)
-    : redis_(redis), bidder_(std::to_string(secure_random<std::uint64_t>())) {}
+    : redis_(redis), fence_owner_(std::to_string(secure_random<std::uint64_t>())) {}
 
-std::vector<Storage> ReconnectCache::store(std::span<const PackedCheckpoint> checkpoints) {
+std::vector<StoreResult> ReconnectCache::store(std::span<const PackedCheckpoint> checkpoints) {
     // The next renewal of the lease will find out when it is back. No request need wait for that.
     if (!redis_.is_up()) {
-        return {checkpoints.size(), Storage::failed};
+        return {checkpoints.size(), StoreResult::failed};
     }
     RedisCommand command{"EVAL", store_unless_outbid, std::to_string(checkpoints.size())};
     for (const PackedCheckpoint& checkpoint : checkpoints) {
@@ -132,27 +132,27 @@ std::vector<Storage> ReconnectCache::store(std::span<const PackedCheckpoint> che
         command.push_back(checkpoint.bytes);
         command.push_back(checkpoint.lacks_row ? to_string(checkpoint.label.match) : "");
     }
-    std::vector<Storage> outcomes;
+    std::vector<StoreResult> outcomes;
     try {
         for (const RedisReply& outcome : redis_.run(command).items) {
-            outcomes.push_back(static_cast<Storage>(outcome.number));
+            outcomes.push_back(static_cast<StoreResult>(outcome.number));
         }
     } catch (const RedisError&) {
         outcomes.clear();
     }
-    outcomes.resize(checkpoints.size(), Storage::failed);
+    outcomes.resize(checkpoints.size(), StoreResult::failed);
     return outcomes;
 }
 
-std::optional<std::string> ReconnectCache::seize(MatchId match, std::uint32_t epoch) {
+std::optional<std::string> ReconnectCache::fence(MatchId match, std::uint32_t epoch) {
     RedisReply reply = redis_.run({"EVAL", seize_and_read, "1", match_key(match),
-                                   std::to_string(epoch), in_ms(seizure_time), bidder_});
+                                   std::to_string(epoch), in_ms(fence_time), fence_owner_});
     return reply.is_nil ? std::nullopt : std::optional(std::move(reply.text));
 }
 
-void ReconnectCache::let_go(MatchId match) {
+void ReconnectCache::unfence(MatchId match) {
     try {
-        redis_.run({"EVAL", withdraw_bid, "1", match_key(match), bidder_});
+        redis_.run({"EVAL", withdraw_bid, "1", match_key(match), fence_owner_});
     } catch (const RedisError&) {
         return;  // It lapses by itself.
     }
@@ -201,7 +201,7 @@ std::vector<MatchId> ReconnectCache::matches_of(const std::string& player) {
     return match_ids_in(redis_.run({"HKEYS", seat_key(player)}));
 }
 
-void ReconnectCache::blame(MatchId match, const std::string& host) {
+void ReconnectCache::record_crash(MatchId match, const std::string& host) {
     const std::string key = match_key(match) + ":crashes";
     const std::array<RedisCommand, 3> commands{
         {{"SADD", key, host},
@@ -210,7 +210,7 @@ void ReconnectCache::blame(MatchId match, const std::string& host) {
     redis_.pipeline(commands);
 }
 
-Suspicion ReconnectCache::note_loss(MatchId match, const std::string& host) {
+CrashCounts ReconnectCache::note_loss(MatchId match, const std::string& host) {
     const RedisReply counts =
         redis_.run({"EVAL", count_losses, "3", match_key(match) + ":crashes",
                     match_key(match) + ":losses", blamed_key(host), host, in_ms(loss_memory)});

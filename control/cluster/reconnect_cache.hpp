@@ -11,7 +11,7 @@ inline constexpr Duration checkpoint_lifetime = 60s;
 inline constexpr Duration seat_record_lifetime = 90s;
 
 /// How long a seizure lasts unless its bidder renews it.
-inline constexpr Duration seizure_time = 3s;
+inline constexpr Duration fence_time = 3s;
 
 struct SeatRecord {
     std::string player;
@@ -19,7 +19,7 @@ struct SeatRecord {
     Seat seat;  ///< Nobody's, once they have left.
 };
 
-struct Suspicion {
+struct CrashCounts {
     int crashes = 0;  ///< Hosts that died, within a day, inside this match's code.
 
     /// Hosts that died under it and blamed no match, each within a minute of the last.
@@ -32,9 +32,9 @@ class ReconnectCache final : public CheckpointStore {
 public:
     explicit ReconnectCache(Redis& redis);
 
-    std::vector<Storage> store(std::span<const PackedCheckpoint> checkpoints) override;
-    std::optional<std::string> seize(MatchId match, std::uint32_t epoch) override;
-    void let_go(MatchId match) override;
+    std::vector<StoreResult> store(std::span<const PackedCheckpoint> checkpoints) override;
+    std::optional<std::string> fence(MatchId match, std::uint32_t epoch) override;
+    void unfence(MatchId match) override;
 
     std::optional<CheckpointLabel> label(MatchId match);
 
@@ -52,14 +52,14 @@ public:
     std::vector<MatchId> matches_of(const std::string& player);
 
     /// The host died inside the match's code.
-    void blame(MatchId match, const std::string& host);
+    void record_crash(MatchId match, const std::string& host);
 
     /// Notes that the host has died under the match, and sums up the case against the match.
-    Suspicion note_loss(MatchId match, const std::string& host);
+    CrashCounts note_loss(MatchId match, const std::string& host);
 
 private:
     Redis& redis_;
-    std::string bidder_;  ///< Tells our seizures from those of other processes.
+    std::string fence_owner_;  ///< Tells our seizures from those of other processes.
 };
 
 }  // namespace tactus::detail

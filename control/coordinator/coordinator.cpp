@@ -1,5 +1,5 @@
 #include <tactus/control/coordinator/coordinator.hpp>
-#include <tactus/control/host/metrics/readings.hpp>
+#include <tactus/control/host/metrics/metric_samples.hpp>
 #include <tactus/control/storage/history/database_check.hpp>
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/system_clock.hpp>
@@ -22,14 +22,14 @@ Coordinator::Coordinator(const ServerConfig& config, std::optional<Address> udp,
     : key_loader_(std::move(key_loader)),
       keys_(keys),
       history_(config.history.database),
-      upkeep_(history_, config.history, config.webhook),
+      maintenance_(history_, config.history, config.webhook),
       cluster_(config.cluster, keys_),
-      fleet_(cluster_.leases),
+      directory_(cluster_.leases),
       grace_(config.cluster.lease, SystemClock().now()),
-      rescuer_(
-          cluster_, fleet_, history_, grace_, [this] { renew_lease(); },
-          config.cluster.recovery_patience, tally_),
-      api_({cluster_, fleet_, history_, tally_, [this] { return metrics(); },
+      failover_(
+          cluster_, directory_, history_, grace_, [this] { renew_lease(); },
+          config.cluster.recovery_patience, counters_),
+      api_({cluster_, directory_, history_, counters_, [this] { return metrics(); },
             [this] { reload_keys(); }}),
       router_(keys_, history_, {config.requests_per_second, config.pages, config.demo},
               [this](const Call& call) { return api_.answer(call); }) {
@@ -41,17 +41,17 @@ Coordinator::Coordinator(const ServerConfig& config, std::optional<Address> udp,
     }
     id_ = make_host_id(advertised_.front());
     renew_lease();
-    fleet_.refresh();
+    directory_.refresh();
     is_open_ = true;
 
     const Duration interval = config.cluster.lease / 8;
-    chores_.emplace_back("leases", interval, [this] {
+    jobs_.emplace_back("leases", interval, [this] {
         renew_lease();
-        fleet_.refresh();
+        directory_.refresh();
     });
-    chores_.emplace_back("recovery", interval, [this] { rescuer_.sweep(); });
-    chores_.emplace_back("locator", Duration{},
-                         [this] { locator_->serve_until(SystemClock().now() + locator_shift); });
+    jobs_.emplace_back("recovery", interval, [this] { failover_.sweep(); });
+    jobs_.emplace_back("locator", Duration{},
+                       [this] { locator_->serve_until(SystemClock().now() + locator_shift); });
 }
 
 void Coordinator::listen(const Address& http, std::optional<Address> udp) {
@@ -60,8 +60,8 @@ void Coordinator::listen(const Address& http, std::optional<Address> udp) {
             return is_open_ ? router_.handle(request) : problem(503, "the coordinator is starting");
         });
         try {
-            locator_.emplace(udp.value_or(http_->address()), keys_, cluster_, fleet_, history_,
-                             tally_);
+            locator_.emplace(udp.value_or(http_->address()), keys_, cluster_, directory_, history_,
+                             counters_);
             return;
         } catch (const std::runtime_error&) {
             if (udp || http.port != 0 || tries == max_port_tries) {
@@ -94,11 +94,11 @@ std::string Coordinator::url() const {
 }
 
 std::string Coordinator::metrics() {
-    Readings readings;
-    readings.add_coordinator(tally_, fleet_.hosts());
-    readings.add(cluster_.redis);
-    readings.add(upkeep_.figures());
-    return prometheus_text(nullptr, readings.all());
+    MetricSamples samples;
+    samples.add_coordinator(counters_, directory_.hosts());
+    samples.add(cluster_.redis);
+    samples.add(maintenance_.figures());
+    return prometheus_text(nullptr, samples.all());
 }
 
 }  // namespace tactus::detail

@@ -3,12 +3,12 @@
 #pragma once
 
 #include <tactus/control/coordinator/coordinator_api.hpp>
+#include <tactus/control/coordinator/failover.hpp>
 #include <tactus/control/coordinator/locator.hpp>
-#include <tactus/control/coordinator/rescuer.hpp>
 #include <tactus/control/host/config/server_config.hpp>
 #include <tactus/control/http/server.hpp>
-#include <tactus/control/storage/history/upkeep.hpp>
-#include <tactus/control/support/periodic.hpp>
+#include <tactus/control/storage/history/maintenance.hpp>
+#include <tactus/control/support/periodic_thread.hpp>
 
 namespace tactus::detail {
 
@@ -32,13 +32,13 @@ private:
 
     std::function<Keys()> key_loader_;
     LiveKeys keys_;
-    Tally tally_;
+    ControlCounters counters_;
     HistoryStore history_;
-    HistoryUpkeep upkeep_;
+    HistoryMaintenance maintenance_;
     ClusterLink cluster_;
-    Fleet fleet_;
+    HostDirectory directory_;
     OutageGrace grace_;
-    Rescuer rescuer_;
+    Failover failover_;
     CoordinatorApi api_;
     Router router_;
 
@@ -49,7 +49,7 @@ private:
 
     std::optional<Locator> locator_;
     std::optional<HttpServer> http_;
-    std::list<Periodic> chores_;
+    std::list<PeriodicThread> jobs_;
 };
 
 }  // namespace tactus::detail

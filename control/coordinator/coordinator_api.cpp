@@ -69,9 +69,9 @@ HttpResponse CoordinatorApi::pass_on(const Address& api, const HttpRequest& requ
 
 std::vector<HostLease> CoordinatorApi::fresh_hosts() {
     if (parts_.cluster.redis.is_up()) {
-        parts_.fleet.refresh();
+        parts_.directory.refresh();
     }
-    return parts_.fleet.hosts();
+    return parts_.directory.hosts();
 }
 
 std::optional<std::string> CoordinatorApi::cached_owner(MatchId match) {
@@ -87,7 +87,7 @@ std::optional<std::string> CoordinatorApi::cached_owner(MatchId match) {
 HttpResponse CoordinatorApi::readiness() {
     // Not whether Redis or the database is up: they are down for every coordinator at once, and
     // most calls work without one of them.
-    if (!parts_.cluster.redis.is_up() && parts_.fleet.hosts().empty()) {
+    if (!parts_.cluster.redis.is_up() && parts_.directory.hosts().empty()) {
         return problem(503, parts_.cluster.redis.url().name() + " is away, and no host is known");
     }
     return {200, "text/plain", "ready\n"};
@@ -124,7 +124,7 @@ HttpResponse CoordinatorApi::tell_host(const Call& call) {
     const bool only_looks = call.operation == Operation::list_shards;
     const std::string name =
         only_looks ? call.subject : Body::if_any(call.request, {"host", "cordoned"}).text("host");
-    const std::vector<HostLease> hosts = only_looks ? parts_.fleet.hosts() : fresh_hosts();
+    const std::vector<HostLease> hosts = only_looks ? parts_.directory.hosts() : fresh_hosts();
     const auto host =
         std::ranges::find_if(hosts, [&](const HostLease& one) { return is_called(one, name); });
     if (host == hosts.end()) {
@@ -148,15 +148,15 @@ HttpResponse CoordinatorApi::create_match(const Call& call) {
         if (const std::optional<MatchRecord> first = first_with_key()) {
             return repeat_creation(call, wanted, *first);
         }
-        const std::optional<Fleet::Choice> host = parts_.fleet.place(wanted.wish);
+        const std::optional<HostDirectory::Choice> host = parts_.directory.place(wanted.wanted);
         if (!host) {
             break;
         }
-        wanted.wish.avoided_hosts.insert(host->id);
+        wanted.wanted.avoided_hosts.insert(host->id);
         try {
             HttpResponse answer = pass_on(host->api, call.request);
             if (answer.status != 503 && answer.status != misdirected) {
-                parts_.tally.placements += answer.status == 201 ? 1 : 0;
+                parts_.counters.placements += answer.status == 201 ? 1 : 0;
                 return answer;
             }
             last_refusal = detail_of(answer);
@@ -170,7 +170,7 @@ HttpResponse CoordinatorApi::create_match(const Call& call) {
             }
         }
     }
-    return refuse_creation(wanted.wish, last_refusal);
+    return refuse_creation(wanted.wanted, last_refusal);
 }
 
 HttpResponse CoordinatorApi::repeat_creation(const Call& call, const MatchRequest& wanted,
@@ -179,24 +179,25 @@ HttpResponse CoordinatorApi::repeat_creation(const Call& call, const MatchReques
     if (is_final(first.state)) {
         return reply(200, describe_record(first));
     }
-    const std::optional<Address> api = parts_.fleet.api_of(first.host);
+    const std::optional<Address> api = parts_.directory.api_of(first.host);
     const HttpResponse answer = api ? pass_on(*api, call.request) : between_hosts();
     return answer.status == misdirected ? between_hosts() : answer;
 }
 
-HttpResponse CoordinatorApi::refuse_creation(const Wish& wish, const std::string& last_refusal) {
-    const std::vector<HostLease> hosts = parts_.fleet.hosts();
+HttpResponse CoordinatorApi::refuse_creation(const PlacementRequest& wanted,
+                                             const std::string& last_refusal) {
+    const std::vector<HostLease> hosts = parts_.directory.hosts();
     std::set<std::string> maps;
     for (const HostLease& host : hosts) {
         for (const MapOffer& offer : host.maps) {
             maps.insert(offer.name);
         }
     }
-    if (!maps.empty() && !maps.contains(wish.map)) {
-        return problem(400, no_such_map(wish.map, std::vector(maps.begin(), maps.end())));
+    if (!maps.empty() && !maps.contains(wanted.map)) {
+        return problem(400, no_such_map(wanted.map, std::vector(maps.begin(), maps.end())));
     }
-    ++parts_.tally.placements_refused;
-    return problem(503, "no host can take the match: " + explain_refusal(hosts, wish) +
+    ++parts_.counters.placements_refused;
+    return problem(503, "no host can take the match: " + explain_refusal(hosts, wanted) +
                             (last_refusal.empty() ? "" : "; the last said: " + last_refusal));
 }
 
@@ -214,7 +215,7 @@ HttpResponse CoordinatorApi::list_matches(const Call& call) {
     }
     std::map<std::string, Json> live;
     for (const auto& [id, count] : counts) {
-        const auto api = parts_.fleet.is_live(id) ? parts_.fleet.api_of(id) : std::nullopt;
+        const auto api = parts_.directory.is_live(id) ? parts_.directory.api_of(id) : std::nullopt;
         const std::string target =
             fmt::format("/v1/matches?limit={}&after={}", count, to_string(page.after));
         try {
@@ -245,13 +246,13 @@ HttpResponse CoordinatorApi::find_player(const Call& call) {
             }
         }
     } catch (const RedisError&) {
-        for (const HostLease& host : parts_.fleet.hosts()) {
+        for (const HostLease& host : parts_.directory.hosts()) {
             owners.insert(host.id);
         }
     }
     Json seats = Json::array();
     for (const std::string& owner : owners) {
-        const std::optional<Address> api = parts_.fleet.api_of(owner);
+        const std::optional<Address> api = parts_.directory.api_of(owner);
         const Json answer = Json::parse(api ? pass_on(*api, call.request).body : "{}");
         std::ranges::copy(answer.value("seats", Json::array()), std::back_inserter(seats));
     }
@@ -272,7 +273,7 @@ HttpResponse CoordinatorApi::ask_owner(const Call& call) {
     std::optional<std::string> owner = cached_owner(match);
     std::optional<MatchRecord> record;
     for (int tries = 0; tries < max_owner_tries; ++tries, owner.reset()) {
-        if (!owner || !parts_.fleet.is_live(*owner)) {
+        if (!owner || !parts_.directory.is_live(*owner)) {
             record = parts_.history.find(match);
             if (!record) {
                 throw call.no_such_match();
@@ -282,7 +283,7 @@ HttpResponse CoordinatorApi::ask_owner(const Call& call) {
             }
             owner = record->host;
         }
-        const std::optional<Address> api = parts_.fleet.api_of(*owner);
+        const std::optional<Address> api = parts_.directory.api_of(*owner);
         if (!api) {
             break;
         }

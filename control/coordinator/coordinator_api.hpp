@@ -2,9 +2,9 @@
 #pragma once
 
 #include <tactus/control/api/router.hpp>
-#include <tactus/control/cluster/fleet.hpp>
+#include <tactus/control/cluster/control_counters.hpp>
+#include <tactus/control/cluster/host_directory.hpp>
 #include <tactus/control/cluster/link.hpp>
-#include <tactus/control/cluster/tally.hpp>
 
 namespace tactus::detail {
 
@@ -15,9 +15,9 @@ class CoordinatorApi {
 public:
     struct Parts {
         ClusterLink& cluster;
-        Fleet& fleet;
+        HostDirectory& directory;
         HistoryStore& history;
-        Tally& tally;
+        ControlCounters& counters;
         std::function<std::string()> metrics;
         std::function<void()> reload_keys;
     };
@@ -37,7 +37,7 @@ private:
     HttpResponse create_match(const Call& call);
     HttpResponse repeat_creation(const Call& call, const MatchRequest& wanted,
                                  const MatchRecord& first);
-    HttpResponse refuse_creation(const Wish& wish, const std::string& last_refusal);
+    HttpResponse refuse_creation(const PlacementRequest& wanted, const std::string& last_refusal);
     HttpResponse list_matches(const Call& call);
     HttpResponse find_player(const Call& call);
     HttpResponse list_recordings(const Call& call);

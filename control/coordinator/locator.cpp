@@ -15,13 +15,13 @@ constexpr Duration database_rest = 2s;
 }  // namespace
 
 Locator::Locator(const Address& bind, const LiveKeys& keys, ClusterLink& cluster,
-                 const Fleet& fleet, HistoryStore& history, Tally& tally)
+                 const HostDirectory& directory, HistoryStore& history, ControlCounters& counters)
     : socket_(bind, 1, false),
       keys_(keys),
       cluster_(cluster),
-      fleet_(fleet),
+      directory_(directory),
       history_(history),
-      tally_(tally) {}
+      counters_(counters) {}
 
 void Locator::serve_until(Instant deadline) {
     const int socket = socket_.descriptor(0);
@@ -58,16 +58,16 @@ void Locator::answer(MutableBytes packet, const Address& from, Instant now, Byte
     if (!token) {
         return;
     }
-    const Whereabouts& match = recall(token->tenancy.match, now);
+    const KnownLocation& match = recall(token->grant.match, now);
     if (!match.reason) {
         return;
     }
     const Route route = match.host ? match.host->route_to(match.shard, from.is_ipv4()) : Route{};
     write_refusal(Attempt::of(packet), {*match.reason, route, match.epoch}, token->secret, out);
-    ++tally_.locator_answers;
+    ++counters_.locator_answers;
 }
 
-const Locator::Whereabouts& Locator::recall(MatchId match, Instant now) {
+const Locator::KnownLocation& Locator::recall(MatchId match, Instant now) {
     if (now >= recent_until_) {
         recent_.clear();
         recent_until_ = now + whereabouts_lifetime;
@@ -77,19 +77,20 @@ const Locator::Whereabouts& Locator::recall(MatchId match, Instant now) {
                                   : recent_.emplace(match, look_up(match, now)).first->second;
 }
 
-Locator::Whereabouts Locator::on_host(const std::string& host, int shard,
-                                      std::uint32_t epoch) const {
-    const std::optional<HostLease> lease = fleet_.is_live(host) ? fleet_.find(host) : std::nullopt;
-    return lease ? Whereabouts{DisconnectReason::moved, lease, shard, epoch} : Whereabouts{};
+Locator::KnownLocation Locator::on_host(const std::string& host, int shard,
+                                        std::uint32_t epoch) const {
+    const std::optional<HostLease> lease =
+        directory_.is_live(host) ? directory_.find(host) : std::nullopt;
+    return lease ? KnownLocation{DisconnectReason::moved, lease, shard, epoch} : KnownLocation{};
 }
 
-Locator::Whereabouts Locator::look_up(MatchId match, Instant now) {
+Locator::KnownLocation Locator::look_up(MatchId match, Instant now) {
     try {
         const auto label = cluster_.redis.is_up() ? cluster_.cache.label(match) : std::nullopt;
         if (label && label->map.empty()) {
             return {DisconnectReason::match_ended};
         }
-        if (label && fleet_.is_live(label->host)) {
+        if (label && directory_.is_live(label->host)) {
             return on_host(label->host, label->shard, label->epoch);
         }
         if (now < database_rests_until_) {

@@ -2,9 +2,9 @@
 // one more route in the ticket, and it always answers with a refusal: moved, ended or crashed.
 #pragma once
 
-#include <tactus/control/cluster/fleet.hpp>
+#include <tactus/control/cluster/control_counters.hpp>
+#include <tactus/control/cluster/host_directory.hpp>
 #include <tactus/control/cluster/link.hpp>
-#include <tactus/control/cluster/tally.hpp>
 #include <tactus/control/storage/history/store.hpp>
 #include <tactus/core/rate_limiter.hpp>
 #include <tactus/net/io/socket_group.hpp>
@@ -16,8 +16,8 @@ namespace tactus::detail {
 class Locator {
 public:
     /// Binds, or throws a std::runtime_error with advice.
-    Locator(const Address& bind, const LiveKeys& keys, ClusterLink& cluster, const Fleet& fleet,
-            HistoryStore& history, Tally& tally);
+    Locator(const Address& bind, const LiveKeys& keys, ClusterLink& cluster,
+            const HostDirectory& directory, HistoryStore& history, ControlCounters& counters);
 
     Address address() const { return socket_.address(); }
 
@@ -26,7 +26,7 @@ public:
 
 private:
     /// With no reason, the match is between hosts or cannot be looked up, and nothing is said.
-    struct Whereabouts {
+    struct KnownLocation {
         std::optional<DisconnectReason> reason;
         std::optional<HostLease> host;
         int shard = 0;
@@ -34,20 +34,20 @@ private:
     };
 
     void answer(MutableBytes packet, const Address& from, Instant now, ByteWriter& out);
-    const Whereabouts& recall(MatchId match, Instant now);
-    Whereabouts look_up(MatchId match, Instant now);
-    Whereabouts on_host(const std::string& host, int shard, std::uint32_t epoch) const;
+    const KnownLocation& recall(MatchId match, Instant now);
+    KnownLocation look_up(MatchId match, Instant now);
+    KnownLocation on_host(const std::string& host, int shard, std::uint32_t epoch) const;
 
     SocketGroup socket_;
     const LiveKeys& keys_;
     ClusterLink& cluster_;
-    const Fleet& fleet_;
+    const HostDirectory& directory_;
     HistoryStore& history_;
-    Tally& tally_;
+    ControlCounters& counters_;
     CookieJar cookies_;
 
     /// All the players of a match ask at once, and again and again. One look-up serves them.
-    std::map<MatchId, Whereabouts> recent_;
+    std::map<MatchId, KnownLocation> recent_;
     Instant recent_until_;
     Instant database_rests_until_;
 };

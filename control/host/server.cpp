@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <tactus/control/host/matches/restart.hpp>
-#include <tactus/control/host/metrics/readings.hpp>
+#include <tactus/control/host/metrics/metric_samples.hpp>
 #include <tactus/control/host/notice_log.hpp>
 #include <tactus/control/host/server.hpp>
 #include <tactus/control/storage/history/database_check.hpp>
@@ -43,18 +43,18 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
           history_, config.history, folder_.path() / "spool",
           [this](const Superseded& news) { supersessions_.note(news.match, news.written_epoch); }),
       recorder_(config.recordings, folder_.path(), identity_.id),
-      keeper_({host_, identity_.id, writer_, recorder_,
-               cluster_ ? static_cast<CheckpointStore&>(cluster_->cache) : own_checkpoints_,
-               cluster_ ? &cluster_->cache : nullptr, supersessions_, tally_}),
-      standing_(identity_, host_, matches_, keeper_, maps_, keys_, cluster_.get()),
+      checkpointer_({host_, identity_.id, writer_, recorder_,
+                     cluster_ ? static_cast<CheckpointStore&>(cluster_->cache) : own_checkpoints_,
+                     cluster_ ? &cluster_->cache : nullptr, supersessions_, counters_}),
+      status_(identity_, host_, matches_, checkpointer_, maps_, keys_, cluster_.get()),
       parts_{host_,          matches_,  maps_,
-             keeper_,        standing_, history_,
-             writer_,        recorder_, keeper_.checkpoints(),
-             cluster_.get(), tally_},
-      custodian_(parts_),
-      mover_(parts_, custodian_),
-      travel_(parts_, custodian_),
-      api_({parts_, custodian_, mover_, travel_, keys_, [this] { return metrics(); },
+             checkpointer_,  status_,   history_,
+             writer_,        recorder_, checkpointer_.checkpoints(),
+             cluster_.get(), counters_},
+      lifecycle_(parts_),
+      migrator_(parts_, lifecycle_),
+      travel_(parts_, lifecycle_),
+      api_({parts_, lifecycle_, migrator_, travel_, keys_, [this] { return metrics(); },
             [this] { return reload(); }}),
       router_(keys_, history_, {config.requests_per_second, config.pages, config.demo},
               [this](const Call& call) { return api_.answer(call); }) {
@@ -68,11 +68,11 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
     }
     check_database(history_);
     if (!cluster_) {
-        upkeep_.emplace(history_, config.history, config.webhook);
+        maintenance_.emplace(history_, config.history, config.webhook);
     }
     if (config.watchdog) {
         watchdog_.emplace(host_, identity_.id, folder_.path() / crash_folder_name, *config.watchdog,
-                          [this](MatchId culprit) { say_last_words(culprit); });
+                          [this](MatchId crashed_match) { report_crash(crashed_match); });
     }
     try {
         pick_up();
@@ -84,14 +84,14 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
     if (config.websocket.is_enabled) {
         websockets_.emplace(
             with_port({config.websocket.listen.value_or(host_.address())}, host_.address().port)[0],
-            config.websocket, host_.exchange());
+            config.websocket, host_.queues());
     }
     http_.emplace(config.http, http_threads,
                   [this](const HttpRequest& request) { return router_.handle(request); });
     const Address api =
         with_port({config.cluster.api.value_or(config.http)}, http_->address().port)[0];
-    standing_.open(cluster_ ? reachable_address(api, cluster_->redis.url(), "cluster.api") : api);
-    start_chores(config);
+    status_.open(cluster_ ? reachable_address(api, cluster_->redis.url(), "cluster.api") : api);
+    start_jobs(config);
     publish_addresses();
 }
 
@@ -123,26 +123,26 @@ HostLease Server::identify(const ServerConfig& config) const {
     return self;
 }
 
-void Server::start_chores(const ServerConfig& config) {
-    chores_.emplace_back("tidy", tidy_interval, [this] { tidy(); });
-    chores_.emplace_back("travel", tidy_interval, [this] { travel_.see_travellers_off(); });
-    chores_.emplace_back("checkpoints", config.cluster.checkpoint_interval / Keeper::shares,
-                         [this] { keeper_.run_round(); });
-    chores_.emplace_back("lease", config.cluster.lease / Leases::renewals_in_a_period,
-                         [this] { standing_.renew(); });
-    chores_.emplace_back("custody", review_interval, [this] {
-        custodian_.review(supersessions_);
+void Server::start_jobs(const ServerConfig& config) {
+    jobs_.emplace_back("tidy", tidy_interval, [this] { tidy(); });
+    jobs_.emplace_back("travel", tidy_interval, [this] { travel_.see_travellers_off(); });
+    jobs_.emplace_back("checkpoints", config.cluster.checkpoint_interval / Checkpointer::shares,
+                       [this] { checkpointer_.run_round(); });
+    jobs_.emplace_back("lease", config.cluster.lease / Leases::renewals_in_a_period,
+                       [this] { status_.renew(); });
+    jobs_.emplace_back("custody", review_interval, [this] {
+        lifecycle_.review(supersessions_);
         pick_up();
         if (cluster_ && is_draining()) {
-            mover_.drain(is_stopping_);
+            migrator_.drain(is_stopping_);
         }
     });
     if (!cluster_) {
-        chores_.emplace_back("clearing", clearing_interval,
-                             [this] { clear_finished(parts_, own_checkpoints_); });
+        jobs_.emplace_back("clearing", clearing_interval,
+                           [this] { clear_finished(parts_, own_checkpoints_); });
     }
     if (config.balances_shards && host_.shards() > 1) {
-        chores_.emplace_back("balance", balance_interval, [this] { mover_.balance(); });
+        jobs_.emplace_back("balance", balance_interval, [this] { migrator_.balance(); });
     }
 }
 
@@ -152,12 +152,12 @@ void Server::pick_up() {
     }
     const std::vector<PastCrash> crashes = recent_crashes(folder_.path() / crash_folder_name);
     if (!cluster_) {
-        pick_up_after_restart(parts_, custodian_, own_checkpoints_, crashes);
+        pick_up_after_restart(parts_, lifecycle_, own_checkpoints_, crashes);
     }
     try {
         // The process that died may not have got its last words out.
         for (const PastCrash& crash : cluster_ ? crashes : std::vector<PastCrash>{}) {
-            cluster_->cache.blame(crash.match, crash.host);
+            cluster_->cache.record_crash(crash.match, crash.host);
         }
         has_picked_up_ = true;
     } catch (const RedisError&) {
@@ -169,7 +169,7 @@ Server::~Server() {
     api_.begin_shutdown();
     is_stopping_ = true;
     http_.reset();
-    chores_.clear();
+    jobs_.clear();
     watchdog_.reset();
     try {
         put_away_matches();
@@ -179,11 +179,12 @@ Server::~Server() {
 }
 
 void Server::put_away_matches() {
-    for (const std::shared_ptr<Custody>& custody : keeper_.custodies()) {
-        if (const Hold hold(custody); hold && hold->is_persistent && !cluster_) {
-            Capture capture = keeper_.freeze(hold, Checkpoint::recovery);
-            if (keeper_.commit(hold, capture) == Storage::stored) {
-                custodian_.surrender(hold, {DisconnectReason::server_shutdown});
+    for (const std::shared_ptr<MatchEntry>& entry : checkpointer_.entries()) {
+        if (const MatchLock match_lock(entry);
+            match_lock && match_lock->is_persistent && !cluster_) {
+            MatchCapture capture = checkpointer_.freeze(match_lock, Checkpoint::recovery);
+            if (checkpointer_.commit(match_lock, capture) == StoreResult::stored) {
+                lifecycle_.stop_and_redirect(match_lock, {DisconnectReason::server_shutdown});
             }
         }
     }
@@ -196,8 +197,8 @@ void Server::put_away_matches() {
             });
         });
     }
-    for (int share = 0; share < Keeper::shares; ++share) {
-        keeper_.run_round();
+    for (int share = 0; share < Checkpointer::shares; ++share) {
+        checkpointer_.run_round();
     }
     host_.stop();
     tidy();
@@ -205,7 +206,7 @@ void Server::put_away_matches() {
     if (!writer_.flush()) {
         log(LogLevel::warning, "history is left in the spool, until the next start on this folder");
     }
-    standing_.resign();
+    status_.give_up_lease();
 }
 
 bool Server::is_drained() {
@@ -218,9 +219,9 @@ bool Server::is_drained() {
         left += static_cast<std::int64_t>(host_.metrics(shard).matches.value());
     }
     if (cluster_) {
-        return left == 0 && keeper_.size() == 0 && has_written_history();
+        return left == 0 && checkpointer_.size() == 0 && has_written_history();
     }
-    return left <= std::ranges::count_if(keeper_.custodies(), &Custody::is_persistent);
+    return left <= std::ranges::count_if(checkpointer_.entries(), &MatchEntry::is_persistent);
 }
 
 /// Once the lease is given up, a match whose result is only in the spool would be marked crashed.
@@ -249,7 +250,7 @@ int Server::reload() {
             std::string("not reloaded, so the old maps and keys stay: ") + error.what());
         throw;
     }
-    standing_.renew();
+    status_.renew();
     log(LogLevel::info,
         "reloaded the maps and keys, and retuned " + std::to_string(retuned) + " match(es)");
     return retuned;
@@ -258,24 +259,24 @@ int Server::reload() {
 void Server::rekey() {
     const ClusterKey key = keys_.current()->cluster_key();
     for (int index = 0; index < host_.shards(); ++index) {
-        host_.insist(index, [&](Shard& shard) { shard.rekey(key); });
+        host_.retry_until_done(index, [&](Shard& shard) { shard.rekey(key); });
     }
 }
 
 void Server::tidy() {
-    host_.exchange().each_notice([](const Notice& notice) { log(notice); });
-    matches_.collect_retired([&](Match& match) { keeper_.settle(match); });
+    host_.queues().each_notice([](const Notice& notice) { log(notice); });
+    matches_.collect_retired([&](Match& match) { checkpointer_.settle(match); });
 }
 
-void Server::say_last_words(MatchId culprit) {
+void Server::report_crash(MatchId crashed_match) {
     try {
-        if (cluster_ && culprit != MatchId{}) {
-            cluster_->cache.blame(culprit, identity_.id);
+        if (cluster_ && crashed_match != MatchId{}) {
+            cluster_->cache.record_crash(crashed_match, identity_.id);
         }
     } catch (const RedisError& error) {
         log(LogLevel::error, error.what());
     }
-    standing_.resign();
+    status_.give_up_lease();
 }
 
 std::string Server::url() const {
@@ -283,19 +284,19 @@ std::string Server::url() const {
 }
 
 std::string Server::metrics() const {
-    Readings readings;
-    readings.add_host(tally_, standing_.describe(), watchdog_ ? watchdog_->stuck_shards() : 0);
-    readings.add(writer_.figures());
-    readings.add(recorder_.figures());
+    MetricSamples samples;
+    samples.add_host(counters_, status_.describe(), watchdog_ ? watchdog_->stuck_shards() : 0);
+    samples.add(writer_.figures());
+    samples.add(recorder_.figures());
     if (websockets_) {
-        readings.add(websockets_->counters());
+        samples.add(websockets_->counters());
     }
     if (cluster_) {
-        readings.add(cluster_->redis);
+        samples.add(cluster_->redis);
     } else {
-        readings.add(upkeep_->figures());
+        samples.add(maintenance_->figures());
     }
-    return prometheus_text(&host_, readings.all());
+    return prometheus_text(&host_, samples.all());
 }
 
 }  // namespace tactus::detail

@@ -9,7 +9,7 @@
 #include <tactus/control/http/websocket_server.hpp>
 #include <tactus/control/storage/checkpoints/checkpoint_folder.hpp>
 #include <tactus/control/storage/data_folder.hpp>
-#include <tactus/control/storage/history/upkeep.hpp>
+#include <tactus/control/storage/history/maintenance.hpp>
 
 namespace tactus::detail {
 
@@ -29,36 +29,37 @@ public:
     int reload();
 
     /// Takes no more matches, and hands on those that it can.
-    void drain() { standing_.drain(); }
-    bool is_draining() const { return standing_.is_draining(); }
+    void drain() { status_.drain(); }
+    bool is_draining() const { return status_.is_draining(); }
 
     /// It is draining, and no match is left that stopping would end. In a cluster its history
     /// must be in the database too, which this may wait for. For one thread.
     bool is_drained();
 
     const Host& host() const { return host_; }
-    HostLease describe() const { return standing_.describe(); }
+    HostLease describe() const { return status_.describe(); }
     std::string url() const;
     bool has_pages() const { return router_.has_pages(); }
 
 private:
     HostLease identify(const ServerConfig& config) const;
-    void start_chores(const ServerConfig& config);
+    void start_jobs(const ServerConfig& config);
     void publish_addresses() const;
     void pick_up();
     bool has_written_history();
     void rekey();
     void tidy();
-    void say_last_words(MatchId culprit);
+    void report_crash(MatchId crashed_match);
     void put_away_matches();
     std::string metrics() const;
 
     std::function<Keys()> key_loader_;
     LiveKeys keys_;
-    Tally tally_;
+    ControlCounters counters_;
     DataFolder folder_;
     HistoryStore history_;
-    std::optional<HistoryUpkeep> upkeep_;  ///< In a cluster that is the coordinators' work.
+    std::optional<HistoryMaintenance>
+        maintenance_;  ///< In a cluster that is the coordinators' work.
     std::unique_ptr<ClusterLink> cluster_;
     CheckpointFolder own_checkpoints_;
 
@@ -69,12 +70,12 @@ private:
     Supersessions supersessions_;
     HistoryWriter writer_;
     Recorder recorder_;
-    Keeper keeper_;
-    Standing standing_;
-    const Custodian::Parts parts_;
-    Custodian custodian_;
-    Mover mover_;
-    TravelAgent travel_;
+    Checkpointer checkpointer_;
+    HostStatus status_;
+    const MatchLifecycle::Parts parts_;
+    MatchLifecycle lifecycle_;
+    Migrator migrator_;
+    TravelService travel_;
     HostApi api_;
     Router router_;
 
@@ -84,7 +85,7 @@ private:
     std::optional<Watchdog> watchdog_;
     std::optional<WebSocketServer> websockets_;
     std::optional<HttpServer> http_;
-    std::list<Periodic> chores_;
+    std::list<PeriodicThread> jobs_;
 };
 
 }  // namespace tactus::detail

@@ -19,7 +19,7 @@
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/system_clock.hpp>
 #include <tactus/net/protocol/wire.hpp>
-#include <tactus/shard/exchange.hpp>
+#include <tactus/shard/shard_queues.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -46,7 +46,7 @@ constexpr int unsent_bytes_in_kernel = 4096;
 /// What the connections share.
 struct Shared {
     WebSocketSettings settings;
-    Exchange& exchange;
+    ShardQueues& queues;
     WebSocketCounters counters{};
 };
 
@@ -164,7 +164,7 @@ private:
                                 {static_cast<std::uint8_t*>(buffer_.data().data()), size}};
         shared_.counters.received.add();
         if (!allowance_.allow(message_rate, SystemClock().now()) ||
-            !shared_.exchange.tunnel_in(datagram)) {
+            !shared_.queues.tunnel_in(datagram)) {
             shared_.counters.dropped.add();
         }
     }
@@ -205,8 +205,8 @@ void allow_many_descriptors() {
 
 class WebSocketServer::Hub {
 public:
-    Hub(const Address& bind, const WebSocketSettings& settings, Exchange& exchange)
-        : shared_{settings, exchange}, tunnels_(settings.max_connections) {
+    Hub(const Address& bind, const WebSocketSettings& settings, ShardQueues& queues)
+        : shared_{settings, queues}, tunnels_(settings.max_connections) {
         if (const ErrorCode error = listen_at(bind, acceptor_)) {
             throw std::runtime_error("cannot listen for WebSockets on " + to_string(bind) + ": " +
                                      error.message() + "; choose another websocket.listen");
@@ -254,7 +254,7 @@ private:
     void pump() {
         const bool is_last = is_stopping_;
         const Instant now = SystemClock().now();
-        shared_.exchange.each_tunnelled_out([&](const Datagram& datagram) {
+        shared_.queues.each_tunnelled_out([&](const Datagram& datagram) {
             if (const auto tunnel = tunnels_[datagram.from.tunnel - 1].lock()) {
                 tunnel->send(datagram, now);
             }
@@ -294,8 +294,8 @@ private:
 };
 
 WebSocketServer::WebSocketServer(const Address& bind, const WebSocketSettings& settings,
-                                 Exchange& exchange)
-    : hub_(std::make_unique<Hub>(bind, settings, exchange)) {}
+                                 ShardQueues& queues)
+    : hub_(std::make_unique<Hub>(bind, settings, queues)) {}
 
 WebSocketServer::~WebSocketServer() = default;
 

@@ -8,13 +8,13 @@
 
 namespace tactus::detail {
 
-class Exchange;
+class ShardQueues;
 
 class WebSocketServer {
 public:
     /// Listens before it returns, or throws a std::runtime_error. The exchange must have tunnels,
     /// and outlive it.
-    WebSocketServer(const Address& bind, const WebSocketSettings& settings, Exchange& exchange);
+    WebSocketServer(const Address& bind, const WebSocketSettings& settings, ShardQueues& queues);
 
     /// Passes on what the shards last sent, and closes every connection.
     ~WebSocketServer();

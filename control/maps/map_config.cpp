@@ -187,7 +187,7 @@ MatchSettings read_settings(const ConfigTable& file, const GameType& game,
 
 /// Starts a match, to catch a level that has more of something than the world has room for.
 void check_capacity(const ConfigTable& capacity, const Map& map) {
-    struct Check final : Outlet {
+    struct Check final : StepOutput {
         explicit Check(const Kind*& found) : full(found) {}
         void spawn_refused(const Kind& kind) override { full = &kind; }
         const Kind*& full;

@@ -23,53 +23,53 @@ std::string_view without_last_part(std::string_view path) {
     return path.substr(0, path.rfind('.'));
 }
 
-/// `lanes` is the text's size and then its bytes.
-void read_text(const ConfigTable& table, std::span<const Lane> lanes, void* rules) {
-    const std::span<const Lane> bytes = lanes.subspan(1);
+/// `leaves` is the text's size and then its bytes.
+void read_text(const ConfigTable& table, std::span<const LeafField> leaves, void* rules) {
+    const std::span<const LeafField> bytes = leaves.subspan(1);
     std::string text;
-    for (const Lane& byte : bytes.first(static_cast<std::size_t>(lanes[0].get(rules)))) {
+    for (const LeafField& byte : bytes.first(static_cast<std::size_t>(leaves[0].get(rules)))) {
         text += static_cast<char>(static_cast<int>(byte.get(rules)));
     }
-    const Place place = place_of(table, without_last_part(lanes[0].path));
+    const Place place = place_of(table, without_last_part(leaves[0].path));
     text = place.table.text(place.key, text);
     if (text.size() > bytes.size()) {
         place.table.fail(place.key, fmt::format("it is over {} bytes; shorten it", bytes.size()));
     }
-    lanes[0].set(rules, static_cast<double>(text.size()));
+    leaves[0].set(rules, static_cast<double>(text.size()));
     text.resize(bytes.size());
     for (std::size_t index = 0; index < bytes.size(); ++index) {
         bytes[index].set(rules, static_cast<std::uint8_t>(text[index]));
     }
 }
 
-double read_scalar(const Place& place, const Lane& lane, double fallback) {
+double read_scalar(const Place& place, const LeafField& leaf, double fallback) {
     const auto whole = [](double value) { return static_cast<std::int64_t>(value); };
-    switch (lane.meaning) {
-        case Meaning::boolean: return place.table.boolean(place.key, fallback != 0) ? 1 : 0;
-        case Meaning::real: return place.table.number(place.key, fallback, lane.min, lane.max);
-        case Meaning::fixed:
-        case Meaning::angle:
-            return place.table.number(place.key, shortest_decimal(fallback, lane.scale()), lane.min,
-                                      lane.max);
+    switch (leaf.value_type) {
+        case ValueType::boolean: return place.table.boolean(place.key, fallback != 0) ? 1 : 0;
+        case ValueType::real: return place.table.number(place.key, fallback, leaf.min, leaf.max);
+        case ValueType::fixed:
+        case ValueType::angle:
+            return place.table.number(place.key, shortest_decimal(fallback, leaf.scale()), leaf.min,
+                                      leaf.max);
         default:
             return static_cast<double>(
-                place.table.integer(place.key, whole(fallback), whole(lane.min), whole(lane.max)));
+                place.table.integer(place.key, whole(fallback), whole(leaf.min), whole(leaf.max)));
     }
 }
 
 }  // namespace
 
 void read_rules(const ConfigTable& table, const Layout& layout, void* rules) {
-    for (std::span<const Lane> lanes = layout.lanes; !lanes.empty();) {
-        const Lane& lane = lanes.front();
+    for (std::span<const LeafField> leaves = layout.leaves; !leaves.empty();) {
+        const LeafField& leaf = leaves.front();
         std::size_t count = 1;
-        if (lane.meaning == Meaning::text_size) {
-            count += static_cast<std::size_t>(lane.max);
-            read_text(table, lanes.first(count), rules);
+        if (leaf.value_type == ValueType::text_size) {
+            count += static_cast<std::size_t>(leaf.max);
+            read_text(table, leaves.first(count), rules);
         } else {
-            lane.set(rules, read_scalar(place_of(table, lane.path), lane, lane.get(rules)));
+            leaf.set(rules, read_scalar(place_of(table, leaf.path), leaf, leaf.get(rules)));
         }
-        lanes = lanes.subspan(count);
+        leaves = leaves.subspan(count);
     }
 }
 

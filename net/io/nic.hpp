@@ -12,7 +12,7 @@ namespace tactus::detail {
 
 using MacAddress = std::array<std::uint8_t, 6>;
 
-struct ReceivedFrame {
+struct NicPacket {
     MutableBytes bytes;
     bool verified = false;  ///< The card found its IP and UDP checksums good.
 
@@ -27,17 +27,17 @@ struct ChecksumRequest {
 };
 
 /// One receive ring and one send ring. Made, used and destroyed on one thread. No call blocks.
-class FrameQueue {
+class NicQueue {
 public:
     static constexpr std::size_t max_batch = 128;
 
     /// Room for the longest datagram under the longest headers.
     static constexpr std::size_t buffer_bytes = 1344;
 
-    virtual ~FrameQueue() = default;
+    virtual ~NicQueue() = default;
 
     /// The next frames that have arrived. They are the caller's until the next call to `receive`.
-    virtual std::span<const ReceivedFrame> receive() = 0;
+    virtual std::span<const NicPacket> receive() = 0;
 
     /// The card's own buffer for the next frame, the same one until `send`. Empty if the pool is.
     virtual MutableBytes prepare() = 0;
@@ -132,7 +132,7 @@ public:
     virtual NicStatus status() const = 0;
 
     /// Call it on the thread that will use the queue.
-    virtual std::unique_ptr<FrameQueue> open_queue(int index) = 0;
+    virtual std::unique_ptr<NicQueue> open_queue(int index) = 0;
 };
 
 /// The module's one export. The number in its name rises with every change to this file.

@@ -14,7 +14,7 @@ struct Datagram {
 };
 
 /// Why a transport that does the kernel's work dropped a frame. docs/metrics.md explains each.
-enum class FrameDrop : std::uint8_t {
+enum class EthernetDrop : std::uint8_t {
     malformed,
     bad_checksum,
     fragment,
@@ -25,7 +25,7 @@ enum class FrameDrop : std::uint8_t {
     pool_empty,
     ring_full,
 };
-inline constexpr std::array<std::string_view, 9> frame_drop_names{
+inline constexpr std::array<std::string_view, 9> ethernet_drop_names{
     "malformed", "bad_checksum", "fragment",   "not_ours", "rate_limited",
     "no_route",  "no_neighbour", "pool_empty", "ring_full"};
 
@@ -34,9 +34,11 @@ struct TransportCounters {
     Counter oversized;        ///< Arrived longer than `max_datagram_bytes`; never handed on.
     Counter send_failures;    ///< Refused by the kernel, or dropped for want of a buffer.
     Counter zero_copy_sends;  ///< Sent from a registered buffer.
-    std::array<Counter, frame_drop_names.size()> frame_drops;
+    std::array<Counter, ethernet_drop_names.size()> ethernet_drops;
 
-    Counter& dropped(FrameDrop reason) { return frame_drops[static_cast<std::size_t>(reason)]; }
+    Counter& dropped(EthernetDrop reason) {
+        return ethernet_drops[static_cast<std::size_t>(reason)];
+    }
 };
 
 /// Made, used and destroyed on one thread. No call blocks or allocates.

@@ -85,7 +85,7 @@ bool Frames::read(Side sender, Bytes bytes) {
         switch (type) {
             case FrameType::segment: segment = {in.u16(), in.sized_bytes()}; break;
             case FrameType::segment_ack: segment_ack = in.u16(); break;
-            case FrameType::close: close = Farewell::read(in); break;
+            case FrameType::close: close = CloseMessage::read(in); break;
             case FrameType::ready: ready = true; break;
             case FrameType::resume: resume = true; break;
             case FrameType::chunk_ack: chunk_ack = {in.varint(), in.u64()}; break;

@@ -57,7 +57,7 @@ struct Frames {
     std::optional<Bytes> body;  ///< The inputs from a client, the snapshot or feed from a server.
     std::optional<Segment> segment;
     std::optional<std::uint16_t> segment_ack;
-    std::optional<Farewell> close;
+    std::optional<CloseMessage> close;
 
     // From a client.
     bool ready = false;   ///< It has the map and wants snapshots.

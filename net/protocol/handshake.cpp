@@ -154,24 +154,24 @@ std::optional<Welcome> read_accept(MutableBytes packet, const Attempt& attempt,
     return in.ok() ? std::optional(welcome) : std::nullopt;
 }
 
-void write_refusal(const Attempt& attempt, const Farewell& farewell, const Key& secret,
+void write_refusal(const Attempt& attempt, const CloseMessage& close_message, const Key& secret,
                    ByteWriter& out) {
     write_type(out, PacketType::refusal);
-    farewell.write(out);
+    close_message.write(out);
     out.bytes(Bytes(refusal_tag(secret, attempt, out.written())).first(tag_bytes));
 }
 
-std::optional<Farewell> read_refusal(Bytes packet, const Attempt& attempt, const Key& secret) {
+std::optional<CloseMessage> read_refusal(Bytes packet, const Attempt& attempt, const Key& secret) {
     if (packet.size() <= tag_bytes) {
         return {};
     }
     const Bytes refusal = packet.first(packet.size() - tag_bytes);
     ByteReader in = body_of(refusal, PacketType::refusal);
-    const Farewell farewell = Farewell::read(in);
+    const CloseMessage close_message = CloseMessage::read(in);
     const bool authentic =
         in.ok() && equal_secrets(packet.last(tag_bytes),
                                  Bytes(refusal_tag(secret, attempt, refusal)).first(tag_bytes));
-    return authentic ? std::optional(farewell) : std::nullopt;
+    return authentic ? std::optional(close_message) : std::nullopt;
 }
 
 }  // namespace tactus::detail

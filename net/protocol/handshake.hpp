@@ -103,8 +103,8 @@ bool write_accept(const Attempt& attempt, const Welcome& welcome, NoiseHandshake
 std::optional<Welcome> read_accept(MutableBytes packet, const Attempt& attempt,
                                    NoiseHandshake& noise);
 
-void write_refusal(const Attempt& attempt, const Farewell& farewell, const Key& secret,
+void write_refusal(const Attempt& attempt, const CloseMessage& close_message, const Key& secret,
                    ByteWriter& out);
-std::optional<Farewell> read_refusal(Bytes packet, const Attempt& attempt, const Key& secret);
+std::optional<CloseMessage> read_refusal(Bytes packet, const Attempt& attempt, const Key& secret);
 
 }  // namespace tactus::detail

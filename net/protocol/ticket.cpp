@@ -87,9 +87,9 @@ SealedToken ClusterKey::seal_in_place(const Token& token) const {
     out.u32(keys_[0].id);
     out.bytes(secure_random<std::array<std::uint8_t, salt_bytes>>());
     const Aead cipher = keys_[0].cipher_for(out.written());
-    out.u64(token.tenancy.match.value);
-    out.u16(token.tenancy.seat.index);
-    out.u64(token.tenancy.serial);
+    out.u64(token.grant.match.value);
+    out.u16(token.grant.seat.index);
+    out.u64(token.grant.serial);
     out.bytes(token.secret);
     cipher.seal(0, {}, MutableBytes(sealed.begin(), sealed.end()).subspan(token_header_bytes));
     return sealed;
@@ -111,9 +111,9 @@ std::optional<Token> ClusterKey::open(Bytes sealed) const {
     return Token{{{in.u64()}, {in.u16()}, in.u64()}, in.array<sizeof(Key)>()};
 }
 
-Ticket Ticket::issue(const ClusterKey& key, const Tenancy& tenancy, std::vector<Route> routes) {
+Ticket Ticket::issue(const ClusterKey& key, const SeatGrant& grant, std::vector<Route> routes) {
     const Key secret = secure_random<Key>();
-    return {std::move(routes), secret, key.seal({tenancy, secret})};
+    return {std::move(routes), secret, key.seal({grant, secret})};
 }
 
 std::string Ticket::to_text() const {

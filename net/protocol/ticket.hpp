@@ -12,16 +12,16 @@
 namespace tactus::detail {
 
 /// One player's claim to a seat, from their first ticket until they leave or lose it.
-struct Tenancy {
+struct SeatGrant {
     MatchId match;
     Seat seat;
     std::uint64_t serial = 0;  ///< Tells this tenancy from the seat's earlier and later ones.
 
-    friend constexpr bool operator==(const Tenancy&, const Tenancy&) = default;
+    friend constexpr bool operator==(const SeatGrant&, const SeatGrant&) = default;
 };
 
 struct Token {
-    Tenancy tenancy;
+    SeatGrant grant;
     Key secret{};
 };
 
@@ -59,7 +59,7 @@ struct Ticket {
     std::vector<std::uint8_t> token;
 
     /// With a new secret.
-    static Ticket issue(const ClusterKey& key, const Tenancy& tenancy, std::vector<Route> routes);
+    static Ticket issue(const ClusterKey& key, const SeatGrant& grant, std::vector<Route> routes);
 
     /// URL-safe Base64.
     std::string to_text() const;

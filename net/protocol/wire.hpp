@@ -65,7 +65,7 @@ struct Route {
 using SealedToken = List<std::uint8_t, 128>;
 
 /// The last word of a connection, or the answer to a handshake that cannot go on.
-struct Farewell {
+struct CloseMessage {
     DisconnectReason reason = DisconnectReason::unknown;
 
     /// With `moved`: where to, and the match's epoch there. An address of all zeros stands for
@@ -92,31 +92,31 @@ struct Farewell {
         }
     }
 
-    static Farewell read(ByteReader& in) {
+    static CloseMessage read(ByteReader& in) {
         const DisconnectReason reason = disconnect_reason_from(in.u8());
         if (reason == DisconnectReason::travelled) {
-            Farewell farewell{reason, {.steering = in.u8()}};
-            farewell.port_per_shard = in.u8() != 0;
-            if (!farewell.token.assign(in.sized_bytes())) {
+            CloseMessage close_message{reason, {.steering = in.u8()}};
+            close_message.port_per_shard = in.u8() != 0;
+            if (!close_message.token.assign(in.sized_bytes())) {
                 in.fail();
             }
-            return farewell;
+            return close_message;
         }
-        return reason == DisconnectReason::moved ? Farewell{reason, Route::read(in), in.u32()}
-                                                 : Farewell{reason};
+        return reason == DisconnectReason::moved ? CloseMessage{reason, Route::read(in), in.u32()}
+                                                 : CloseMessage{reason};
     }
 };
 
 /// A Farewell without a token, for keeping.
-struct KeptFarewell {
+struct StoredCloseMessage {
     DisconnectReason reason = DisconnectReason::unknown;
     Route route{};
     std::uint32_t epoch = 0;
 
-    static KeptFarewell of(const Farewell& farewell) {
-        return {farewell.reason, farewell.route, farewell.epoch};
+    static StoredCloseMessage of(const CloseMessage& close_message) {
+        return {close_message.reason, close_message.route, close_message.epoch};
     }
-    Farewell whole() const { return {reason, route, epoch}; }
+    CloseMessage whole() const { return {reason, route, epoch}; }
 };
 
 }  // namespace tactus::detail

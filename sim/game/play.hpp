@@ -18,17 +18,17 @@ public:
     Seen(detail::StepContext& context, Seat seat)
         : context_(context),
           seat_(seat),
-          hindsight_(context.world, context.past, seat,
-                     seat.index < context.world.map().seats()
-                         ? context.frame.view(seat)
-                         : detail::View::of(context.world.step() - 1)) {
-        context.outlet.looked(seat);
+          rewound_(context.world, context.rewind_source, seat,
+                   seat.index < context.world.map().seats()
+                       ? context.step_input.view(seat)
+                       : detail::View::of(context.world.step() - 1)) {
+        context.output.looked(seat);
     }
 
     /// A shot. The level's solids and every hitbox stop it, the player's own entities aside.
     Impact raycast(const Ray& ray) const {
-        const Impact impact = hindsight_.raycast(ray);
-        context_.outlet.shot(seat_, ray, impact);
+        const Impact impact = rewound_.raycast(ray);
+        context_.output.shot(seat_, ray, impact);
         return impact;
     }
 
@@ -36,7 +36,7 @@ public:
     /// teleported since.
     template <class T, class Visit>
     void each(Visit visit) const {
-        hindsight_.each(pool<T>(), [&](EntityId id, const std::uint8_t* stored) {
+        rewound_.each(pool<T>(), [&](EntityId id, const std::uint8_t* stored) {
             visit(id, *Entity<const T>{stored, id.slot});
         });
     }
@@ -45,7 +45,7 @@ public:
     template <class T>
     std::optional<T> find(EntityId id) const {
         std::optional<T> state;
-        hindsight_.find(id, [&](EntityId, const std::uint8_t* stored) {
+        rewound_.find(id, [&](EntityId, const std::uint8_t* stored) {
             if (&context_.world.map().pool_of_slot(id.slot) == &pool<T>()) {
                 state = *Entity<const T>{stored, id.slot};
             }
@@ -61,7 +61,7 @@ private:
 
     detail::StepContext& context_;
     Seat seat_;
-    detail::Hindsight hindsight_;
+    detail::RewoundWorld rewound_;
 };
 
 /// A client runs the shared rules on the entities that it predicts, and runs them again after each
@@ -99,8 +99,9 @@ public:
     /// nobody's.
     const Input& input(Seat seat) const {
         static constexpr Input at_rest{};
-        return seat.index < this->seats() ? *static_cast<const Input*>(context_.frame.input(seat))
-                                          : at_rest;
+        return seat.index < this->seats()
+                   ? *static_cast<const Input*>(context_.step_input.input(seat))
+                   : at_rest;
     }
 
     /// Lag compensation. Nobody sees the last step.
@@ -134,13 +135,13 @@ public:
     /// time a step is run and never in a replay. The server ignores it.
     template <class Event>
     void effect(const Event& event) const {
-        context_.outlet.effect(detail::event_index<Game, Event>, &event);
+        context_.output.effect(detail::event_index<Game, Event>, &event);
     }
 
     /// Shows the predicting player at once what this step did to an entity that is otherwise drawn
     /// from snapshots: the health of a mob just hit. If the server disagrees, that entity alone is
     /// put back. Its blended fields go on following the snapshots.
-    void foresee(EntityId id) const { context_.outlet.foreseen(id); }
+    void foresee(EntityId id) const { context_.output.foreseen(id); }
 
     /// How many steps this turn of the entity stands for: 1, or 8 while it dozes.
     int steps_of(EntityId id) const {
@@ -159,7 +160,7 @@ public:
 
 protected:
     detail::World& world() const { return context_.world; }
-    detail::Outlet& outlet() const { return context_.outlet; }
+    detail::StepOutput& output() const { return context_.output; }
     detail::StepContext& context() const { return context_; }
 
     template <class T>
@@ -167,7 +168,7 @@ protected:
         const std::optional<int> slot =
             world().spawn(this->template pool<T>(), owner, bool(context_.predictor));
         if (!slot) {
-            outlet().spawn_refused(*this->template pool<T>().kind);
+            output().spawn_refused(*this->template pool<T>().kind);
             return {};
         }
         const Entity<T> entity{world().stored(*slot), *slot};
@@ -267,20 +268,20 @@ public:
     /// Reaches each connected recipient once, in order.
     template <class Event>
     void emit(const Event& event, const To& to = To::everyone()) const {
-        this->outlet().event(detail::event_index<Game, Event>, &event, to);
+        this->output().event(detail::event_index<Game, Event>, &event, to);
     }
 
     /// Writes one of the game's events into the match's history. No player is sent it.
     template <class Event>
     void record(const Event& event, const About& about = {}) const {
-        this->outlet().record(detail::event_index<Game, Event>, &event, about);
+        this->output().record(detail::event_index<Game, Event>, &event, about);
     }
 
     /// Writes one of the game's events into the match's hash chain, so that a recording proves that
     /// it happened: a first kill, a world record. No player is sent it.
     template <class Event>
     void landmark(const Event& event) const {
-        this->outlet().landmark(detail::event_index<Game, Event>, &event);
+        this->output().landmark(detail::event_index<Game, Event>, &event);
     }
 
     /// Sends the studio's backend something that must happen exactly once, such as banked loot. A
@@ -292,7 +293,7 @@ public:
             return false;
         }
         ++this->context().posts;
-        this->outlet().post(detail::index_in<Message>(detail::OutboxOf<Game>{}), &message, about);
+        this->output().post(detail::index_in<Message>(detail::OutboxOf<Game>{}), &message, about);
         return true;
     }
 
@@ -313,7 +314,7 @@ public:
         state.eliminated = true;
         state.watching = watch;
         ++this->world().header().eliminated_seats;
-        this->outlet().eliminated(seat);
+        this->output().eliminated(seat);
     }
 
     bool is_eliminated(Seat seat) const {
@@ -324,7 +325,7 @@ public:
     /// or `turned_back`. Until then, keep what the luggage holds from changing.
     void travel(Seat seat, std::string_view map, const detail::LuggageOf<Game>& luggage) const {
         if (is_occupied(seat)) {
-            this->outlet().travel(seat, map, &luggage);
+            this->output().travel(seat, map, &luggage);
         }
     }
 

@@ -8,38 +8,38 @@ namespace {
 /// Doubles hold every whole number up to this.
 constexpr double largest_exact_whole = 0x1p53;
 
-RecordField::Sort sort_of(Meaning meaning) {
+RecordField::Sort sort_of(ValueType value_type) {
     using Sort = RecordField::Sort;
-    switch (meaning) {
-        case Meaning::boolean: return Sort::boolean;
-        case Meaning::fixed:
-        case Meaning::angle:
-        case Meaning::real: return Sort::number;
-        case Meaning::entity: return Sort::entity;
-        case Meaning::text_size: return Sort::text;
+    switch (value_type) {
+        case ValueType::boolean: return Sort::boolean;
+        case ValueType::fixed:
+        case ValueType::angle:
+        case ValueType::real: return Sort::number;
+        case ValueType::entity: return Sort::entity;
+        case ValueType::text_size: return Sort::text;
         default: return Sort::integer;
     }
 }
 
-bool starts_a_wide_number(std::span<const Lane> lanes) {
-    return lanes.size() > 1 && lanes[0].meaning == Meaning::bits &&
-           lanes[0].path.ends_with(".low") && lanes[1].meaning == Meaning::bits &&
-           lanes[1].path.ends_with(".high") && lanes[1].offset == lanes[0].offset + 4;
+bool starts_a_wide_number(std::span<const LeafField> leaves) {
+    return leaves.size() > 1 && leaves[0].value_type == ValueType::bits &&
+           leaves[0].path.ends_with(".low") && leaves[1].value_type == ValueType::bits &&
+           leaves[1].path.ends_with(".high") && leaves[1].offset == leaves[0].offset + 4;
 }
 
-std::vector<RecordField> fields_in(std::span<const Lane> lanes) {
+std::vector<RecordField> fields_in(std::span<const LeafField> leaves) {
     std::vector<RecordField> fields;
-    while (!lanes.empty()) {
-        const Lane& lane = lanes.front();
-        RecordField field{lane.path, sort_of(lane.meaning), &lane, starts_a_wide_number(lanes)};
+    while (!leaves.empty()) {
+        const LeafField& leaf = leaves.front();
+        RecordField field{leaf.path, sort_of(leaf.value_type), &leaf, starts_a_wide_number(leaves)};
         const auto further = field.sort == RecordField::Sort::text
-                                 ? static_cast<std::size_t>(lane.max)
+                                 ? static_cast<std::size_t>(leaf.max)
                                  : std::size_t{field.is_wide};
         if (further > 0) {
             field.path.resize(field.path.rfind('.'));
         }
         fields.push_back(std::move(field));
-        lanes = lanes.subspan(1 + further);
+        leaves = leaves.subspan(1 + further);
     }
     return fields;
 }
@@ -48,22 +48,22 @@ std::vector<RecordField> fields_in(std::span<const Lane> lanes) {
 
 double RecordField::number(const std::uint8_t* object) const {
     if (is_wide) {
-        return static_cast<double>(load<std::int64_t>(object + lane->offset));
+        return static_cast<double>(load<std::int64_t>(object + leaf->offset));
     }
     if (sort == Sort::entity) {
-        return load<std::uint32_t>(object + lane->offset);
+        return load<std::uint32_t>(object + leaf->offset);
     }
-    return sort == Sort::text ? 0 : lane->get(object);
+    return sort == Sort::text ? 0 : leaf->get(object);
 }
 
 void RecordField::set_number(std::uint8_t* object, double value) const {
     value = std::isnan(value) ? 0 : std::clamp(value, -largest_exact_whole, largest_exact_whole);
     if (is_wide) {
-        store(object + lane->offset, static_cast<std::int64_t>(value));
+        store(object + leaf->offset, static_cast<std::int64_t>(value));
     } else if (sort == Sort::entity) {
-        store(object + lane->offset, static_cast<std::uint32_t>(static_cast<std::int64_t>(value)));
+        store(object + leaf->offset, static_cast<std::uint32_t>(static_cast<std::int64_t>(value)));
     } else if (sort != Sort::text) {
-        lane->set(object, value);
+        leaf->set(object, value);
     }
 }
 
@@ -71,22 +71,22 @@ std::string_view RecordField::text(const std::uint8_t* object) const {
     if (sort != Sort::text) {
         return {};
     }
-    const auto size = static_cast<std::size_t>(std::min(lane->get(object), lane->max));
-    return text_of({object + lane[1].offset, size});
+    const auto size = static_cast<std::size_t>(std::min(leaf->get(object), leaf->max));
+    return text_of({object + leaf[1].offset, size});
 }
 
 void RecordField::set_text(std::uint8_t* object, std::string_view value) const {
     if (sort != Sort::text) {
         return;
     }
-    const auto capacity = static_cast<std::size_t>(lane->max);
+    const auto capacity = static_cast<std::size_t>(leaf->max);
     std::size_t size = std::min(value.size(), capacity);
     while (size > 0 && size < value.size() && (value[size] & 0xc0) == 0x80) {
         --size;
     }
-    std::uint8_t* bytes = object + lane[1].offset;
+    std::uint8_t* bytes = object + leaf[1].offset;
     std::fill(std::copy_n(value.begin(), size, bytes), bytes + capacity, 0);
-    lane->set(object, static_cast<double>(size));
+    leaf->set(object, static_cast<double>(size));
 }
 
 std::vector<RecordType> record_types_of(const GameType& game) {
@@ -107,7 +107,7 @@ std::vector<RecordType> record_types_of(const GameType& game) {
     add(command, game.commands);
     for (RecordType& type : types) {
         type.fields = fields_in(
-            std::span(type.layout->lanes).subspan(type.role == entity ? header_columns : 0));
+            std::span(type.layout->leaves).subspan(type.role == entity ? header_columns : 0));
     }
     return types;
 }

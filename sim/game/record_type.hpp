@@ -17,7 +17,7 @@ struct RecordField {
 
     std::string path;
     Sort sort = Sort::integer;
-    const Lane* lane = nullptr;  ///< The first.
+    const LeafField* leaf = nullptr;  ///< The first.
     bool is_wide = false;
 
     /// Zero for a text.

@@ -2,7 +2,7 @@
 // so a server skips the repeats that it already has without decoding them.
 #pragma once
 
-#include <tactus/sim/world/frame.hpp>
+#include <tactus/sim/world/step_input.hpp>
 
 namespace tactus::detail {
 

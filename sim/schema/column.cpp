@@ -22,31 +22,32 @@ std::int32_t stored_bound(double value) {
 
 }  // namespace
 
-Column::Column(const Lane& lane, int lane_index, Precision precision)
-    : offset_(lane.offset),
-      scalar_(lane.scalar),
-      blend_(lane.blend),
-      rewound_(lane.rewound),
-      lane_(static_cast<std::uint16_t>(lane_index)) {
-    const double step = precision == Precision::declared ? lane.precision : 0;
+Column::Column(const LeafField& leaf, int leaf_index, Precision precision)
+    : offset_(leaf.offset),
+      scalar_(leaf.scalar),
+      blend_(leaf.blend),
+      rewound_(leaf.rewound),
+      leaf_(static_cast<std::uint16_t>(leaf_index)) {
+    const double step = precision == Precision::declared ? leaf.precision : 0;
     if (scalar_ == Scalar::f32) {
-        real_low_ = static_cast<float>(lane.min);
-        real_high_ = static_cast<float>(lane.max);
+        real_low_ = static_cast<float>(leaf.min);
+        real_high_ = static_cast<float>(leaf.max);
         real_quantum_ = static_cast<float>(step);
         if (real_quantum_ > 0) {
             lowest_code_ = code_of_real(real_low_);
             highest_code_ = code_of_real(real_high_);
         }
     } else {
-        const bool unordered = lane.meaning == Meaning::bits || lane.meaning == Meaning::entity;
-        low_ = unordered ? INT32_MIN : stored_bound(lane.min * lane.scale());
-        high_ = unordered ? INT32_MAX : stored_bound(lane.max * lane.scale());
+        const bool unordered =
+            leaf.value_type == ValueType::bits || leaf.value_type == ValueType::entity;
+        low_ = unordered ? INT32_MIN : stored_bound(leaf.min * leaf.scale());
+        high_ = unordered ? INT32_MAX : stored_bound(leaf.max * leaf.scale());
         // The largest power of two that is at least as fine as asked: rounding is then a shift.
         const auto stored_step =
-            static_cast<std::uint32_t>(stored_bound(std::floor(step * lane.scale())));
+            static_cast<std::uint32_t>(stored_bound(std::floor(step * leaf.scale())));
         shift_ = static_cast<std::uint8_t>(std::bit_width(stored_step | 1U) - 1);
         high_rounded_ = high_;
-        if (lane.meaning == Meaning::angle) {
+        if (leaf.value_type == ValueType::angle) {
             wrap_shift_ = static_cast<std::uint8_t>(16 + shift_);
             high_ = std::min<std::int32_t>(high_, INT16_MAX);
             high_rounded_ = std::min(high_, (INT16_MAX >> shift_) << shift_);
@@ -58,7 +59,7 @@ Column::Column(const Lane& lane, int lane_index, Precision precision)
                    high_ == std::numeric_limits<Stored>::max();
         };
         is_verbatim_ =
-            shift_ == 0 && (lane.meaning == Meaning::boolean || with_type_of(scalar_, spans));
+            shift_ == 0 && (leaf.value_type == ValueType::boolean || with_type_of(scalar_, spans));
     }
     const auto span = static_cast<std::uint32_t>(std::int64_t{highest_code_} - lowest_code_);
     code_bits_ = static_cast<std::uint8_t>(std::bit_width(span));

@@ -39,7 +39,7 @@ enum class Precision : std::uint8_t { declared, exact };
 
 class Column {
 public:
-    Column(const Lane& lane, int lane_index, Precision precision);
+    Column(const LeafField& leaf, int leaf_index, Precision precision);
 
     /// The object's value, clamped to the range and rounded to the precision.
     Code read(const std::uint8_t* object) const {
@@ -85,7 +85,7 @@ public:
     int shift() const { return shift_; }
     int unused_bits() const { return wrap_shift_; }
     int code_bits() const { return code_bits_; }
-    int lane() const { return lane_; }
+    int leaf() const { return leaf_; }
     bool blends() const { return blend_ != Blend::none; }
     bool rewound() const { return rewound_; }
 
@@ -115,7 +115,7 @@ private:
     std::uint8_t code_bits_ = 32;
     bool rewound_;
     bool is_verbatim_ = false;  ///< Its code is what is stored: nothing to clamp or round.
-    std::uint16_t lane_;
+    std::uint16_t leaf_;
     std::int32_t low_ = 0;  ///< The range as stored.
     std::int32_t high_ = 0;
     std::int32_t high_rounded_ = 0;  ///< `high_`, less if that would round up to a whole turn.

@@ -22,8 +22,8 @@ namespace tactus {
 /// The options of the field just added. On an array, list or struct they apply to all inside it.
 class FieldOptions {
 public:
-    FieldOptions(detail::Layout& layout, std::size_t first_lane)
-        : layout_(layout), first_lane_(first_lane) {}
+    FieldOptions(detail::Layout& layout, std::size_t first_leaf)
+        : layout_(layout), first_leaf_(first_leaf) {}
 
     /// In metres, degrees or plain numbers. A client's value outside it is refused; the server's
     /// is clamped on its way out. The default is all that the type holds.
@@ -55,11 +55,13 @@ public:
     FieldOptions& writable(Conflict conflict);
 
 private:
-    std::span<detail::Lane> lanes() const { return std::span(layout_.lanes).subspan(first_lane_); }
+    std::span<detail::LeafField> leaves() const {
+        return std::span(layout_.leaves).subspan(first_leaf_);
+    }
     [[noreturn]] void fail(std::string_view problem) const;
 
     detail::Layout& layout_;
-    std::size_t first_lane_;
+    std::size_t first_leaf_;
 };
 
 template <class T>
@@ -74,13 +76,13 @@ template <class T>
 Layout layout_of(std::string_view name);
 
 /// Appends the lanes of any type that a field may have.
-struct LaneBuilder {
+struct LeafBuilder {
     Layout& layout;
 
     template <class T>
     void add(const std::string& path, std::size_t offset, const T&) {
         if constexpr (std::is_same_v<T, bool>) {
-            add_lane(path, offset, Scalar::u8, Meaning::boolean, 0, 1);
+            add_leaf(path, offset, Scalar::u8, ValueType::boolean, 0, 1);
         } else if constexpr (std::is_enum_v<T>) {
             add(path, offset, std::underlying_type_t<T>{});
         } else if constexpr (std::is_same_v<T, Step> || (std::is_integral_v<T> && sizeof(T) == 8)) {
@@ -90,12 +92,12 @@ struct LaneBuilder {
             add_integer<T>(path, offset);
         } else if constexpr (std::is_same_v<T, float>) {
             constexpr double largest = std::numeric_limits<float>::max();
-            add_lane(path, offset, Scalar::f32, Meaning::real, -largest, largest);
+            add_leaf(path, offset, Scalar::f32, ValueType::real, -largest, largest);
         } else if constexpr (std::is_same_v<T, Fixed>) {
             const double largest = Fixed::from_raw(INT32_MAX).to_double();
-            add_lane(path, offset, Scalar::i32, Meaning::fixed, -32768, largest);
+            add_leaf(path, offset, Scalar::i32, ValueType::fixed, -32768, largest);
         } else if constexpr (std::is_same_v<T, Angle>) {
-            add_lane(path, offset, Scalar::i16, Meaning::angle, -180, 180);
+            add_leaf(path, offset, Scalar::i16, ValueType::angle, -180, 180);
         } else if constexpr (std::is_same_v<T, Vec3>) {
             add(path + ".x", offset + offsetof(Vec3, x), Fixed{});
             add(path + ".y", offset + offsetof(Vec3, y), Fixed{});
@@ -103,7 +105,7 @@ struct LaneBuilder {
         } else if constexpr (std::is_same_v<T, Seat>) {
             add(path, offset, std::uint16_t{});
         } else if constexpr (std::is_same_v<T, EntityId>) {
-            add_lane(path, offset, Scalar::i32, Meaning::entity, INT32_MIN, INT32_MAX);
+            add_leaf(path, offset, Scalar::i32, ValueType::entity, INT32_MIN, INT32_MAX);
         } else {
             static_assert(Described<T>,
                           "A field must be a bool, integer, enum, float, Fixed, Angle, Vec3, Step, "
@@ -122,16 +124,16 @@ struct LaneBuilder {
 
     template <class T, std::size_t Capacity>
     void add(const std::string& path, std::size_t offset, const List<T, Capacity>& list,
-             Meaning meaning = Meaning::list_size) {
-        add_lane(path + ".size", offset, Scalar::u16, meaning, 0, Capacity);
-        const std::size_t first = layout.lanes.size();
+             ValueType value_type = ValueType::list_size) {
+        add_leaf(path + ".size", offset, Scalar::u16, value_type, 0, Capacity);
+        const std::size_t first = layout.leaves.size();
         add(path, offset + offset_in(list, list.items), list.items);
         mark_elements(first, Capacity, offset);
     }
 
     template <std::size_t Capacity>
     void add(const std::string& path, std::size_t offset, const Text<Capacity>& text) {
-        add(path, offset, text.bytes, Meaning::text_size);
+        add(path, offset, text.bytes, ValueType::text_size);
     }
 
     template <class T>
@@ -141,8 +143,8 @@ struct LaneBuilder {
         constexpr Scalar medium = Limits::is_signed ? Scalar::i16 : Scalar::u16;
         constexpr Scalar scalar = sizeof(T) == 1 ? small : sizeof(T) == 2 ? medium : Scalar::i32;
         constexpr bool ordered = sizeof(T) < 4 || Limits::is_signed;
-        add_lane(path, offset, scalar, ordered ? Meaning::integer : Meaning::bits, Limits::min(),
-                 Limits::max());
+        add_leaf(path, offset, scalar, ordered ? ValueType::integer : ValueType::bits,
+                 Limits::min(), Limits::max());
     }
 
     static std::size_t offset_in(const auto& whole, const auto& part) {
@@ -150,10 +152,10 @@ struct LaneBuilder {
                                         reinterpret_cast<const char*>(&whole));
     }
 
-    void add_lane(const std::string& path, std::size_t offset, Scalar scalar, Meaning meaning,
+    void add_leaf(const std::string& path, std::size_t offset, Scalar scalar, ValueType value_type,
                   double min, double max);
     void add_struct(const std::string& path, std::size_t offset, const Layout& inner);
-    void mark_elements(std::size_t first_lane, std::size_t count, std::size_t size_offset);
+    void mark_elements(std::size_t first_leaf, std::size_t count, std::size_t size_offset);
 };
 
 struct AnyMember {
@@ -201,11 +203,11 @@ public:
 
     template <class Member>
     FieldOptions add(std::string_view name, Member T::* member) {
-        const std::size_t first_lane = layout_.lanes.size();
-        const std::size_t offset = detail::LaneBuilder::offset_in(sample_, sample_.*member);
+        const std::size_t first_leaf = layout_.leaves.size();
+        const std::size_t offset = detail::LeafBuilder::offset_in(sample_, sample_.*member);
         layout_.fields.emplace_back(name);
-        detail::LaneBuilder{layout_}.add(std::string(name), offset, sample_.*member);
-        return {layout_, first_lane};
+        detail::LeafBuilder{layout_}.add(std::string(name), offset, sample_.*member);
+        return {layout_, first_leaf};
     }
 
 private:

@@ -14,11 +14,11 @@ Layout with_header(const Layout& state) {
     header.add("(owner)", &EntityHeader::owner);
     header.add("(team)", &EntityHeader::team).range(0, max_teams - 1);
 
-    for (Lane lane : state.lanes) {
-        lane.field += header_columns;
-        lane.offset += sizeof(EntityHeader);
-        lane.list_size_offset += sizeof(EntityHeader);
-        layout.lanes.push_back(std::move(lane));
+    for (LeafField leaf : state.leaves) {
+        leaf.field += header_columns;
+        leaf.offset += sizeof(EntityHeader);
+        leaf.list_size_offset += sizeof(EntityHeader);
+        layout.leaves.push_back(std::move(leaf));
     }
     layout.fields.insert(layout.fields.end(), state.fields.begin(), state.fields.end());
     layout.defaults.resize(sizeof(EntityHeader) + (state.size() + 7) / 8 * 8);
@@ -29,19 +29,19 @@ Layout with_header(const Layout& state) {
 
 /// The lane for the column that starts at lane `index`, and how many lanes it stands for. The bytes
 /// of a text go four to a column, which makes rows with names in them half as long.
-std::pair<Lane, std::size_t> column_at(const Layout& layout, std::size_t index) {
-    Lane lane = layout.lanes[index];
-    const Lane& size =
-        layout.lanes[lane.list_position < 0 ? index : index - lane.list_position - 1];
-    const bool is_in_text = lane.scalar == Scalar::u8 && size.meaning == Meaning::text_size &&
-                            size.offset == lane.list_size_offset;
-    if (!is_in_text || lane.list_position + 4 > size.max || lane.blend != Blend::none ||
-        lane.precision > 0 || lane.max - lane.min < 255) {
-        return {lane, 1};
+std::pair<LeafField, std::size_t> column_at(const Layout& layout, std::size_t index) {
+    LeafField leaf = layout.leaves[index];
+    const LeafField& size =
+        layout.leaves[leaf.list_position < 0 ? index : index - leaf.list_position - 1];
+    const bool is_in_text = leaf.scalar == Scalar::u8 && size.value_type == ValueType::text_size &&
+                            size.offset == leaf.list_size_offset;
+    if (!is_in_text || leaf.list_position + 4 > size.max || leaf.blend != Blend::none ||
+        leaf.precision > 0 || leaf.max - leaf.min < 255) {
+        return {leaf, 1};
     }
-    lane.scalar = Scalar::i32;
-    lane.meaning = Meaning::bits;
-    return {lane, 4};
+    leaf.scalar = Scalar::i32;
+    leaf.value_type = ValueType::bits;
+    return {leaf, 4};
 }
 
 /// A bound on the record codec's output: a changed steady column costs its gap, its length and
@@ -80,15 +80,15 @@ Kind::Kind(const EntityKind& declaration, const Layout& state, HitboxFunction sh
     }
     choose_details();
 
-    for (const Lane& lane : state.lanes) {
-        if (lane.rewound && lane.audience != Audience::everyone) {
-            bad_declaration(state.name, "'" + lane.path + "' is rewound, so everyone must see it");
+    for (const LeafField& leaf : state.leaves) {
+        if (leaf.rewound && leaf.audience != Audience::everyone) {
+            bad_declaration(state.name, "'" + leaf.path + "' is rewound, so everyone must see it");
         }
     }
     std::ranges::copy_if(projection(Detail::everyone).columns, std::back_inserter(rewound_),
                          &Column::rewound);
     for (std::size_t index = 0; index < rewound_.size(); ++index) {
-        if (layout_.lanes[rewound_[index].lane()].locates && !has_float_position_) {
+        if (layout_.leaves[rewound_[index].leaf()].locates && !has_float_position_) {
             rewound_position_ = index;
         }
     }
@@ -96,7 +96,7 @@ Kind::Kind(const EntityKind& declaration, const Layout& state, HitboxFunction sh
         bad_declaration(state.name,
                         "its reach must be positive, from a rewound Vec3 that locates() it");
     }
-    if (std::ranges::none_of(state.lanes, &Lane::rewound)) {
+    if (std::ranges::none_of(state.leaves, &LeafField::rewound)) {
         rewound_.clear();
         if (has_hitboxes()) {
             bad_declaration(state.name, "mark the fields that its hitboxes use as rewound()");
@@ -115,7 +115,7 @@ Vec3 Kind::position_in_floats(const std::uint8_t* at) {
 
 void Kind::choose_details() {
     const auto has = [&](Audience audience) {
-        return std::ranges::count(layout_.lanes, audience, &Lane::audience) > 0;
+        return std::ranges::count(layout_.leaves, audience, &LeafField::audience) > 0;
     };
     const Audience for_team = has(Audience::team) ? Audience::team : Audience::everyone;
     const Audience for_owner = has(Audience::owner) ? Audience::owner : for_team;
@@ -143,19 +143,19 @@ Projection Kind::project(Detail detail) const {
     const Precision precision = is_exact(detail) ? Precision::exact : Precision::declared;
     Projection projection;
     for (int audience = 0; audience <= static_cast<int>(detail) % 3; ++audience) {
-        for (std::size_t index = 0; index < layout_.lanes.size(); ++index) {
-            if (layout_.lanes[index].audience != static_cast<Audience>(audience)) {
+        for (std::size_t index = 0; index < layout_.leaves.size(); ++index) {
+            if (layout_.leaves[index].audience != static_cast<Audience>(audience)) {
                 continue;
             }
-            const auto [lane, lanes_taken] = column_at(layout_, index);
+            const auto [leaf, leaves_taken] = column_at(layout_, index);
             const bool moving =
-                lane.blend != Blend::none && !is_exact(detail) && !is_private(detail);
+                leaf.blend != Blend::none && !is_exact(detail) && !is_private(detail);
             (moving ? projection.moving : projection.steady)
                 .push_back(static_cast<std::uint16_t>(projection.columns.size()));
             projection.steady_masks.push_back(moving ? 0 : -1);
-            const Column& column = projection.columns.emplace_back(lane, int(index), precision);
+            const Column& column = projection.columns.emplace_back(leaf, int(index), precision);
             projection.defaults.push_back(column.read(layout_.defaults.data()));
-            index += lanes_taken - 1;
+            index += leaves_taken - 1;
         }
     }
     return projection;

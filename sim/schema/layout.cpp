@@ -8,26 +8,26 @@
 
 namespace tactus::detail {
 
-double Lane::scale() const {
-    switch (meaning) {
-        case Meaning::fixed: return Fixed::one;
-        case Meaning::angle: return 65536.0 / 360;
+double LeafField::scale() const {
+    switch (value_type) {
+        case ValueType::fixed: return Fixed::one;
+        case ValueType::angle: return 65536.0 / 360;
         default: return 1;
     }
 }
 
-double Lane::get(const void* object) const {
+double LeafField::get(const void* object) const {
     const auto* at = static_cast<const std::uint8_t*>(object) + offset;
     if (scalar == Scalar::f32) {
         return load<float>(at);
     }
     const std::int32_t stored = load_scalar(scalar, at);
-    return meaning == Meaning::bits ? static_cast<std::uint32_t>(stored) : stored / scale();
+    return value_type == ValueType::bits ? static_cast<std::uint32_t>(stored) : stored / scale();
 }
 
-void Lane::set(void* object, double value) const {
+void LeafField::set(void* object, double value) const {
     auto* at = static_cast<std::uint8_t*>(object) + offset;
-    if (meaning == Meaning::angle) {
+    if (value_type == ValueType::angle) {
         value = std::remainder(value, 360);
     }
     value = std::clamp(value, min, max);
@@ -39,25 +39,26 @@ void Lane::set(void* object, double value) const {
 }
 
 std::optional<std::uint32_t> Layout::position_offset() const {
-    const auto found = std::ranges::find(lanes, true, &Lane::locates);
-    return found == lanes.end() ? std::nullopt : std::optional(found->offset);
+    const auto found = std::ranges::find(leaves, true, &LeafField::locates);
+    return found == leaves.end() ? std::nullopt : std::optional(found->offset);
 }
 
 bool Layout::has_float_position() const {
-    return std::ranges::any_of(
-        lanes, [](const Lane& lane) { return lane.locates && lane.meaning == Meaning::real; });
+    return std::ranges::any_of(leaves, [](const LeafField& leaf) {
+        return leaf.locates && leaf.value_type == ValueType::real;
+    });
 }
 
 void Layout::add_to(Hasher& hasher) const {
     hasher.add(name);
-    for (const Lane& lane : lanes) {
-        hasher.add(lane.path);
+    for (const LeafField& leaf : leaves) {
+        hasher.add(leaf.path);
         for (const double number :
-             {lane.min, lane.max, lane.precision, lane.get(defaults.data())}) {
+             {leaf.min, leaf.max, leaf.precision, leaf.get(defaults.data())}) {
             hasher.add(std::bit_cast<std::uint64_t>(number));
         }
-        for (const int option : {int(lane.meaning), int(lane.audience), int(lane.blend),
-                                 int(lane.rewound), int(lane.press), int(lane.conflict)}) {
+        for (const int option : {int(leaf.value_type), int(leaf.audience), int(leaf.blend),
+                                 int(leaf.rewound), int(leaf.press), int(leaf.conflict)}) {
             hasher.add(option);
         }
     }

@@ -38,7 +38,7 @@ constexpr std::uint32_t bytes_in(Scalar scalar) {
 }
 
 /// What a scalar stands for.
-enum class Meaning : std::uint8_t {
+enum class ValueType : std::uint8_t {
     boolean,
     integer,
     fixed,
@@ -51,12 +51,12 @@ enum class Meaning : std::uint8_t {
 };
 
 /// One scalar of a struct. A Vec3 has three lanes; an array has those of all its elements.
-struct Lane {
+struct LeafField {
     std::string path;  ///< "position.x", "inventory.2.count".
     int field = 0;     ///< Index in Layout::fields.
     std::uint32_t offset = 0;
     Scalar scalar = Scalar::i32;
-    Meaning meaning = Meaning::integer;
+    ValueType value_type = ValueType::integer;
 
     // In the declared unit: metres, degrees or plain numbers.
     double min = 0;
@@ -87,7 +87,7 @@ struct Layout {
     std::string name;
     std::vector<std::uint8_t> defaults{};  ///< The bytes of a default-constructed struct.
     std::vector<std::string> fields{};
-    std::vector<Lane> lanes{};
+    std::vector<LeafField> leaves{};
 
     std::size_t size() const { return defaults.size(); }
 

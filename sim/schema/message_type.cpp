@@ -5,34 +5,35 @@ namespace tactus::detail {
 
 MessageType::MessageType(Layout layout, Precision precision, std::size_t limit_bytes)
     : layout_(std::move(layout)) {
-    if (layout_.has_float_position() && !std::ranges::any_of(layout_.lanes, [](const Lane& lane) {
-            return lane.conflict != Conflict::read_only;
+    if (layout_.has_float_position() &&
+        !std::ranges::any_of(layout_.leaves, [](const LeafField& leaf) {
+            return leaf.conflict != Conflict::read_only;
         })) {
         bad_declaration(layout_.name, "only an entity can be located by floats; use a Vec3");
     }
     std::size_t bits = 0;
-    for (const Lane& lane : layout_.lanes) {
+    for (const LeafField& leaf : layout_.leaves) {
         const int index = static_cast<int>(columns_.size());
-        bits += columns_.emplace_back(lane, index, precision).code_bits();
-        if (lane.audience != Audience::everyone && lane.conflict == Conflict::read_only) {
-            bad_declaration(layout_.name, "'" + lane.path +
+        bits += columns_.emplace_back(leaf, index, precision).code_bits();
+        if (leaf.audience != Audience::everyone && leaf.conflict == Conflict::read_only) {
+            bad_declaration(layout_.name, "'" + leaf.path +
                                               "' has an audience, which only an entity's fields "
                                               "can; all of this struct is sent");
         }
-        has_lists_ = has_lists_ || lane.list_position >= 0;
-        if (lane.meaning == Meaning::entity) {
-            entity_offsets_.push_back(lane.offset);
+        has_lists_ = has_lists_ || leaf.list_position >= 0;
+        if (leaf.value_type == ValueType::entity) {
+            entity_offsets_.push_back(leaf.offset);
         }
-        if (lane.press) {
-            presses_.emplace_back(lane, index, Precision::exact);
-            for (std::uint32_t at = lane.offset; at < lane.offset + bytes_in(lane.scalar); ++at) {
+        if (leaf.press) {
+            presses_.emplace_back(leaf, index, Precision::exact);
+            for (std::uint32_t at = leaf.offset; at < leaf.offset + bytes_in(leaf.scalar); ++at) {
                 press_bytes_.push_back({at, layout_.defaults[at]});
             }
         }
     }
     max_bytes_ = (bits + 7) / 8;
     is_one_word_ = max_bytes_ <= 8 && !has_lists_ &&
-                   std::ranges::count(layout_.lanes, Scalar::f32, &Lane::scalar) == 0;
+                   std::ranges::count(layout_.leaves, Scalar::f32, &LeafField::scalar) == 0;
     if (max_bytes_ > limit_bytes) {
         bad_declaration(layout_.name, "it may take " + std::to_string(max_bytes_) +
                                           " bytes on the wire, and the limit is " +
@@ -44,9 +45,9 @@ bool MessageType::is_past_list_end(const Column& column, const std::uint8_t* obj
     if (!has_lists_) {
         return false;
     }
-    const Lane& lane = layout_.lanes[column.lane()];
-    return lane.list_position >= 0 &&
-           lane.list_position >= load<std::uint16_t>(object + lane.list_size_offset);
+    const LeafField& leaf = layout_.leaves[column.leaf()];
+    return leaf.list_position >= 0 &&
+           leaf.list_position >= load<std::uint16_t>(object + leaf.list_size_offset);
 }
 
 void MessageType::encode(const void* object, ByteWriter& out) const {

@@ -1,4 +1,4 @@
 tactus_layer(sim_world PORTABLE
-    SOURCES difference.cpp frame.cpp game_type.cpp history.cpp map.cpp past.cpp saved_world.cpp
+    SOURCES difference.cpp step_input.cpp game_type.cpp rewind_buffer.cpp map.cpp rewound_world.cpp saved_world.cpp
             simulation.cpp world.cpp zones.cpp
     USES sim_schema)

@@ -19,15 +19,15 @@ std::optional<Difference> entity_difference(const World& first, const World& sec
     if (first.is_alive(slot) != second.is_alive(slot)) {
         return flag("(exists)", first.is_alive(slot));
     }
-    for (const Lane& lane : layout.lanes) {
-        if (load_scalar(lane.scalar, first.stored(slot) + lane.offset) !=
-            load_scalar(lane.scalar, second.stored(slot) + lane.offset)) {
+    for (const LeafField& leaf : layout.leaves) {
+        if (load_scalar(leaf.scalar, first.stored(slot) + leaf.offset) !=
+            load_scalar(leaf.scalar, second.stored(slot) + leaf.offset)) {
             return Difference{layout.name,
                               slot,
                               owner,
-                              lane.path,
-                              text_of_lane(lane, first.stored(slot)),
-                              text_of_lane(lane, second.stored(slot))};
+                              leaf.path,
+                              text_of_leaf(leaf, first.stored(slot)),
+                              text_of_leaf(leaf, second.stored(slot))};
         }
     }
     if (first.is_dozing(slot) != second.is_dozing(slot)) {
@@ -72,12 +72,12 @@ std::optional<Difference> engine_difference(const World& first, const World& sec
 
 }  // namespace
 
-std::string text_of_lane(const Lane& lane, const void* object) {
-    if (lane.meaning == Meaning::entity) {
-        return text_of_id(load<EntityId>(static_cast<const std::uint8_t*>(object) + lane.offset));
+std::string text_of_leaf(const LeafField& leaf, const void* object) {
+    if (leaf.value_type == ValueType::entity) {
+        return text_of_id(load<EntityId>(static_cast<const std::uint8_t*>(object) + leaf.offset));
     }
     std::array<char, 32> text{};
-    std::snprintf(text.data(), text.size(), "%.10g", lane.get(object));
+    std::snprintf(text.data(), text.size(), "%.10g", leaf.get(object));
     return text.data();
 }
 

@@ -25,6 +25,6 @@ struct Difference {
 std::optional<Difference> first_difference(const World& first, const World& second);
 
 /// A lane's value in its declared unit, with enough digits to tell any two apart.
-std::string text_of_lane(const Lane& lane, const void* object);
+std::string text_of_leaf(const LeafField& leaf, const void* object);
 
 }  // namespace tactus::detail

@@ -19,14 +19,14 @@ void each_dimension(const Map& map, Visit visit) {
 /// A game may hold any number in a field, but the engine trusts these.
 bool is_sound(const World& world, int slot) {
     const Layout& layout = world.map().pool_of_slot(slot).kind->layout();
-    const bool lanes_fit = std::ranges::all_of(layout.lanes, [&](const Lane& lane) {
-        const bool is_bounded = lane.meaning == Meaning::boolean ||
-                                lane.meaning == Meaning::list_size ||
-                                lane.meaning == Meaning::text_size;
-        return !is_bounded || lane.get(world.stored(slot)) <= lane.max;
+    const bool leaves_fit = std::ranges::all_of(layout.leaves, [&](const LeafField& leaf) {
+        const bool is_bounded = leaf.value_type == ValueType::boolean ||
+                                leaf.value_type == ValueType::list_size ||
+                                leaf.value_type == ValueType::text_size;
+        return !is_bounded || leaf.get(world.stored(slot)) <= leaf.max;
     });
     const EntityHeader& header = world.header_of(slot);
-    return lanes_fit && header.generation != 0 && header.team < max_teams &&
+    return leaves_fit && header.generation != 0 && header.team < max_teams &&
            (!header.owner || header.owner.index < world.map().seats());
 }
 
@@ -65,8 +65,8 @@ void restore_block(ByteReader& in, World& world, int block) {
             world.header_of(slot).generation = in.u16();
             continue;
         }
-        for (const Lane& lane : kind.layout().lanes) {
-            std::ranges::copy(in.bytes(bytes_in(lane.scalar)), world.stored(slot) + lane.offset);
+        for (const LeafField& leaf : kind.layout().leaves) {
+            std::ranges::copy(in.bytes(bytes_in(leaf.scalar)), world.stored(slot) + leaf.offset);
         }
         if (!is_sound(world, slot)) {
             in.fail();
@@ -101,7 +101,7 @@ void save_world(const World& world, ByteWriter& out) {
         out.u32(std::bit_cast<std::uint32_t>(seat.watching));
     }
     for (int block = 0; block < map.blocks(); ++block) {
-        const std::vector<Lane>& lanes = map.pool_of_block(block).kind->layout().lanes;
+        const std::vector<LeafField>& leaves = map.pool_of_block(block).kind->layout().leaves;
         out.u64(world.alive()[block]);
         out.u64(world.awake()[block]);
         out.u64(world.dozing()[block]);
@@ -113,11 +113,11 @@ void save_world(const World& world, ByteWriter& out) {
                 out.u16(world.header_of(slot).generation);
                 continue;
             }
-            for (const Lane& lane : lanes) {
-                switch (bytes_in(lane.scalar)) {
-                    case 1: out.u8(stored[lane.offset]); break;
-                    case 2: out.u16(load<std::uint16_t>(stored + lane.offset)); break;
-                    default: out.u32(load<std::uint32_t>(stored + lane.offset));
+            for (const LeafField& leaf : leaves) {
+                switch (bytes_in(leaf.scalar)) {
+                    case 1: out.u8(stored[leaf.offset]); break;
+                    case 2: out.u16(load<std::uint16_t>(stored + leaf.offset)); break;
+                    default: out.u32(load<std::uint32_t>(stored + leaf.offset));
                 }
             }
         }

@@ -5,30 +5,30 @@
 
 namespace tactus::detail {
 
-Simulation::Simulation(const Map& map, const WorldHeader& start, Outlet&& outlet)
-    : world_(map), history_(map), zones_(map), scratch_(map.game().make_scratch()) {
+Simulation::Simulation(const Map& map, const WorldHeader& start, StepOutput&& output)
+    : world_(map), rewind_buffer_(map), zones_(map), scratch_(map.game().make_scratch()) {
     world_.header() = start;
-    const Frame nothing(map);
-    StepContext context{world_, nothing, history_, outlet, scratch_.get()};
+    const StepInput nothing(map);
+    StepContext context{world_, nothing, rewind_buffer_, output, scratch_.get()};
     map.game().start(context);
     map.game().restore(context);
-    history_.record(world_);
+    rewind_buffer_.record(world_);
 }
 
-std::size_t Simulation::saved_room(std::int64_t history_steps) const {
-    return saved_world_room(world_.map()) + history_.saved_room(history_steps);
+std::size_t Simulation::saved_room(std::int64_t rewind_steps) const {
+    return saved_world_room(world_.map()) + rewind_buffer_.saved_room(rewind_steps);
 }
 
-void Simulation::save(std::int64_t history_steps, ByteWriter& out) const {
+void Simulation::save(std::int64_t rewind_steps, ByteWriter& out) const {
     save_world(world_, out);
-    history_.save(world_.step(), history_steps, out);
+    rewind_buffer_.save(world_.step(), rewind_steps, out);
 }
 
 std::optional<Problem> Simulation::restore(ByteReader& in) {
     if (std::optional<Problem> mismatch = restore_world(in, world_)) {
         return mismatch;
     }
-    history_.restore(world_, in);
+    rewind_buffer_.restore(world_, in);
     if (in.ok()) {
         scratch_ = world_.map().game().make_scratch();
         rebuild_scratch();
@@ -38,59 +38,59 @@ std::optional<Problem> Simulation::restore(ByteReader& in) {
 
 void Simulation::rewind_to(const Simulation& other) {
     world_ = other.world_;
-    history_.record(world_);
+    rewind_buffer_.record(world_);
     rebuild_scratch();
 }
 
 void Simulation::rebuild_scratch() {
-    const Frame nothing(world_.map());
-    Outlet nowhere;
-    StepContext context{world_, nothing, history_, nowhere, scratch_.get()};
+    const StepInput nothing(world_.map());
+    StepOutput nowhere;
+    StepContext context{world_, nothing, rewind_buffer_, nowhere, scratch_.get()};
     world_.map().game().restore(context);
 }
 
-void Simulation::advance(const Frame& frame, Outlet& outlet) {
-    require(frame.step() == world_.step() + 1, "frames are applied in order");
+void Simulation::advance(const StepInput& step_input, StepOutput& output) {
+    require(step_input.step() == world_.step() + 1, "frames are applied in order");
     const GameType& game = world_.map().game();
-    StepContext context{world_, frame, history_, outlet, scratch_.get()};
+    StepContext context{world_, step_input, rewind_buffer_, output, scratch_.get()};
     const bool coasts = game.coast != nullptr && world_.header().occupied_seats == 0 &&
-                        frame.seat_changes().empty() && !frame.instruction();
-    if (!coasts && history_.newest() != world_.step()) [[unlikely]] {
+                        step_input.seat_changes().empty() && !step_input.instruction();
+    if (!coasts && rewind_buffer_.newest() != world_.step()) [[unlikely]] {
         // Coasting keeps no history, and a copy that was restored meanwhile has only the present.
-        history_.record(world_);
+        rewind_buffer_.record(world_);
     }
-    world_.header().step = frame.step();
-    if (frame.fate() && game.fate != nullptr) [[unlikely]] {
+    world_.header().step = step_input.step();
+    if (step_input.fate() && game.fate != nullptr) [[unlikely]] {
         Zones::wake_all(world_);
-        game.fate(context, *frame.fate());
+        game.fate(context, *step_input.fate());
     }
     if (coasts) {
-        if (frame.step().number % world_.map().rate().per_second == 0) {
+        if (step_input.step().number % world_.map().rate().per_second == 0) {
             Zones::wake_all(world_);
             game.coast(context);
         }
         return;
     }
-    for (const SeatChange& change : frame.seat_changes()) {
+    for (const SeatChange& change : step_input.seat_changes()) {
         change_seat(context, change);
     }
-    if (const std::optional<int> type = frame.instruction()) {
-        game.instruct(context, *type, frame.instruction_struct());
+    if (const std::optional<int> type = step_input.instruction()) {
+        game.instruct(context, *type, step_input.instruction_struct());
     }
-    for (std::size_t index = 0; index < frame.commands().size(); ++index) {
-        const Frame::Command& command = frame.commands()[index];
+    for (std::size_t index = 0; index < step_input.commands().size(); ++index) {
+        const StepInput::Command& command = step_input.commands()[index];
         if (world_.seat(command.seat).occupied) {
-            run_command(context, command, frame.command_struct(index));
+            run_command(context, command, step_input.command_struct(index));
         }
     }
     zones_.update(world_);
     game.simulate(context);
     game.decide(context);
     keep_spectators_watching();
-    history_.record(world_);
+    rewind_buffer_.record(world_);
 }
 
-void Simulation::run_command(StepContext& context, const Frame::Command& command,
+void Simulation::run_command(StepContext& context, const StepInput::Command& command,
                              const void* state) {
     const GameType& game = world_.map().game();
     const auto edited = std::ranges::find(game.edit_commands, command.type);

@@ -1,7 +1,7 @@
 // The authoritative simulation: a world, its history, and the one function that moves them on.
 #pragma once
 
-#include <tactus/sim/world/history.hpp>
+#include <tactus/sim/world/rewind_buffer.hpp>
 #include <tactus/sim/world/step_context.hpp>
 #include <tactus/sim/world/zones.hpp>
 
@@ -10,17 +10,17 @@ namespace tactus::detail {
 class Simulation {
 public:
     /// Runs the game's `start` hook on an empty world. The map must outlive the simulation.
-    Simulation(const Map& map, const WorldHeader& start, Outlet&& outlet = {});
+    Simulation(const Map& map, const WorldHeader& start, StepOutput&& output = {});
 
     /// Runs the step after the world's own: fate, seat changes, the instruction, commands, the
     /// shared rules, then the server's. The result depends on nothing but the state and the frame.
     ///
     /// A world with no players coasts, if its game has a `coast` hook: that runs once a second, and
     /// nothing else does.
-    void advance(const Frame& frame, Outlet& outlet);
+    void advance(const StepInput& step_input, StepOutput& output);
 
     const World& world() const { return world_; }
-    const History& history() const { return history_; }
+    const RewindBuffer& rewind_buffer() const { return rewind_buffer_; }
 
     /// Becomes a copy of a simulation of the same map, with no history but the present.
     void rewind_to(const Simulation& other);
@@ -29,20 +29,20 @@ public:
     World& editable_world() { return world_; }
 
     /// The world, and this many of the newest steps of its history.
-    void save(std::int64_t history_steps, ByteWriter& out) const;
-    std::size_t saved_room(std::int64_t history_steps) const;
+    void save(std::int64_t rewind_steps, ByteWriter& out) const;
+    std::size_t saved_room(std::int64_t rewind_steps) const;
     /// As `restore_world`. Then it runs the game's `restore` hook.
     std::optional<Problem> restore(ByteReader& in);
 
 private:
     void change_seat(StepContext& context, const SeatChange& change);
-    void run_command(StepContext& context, const Frame::Command& command, const void* state);
+    void run_command(StepContext& context, const StepInput::Command& command, const void* state);
     void edit(StepContext& context, Seat seat, int kind, const std::uint8_t* message);
     void keep_spectators_watching();
     void rebuild_scratch();
 
     World world_;
-    History history_;
+    RewindBuffer rewind_buffer_;
     Zones zones_;
     std::shared_ptr<void> scratch_;
 };

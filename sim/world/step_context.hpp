@@ -1,7 +1,7 @@
 // What a game's rules work on during one step, with the game's types erased.
 #pragma once
 
-#include <tactus/sim/world/past.hpp>
+#include <tactus/sim/world/rewound_world.hpp>
 
 namespace tactus {
 
@@ -54,9 +54,9 @@ struct About {
 namespace tactus::detail {
 
 /// All that a step gives out besides the new world. Nothing here can affect the simulation.
-class Outlet {
+class StepOutput {
 public:
-    virtual ~Outlet() = default;
+    virtual ~StepOutput() = default;
 
     /// From the server's rules: `event` is the struct of the game's event type `type`.
     virtual void event(int /*type*/, const void* /*event*/, const To& /*to*/) {}
@@ -90,9 +90,9 @@ public:
 
 struct StepContext {
     World& world;
-    const Frame& frame;
-    const Past& past;
-    Outlet& outlet;
+    const StepInput& step_input;
+    const RewindSource& rewind_source;
+    StepOutput& output;
     void* scratch = nullptr;
     Seat predictor;  ///< The client's own seat; nobody on the server.
     int posts = 0;   ///< Outbox messages so far in this step.

@@ -106,8 +106,8 @@ std::uint64_t World::hash() const {
     }
     each_slot(alive(), [&](int slot) {
         hasher.add(slot << 1 | int{is_dozing(slot)});
-        for (const Lane& lane : map_->pool_of_slot(slot).kind->layout().lanes) {
-            hasher.add(load_scalar(lane.scalar, stored(slot) + lane.offset));
+        for (const LeafField& leaf : map_->pool_of_slot(slot).kind->layout().leaves) {
+            hasher.add(load_scalar(leaf.scalar, stored(slot) + leaf.offset));
         }
     });
     return hasher.value();

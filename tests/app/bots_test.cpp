@@ -1,7 +1,7 @@
 // The load generator's bots, thin and full, against a real shard.
 #include <gtest/gtest.h>
 
-#include "app/troop_rig.hpp"
+#include "app/bot_group_rig.hpp"
 
 namespace tactus::detail {
 namespace {
@@ -19,7 +19,7 @@ protected:
         return match.server().drops[static_cast<int>(reason)].value();
     }
 
-    TroopRig match{bundled_map("arena")};
+    BotGroupRig match{bundled_map("arena")};
 };
 
 TEST_F(Bots, SendAnInputForEveryStepAndOnlyTheScoutDecodes) {
@@ -49,7 +49,7 @@ TEST_F(Bots, AcknowledgeEventsSoThatNoneStayQueued) {
 }
 
 TEST_F(Bots, CountLossInEachDirection) {
-    match.lines.set_link({.round_trip = 20ms, .loss = 0.1});
+    match.socket_indices.set_link({.round_trip = 20ms, .loss = 0.1});
     match.run_for(30s);
     const BotTotals& totals = match.totals();
     EXPECT_NEAR(1.0 * totals.arrived_up / totals.due_up, 0.9, 0.02);
@@ -58,14 +58,14 @@ TEST_F(Bots, CountLossInEachDirection) {
 }
 
 TEST_F(Bots, ComeBackToTheirSeatsAfterARestart) {
-    match.troop.ledger().join_times.clear();
-    match.troop.restart_all();
+    match.bot_group.statistics().join_times.clear();
+    match.bot_group.restart_all();
     EXPECT_EQ(match.totals().rejoining, players);
     match.run_for(2s);
     EXPECT_EQ(match.totals().playing, players);
     EXPECT_EQ(match.totals().reconnects, players);
     EXPECT_EQ(match.server().reconnections.value(), players);
-    EXPECT_EQ(match.troop.ledger().join_times.size(), players);
+    EXPECT_EQ(match.bot_group.statistics().join_times.size(), players);
 
     const std::uint64_t inputs = match.server().inputs.value();
     match.run_for(1s);
@@ -73,17 +73,17 @@ TEST_F(Bots, ComeBackToTheirSeatsAfterARestart) {
 }
 
 TEST_F(Bots, ComeBackAfterABlackout) {
-    match.lines.set_link({.blackout = true});
+    match.socket_indices.set_link({.blackout = true});
     match.run_for(8s);
     EXPECT_EQ(match.totals().playing, 0);
-    match.lines.set_link({.round_trip = 2ms});
+    match.socket_indices.set_link({.round_trip = 2ms});
     match.run_for(3s);
     EXPECT_EQ(match.totals().playing, players);
     EXPECT_EQ(match.totals().seats_lost, 0);
 }
 
 TEST_F(Bots, ALeaverFreesItsSeatForANewcomer) {
-    match.troop.dismiss({0, 3});
+    match.bot_group.dismiss({0, 3});
     match.run_for(500ms);
     EXPECT_EQ(match.rig.match().roster().taken(), players - 1);
     match.enlist({0, 3});
@@ -102,26 +102,26 @@ TEST_F(Bots, ReportWhyTheyLostTheirSeats) {
 }
 
 TEST_F(Bots, ABadTicketIsAFailureToJoin) {
-    match.troop.add_squad(7, 2);
-    match.troop.enlist({7, 0}, "not a ticket");
-    match.troop.enlist({7, 1}, "nor this");
+    match.bot_group.add_squad(7, 2);
+    match.bot_group.enlist({7, 0}, "not a ticket");
+    match.bot_group.enlist({7, 1}, "nor this");
     match.run_for(100ms);
     EXPECT_EQ(match.totals().never_joined, 2);
     EXPECT_EQ(match.totals().joining, 0);
 }
 
 TEST_F(Bots, WaitWhileTheyAreHeld) {
-    match.troop.set_join_pace(JoinPace::held);
+    match.bot_group.set_join_pace(JoinPace::held);
     match.add_squad(8);
     match.run_for(1s);
     EXPECT_EQ(match.totals().waiting, 8);
-    match.troop.set_join_pace(JoinPace::at_once);
+    match.bot_group.set_join_pace(JoinPace::at_once);
     match.run_for(1ms);
     EXPECT_EQ(match.totals().joining, 8);
 }
 
 TEST_F(Bots, JunkIsOfEverySortAndHarmsNobody) {
-    match.troop.set_junk_rate(2000);
+    match.bot_group.set_junk_rate(2000);
     match.run_for(2s);
     EXPECT_NEAR(match.totals().junk, 4000, 4);
     for (const DropReason reason : {DropReason::malformed, DropReason::replayed, DropReason::forged,
@@ -133,7 +133,7 @@ TEST_F(Bots, JunkIsOfEverySortAndHarmsNobody) {
 }
 
 TEST(ThinBots, SayWhenFogHidesThemFromTheirScout) {
-    TroopRig match(bundled_map("arena-fog"));
+    BotGroupRig match(bundled_map("arena-fog"));
     match.add_squad(8);
     match.run_for(5s);
     EXPECT_EQ(match.totals().playing, 8);

@@ -127,17 +127,17 @@ TEST(Faults, APlayerComesBackFromEachWithTheirAvatarAndScore) {
 
 /// Keeps a match's frames, or plays kept ones into another, and notes the hash after each.
 struct Tape final : MatchObserver {
-    void before_step(Frame& frame) override {
+    void before_step(StepInput& step_input) override {
         if (hashes.size() < frames.size()) {
-            frame = frames[hashes.size()];
+            step_input = frames[hashes.size()];
         } else {
-            frames.push_back(frame);
+            frames.push_back(step_input);
         }
     }
 
     void after_step(const World& world) override { hashes.push_back(world.hash()); }
 
-    std::vector<Frame> frames;
+    std::vector<StepInput> frames;
     std::vector<std::uint64_t> hashes;
 };
 

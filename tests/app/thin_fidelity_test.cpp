@@ -1,14 +1,14 @@
 // Thin bots are a fair load only if the server has as much to do for them as for full ones.
 #include <gtest/gtest.h>
 
-#include "app/troop_rig.hpp"
+#include "app/bot_group_rig.hpp"
 
 namespace tactus::detail {
 namespace {
 
 using Work = std::map<std::string, double>;
 
-Work work_so_far(TroopRig& match) {
+Work work_so_far(BotGroupRig& match) {
     const PlayCounters& server = match.server();
     double deaths = 0;
     for (const auto score :
@@ -26,7 +26,7 @@ Work work_so_far(TroopRig& match) {
 
 /// Of two minutes of a full arena match, in squads of this size.
 Work work_of(int squad_size) {
-    TroopRig match(bundled_map("arena"));
+    BotGroupRig match(bundled_map("arena"));
     for (int players = 0; players < 64; players += squad_size) {
         match.add_squad(squad_size);
     }

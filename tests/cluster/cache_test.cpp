@@ -14,7 +14,7 @@ class Cache : public testing::Test {
 protected:
     Cache() { set_log_level(LogLevel::error); }
 
-    Storage store(std::uint32_t epoch, const std::string& bytes) {
+    StoreResult store(std::uint32_t epoch, const std::string& bytes) {
         return cache
             .store(std::array{PackedCheckpoint{{match, epoch, "host", 2, "a map", 3, 4}, bytes}})
             .at(0);
@@ -33,9 +33,9 @@ protected:
 
 TEST_F(Cache, KeepsACheckpointForAMinuteAndASeatForNinetySeconds) {
     const std::string bytes("\0\r\n\xff", 4);
-    EXPECT_EQ(store(1, bytes), Storage::stored);
+    EXPECT_EQ(store(1, bytes), StoreResult::stored);
     EXPECT_EQ(cache.label(match).value().map, "a map");
-    EXPECT_EQ(cache.seize(match, 1), bytes);
+    EXPECT_EQ(cache.fence(match, 1), bytes);
     EXPECT_EQ(lifetime("tactus:match:0000000000000abc"), 60);
 
     const std::string hostile = "a b\r\nFLUSHALL\r\n%s";
@@ -48,41 +48,41 @@ TEST_F(Cache, KeepsACheckpointForAMinuteAndASeatForNinetySeconds) {
 
 TEST_F(Cache, AnOldOwnerCannotStoreWhileAnotherBidsOrOnceItHasWon) {
     store(1, "first");
-    EXPECT_EQ(cache.seize(match, 1), "first");
+    EXPECT_EQ(cache.fence(match, 1), "first");
     server.run({"PERSIST", "tactus:match:0000000000000abc:seized"});
-    EXPECT_EQ(store(1, "unread"), Storage::seized);
-    cache.let_go(match);
-    EXPECT_EQ(store(1, "second"), Storage::stored);
+    EXPECT_EQ(store(1, "unread"), StoreResult::fenced);
+    cache.unfence(match);
+    EXPECT_EQ(store(1, "second"), StoreResult::stored);
 
-    EXPECT_EQ(cache.seize(match, 1), "second");
-    EXPECT_EQ(store(2, "heir's"), Storage::stored);
-    cache.let_go(match);
-    EXPECT_EQ(store(1, "late"), Storage::superseded);
-    EXPECT_EQ(cache.seize(match, 2), "heir's");
+    EXPECT_EQ(cache.fence(match, 1), "second");
+    EXPECT_EQ(store(2, "heir's"), StoreResult::stored);
+    cache.unfence(match);
+    EXPECT_EQ(store(1, "late"), StoreResult::superseded);
+    EXPECT_EQ(cache.fence(match, 2), "heir's");
 }
 
 TEST_F(Cache, ASeizureStandsUntilItsLastBidderLetsGo) {
     ReconnectCache rival(redis);
     store(1, "first");
-    cache.seize(match, 1);
-    rival.seize(match, 1);
+    cache.fence(match, 1);
+    rival.fence(match, 1);
     for (const std::string key : {"seized", "bidders"}) {
         server.run({"PERSIST", "tactus:match:0000000000000abc:" + key});
     }
-    rival.let_go(match);
-    EXPECT_EQ(store(1, "unread"), Storage::seized);
-    cache.let_go(match);
-    EXPECT_EQ(store(1, "second"), Storage::stored);
+    rival.unfence(match);
+    EXPECT_EQ(store(1, "unread"), StoreResult::fenced);
+    cache.unfence(match);
+    EXPECT_EQ(store(1, "second"), StoreResult::stored);
 }
 
 TEST_F(Cache, ACrashCountsAgainstTheCulpritAndNotItsNeighbours) {
     const MatchId neighbour{1};
     for (const char* host : {"first", "first", "second"}) {
-        cache.blame(match, host);
+        cache.record_crash(match, host);
         cache.note_loss(neighbour, host);
     }
     EXPECT_EQ(cache.note_loss(match, "second").crashes, 2);
-    const Suspicion innocent = cache.note_loss(neighbour, "third");
+    const CrashCounts innocent = cache.note_loss(neighbour, "third");
     EXPECT_EQ(innocent.crashes, 0);
     EXPECT_EQ(innocent.unexplained, 1);
 }
@@ -100,7 +100,7 @@ TEST_F(Cache, TheClientSignsInAgainAfterARestartAndCountsIt) {
     store(1, "lost");
     server.kill();
     EXPECT_THROW(cache.label(match), RedisError);
-    EXPECT_EQ(store(1, "refused"), Storage::failed);
+    EXPECT_EQ(store(1, "refused"), StoreResult::failed);
     server.start();
     server.url_for("member");
     EXPECT_FALSE(cache.label(match));

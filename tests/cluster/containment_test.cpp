@@ -14,27 +14,28 @@ protected:
     int expect_only_the_culprit_to_be_lost(const std::string& kind, std::string_view cause) {
         const Member& coordinator = rig.add_coordinator();
         Member& first = rig.add_host();
-        const Made culprit = create(coordinator, "beat", 1);
-        const BeatCounter& victim = listeners.join(culprit.tickets[0]);
+        const Made crashed_match = create(coordinator, "beat", 1);
+        const BeatCounter& victim = listeners.join(crashed_match.tickets[0]);
         const std::array neighbours{fill(coordinator, 2), fill(coordinator, 2)};
         Member& second = rig.add_host();
         EXPECT_TRUE(listeners.play_on());
 
-        coordinator.post(culprit.path + "/commands", fault(kind));
+        coordinator.post(crashed_match.path + "/commands", fault(kind));
         int deaths = 0;
         EXPECT_TRUE(comes_true([&] {
             for (Member* host : {&first, &second}) {
                 if (host->process().has_ended()) {
                     ++deaths;
-                    EXPECT_TRUE(mentions(host->log(),
-                                         std::string(cause) + " match=" + culprit.id + " step="));
+                    EXPECT_TRUE(mentions(
+                        host->log(), std::string(cause) + " match=" + crashed_match.id + " step="));
                     host->restart();
                 }
             }
-            return coordinator.get(culprit.path + "/history")["status"] == "crashed";
+            return coordinator.get(crashed_match.path + "/history")["status"] == "crashed";
         }));
         EXPECT_EQ(listeners.fate_of(victim), "match_crashed");
-        EXPECT_TRUE(mentions(outbox(coordinator, culprit, "result").at(0).dump(), "quarantined"));
+        EXPECT_TRUE(
+            mentions(outbox(coordinator, crashed_match, "result").at(0).dump(), "quarantined"));
         EXPECT_TRUE(listeners.play_on());
         EXPECT_EQ(listeners.playing(), 4);
         for (const Made& neighbour : neighbours) {
@@ -55,16 +56,16 @@ TEST_F(Containment, AGameThatLoopsCostsOnlyItsOwnMatch) {
 TEST_F(Containment, AMatchThatKillsWithoutATraceIsStoppedAtItsFifthHost) {
     const Member& coordinator = rig.add_coordinator();
     Member& host = rig.add_host();
-    const Made culprit = fill(coordinator, 1);
+    const Made crashed_match = fill(coordinator, 1);
     ASSERT_TRUE(listeners.play_on(1));
-    coordinator.post(culprit.path + "/commands", fault("vanishes"));
+    coordinator.post(crashed_match.path + "/commands", fault("vanishes"));
     int deaths = 0;
     ASSERT_TRUE(comes_true([&] {
         if (host.process().has_ended()) {
             ++deaths;
             host.restart();
         }
-        return coordinator.get(culprit.path + "/history")["status"] == "crashed";
+        return coordinator.get(crashed_match.path + "/history")["status"] == "crashed";
     }));
     EXPECT_EQ(deaths, 5);
 }
@@ -151,15 +152,15 @@ TEST_F(LoneHost, GivesUpACorruptCheckpointAndNeverDeletesIt) {
 TEST_F(LoneHost, QuarantinesAWorldThatCrashesItTwice) {
     rig.folder.write("maps/endless.toml", "game = 'metronome'\nempty_timeout_s = 0\n");
     Member& host = rig.add_lone_host();
-    const Made culprit = create(host, "endless");
+    const Made crashed_match = create(host, "endless");
     const Made world = create(host, "world");
-    host.post(culprit.path + "/commands",
+    host.post(crashed_match.path + "/commands",
               {{"type", "fault"}, {"data", {{"crashes", true}, {"after_steps", 90}}}});
     for (int crashes = 0; crashes < 2; ++crashes) {
         EXPECT_GT(host.process().status(), 0);
         host.restart();
     }
-    EXPECT_TRUE(mentions(host.get(culprit.path + "/history").dump(), "quarantined"));
+    EXPECT_TRUE(mentions(host.get(crashed_match.path + "/history").dump(), "quarantined"));
     EXPECT_EQ(host.get(world.path)["epoch"], 3);
 }
 

@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <tactus/control/cluster/placement.hpp>
-#include <tactus/control/coordinator/rescuer.hpp>
+#include <tactus/control/coordinator/failover.hpp>
 #include <tactus/control/host/matches/balance.hpp>
 #include <tactus/control/storage/checkpoints/checkpoint.hpp>
 #include <tactus/control/support/input_error.hpp>
@@ -31,25 +31,25 @@ HostLease host_in(const std::string& zone, const std::string& id) {
             .max_matches = 100};
 }
 
-std::string choice(std::vector<HostLease> hosts, const Wish& wish) {
-    const HostLease* host = place(hosts, wish);
-    return host != nullptr ? host->id : explain_refusal(hosts, wish);
+std::string choice(std::vector<HostLease> hosts, const PlacementRequest& wanted) {
+    const HostLease* host = place(hosts, wanted);
+    return host != nullptr ? host->id : explain_refusal(hosts, wanted);
 }
 
 TEST(Placement, TakesTheZoneWithTheLowestMedianNotTheLowestMean) {
-    const Wish wish{
+    const PlacementRequest wanted{
         .map = "arena",
         .players = {{{"eu", 10}, {"us", 50}}, {{"eu", 20}, {"us", 50}}, {{"eu", 900}, {"us", 50}}}};
-    EXPECT_EQ(choice({host_in("us", "a"), host_in("eu", "b"), host_in("asia", "c")}, wish), "b");
+    EXPECT_EQ(choice({host_in("us", "a"), host_in("eu", "b"), host_in("asia", "c")}, wanted), "b");
 }
 
 TEST(Placement, FallsBackToTheNextZoneUnlessOneIsDemanded) {
     std::vector hosts{host_in("asia", "a"), host_in("eu", "b"), host_in("us", "c")};
     hosts[1].is_full = true;
-    Wish wish{.map = "arena", .players = {{{"eu", 10}, {"us", 90}}}};
-    EXPECT_EQ(choice(hosts, wish), "c");
-    wish.zone = "eu";
-    EXPECT_EQ(choice(hosts, wish), "of 3 host(s), 1 full, 2 in another zone");
+    PlacementRequest wanted{.map = "arena", .players = {{{"eu", 10}, {"us", 90}}}};
+    EXPECT_EQ(choice(hosts, wanted), "c");
+    wanted.zone = "eu";
+    EXPECT_EQ(choice(hosts, wanted), "of 3 host(s), 1 full, 2 in another zone");
 }
 
 TEST(Placement, NeverTakesAHostThatIsUnfit) {
@@ -60,13 +60,13 @@ TEST(Placement, NeverTakesAHostThatIsUnfit) {
     hosts[3].matches = 100;
     hosts[4].maps[0].build = 2;
     hosts[5].maps[0].is_current = false;
-    const Wish wish{.map = "arena", .build = 1};
-    EXPECT_EQ(choice(hosts, wish),
+    const PlacementRequest wanted{.map = "arena", .build = 1};
+    EXPECT_EQ(choice(hosts, wanted),
               "of 6 host(s), 1 cordoned, 1 draining, 1 dropping packets, 1 full, 2 without that "
               "build and map");
     hosts[2].loss = 0.05;
     hosts[2].id = "fit";
-    EXPECT_EQ(choice(hosts, wish), "fit");
+    EXPECT_EQ(choice(hosts, wanted), "fit");
 }
 
 TEST(Placement, AMatchThatHasBegunNeedsItsOwnVersionOfTheMap) {

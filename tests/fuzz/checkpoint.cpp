@@ -20,7 +20,7 @@ void run(Bytes input) {
 
     struct Deaf final : NoticeSink {
         void post(const Notice&) override {}
-        bool post(const Departure&) override { return false; }
+        bool post(const TravelRequest&) override { return false; }
     };
     static SnapshotWriter writer;
     Outbox sink;

@@ -11,13 +11,13 @@ constexpr std::size_t max_played_bytes = 1 << 16;
 
 void play_briefly(const Map& map) {
     Simulation simulation(map, {});
-    Frame frame(map);
-    Outlet outlet;
-    frame.begin({1});
-    frame.add({SeatChange::Kind::join, {0}});
-    simulation.advance(frame, outlet);
-    frame.begin({2});
-    simulation.advance(frame, outlet);
+    StepInput step_input(map);
+    StepOutput output;
+    step_input.begin({1});
+    step_input.add({SeatChange::Kind::join, {0}});
+    simulation.advance(step_input, output);
+    step_input.begin({2});
+    simulation.advance(step_input, output);
 
     const Box& bounds = map.level().bounds();
     map.level().line_of_sight(bounds.min, bounds.max);

@@ -9,20 +9,20 @@ namespace tactus::detail::fuzz {
 
 std::vector<ByteVector> seeds() {
     Table table(false);
-    ByteVector reel(table.match().reel_room());
+    ByteVector recording(table.match().recording_room());
     table.play(1s);
     table.match().close_chain();
-    reel.resize(table.match().take_reel(reel));
-    return {reel};
+    recording.resize(table.match().take_recording(recording));
+    return {recording};
 }
 
 void run(Bytes input) {
     static const SigningKey key(Key{1});
     const Map& map = *map_of(false);
     ByteReader in(input);
-    RecordingWriter writer(RecordingTitle::of(map), key, ReelSection::read(in));
+    RecordingWriter writer(RecordingTitle::of(map), key, RecordingSection::read(in));
     for (int left = 8; left > 0 && in.ok() && !in.at_end(); --left) {
-        writer.add(ReelSection::read(in));
+        writer.add(RecordingSection::read(in));
     }
     try {
         const Recording recording("fuzzed", writer.take());

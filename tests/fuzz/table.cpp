@@ -83,7 +83,7 @@ Table::Table(bool plays_arena)
       gateway_(0, {}, key_, matches_, services_),
       bot_(map_of(plays_arena)->game().make_bot(1)) {
     auto hosted = std::make_unique<HostedMatch>(
-        MatchPlan{.id = {1}, .hosted = {map_of(plays_arena)}, .keeps_reel = true});
+        MatchPlan{.id = {1}, .hosted = {map_of(plays_arena)}, .is_recorded = true});
     hosted->match.start(services_, now);
     matches_.put(0, std::move(hosted));
     ticket = Ticket::issue(key_, match().reserve({"ann"}, 1, now).value(), {Route{elsewhere}});
@@ -140,7 +140,7 @@ void Table::play(Duration length) {
 
 void Table::play_until_accepted() {
     play(2 * frame_time);
-    accepted_ = matches_.at(0)->doors[0].pending[0];
+    accepted_ = matches_.at(0)->seat_handshakes[0].pending[0];
     require(now < accepted_.expires_at, "a Knock and a Hello take a frame each");
 }
 

@@ -89,7 +89,7 @@ public:
 
 private:
     void post(const Notice& /*notice*/) override {}
-    bool post(const Departure&) override { return false; }
+    bool post(const TravelRequest&) override { return false; }
 
     ClusterKey key_{Key{1}};
     PlayCounters counters_;

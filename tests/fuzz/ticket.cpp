@@ -7,7 +7,7 @@ namespace tactus::detail::fuzz {
 namespace {
 
 constexpr Key cluster_secret{1};
-constexpr Tenancy only_tenancy{{1}, {2}, 3};
+constexpr SeatGrant only_tenancy{{1}, {2}, 3};
 
 }  // namespace
 
@@ -23,7 +23,7 @@ void run(Bytes input) {
                 "a ticket reads back from its text");
     }
     const std::optional<Token> token = ClusterKey(cluster_secret).open(input);
-    require(!token || token->tenancy == only_tenancy, "only what was sealed opens");
+    require(!token || token->grant == only_tenancy, "only what was sealed opens");
 }
 
 }  // namespace tactus::detail::fuzz

@@ -22,26 +22,26 @@ HostedMap arena_map(const std::string& rules, const std::string& markers,
 }
 
 /// Two players who spawn on the same spot.
-class Range final : public Outlet {
+class Range final : public StepOutput {
 public:
     explicit Range(const std::string& rules = "", const std::string& markers = "",
                    const std::string& solids = "")
         : hosted_(arena_map(rules, "{type = 'spawn', at = [0, 0, 0]}, " + markers, solids)),
           simulation_(*hosted_.map, {}),
-          frame_(*hosted_.map) {
-        frame_.begin({1});
-        frame_.add({SeatChange::Kind::join, {0}, {"shooter"}});
-        frame_.add({SeatChange::Kind::join, {1}, {"target"}});
-        simulation_.advance(frame_, *this);
+          step_input_(*hosted_.map) {
+        step_input_.begin({1});
+        step_input_.add({SeatChange::Kind::join, {0}, {"shooter"}});
+        step_input_.add({SeatChange::Kind::join, {1}, {"target"}});
+        simulation_.advance(step_input_, *this);
     }
 
     void run(int steps, Input first = {}, Input second = {}) {
         for (; steps > 0; --steps) {
-            frame_.begin(world().step() + 1);
-            store(frame_.input({0}), first);
-            store(frame_.input({1}), second);
-            frame_.view({0}) = frame_.view({1}) = View::of(world().step());
-            simulation_.advance(frame_, *this);
+            step_input_.begin(world().step() + 1);
+            store(step_input_.input({0}), first);
+            store(step_input_.input({1}), second);
+            step_input_.view({0}) = step_input_.view({1}) = View::of(world().step());
+            simulation_.advance(step_input_, *this);
             first.fire = first.jump = second.fire = second.jump = false;
         }
     }
@@ -73,7 +73,7 @@ public:
 private:
     HostedMap hosted_;
     Simulation simulation_;
-    Frame frame_;
+    StepInput step_input_;
 };
 
 TEST(Arena, APlayerAcceleratesToRunSpeedAndNoFasterOnADiagonal) {
@@ -176,19 +176,19 @@ TEST(Arena, AMapThatCannotBePlayedIsRefused) {
 
 TEST(Arena, SkippingPlayersFarFromAShotChangesNoShot) {
     /// The same history, but every player is tested.
-    struct Exhaustive final : Past {
-        explicit Exhaustive(const Past& whole) : past(whole) {}
+    struct Exhaustive final : RewindSource {
+        explicit Exhaustive(const RewindSource& whole) : past(whole) {}
         std::uint64_t candidates(int block, const View& view) const override {
             return past.candidates(block, view);
         }
         bool sample(int slot, const View& view, std::uint8_t* stored) const override {
             return past.sample(slot, view, stored);
         }
-        const Past& past;
+        const RewindSource& past;
     };
     const HostedMap hosted = arena_map("", "{type = 'spawn', at = [0, 0, 0]}", "");
     World world(*hosted.map);
-    History history(*hosted.map);
+    RewindBuffer history(*hosted.map);
     Random random{1};
     const auto somewhere = [&](Fixed within) {
         return Vec3{random.between(-within, within), random.between(Fixed{0}, Fixed{2}),
@@ -212,8 +212,8 @@ TEST(Arena, SkippingPlayersFarFromAShotChangesNoShot) {
                         static_cast<std::uint16_t>(random.below(1200))};
         const Ray ray{somewhere(15),
                       direction(random.angle(), Angle::degrees(random.between(-9, 9))), 60};
-        const Impact quick = Hindsight(world, history, {}, view).raycast(ray);
-        const Impact slow = Hindsight(world, Exhaustive(history), {}, view).raycast(ray);
+        const Impact quick = RewoundWorld(world, history, {}, view).raycast(ray);
+        const Impact slow = RewoundWorld(world, Exhaustive(history), {}, view).raycast(ray);
         ASSERT_EQ(quick.entity, slow.entity);
         ASSERT_EQ(quick.distance, slow.distance);
         hits += quick.entity ? 1 : 0;

@@ -87,8 +87,9 @@ TEST(TrialGame, ADoorBlocksAShotIfItWasShutOnTheShootersScreen) {
     const Person& target = match.join(10ms);
     const auto shoot_once_the_server_has = [&](bool shut) {
         target.order(Verb::toggle_door);
-        match.rig.run_until([&] { return (*match.server().all<Door>())->shut == shut; }, 1s);
-        EXPECT_NE(shooter.scene().only<Door>()->shut, shut);
+        match.rig.run_until([&] { return (*match.server().all<SeatHandshakes>())->shut == shut; },
+                            1s);
+        EXPECT_NE(shooter.scene().only<SeatHandshakes>()->shut, shut);
         shooter.input = {.aim = east, .shoot = true};
         match.rig.run_for(1s);
     };

@@ -51,7 +51,7 @@ TEST(Delivery, AReloadCannotOutrunTheBaselinesThatAMatchKeeps) {
 
 TEST(Delivery, ACrowdThatComesAtOnceReachesTheGameWithinFourSteps) {
     MapSource source(game_type<Trial>());
-    Frame frame(**Map::compile(game_type<Trial>(), source));
+    StepInput step_input(**Map::compile(game_type<Trial>(), source));
     Roster roster(source.seats);
     for (int index = 0; index < source.seats; ++index) {
         const Seat seat = roster.reserve({std::to_string(index).c_str()}, index + 1, {});
@@ -60,9 +60,9 @@ TEST(Delivery, ACrowdThatComesAtOnceReachesTheGameWithinFourSteps) {
     }
     std::vector<std::size_t> joins;
     for (Step step{1}; step <= Step{5}; ++step) {
-        frame.begin(step);
-        roster.tell(frame);
-        joins.push_back(frame.seat_changes().size());
+        step_input.begin(step);
+        roster.tell(step_input);
+        joins.push_back(step_input.seat_changes().size());
     }
     EXPECT_EQ(joins, (std::vector<std::size_t>{16, 16, 16, 16, 0}));
 }
@@ -177,11 +177,11 @@ TEST(Desync, IsFoundHealedAndLoggedWithItsEntityAndField) {
         const Layout& layout = before.map().pool_of_slot(found.entity.slot).kind->layout();
         EXPECT_EQ(found.kind, layout.name);
         EXPECT_TRUE(before.contains(found.entity));
-        for (const Lane& lane : layout.lanes) {
-            const double original = lane.get(before.stored(found.entity.slot));
-            EXPECT_TRUE(lane.get(after.stored(found.entity.slot)) == original ||
-                        layout.fields[lane.field] == found.field);
-            EXPECT_EQ(lane.get(ann.client().newest().stored(found.entity.slot)), original);
+        for (const LeafField& leaf : layout.leaves) {
+            const double original = leaf.get(before.stored(found.entity.slot));
+            EXPECT_TRUE(leaf.get(after.stored(found.entity.slot)) == original ||
+                        layout.fields[leaf.field] == found.field);
+            EXPECT_EQ(leaf.get(ann.client().newest().stored(found.entity.slot)), original);
         }
         EXPECT_EQ(std::ranges::count(layout.fields, found.field), 1);
     }

@@ -58,13 +58,13 @@ public:
     struct Machine {
         Machine(Fleet& fleet, int number)
             : port(fleet, number),
-              shard(0, {.max_matches = 4}, fleet.key, port, fleet.clock_, exchange, metrics) {}
+              shard(0, {.max_matches = 4}, fleet.key, port, fleet.clock_, queues, metrics) {}
 
         Route route() const { return {port.address}; }
         Match& match() const { return *shard.find(id); }
 
         Port port;
-        Exchange exchange{1};
+        ShardQueues queues{1};
         ShardMetrics metrics;
         mutable Shard shard;
     };
@@ -97,15 +97,15 @@ public:
     }
 
     /// With the first machine as the host and the last as the fallback.
-    Guest& invite(const Tenancy& tenancy) {
+    Guest& invite(const SeatGrant& grant) {
         const Ticket ticket =
-            Ticket::issue(key, tenancy, {machines.front().route(), machines.back().route()});
+            Ticket::issue(key, grant, {machines.front().route(), machines.back().route()});
         return guests.emplace_back(*this, 100 + guests.size(), ticket);
     }
 
     Guest& join(const std::string& name) {
-        tenancies.push_back(*machines[0].match().reserve({name.c_str()}, guests.size() + 1, now()));
-        Guest& guest = invite(tenancies.back());
+        grants.push_back(*machines[0].match().reserve({name.c_str()}, guests.size() + 1, now()));
+        Guest& guest = invite(grants.back());
         EXPECT_TRUE(run_until([&] { return guest.is_playing(); }, 5s));
         run_for(500ms);
         return guest;
@@ -156,7 +156,7 @@ public:
     double loss = 0;
     std::deque<Machine> machines;
     std::deque<Guest> guests;
-    std::vector<Tenancy> tenancies;
+    std::vector<SeatGrant> grants;
 
 private:
     void advance() {

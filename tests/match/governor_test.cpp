@@ -133,10 +133,10 @@ TEST(Load, AShardThatIsFullRefusesANewMatchUntilItHasTimeAgain) {
         mutable Instant time;
     } clock;
     SimulatedNetwork network(clock, 1);
-    Exchange exchange(1);
+    ShardQueues queues(1);
     const auto metrics = std::make_unique<ShardMetrics>();
     const auto shard = std::make_unique<Shard>(0, ShardSettings{}, ClusterKey({}), network.server(),
-                                               clock, exchange, *metrics);
+                                               clock, queues, *metrics);
     auto match = std::make_unique<HostedMatch>(MatchPlan{.id = {1}, .hosted = trial_map()});
     const auto run_with_rests_of = [&](Duration rest) {
         for (const Instant end = clock.time + 2s; clock.time < end; clock.time += rest) {

@@ -21,7 +21,7 @@ TEST(Interest, AnEntityEntersAtTheRadiusAndLeavesOnlyPastTheHysteresis) {
         match.rig.run_for(500ms);
         EXPECT_EQ(sees(match, viewer, other), seen) << east_m;
         EXPECT_EQ(viewer.scene().has_left_view(match.avatar(other)), !seen);
-        EXPECT_TRUE(viewer.scene().only<Door>());
+        EXPECT_TRUE(viewer.scene().only<SeatHandshakes>());
     }
     const EntityId destroyed = match.avatar(other);
     other.order(Verb::warp, 5);

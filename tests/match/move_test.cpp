@@ -135,11 +135,11 @@ TEST(Recovery, AClientFindsTheNewHostThroughItsFallback) {
 
 TEST(Recovery, AHostThatPointsToADeadOneDoesNotHideTheFallback) {
     Fleet fleet;
-    const Tenancy tenancy = *fleet.machines[0].match().reserve({"late"}, 5, fleet.now());
+    const SeatGrant grant = *fleet.machines[0].match().reserve({"late"}, 5, fleet.now());
     fleet.move(fleet.machines[0], fleet.machines[1]);
     fleet.restore(fleet.machines[2], fleet.save(fleet.machines[1], Checkpoint::recovery), 3);
     fleet.machines[1].port.is_cut = true;
-    const Fleet::Guest& guest = fleet.invite(tenancy);
+    const Fleet::Guest& guest = fleet.invite(grant);
     EXPECT_TRUE(fleet.run_until([&] { return guest.is_playing(); }, 1s));
 }
 
@@ -169,14 +169,13 @@ TEST(Recovery, PlayersOfAMatchThatIsLostAreTold) {
 TEST(Recovery, KicksAndUnusedTicketsStayInForce) {
     Fleet fleet;
     fleet.join("cheat");
-    fleet.machines[0].match().release(fleet.tenancies[0].seat, DisconnectReason::kicked,
-                                      fleet.now());
-    const Tenancy later = *fleet.machines[0].match().reserve({"later"}, 5, fleet.now());
+    fleet.machines[0].match().release(fleet.grants[0].seat, DisconnectReason::kicked, fleet.now());
+    const SeatGrant later = *fleet.machines[0].match().reserve({"later"}, 5, fleet.now());
     const auto saved = fleet.save(fleet.machines[0], Checkpoint::recovery);
     fleet.machines[0].port.is_cut = true;
     const Match& match = fleet.restore(fleet.machines[2], saved, 2);
 
-    const Fleet::Guest& cheat = fleet.invite(fleet.tenancies[0]);
+    const Fleet::Guest& cheat = fleet.invite(fleet.grants[0]);
     const Fleet::Guest& newcomer = fleet.invite(later);
     fleet.run_for(1s);
     EXPECT_EQ(cheat.client.reason(), DisconnectReason::kicked);

@@ -142,8 +142,8 @@ TEST(Spectators, WatchAMatchOfInputsOnlyToo) {
 TEST(Spectators, FollowAMatchToAnotherHost) {
     Fleet fleet;
     Fleet::Guest& ann = fleet.join("ann");
-    auto gallery = std::make_unique<Gallery>(fleet.hosted);
-    fleet.machines[0].match().open_gallery(gallery);
+    auto spectators = std::make_unique<Spectators>(fleet.hosted);
+    fleet.machines[0].match().admit_spectators(spectators);
     Fleet::Guest& watcher =
         fleet.invite(fleet.machines[0].match().reserve_spectator(99, fleet.now()).value());
     fleet.run_for(1s);

@@ -2,7 +2,7 @@
 # the few sources that they need of the upper layers, so that each build stays short.
 if(TACTUS_WASM)
     add_executable(run_frames EXCLUDE_FROM_ALL run_frames.cpp
-        ${PROJECT_SOURCE_DIR}/match/recording/reel_format.cpp)
+        ${PROJECT_SOURCE_DIR}/match/recording/sections.cpp)
     target_link_libraries(run_frames PRIVATE tactus_games)
     return()
 elseif(WIN32)
@@ -11,7 +11,7 @@ endif()
 
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 add_executable(verify_recording verify_recording.cpp
-    ${PROJECT_SOURCE_DIR}/match/recording/reel_format.cpp
+    ${PROJECT_SOURCE_DIR}/match/recording/sections.cpp
     ${PROJECT_SOURCE_DIR}/net/protocol/crypto.cpp ${PROJECT_SOURCE_DIR}/replay/file_format.cpp
     ${PROJECT_SOURCE_DIR}/replay/recording.cpp ${PROJECT_SOURCE_DIR}/replay/replayer.cpp
     ${PROJECT_SOURCE_DIR}/replay/signature.cpp)

@@ -1,8 +1,8 @@
 // Runs recordings that `verify_recording --unpack` wrote, from their first checkpoint alone, and
 // prints each one's last world hash. WebAssembly has neither zstd nor Ed25519 to read the files.
 #include <tactus/core/assert.hpp>
-#include <tactus/match/recording/reel_format.hpp>
-#include <tactus/sim/replication/frame_codec.hpp>
+#include <tactus/match/recording/sections.hpp>
+#include <tactus/sim/replication/step_input_codec.hpp>
 #include <tactus/sim/world/simulation.hpp>
 
 #include "bundled.hpp"
@@ -30,20 +30,21 @@ void run_recording(ByteReader& in) {
     char kind = 0;
     const std::shared_ptr<const Map> map = load_map(read_part(in, kind));
     Simulation simulation(*map, {});
-    require(!ReelCheckpoint::read(read_part(in, kind))->restore(simulation), "the checkpoint fits");
-    FrameCodec codec(*map);
-    Frame frame(*map);
-    Outlet nowhere;
+    require(!RecordedCheckpoint::read(read_part(in, kind))->restore(simulation),
+            "the checkpoint fits");
+    StepInputCodec codec(*map);
+    StepInput step_input(*map);
+    StepOutput nowhere;
     for (Bytes part = read_part(in, kind); kind != 'e'; part = read_part(in, kind)) {
         if (kind == 'r') {
             codec.reset();
             continue;
         }
-        const ReelFrames run = *ReelFrames::read(part);
+        const RecordedSteps run = *RecordedSteps::read(part);
         for (ByteReader frames(run.frames); !frames.at_end();) {
-            codec.decode(frames, simulation.world(), frame);
+            codec.decode(frames, simulation.world(), step_input);
             require(frames.ok(), "each frame decodes");
-            simulation.advance(frame, nowhere);
+            simulation.advance(step_input, nowhere);
         }
         require(simulation.world().hash() == run.world_hash, "each hash is the recorded one");
     }

@@ -29,9 +29,9 @@ Recording rewritten(const Recording& honest, const auto& change) {
         std::string body =
             block.is_checkpoint ? *honest.unpack(block).bytes : std::string(text_of(block.body));
         change(block, body);
-        const ReelSection section{
-            block.is_checkpoint ? ReelSection::Kind::checkpoint : ReelSection::Kind::frames,
-            block.step, bytes_of(body)};
+        const RecordingSection section{block.is_checkpoint ? RecordingSection::Kind::checkpoint
+                                                           : RecordingSection::Kind::frames,
+                                       block.step, bytes_of(body)};
         if (writer) {
             writer->add(section);
         } else {
@@ -83,12 +83,12 @@ INSTANTIATE_TEST_SUITE_P(Of, EveryBundledGame, testing::Values("arena", "realm",
 
 /// Changes the match's world or its frame, behind the recorder's back or before it.
 struct Meddler final : MatchObserver {
-    void before_step(Frame& frame) override {
-        if (frame.step() == Step{200}) {
-            meddle(frame);
+    void before_step(StepInput& step_input) override {
+        if (step_input.step() == Step{200}) {
+            meddle(step_input);
         }
     }
-    std::function<void(Frame&)> meddle;
+    std::function<void(StepInput&)> meddle;
 };
 
 TEST(Replay, ComparisonNamesTheStepEntityAndFieldAndTheInputThatLedThere) {
@@ -96,8 +96,8 @@ TEST(Replay, ComparisonNamesTheStepEntityAndFieldAndTheInputThatLedThere) {
         RecordedRig played(bundled_map("duel"));
         played.rig.join({}).control = [](Client&) {};
         Meddler meddler;
-        meddler.meddle = [&](Frame& frame) {
-            static_cast<duel::Input*>(frame.input(seat_at(0)))->walk = walk;
+        meddler.meddle = [&](StepInput& step_input) {
+            static_cast<duel::Input*>(step_input.input(seat_at(0)))->walk = walk;
         };
         played.rig.match().observe(&meddler);
         return Recording("a", played.play(5).finish());
@@ -116,12 +116,12 @@ TEST(Replay, AHostThatChangesTheWorldByHandIsFoundOutThoughItSignedTheFile) {
     RecordedRig played(bundled_map("duel"));
     played.rig.join({}).control = [](Client&) {};
     Meddler meddler;
-    meddler.meddle = [&](Frame&) {
+    meddler.meddle = [&](StepInput&) {
         auto& world = const_cast<World&>(played.rig.match().world());
         const int slot = world.seat(seat_at(0)).avatar.slot;
-        for (const Lane& lane : world.map().pool_of_slot(slot).kind->layout().lanes) {
-            if (lane.path == "wins") {
-                lane.set(world.stored(slot), 1);
+        for (const LeafField& leaf : world.map().pool_of_slot(slot).kind->layout().leaves) {
+            if (leaf.path == "wins") {
+                leaf.set(world.stored(slot), 1);
             }
         }
     };
@@ -187,7 +187,7 @@ TEST(Fork, StartsFromTheCheckpointChainsOnAndKeepsItsPlayersSeats) {
 TEST(Fork, IsNeverOfAMatchThatTheGameHasFinished) {
     Rig rig({.id = {1},
              .hosted = bundled_map("arena", "[rules]\ntime_limit_s = 11"),
-             .keeps_reel = true});
+             .is_recorded = true});
     RigRecorder recorder(rig.match());
     rig.join({});
     std::string bytes;
@@ -203,16 +203,17 @@ TEST(Fork, IsNeverOfAMatchThatTheGameHasFinished) {
         "was over by"));
 }
 
-TEST(Reel, ThatNobodyEmptiesBreaksOffAndOpensAgainWhileTheMatchGoesOn) {
-    Rig rig({.id = {1}, .hosted = bundled_map("duel"), .endless = true, .keeps_reel = true});
+TEST(RecordingBuffer, ThatNobodyEmptiesBreaksOffAndOpensAgainWhileTheMatchGoesOn) {
+    Rig rig({.id = {1}, .hosted = bundled_map("duel"), .endless = true, .is_recorded = true});
     rig.join({});
     rig.join({});
-    ASSERT_TRUE(rig.run_until([&] { return rig.metrics().play.reels_broken.value() > 0; }, 1h));
-    std::vector<std::uint8_t> room(rig.match().reel_room());
-    rig.match().take_reel(room);
+    ASSERT_TRUE(
+        rig.run_until([&] { return rig.metrics().play.recordings_broken.value() > 0; }, 1h));
+    std::vector<std::uint8_t> room(rig.match().recording_room());
+    rig.match().take_recording(room);
     rig.run_for(10s);
-    ByteReader next(Bytes(room).first(rig.match().take_reel(room)));
-    EXPECT_EQ(ReelSection::read(next).kind, ReelSection::Kind::opening);
+    ByteReader next(Bytes(room).first(rig.match().take_recording(room)));
+    EXPECT_EQ(RecordingSection::read(next).kind, RecordingSection::Kind::opening);
     EXPECT_EQ(rig.match().players_connected(), 2);
 }
 

@@ -13,7 +13,7 @@ namespace trial {
 namespace {
 
 /// Ann stands at the origin, and Bob 10 m to the east.
-class Range : private Outlet {
+class Range : private StepOutput {
 public:
     explicit Range(const std::string& config = "", Duration round_trip = 160ms)
         : played(trial_map(config)),

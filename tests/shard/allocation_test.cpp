@@ -68,7 +68,7 @@ protected:
         ASSERT_EQ(players.fate_of(stayer), "match_ended");
         ASSERT_EQ(players.fate_of(watcher), "match_ended");
         players.destroy(watcher);
-        ASSERT_TRUE(comes_true([&] { return host->exchange().next_retired() != nullptr; }));
+        ASSERT_TRUE(comes_true([&] { return host->queues().next_retired() != nullptr; }));
         players.destroy(stayer);
         players.destroy(returned);
         add_match(shard);

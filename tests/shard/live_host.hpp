@@ -31,7 +31,7 @@ protected:
 
     void add_match(int shard) {
         auto made = std::make_unique<HostedMatch>(MatchPlan{
-            .id = match_on(shard), .hosted = room(), .endless = true, .keeps_reel = true});
+            .id = match_on(shard), .hosted = room(), .endless = true, .is_recorded = true});
         host->call(shard, [&](Shard& owner) { owner.adopt(made); });
     }
 
@@ -42,18 +42,18 @@ protected:
     /// For a new player.
     std::string ticket(int shard) {
         const std::string name = "player-" + std::to_string(++serial_);
-        std::optional<Tenancy> tenancy;
+        std::optional<SeatGrant> grant;
         with_match(shard, [&](Match& match, Instant now) {
-            tenancy = match.reserve({std::string_view(name)}, serial_, now);
+            grant = match.reserve({std::string_view(name)}, serial_, now);
         });
-        return issue(tenancy.value(), shard);
+        return issue(grant.value(), shard);
     }
 
     std::string spectator_ticket(int shard) {
-        auto gallery = std::make_unique<Gallery>(room());
-        std::optional<Tenancy> place;
+        auto spectators = std::make_unique<Spectators>(room());
+        std::optional<SeatGrant> place;
         with_match(shard, [&](Match& match, Instant now) {
-            match.open_gallery(gallery);
+            match.admit_spectators(spectators);
             place = match.reserve_spectator(++serial_, now);
         });
         return issue(place.value(), shard);
@@ -84,9 +84,9 @@ private:
                                only_arena());
     }
 
-    std::string issue(const Tenancy& tenancy, int shard) const {
+    std::string issue(const SeatGrant& grant, int shard) const {
         const Route route{host->address(), static_cast<std::uint8_t>(shard)};
-        return Ticket::issue(key_, tenancy, {route}).to_text();
+        return Ticket::issue(key_, grant, {route}).to_text();
     }
 
     static MatchId match_on(int shard) { return {static_cast<std::uint64_t>(shard) + 1}; }

@@ -10,8 +10,8 @@ namespace tactus::detail {
 class RecordedRig {
 public:
     explicit RecordedRig(const HostedMap& hosted, std::uint64_t seed = 1,
-                         const ReelCheckpoint* origin = nullptr)
-        : rig({.id = {seed}, .hosted = hosted, .seed = seed, .endless = true, .keeps_reel = true},
+                         const RecordedCheckpoint* origin = nullptr)
+        : rig({.id = {seed}, .hosted = hosted, .seed = seed, .endless = true, .is_recorded = true},
               origin) {}
 
     RecordedRig& with_bots(int count) {

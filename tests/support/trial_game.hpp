@@ -99,12 +99,14 @@ struct Ball {
     }
 };
 
-struct Door {
+struct SeatHandshakes {
     static constexpr EntityKind kind{.name = "door", .capacity = 1};
 
     bool shut = false;
 
-    static void describe(Fields<Door>& fields) { fields.add("shut", &Door::shut).rewound(); }
+    static void describe(Fields<SeatHandshakes>& fields) {
+        fields.add("shut", &SeatHandshakes::shut).rewound();
+    }
 
     void hitboxes(Hitboxes& out) const {
         if (shut) {
@@ -180,13 +182,13 @@ struct Trial {
 
     using Input = trial::Input;
     using Rules = trial::Rules;
-    using Entities = Types<Runner, Rocket, Ball, Door, Crate>;
+    using Entities = Types<Runner, Rocket, Ball, SeatHandshakes, Crate>;
     using Events = Types<Bang, Dropped, Say>;
     using Commands = Types<Say, Order>;
 
     static void start(const Referee<Trial>& referee) {
         referee.spawn(Ball{.position = {0, 0, -3}});
-        referee.spawn(Door{});
+        referee.spawn(SeatHandshakes{});
     }
 
     static void join(const Referee<Trial>& referee, Seat seat, const PlayerInfo&) {
@@ -256,7 +258,9 @@ struct Trial {
         const Entity<Crate> crate = referee.find<Crate>(order.target);
         switch (order.verb) {
             using enum Order::Verb;
-            case toggle_door: referee.only<Door>()->shut = !referee.only<Door>()->shut; break;
+            case toggle_door:
+                referee.only<SeatHandshakes>()->shut = !referee.only<SeatHandshakes>()->shut;
+                break;
             case take:
                 runner->inventory.push_back({7, static_cast<std::int16_t>(order.number)});
                 break;

@@ -12,7 +12,7 @@ void refresh(MatchSummary& summary, const Match& match) {
     summary.status = match.status();
     summary.players = match.players_connected();
     summary.seats_taken = match.roster().taken();
-    summary.spectators = match.gallery() != nullptr ? match.gallery()->connected() : 0;
+    summary.spectators = match.spectators() != nullptr ? match.spectators()->connected() : 0;
     summary.step = match.world().step();
     summary.interval = match.interval();
     summary.tick_reason = match.tick_reason();
@@ -196,11 +196,11 @@ std::vector<PlayerSummary> MatchDirectory::players(const MatchSummary& summary) 
         for (int index = 0; index < match.roster().size(); ++index) {
             const Seat seat = seat_at(index);
             const Session& session = match.session(seat);
-            if (const Tenant& tenant = match.roster()[seat]; tenant.is_here()) {
+            if (const Occupant& occupant = match.roster()[seat]; occupant.is_here()) {
                 const SeatState& in_game = match.world().seat(seat);
                 const bool has_joined =
-                    in_game.occupied && tenant.status != Tenant::Status::reserved;
-                players.push_back({seat, has_joined ? in_game.team : tenant.player.team, tenant,
+                    in_game.occupied && occupant.status != Occupant::Status::reserved;
+                players.push_back({seat, has_joined ? in_game.team : occupant.player.team, occupant,
                                    session.address(), session.connection().round_trip(),
                                    session.connection().loss()});
             }
@@ -210,7 +210,7 @@ std::vector<PlayerSummary> MatchDirectory::players(const MatchSummary& summary) 
 }
 
 void MatchDirectory::collect_retired(FunctionRef<void(Match&)> last_look) {
-    while (const std::unique_ptr<HostedMatch> hosted = host_.exchange().next_retired()) {
+    while (const std::unique_ptr<HostedMatch> hosted = host_.queues().next_retired()) {
         if (hosted->match.status() == Match::Status::handed_over) {
             continue;
         }

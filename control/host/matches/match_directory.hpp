@@ -27,7 +27,7 @@ struct MatchSummary {
 struct PlayerSummary {
     Seat seat;
     Team team = 0;  ///< As the game has it, or until it has heard of them as their ticket does.
-    Tenant tenant;
+    Occupant occupant;
     Address address;
     Duration round_trip{};
     float loss = 0;

@@ -8,14 +8,14 @@ namespace {
 constexpr std::size_t max_left_running = 100'000;
 
 /// The match's row, made anew if the history has been deleted or replaced since.
-MatchRecord row_for(const Custodian::Parts& parts, MatchId id) {
+MatchRecord row_for(const MatchLifecycle::Parts& parts, MatchId id) {
     if (std::optional<MatchRecord> record = parts.history.find(id)) {
         return std::move(*record);
     }
-    const SavedMatch saved = SavedMatch::unpack(parts.checkpoints.seize(id, 0).value_or(""));
+    const SavedMatch saved = SavedMatch::unpack(parts.checkpoints.fence(id, 0).value_or(""));
     const auto maps = parts.maps.current();
     const auto map = maps->find(saved.map);
-    const HostLease& self = parts.standing.identity();
+    const HostLease& self = parts.status.identity();
     return parts.history
         .create({id, saved.map, map == maps->end() ? "" : map->second.map->game().name, self.id,
                  self.zone})
@@ -23,20 +23,20 @@ MatchRecord row_for(const Custodian::Parts& parts, MatchId id) {
 }
 
 /// Gives the match up if its checkpoint will never do. Throws if it may, at another start.
-void restore_or_give_up(const Custodian::Parts& parts, Custodian& custodian,
+void restore_or_give_up(const MatchLifecycle::Parts& parts, MatchLifecycle& lifecycle,
                         CheckpointFolder& folder, MatchId id, bool is_quarantined) {
     try {
         const MatchRecord match = row_for(parts, id);
         if (is_quarantined) {
-            ++parts.tally.quarantined;
+            ++parts.counters.quarantined;
             throw BadCheckpoint(std::string(quarantine_reason));
         }
-        custodian.resume(id, match.epoch, {});
+        lifecycle.resume(id, match.epoch, {});
     } catch (const UnfitCheckpoint&) {
         throw;
     } catch (const BadCheckpoint& error) {
         if (const std::optional<MatchRecord> match = parts.history.find(id)) {
-            custodian.give_up(*match, error.what());
+            lifecycle.give_up(*match, error.what());
         }
         log(LogLevel::error, "match " + to_string(id) + ": not restored: " + error.what() +
                                  "; its checkpoint is kept as " + folder.set_aside(id).string());
@@ -45,7 +45,7 @@ void restore_or_give_up(const Custodian::Parts& parts, Custodian& custodian,
 
 }  // namespace
 
-void clear_finished(const Custodian::Parts& parts, CheckpointFolder& folder) {
+void clear_finished(const MatchLifecycle::Parts& parts, CheckpointFolder& folder) {
     for (const MatchId id : folder.matches()) {
         const std::optional<MatchRecord> match = parts.history.find(id);
         if (match && match->state == MatchState::crashed) {
@@ -59,7 +59,7 @@ void clear_finished(const Custodian::Parts& parts, CheckpointFolder& folder) {
     }
 }
 
-void pick_up_after_restart(const Custodian::Parts& parts, Custodian& custodian,
+void pick_up_after_restart(const MatchLifecycle::Parts& parts, MatchLifecycle& lifecycle,
                            CheckpointFolder& folder, std::span<const PastCrash> crashes) {
     // Results that the last process could only spool come first.
     if (!parts.writer.flush()) {
@@ -72,7 +72,7 @@ void pick_up_after_restart(const Custodian::Parts& parts, Custodian& custodian,
         try {
             if (!parts.matches.knows(id)) {
                 restore_or_give_up(
-                    parts, custodian, folder, id,
+                    parts, lifecycle, folder, id,
                     std::ranges::count(crashes, id, &PastCrash::match) >= crashes_to_quarantine);
             }
         } catch (const DatabaseError&) {
@@ -83,11 +83,11 @@ void pick_up_after_restart(const Custodian::Parts& parts, Custodian& custodian,
                 folder.file_of(id).string() + " cannot be restored: " + error.what() + "; ";
         }
     }
-    const std::string& self = parts.standing.identity().id;
+    const std::string& self = parts.status.identity().id;
     for (const MatchRecord& match :
          parts.history.matches({.running = true, .host = self, .limit = max_left_running})) {
-        if (!custodian.is_here(match.id) && !spared.contains(match.id)) {
-            custodian.give_up(match, "its host stopped, and it had no checkpoint");
+        if (!lifecycle.is_here(match.id) && !spared.contains(match.id)) {
+            lifecycle.give_up(match, "its host stopped, and it had no checkpoint");
         }
     }
     if (!spared.empty()) {

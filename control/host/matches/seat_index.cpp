@@ -13,39 +13,41 @@ std::pair<std::uint64_t, MatchId> seat_entry(std::string_view player, MatchId ma
 
 }  // namespace
 
-void SeatIndex::update(Custody& custody, const Capture& capture, Instant now,
+void SeatIndex::update(MatchEntry& entry, const MatchCapture& capture, Instant now,
                        std::vector<SeatRecord>& records) {
     const std::scoped_lock lock(mutex_);
     // Leavers first, as a player may have left one seat for another.
-    for (const auto& [seat, occupant] : capture.changes()) {
-        if (const Custody::Occupant& old = custody.occupants[seat.index]; old.serial != 0) {
-            seats_.extract(seat_entry(old.name.view(), custody.id));
-            records.push_back({std::string(old.name.view()), custody.id, Seat{}});
+    for (const auto& [seat, player] : capture.changes()) {
+        if (const MatchEntry::SeatedPlayer& old = entry.players_by_seat[seat.index];
+            old.serial != 0) {
+            seats_.extract(seat_entry(old.name.view(), entry.id));
+            records.push_back({std::string(old.name.view()), entry.id, Seat{}});
         }
     }
-    const bool renews = now >= custody.seats_due;
-    for (const auto& [seat, occupant] : capture.changes()) {
-        custody.occupants[seat.index] = occupant;
-        if (occupant.serial != 0) {
-            seats_.insert(seat_entry(occupant.name.view(), custody.id));
+    const bool renews = now >= entry.seats_due;
+    for (const auto& [seat, player] : capture.changes()) {
+        entry.players_by_seat[seat.index] = player;
+        if (player.serial != 0) {
+            seats_.insert(seat_entry(player.name.view(), entry.id));
         }
-        if (occupant.serial != 0 && !renews) {
-            records.push_back({std::string(occupant.name.view()), custody.id, seat});
-        }
-    }
-    for (std::size_t index = 0; renews && index < custody.occupants.size(); ++index) {
-        if (const Custody::Occupant& occupant = custody.occupants[index]; occupant.serial != 0) {
-            records.push_back({std::string(occupant.name.view()), custody.id, seat_at(index)});
+        if (player.serial != 0 && !renews) {
+            records.push_back({std::string(player.name.view()), entry.id, seat});
         }
     }
-    custody.seats_due = renews ? now + seat_renewal_interval : custody.seats_due;
+    for (std::size_t index = 0; renews && index < entry.players_by_seat.size(); ++index) {
+        if (const MatchEntry::SeatedPlayer& player = entry.players_by_seat[index];
+            player.serial != 0) {
+            records.push_back({std::string(player.name.view()), entry.id, seat_at(index)});
+        }
+    }
+    entry.seats_due = renews ? now + seat_renewal_interval : entry.seats_due;
 }
 
-void SeatIndex::remove(const Custody& custody) {
+void SeatIndex::remove(const MatchEntry& entry) {
     const std::scoped_lock lock(mutex_);
-    for (const Custody::Occupant& occupant : custody.occupants) {
-        if (occupant.serial != 0) {
-            seats_.extract(seat_entry(occupant.name.view(), custody.id));
+    for (const MatchEntry::SeatedPlayer& player : entry.players_by_seat) {
+        if (player.serial != 0) {
+            seats_.extract(seat_entry(player.name.view(), entry.id));
         }
     }
 }

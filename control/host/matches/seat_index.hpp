@@ -4,7 +4,7 @@
 #include <set>
 
 #include <tactus/control/cluster/reconnect_cache.hpp>
-#include <tactus/control/host/matches/capture.hpp>
+#include <tactus/control/host/matches/match_capture.hpp>
 
 namespace tactus::detail {
 
@@ -12,11 +12,11 @@ namespace tactus::detail {
 class SeatIndex {
 public:
     /// Brings the custody and the index up to date, and adds what Redis should be told.
-    void update(Custody& custody, const Capture& capture, Instant now,
+    void update(MatchEntry& entry, const MatchCapture& capture, Instant now,
                 std::vector<SeatRecord>& records);
 
     /// The match has left this host. Its records are its next owner's to keep.
-    void remove(const Custody& custody);
+    void remove(const MatchEntry& entry);
 
     /// The matches in which the player may have a seat. The match has the last word.
     std::vector<MatchId> matches_of(std::string_view player) const;

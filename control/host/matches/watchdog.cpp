@@ -10,7 +10,7 @@ namespace tactus::detail {
 namespace {
 
 constexpr Duration look_interval = 100ms;
-constexpr Duration last_words_time = 2s;
+constexpr Duration callback_time = 2s;
 constexpr std::size_t handler_stack_bytes = 256 << 10;
 
 struct FatalSignal {
@@ -26,7 +26,7 @@ constexpr auto fatal_signals = std::to_array<FatalSignal>({{SIGSEGV, "SIGSEGV"},
                                                            {SIGABRT, "SIGABRT"}});
 
 /// What the handler needs. All but the atomics is set before it is installed.
-struct Deathbed {
+struct CrashHandlerState {
     std::string host;
     std::string file;
     std::array<struct sigaction, fatal_signals.size()> former_actions{};
@@ -35,46 +35,46 @@ struct Deathbed {
     std::list<std::vector<std::uint8_t>> stacks;
 
     std::atomic<bool> has_begun{false};
-    std::atomic<std::uint64_t> culprit{0};
-    std::atomic<bool> awaits_last_words{false};
-} deathbed;
+    std::atomic<std::uint64_t> crashed_match{0};
+    std::atomic<bool> awaits_callback{false};
+} crash_state;
 
 thread_local const PlayCounters* this_shard = nullptr;
-thread_local CrashRecord this_suspect;
+thread_local CrashRecord this_context;
 
-CrashRecord suspect_on(const PlayCounters& shard) {
+CrashRecord context_of(const PlayCounters& shard) {
     return {.match = {shard.running_match.value()},
             .step = {static_cast<std::int64_t>(shard.running_step.value())}};
 }
 
 /// False if another thread has died first.
 bool record_death(CrashRecord record, std::string_view cause) {
-    if (deathbed.has_begun.exchange(true)) {
+    if (crash_state.has_begun.exchange(true)) {
         return false;
     }
-    record.host = deathbed.host;
+    record.host = crash_state.host;
     record.cause = cause;
-    record.write(deathbed.file.c_str());
-    deathbed.culprit = record.match.value;
+    record.write(crash_state.file.c_str());
+    crash_state.crashed_match = record.match.value;
     return true;
 }
 
 void restore_former_actions() {
     for (std::size_t index = 0; index < fatal_signals.size(); ++index) {
-        ::sigaction(fatal_signals[index].number, &deathbed.former_actions[index], nullptr);
+        ::sigaction(fatal_signals[index].number, &crash_state.former_actions[index], nullptr);
     }
 }
 
 void on_fatal_signal(int number, siginfo_t* info, void* /*context*/) {
     const bool is_first =
-        record_death(this_shard != nullptr ? suspect_on(*this_shard) : this_suspect,
+        record_death(this_shard != nullptr ? context_of(*this_shard) : this_context,
                      std::ranges::find(fatal_signals, number, &FatalSignal::number)->name);
     if (is_first) {
-        deathbed.awaits_last_words = true;
+        crash_state.awaits_callback = true;
     }
     // A handler may not use the network's libraries, so it waits for a thread that may.
     constexpr timespec nap{0, Duration{10ms}.count()};
-    for (Duration waited{}; waited < last_words_time && (deathbed.awaits_last_words || !is_first);
+    for (Duration waited{}; waited < callback_time && (crash_state.awaits_callback || !is_first);
          waited += 10ms) {
         ::nanosleep(&nap, nullptr);
     }
@@ -87,22 +87,22 @@ void on_fatal_signal(int number, siginfo_t* info, void* /*context*/) {
 
 }  // namespace
 
-Suspect::Suspect(MatchId match, Step step) {
-    this_suspect = {.match = match, .step = step};
+CrashContext::CrashContext(MatchId match, Step step) {
+    this_context = {.match = match, .step = step};
 }
 
-Suspect::~Suspect() {
-    this_suspect = {};
+CrashContext::~CrashContext() {
+    this_context = {};
 }
 
 Watchdog::Watchdog(Host& host, const std::string& host_id,
                    const std::filesystem::path& crash_folder, Duration patience,
-                   LastWords last_words)
-    : host_(host), patience_(patience), last_words_(std::move(last_words)), pulses_(host.shards()) {
-    deathbed.host = host_id;
-    deathbed.file = new_crash_file(crash_folder);
+                   CrashCallback on_crash)
+    : host_(host), patience_(patience), on_crash_(std::move(on_crash)), progress_(host.shards()) {
+    crash_state.host = host_id;
+    crash_state.file = new_crash_file(crash_folder);
     for (int index = 0; index < host.shards(); ++index) {
-        const stack_t stack{.ss_sp = deathbed.stacks.emplace_back(handler_stack_bytes).data(),
+        const stack_t stack{.ss_sp = crash_state.stacks.emplace_back(handler_stack_bytes).data(),
                             .ss_size = handler_stack_bytes};
         host.call(index, [&](Shard&) {
             this_shard = &host.metrics(index).play;
@@ -117,7 +117,7 @@ Watchdog::Watchdog(Host& host, const std::string& host_id,
     action.sa_sigaction = on_fatal_signal;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK;
     for (std::size_t index = 0; index < fatal_signals.size(); ++index) {
-        ::sigaction(fatal_signals[index].number, &action, &deathbed.former_actions[index]);
+        ::sigaction(fatal_signals[index].number, &action, &crash_state.former_actions[index]);
     }
     thread_.emplace("watchdog", look_interval, [this] { watch(); });
 }
@@ -128,10 +128,10 @@ Watchdog::~Watchdog() {
 }
 
 void Watchdog::watch() {
-    if (deathbed.awaits_last_words) {
-        last_words_({deathbed.culprit});
-        deathbed.awaits_last_words = false;
-    } else if (!deathbed.has_begun) {
+    if (crash_state.awaits_callback) {
+        on_crash_({crash_state.crashed_match});
+        crash_state.awaits_callback = false;
+    } else if (!crash_state.has_begun) {
         look_at_shards();
     }
 }
@@ -140,19 +140,20 @@ void Watchdog::look_at_shards() {
     int stuck = 0;
     for (int index = 0; index < host_.shards(); ++index) {
         // Looks are counted, not time, so a process that was suspended as a whole is not at fault.
-        Pulse& pulse = pulses_[index];
+        Progress& shard_progress = progress_[index];
         const ShardMetrics& metrics = host_.metrics(index);
         const std::uint64_t wakes = metrics.wakes.value();
-        pulse = {wakes, wakes == pulse.wakes ? pulse.silent_looks + 1 : 0};
-        const Duration silence = pulse.silent_looks * look_interval;
+        shard_progress = {wakes,
+                          wakes == shard_progress.wakes ? shard_progress.silent_looks + 1 : 0};
+        const Duration silence = shard_progress.silent_looks * look_interval;
         stuck += silence >= 1s ? 1 : 0;
         if (patience_ > Duration{} && silence >= patience_ &&
-            record_death(suspect_on(metrics.play), "stuck")) {
+            record_death(context_of(metrics.play), "stuck")) {
             // The stuck thread may hold a lock that the last words need.
-            ::alarm(static_cast<unsigned>(last_words_time / 1s));
+            ::alarm(static_cast<unsigned>(callback_time / 1s));
             log(LogLevel::error, fmt::format("shard {} has been stuck for {} s, so this host stops",
                                              index, to_seconds(silence)));
-            last_words_({deathbed.culprit});
+            on_crash_({crash_state.crashed_match});
             restore_former_actions();
             std::abort();
         }

@@ -4,17 +4,17 @@
 
 #include <filesystem>
 
-#include <tactus/control/support/periodic.hpp>
+#include <tactus/control/support/periodic_thread.hpp>
 #include <tactus/shard/host.hpp>
 
 namespace tactus::detail {
 
 /// While it lasts, a crash on this thread is the match's. Shards need none.
-class Suspect {
+class CrashContext {
 public:
-    Suspect(MatchId match, Step step);
-    Suspect(const Suspect&) = delete;
-    ~Suspect();
+    CrashContext(MatchId match, Step step);
+    CrashContext(const CrashContext&) = delete;
+    ~CrashContext();
 };
 
 /// It takes over the signals of a crash, so a process has one at most.
@@ -22,18 +22,18 @@ class Watchdog {
 public:
     /// Tells the cluster. It runs on the watchdog's thread, and is given two seconds. The match is
     /// zero if none is to blame.
-    using LastWords = std::function<void(MatchId culprit)>;
+    using CrashCallback = std::function<void(MatchId crashed_match)>;
 
     /// With no `patience`, a stuck shard is only counted. The host must outlive it.
     Watchdog(Host& host, const std::string& host_id, const std::filesystem::path& crash_folder,
-             Duration patience, LastWords last_words);
+             Duration patience, CrashCallback on_crash);
     ~Watchdog();
 
     /// Those that have not woken for a second.
     int stuck_shards() const { return stuck_shards_; }
 
 private:
-    struct Pulse {
+    struct Progress {
         std::uint64_t wakes = 0;
         int silent_looks = 0;
     };
@@ -43,10 +43,10 @@ private:
 
     Host& host_;
     Duration patience_;
-    LastWords last_words_;
-    std::vector<Pulse> pulses_;
+    CrashCallback on_crash_;
+    std::vector<Progress> progress_;
     std::atomic<int> stuck_shards_{0};
-    std::optional<Periodic> thread_;
+    std::optional<PeriodicThread> thread_;
 };
 
 }  // namespace tactus::detail

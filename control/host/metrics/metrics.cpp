@@ -53,7 +53,7 @@ constexpr auto play_counters = std::to_array<PlayCounter>({
     {"spectator_events_dropped", &PlayCounters::spectator_events_dropped,
      "Events that did not fit a tick of the spectators' picture."},
     {"outbox_messages", &PlayCounters::outbox_messages, "Messages that games posted."},
-    {"reels_broken", &PlayCounters::reels_broken,
+    {"reels_broken", &PlayCounters::recordings_broken,
      "Recordings broken off because a match's buffer was full."},
 });
 
@@ -85,13 +85,12 @@ public:
         histogram.sample_sum = to_seconds(source.sum());
     }
 
-    void add(const Reading& reading) {
-        const Labels labels =
-            reading.result.empty() ? Labels{} : Labels{{"result", reading.result}};
-        if (reading.is_counter) {
-            counter(reading.name, reading.help, labels, reading.value);
+    void add(const MetricSample& sample) {
+        const Labels labels = sample.result.empty() ? Labels{} : Labels{{"result", sample.result}};
+        if (sample.is_counter) {
+            counter(sample.name, sample.help, labels, sample.value);
         } else {
-            add(reading.name, reading.help, MetricType::Gauge, labels).gauge.value = reading.value;
+            add(sample.name, sample.help, MetricType::Gauge, labels).gauge.value = sample.value;
         }
     }
 
@@ -144,11 +143,12 @@ void add_refusals(Families& out, const ClientMetric::Label& shard, const ShardMe
     }
 }
 
-void add_frame_drops(Families& out, const ClientMetric::Label& shard, const ShardMetrics& metrics) {
-    for (std::size_t index = 0; index < frame_drop_names.size(); ++index) {
+void add_ethernet_drops(Families& out, const ClientMetric::Label& shard,
+                        const ShardMetrics& metrics) {
+    for (std::size_t index = 0; index < ethernet_drop_names.size(); ++index) {
         out.counter("tactus_frames_dropped", "Frames that the DPDK back end dropped, by reason.",
-                    {shard, {"reason", std::string(frame_drop_names[index])}},
-                    metrics.transport.frame_drops[index]);
+                    {shard, {"reason", std::string(ethernet_drop_names[index])}},
+                    metrics.transport.ethernet_drops[index]);
     }
 }
 
@@ -175,7 +175,7 @@ void add_shard(Families& out, const Host& host, int index) {
     out.counter("tactus_zero_copy_sends", "Datagrams sent from registered buffers.", {shard},
                 metrics.transport.zero_copy_sends);
     if (host.started(index).backend == Backend::dpdk) {
-        add_frame_drops(out, shard, metrics);
+        add_ethernet_drops(out, shard, metrics);
     }
     out.counter("tactus_notices_dropped", "Log lines lost to a full queue.", {shard},
                 metrics.notices_dropped);
@@ -228,13 +228,13 @@ void add_process(Families& out) {
 
 }  // namespace
 
-std::string prometheus_text(const Host* host, std::span<const Reading> readings) {
+std::string prometheus_text(const Host* host, std::span<const MetricSample> samples) {
     Families families;
     if (host != nullptr) {
         add_host(families, *host);
     }
-    for (const Reading& reading : readings) {
-        families.add(reading);
+    for (const MetricSample& sample : samples) {
+        families.add(sample);
     }
     add_process(families);
     return families.text();

@@ -9,7 +9,7 @@ namespace tactus::detail {
 class Host;
 
 /// One figure of the control plane's.
-struct Reading {
+struct MetricSample {
     std::string name;  ///< A counter's is without its "_total".
     const char* help = "";
     bool is_counter = false;
@@ -18,6 +18,6 @@ struct Reading {
 };
 
 /// Reads the shards' counters where they are; it disturbs no shard. A coordinator has no host.
-std::string prometheus_text(const Host* host, std::span<const Reading> readings);
+std::string prometheus_text(const Host* host, std::span<const MetricSample> samples);
 
 }  // namespace tactus::detail

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tactus/control/api/requests.hpp>
-#include <tactus/sim/world/frame.hpp>
+#include <tactus/sim/world/step_input.hpp>
 
 namespace tactus::detail {
 

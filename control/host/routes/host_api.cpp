@@ -25,8 +25,8 @@ HttpResponse HostApi::dispatch(const Call& call) {
     switch (call.operation) {
         case Operation::readiness: return readiness();
         case Operation::metrics: return {200, "text/plain; version=0.0.4", parts_.metrics()};
-        case Operation::list_maps: return describe_maps(std::array{parts_.standing.describe()});
-        case Operation::list_hosts: return describe_hosts(std::array{parts_.standing.describe()});
+        case Operation::list_maps: return describe_maps(std::array{parts_.status.describe()});
+        case Operation::list_hosts: return describe_hosts(std::array{parts_.status.describe()});
         case Operation::list_shards: return list_shards(call);
         case Operation::reload: return reload();
         case Operation::cordon:
@@ -47,7 +47,7 @@ HttpResponse HostApi::dispatch(const Call& call) {
 }
 
 HttpResponse HostApi::readiness() {
-    if (is_stopping_ || parts_.standing.is_draining()) {
+    if (is_stopping_ || parts_.status.is_draining()) {
         return problem(503, is_stopping_ ? "the server is shutting down" : "the host is draining");
     }
     for (int shard = 0; shard < parts_.host.shards(); ++shard) {
@@ -69,31 +69,31 @@ HttpResponse HostApi::cordon_or_drain(const Call& call) {
     const bool drains = call.operation == Operation::drain;
     const Body body =
         Body::if_any(call.request, drains ? Body::Names{"host"} : Body::Names{"host", "cordoned"});
-    if (body.has("host") && !is_called(parts_.standing.identity(), body.text("host"))) {
+    if (body.has("host") && !is_called(parts_.status.identity(), body.text("host"))) {
         return problem(404, "this is not the host \"" + excerpt(body.text("host")) +
                                 "\"; ask that one, or a coordinator");
     }
     if (drains) {
-        parts_.standing.drain();
+        parts_.status.drain();
     } else {
-        parts_.standing.cordon(body.flag("cordoned", true));
+        parts_.status.cordon(body.flag("cordoned", true));
     }
-    return reply(drains ? 202 : 200, describe_host(parts_.standing.describe()));
+    return reply(drains ? 202 : 200, describe_host(parts_.status.describe()));
 }
 
 HttpResponse HostApi::resume(const Call& call) {
     const Body body(call.request, {"epoch", "frozen_at"});
     const auto epoch = static_cast<std::uint32_t>(body.count("epoch", UINT32_MAX - 1));
     const Step frozen_at{static_cast<std::int64_t>(body.count("frozen_at", max_step_number))};
-    if (parts_.cluster == nullptr || is_stopping_ || parts_.standing.is_draining() ||
-        parts_.standing.is_cordoned()) {
+    if (parts_.cluster == nullptr || is_stopping_ || parts_.status.is_draining() ||
+        parts_.status.is_cordoned()) {
         return problem(503, "this host takes no matches");
     }
     try {
-        const int shard = parts_.custodian.resume(
+        const int shard = parts_.lifecycle.resume(
             call.match(), epoch, body.has("frozen_at") ? std::optional(frozen_at) : std::nullopt);
         return {.headers = {{shard_header, std::to_string(shard)}}};
-    } catch (const Outbid& error) {
+    } catch (const TakeoverRefused& error) {
         return problem(409, error.what());
     } catch (const BadCheckpoint& error) {
         log(LogLevel::error, "match " + call.subject + ": not resumed: " + error.what());
@@ -109,10 +109,10 @@ HttpResponse HostApi::arrive(const Call& call) {
     if (!luggage || !player.luggage.assign(bytes_of(*luggage))) {
         body.fail("luggage", "is malformed or too long");
     }
-    const std::optional<Forwarding> seat =
+    const std::optional<TravelDestination> seat =
         parts_.travel.receive(call.match(), body.count("build", UINT64_MAX), player,
                               body.count("serial", UINT64_MAX) | 1);
-    return seat ? reply(201, {{"seat", seat->tenancy.seat.index}, {"shard", seat->shard}})
+    return seat ? reply(201, {{"seat", seat->grant.seat.index}, {"shard", seat->shard}})
                 : problem(409, "the match has no seat for them");
 }
 

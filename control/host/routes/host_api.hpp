@@ -4,8 +4,8 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include <tactus/control/api/router.hpp>
-#include <tactus/control/host/matches/mover.hpp>
-#include <tactus/control/host/matches/travel.hpp>
+#include <tactus/control/host/matches/migrator.hpp>
+#include <tactus/control/host/matches/travel_service.hpp>
 #include <tactus/replay/recording.hpp>
 
 namespace tactus::detail {
@@ -16,10 +16,10 @@ struct MatchRequest;
 /// Any thread may call it.
 class HostApi {
 public:
-    struct Parts : Custodian::Parts {
-        Custodian& custodian;
-        Mover& mover;
-        TravelAgent& travel;
+    struct Parts : MatchLifecycle::Parts {
+        MatchLifecycle& lifecycle;
+        Migrator& migrator;
+        TravelService& travel;
         const LiveKeys& keys;
         std::function<std::string()> metrics;
         std::function<int()> reload;  ///< Returns how many matches it retuned.
@@ -52,21 +52,21 @@ private:
 
     /// Takes a checkpoint, and throws an HttpError if the match is another host's or may be about
     /// to be. False if it could not be stored for any other reason.
-    bool secure_as_owner(const Hold& hold);
+    bool secure_as_owner(const MatchLock& match_lock);
 
-    HttpResponse end_match(const Call& call, const Hold& hold);
-    HttpResponse kick(const Call& call, const Hold& hold);
-    HttpResponse command(const Call& call, const Hold& hold);
-    HttpResponse move(const Call& call, const Hold& hold);
+    HttpResponse end_match(const Call& call, const MatchLock& match_lock);
+    HttpResponse kick(const Call& call, const MatchLock& match_lock);
+    HttpResponse command(const Call& call, const MatchLock& match_lock);
+    HttpResponse move(const Call& call, const MatchLock& match_lock);
 
     // New matches and tickets; in host_tickets.cpp.
     HttpResponse create_match(const Call& call);
     HttpResponse repeat_creation(const Call& call, const MatchRequest& wanted,
                                  const MatchRecord& first);
-    HttpResponse seat_roster(const Call& call, const Hold& hold, std::span<const PlayerInfo> roster,
-                             bool is_new);
-    HttpResponse issue_ticket(const Call& call, const Hold& hold);
-    HttpResponse admit_spectator(const Call& call, const Hold& hold);
+    HttpResponse seat_roster(const Call& call, const MatchLock& match_lock,
+                             std::span<const PlayerInfo> roster, bool is_new);
+    HttpResponse issue_ticket(const Call& call, const MatchLock& match_lock);
+    HttpResponse admit_spectator(const Call& call, const MatchLock& match_lock);
     std::vector<Route> routes_to(const Call& call, int shard);
 
     // For those who look on; in host_views.cpp.

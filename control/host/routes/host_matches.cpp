@@ -30,12 +30,12 @@ Json describe_match(const MatchSummary& match, const Address& host, const std::s
 
 Json describe_player(const PlayerSummary& player) {
     constexpr std::array statuses{"vacant", "reserved", "connected", "held"};
-    Json json{{"player", player.tenant.player.name.view()},
+    Json json{{"player", player.occupant.player.name.view()},
               {"seat", player.seat.index},
               {"team", player.team},
-              {"status", statuses[static_cast<int>(player.tenant.status)]},
-              {"flagged", player.tenant.flagged}};
-    if (player.tenant.status == Tenant::Status::connected) {
+              {"status", statuses[static_cast<int>(player.occupant.status)]},
+              {"flagged", player.occupant.flagged}};
+    if (player.occupant.status == Occupant::Status::connected) {
         json["address"] = to_string(player.address);
         json["rtt_ms"] = std::round(to_milliseconds(player.round_trip) * 10) / 10;
         json["loss"] = std::round(double{player.loss} * 1000) / 1000;
@@ -46,9 +46,10 @@ Json describe_player(const PlayerSummary& player) {
 /// The seat from which the player was last kicked, if nobody has had it since.
 Seat seat_kicked_from(const Roster& roster, std::string_view player) {
     for (int index = 0; index < roster.size(); ++index) {
-        const Tenant& tenant = roster[seat_at(index)];
-        if (tenant.status == Tenant::Status::vacant &&
-            tenant.ended_by == DisconnectReason::kicked && tenant.player.name.view() == player) {
+        const Occupant& occupant = roster[seat_at(index)];
+        if (occupant.status == Occupant::Status::vacant &&
+            occupant.ended_by == DisconnectReason::kicked &&
+            occupant.player.name.view() == player) {
             return seat_at(index);
         }
     }
@@ -60,10 +61,10 @@ HttpError taken_over() {
 }
 
 /// As far as the database can tell.
-bool has_later_epoch(HistoryStore& history, const Custody& custody) {
+bool has_later_epoch(HistoryStore& history, const MatchEntry& entry) {
     try {
-        const std::optional<MatchRecord> record = history.find(custody.id);
-        return record && record->epoch > custody.epoch;
+        const std::optional<MatchRecord> record = history.find(entry.id);
+        return record && record->epoch > entry.epoch;
     } catch (const DatabaseError&) {
         return false;
     }
@@ -72,7 +73,7 @@ bool has_later_epoch(HistoryStore& history, const Custody& custody) {
 }  // namespace
 
 std::vector<Address> HostApi::addresses_for(const HttpRequest& request) const {
-    const std::vector<Address>& addresses = parts_.standing.identity().addresses;
+    const std::vector<Address>& addresses = parts_.status.identity().addresses;
     const Address bound = addresses.front();
     if (!bound.is_wildcard()) {
         return addresses;
@@ -85,7 +86,7 @@ std::vector<Address> HostApi::addresses_for(const HttpRequest& request) const {
 
 Json HostApi::describe(const Call& call, const MatchSummary& match) const {
     return describe_match(match, addresses_for(call.request).front(),
-                          parts_.standing.identity().zone);
+                          parts_.status.identity().zone);
 }
 
 HttpResponse HostApi::list_matches(const Call& call) {
@@ -105,11 +106,11 @@ HttpResponse HostApi::list_matches(const Call& call) {
 
 HttpResponse HostApi::find_player(const Call& call) {
     Json seats = Json::array();
-    for (const MatchId id : parts_.keeper.seats().matches_of(call.subject)) {
+    for (const MatchId id : parts_.checkpointer.seats().matches_of(call.subject)) {
         const std::optional<MatchSummary> match = parts_.matches.find(id);
         for (const PlayerSummary& player :
              match ? parts_.matches.players(*match) : std::vector<PlayerSummary>{}) {
-            if (player.tenant.player.name.view() == call.subject) {
+            if (player.occupant.player.name.view() == call.subject) {
                 seats.push_back(describe_player(player));
                 seats.back()["match"] = describe(call, *match);
             }
@@ -149,53 +150,55 @@ HttpResponse HostApi::answer_for_absent(const Call& call) {
 }
 
 HttpResponse HostApi::change_match(const Call& call) {
-    const Hold hold = parts_.keeper.hold(call.match());
-    if (!hold) {
+    const MatchLock match_lock = parts_.checkpointer.match_lock(call.match());
+    if (!match_lock) {
         return answer_for_absent(call);
     }
     switch (call.operation) {
-        case Operation::end_match: return end_match(call, hold);
-        case Operation::issue_ticket: return issue_ticket(call, hold);
-        case Operation::admit_spectator: return admit_spectator(call, hold);
-        case Operation::kick: return kick(call, hold);
-        case Operation::command: return command(call, hold);
-        default: return move(call, hold);
+        case Operation::end_match: return end_match(call, match_lock);
+        case Operation::issue_ticket: return issue_ticket(call, match_lock);
+        case Operation::admit_spectator: return admit_spectator(call, match_lock);
+        case Operation::kick: return kick(call, match_lock);
+        case Operation::command: return command(call, match_lock);
+        default: return move(call, match_lock);
     }
 }
 
-bool HostApi::secure_as_owner(const Hold& hold) {
-    const Storage storage = parts_.keeper.secure(hold);
-    if (storage == Storage::superseded ||
-        (storage == Storage::failed && parts_.writer.figures().database_up &&
-         has_later_epoch(parts_.history, *hold))) {
+bool HostApi::secure_as_owner(const MatchLock& match_lock) {
+    const StoreResult storage = parts_.checkpointer.checkpoint_now(match_lock);
+    if (storage == StoreResult::superseded ||
+        (storage == StoreResult::failed && parts_.writer.figures().database_up &&
+         has_later_epoch(parts_.history, *match_lock))) {
         throw taken_over();
     }
-    if (storage == Storage::seized) {
+    if (storage == StoreResult::fenced) {
         throw HttpError(503, "another host is bidding for the match; send the request again");
     }
-    return storage == Storage::stored;
+    return storage == StoreResult::stored;
 }
 
-HttpResponse HostApi::end_match(const Call& call, const Hold& hold) {
+HttpResponse HostApi::end_match(const Call& call, const MatchLock& match_lock) {
     // Before as well as after, so that no player is sent home by a copy that does not count.
-    secure_as_owner(hold);
+    secure_as_owner(match_lock);
     const std::optional<MatchSummary> ended = parts_.matches.visit(
-        hold->id, [](Match& match, Instant now) { match.end(DisconnectReason::match_ended, now); });
+        match_lock->id,
+        [](Match& match, Instant now) { match.end(DisconnectReason::match_ended, now); });
     try {
-        if (hold) {
-            secure_as_owner(hold);
+        if (match_lock) {
+            secure_as_owner(match_lock);
         }
     } catch (const HttpError&) {
-        parts_.matches.strike_off(hold->id);  // The database will say whether this end counts.
+        parts_.matches.strike_off(
+            match_lock->id);  // The database will say whether this end counts.
         throw;
     }
     return reply(200, describe(call, ended.value()));
 }
 
-HttpResponse HostApi::kick(const Call& call, const Hold& hold) {
+HttpResponse HostApi::kick(const Call& call, const MatchLock& match_lock) {
     const std::string name = Body(call.request, {"player"}).player();
     Seat seat;
-    parts_.matches.visit(hold->id, [&](Match& match, Instant now) {
+    parts_.matches.visit(match_lock->id, [&](Match& match, Instant now) {
         seat = match.roster().find(name);
         if (seat) {
             match.release(seat, DisconnectReason::kicked, now);
@@ -206,7 +209,7 @@ HttpResponse HostApi::kick(const Call& call, const Hold& hold) {
     if (!seat) {
         return problem(404, "the match has no player " + string_literal(name));
     }
-    if (!secure_as_owner(hold)) {
+    if (!secure_as_owner(match_lock)) {
         return problem(503,
                        "the player is out, but no checkpoint could be stored, so a recovery might "
                        "let them back; send the kick again");
@@ -214,12 +217,13 @@ HttpResponse HostApi::kick(const Call& call, const Hold& hold) {
     return reply(200, {{"player", name}, {"seat", seat.index}});
 }
 
-HttpResponse HostApi::command(const Call& call, const Hold& hold) {
+HttpResponse HostApi::command(const Call& call, const MatchLock& match_lock) {
     const std::vector<std::uint8_t> instruction =
-        instruction_from(Body(call.request, {"type", "data"}), hold->map->game());
+        instruction_from(Body(call.request, {"type", "data"}), match_lock->map->game());
     bool is_queued = false;
     const std::optional<MatchSummary> match = parts_.matches.visit(
-        hold->id, [&](Match& running, Instant) { is_queued = running.instruct(instruction); });
+        match_lock->id,
+        [&](Match& running, Instant) { is_queued = running.instruct(instruction); });
     if (match.value().status == Match::Status::ended) {
         return problem(409, "the match has ended");
     }
@@ -227,24 +231,24 @@ HttpResponse HostApi::command(const Call& call, const Hold& hold) {
         return problem(429, "too many commands are waiting; the match runs one at each step");
     }
     // A command is not safe to repeat, so it is refused only if it is certain not to count.
-    const Storage storage = parts_.keeper.secure(hold);
-    if (storage == Storage::superseded) {
+    const StoreResult storage = parts_.checkpointer.checkpoint_now(match_lock);
+    if (storage == StoreResult::superseded) {
         throw taken_over();
     }
-    const bool is_stored = storage == Storage::stored;
+    const bool is_stored = storage == StoreResult::stored;
     return reply(202, {{"after_step", match->step.number}, {"stored", is_stored}});
 }
 
-HttpResponse HostApi::move(const Call& call, const Hold& hold) {
+HttpResponse HostApi::move(const Call& call, const MatchLock& match_lock) {
     const Body body = Body::if_any(call.request, {"host", "shard"});
     if (body.has("host") && body.has("shard")) {
         body.fail("shard", "is one of this host's, so it cannot go with \"host\"");
     }
     try {
         if (body.has("shard")) {
-            parts_.mover.to_shard(hold,
-                                  static_cast<int>(body.count("shard", parts_.host.shards() - 1)));
-            return reply(200, describe(call, parts_.matches.find(hold->id).value()));
+            parts_.migrator.to_shard(
+                match_lock, static_cast<int>(body.count("shard", parts_.host.shards() - 1)));
+            return reply(200, describe(call, parts_.matches.find(match_lock->id).value()));
         }
         if (parts_.cluster == nullptr) {
             return problem(409, "a lone host has no other to move a match to; give \"shard\"");
@@ -257,8 +261,8 @@ HttpResponse HostApi::move(const Call& call, const Hold& hold) {
             return problem(404, "there is no host \"" + excerpt(body.text("host")) + "\"");
         }
         std::set<std::string> avoided;
-        parts_.mover.to_host(hold, hosts, avoided);
-        return reply(200, describe_record(parts_.history.find(hold->id).value()));
+        parts_.migrator.to_host(match_lock, hosts, avoided);
+        return reply(200, describe_record(parts_.history.find(match_lock->id).value()));
     } catch (const MoveFailed& failure) {
         return problem(409, failure.what());
     }

@@ -53,35 +53,35 @@ HttpResponse HostApi::create_match(const Call& call) {
         }
     }
 
-    const HostedMap hosted = map_named(wanted.wish.map, *parts_.maps.current());
+    const HostedMap hosted = map_named(wanted.wanted.map, *parts_.maps.current());
     const std::vector<PlayerInfo> roster = roster_from(wanted, *hosted.map);
-    const std::string& zone = parts_.standing.identity().zone;
+    const std::string& zone = parts_.status.identity().zone;
     const std::uint64_t build = hosted.map->game().build_id;
-    if (wanted.wish.build.value_or(build) != build ||
-        (!wanted.wish.zone.empty() && wanted.wish.zone != zone)) {
+    if (wanted.wanted.build.value_or(build) != build ||
+        (!wanted.wanted.zone.empty() && wanted.wanted.zone != zone)) {
         return problem(503,
                        fmt::format("this host is in zone {} and has build {:016x}", zone, build));
     }
-    if (is_stopping_ || parts_.standing.is_draining() || parts_.standing.is_cordoned()) {
+    if (is_stopping_ || parts_.status.is_draining() || parts_.status.is_cordoned()) {
         return problem(
-            503, parts_.standing.is_cordoned() ? "this host is cordoned" : "this host is draining");
+            503, parts_.status.is_cordoned() ? "this host is cordoned" : "this host is draining");
     }
     const Recording::Unpacked origin =
         wanted.fork ? origin_of(*wanted.fork, hosted.map->game()) : Recording::Unpacked{};
-    const auto made = parts_.custodian.create({hosted, wanted.is_endless, key,
+    const auto made = parts_.lifecycle.create({hosted, wanted.is_endless, key,
                                                key.empty() ? "{}" : wanted.fingerprint,
                                                wanted.fork ? &origin.checkpoint : nullptr});
     if (const auto* first = std::get_if<MatchRecord>(&made)) {
         return repeat_creation(call, wanted, *first);
     }
-    return seat_roster(call, std::get<Hold>(made), roster, true);
+    return seat_roster(call, std::get<MatchLock>(made), roster, true);
 }
 
 HttpResponse HostApi::repeat_creation(const Call& call, const MatchRequest& wanted,
                                       const MatchRecord& first) {
     wanted.check_repeats(first.request);
-    if (const Hold hold = parts_.keeper.hold(first.id)) {
-        return seat_roster(call, hold, roster_from(wanted, *hold->map), false);
+    if (const MatchLock match_lock = parts_.checkpointer.match_lock(first.id)) {
+        return seat_roster(call, match_lock, roster_from(wanted, *match_lock->map), false);
     }
     if (const std::optional<MatchSummary> ended = parts_.matches.find(first.id)) {
         return reply(200, describe(call, *ended));
@@ -91,25 +91,24 @@ HttpResponse HostApi::repeat_creation(const Call& call, const MatchRequest& want
                : problem(421, "that key's match is with " + first.host + "; ask a coordinator");
 }
 
-HttpResponse HostApi::seat_roster(const Call& call, const Hold& hold,
+HttpResponse HostApi::seat_roster(const Call& call, const MatchLock& match_lock,
                                   std::span<const PlayerInfo> roster, bool is_new) {
-    std::vector<std::optional<Tenancy>> tenancies(roster.size());
+    std::vector<std::optional<SeatGrant>> grants(roster.size());
     std::vector<std::uint64_t> serials(roster.size());
     std::ranges::generate(serials, new_serial);
     const MatchSummary match =
         parts_.matches
-            .visit(hold->id,
+            .visit(match_lock->id,
                    [&](Match& running, Instant now) {
                        for (std::size_t index = 0; index < roster.size(); ++index) {
                            // A repeat must not bring back someone who has left or been kicked.
                            if (is_new || running.roster().find(roster[index].name.view())) {
-                               tenancies[index] =
-                                   running.reserve(roster[index], serials[index], now);
+                               grants[index] = running.reserve(roster[index], serials[index], now);
                            }
                        }
                    })
             .value();
-    secure_as_owner(hold);
+    secure_as_owner(match_lock);
 
     Json answer = describe(call, match);
     if (!roster.empty()) {
@@ -117,10 +116,10 @@ HttpResponse HostApi::seat_roster(const Call& call, const Hold& hold,
         const ClusterKey key = parts_.keys.current()->cluster_key();
         Json& tickets = answer["tickets"] = Json::array();
         for (std::size_t index = 0; index < roster.size(); ++index) {
-            if (const std::optional<Tenancy>& tenancy = tenancies[index]) {
+            if (const std::optional<SeatGrant>& grant = grants[index]) {
                 tickets.push_back({{"player", roster[index].name.view()},
-                                   {"seat", tenancy->seat.index},
-                                   {"ticket", Ticket::issue(key, *tenancy, routes).to_text()}});
+                                   {"seat", grant->seat.index},
+                                   {"ticket", Ticket::issue(key, *grant, routes).to_text()}});
             }
         }
     }
@@ -129,17 +128,18 @@ HttpResponse HostApi::seat_roster(const Call& call, const Hold& hold,
     return response;
 }
 
-HttpResponse HostApi::issue_ticket(const Call& call, const Hold& hold) {
+HttpResponse HostApi::issue_ticket(const Call& call, const MatchLock& match_lock) {
     const Body body(call.request, {"player", "team", "data"});
-    const PlayerInfo player = player_from(SeatRequest::read(body), hold->map->game());
+    const PlayerInfo player = player_from(SeatRequest::read(body), match_lock->map->game());
     const std::uint64_t serial = new_serial();
-    std::optional<Tenancy> tenancy;
-    const MatchSummary match =
-        parts_.matches
-            .visit(hold->id, [&](Match& running,
-                                 Instant now) { tenancy = running.reserve(player, serial, now); })
-            .value();
-    if (!tenancy) {
+    std::optional<SeatGrant> grant;
+    const MatchSummary match = parts_.matches
+                                   .visit(match_lock->id,
+                                          [&](Match& running, Instant now) {
+                                              grant = running.reserve(player, serial, now);
+                                          })
+                                   .value();
+    if (!grant) {
         return problem(409, match.status == Match::Status::ended
                                 ? "the match has ended"
                                 : fmt::format("the match is full: all {} seats are taken, held or "
@@ -147,49 +147,49 @@ HttpResponse HostApi::issue_ticket(const Call& call, const Hold& hold) {
                                               match.map->seats()));
     }
     // With Redis away the ticket is good all the same, unless the host dies too.
-    secure_as_owner(hold);
+    secure_as_owner(match_lock);
     const Ticket ticket =
-        Ticket::issue(parts_.keys.current()->cluster_key(), *tenancy, routes_to(call, match.shard));
+        Ticket::issue(parts_.keys.current()->cluster_key(), *grant, routes_to(call, match.shard));
     return reply(201, {{"player", player.name.view()},
-                       {"seat", tenancy->seat.index},
+                       {"seat", grant->seat.index},
                        {"ticket", ticket.to_text()}});
 }
 
-HttpResponse HostApi::admit_spectator(const Call& call, const Hold& hold) {
+HttpResponse HostApi::admit_spectator(const Call& call, const MatchLock& match_lock) {
     Body::if_any(call.request, {});
-    std::optional<HostedMap> lacks_gallery;
-    parts_.matches.visit(hold->id, [&](const Match& running, Instant) {
-        if (running.gallery() == nullptr) {
-            lacks_gallery = running.plan().hosted;
+    std::optional<HostedMap> admits_none;
+    parts_.matches.visit(match_lock->id, [&](const Match& running, Instant) {
+        if (running.spectators() == nullptr) {
+            admits_none = running.plan().hosted;
         }
     });
-    if (lacks_gallery && lacks_gallery->settings.spectators.most == 0) {
+    if (admits_none && admits_none->settings.spectators.most == 0) {
         return problem(409, "the map allows no spectators; raise spectators.max");
     }
-    std::unique_ptr<Gallery> gallery =
-        lacks_gallery ? std::make_unique<Gallery>(*lacks_gallery) : nullptr;
+    std::unique_ptr<Spectators> spectators =
+        admits_none ? std::make_unique<Spectators>(*admits_none) : nullptr;
     const std::uint64_t serial = new_serial();
-    std::optional<Tenancy> place;
+    std::optional<SeatGrant> place;
     Duration delay{};
     const auto reserve = [&](Match& running, Instant now) {
-        running.open_gallery(gallery);
+        running.admit_spectators(spectators);
         place = running.reserve_spectator(serial, now);
-        delay = running.gallery()->delay();
+        delay = running.spectators()->delay();
     };
-    const MatchSummary match = parts_.matches.visit(hold->id, reserve).value();
+    const MatchSummary match = parts_.matches.visit(match_lock->id, reserve).value();
     if (!place) {
         return problem(409, match.status == Match::Status::ended
                                 ? "the match has ended"
                                 : "every place for a spectator is taken or promised");
     }
-    secure_as_owner(hold);
+    secure_as_owner(match_lock);
     const Ticket ticket =
         Ticket::issue(parts_.keys.current()->cluster_key(), *place, routes_to(call, match.shard));
     return reply(201, {{"delay_s", to_seconds(delay)}, {"ticket", ticket.to_text()}});
 }
 
 std::vector<Route> HostApi::routes_to(const Call& call, int shard) {
-    std::vector<Address> locators = parts_.standing.locators();
+    std::vector<Address> locators = parts_.status.locators();
     if (!locators.empty()) {
         // Each list begins at another, so that the asking is spread over them all.
         const auto first = secure_random<std::uint32_t>() % locators.size();

@@ -77,7 +77,7 @@ std::string describe_kind(const World& world, const Pool& pool) {
 }  // namespace
 
 HttpResponse HostApi::list_shards(const Call& call) {
-    if (!is_called(parts_.standing.identity(), call.subject)) {
+    if (!is_called(parts_.status.identity(), call.subject)) {
         return problem(404, "this is not the host \"" + excerpt(call.subject) + "\"");
     }
     Json shards = Json::array();

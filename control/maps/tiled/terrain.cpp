@@ -22,14 +22,14 @@ constexpr Fixed half_wall_width = 1.0 / 128;
 
 /// Joins boxes that touch along one axis and match on the other.
 void merge_along(int along, std::vector<Box>& boxes) {
-    const auto lane = [&](const Box& box) {
+    const auto leaf = [&](const Box& box) {
         return std::pair(box.min[1 - along], box.max[1 - along]);
     };
     std::ranges::sort(boxes, {},
-                      [&](const Box& box) { return std::pair(lane(box), box.min[along]); });
+                      [&](const Box& box) { return std::pair(leaf(box), box.min[along]); });
     std::vector<Box> merged;
     for (const Box& box : boxes) {
-        if (!merged.empty() && lane(merged.back()) == lane(box) &&
+        if (!merged.empty() && leaf(merged.back()) == leaf(box) &&
             box.min[along] <= merged.back().max[along]) {
             merged.back().max[along] = std::max(merged.back().max[along], box.max[along]);
         } else {

@@ -42,8 +42,8 @@ bool CheckpointFolder::write(const PackedCheckpoint& checkpoint) const {
            ::rename(draft.c_str(), file.c_str()) == 0 && ::fsync(folder.number()) == 0;
 }
 
-std::vector<Storage> CheckpointFolder::store(std::span<const PackedCheckpoint> checkpoints) {
-    std::vector<Storage> outcomes;
+std::vector<StoreResult> CheckpointFolder::store(std::span<const PackedCheckpoint> checkpoints) {
+    std::vector<StoreResult> outcomes;
     for (const PackedCheckpoint& checkpoint : checkpoints) {
         const bool is_written = write(checkpoint);
         const int error = errno;
@@ -51,12 +51,12 @@ std::vector<Storage> CheckpointFolder::store(std::span<const PackedCheckpoint> c
             log(LogLevel::error, "cannot write a checkpoint in " + folder_.string() + ": " +
                                      std::generic_category().message(error));
         }
-        outcomes.push_back(is_written ? Storage::stored : Storage::failed);
+        outcomes.push_back(is_written ? StoreResult::stored : StoreResult::failed);
     }
     return outcomes;
 }
 
-std::optional<std::string> CheckpointFolder::seize(MatchId match, std::uint32_t /*epoch*/) {
+std::optional<std::string> CheckpointFolder::fence(MatchId match, std::uint32_t /*epoch*/) {
     if (!std::filesystem::exists(file_of(match))) {
         return {};
     }

@@ -12,9 +12,9 @@ class CheckpointFolder final : public CheckpointStore {
 public:
     explicit CheckpointFolder(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-    std::vector<Storage> store(std::span<const PackedCheckpoint> checkpoints) override;
-    std::optional<std::string> seize(MatchId match, std::uint32_t epoch) override;
-    void let_go(MatchId /*match*/) override {}
+    std::vector<StoreResult> store(std::span<const PackedCheckpoint> checkpoints) override;
+    std::optional<std::string> fence(MatchId match, std::uint32_t epoch) override;
+    void unfence(MatchId /*match*/) override {}
 
     std::vector<MatchId> matches() const;
     void remove(MatchId match);

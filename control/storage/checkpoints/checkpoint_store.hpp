@@ -26,10 +26,10 @@ struct PackedCheckpoint {
     bool lacks_row = false;  ///< The database may not know of the match yet.
 };
 
-enum class Storage : std::uint8_t {
+enum class StoreResult : std::uint8_t {
     stored,
     failed,
-    seized,      ///< Another host is bidding for the match.
+    fenced,      ///< Another host is bidding for the match.
     superseded,  ///< Another host has stored a later epoch.
 };
 
@@ -39,16 +39,16 @@ public:
     virtual ~CheckpointStore() = default;
 
     /// Each replaces its match's last. Says what became of each, and does not throw.
-    virtual std::vector<Storage> store(std::span<const PackedCheckpoint> checkpoints) = 0;
+    virtual std::vector<StoreResult> store(std::span<const PackedCheckpoint> checkpoints) = 0;
 
     /// The match's checkpoint, if it has one. For a few seconds none of `epoch` or before can
     /// replace it, so the old owner cannot promise what the bidder has not read. Throws a
     /// std::runtime_error if it cannot tell.
-    virtual std::optional<std::string> seize(MatchId match, std::uint32_t epoch) = 0;
+    virtual std::optional<std::string> fence(MatchId match, std::uint32_t epoch) = 0;
 
     /// The bid has failed, and the owner may go on unless another process bids too. It does not
     /// throw.
-    virtual void let_go(MatchId match) = 0;
+    virtual void unfence(MatchId match) = 0;
 };
 
 }  // namespace tactus::detail

@@ -18,60 +18,60 @@ using Node = JsonShape::Node;
 /// Deeper than any struct that fits a message.
 constexpr int max_struct_depth = 32;
 
-bool is_size_lane(const Lane& lane) {
-    return lane.meaning == Meaning::list_size || lane.meaning == Meaning::text_size;
+bool is_size_leaf(const LeafField& leaf) {
+    return leaf.value_type == ValueType::list_size || leaf.value_type == ValueType::text_size;
 }
 
-/// The shape of `lanes`, whose paths all start with the same `prefix` characters.
-Node shape_of(std::span<const Lane> lanes, std::size_t prefix, std::string name) {
-    const Lane& first = lanes.front();
-    const auto rest_of = [&](const Lane& lane) {
-        return std::string_view(lane.path).substr(prefix);
+/// The shape of `leaves`, whose paths all start with the same `prefix` characters.
+Node shape_of(std::span<const LeafField> leaves, std::size_t prefix, std::string name) {
+    const LeafField& first = leaves.front();
+    const auto rest_of = [&](const LeafField& leaf) {
+        return std::string_view(leaf.path).substr(prefix);
     };
     if (first.path.size() < prefix) {
         return {Node::Kind::scalar, std::move(name), &first};
     }
-    if (prefix > 0 && lanes.size() == 2 && first.meaning == Meaning::bits &&
-        rest_of(first) == "low" && rest_of(lanes[1]) == "high" &&
-        lanes[1].offset == first.offset + 4) {
+    if (prefix > 0 && leaves.size() == 2 && first.value_type == ValueType::bits &&
+        rest_of(first) == "low" && rest_of(leaves[1]) == "high" &&
+        leaves[1].offset == first.offset + 4) {
         return {Node::Kind::wide, std::move(name), &first};
     }
     Node node{Node::Kind::object, std::move(name)};
-    if (is_size_lane(first) && rest_of(first) == "size") {
-        node.kind = first.meaning == Meaning::text_size ? Node::Kind::text : Node::Kind::list;
-        node.lane = &first;
-        lanes = lanes.subspan(1);
+    if (is_size_leaf(first) && rest_of(first) == "size") {
+        node.kind = first.value_type == ValueType::text_size ? Node::Kind::text : Node::Kind::list;
+        node.leaf = &first;
+        leaves = leaves.subspan(1);
     } else if (prefix > 0 && (rest_of(first) == "0" || rest_of(first).starts_with("0."))) {
         node.kind = Node::Kind::array;
     }
-    const auto part_of = [&](const Lane& lane) {
-        return rest_of(lane).substr(0, rest_of(lane).find('.'));
+    const auto part_of = [&](const LeafField& leaf) {
+        return rest_of(leaf).substr(0, rest_of(leaf).find('.'));
     };
-    while (!lanes.empty()) {
-        const std::string_view part = part_of(lanes.front());
+    while (!leaves.empty()) {
+        const std::string_view part = part_of(leaves.front());
         std::size_t count = 1;
-        while (count < lanes.size() && part_of(lanes[count]) == part) {
+        while (count < leaves.size() && part_of(leaves[count]) == part) {
             ++count;
         }
-        Node child = shape_of(lanes.first(count), prefix + part.size() + 1, std::string(part));
+        Node child = shape_of(leaves.first(count), prefix + part.size() + 1, std::string(part));
         child.label = node.kind == Node::Kind::object ? string_literal(part) + ':' : "";
         node.children.push_back(std::move(child));
-        lanes = lanes.subspan(count);
+        leaves = leaves.subspan(count);
     }
     return node;
 }
 
-void print_scalar(const Lane& lane, const std::uint8_t* object, std::string& out) {
-    const double value = lane.get(object);
+void print_scalar(const LeafField& leaf, const std::uint8_t* object, std::string& out) {
+    const double value = leaf.get(object);
     const auto to = std::back_inserter(out);
-    if (lane.meaning == Meaning::boolean) {
+    if (leaf.value_type == ValueType::boolean) {
         out += value != 0 ? "true" : "false";
-    } else if (lane.meaning == Meaning::real) {
+    } else if (leaf.value_type == ValueType::real) {
         out += std::isfinite(value) ? fmt::to_string(static_cast<float>(value)) : "null";
-    } else if (lane.meaning == Meaning::fixed || lane.meaning == Meaning::angle) {
-        fmt::format_to(to, "{}", shortest_decimal(value, lane.scale()));
-    } else if (lane.meaning == Meaning::entity) {
-        const auto entity = load<EntityId>(object + lane.offset);
+    } else if (leaf.value_type == ValueType::fixed || leaf.value_type == ValueType::angle) {
+        fmt::format_to(to, "{}", shortest_decimal(value, leaf.scale()));
+    } else if (leaf.value_type == ValueType::entity) {
+        const auto entity = load<EntityId>(object + leaf.offset);
         out += entity ? fmt::format("\"{}:{}\"", entity.slot, entity.generation) : "null";
     } else {
         out += fmt::format_int(static_cast<std::int64_t>(value)).c_str();
@@ -81,15 +81,15 @@ void print_scalar(const Lane& lane, const std::uint8_t* object, std::string& out
 void print(const Node& node, const std::uint8_t* object, std::string& out) {
     std::span<const Node> children = node.children;
     if (node.kind == Node::Kind::list || node.kind == Node::Kind::text) {
-        const auto size = static_cast<std::size_t>(node.lane->get(object));
+        const auto size = static_cast<std::size_t>(node.leaf->get(object));
         children = children.first(std::min(size, children.size()));
     }
     if (node.kind == Node::Kind::scalar) {
-        print_scalar(*node.lane, object, out);
+        print_scalar(*node.leaf, object, out);
     } else if (node.kind == Node::Kind::wide) {
-        out += fmt::format_int(load<std::int64_t>(object + node.lane->offset)).c_str();
+        out += fmt::format_int(load<std::int64_t>(object + node.leaf->offset)).c_str();
     } else if (node.kind == Node::Kind::text) {
-        const std::uint8_t* bytes = object + (children.empty() ? 0 : children[0].lane->offset);
+        const std::uint8_t* bytes = object + (children.empty() ? 0 : children[0].leaf->offset);
         out += string_literal(text_of({bytes, children.size()}));
     } else {
         const bool is_object = node.kind == Node::Kind::object;
@@ -110,7 +110,7 @@ public:
 
     void read(const Node& node, const nlohmann::json& given, const std::string& path) {
         switch (node.kind) {
-            case Node::Kind::scalar: return read_scalar(*node.lane, given, path);
+            case Node::Kind::scalar: return read_scalar(*node.leaf, given, path);
             case Node::Kind::wide: return read_wide(node, given, path);
             case Node::Kind::text: return read_text(node, given, path);
             case Node::Kind::object: return read_object(node, given, path);
@@ -126,30 +126,31 @@ private:
         }
     }
 
-    void read_scalar(const Lane& lane, const nlohmann::json& given, const std::string& path) {
-        if (lane.meaning == Meaning::boolean) {
+    void read_scalar(const LeafField& leaf, const nlohmann::json& given, const std::string& path) {
+        if (leaf.value_type == ValueType::boolean) {
             expect(given.is_boolean(), path, "true or false");
-            return lane.set(object_, given.get<bool>() ? 1 : 0);
+            return leaf.set(object_, given.get<bool>() ? 1 : 0);
         }
-        if (lane.meaning == Meaning::entity) {
-            return read_entity(lane, given, path);
+        if (leaf.value_type == ValueType::entity) {
+            return read_entity(leaf, given, path);
         }
         const double value = given.is_number() ? given.get<double>() : std::nan("");
-        const bool is_whole = lane.meaning == Meaning::integer || lane.meaning == Meaning::bits;
+        const bool is_whole =
+            leaf.value_type == ValueType::integer || leaf.value_type == ValueType::bits;
         // An angle that may be any goes round, so 270 is -90.
-        const bool wraps = lane.meaning == Meaning::angle && lane.max - lane.min == 360;
+        const bool wraps = leaf.value_type == ValueType::angle && leaf.max - leaf.min == 360;
         // What was printed must read back, though it is rounded to just past the range.
-        const bool fits = (value >= lane.min && value <= lane.max) ||
-                          (lane.meaning == Meaning::real && std::abs(value) < 0x1.ffffffp127 &&
-                           (float(value) == float(lane.min) || float(value) == float(lane.max))) ||
+        const bool fits = (value >= leaf.min && value <= leaf.max) ||
+                          (leaf.value_type == ValueType::real && std::abs(value) < 0x1.ffffffp127 &&
+                           (float(value) == float(leaf.min) || float(value) == float(leaf.max))) ||
                           (wraps && std::isfinite(value));
         expect(
             fits && (!is_whole || value == std::floor(value)), path,
-            fmt::format("a {}number from {} to {}", is_whole ? "whole " : "", lane.min, lane.max));
-        lane.set(object_, value);
+            fmt::format("a {}number from {} to {}", is_whole ? "whole " : "", leaf.min, leaf.max));
+        leaf.set(object_, value);
     }
 
-    void read_entity(const Lane& lane, const nlohmann::json& given, const std::string& path) {
+    void read_entity(const LeafField& leaf, const nlohmann::json& given, const std::string& path) {
         EntityId entity;
         if (!given.is_null()) {
             const std::string text = given.is_string() ? given.get<std::string>() : "";
@@ -159,22 +160,22 @@ private:
             expect(text == fmt::format("{}:{}", entity.slot, entity.generation), path,
                    "an entity, as \"SLOT:GENERATION\", or null");
         }
-        store(object_ + lane.offset, entity);
+        store(object_ + leaf.offset, entity);
     }
 
     void read_wide(const Node& node, const nlohmann::json& given, const std::string& path) {
         expect(given.is_number_integer(), path, "a whole number of at most 64 bits");
-        store(object_ + node.lane->offset, given.get<std::uint64_t>());
+        store(object_ + node.leaf->offset, given.get<std::uint64_t>());
     }
 
     void read_text(const Node& node, const nlohmann::json& given, const std::string& path) {
         std::string text = given.is_string() ? given.get<std::string>() : "";
         expect(given.is_string() && text.size() <= node.children.size(), path,
                fmt::format("a string of at most {} bytes", node.children.size()));
-        node.lane->set(object_, static_cast<double>(text.size()));
+        node.leaf->set(object_, static_cast<double>(text.size()));
         text.resize(node.children.size());
         for (std::size_t index = 0; index < text.size(); ++index) {
-            object_[node.children[index].lane->offset] = static_cast<std::uint8_t>(text[index]);
+            object_[node.children[index].leaf->offset] = static_cast<std::uint8_t>(text[index]);
         }
     }
 
@@ -184,7 +185,7 @@ private:
         expect(given.is_array() && (is_list ? given.size() <= room : given.size() == room), path,
                fmt::format("an array of {}{} elements", is_list ? "at most " : "", room));
         if (is_list) {
-            node.lane->set(object_, static_cast<double>(given.size()));
+            node.leaf->set(object_, static_cast<double>(given.size()));
         }
         for (std::size_t index = 0; index < given.size(); ++index) {
             read(node.children[index], given[index], fmt::format("{}[{}]", path, index));
@@ -220,7 +221,7 @@ private:
 }  // namespace
 
 JsonShape::JsonShape(const Layout& layout)
-    : layout_(&layout), root_(layout.lanes.empty() ? Node{} : shape_of(layout.lanes, 0, "")) {}
+    : layout_(&layout), root_(layout.leaves.empty() ? Node{} : shape_of(layout.leaves, 0, "")) {}
 
 std::string JsonShape::to_json(const void* object) const {
     std::string json;

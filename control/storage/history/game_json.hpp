@@ -27,7 +27,7 @@ public:
 
         Kind kind = Kind::object;
         std::string name;
-        const Lane* lane = nullptr;  ///< The value, the low half of a wide one, or the size.
+        const LeafField* leaf = nullptr;  ///< The value, the low half of a wide one, or the size.
         std::vector<Node> children;
         std::string label;  ///< What comes before its value in an object: `"name":`.
     };

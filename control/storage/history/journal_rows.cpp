@@ -75,9 +75,10 @@ private:
 
     void add_result(const JournalEntry& entry, WallTime time) {
         const bool has_crashed = entry.reason == DisconnectReason::match_crashed;
-        batch_.result = {has_crashed ? MatchState::crashed : MatchState::ended, time,
-                         std::string(name_of(entry.reason)),
-                         game_.outcome.layout().lanes.empty() ? "" : json_of(game_.outcome, entry)};
+        batch_.result = {
+            has_crashed ? MatchState::crashed : MatchState::ended, time,
+            std::string(name_of(entry.reason)),
+            game_.outcome.layout().leaves.empty() ? "" : json_of(game_.outcome, entry)};
     }
 
     static const MessageType& type_in(std::span<const MessageType> types,

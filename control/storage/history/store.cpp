@@ -37,9 +37,9 @@ std::optional<MatchRecord> select_match(sql::Connection& database, const std::st
 }
 
 /// With the match's row locked.
-Verdict::Kind judge(sql::Connection& database, const Claim& claim, const MatchRecord& match) {
+ClaimResult::Kind judge(sql::Connection& database, const Claim& claim, const MatchRecord& match) {
     if (is_final(match.state)) {
-        return Verdict::Kind::finished;
+        return ClaimResult::Kind::finished;
     }
     if (match.epoch != claim.epoch) {
         const sql::Answer same = database.run(
@@ -47,11 +47,11 @@ Verdict::Kind judge(sql::Connection& database, const Claim& claim, const MatchRe
             "WHERE match_id = $1 AND epoch = $2 AND host = $3 AND from_step = $4",
             {claim.match, match.epoch, claim.host, claim.step});
         const bool repeated = match.epoch == claim.epoch + 1 && !same.rows.empty();
-        return repeated ? Verdict::Kind::granted : Verdict::Kind::outbid;
+        return repeated ? ClaimResult::Kind::granted : ClaimResult::Kind::outbid;
     }
     const sql::Answer ahead = database.run(
         "SELECT 1 FROM matches WHERE id = $1 AND outbox_step > $2", {claim.match, claim.step});
-    return ahead.rows.empty() ? Verdict::Kind::granted : Verdict::Kind::stale_checkpoint;
+    return ahead.rows.empty() ? ClaimResult::Kind::granted : ClaimResult::Kind::stale_checkpoint;
 }
 
 void hand_over(sql::Connection& database, const Claim& claim, MatchRecord& match) {
@@ -162,15 +162,15 @@ void HistoryStore::discard(MatchId match, std::uint32_t epoch) {
     database->commit();
 }
 
-Verdict HistoryStore::claim(const Claim& claim) {
+ClaimResult HistoryStore::claim(const Claim& claim) {
     const auto database = connections_->borrow();
     database->begin();
-    Verdict verdict;
+    ClaimResult verdict;
     if (auto match =
             select_match(*database, "WHERE id = $1" + database->for_update(), claim.match)) {
         verdict = {judge(*database, claim, *match), std::move(*match)};
     }
-    if (verdict.kind == Verdict::Kind::granted && verdict.match.epoch == claim.epoch) {
+    if (verdict.kind == ClaimResult::Kind::granted && verdict.match.epoch == claim.epoch) {
         hand_over(*database, claim, verdict.match);
     }
     database->commit();

@@ -26,7 +26,7 @@ struct Claim {
     EpochCause cause = EpochCause::migration;
 };
 
-struct Verdict {
+struct ClaimResult {
     enum class Kind : std::uint8_t {
         granted,
         outbid,  ///< The epoch has moved on.
@@ -93,7 +93,7 @@ public:
 
     /// Raises the epoch by one, if it is still the claim's. Of rival claims one is granted. It is
     /// safe to repeat after an error: the host that was granted it is granted it again.
-    Verdict claim(const Claim& claim);
+    ClaimResult claim(const Claim& claim);
 
     /// Gives the match its one result, at once. False if it has one, or another epoch.
     bool finish(MatchId match, std::uint32_t epoch, const MatchResult& result);

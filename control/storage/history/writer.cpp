@@ -3,7 +3,7 @@
 #include <thread>
 
 #include <tactus/control/storage/history/batch_format.hpp>
-#include <tactus/control/storage/history/courier.hpp>
+#include <tactus/control/storage/history/batch_sender.hpp>
 #include <tactus/control/storage/history/writer.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
@@ -11,33 +11,33 @@ namespace tactus::detail {
 namespace {
 
 /// What the writer knows of one match.
-struct MatchLedger {
+struct MatchBatches {
     struct Held {
         std::uint64_t mark = 0;
-        std::shared_ptr<Parcel> parcel;
+        std::shared_ptr<QueuedBatch> queued;
     };
 
     std::uint32_t epoch = 0;
     std::int64_t next_ordinal = 0;
-    Parcels unsettled;      ///< The courier has them, or will.
-    std::deque<Held> held;  ///< Messages and the result, until their checkpoint is stored.
+    QueuedBatches unsettled;  ///< The courier has them, or will.
+    std::deque<Held> held;    ///< Messages and the result, until their checkpoint is stored.
 
     std::string unwritten() const {
         std::vector<const HistoryBatch*> batches;
-        for (const std::shared_ptr<Parcel>& parcel : unsettled) {
-            batches.push_back(&parcel->batch);
+        for (const std::shared_ptr<QueuedBatch>& queued : unsettled) {
+            batches.push_back(&queued->batch);
         }
         for (const Held& waiting : held) {
-            batches.push_back(&waiting.parcel->batch);
+            batches.push_back(&waiting.queued->batch);
         }
         return pack_batches(batches);
     }
 };
 
-std::shared_ptr<Parcel> parcel_of(HistoryBatch batch) {
-    auto parcel = std::make_shared<Parcel>();
-    parcel->batch = std::move(batch);
-    return parcel;
+std::shared_ptr<QueuedBatch> parcel_of(HistoryBatch batch) {
+    auto queued = std::make_shared<QueuedBatch>();
+    queued->batch = std::move(batch);
+    return queued;
 }
 
 /// A batch of the same match and moment, with no rows.
@@ -53,14 +53,14 @@ public:
     Worker(HistoryStore& store, const HistorySettings& given,
            const std::filesystem::path& spool_folder, OnSuperseded on_superseded)
         : settings(given),
-          courier(store, spool_folder, given.spool_limit_bytes,
-                  [this](const Superseded& news) { report(news); }),
+          sender(store, spool_folder, given.spool_limit_bytes,
+                 [this](const Superseded& news) { report(news); }),
           on_superseded_(std::move(on_superseded)),
           thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
     /// Returns its mark.
     std::uint64_t accept(HistoryBatch batch) {
-        MatchLedger& ledger = ledgers[batch.match];
+        MatchBatches& ledger = ledgers[batch.match];
         ledger.epoch = batch.epoch;
         std::erase_if(ledger.unsettled, [](const auto& old) { return old->is_settled.load(); });
         std::erase_if(batch.events, [&](const EventRow& event) {
@@ -88,26 +88,26 @@ public:
         if (found == ledgers.end()) {
             return;
         }
-        MatchLedger& ledger = found->second;
+        MatchBatches& ledger = found->second;
         bool is_over = false;
         for (; !ledger.held.empty() && ledger.held.front().mark <= mark; ledger.held.pop_front()) {
-            const std::shared_ptr<Parcel>& parcel = ledger.held.front().parcel;
-            parcel->batch.epoch = ledger.epoch;
-            is_over = is_over || parcel->batch.result;
-            send(ledger, parcel);
+            const std::shared_ptr<QueuedBatch>& queued = ledger.held.front().queued;
+            queued->batch.epoch = ledger.epoch;
+            is_over = is_over || queued->batch.result;
+            send(ledger, queued);
         }
         if (is_over) {
             ledgers.erase(found);
         }
     }
 
-    void send(MatchLedger& ledger, const std::shared_ptr<Parcel>& parcel) {
-        const HistoryBatch& batch = parcel->batch;
+    void send(MatchBatches& ledger, const std::shared_ptr<QueuedBatch>& queued) {
+        const HistoryBatch& batch = queued->batch;
         if (batch.opening || batch.result || !batch.events.empty() || !batch.sessions.empty() ||
             !batch.messages.empty()) {
-            ledger.unsettled.push_back(parcel);
+            ledger.unsettled.push_back(queued);
         }
-        queue_.push_back(parcel);
+        queue_.push_back(queued);
     }
 
     bool flush() {
@@ -119,26 +119,26 @@ public:
     }
 
     const HistorySettings settings;
-    Courier courier;
+    BatchSender sender;
     std::mutex mutex;
-    std::map<MatchId, MatchLedger> ledgers;
+    std::map<MatchId, MatchBatches> ledgers;
 
 private:
     void run(const std::stop_token& stop) {
         std::unique_lock lock(mutex);
         for (bool is_last = false; !is_last;) {
-            const bool is_catching_up = has_backlog_ && courier.is_database_down.value() == 0;
+            const bool is_catching_up = has_backlog_ && sender.is_database_down.value() == 0;
             changed_.wait_for(lock, stop, is_catching_up ? 0s : settings.flush_interval,
                               [&] { return flushes_asked_ > flushes_done_; });
             is_last = stop.stop_requested();
             const std::uint64_t flushes = flushes_asked_;
             const bool is_flush = flushes > flushes_done_;
-            Parcels parcels = std::exchange(queue_, {});
+            QueuedBatches queue = std::exchange(queue_, {});
             lock.unlock();
-            courier.deliver(parcels, is_flush ? Instant::max() : SystemClock{}.now() + 1s);
-            parcels.clear();
+            sender.deliver(queue, is_flush ? Instant::max() : SystemClock{}.now() + 1s);
+            queue.clear();
             lock.lock();
-            has_backlog_ = courier.has_backlog();
+            has_backlog_ = sender.has_backlog();
             flushes_done_ = flushes;
             changed_.notify_all();
         }
@@ -155,11 +155,11 @@ private:
     }
 
     OnSuperseded on_superseded_;
-    Parcels queue_;
+    QueuedBatches queue_;
     std::uint64_t last_mark_ = 0;
     std::uint64_t flushes_asked_ = 0;
     std::uint64_t flushes_done_ = 0;
-    bool has_backlog_ = courier.has_backlog();
+    bool has_backlog_ = sender.has_backlog();
     std::condition_variable_any changed_;
     std::jthread thread_;
 };
@@ -174,9 +174,9 @@ Staged HistoryWriter::stage(HistoryBatch batch) {
     const std::scoped_lock lock(worker_->mutex);
     const MatchId match = batch.match;
     const std::uint64_t mark = worker_->accept(std::move(batch));
-    const MatchLedger& ledger = worker_->ledgers[match];
-    return {ledger.unwritten(), mark, std::ranges::any_of(ledger.unsettled, [](const auto& parcel) {
-                return parcel->batch.opening.has_value();
+    const MatchBatches& ledger = worker_->ledgers[match];
+    return {ledger.unwritten(), mark, std::ranges::any_of(ledger.unsettled, [](const auto& queued) {
+                return queued->batch.opening.has_value();
             })};
 }
 
@@ -194,7 +194,7 @@ void HistoryWriter::write(HistoryBatch batch) {
 bool HistoryWriter::adopt(MatchId match, std::uint32_t epoch, std::string_view unwritten) {
     std::vector<HistoryBatch> batches = unpack_batches(unwritten);
     const std::scoped_lock lock(worker_->mutex);
-    MatchLedger& ledger = worker_->ledgers[match] = {.epoch = epoch};
+    MatchBatches& ledger = worker_->ledgers[match] = {.epoch = epoch};
     bool is_over = false;
     for (HistoryBatch& batch : batches) {
         // The rows keep their own epochs, which are part of their keys.
@@ -218,17 +218,17 @@ bool HistoryWriter::flush() {
 }
 
 WriterFigures HistoryWriter::figures() const {
-    const Courier& courier = worker_->courier;
-    WriterFigures figures{.database_up = courier.is_database_down.value() == 0,
-                          .rows_written = courier.rows_written.value(),
-                          .rows_dropped = courier.rows_dropped.value(),
-                          .write_failures = courier.write_failures.value(),
-                          .spool_bytes = courier.spool_bytes.value(),
+    const BatchSender& sender = worker_->sender;
+    WriterFigures figures{.database_up = sender.is_database_down.value() == 0,
+                          .rows_written = sender.rows_written.value(),
+                          .rows_dropped = sender.rows_dropped.value(),
+                          .write_failures = sender.write_failures.value(),
+                          .spool_bytes = sender.spool_bytes.value(),
                           .spool_limit_bytes = worker_->settings.spool_limit_bytes};
     const std::scoped_lock lock(worker_->mutex);
     for (const auto& [match, ledger] : worker_->ledgers) {
-        for (const MatchLedger::Held& held : ledger.held) {
-            const HistoryBatch& batch = held.parcel->batch;
+        for (const MatchBatches::Held& held : ledger.held) {
+            const HistoryBatch& batch = held.queued->batch;
             figures.messages_held += batch.messages.size() + (batch.result ? 1 : 0);
         }
     }

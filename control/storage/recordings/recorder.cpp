@@ -11,7 +11,7 @@ namespace {
 constexpr Duration recorder_interval = 500ms;
 
 /// Past this the disk is not keeping up, and what comes is dropped.
-constexpr std::size_t most_waiting_reel_bytes = std::size_t{256} << 20;
+constexpr std::size_t most_waiting_bytes = std::size_t{256} << 20;
 
 /// A file ends at the first checkpoint past either, so that it is quick to fetch and to check.
 constexpr std::uint64_t long_file_bytes = std::uint64_t{32} << 20;
@@ -43,18 +43,18 @@ Recorder::~Recorder() {
     flush();
 }
 
-void Recorder::add(const Source& source, Bytes reel) {
-    if (reel.empty()) {
+void Recorder::add(const Source& source, Bytes recording) {
+    if (recording.empty()) {
         return;
     }
     const std::scoped_lock lock(queue_mutex_);
-    if (waiting_bytes_ + reel.size() > most_waiting_reel_bytes) {
+    if (waiting_bytes_ + recording.size() > most_waiting_bytes) {
         ++figures_.failures;
         jobs_.push_back({{source.match}, {}, RecordingEnd::broken_off});
         return;
     }
-    waiting_bytes_ += reel.size();
-    jobs_.push_back({source, std::string(text_of(reel))});
+    waiting_bytes_ += recording.size();
+    jobs_.push_back({source, std::string(text_of(recording))});
 }
 
 void Recorder::finish(MatchId match, RecordingEnd why) {
@@ -91,28 +91,28 @@ void Recorder::carry_out(const Job& job, bool has_room) {
         }
         return;
     }
-    for (ByteReader in(bytes_of(job.reel)); !in.at_end();) {
-        write(job.source, ReelSection::read(in));
+    for (ByteReader in(bytes_of(job.recording)); !in.at_end();) {
+        write(job.source, RecordingSection::read(in));
     }
     if (const auto file = open_.find(job.source.match); file != open_.end()) {
         store(file->second);
     }
 }
 
-void Recorder::write(const Source& source, const ReelSection& section) {
+void Recorder::write(const Source& source, const RecordingSection& section) {
     const auto file = open_.find(source.match);
     if (file == open_.end()) {
-        if (section.kind != ReelSection::Kind::frames) {
+        if (section.kind != RecordingSection::Kind::frames) {
             begin(source, section);
         }
         return;
     }
     RecordingWriter& writer = file->second.writer;
-    if (section.kind != ReelSection::Kind::opening) {
+    if (section.kind != RecordingSection::Kind::opening) {
         writer.add(section);
     }
-    if (section.kind == ReelSection::Kind::opening ||
-        (section.kind == ReelSection::Kind::checkpoint &&
+    if (section.kind == RecordingSection::Kind::opening ||
+        (section.kind == RecordingSection::Kind::checkpoint &&
          is_long_enough(file->second, *source.map))) {
         end(source.match,
             section.step == writer.step() ? RecordingEnd::continued : RecordingEnd::broken_off);
@@ -128,7 +128,7 @@ bool Recorder::is_long_enough(const OpenFile& file, const Map& map) const {
            map.rate().length(file.writer.step() - file.name.first_step) >= long_file_time;
 }
 
-void Recorder::begin(const Source& source, const ReelSection& checkpoint) {
+void Recorder::begin(const Source& source, const RecordingSection& checkpoint) {
     RecordingTitle title = RecordingTitle::of(*source.map);
     title.match = source.match;
     title.epoch = source.epoch;

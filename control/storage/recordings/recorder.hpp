@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include <tactus/control/storage/recordings/recording_folder.hpp>
-#include <tactus/control/support/periodic.hpp>
+#include <tactus/control/support/periodic_thread.hpp>
 #include <tactus/match/settings.hpp>
 #include <tactus/replay/recording_writer.hpp>
 
@@ -36,7 +36,7 @@ public:
     bool records(const MatchSettings& settings) const { return key_ && settings.is_recorded; }
 
     // Neither waits for the disk. Each match's calls must come in order.
-    void add(const Source& source, Bytes reel);
+    void add(const Source& source, Bytes recording);
     void finish(MatchId match, RecordingEnd why);
 
     // Each first writes what is waiting.
@@ -48,7 +48,7 @@ public:
 private:
     struct Job {
         Source source;
-        std::string reel;
+        std::string recording;
         std::optional<RecordingEnd> end{};
     };
 
@@ -59,9 +59,9 @@ private:
 
     void flush();
     void carry_out(const Job& job, bool has_room);
-    void write(const Source& source, const ReelSection& section);
+    void write(const Source& source, const RecordingSection& section);
     bool is_long_enough(const OpenFile& file, const Map& map) const;
-    void begin(const Source& source, const ReelSection& checkpoint);
+    void begin(const Source& source, const RecordingSection& checkpoint);
     void end(MatchId match, RecordingEnd why);
     void store(OpenFile& file);
     void note_failure(std::string_view cause);
@@ -80,7 +80,7 @@ private:
     std::map<MatchId, OpenFile> open_;
     Instant next_warning_;
 
-    std::optional<Periodic> thread_;
+    std::optional<PeriodicThread> thread_;
 };
 
 }  // namespace tactus::detail

@@ -26,7 +26,7 @@ std::string with_defaults(const NicOptions& options) {
     if (device.starts_with("net_memif")) {
         add("rsize", std::countr_zero(static_cast<unsigned>(options.ring)));
         // No smaller: 22.11 garbles frames that come after one which took several slots.
-        add("bsize", FrameQueue::buffer_bytes);
+        add("bsize", NicQueue::buffer_bytes);
     } else if (device.starts_with("net_af_packet")) {
         add("qpairs", options.queues);
         add("framecnt", options.ring);

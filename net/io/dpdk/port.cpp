@@ -51,7 +51,7 @@ public:
         return {link.link_status == RTE_ETH_LINK_UP, counts.imissed, counts.rx_nombuf};
     }
 
-    std::unique_ptr<FrameQueue> open_queue(int index) override {
+    std::unique_ptr<NicQueue> open_queue(int index) override {
         return std::make_unique<Queue>(device_.port(), static_cast<std::uint16_t>(index),
                                        *pools_.at(index));
     }

@@ -21,7 +21,7 @@ void prefetch_to_write(const std::uint8_t* start, std::size_t bytes) {
 
 }  // namespace
 
-static_assert(FrameQueue::buffer_bytes <= RTE_MBUF_DEFAULT_DATAROOM);
+static_assert(NicQueue::buffer_bytes <= RTE_MBUF_DEFAULT_DATAROOM);
 
 // A thread that DPDK knows has a cache in each pool. Past its limit of threads, one goes without.
 Queue::Queue(std::uint16_t port, std::uint16_t index, rte_mempool& pool)
@@ -48,7 +48,7 @@ void Queue::take_back() {
     }
 }
 
-std::span<const ReceivedFrame> Queue::receive() {
+std::span<const NicPacket> Queue::receive() {
     take_back();
     lent_ = rte_eth_rx_burst(port_, index_, incoming_.data(), max_batch);
     for (std::size_t index = 0; index < lent_; ++index) {
@@ -63,7 +63,7 @@ std::span<const ReceivedFrame> Queue::receive() {
         all_plain_ &= buffer.nb_segs == 1 && buffer.pool == &pool_ && RTE_MBUF_DIRECT(&buffer);
 
         const std::uint64_t flags = buffer.ol_flags;
-        ReceivedFrame& frame = frames_[index];
+        NicPacket& frame = frames_[index];
         frame.bytes = {bytes, buffer.data_len};
         frame.verified = (flags & RTE_MBUF_F_RX_L4_CKSUM_MASK) == RTE_MBUF_F_RX_L4_CKSUM_GOOD &&
                          (flags & RTE_MBUF_F_RX_IP_CKSUM_MASK) != RTE_MBUF_F_RX_IP_CKSUM_BAD;

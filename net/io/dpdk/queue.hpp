@@ -7,7 +7,7 @@
 
 namespace tactus::detail::dpdk {
 
-class Queue final : public FrameQueue {
+class Queue final : public NicQueue {
 public:
     /// Small enough that the driver finds the frames still in the first-level cache.
     static constexpr std::size_t send_burst = 32;
@@ -20,7 +20,7 @@ public:
     Queue& operator=(const Queue&) = delete;
     ~Queue() override;
 
-    std::span<const ReceivedFrame> receive() override;
+    std::span<const NicPacket> receive() override;
     MutableBytes prepare() override;
     void send(MutableBytes frame, ChecksumRequest request) override;
     std::size_t flush() override;
@@ -37,7 +37,7 @@ private:
     std::size_t lent_ = 0;
     bool all_plain_ = true;  ///< Those lent can go back to the pool without being looked at.
     std::array<rte_mbuf*, max_batch> incoming_{};
-    std::array<ReceivedFrame, max_batch> frames_{};
+    std::array<NicPacket, max_batch> frames_{};
 
     /// The first `filled_` hold frames. Those from there to `taken_` are blank.
     std::array<rte_mbuf*, send_burst> outgoing_{};

@@ -13,13 +13,13 @@ constexpr int max_bursts = 16;
 constexpr std::size_t payload_offset =
     64 + ethernet_header_bytes + ipv4_header_bytes + udp_header_bytes;
 static_assert(payload_offset >= max_header_bytes &&
-              payload_offset + max_datagram_bytes <= FrameQueue::buffer_bytes);
+              payload_offset + max_datagram_bytes <= NicQueue::buffer_bytes);
 
 constexpr Duration upkeep_interval = 250ms;
 
 }  // namespace
 
-EthernetTransport::EthernetTransport(std::unique_ptr<FrameQueue> queue, const NicFacts& facts,
+EthernetTransport::EthernetTransport(std::unique_ptr<NicQueue> queue, const NicFacts& facts,
                                      const Interface& interface, std::uint16_t own_port,
                                      Neighbours& neighbours, const Clock& clock,
                                      TransportCounters& counters)
@@ -44,12 +44,12 @@ EthernetTransport::EthernetTransport(std::unique_ptr<FrameQueue> queue, const Ni
 std::span<const Datagram> EthernetTransport::receive() {
     received_count_ = 0;
     for (int bursts = 0; bursts < max_bursts && received_count_ == 0; ++bursts) {
-        const std::span<const ReceivedFrame> frames = queue_->receive();
+        const std::span<const NicPacket> frames = queue_->receive();
         if (frames.empty()) {
             break;
         }
-        for (const ReceivedFrame& frame : frames) {
-            if (const FrameFault fault = take(frame)) [[unlikely]] {
+        for (const NicPacket& frame : frames) {
+            if (const EthernetFault fault = take(frame)) [[unlikely]] {
                 counters_.dropped(*fault).add();
             }
         }
@@ -57,19 +57,19 @@ std::span<const Datagram> EthernetTransport::receive() {
     return {received_.data(), received_count_};
 }
 
-[[gnu::always_inline]] inline FrameFault EthernetTransport::take(const ReceivedFrame& frame) {
+[[gnu::always_inline]] inline EthernetFault EthernetTransport::take(const NicPacket& frame) {
     MutableBytes rest = frame.bytes;
     LinkHeader link;
-    if (const FrameFault fault = link.read(rest)) {
+    if (const EthernetFault fault = link.read(rest)) {
         return fault;
     }
     // One tag, whether or not the driver has taken it out.
     if (std::max(link.vlan, frame.stripped_vlan) != interface_.vlan ||
         std::min(link.vlan, frame.stripped_vlan) != 0) {
-        return FrameDrop::not_ours;
+        return EthernetDrop::not_ours;
     }
     if (std::memcmp(frame.bytes.data(), mac_.data(), sizeof mac_) != 0) {
-        return is_multicast(link.to) ? take_other(frame) : FrameDrop::not_ours;
+        return is_multicast(link.to) ? take_other(frame) : EthernetDrop::not_ours;
     }
     // Twice over, so that each is compiled for one family.
     if (link.type == EtherType::ipv4) [[likely]] {
@@ -84,22 +84,22 @@ std::span<const Datagram> EthernetTransport::receive() {
     return take_other(frame);
 }
 
-[[gnu::always_inline]] inline FrameFault EthernetTransport::take_udp(const IpHeader& ip,
-                                                                     MutableBytes rest,
-                                                                     bool verified) {
+[[gnu::always_inline]] inline EthernetFault EthernetTransport::take_udp(const IpHeader& ip,
+                                                                        MutableBytes rest,
+                                                                        bool verified) {
     UdpHeader udp;
-    if (const FrameFault fault = udp.read(rest, ip, verified)) {
+    if (const EthernetFault fault = udp.read(rest, ip, verified)) {
         return fault;
     }
     if (interface_.stands_for_all) {
         destinations_[received_count_] = {ip.to.octets(), udp.to};
     } else if (!interface_.owns(ip.to) || udp.to < interface_.port ||
                udp.to >= interface_.port + interface_.ports) {
-        return FrameDrop::not_ours;
+        return EthernetDrop::not_ours;
     }
     // An answer to such a sender would reach many hosts, or none.
     if (!ip.from.is_unicast() || udp.from == 0) {
-        return FrameDrop::malformed;
+        return EthernetDrop::malformed;
     }
     if (rest.size() > max_datagram_bytes) {
         counters_.oversized.add();
@@ -114,7 +114,7 @@ std::span<const Datagram> EthernetTransport::receive() {
 }
 
 /// All that is not a sound UDP packet for our card. It is rare, so it is read again from the start.
-[[gnu::noinline]] FrameFault EthernetTransport::take_other(const ReceivedFrame& frame) {
+[[gnu::noinline]] EthernetFault EthernetTransport::take_other(const NicPacket& frame) {
     MutableBytes rest = frame.bytes;
     LinkHeader link;
     link.read(rest);
@@ -123,14 +123,14 @@ std::span<const Datagram> EthernetTransport::receive() {
     }
     const bool v4 = link.type == EtherType::ipv4;
     if (!v4 && link.type != EtherType::ipv6) {
-        return FrameDrop::not_ours;
+        return EthernetDrop::not_ours;
     }
     IpHeader ip;
-    if (const FrameFault fault = v4 ? ip.read_ipv4(rest, frame.verified) : ip.read_ipv6(rest)) {
+    if (const EthernetFault fault = v4 ? ip.read_ipv4(rest, frame.verified) : ip.read_ipv6(rest)) {
         return fault;
     }
     if (ip.protocol != (v4 ? IpProtocol::icmp : IpProtocol::icmpv6)) {
-        return FrameDrop::not_ours;
+        return EthernetDrop::not_ours;
     }
     return control_.receive_icmp(link, ip, rest, now_);
 }
@@ -156,7 +156,7 @@ void EthernetTransport::send_from(const Address& from, const Address& to, std::s
     } else if (family.subnet && family.subnet->gateway) {
         send_to_neighbour(from, to, *family.subnet->gateway, size);
     } else {
-        lose(FrameDrop::no_route);
+        lose(EthernetDrop::no_route);
     }
     prepared_ = nullptr;
 }
@@ -164,7 +164,7 @@ void EthernetTransport::send_from(const Address& from, const Address& to, std::s
 void EthernetTransport::emit(const Address& from, const Address& to, const MacAddress& mac,
                              std::size_t size) {
     if (prepared_ == scratch_.data()) [[unlikely]] {
-        lose(FrameDrop::pool_empty);
+        lose(EthernetDrop::pool_empty);
         return;
     }
     const IpHeader ip{Ip::of(from), Ip::of(to), IpProtocol::udp};
@@ -198,7 +198,7 @@ void EthernetTransport::emit(const Address& from, const Address& to, const MacAd
         waiting_.push_back({from, to, neighbour, now_, size});
         std::copy_n(prepared_, size, waiting_.back().bytes.begin());
     } else {
-        lose(FrameDrop::no_neighbour);
+        lose(EthernetDrop::no_neighbour);
     }
     if (!asked) {
         control_.solicit(neighbour, now_);
@@ -213,7 +213,7 @@ void EthernetTransport::retry_waiting() {
             std::copy_n(held.bytes.begin(), held.size, prepare().begin());
             emit(held.from, held.to, *mac, held.size);
         } else if (expired) {
-            lose(FrameDrop::no_neighbour);
+            lose(EthernetDrop::no_neighbour);
         }
         return mac || expired;
     });
@@ -228,7 +228,7 @@ void EthernetTransport::flush() {
         }
     }
     retry_waiting();
-    lose(FrameDrop::ring_full, queue_->flush());
+    lose(EthernetDrop::ring_full, queue_->flush());
     if (now_ >= next_upkeep_) {
         next_upkeep_ = now_ + upkeep_interval;
         keep_in_touch();
@@ -256,7 +256,7 @@ void EthernetTransport::keep_in_touch() {
     }
 }
 
-void EthernetTransport::lose(FrameDrop reason, std::size_t count) {
+void EthernetTransport::lose(EthernetDrop reason, std::size_t count) {
     counters_.dropped(reason).add(count);
     counters_.send_failures.add(count);
 }

@@ -14,7 +14,7 @@ public:
     static constexpr Duration max_wait = 1s;
 
     /// Sends from `own_port`. The neighbours, clock and counters must outlive it.
-    EthernetTransport(std::unique_ptr<FrameQueue> queue, const NicFacts& facts,
+    EthernetTransport(std::unique_ptr<NicQueue> queue, const NicFacts& facts,
                       const Interface& interface, std::uint16_t own_port, Neighbours& neighbours,
                       const Clock& clock, TransportCounters& counters);
     EthernetTransport(const EthernetTransport&) = delete;
@@ -50,18 +50,18 @@ private:
 
     Family& family_of(const Ip& ip) { return families_[ip.is_ipv4() ? 0 : 1]; }
 
-    FrameFault take(const ReceivedFrame& frame);
-    FrameFault take_udp(const IpHeader& ip, MutableBytes rest, bool verified);
-    FrameFault take_other(const ReceivedFrame& frame);
+    EthernetFault take(const NicPacket& frame);
+    EthernetFault take_udp(const IpHeader& ip, MutableBytes rest, bool verified);
+    EthernetFault take_other(const NicPacket& frame);
 
     void send_to_neighbour(const Address& from, const Address& to, const Ip& neighbour,
                            std::size_t size);
     void emit(const Address& from, const Address& to, const MacAddress& mac, std::size_t size);
     void retry_waiting();
     void keep_in_touch();
-    void lose(FrameDrop reason, std::size_t count = 1);
+    void lose(EthernetDrop reason, std::size_t count = 1);
 
-    std::unique_ptr<FrameQueue> queue_;
+    std::unique_ptr<NicQueue> queue_;
     Interface interface_;
     MacAddress mac_;
     bool offloaded_;
@@ -81,8 +81,8 @@ private:
 
     std::uint8_t* prepared_ = nullptr;  ///< In the card's buffer, or else `scratch_`.
     std::size_t received_count_ = 0;
-    std::array<Datagram, FrameQueue::max_batch> received_{};
-    std::array<Address, FrameQueue::max_batch> destinations_{};
+    std::array<Datagram, NicQueue::max_batch> received_{};
+    std::array<Address, NicQueue::max_batch> destinations_{};
     std::vector<Waiting> waiting_;
     std::array<std::uint8_t, max_datagram_bytes> scratch_{};
 };

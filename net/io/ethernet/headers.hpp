@@ -47,7 +47,7 @@ inline MutableBytes grow_front(MutableBytes bytes, std::size_t count) {
 }
 
 /// Why a reader refused, if it did.
-using FrameFault = std::optional<FrameDrop>;
+using EthernetFault = std::optional<EthernetDrop>;
 
 struct LinkHeader {
     MacAddress to{};
@@ -55,10 +55,10 @@ struct LinkHeader {
     std::uint16_t vlan = 0;
     EtherType type{};
 
-    [[gnu::always_inline]] FrameFault read(MutableBytes& rest) {
+    [[gnu::always_inline]] EthernetFault read(MutableBytes& rest) {
         // No frame that we take is shorter than a tagged header.
         if (rest.size() < ethernet_header_bytes + vlan_tag_bytes) {
-            return FrameDrop::malformed;
+            return EthernetDrop::malformed;
         }
         to = load<MacAddress>(&rest[0]);
         from = load<MacAddress>(&rest[6]);
@@ -101,21 +101,21 @@ struct IpHeader {
     }
 
     /// Leaves the payload in `rest`, without the link's padding. Options are skipped.
-    [[gnu::always_inline]] FrameFault read_ipv4(MutableBytes& rest, bool verified) {
+    [[gnu::always_inline]] EthernetFault read_ipv4(MutableBytes& rest, bool verified) {
         if (rest.size() < ipv4_header_bytes || rest[0] >> 4 != 4) {
-            return FrameDrop::malformed;
+            return EthernetDrop::malformed;
         }
         const std::size_t size = std::size_t{4} * (rest[0] & 0x0f);
         const std::size_t total = load_big_endian(&rest[2]);
         if (size < ipv4_header_bytes || total < size || total > rest.size()) {
-            return FrameDrop::malformed;
+            return EthernetDrop::malformed;
         }
         if (!verified && !is_intact(size == ipv4_header_bytes ? sum_of<20>(rest.data())
                                                               : sum_of(rest.first(size)))) {
-            return FrameDrop::bad_checksum;
+            return EthernetDrop::bad_checksum;
         }
         if ((load_big_endian(&rest[6]) & 0x3fff) != 0) {
-            return FrameDrop::fragment;
+            return EthernetDrop::fragment;
         }
         hop_limit = rest[8];
         protocol = IpProtocol{rest[9]};
@@ -126,9 +126,9 @@ struct IpHeader {
     }
 
     /// An extension header is left as the protocol, which nothing above takes.
-    [[gnu::always_inline]] FrameFault read_ipv6(MutableBytes& rest) {
+    [[gnu::always_inline]] EthernetFault read_ipv6(MutableBytes& rest) {
         if (rest.size() < ipv6_header_bytes || rest[0] >> 4 != 6) {
-            return FrameDrop::malformed;
+            return EthernetDrop::malformed;
         }
         const std::size_t size = load_big_endian(&rest[4]);
         protocol = IpProtocol{rest[6]};
@@ -137,10 +137,10 @@ struct IpHeader {
         to = load<Ip>(&rest[24]);
         // A mapped address would pass for an IPv4 peer's.
         if (size > rest.size() - ipv6_header_bytes || from.is_ipv4() || to.is_ipv4()) {
-            return FrameDrop::malformed;
+            return EthernetDrop::malformed;
         }
         rest = rest.subspan(ipv6_header_bytes, size);
-        return protocol == IpProtocol::ipv6_fragment ? FrameFault{FrameDrop::fragment}
+        return protocol == IpProtocol::ipv6_fragment ? EthernetFault{EthernetDrop::fragment}
                                                      : std::nullopt;
     }
 
@@ -176,15 +176,16 @@ struct UdpHeader {
     std::uint16_t from = 0;
     std::uint16_t to = 0;
 
-    [[gnu::always_inline]] FrameFault read(MutableBytes& rest, const IpHeader& ip, bool verified) {
+    [[gnu::always_inline]] EthernetFault read(MutableBytes& rest, const IpHeader& ip,
+                                              bool verified) {
         const std::size_t size = rest.size() < udp_header_bytes ? 0 : load_big_endian(&rest[4]);
         if (size < udp_header_bytes || size > rest.size()) {
-            return FrameDrop::malformed;
+            return EthernetDrop::malformed;
         }
         from = load_big_endian(&rest[0]);
         to = load_big_endian(&rest[2]);
         if (!verified && !passes_checksum(rest.first(size), ip)) {
-            return FrameDrop::bad_checksum;
+            return EthernetDrop::bad_checksum;
         }
         rest = rest.subspan(udp_header_bytes, size - udp_header_bytes);
         return {};

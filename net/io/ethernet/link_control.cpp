@@ -87,7 +87,7 @@ PartialSum icmp_sum(const IpHeader& ip, Bytes message) {
 }  // namespace
 
 LinkControl::LinkControl(const Interface& interface, const MacAddress& mac, Neighbours& neighbours,
-                         FrameQueue& queue)
+                         NicQueue& queue)
     : interface_(interface), mac_(mac), neighbours_(neighbours), queue_(queue) {}
 
 void LinkControl::learn(const Ip& ip, const MacAddress& mac, bool may_add, Instant now) {
@@ -97,9 +97,9 @@ void LinkControl::learn(const Ip& ip, const MacAddress& mac, bool may_add, Insta
     }
 }
 
-FrameFault LinkControl::receive_arp(Bytes message, Instant now) {
+EthernetFault LinkControl::receive_arp(Bytes message, Instant now) {
     if (message.size() < arp::size || !std::ranges::equal(message.first(7), arp::preamble)) {
-        return FrameDrop::malformed;
+        return EthernetDrop::malformed;
     }
     const auto mac = load<MacAddress>(&message[arp::sender_mac]);
     const Ip sender = Ip::load_ipv4(&message[arp::sender_ip]);
@@ -107,22 +107,22 @@ FrameFault LinkControl::receive_arp(Bytes message, Instant now) {
     // Whoever it is for, it may tell of a known neighbour's move, as when a gateway fails over.
     learn(sender, mac, interface_.owns(target), now);
     if (!interface_.owns(target) || interface_.owns(sender) || is_multicast(mac)) {
-        return FrameDrop::not_ours;
+        return EthernetDrop::not_ours;
     }
     if (message[arp::operation] != arp::request) {
         return {};
     }
     return answers_.allow(allowance, now) ? send_arp(arp::reply, target, mac, sender)
-                                          : FrameDrop::rate_limited;
+                                          : EthernetDrop::rate_limited;
 }
 
-FrameFault LinkControl::receive_icmp(const LinkHeader& link, const IpHeader& ip, Bytes message,
-                                     Instant now) {
+EthernetFault LinkControl::receive_icmp(const LinkHeader& link, const IpHeader& ip, Bytes message,
+                                        Instant now) {
     if (message.size() < icmp::header_bytes || is_multicast(link.from)) {
-        return FrameDrop::malformed;
+        return EthernetDrop::malformed;
     }
     if (!is_intact(icmp_sum(ip, message))) {
-        return FrameDrop::bad_checksum;
+        return EthernetDrop::bad_checksum;
     }
     const bool v4 = ip.to.is_ipv4();
     const std::uint8_t type = message[0];
@@ -132,34 +132,34 @@ FrameFault LinkControl::receive_icmp(const LinkHeader& link, const IpHeader& ip,
     if (!v4 && (type == discovery::solicitation || type == discovery::advertisement)) {
         return receive_discovery(link, ip, message, now);
     }
-    return FrameDrop::not_ours;
+    return EthernetDrop::not_ours;
 }
 
-FrameFault LinkControl::receive_ping(const LinkHeader& link, const IpHeader& ip, Bytes message,
-                                     Instant now) {
+EthernetFault LinkControl::receive_ping(const LinkHeader& link, const IpHeader& ip, Bytes message,
+                                        Instant now) {
     if (!interface_.owns(ip.to) || !ip.from.is_unicast() || is_multicast(link.to) ||
-        message.size() > FrameQueue::buffer_bytes - max_header_bytes) {
-        return FrameDrop::not_ours;
+        message.size() > NicQueue::buffer_bytes - max_header_bytes) {
+        return EthernetDrop::not_ours;
     }
     if (!pings_.allow(allowance, now)) {
-        return FrameDrop::rate_limited;
+        return EthernetDrop::rate_limited;
     }
     const MutableBytes reply = prepare(message.size());
     if (reply.empty()) {
-        return FrameDrop::pool_empty;
+        return EthernetDrop::pool_empty;
     }
     reply[0] = ip.to.is_ipv4() ? icmp::echo_reply : icmp::echo_reply_v6;
     std::ranges::copy(message.subspan(4), reply.begin() + 4);
     return send_icmp(reply, {ip.to, ip.from, ip.protocol}, link.from);
 }
 
-FrameFault LinkControl::receive_discovery(const LinkHeader& link, const IpHeader& ip, Bytes message,
-                                          Instant now) {
+EthernetFault LinkControl::receive_discovery(const LinkHeader& link, const IpHeader& ip,
+                                             Bytes message, Instant now) {
     using namespace discovery;
     std::optional<MacAddress> mac;
     if (message.size() < options || ip.hop_limit != hop_limit || message[1] != 0 ||
         !find_mac(message, mac) || load<Ip>(&message[target]).is_ipv4()) {
-        return FrameDrop::malformed;
+        return EthernetDrop::malformed;
     }
     const Ip subject = load<Ip>(&message[target]);
     if (message[0] == advertisement) {
@@ -170,13 +170,13 @@ FrameFault LinkControl::receive_discovery(const LinkHeader& link, const IpHeader
         return {};
     }
     if (!interface_.owns(subject)) {
-        return FrameDrop::not_ours;
+        return EthernetDrop::not_ours;
     }
     if (mac) {
         learn(ip.from, *mac, true, now);
     }
     if (!answers_.allow(allowance, now)) {
-        return FrameDrop::rate_limited;
+        return EthernetDrop::rate_limited;
     }
     // A host with no address yet is checking that ours is free. It is not.
     if (!ip.from.is_unicast()) {
@@ -219,11 +219,11 @@ MutableBytes LinkControl::prepare(std::size_t size) {
     return room;
 }
 
-FrameFault LinkControl::send_arp(std::uint8_t operation, const Ip& own, const MacAddress& to,
-                                 const Ip& target) {
+EthernetFault LinkControl::send_arp(std::uint8_t operation, const Ip& own, const MacAddress& to,
+                                    const Ip& target) {
     const MutableBytes message = prepare(arp::size);
     if (message.empty()) {
-        return FrameDrop::pool_empty;
+        return EthernetDrop::pool_empty;
     }
     store(message.data(), arp::preamble);
     message[arp::operation] = operation;
@@ -235,11 +235,11 @@ FrameFault LinkControl::send_arp(std::uint8_t operation, const Ip& own, const Ma
     return {};
 }
 
-FrameFault LinkControl::send_discovery(std::uint8_t type, std::uint8_t flags, const Ip& target,
-                                       const IpHeader& ip, const MacAddress& to) {
+EthernetFault LinkControl::send_discovery(std::uint8_t type, std::uint8_t flags, const Ip& target,
+                                          const IpHeader& ip, const MacAddress& to) {
     const MutableBytes message = prepare(discovery::options + discovery::option_unit);
     if (message.empty()) {
-        return FrameDrop::pool_empty;
+        return EthernetDrop::pool_empty;
     }
     message[0] = type;
     message[discovery::flags] = flags;
@@ -250,7 +250,8 @@ FrameFault LinkControl::send_discovery(std::uint8_t type, std::uint8_t flags, co
     return send_icmp(message, ip, to);
 }
 
-FrameFault LinkControl::send_icmp(MutableBytes message, const IpHeader& ip, const MacAddress& to) {
+EthernetFault LinkControl::send_icmp(MutableBytes message, const IpHeader& ip,
+                                     const MacAddress& to) {
     store(&message[2], checksum_for(icmp_sum(ip, message)));
     const LinkHeader link{to, mac_, interface_.vlan, ip.ether_type()};
     queue_.send(link.write_before(ip.write_before(message)), {});

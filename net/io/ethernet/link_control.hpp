@@ -15,10 +15,11 @@ public:
 
     /// All that is passed by reference must outlive it, but for the hardware address.
     LinkControl(const Interface& interface, const MacAddress& mac, Neighbours& neighbours,
-                FrameQueue& queue);
+                NicQueue& queue);
 
-    FrameFault receive_arp(Bytes message, Instant now);
-    FrameFault receive_icmp(const LinkHeader& link, const IpHeader& ip, Bytes message, Instant now);
+    EthernetFault receive_arp(Bytes message, Instant now);
+    EthernetFault receive_icmp(const LinkHeader& link, const IpHeader& ip, Bytes message,
+                               Instant now);
 
     /// Asks who has an address on the link, in a family that we have an address in.
     void solicit(const Ip& neighbour, Instant now);
@@ -27,16 +28,17 @@ public:
     void announce();
 
 private:
-    FrameFault receive_ping(const LinkHeader& link, const IpHeader& ip, Bytes message, Instant now);
-    FrameFault receive_discovery(const LinkHeader& link, const IpHeader& ip, Bytes message,
-                                 Instant now);
+    EthernetFault receive_ping(const LinkHeader& link, const IpHeader& ip, Bytes message,
+                               Instant now);
+    EthernetFault receive_discovery(const LinkHeader& link, const IpHeader& ip, Bytes message,
+                                    Instant now);
     void learn(const Ip& ip, const MacAddress& mac, bool may_add, Instant now);
 
-    FrameFault send_arp(std::uint8_t operation, const Ip& own, const MacAddress& to,
-                        const Ip& target);
-    FrameFault send_discovery(std::uint8_t type, std::uint8_t flags, const Ip& target,
-                              const IpHeader& ip, const MacAddress& to);
-    FrameFault send_icmp(MutableBytes message, const IpHeader& ip, const MacAddress& to);
+    EthernetFault send_arp(std::uint8_t operation, const Ip& own, const MacAddress& to,
+                           const Ip& target);
+    EthernetFault send_discovery(std::uint8_t type, std::uint8_t flags, const Ip& target,
+                                 const IpHeader& ip, const MacAddress& to);
+    EthernetFault send_icmp(MutableBytes message, const IpHeader& ip, const MacAddress& to);
 
     /// Zeroed room for a message, with room for headers before it. Empty if the pool is.
     MutableBytes prepare(std::size_t size);
@@ -44,7 +46,7 @@ private:
     const Interface& interface_;
     MacAddress mac_;
     Neighbours& neighbours_;
-    FrameQueue& queue_;
+    NicQueue& queue_;
     RateLimiter pings_;
     RateLimiter answers_;
     RateLimiter questions_;

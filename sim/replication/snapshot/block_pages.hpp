@@ -12,7 +12,7 @@
 namespace tactus::detail {
 
 /// One slot at one step.
-struct HeldState {
+struct ReceivedState {
     const Code* row = nullptr;  ///< Null if the slot was empty.
     Detail detail = Detail::everyone;
     Step sent_at;  ///< The snapshot that brought this state.
@@ -23,7 +23,7 @@ public:
     Step step() const { return step_; }
     std::uint64_t present() const { return present_; }
 
-    HeldState at(int index) const {
+    ReceivedState at(int index) const {
         if ((present_ & bit_at(index)) == 0) {
             return {};
         }
@@ -46,7 +46,7 @@ public:
     }
 
     /// Copies a row of `width` codes into an empty slot, and returns the copy.
-    Code* put(int index, const HeldState& state, std::size_t width) {
+    Code* put(int index, const ReceivedState& state, std::size_t width) {
         present_ |= bit_at(index);
         entries_[index] = {static_cast<std::uint32_t>(state.sent_at.number),
                            static_cast<std::uint32_t>(codes_.size()) & 0xffffff, state.detail};

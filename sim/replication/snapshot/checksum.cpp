@@ -2,22 +2,22 @@
 
 namespace tactus::detail {
 
-std::uint16_t HeldRow::hash(Step step) const {
+std::uint16_t ChecksumRow::hash(Step step) const {
     const Bytes bytes{reinterpret_cast<const std::uint8_t*>(codes),
                       projection->columns.size() * sizeof(Code)};
     const auto salt = static_cast<std::uint64_t>(step.number) * block_slots + index;
     return static_cast<std::uint16_t>(hash_bytes(bytes, salt));
 }
 
-void DesyncReport::add(const Kind& kind, const HeldRow& row) {
+void DesyncReport::add(const Kind& kind, const ChecksumRow& row) {
     checked |= bit_at(row.index);
     entity_hashes[row.index] = row.hash(step);
     const Code* code = row.codes;
     for (const Column& column : row.projection->columns) {
         Hasher hasher;
-        hasher.add(column.lane() * block_slots + row.index);
+        hasher.add(column.leaf() * block_slots + row.index);
         hasher.add(*code++);
-        const std::size_t field = kind.layout().lanes[column.lane()].field;
+        const std::size_t field = kind.layout().leaves[column.leaf()].field;
         field_hashes[field % field_hash_count] += static_cast<std::uint16_t>(hasher.value());
     }
 }

@@ -9,7 +9,7 @@
 namespace tactus::detail {
 
 /// One entity as a client holds it, or as the server believes that it does.
-struct HeldRow {
+struct ChecksumRow {
     int index = 0;  ///< Within its block.
     const Projection* projection = nullptr;
     const Code* codes = nullptr;
@@ -30,7 +30,7 @@ struct DesyncReport {
     std::array<std::uint16_t, block_slots> entity_hashes{};
     std::array<std::uint16_t, field_hash_count> field_hashes{};
 
-    void add(const Kind& kind, const HeldRow& row);
+    void add(const Kind& kind, const ChecksumRow& row);
 
     void write(ByteWriter& out) const;
     static std::optional<DesyncReport> read(Bytes bytes, const Map& map, Step nearby);

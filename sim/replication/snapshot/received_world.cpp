@@ -96,8 +96,8 @@ void ReceivedWorld::decode_records(ByteReader& in, const GroupHeader& group, std
         base.prefetch_all();
     }
     for (const int index : SetBits{slots}) {
-        const HeldState from =
-            whole ? HeldState{projection.defaults.data(), detail} : base.at(index);
+        const ReceivedState from =
+            whole ? ReceivedState{projection.defaults.data(), detail} : base.at(index);
         if (from.row == nullptr || from.detail != detail) {
             in.fail();
             return;
@@ -137,7 +137,7 @@ void ReceivedWorld::apply_block(int number, Step keep_from) {
     Page& page = block.pages.draft();
     const Page& before = block.pages.at(header_.step);
     for (const int index : SetBits{before.present() & ~block.named}) {
-        const HeldState unchanged = before.at(index);
+        const ReceivedState unchanged = before.at(index);
         page.put(index, unchanged, kind.projection(unchanged.detail).columns.size());
     }
     // The stores below would otherwise miss the cache one after another.
@@ -151,7 +151,7 @@ void ReceivedWorld::apply_block(int number, Step keep_from) {
     block.pages.commit(keep_from);
 }
 
-void ReceivedWorld::show_latest(int slot, const HeldState& state) {
+void ReceivedWorld::show_latest(int slot, const ReceivedState& state) {
     const bool present = state.row != nullptr;
     latest_.set_presence(slot, present, present && is_exact(state.detail));
     if (present) {
@@ -168,8 +168,8 @@ std::optional<DesyncReport> ReceivedWorld::verify(const Checksum& checksum) cons
     const Block& block = blocks_[checksum.block];
     const Page& page = block.pages.at(header_.step);
     const auto row_of = [&](int index) {
-        const HeldState state = page.at(index);
-        return HeldRow{index, &kind.projection(state.detail), state.row};
+        const ReceivedState state = page.at(index);
+        return ChecksumRow{index, &kind.projection(state.detail), state.row};
     };
     const SetBits checked{latest_.alive()[checksum.block] & ~block.withheld};
     std::uint16_t sum = 0;
@@ -191,8 +191,8 @@ std::uint64_t ReceivedWorld::candidates(int block, const View& view) const {
 }
 
 bool ReceivedWorld::sample(int slot, const View& view, std::uint8_t* stored) const {
-    const HeldState from = held(slot, view.from);
-    const HeldState to = held(slot, view.to);
+    const ReceivedState from = held(slot, view.from);
+    const ReceivedState to = held(slot, view.to);
     const Detail detail = (view.shown() == view.from ? from : to).detail;
     // Rows of different details have different columns, so they cannot be blended.
     const bool present = blend_rows(map_->pool_of_slot(slot).kind->projection(detail).columns,
@@ -216,7 +216,7 @@ bool ReceivedWorld::corrupt(Random& random) {
     const int error = random.between(1, 100);
     // In every page, or the next delta from an older baseline would mend it unnoticed.
     blocks_[slot / block_slots].pages.each_page([&](Page& page) {
-        const HeldState state = page.at(slot % block_slots);
+        const ReceivedState state = page.at(slot % block_slots);
         if (state.row != nullptr && state.detail == detail) {
             Code& code = page.row(slot % block_slots)[column];
             code = static_cast<Code>(std::int64_t{code} + error);

@@ -6,11 +6,11 @@
 
 #include <tactus/sim/replication/snapshot/block_pages.hpp>
 #include <tactus/sim/replication/snapshot/checksum.hpp>
-#include <tactus/sim/world/past.hpp>
+#include <tactus/sim/world/rewound_world.hpp>
 
 namespace tactus::detail {
 
-class ReceivedWorld final : public Past {
+class ReceivedWorld final : public RewindSource {
 public:
     /// `nearby` is any step within a day of the first snapshot's.
     ReceivedWorld(const Map& map, Step nearby);
@@ -30,7 +30,7 @@ public:
     const std::deque<Step>& steps() const { return steps_; }
 
     /// What a slot held at a step, as far as this client knew then.
-    HeldState held(int slot, Step step) const {
+    ReceivedState held(int slot, Step step) const {
         return blocks_[slot / block_slots].pages.at(step).at(slot % block_slots);
     }
 
@@ -74,7 +74,7 @@ private:
     void decode_group(ByteReader& in);
     void decode_records(ByteReader& in, const GroupHeader& group, std::uint64_t slots);
     void apply_block(int number, Step keep_from);
-    void show_latest(int slot, const HeldState& state);
+    void show_latest(int slot, const ReceivedState& state);
     std::optional<DesyncReport> verify(const Checksum& checksum) const;
     Step oldest_baseline() const;
 

@@ -121,7 +121,7 @@ std::uint16_t RecordCache::checksum(const SnapshotRing& ring, int block, Detail 
     }
     const SnapshotRing::Rows rows = ring.rows(block, detail);
     for (const int index : SetBits{slots & ~known.slots}) {
-        known.hashes[index] = HeldRow{index, &projection, rows[index]}.hash(ring.step());
+        known.hashes[index] = ChecksumRow{index, &projection, rows[index]}.hash(ring.step());
         known.sum += known.hashes[index];
     }
     known.slots |= slots;

@@ -75,7 +75,7 @@ void Replica::update_block(const SnapshotRing& ring, ReplicaBlock& block, std::u
 }
 
 void Replica::each_row(const SnapshotRing& ring, const ReplicaBlock& block, std::uint64_t slots,
-                       int age, FunctionRef<void(const HeldRow&)> visit) {
+                       int age, FunctionRef<void(const ChecksumRow&)> visit) {
     const Kind& kind = *ring.map().pool_of_block(block.block).kind;
     for (const Audience relation : {Audience::everyone, Audience::team, Audience::owner}) {
         const Detail detail = kind.detail_for(relation);
@@ -135,7 +135,7 @@ Desync Replica::locate(const SnapshotRing& ring, const DesyncReport& report,
 
     DesyncReport truth{.step = report.step};
     std::uint64_t wrong = 0;
-    each_row(ring, block, expected, age, [&](const HeldRow& row) {
+    each_row(ring, block, expected, age, [&](const ChecksumRow& row) {
         truth.add(kind, row);
         const bool differs = truth.entity_hashes[row.index] != report.entity_hashes[row.index];
         wrong |= differs ? bit_at(row.index) : 0;

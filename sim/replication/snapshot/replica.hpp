@@ -109,7 +109,7 @@ public:
 private:
     /// Visits the entities in `slots` as the client should hold them at that age.
     static void each_row(const SnapshotRing& ring, const ReplicaBlock& block, std::uint64_t slots,
-                         int age, FunctionRef<void(const HeldRow&)> visit);
+                         int age, FunctionRef<void(const ChecksumRow&)> visit);
 
     void update_block(const SnapshotRing& ring, ReplicaBlock& block, std::uint64_t relevant,
                       std::uint64_t owned, Team team);

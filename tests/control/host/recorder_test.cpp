@@ -28,11 +28,11 @@ protected:
     }
 
     void play(int seconds) {
-        std::vector<std::uint8_t> reel(rig.match().reel_room());
+        std::vector<std::uint8_t> recording(rig.match().recording_room());
         for (; seconds > 0; --seconds) {
             rig.run_for(1s);
             recorder->add({id, 1, rig.match().plan().hosted.map},
-                          Bytes(reel).first(rig.match().take_reel(reel)));
+                          Bytes(recording).first(rig.match().take_recording(recording)));
             recorder->list(id);
         }
     }
@@ -52,7 +52,7 @@ protected:
     }
 
     WorkFolder folder;
-    Rig rig{{.id = id, .hosted = bundled_map("duel"), .endless = true, .keeps_reel = true}};
+    Rig rig{{.id = id, .hosted = bundled_map("duel"), .endless = true, .is_recorded = true}};
     std::optional<Recorder> recorder;
 };
 

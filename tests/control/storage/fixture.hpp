@@ -59,7 +59,7 @@ public:
 
     WriteReport write(const HistoryBatch& batch) { return store.write(std::array{&batch}); }
 
-    Verdict claim(std::uint32_t epoch, std::int64_t step, const std::string& host = "host-b") {
+    ClaimResult claim(std::uint32_t epoch, std::int64_t step, const std::string& host = "host-b") {
         return store.claim({first_match, epoch, host, "us", {step}, EpochCause::recovery});
     }
 

@@ -47,15 +47,15 @@ TEST_P(HistoryOnBoth, RivalCreationsWithOneKeyMakeOneMatch) {
 }
 
 TEST_P(HistoryOnBoth, OfRivalClaimsOneIsGrantedAndMayBeRepeated) {
-    EXPECT_EQ(claim(1, 0).kind, Verdict::Kind::unknown_match);
+    EXPECT_EQ(claim(1, 0).kind, ClaimResult::Kind::unknown_match);
     store.create(arena_match());
-    std::array<Verdict, 6> verdicts;
+    std::array<ClaimResult, 6> verdicts;
     run_together(6, [&](int index) { verdicts[index] = claim(1, 5, std::to_string(index)); });
-    EXPECT_EQ(std::ranges::count(verdicts, Verdict::Kind::granted, &Verdict::kind), 1);
-    EXPECT_EQ(std::ranges::count(verdicts, Verdict::Kind::outbid, &Verdict::kind), 5);
+    EXPECT_EQ(std::ranges::count(verdicts, ClaimResult::Kind::granted, &ClaimResult::kind), 1);
+    EXPECT_EQ(std::ranges::count(verdicts, ClaimResult::Kind::outbid, &ClaimResult::kind), 5);
 
-    const Verdict again = claim(1, 5, store.find(first_match)->host);
-    EXPECT_EQ(again.kind, Verdict::Kind::granted);
+    const ClaimResult again = claim(1, 5, store.find(first_match)->host);
+    EXPECT_EQ(again.kind, ClaimResult::Kind::granted);
     EXPECT_EQ(again.match.epoch, 2);
     EXPECT_EQ(again.match.recoveries, 1);
     EXPECT_EQ(store.epochs(first_match).size(), 1);
@@ -82,7 +82,7 @@ TEST_P(HistoryOnBoth, AMatchGoesFromLobbyToActiveToOneResult) {
     write(with_result(hits(10, 12), R"({"winner":1})"));
     write(with_result(hits(10, 12), R"({"winner":2})"));
     EXPECT_FALSE(store.finish(first_match, 1, {MatchState::crashed, wall_time_now()}));
-    EXPECT_EQ(claim(1, 12).kind, Verdict::Kind::finished);
+    EXPECT_EQ(claim(1, 12).kind, ClaimResult::Kind::finished);
     EXPECT_EQ(store.find(first_match)->state, MatchState::ended);
     EXPECT_EQ(store.find(first_match)->outcome, R"({"winner":1})");
     EXPECT_EQ(keys(), Keys{"result"});
@@ -127,7 +127,7 @@ TEST_P(HistoryOnBoth, AClaimThatRacesWritesLeavesNoUndoneRowStanding) {
                 std::this_thread::sleep_for(postgres ? 0ms : 2ms);
             }
         } else if (comes_true([&] { return written > 5; })) {
-            EXPECT_EQ(claim(1, 3).kind, Verdict::Kind::granted);
+            EXPECT_EQ(claim(1, 3).kind, ClaimResult::Kind::granted);
         }
     });
     EXPECT_EQ(steps(), (Steps{1, 2, 3}));
@@ -136,8 +136,8 @@ TEST_P(HistoryOnBoth, AClaimThatRacesWritesLeavesNoUndoneRowStanding) {
 TEST_P(HistoryOnBoth, AClaimCannotUndoAMessageThatIsOut) {
     store.create(arena_match());
     write(with_loot(hits(1, 10), 1));
-    EXPECT_EQ(claim(1, 9).kind, Verdict::Kind::stale_checkpoint);
-    EXPECT_EQ(claim(1, 10).kind, Verdict::Kind::granted);
+    EXPECT_EQ(claim(1, 9).kind, ClaimResult::Kind::stale_checkpoint);
+    EXPECT_EQ(claim(1, 10).kind, ClaimResult::Kind::granted);
 }
 
 TEST_P(HistoryOnBoth, RunningMatchesArePagedByRisingId) {
@@ -228,7 +228,7 @@ TEST_F(HistoryOnPostgres, AHostThatFreezesInATransactionDoesNotBlockRecovery) {
     const auto frozen = store.connections().borrow();
     frozen->begin();
     frozen->run("SELECT 1 FROM matches FOR UPDATE");
-    EXPECT_EQ(claim(1, 0).kind, Verdict::Kind::granted);
+    EXPECT_EQ(claim(1, 0).kind, ClaimResult::Kind::granted);
     EXPECT_THROW(frozen->commit(), DatabaseError);
 }
 

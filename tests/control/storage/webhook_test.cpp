@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <tactus/control/http/server.hpp>
-#include <tactus/control/storage/history/upkeep.hpp>
+#include <tactus/control/storage/history/maintenance.hpp>
 #include <tactus/control/storage/history/webhook.hpp>
 #include <tactus/net/io/address_text.hpp>
 
@@ -84,8 +84,8 @@ TEST_P(HistoryOnBoth, SeveralSendersDeliverEverythingInOrderThroughFailures) {
     write(batch);
     Receiver receiver;
     receiver.status = 307;
-    const HistoryUpkeep one(store, {}, receiver.settings());
-    const HistoryUpkeep other(store, {}, receiver.settings());
+    const HistoryMaintenance one(store, {}, receiver.settings());
+    const HistoryMaintenance other(store, {}, receiver.settings());
     ASSERT_TRUE(comes_true(
         [&] { return one.figures().webhook_failures + other.figures().webhook_failures > 3; }));
     EXPECT_GT(one.figures().webhook_lag + other.figures().webhook_lag, 0s);
@@ -102,8 +102,8 @@ TEST_F(HistoryOnSqlite, ASenderGoesOnFromWhereADeadOneStopped) {
         "UPDATE outbox_state SET webhook_position = 1, webhook_sender = 7, webhook_lease_ends = $1",
         {wall_time_now() + 100ms});
     Receiver receiver;
-    const HistoryUpkeep upkeep(store, {}, receiver.settings());
-    ASSERT_TRUE(comes_true([&] { return upkeep.figures().webhook_deliveries > 0; }));
+    const HistoryMaintenance maintenance(store, {}, receiver.settings());
+    ASSERT_TRUE(comes_true([&] { return maintenance.figures().webhook_deliveries > 0; }));
     EXPECT_EQ(receiver.keys(), Keys{"2"});
 }
 
@@ -114,8 +114,8 @@ TEST_F(HistoryOnSqlite, UpkeepAppliesTheRetentionSetting) {
                                       {wall_time_now() - 49h});
     const HistorySettings settings =
         read_history_settings(ConfigTable::parse("retention_days = 2", "server.toml"));
-    const HistoryUpkeep upkeep(store, settings, {});
-    EXPECT_TRUE(comes_true([&] { return upkeep.figures().rows_expired == 2; }));
+    const HistoryMaintenance maintenance(store, settings, {});
+    EXPECT_TRUE(comes_true([&] { return maintenance.figures().rows_expired == 2; }));
     EXPECT_FALSE(store.find(first_match));
 }
 

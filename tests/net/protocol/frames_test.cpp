@@ -25,7 +25,7 @@ TEST(Frames, AClientsHaveThePinnedBytesAndReadBack) {
     const Frames frames{.body = bytes_of("in"),
                         .segment = Segment{0x0201, bytes_of("s")},
                         .segment_ack = 0x0403,
-                        .close = Farewell{DisconnectReason::left},
+                        .close = CloseMessage{DisconnectReason::left},
                         .ready = true,
                         .chunk_ack = ChunkAck{128, 6},
                         .path_response = 7,
@@ -39,7 +39,8 @@ TEST(Frames, AClientsHaveThePinnedBytesAndReadBack) {
 TEST(Frames, AServersHaveThePinnedBytesAndReadBack) {
     const Frames frames{
         .body = bytes_of("sn"),
-        .close = Farewell{DisconnectReason::moved, {Address::ipv4({192, 0, 2, 1}, 0x0201), 3}, 4},
+        .close =
+            CloseMessage{DisconnectReason::moved, {Address::ipv4({192, 0, 2, 1}, 0x0201), 3}, 4},
         .chunk = Chunk{5, bytes_of("c")},
         .path_challenge = 6,
         .new_id = ConnectionId{7}};

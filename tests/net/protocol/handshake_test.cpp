@@ -129,10 +129,10 @@ TEST_F(Handshake, ForgedAcceptsDoNotSpoilTheRealOne) {
 }
 
 TEST_F(Handshake, ARedirectCountsOnlyWholeAndForItsOwnAttemptAndSecret) {
-    const Farewell moved{DisconnectReason::moved, {caller, 4}, 12};
+    const CloseMessage moved{DisconnectReason::moved, {caller, 4}, 12};
     ByteVector refusal =
         written_by([&](ByteWriter& out) { write_refusal(attempt, moved, secret, out); });
-    const Farewell read = read_refusal(refusal, attempt, secret).value();
+    const CloseMessage read = read_refusal(refusal, attempt, secret).value();
     EXPECT_EQ(read.route, moved.route);
     EXPECT_EQ(read.epoch, moved.epoch);
 

@@ -8,7 +8,7 @@
 namespace tactus::detail {
 namespace {
 
-constexpr Tenancy some_tenancy{{0x1122334455667788}, {63}, 99};
+constexpr SeatGrant some_tenancy{{0x1122334455667788}, {63}, 99};
 constexpr Route some_route{Address::ipv4({192, 0, 2, 1}, 7777), 3};
 
 Ticket some_ticket() {
@@ -54,7 +54,7 @@ TEST(Token, TellsTheClusterTheSeatAndTheTicketsSecret) {
     const Ticket ticket = some_ticket();
     const std::optional<Token> token = ClusterKey(Key{1}).open(ticket.token);
     ASSERT_TRUE(token);
-    EXPECT_EQ(token->tenancy, some_tenancy);
+    EXPECT_EQ(token->grant, some_tenancy);
     EXPECT_EQ(token->secret, ticket.secret);
     EXPECT_EQ(to_hex(ticket.token).find(to_hex(ticket.secret)), std::string::npos);
 }

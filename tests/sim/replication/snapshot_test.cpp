@@ -280,7 +280,7 @@ TEST_F(CrateYard, ACorruptionIsLocatedByEntityAndFieldAndHealed) {
     const auto rows = [&] {
         std::map<std::pair<int, std::size_t>, Code> codes;
         world.each_slot(world.alive(), [&](int slot) {
-            const HeldState state = viewer.received.held(slot, world.step());
+            const ReceivedState state = viewer.received.held(slot, world.step());
             const Kind& kind = *world.map().pool_of_slot(slot).kind;
             for (std::size_t at = 0; at < kind.projection(state.detail).columns.size(); ++at) {
                 codes[{slot, at}] = state.row[at];
@@ -302,7 +302,7 @@ TEST_F(CrateYard, ACorruptionIsLocatedByEntityAndFieldAndHealed) {
         const Desync desync = link.resynchronise(viewer, report).value();
         EXPECT_EQ(desync.kind, "crate");
         EXPECT_EQ(desync.entity, world.id_of(slot));
-        EXPECT_EQ(desync.field, layout.fields[layout.lanes[columns[column].lane()].field]);
+        EXPECT_EQ(desync.field, layout.fields[layout.leaves[columns[column].leaf()].field]);
         EXPECT_FALSE(link.resynchronise(viewer, report));
 
         tick();

@@ -60,8 +60,8 @@ protected:
 
     /// Returns the first player's routes, once they are playing on shard 0.
     std::vector<Route> send_a_traveller() {
-        const Tenancy from = tenancies_.front();
-        const Forwarding to{reserve(0, 1), 0};
+        const SeatGrant from = grants_.front();
+        const TravelDestination to{reserve(0, 1), 0};
         host->call(
             1, [&](Shard& shard) { shard.find(from.match)->finish_travel(from, to, shard.now()); });
         EXPECT_TRUE(comes_true([&] {
@@ -80,14 +80,14 @@ private:
         return address;
     }
 
-    Tenancy reserve(int shard, std::uint64_t serial) {
+    SeatGrant reserve(int shard, std::uint64_t serial) {
         const std::string name = std::to_string(serial);
-        std::optional<Tenancy> tenancy;
+        std::optional<SeatGrant> grant;
         host->call(shard, [&](Shard& owner) {
-            tenancy =
+            grant =
                 owner.find({shard + 1U})->reserve({std::string_view(name)}, serial, owner.now());
         });
-        return tenancies_.emplace_back(tenancy.value());
+        return grants_.emplace_back(grant.value());
     }
 
     void play_frame() {
@@ -121,7 +121,7 @@ private:
     std::unique_ptr<DpdkLink> link_;
     std::vector<std::unique_ptr<EthernetTransport>> queues_;
     std::deque<Client> clients_;
-    std::vector<Tenancy> tenancies_;
+    std::vector<SeatGrant> grants_;
     int queue_ = 0;
     std::size_t speaker_ = 0;
 };

@@ -18,7 +18,7 @@ protected:
         ASSERT_TRUE(gets_through());
         // The link takes nothing from the server until the router has first looked at it.
         counters.send_failures.set(0);
-        counters.dropped(FrameDrop::ring_full).set(0);
+        counters.dropped(EthernetDrop::ring_full).set(0);
     }
 
     /// Tries until a datagram gets there and back, and leaves the link empty.
@@ -47,7 +47,7 @@ protected:
         server->send(player_number(number), size);
     }
 
-    std::uint64_t dropped(FrameDrop reason) { return counters.dropped(reason).value(); }
+    std::uint64_t dropped(EthernetDrop reason) { return counters.dropped(reason).value(); }
 
     TransportCounters counters;
 
@@ -102,7 +102,7 @@ TEST_F(Memif, CountsWhatAFullRingRefusesAndCarriesOn) {
         arrived += batch.size();
     }
     EXPECT_LE(arrived, 1024U);
-    EXPECT_EQ(arrived + dropped(FrameDrop::ring_full), 20'000U);
+    EXPECT_EQ(arrived + dropped(EthernetDrop::ring_full), 20'000U);
     EXPECT_TRUE(gets_through());
 }
 
@@ -119,7 +119,7 @@ TEST_F(Memif, CountsWhatAnEmptyPoolCostsAndCarriesOn) {
     for (std::size_t number = 0; number < 120; ++number) {
         send_to_player(number, 100);
     }
-    EXPECT_GT(dropped(FrameDrop::pool_empty), 0U);
+    EXPECT_GT(dropped(EthernetDrop::pool_empty), 0U);
     EXPECT_TRUE(gets_through());
 }
 

@@ -119,9 +119,9 @@ struct Link {
 };
 
 /// Each frame is an allocation of its own length, so that a sanitizer sees any overrun.
-class MemoryQueue final : public FrameQueue {
+class MemoryQueue final : public NicQueue {
 public:
-    std::span<const ReceivedFrame> receive() override {
+    std::span<const NicPacket> receive() override {
         lent_.clear();
         batch_.clear();
         for (; !arriving.empty() && lent_.size() < max_batch; arriving.pop_front()) {
@@ -157,7 +157,7 @@ public:
 
 private:
     std::deque<ByteVector> lent_;
-    std::vector<ReceivedFrame> batch_;
+    std::vector<NicPacket> batch_;
     ByteVector buffer_ = ByteVector(buffer_bytes, 0xcc);
     std::size_t refused_ = 0;
 };
@@ -179,7 +179,7 @@ public:
                      Neighbours* shared = nullptr)
         : queue(*new MemoryQueue),
           neighbours(interface),
-          transport(std::unique_ptr<FrameQueue>(&queue), {our_mac, offloads}, interface,
+          transport(std::unique_ptr<NicQueue>(&queue), {our_mac, offloads}, interface,
                     interface.port, shared != nullptr ? *shared : neighbours, clock, counters) {}
 
     std::span<const Datagram> take(const ByteVector& frame) {
@@ -209,7 +209,7 @@ public:
         }
     }
 
-    std::uint64_t dropped(FrameDrop reason) { return counters.dropped(reason).value(); }
+    std::uint64_t dropped(EthernetDrop reason) { return counters.dropped(reason).value(); }
 
     MemoryQueue& queue;
     VirtualClock clock;

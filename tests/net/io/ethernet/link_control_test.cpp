@@ -101,7 +101,7 @@ TEST_F(SettledLink, LimitsPingsAndStillAnswersArp) {
         take(from_peer.icmp(far4, server4, 8, hello));
     }
     EXPECT_EQ(std::ssize(sent()), LinkControl::allowance.burst);
-    EXPECT_EQ(dropped(FrameDrop::rate_limited), 500U - LinkControl::allowance.burst);
+    EXPECT_EQ(dropped(EthernetDrop::rate_limited), 500U - LinkControl::allowance.burst);
     take(from_peer.arp(1, near4, server4));
     EXPECT_EQ(sent().size(), 1U);
 }
@@ -122,12 +122,12 @@ TEST_F(SettledLink, AsksAgainForASilentNeighbourAndThenGivesUp) {
     for (std::size_t count = 0; count < EthernetTransport::max_waiting + 1; ++count) {
         send(near4, hello);
     }
-    EXPECT_EQ(dropped(FrameDrop::no_neighbour), 1U);
+    EXPECT_EQ(dropped(EthernetDrop::no_neighbour), 1U);
     EXPECT_EQ(sent().size(), 1U);
     EXPECT_EQ(next_hop_to(far4), router_mac);
     EXPECT_EQ(sent(250ms), Frames{to_all.arp(1, server4, near4)});
     EXPECT_EQ(sent(EthernetTransport::max_wait), Frames{});
-    EXPECT_EQ(dropped(FrameDrop::no_neighbour), EthernetTransport::max_waiting + 1);
+    EXPECT_EQ(dropped(EthernetDrop::no_neighbour), EthernetTransport::max_waiting + 1);
 }
 
 TEST_F(SettledLink, FollowsAGatewayThatFailsOver) {

@@ -30,7 +30,7 @@ ByteVector resummed(const ByteVector& frame) {
     return with(frame, 14, to_hex(summed({header.begin(), header.end()}, 10)));
 }
 
-void expect_dropped(const ByteVector& frame, FrameDrop reason) {
+void expect_dropped(const ByteVector& frame, EthernetDrop reason) {
     Station station;
     EXPECT_TRUE(station.take(frame).empty()) << to_hex(frame);
     EXPECT_EQ(station.dropped(reason), 1U) << to_hex(frame);
@@ -132,7 +132,7 @@ TEST(EthernetUdp, ChecksSumsItselfUnlessTheCardHas) {
     const ByteVector v6 = Link{}.udp(far6, server6, hello);
     for (const ByteVector& frame :
          {with(v4, 22, "3f"), with(v4, 46, "00"), with(v6, 66, "00"), with(v6, 60, "0000")}) {
-        expect_dropped(frame, FrameDrop::bad_checksum);
+        expect_dropped(frame, EthernetDrop::bad_checksum);
     }
     Station station;
     station.queue.verified = true;
@@ -144,7 +144,7 @@ TEST(EthernetUdp, DropsEveryTruncation) {
          {Link{}.udp(far4, server4, hello), Link{}.udp(far6, server6, hello),
           Link{}.arp(1, near4, server4), Link{}.solicitation(near6, server6, server6)}) {
         for (auto end = whole.begin(); end != whole.end(); ++end) {
-            expect_dropped({whole.begin(), end}, FrameDrop::malformed);
+            expect_dropped({whole.begin(), end}, EthernetDrop::malformed);
         }
     }
 }
@@ -157,11 +157,11 @@ TEST(EthernetUdp, NamesWhatIsWrongWithAFrame) {
           with(v6, 22, to_hex(far4.ip)), Link{}.udp(at("224.0.0.1:5"), server4, hello),
           Link{}.udp(at("127.0.0.1:5"), server4, hello), Link{}.udp(at("[::1]:5"), server6, hello),
           Link{}.udp(at("203.0.113.9:0"), server4, hello)}) {
-        expect_dropped(frame, FrameDrop::malformed);
+        expect_dropped(frame, EthernetDrop::malformed);
     }
     for (const ByteVector& frame :
          {resummed(with(v4, 20, "2000")), resummed(with(v4, 20, "0001")), with(v6, 20, "2c")}) {
-        expect_dropped(frame, FrameDrop::fragment);
+        expect_dropped(frame, EthernetDrop::fragment);
     }
     for (const ByteVector& frame :
          {Link{}.udp(far4, at("192.0.2.8:7777"), hello),
@@ -170,7 +170,7 @@ TEST(EthernetUdp, NamesWhatIsWrongWithAFrame) {
           Link{peer_mac}.udp(far4, server4, hello), Link{broadcast_mac}.udp(far4, server4, hello),
           Link{.vlan = 5}.udp(far4, server4, hello), Link{}.ip(far4, server4, 6, noise(20)),
           Link{}.carry(0x88cc, noise(46))}) {
-        expect_dropped(frame, FrameDrop::not_ours);
+        expect_dropped(frame, EthernetDrop::not_ours);
     }
     Station station;
     EXPECT_TRUE(station.take(Link{}.udp(far4, server4, noise(1201))).empty());
@@ -213,8 +213,8 @@ TEST(EthernetUdp, CountsAndSurvivesAFullRingAndAnEmptyPool) {
     station.send(far4, noise(1200));
     station.take(Link{}.arp(1, near4, server4));
     EXPECT_EQ(station.sent(), Frames{});
-    EXPECT_EQ(station.dropped(FrameDrop::ring_full), 1U);
-    EXPECT_EQ(station.dropped(FrameDrop::pool_empty), 2U);
+    EXPECT_EQ(station.dropped(EthernetDrop::ring_full), 1U);
+    EXPECT_EQ(station.dropped(EthernetDrop::pool_empty), 2U);
     EXPECT_EQ(station.counters.send_failures.value(), 2U);
 
     station.queue.pool_is_empty = false;
@@ -226,7 +226,7 @@ TEST(EthernetUdp, HasNoRouteWithoutAGatewayOrInAFamilyThatItLacks) {
     Station station({.ipv4 = Subnet::parse("192.0.2.7/24"), .port = 7777});
     station.send(far4, hello);
     station.send(near6, hello);
-    EXPECT_EQ(station.dropped(FrameDrop::no_route), 2U);
+    EXPECT_EQ(station.dropped(EthernetDrop::no_route), 2U);
 }
 
 TEST(EthernetUdp, CanStandForEveryAddress) {

@@ -1,0 +1,107 @@
+#include <tactus/app/demo_backend.hpp>
+#include <tactus/control/api/answers.hpp>
+#include <tactus/control/api/body.hpp>
+#include <tactus/control/http/origin.hpp>
+#include <tactus/control/support/text.hpp>
+
+namespace tactus::detail {
+namespace {
+
+constexpr int most_bots_at_a_table = 11;
+constexpr std::size_t most_tables = 16;
+
+/// The API is called from one of its own threads, so those that wait here must not wait for long.
+constexpr Duration playground_patience = 1s;
+
+/// The match is full, or is no more.
+constexpr int conflict = 409;
+
+}  // namespace
+
+void DemoBackend::open(const std::string& url, const std::string& api_key) {
+    const std::scoped_lock lock(mutex_);
+    url_ = url;
+    api_key_ = api_key;
+    api_.emplace(url, api_key);
+}
+
+void DemoBackend::close() {
+    const std::scoped_lock lock(mutex_);
+    tables_.clear();
+    api_.reset();
+}
+
+HttpResponse DemoBackend::answer(const HttpRequest& request) {
+    if (!has_allowed_origin(request, {})) {
+        return problem(403, "the demo serves only its own pages");
+    }
+    const std::unique_lock lock(mutex_, std::chrono::system_clock::now() + playground_patience);
+    if (!lock || !api_) {
+        return problem(503, "the demo is busy; try again");
+    }
+    try {
+        if (request.method == "GET" && request.path == "/demo/maps") {
+            return list_maps();
+        }
+        if (request.method == "POST" && request.path == "/demo/tickets") {
+            return issue_ticket(request);
+        }
+    } catch (const ApiRefusal& refusal) {
+        return problem(refusal.status, refusal.what());
+    }
+    return problem(404, "the demo has GET /demo/maps and POST /demo/tickets");
+}
+
+HttpResponse DemoBackend::list_maps() {
+    Json maps = Json::array();
+    for (const RemoteMap& map : api_->maps()) {
+        maps.push_back({{"name", map.name}, {"game", map.game}});
+    }
+    return reply(200, {{"maps", maps}});
+}
+
+HttpResponse DemoBackend::issue_ticket(const HttpRequest& request) {
+    const Body body(request, {"map", "player"});
+    if (body.has("player") && body.player().starts_with("bot-")) {
+        return problem(400, "names that start with \"bot-\" are the bots' own; choose another");
+    }
+    const std::vector<RemoteMap> maps = api_->maps();
+    const auto map = std::ranges::find(maps, body.text("map"), &RemoteMap::name);
+    if (map == maps.end()) {
+        return problem(400, "there is no map \"" + excerpt(body.text("map")) + "\"");
+    }
+    const auto seat_at_table = [&](const Table& table) {
+        const std::string match = table.bots->newest_match();
+        const std::string ticket =
+            body.has("player") ? api_->ticket(match, body.player()) : api_->spectator_ticket(match);
+        return reply(201, {{"match", match}, {"game", map->game}, {"ticket", ticket}});
+    };
+
+    tables_.remove_if(
+        [&](const Table& table) { return api_->has_ended(table.bots->newest_match()); });
+    for (const Table& table : tables_) {
+        try {
+            if (table.map == map->name) {
+                return seat_at_table(table);
+            }
+        } catch (const ApiRefusal& refusal) {
+            if (refusal.status != conflict) {
+                throw;
+            }
+        }
+    }
+    if (tables_.size() == most_tables) {
+        return problem(503, "every match of the demo is full");
+    }
+    return seat_at_table(set_table(*map));
+}
+
+DemoBackend::Table& DemoBackend::set_table(const RemoteMap& map) {
+    const LoadPlan plan{.map = map.name,
+                        .players = std::clamp(map.max_players / 2, 1, most_bots_at_a_table)};
+    auto bots = std::make_unique<LoadRun>(url_, api_key_, plan, games_, signals_);
+    bots->add_match();
+    return tables_.emplace_back(Table{map.name, std::move(bots)});
+}
+
+}  // namespace tactus::detail

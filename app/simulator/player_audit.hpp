@@ -1,0 +1,113 @@
+// The audit of one player: what their client saw and did, against what the server did.
+#pragma once
+
+#include <tactus/app/simulator/rig.hpp>
+#include <tactus/app/simulator/server_states.hpp>
+#include <tactus/app/simulator/simulation_counts.hpp>
+
+namespace tactus::detail {
+
+/// What all the watches of a run share.
+struct AuditState {
+    Rig& rig;
+    ServerStates server_states;
+    SimulationCounts counts;
+    bool is_open = true;
+
+    /// Shares and means are being taken.
+    bool is_measuring() const { return is_open && rig.elapsed() >= 3s; }
+};
+
+class PlayerAudit final : public ClientObserver {
+public:
+    /// Adds the player to the rig.
+    PlayerAudit(AuditState& state, const PlayerInfo& info, const Link& link);
+
+    // Recovery is timed from the end of the last fault, to the start of half a second in which the
+    // player's inputs count and their view is current and right.
+    void fault_began() { ++faults_; }
+    void fault_ended();
+
+    // From the server's side.
+    void connected();
+    void input_arrived(Step step, Duration margin);
+    void before_step(const World& world);
+    void server_shot(const Impact& impact) { server_shot_ = impact.entity; }
+    void after_step(const World& world);
+    void event_queued(Bytes encoded);
+    void after_tick();
+
+    bool is_settled() const;
+    bool is_view_wrong() const { return view_wrong_; }
+    Duration round_trip() const { return round_trip_; }
+    const SimulationCounts::Shots& shots() const { return shots_; }
+
+    /// Adds what is left over to the tallies.
+    void close();
+
+private:
+    /// An entity in one life: between two teleports.
+    struct Life {
+        EntityId id;
+        std::uint8_t teleports = 0;
+
+        static Life of(const World& world, EntityId id);
+        bool goes_on(const World& world) const;
+    };
+
+    struct Shot {
+        Life shooter;
+        Life target;  ///< None for a miss.
+        bool both_alive = false;
+    };
+
+    struct Prediction {
+        Life life;
+        std::vector<double> motion;
+    };
+
+    void snapshot(const ReceivedWorld& received) override;
+    void confirmed(const World& world) override;
+    void note_comparison(Step step, bool is_wrong);
+    void predicted(const World& world) override;
+    void pressed() override { screen_at_press_ = draw_targets(); }
+    void shot(Step step, const Ray& ray) override;
+    void event_polled(const AnyEvent& event);
+    void after_frame();
+
+    const World& draw_targets() const;
+    void check_prediction(const World& server_states);
+    void settle_shot(const Shot* fired, std::optional<EntityId> struck);
+    bool has_kept_connection() const;
+    Client& client() const { return player_->client(); }
+    const Link& link() const { return state_.rig.network().link(seat_.index); }
+
+    AuditState& state_;
+    Seat seat_;
+    Duration round_trip_;
+    Rig::Player* player_;
+    int connections_ = 0;
+
+    PacketWindow inputs_;
+    Duration last_margin_{};
+    bool input_counted_ = false;  ///< In this tick.
+    Duration view_age_{};
+    bool view_wrong_ = false;
+
+    std::map<Step, Prediction> predictions_;
+    std::map<Step, Shot> shots_in_flight_;
+    std::optional<World> screen_at_press_;  ///< Until the step that takes the press.
+    Step newest_predicted_;
+    std::optional<EntityId> server_shot_;
+    SimulationCounts::Shots shots_;
+
+    std::deque<std::vector<std::uint8_t>> events_in_flight_;
+    std::int64_t events_sent_ = 0;
+    std::size_t events_after_closing_ = 0;
+
+    int faults_ = 0;
+    std::optional<Instant> recovering_since_;
+    std::optional<Instant> well_since_;
+};
+
+}  // namespace tactus::detail

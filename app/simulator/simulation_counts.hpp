@@ -1,0 +1,71 @@
+// What the simulator counts, and the report that it makes of it.
+#pragma once
+
+#include <tactus/app/figures.hpp>
+#include <tactus/core/time.hpp>
+
+namespace tactus::detail {
+
+/// Shares and means leave out the first three seconds.
+struct SimulationCounts {
+    struct Mean {
+        double sum = 0;
+        std::int64_t count = 0;
+
+        void add(double value) {
+            sum += value;
+            ++count;
+        }
+    };
+
+    struct Shots {
+        std::int64_t on_target = 0;
+        std::int64_t on_target_hit = 0;
+    };
+
+    int players_connected = 0;
+    int avatars = 0;
+    Figures::Tally closed;
+    std::int64_t reconnects = 0;
+    std::int64_t players_flagged = 0;
+    Duration longest_recovery{};
+
+    std::int64_t snapshots_compared = 0;
+    std::int64_t snapshots_wrong = 0;
+    std::int64_t decode_errors = 0;
+    std::int64_t entities_updated = 0;
+    std::int64_t entities_withheld = 0;
+    std::int64_t desyncs_detected = 0;
+    int desyncs_unresolved = 0;
+    std::int64_t state_transfers = 0;
+    std::int64_t outbox_messages = 0;
+    std::int64_t rollbacks = 0;
+    std::int64_t steps_replayed = 0;
+
+    std::int64_t events_sent = 0;
+    std::int64_t events_lost = 0;
+    std::int64_t events_duplicated = 0;
+
+    Mean inputs_missed;
+    Mean corrections;
+    Mean input_margin_ms;
+    Mean render_delay_ms;
+
+    std::int64_t shots_fired = 0;
+    std::int64_t shots_off_target_hit = 0;
+    Shots shots;
+    Shots slowest_quarter_shots;
+
+    Mean snapshot_bytes;
+    Mean input_bytes;
+    std::size_t longest_datagram = 0;
+    Duration shortest_tick{};
+    Duration longest_tick{};
+    int tick_changes = 0;
+    Duration largest_view_jump{};
+    std::uint64_t world_hash = 0;
+
+    Figures report() const;
+};
+
+}  // namespace tactus::detail

@@ -1,0 +1,160 @@
+#include <cmath>
+
+#include <tactus/control/host/matches/host_status.hpp>
+#include <tactus/control/support/log.hpp>
+
+namespace tactus::detail {
+namespace {
+
+constexpr std::size_t renewals_in_loss = 10;
+
+// Below these, one burst or a few players on a bad network would decide it.
+constexpr std::uint64_t min_packets_for_loss = 1000;
+constexpr int min_players_for_loss = 32;
+
+MapOffer offer_of(const HostedMap& hosted, bool is_current) {
+    const Map& map = *hosted.map;
+    return {map.name(), map.game().name, map.game().build_id, map.hash(), map.seats(), is_current};
+}
+
+}  // namespace
+
+void HostStatus::open(const Address& api) {
+    {
+        const std::scoped_lock lock(mutex_);
+        api_ = api;
+    }
+    renew();
+}
+
+HostLease HostStatus::describe() const {
+    HostLease lease = identity_;
+    const auto current = maps_.current();
+    for (const auto& [name, hosted] : *current) {
+        lease.maps.push_back(offer_of(hosted, true));
+    }
+    for (const HostedMap& hosted : maps_.replaced()) {
+        lease.maps.push_back(offer_of(hosted, false));
+    }
+    lease.cluster_keys = keys_.current()->fingerprints();
+    lease.matches = checkpointer_.size();
+    lease.seats = matches_.seats();
+    lease.is_full = true;
+    std::uint64_t load_per_mille = 0;
+    for (int shard = 0; shard < host_.shards(); ++shard) {
+        const ShardMetrics& metrics = host_.metrics(shard);
+        const std::uint64_t load = metrics.load_per_mille.value();
+        lease.players += static_cast<int>(metrics.players.value());
+        load_per_mille += load;
+        lease.is_full = lease.is_full && (static_cast<double>(load) > 1000 * LoadMeter::full ||
+                                          metrics.stretch_level.value() > 0);
+    }
+    lease.load = static_cast<double>(load_per_mille) / (1000.0 * host_.shards());
+    lease.loss = std::round(loss_ * 1000) / 1000;
+    lease.is_cordoned = is_cordoned_;
+    lease.is_draining = is_draining_;
+    const std::scoped_lock lock(mutex_);
+    lease.api = api_;
+    return lease;
+}
+
+double HostStatus::own_loss() {
+    Traffic now{.dropped = host_.network().receive_drops()};
+    for (int shard = 0; shard < host_.shards(); ++shard) {
+        const ShardMetrics& metrics = host_.metrics(shard);
+        now.passed += metrics.packets_received.value() + metrics.play.packets_sent.value();
+        now.dropped += metrics.transport.send_failures.value() +
+                       metrics.play.drops[static_cast<int>(DropReason::handoff_full)].value();
+    }
+    traffic_.push_back(now);
+    if (traffic_.size() > renewals_in_loss) {
+        traffic_.pop_front();
+    }
+    const std::uint64_t dropped = now.dropped - traffic_.front().dropped;
+    const std::uint64_t all = dropped + now.passed - traffic_.front().passed;
+    return all < min_packets_for_loss ? 0 : static_cast<double>(dropped) / static_cast<double>(all);
+}
+
+double HostStatus::players_loss() const {
+    // The median player's, which is high only if the fault is at this end.
+    std::vector<std::pair<float, int>> matches;
+    int players = 0;
+    for (const std::shared_ptr<MatchEntry>& entry : checkpointer_.entries()) {
+        players += matches.emplace_back(entry->median_loss, entry->players).second;
+    }
+    std::ranges::sort(matches);
+    int counted = 0;
+    for (const auto& [loss, count] : matches) {
+        counted += count;
+        if (players >= min_players_for_loss && 2 * counted >= players) {
+            return loss;
+        }
+    }
+    return 0;
+}
+
+void HostStatus::renew() {
+    const std::scoped_lock one_at_a_time(renewing_);
+    loss_ = std::max(own_loss(), players_loss());
+    if (cluster_ == nullptr || has_given_up_lease_) {
+        return;
+    }
+    HostLease lease = describe();
+    lease.renewal = ++renewals_;
+    try {
+        cluster_->leases.renew(lease);
+        read_locators();
+    } catch (const RedisError&) {
+        return;
+    }
+}
+
+void HostStatus::give_up_lease() {
+    has_given_up_lease_ = true;
+    const std::scoped_lock after_any_renewal(renewing_);
+    try {
+        if (cluster_ != nullptr) {
+            cluster_->leases.give_up(identity_.id);
+        }
+    } catch (const RedisError&) {
+        return;  // It lapses by itself.
+    }
+}
+
+void HostStatus::cordon(bool is_cordoned) {
+    if (is_cordoned_.exchange(is_cordoned) != is_cordoned) {
+        log(LogLevel::info, is_cordoned ? "cordoned: it takes no more matches" : "uncordoned");
+        renew();
+    }
+}
+
+void HostStatus::drain() {
+    if (!is_draining_.exchange(true)) {
+        log(LogLevel::info, "draining " + std::to_string(checkpointer_.size()) + " match(es)");
+        renew();
+    }
+}
+
+void HostStatus::read_locators() {
+    std::vector<Address> live = cluster_->leases.locators();
+    const std::scoped_lock lock(mutex_);
+    if (!live.empty()) {
+        locators_ = std::move(live);
+    }
+}
+
+std::vector<Address> HostStatus::locators() {
+    std::unique_lock lock(mutex_);
+    if (locators_.empty() && cluster_ != nullptr && cluster_->redis.is_up()) {
+        lock.unlock();
+        try {
+            read_locators();
+        } catch (const RedisError&) {
+            return {};
+        }
+        lock.lock();
+    }
+    return locators_;
+}
+
+}  // namespace tactus::detail

@@ -1,0 +1,107 @@
+#include <cmath>
+
+#include <tactus/control/cluster/placement.hpp>
+#include <tactus/control/host/metrics/metric_samples.hpp>
+
+namespace tactus::detail {
+
+void MetricSamples::count(std::string name, const char* help, std::uint64_t value,
+                          std::string result) {
+    samples_.push_back(
+        {std::move(name), help, true, static_cast<double>(value), std::move(result)});
+}
+
+void MetricSamples::gauge(std::string name, const char* help, std::uint64_t value) {
+    samples_.push_back({std::move(name), help, false, static_cast<double>(value)});
+}
+
+void MetricSamples::add_losses(const ControlCounters& counters) {
+    count("tactus_matches_crashed", "Matches given up as crashed.", counters.crashed);
+    count("tactus_matches_quarantined", "Those of them that brought hosts down.",
+          counters.quarantined);
+    samples_.push_back({"tactus_match_downtime_seconds",
+                        "From a match's last checkpoint until it was recovered or given up.", true,
+                        static_cast<double>(counters.downtime_ms) / 1000});
+}
+
+void MetricSamples::add_host(const ControlCounters& counters, const HostLease& self,
+                             int stuck_shards) {
+    count("tactus_checkpoints", "Checkpoints stored.", counters.checkpoints);
+    count("tactus_checkpoint_bytes", "Their compressed size.", counters.checkpoint_bytes);
+    count("tactus_checkpoint_failures", "Checkpoints not stored.", counters.checkpoint_failures);
+    samples_.push_back({"tactus_checkpoint_shard_seconds", "Time that shards spent taking them.",
+                        true, static_cast<double>(counters.capture_ns) / 1e9});
+    constexpr const char* migrations = "Live moves to another host, by result.";
+    count("tactus_migrations", migrations, counters.migrations, "moved");
+    count("tactus_migrations", migrations, counters.migration_failures, "failed");
+    count("tactus_shard_moves", "Live moves between this host's shards.", counters.shard_moves);
+    count("tactus_recoveries", "Matches resumed here after their host died.", counters.recoveries);
+    count("tactus_matches_superseded", "Matches stopped for a later epoch.", counters.superseded);
+    add_losses(counters);
+    gauge("tactus_packet_loss_per_mille", "Thousandths of its packets that the host drops.",
+          static_cast<std::uint64_t>(std::lround(1000 * self.loss)));
+    gauge("tactus_cordoned", "1 while the host is cordoned.", self.is_cordoned ? 1 : 0);
+    gauge("tactus_draining", "1 while the host drains.", self.is_draining ? 1 : 0);
+    gauge("tactus_shard_stuck", "Shards that have not woken for a second.", stuck_shards);
+}
+
+void MetricSamples::add_coordinator(const ControlCounters& counters,
+                                    std::span<const HostLease> hosts) {
+    gauge("tactus_cluster_hosts", "Hosts that hold a lease.", hosts.size());
+    gauge("tactus_cluster_hosts_open", "Those of them that take matches.",
+          std::ranges::count(hosts, "", why_unavailable));
+    count("tactus_placements", "Matches placed.", counters.placements);
+    count("tactus_placements_refused", "Matches that no host took.", counters.placements_refused);
+    gauge("tactus_matches_orphaned", "Matches that wait for a new host.", counters.orphans);
+    count("tactus_locator_answers", "Players told where their match is.", counters.locator_answers);
+    add_losses(counters);
+}
+
+void MetricSamples::add(const Redis& redis) {
+    gauge("tactus_redis_up", "1 if the last call to Redis worked.", redis.is_up() ? 1 : 0);
+}
+
+void MetricSamples::add(const WriterFigures& writer) {
+    gauge("tactus_history_database_up", "1 if the last write worked.", writer.database_up ? 1 : 0);
+    count("tactus_history_rows_written", "Rows written.", writer.rows_written);
+    count("tactus_history_rows_dropped", "Rows that were lost.", writer.rows_dropped);
+    count("tactus_history_write_failures", "Writes that failed.", writer.write_failures);
+    gauge("tactus_history_messages_held", "Outbox messages that wait for a checkpoint.",
+          writer.messages_held);
+    gauge("tactus_history_spool_bytes", "History that waits on disk.", writer.spool_bytes);
+    gauge("tactus_history_spool_limit_bytes", "The most that may.", writer.spool_limit_bytes);
+}
+
+void MetricSamples::add(const WebSocketCounters& sockets) {
+    gauge("tactus_websockets", "WebSocket connections that are open.", sockets.connections.value());
+    count("tactus_websockets_refused", "Requests for a WebSocket that were refused.",
+          sockets.refused.value());
+    count("tactus_websocket_packets_received", "Datagrams from WebSockets.",
+          sockets.received.value());
+    count("tactus_websocket_packets_dropped", "Those over the rate, or for a full queue.",
+          sockets.dropped.value());
+    count("tactus_websocket_packets_sent", "Datagrams to WebSockets.", sockets.sent.value());
+    count("tactus_websocket_packets_replaced",
+          "Datagrams for a stalled reader that newer ones replaced.", sockets.replaced.value());
+}
+
+void MetricSamples::add(const RecorderFigures& recorder) {
+    count("tactus_recording_bytes_written", "Bytes of recordings written.", recorder.bytes_written);
+    count("tactus_recording_failures",
+          "Times that part of a recording was lost for want of room or time.", recorder.failures);
+    count("tactus_recordings_expired", "Files removed for their age, or for the limit.",
+          recorder.files_expired);
+    gauge("tactus_recording_bytes", "The size of the recordings that are kept.",
+          recorder.bytes_kept);
+}
+
+void MetricSamples::add(const MaintenanceFigures& maintenance) {
+    count("tactus_history_rows_expired", "Rows removed for their age.", maintenance.rows_expired);
+    count("tactus_webhook_deliveries", "Messages delivered.", maintenance.webhook_deliveries);
+    count("tactus_webhook_failures", "Tries that failed.", maintenance.webhook_failures);
+    samples_.push_back({"tactus_webhook_lag_seconds",
+                        "The age of the oldest message that could not be sent.", false,
+                        to_seconds(maintenance.webhook_lag)});
+}
+
+}  // namespace tactus::detail

@@ -1,0 +1,185 @@
+#include <fmt/core.h>
+
+#include <tactus/control/storage/history/batch_format.hpp>
+#include <tactus/control/storage/history/batch_sender.hpp>
+#include <tactus/control/support/log.hpp>
+#include <tactus/net/io/system_clock.hpp>
+
+namespace tactus::detail {
+namespace {
+
+/// A transaction holds its matches' rows, so it is kept to a fraction of a second.
+constexpr std::size_t rows_in_a_transaction = 10'000;
+
+/// What is never dropped.
+bool is_vital(const HistoryBatch& batch) {
+    return batch.opening || !batch.messages.empty() || batch.result;
+}
+
+std::size_t rows_in(const HistoryBatch& batch) {
+    return batch.events.size() + batch.sessions.size() + batch.messages.size() +
+           (batch.result ? 1 : 0);
+}
+
+std::size_t parcels_in_a_transaction(std::span<const std::shared_ptr<QueuedBatch>> queue) {
+    std::size_t count = 0;
+    for (std::size_t rows = 0; count < queue.size() && rows < rows_in_a_transaction; ++count) {
+        rows += 1 + rows_in(queue[count]->batch);
+    }
+    return count;
+}
+
+void settle(std::span<const std::shared_ptr<QueuedBatch>> queue) {
+    for (const std::shared_ptr<QueuedBatch>& queued : queue) {
+        queued->is_settled = true;
+    }
+}
+
+}  // namespace
+
+BatchSender::BatchSender(HistoryStore& store, const std::filesystem::path& spool_folder,
+                         std::uint64_t spool_limit_bytes,
+                         std::function<void(const Superseded&)> on_superseded)
+    : store_(store),
+      spool_(spool_folder),
+      spool_limit_bytes_(spool_limit_bytes),
+      on_superseded_(std::move(on_superseded)) {
+    spool_bytes.set(spool_.bytes());
+}
+
+void BatchSender::deliver(const QueuedBatches& queue, Instant deadline) {
+    replay(deadline);
+    QueuedBatches waiting = std::exchange(stranded_, {});
+    waiting.insert(waiting.end(), queue.begin(), queue.end());
+    bool is_direct = spool_.empty();
+    if (is_direct && waiting.empty() && is_database_down.value() != 0) {
+        write({});  // Otherwise an idle host would never see the outage end.
+    }
+    for (std::span<const std::shared_ptr<QueuedBatch>> rest = waiting; !rest.empty();) {
+        const auto next = rest.first(parcels_in_a_transaction(rest));
+        rest = rest.subspan(next.size());
+        std::vector<const HistoryBatch*> batches;
+        for (const std::shared_ptr<QueuedBatch>& queued : next) {
+            batches.push_back(&queued->batch);
+        }
+        is_direct = is_direct && write(batches);
+        if (is_direct) {
+            settle(next);
+        } else {
+            spool(next);
+        }
+    }
+    spool_bytes.set(spool_.bytes());
+}
+
+bool BatchSender::write(Batches batches) {
+    WriteReport report;
+    try {
+        report = store_.write(batches);
+    } catch (const DatabaseError& error) {
+        write_failures.add();
+        if (error.kind() != DatabaseError::Kind::bad_data) {
+            if (is_database_down.value() == 0) {
+                log(LogLevel::warning, fmt::format("history goes to the spool: {}", error.what()));
+            }
+            is_database_down.set(1);
+            return false;
+        }
+        if (batches.size() == 1) {
+            refuse(*batches.front(), error);
+            return true;
+        }
+        // One bad batch must not hold up the rest.
+        return std::ranges::all_of(batches, [&](const auto& one) { return write({&one, 1}); });
+    }
+    if (is_database_down.value() != 0) {
+        log(LogLevel::info, store_.name() + " takes history again");
+    }
+    is_database_down.set(0);
+    is_dropping_ = false;
+    rows_written.add(report.rows);
+    std::ranges::for_each(report.superseded, on_superseded_);
+    return true;
+}
+
+void BatchSender::refuse(const HistoryBatch& batch, const DatabaseError& error) {
+    rows_dropped.add(rows_in(batch));
+    std::string fate;
+    try {
+        fate = "it is kept in " + spool_.set_aside(pack_batches(std::array{&batch})).string();
+    } catch (const std::runtime_error& failure) {
+        fate = failure.what();
+    }
+    log(LogLevel::error, fmt::format("match {}: a batch of history was refused by {}; {}",
+                                     to_string(batch.match), error.what(), fate));
+}
+
+void BatchSender::replay(Instant deadline) {
+    while (!spool_.empty() && SystemClock{}.now() < deadline) {
+        std::vector<HistoryBatch> entry;
+        try {
+            entry = unpack_batches(spool_.front());
+        } catch (const std::runtime_error& error) {
+            write_failures.add();
+            log(LogLevel::error, fmt::format("{} is set aside: {}",
+                                             spool_.set_front_aside().string(), error.what()));
+            continue;
+        }
+        std::vector<const HistoryBatch*> batches(entry.size());
+        std::ranges::transform(entry, batches.begin(), [](const auto& batch) { return &batch; });
+        if (!write(batches)) {
+            return;
+        }
+        spool_.pop();
+    }
+    if (spool_.empty()) {
+        settle(std::exchange(spooled_, {}));
+    }
+}
+
+void BatchSender::spool(std::span<const std::shared_ptr<QueuedBatch>> queue) {
+    QueuedBatches vital;
+    std::vector<const HistoryBatch*> all;
+    std::vector<const HistoryBatch*> only_vital;
+    std::size_t other_rows = 0;
+    for (const std::shared_ptr<QueuedBatch>& queued : queue) {
+        const HistoryBatch& batch = queued->batch;
+        if (is_vital(batch)) {
+            vital.push_back(queued);
+            only_vital.push_back(&batch);
+        } else {
+            other_rows += rows_in(batch);
+        }
+        if (is_vital(batch) || rows_in(batch) > 0) {
+            all.push_back(&batch);
+        }
+    }
+    // The last tenth of the spool is kept for what is vital.
+    bool is_spooled = stranded_.empty() && try_to_spool(all, spool_limit_bytes_ / 10 * 9);
+    if (!is_spooled) {
+        rows_dropped.add(other_rows);
+        if (!std::exchange(is_dropping_, true)) {
+            log(LogLevel::error, "events and sessions are being dropped: " + spool_problem_);
+        }
+        is_spooled = stranded_.empty() && try_to_spool(only_vital, spool_limit_bytes_);
+    }
+    QueuedBatches& kept = is_spooled ? spooled_ : stranded_;
+    kept.insert(kept.end(), vital.begin(), vital.end());
+    for (const std::shared_ptr<QueuedBatch>& queued : queue) {
+        queued->is_settled = !is_vital(queued->batch);
+    }
+}
+
+bool BatchSender::try_to_spool(Batches batches, std::uint64_t limit_bytes) {
+    try {
+        if (batches.empty() || spool_.push(pack_batches(batches), limit_bytes)) {
+            return true;
+        }
+        spool_problem_ = "the spool is full; see history.spool_limit_mib";
+    } catch (const std::runtime_error& error) {
+        spool_problem_ = error.what();
+    }
+    return false;
+}
+
+}  // namespace tactus::detail

@@ -1,0 +1,64 @@
+// Gets batches into the database in order: at once if it can, and otherwise through the spool.
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include <tactus/control/storage/history/spool.hpp>
+#include <tactus/control/storage/history/store.hpp>
+#include <tactus/core/counter.hpp>
+
+namespace tactus::detail {
+
+/// A batch on its way. The batch does not change once the courier has it.
+struct QueuedBatch {
+    HistoryBatch batch;
+
+    /// It need no longer go with its match's checkpoints.
+    std::atomic<bool> is_settled = false;
+};
+
+using QueuedBatches = std::vector<std::shared_ptr<QueuedBatch>>;
+
+/// For one thread, but any may read the counters.
+class BatchSender {
+public:
+    BatchSender(HistoryStore& store, const std::filesystem::path& spool_folder,
+                std::uint64_t spool_limit_bytes,
+                std::function<void(const Superseded&)> on_superseded);
+
+    /// Goes on with a backlog until `deadline`.
+    void deliver(const QueuedBatches& queue, Instant deadline);
+
+    bool has_backlog() const { return !spool_.empty() || !stranded_.empty(); }
+
+    Counter is_database_down;
+    Counter rows_written;
+    Counter rows_dropped;
+    Counter write_failures;
+    Counter spool_bytes;
+
+private:
+    using Batches = std::span<const HistoryBatch* const>;
+
+    /// False if the database is away.
+    bool write(Batches batches);
+    void refuse(const HistoryBatch& batch, const DatabaseError& error);
+
+    void replay(Instant deadline);
+    void spool(std::span<const std::shared_ptr<QueuedBatch>> queue);
+    bool try_to_spool(Batches batches, std::uint64_t limit_bytes);
+
+    HistoryStore& store_;
+    Spool spool_;
+    std::uint64_t spool_limit_bytes_;
+    std::function<void(const Superseded&)> on_superseded_;
+
+    QueuedBatches
+        spooled_;  ///< Vital ones. The disk may be lost with the host, so they are unsettled.
+    QueuedBatches stranded_;  ///< Vital ones for which the spool had no room.
+    bool is_dropping_ = false;
+    std::string spool_problem_;
+};
+
+}  // namespace tactus::detail

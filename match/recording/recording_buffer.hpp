@@ -1,0 +1,51 @@
+// The last few seconds of a match's recording. The shard writes it, and the control plane takes it
+// away to a file. If nobody does so in time it breaks off, and opens again at the next checkpoint:
+// a recording never holds up its match.
+#pragma once
+
+#include <tactus/match/recording/sections.hpp>
+#include <tactus/match/roster.hpp>
+#include <tactus/sim/replication/step_input_codec.hpp>
+
+namespace tactus::detail {
+
+class RecordingBuffer {
+public:
+    /// Its checkpoints have up to `rewind_steps` of rewind history.
+    RecordingBuffer(const Simulation& simulation, std::int64_t rewind_steps);
+
+    std::size_t capacity() const { return capacity_; }
+
+    // During a step.
+    void note_view(Seat seat) { codec_.note_view(seat); }
+    void add_landmark(Bytes entry) { landmarks_.bytes(entry); }
+
+    // Each is false if that broke the reel.
+    bool add_step(const StepInput& step_input, const World& world);
+    bool add_checkpoint(const Chain& before, Bytes saved_world, const Simulation& simulation,
+                        const Roster& roster);
+
+    /// Moves all its sections to `room`, and gives their size.
+    std::size_t take(const World& world, MutableBytes room);
+
+private:
+    MutableBytes free_space() const { return {&bytes_[size_], capacity_ - size_}; }
+    void close_steps(const World& world);
+    void close_section(RecordingSection::Kind kind, Step step, std::size_t body_bytes);
+    void break_off();
+
+    StepInputCodec codec_;
+    std::int64_t rewind_steps_;
+    std::size_t capacity_;
+    std::unique_ptr<std::uint8_t[]> bytes_;
+    std::size_t size_ = 0;  ///< Of the sections that are closed. An open run of frames follows.
+    bool is_running_ = false;
+
+    // The open run.
+    std::uint32_t frames_ = 0;
+    std::size_t step_bytes_ = 0;
+    std::vector<std::uint8_t> landmark_bytes_;
+    ByteWriter landmarks_{landmark_bytes_};
+};
+
+}  // namespace tactus::detail

@@ -1,0 +1,64 @@
+// What all of a match's spectators see, encoded once and kept for as long as the map delays it.
+//
+// At each tick it is a snapshot of every entity, with the fields that everyone may have, against
+// the tick before. Every two seconds one stands alone, and a newcomer starts there.
+#pragma once
+
+#include <tactus/match/session.hpp>
+
+namespace tactus::detail {
+
+class SpectatorFeed {
+public:
+    /// The map must outlive it.
+    SpectatorFeed(const Map& map, const SpectatorSettings& settings);
+
+    /// For the next tick. False if there is no room for it.
+    bool add_event(Bytes encoded);
+
+    /// Returns how many bytes the tick took.
+    std::size_t capture(SnapshotWriter& writer, const SnapshotRing& ring, SnapshotHeader header,
+                        Instant now);
+
+    /// Lets out the ticks that have waited long enough.
+    void release(Instant now);
+
+    /// For when nobody watches. What comes next will not follow on.
+    void forget();
+
+    /// Where in the log a newcomer starts; none until something has been released.
+    std::optional<std::uint64_t> entrance() const { return entrance_; }
+    FeedTick feed_tick() const;
+
+private:
+    /// One tick in the log.
+    struct Mark {
+        Instant taken_at;
+        SnapshotHeader header;
+        std::uint64_t end = 0;
+        bool stands_alone = false;
+    };
+
+    void choose_entities(const SnapshotRing& ring);
+
+    const Map& map_;
+    SpectatorSettings settings_;
+    Replica replica_;
+    std::vector<SlotSet> entities_;
+    std::vector<std::uint8_t> events_;  ///< Never grows past its first capacity.
+    std::vector<std::uint8_t> item_;
+    FeedLog log_;
+    std::size_t credit_;  ///< Bytes that may be spent, up to a second's worth.
+    std::optional<Step> stood_alone_at_;
+    Step captured_at_;
+
+    // A ring of the ticks that wait.
+    std::vector<Mark> marks_;
+    std::size_t first_waiting_ = 0;
+    std::size_t waiting_ = 0;
+
+    Mark released_;
+    std::optional<std::uint64_t> entrance_;
+};
+
+}  // namespace tactus::detail

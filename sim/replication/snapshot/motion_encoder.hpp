@@ -1,0 +1,45 @@
+// The moving columns of a group's records, coded column by column and four entities at a time.
+// They are most of what a snapshot holds.
+#pragma once
+
+#include <vector>
+
+#include <tactus/sim/replication/snapshot/record.hpp>
+#include <tactus/sim/replication/snapshot/snapshot_ring.hpp>
+
+namespace tactus::detail {
+
+class MotionEncoder {
+public:
+    MotionEncoder() : differences_(RiceOrders::capacity) {}
+
+    /// Takes the differences of the entities in `slots`, and fits the orders to all but the
+    /// `teleported`: those go by the escape code, and must not lengthen everyone else's.
+    void find(const Projection& projection, SnapshotRing::Rows rows, SnapshotRing::Rows baselines,
+              std::uint64_t slots, std::uint64_t teleported);
+
+    const RiceOrders& orders() const { return orders_; }
+
+    /// Of the nth of those entities.
+    void put(int nth, RecordBits& bits) const {
+        if (counts_[nth] <= BitCode::most_bits) [[likely]] {
+            bits.put({words_[nth], static_cast<unsigned>(counts_[nth])});
+            return;
+        }
+        for (std::size_t column = 0; column < columns_; ++column) {
+            bits.put(rice_code(differences_[column][nth], orders_[column]));
+        }
+    }
+
+private:
+    void append_codes(std::size_t column, int count);
+
+    std::size_t columns_ = 0;
+    RiceOrders orders_;
+    std::vector<std::array<std::uint32_t, block_slots>> differences_;  ///< Zigzagged.
+    /// Each entity's codes so far. Too high a count means an escape, or more than a word.
+    std::array<std::uint64_t, block_slots> words_{};
+    std::array<std::uint64_t, block_slots> counts_{};
+};
+
+}  // namespace tactus::detail

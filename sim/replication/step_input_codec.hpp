@@ -1,0 +1,74 @@
+// Frames as bytes, each against the one before: what a recording keeps, and what lockstep and
+// rollback send. docs/recordings.md has the format.
+//
+// Both ends keep each player's last input and how it was moving, so a control that is held, or
+// turning steadily, costs almost nothing. A view is written only if the step looked through it.
+#pragma once
+
+#include <tactus/sim/world/step_input.hpp>
+#include <tactus/sim/world/world.hpp>
+
+namespace tactus::detail {
+
+class StepInputCodec {
+public:
+    /// The map must outlive it.
+    explicit StepInputCodec(const Map& map);
+
+    /// The most that `encode` writes.
+    static std::size_t longest_encoding(const Map& map);
+
+    /// During a step: it has used this player's view.
+    void note_view(Seat seat);
+
+    /// After the step. It does not allocate.
+    void encode(const StepInput& step_input, ByteWriter& out);
+
+    /// Makes `step_input` the one for the step after the world's. Bytes that no match could have
+    /// written for that world fail the reader, and the codec is then of no use until it is
+    /// restored.
+    void decode(ByteReader& in, const World& world, StepInput& step_input);
+
+    /// The game's Input struct in the last frame.
+    const void* last_input(Seat seat) const { return &inputs_[seat.index * input_size_]; }
+
+    /// Starts again from inputs at rest.
+    void reset();
+
+    // For a reader who joins part of the way through.
+    std::size_t saved_room() const { return 2 * sizeof(Code) * paces_.size(); }
+    void save(ByteWriter& out) const;
+    void restore(ByteReader& in);
+
+private:
+    /// One scalar of the input.
+    struct Control {
+        std::uint32_t offset = 0;
+        Scalar scalar = Scalar::i32;
+        int unused_bits = 0;  ///< High bits that the scalar lacks.
+        int shift = 0;        ///< Low bits that its precision mostly leaves at zero.
+        bool glides = false;  ///< It has many values, so it is expected to keep its pace.
+        Column exact;
+        Code at_rest = 0;
+
+        Code wrap(std::uint32_t value) const {
+            return static_cast<Code>(value << unused_bits) >> unused_bits;
+        }
+        bool accepts(Code value) const { return value == at_rest || exact.accepts(value); }
+    };
+
+    void encode_inputs(const StepInput& step_input, ByteWriter& out);
+    void encode_views(const StepInput& step_input, ByteWriter& out);
+    void decode_inputs(ByteReader& in);
+    void decode_views(ByteReader& in, StepInput& step_input) const;
+
+    const Map* map_;
+    std::size_t input_size_;
+    std::vector<Control> controls_;
+    std::vector<std::uint8_t> inputs_;
+    std::vector<Code> paces_;  ///< By seat and control: the last change of one that glides.
+    std::vector<Seat> looked_;
+    std::vector<bool> has_looked_;
+};
+
+}  // namespace tactus::detail

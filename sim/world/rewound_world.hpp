@@ -1,0 +1,78 @@
+// Lag compensation: the world as one player saw it.
+#pragma once
+
+#include <tactus/core/function_ref.hpp>
+#include <tactus/sim/world/step_input.hpp>
+#include <tactus/sim/world/world.hpp>
+
+namespace tactus {
+
+/// What a ray met first.
+struct Impact {
+    /// None for a wall or a miss. Also none if the entity has since been destroyed or teleported:
+    /// it still stops the ray, but a respawned player is not hurt where they died.
+    EntityId entity;
+    std::uint8_t part = 0;
+    Fixed distance;  ///< The ray's range if it met nothing.
+    Vec3 point;
+};
+
+}  // namespace tactus
+
+namespace tactus::detail {
+
+/// Earlier states of entities: the server's history, or the snapshots that a client holds.
+class RewindSource {
+public:
+    virtual ~RewindSource() = default;
+
+    /// The slots of a block that may have held an entity in the view.
+    virtual std::uint64_t candidates(int block, const View& view) const = 0;
+
+    /// Those of them that the ray may hit.
+    virtual std::uint64_t near_ray(int block, const View& view, const Ray& /*ray*/) const {
+        return candidates(block, view);
+    }
+
+    /// Writes the entity's generation, teleports and rewound fields over `stored`. False if the
+    /// slot was empty in the view.
+    virtual bool sample(int slot, const View& view, std::uint8_t* stored) const = 0;
+};
+
+/// Shortens `impact` to the nearest of an entity's hitboxes. True if one was nearer.
+bool hit_test(const Ray& ray, const Hitboxes& hitboxes, Impact& impact);
+
+/// What every client predicts is drawn in the present, so there is nothing to rewind.
+inline bool is_seen_in_the_present(const Kind& kind) {
+    return kind.declaration().predicted == Predicted::by_everyone || kind.rewound().empty();
+}
+
+/// One player's view of the world, on either side of the connection.
+class RewoundWorld {
+public:
+    using Visit = FunctionRef<void(EntityId id, const std::uint8_t* stored)>;
+
+    RewoundWorld(const World& world, const RewindSource& rewind_source, Seat seat, const View& view)
+        : world_(world), rewind_source_(rewind_source), seat_(seat), view_(view) {}
+
+    /// Visits the entities of a kind as they were seen. The id is as in Impact.
+    void each(const Pool& pool, Visit visit) const { each(pool, nullptr, visit); }
+
+    /// Visits one entity, if it was seen and has not been destroyed or teleported since.
+    void find(EntityId id, Visit visit) const;
+
+    /// Against the level's solids and all hitboxes but those of the player's own entities.
+    Impact raycast(const Ray& ray) const;
+
+private:
+    /// With a ray, it may leave out those that are far from it.
+    void each(const Pool& pool, const Ray* ray, Visit visit) const;
+    void visit_slot(const Kind& kind, int slot, Visit visit) const;
+
+    const World& world_;
+    const RewindSource& rewind_source_;
+    Seat seat_;
+    View view_;
+};
+
+}  // namespace tactus::detail

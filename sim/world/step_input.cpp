@@ -1,0 +1,45 @@
+#include <tactus/sim/world/step_input.hpp>
+
+namespace tactus::detail {
+
+StepInput::StepInput(const Map& map)
+    : game_(&map.game()),
+      most_changes_(most_seat_changes(map)),
+      input_size_(game_->input.layout().size()),
+      command_size_(largest_struct(game_->commands)),
+      views_(map.seats()),
+      instruction_struct_(largest_struct(game_->instructions)) {
+    const std::vector<std::uint8_t>& at_rest = game_->input.layout().defaults;
+    for (int seat = 0; seat < map.seats(); ++seat) {
+        inputs_.insert(inputs_.end(), at_rest.begin(), at_rest.end());
+    }
+    seat_changes_.reserve(most_changes_);
+    commands_.reserve(map.seats());
+    command_structs_.reserve(map.seats() * command_size_);
+}
+
+void StepInput::begin(Step step) {
+    step_ = step;
+    seat_changes_.clear();
+    commands_.clear();
+    instruction_.reset();
+    fate_.reset();
+}
+
+bool StepInput::set_instruction(Bytes encoded) {
+    instruction_ = decode_message(game_->instructions, encoded, instruction_struct_.data());
+    return instruction_.has_value();
+}
+
+bool StepInput::add_command(Seat seat, Bytes encoded) {
+    const std::size_t offset = commands_.size() * command_size_;
+    command_structs_.resize(offset + command_size_);
+    const std::optional<int> type =
+        decode_message(game_->commands, encoded, command_structs_.data() + offset);
+    if (type) {
+        commands_.push_back({seat, *type});
+    }
+    return type.has_value();
+}
+
+}  // namespace tactus::detail

@@ -1,0 +1,124 @@
+// All that the outside contributes to one step, already validated. The same frames, applied to the
+// same world, give the same result.
+#pragma once
+
+#include <tactus/core/bounded.hpp>
+#include <tactus/core/limits.hpp>
+#include <tactus/sim/world/map.hpp>
+
+namespace tactus {
+
+/// What the studio's backend said about a player when it asked for their ticket.
+struct PlayerInfo {
+    Text<detail::max_player_name_bytes> name;
+    Team team = 0;
+
+    /// Encoded: the ticket's data, or what they carry from another match. See Referee::luggage_of.
+    List<std::uint8_t, detail::max_luggage_bytes> luggage{};
+};
+
+}  // namespace tactus
+
+namespace tactus::detail {
+
+/// What a player had on screen: the world `fraction` of the way from one snapshot to another.
+struct View {
+    Step from;
+    Step to;
+    std::uint16_t fraction = 0;  ///< In `fraction_parts`; more than a whole is extrapolation.
+    bool rejected = false;       ///< Too old for the map: nothing is seen through it.
+    /// How many steps older the claim was than the match allowed. It only explains a shot.
+    std::uint8_t clamped_steps = 0;
+
+    /// The present, for a player who has not said what they saw.
+    static constexpr View of(Step step) { return {step, step}; }
+
+    /// The snapshot whose spawns, removals and unblended fields are showing.
+    constexpr Step shown() const { return fraction < fraction_parts ? from : to; }
+
+    /// The match time that it shows.
+    constexpr Duration time(StepRate rate) const {
+        return rate.time_of(from) + rate.length(to - from) * fraction / fraction_parts;
+    }
+
+    friend constexpr bool operator==(const View&, const View&) = default;
+};
+
+struct SeatChange {
+    enum class Kind : std::uint8_t { join, disconnect, reconnect, leave, turned_back };
+
+    Kind kind = Kind::join;
+    Seat seat;
+    PlayerInfo player;
+};
+
+/// Sized once, so that filling it never allocates.
+class StepInput {
+public:
+    struct Command {
+        Seat seat;
+        int type = 0;
+    };
+
+    explicit StepInput(const Map& map);
+
+    /// Empties all but the inputs and views, which stay until they are overwritten.
+    void begin(Step step);
+
+    Step step() const { return step_; }
+
+    /// The game's Input struct.
+    void* input(Seat seat) { return inputs_.data() + seat.index * input_size_; }
+    const void* input(Seat seat) const { return inputs_.data() + seat.index * input_size_; }
+
+    View& view(Seat seat) { return views_[seat.index]; }
+    const View& view(Seat seat) const { return views_[seat.index]; }
+
+    static int most_seat_changes(const Map& map) { return std::max(16, (map.seats() + 3) / 4); }
+
+    /// At most one for each seat, and only while there is room: a crowd takes up to four steps.
+    bool has_room_for_a_change() const { return seat_changes_.size() < most_changes_; }
+    void add(const SeatChange& change) { seat_changes_.push_back(change); }
+    std::span<const SeatChange> seat_changes() const { return seat_changes_; }
+
+    /// Decodes a command into the frame, at most one for each seat. False if it is malformed.
+    bool add_command(Seat seat, Bytes encoded);
+    std::span<const Command> commands() const { return commands_; }
+    const void* command_struct(std::size_t index) const {
+        return command_structs_.data() + index * command_size_;
+    }
+
+    /// Decodes the step's one instruction from the backend. False if it is malformed.
+    bool set_instruction(Bytes encoded);
+    std::optional<int> instruction() const { return instruction_; }
+    const void* instruction_struct() const { return instruction_struct_.data(); }
+
+    /// The seed that the match's chain gives the game, on the step after each of its links.
+    void set_fate(std::uint64_t seed) { fate_ = seed; }
+    std::optional<std::uint64_t> fate() const { return fate_; }
+
+    /// Whether it holds anything but inputs and views.
+    bool is_eventful() const {
+        return !seat_changes_.empty() || !commands_.empty() || instruction_ || fate_;
+    }
+
+    /// No lag compensation: every player sees the step before this one.
+    void see_the_present() { std::ranges::fill(views_, View::of(step_ - 1)); }
+
+private:
+    const GameType* game_;
+    Step step_;
+    std::size_t most_changes_;
+    std::size_t input_size_;
+    std::size_t command_size_;
+    std::vector<std::uint8_t> inputs_;
+    std::vector<View> views_;
+    std::vector<SeatChange> seat_changes_;
+    std::vector<Command> commands_;
+    std::vector<std::uint8_t> command_structs_;
+    std::optional<int> instruction_;
+    std::vector<std::uint8_t> instruction_struct_;
+    std::optional<std::uint64_t> fate_;
+};
+
+}  // namespace tactus::detail
