@@ -44,10 +44,10 @@ void FedShard::begin(Replay& replay) {
                                                         .endless = true,
                                                         .keeps_journal = true});
     replay.match = shard_.adopt(made);
-    replay.first_tick = replay.match->next_tick();
+    replay.first_tick = replay.match->scheduler().next_tick();
     for (int seat = 0; seat < tape_.hosted.map->seats(); ++seat) {
         const std::string name = "player-" + std::to_string(seat);
-        replay.match->reserve({std::string_view(name)}, seat + 1, game_time_);
+        replay.match->seats().reserve({std::string_view(name)}, seat + 1, game_time_);
     }
 }
 
@@ -63,7 +63,7 @@ void FedShard::feed(Replay& replay) {
             replay.connected |= bit_at(packet.seat.index);
             Connection connection;
             connection.start(Side::server, keys_, id, game_time_);
-            replay.match->connect(packet.seat, connection, from, game_time_);
+            replay.match->connections().connect(packet.seat, connection, from, game_time_);
         }
         const std::size_t start = inbound_.size();
         inbound_.resize(start + packet.size + tag_bytes);

@@ -28,7 +28,7 @@ public:
                       {.maps = maps_});
         }
         rig_.run_for(4s);
-        if (rig_.match().players_connected() != players) {
+        if (rig_.match().seats().connected() != players) {
             throw std::runtime_error("the bots did not all join");
         }
     }

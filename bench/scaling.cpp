@@ -76,8 +76,8 @@ bool measure_growth(const Tape& tape, Figures& figures) {
     figures.add("cost_growth", median(growths));
     figures.add("cost_growth_target", most_cost_growth);
     figures.add("bytes_per_match", static_cast<std::uint64_t>(bytes_per_match));
-    const Match recorded({.hosted = tape.hosted, .is_recorded = true});
-    figures.add("recording_buffer_bytes", recorded.recording_room());
+    Match recorded({.hosted = tape.hosted, .is_recorded = true});
+    figures.add("recording_buffer_bytes", recorded.recorder().room());
     figures.add("snapshot_bytes_mean", snapshot_bytes);
     figures.add("entities_withheld", withheld);
     return median(growths) <= most_cost_growth && bytes_per_match <= most_bytes_per_match &&

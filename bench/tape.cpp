@@ -34,7 +34,7 @@ Tape record_arena(Duration length) {
     Tape tape{read_map_config(ConfigTable::load(TACTUS_MAPS_DIR "/arena.toml"), games)};
     tape.arrivals.resize(length / 1ms);
     Rig rig(tape.hosted, tape.seed);
-    const Instant first_tick = rig.match().next_tick();
+    const Instant first_tick = rig.match().scheduler().next_tick();
     rig.run_until([&] { return rig.now() == first_tick; }, 1s);
 
     const Map& map = *tape.hosted.map;
@@ -42,7 +42,7 @@ Tape record_arena(Duration length) {
     rig.network().arrival_tap = [&](const SimulatedNetwork::Packet& arrived) {
         if (arrived.to_server && is_type(arrived.bytes, PacketType::client_data)) {
             const Seat seat = seat_at(arrived.client);
-            const auto packet = plain_text_of(arrived.bytes, rig.match().session(seat));
+            const auto packet = plain_text_of(arrived.bytes, rig.match().seats().session(seat));
             tape.arrivals[(rig.now() - first_tick) / 1ms].push_back(
                 {seat, static_cast<std::uint16_t>(packet.size()),
                  static_cast<std::uint32_t>(tape.bytes.size())});

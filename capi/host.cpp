@@ -30,7 +30,7 @@ public:
     /// Null if there is no seat.
     tactus_client* join(const PlayerInfo& player) {
         const std::uint32_t number = ++guests_made_;
-        const std::optional<SeatGrant> grant = match().reserve(player, number, now_);
+        const std::optional<SeatGrant> grant = match().seats().reserve(player, number, now_);
         if (!grant) {
             return nullptr;
         }
@@ -73,7 +73,7 @@ private:
     Match& match() { return matches_.at(0)->match; }
 
     void wake() {
-        gateway_.begin_wake(now_);
+        gateway_.handshakes().begin_wake(now_);
         for (Bot& bot : bots_) {
             if (now_ >= bots_think_at_) {
                 bot.player.play(bot.guest->client);
@@ -89,8 +89,8 @@ private:
             guest->client.update(guest->outbox, now_);
             collect_from(number);
         }
-        if (match().next_tick() <= now_) {
-            gateway_.deliver(*matches_.at(0));
+        if (match().scheduler().next_tick() <= now_) {
+            gateway_.data_path().deliver(*matches_.at(0));
             match().simulate(now_);
             match().capture(now_);
             match().send(now_);

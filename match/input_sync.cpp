@@ -18,18 +18,23 @@ std::size_t log_room(const Map& map) {
 
 }  // namespace
 
-InputSync::InputSync(const Simulation& simulation)
-    : simulation_(simulation),
+InputSync::InputSync(const MatchContext& context)
+    : context_(context),
       codec_(world().map()),
       step_bytes_(StepInputCodec::longest_encoding(world().map())),
       log_(log_room(world().map())),
       readers_(world().map().seats()),
       state_bytes_(sizeof running_checksum_.value + codec_.saved_room() +
-                   simulation.saved_room(0)) {}
+                   context.simulation.saved_room(0)) {}
 
 InputSync::Checksum& InputSync::checksum_at(Step step) {
     return checksums_[static_cast<std::uint64_t>(step.number) / RunningChecksum::stride %
                       checksums_.size()];
+}
+
+void InputSync::limit_tuning(MatchSettings& wanted) const {
+    // A packet that is lost is sent again at the size that it had.
+    wanted.connection.snapshot_bytes = context_.settings().connection.snapshot_bytes;
 }
 
 void InputSync::before_step(StepInput& step_input) {
@@ -40,14 +45,18 @@ void InputSync::before_step(StepInput& step_input) {
 void InputSync::after_step(const StepInput& step_input) {
     ByteWriter encoded(step_bytes_);
     codec_.encode(step_input, encoded);
-    require(encoded.ok(), "a frame fits its room");
+    require(encoded.ok(), "a step input fits its room");
     log_.append(encoded.written());
     if (step_input.step().number % RunningChecksum::stride == 0) {
         checksum_at(step_input.step()) = {step_input.step(), running_checksum_.checksum()};
     }
 }
 
-bool InputSync::repair_if_wrong(Seat seat, const StepChecksum& reported, Instant now) {
+std::optional<Desync> InputSync::repair(Seat seat, const Frames& frames, Instant now) {
+    if (!frames.checksum) {
+        return {};
+    }
+    const StepChecksum& reported = *frames.checksum;
     Reader& reader = readers_[seat.index];
     const Step step{
         static_cast<std::int64_t>(expand_low_bits(reported.step, 24, world().step().number))};
@@ -55,10 +64,10 @@ bool InputSync::repair_if_wrong(Seat seat, const StepChecksum& reported, Instant
     const bool is_comparable =
         reader.feed.is_started() && reported.run == reader.feed.run() && own.step == step;
     if (!is_comparable || own.sum == reported.sum || !reader.repairs.allow(repair_rate, now)) {
-        return false;
+        return {};
     }
     reader.feed.stop();
-    return true;
+    return Desync{};
 }
 
 void InputSync::refresh_state() {
@@ -78,14 +87,20 @@ void InputSync::refresh_state() {
     ByteWriter out(state_bytes_);
     out.u64(running_checksum_.value);
     codec_.save(out);
-    simulation_.save(0, out);
+    context_.simulation.save(0, out);
     state_ = out.written();
     state_step_ = world().step();
     state_offset_ = log_.end();
 }
 
-void InputSync::send(MatchServices& services, const ConnectionSettings& settings,
-                     const SnapshotHeader& header, Seat seat, Session& session, Instant now) {
+void InputSync::send(Seats& seats, const SnapshotHeader& header, Instant now) {
+    seats.serve(
+        now, [](std::size_t) {},
+        [&](Seat seat, Session& session) { send_feed(seat, session, header, now); });
+}
+
+void InputSync::send_feed(Seat seat, Session& session, const SnapshotHeader& header, Instant now) {
+    MatchServices& services = *context_.services;
     FeedSender& feed = readers_[seat.index].feed;
     if (!feed.is_started() || feed.is_lost(log_)) {
         feed.stop();
@@ -93,8 +108,8 @@ void InputSync::send(MatchServices& services, const ConnectionSettings& settings
         feed.start(state_, state_offset_);
         services.counters.state_transfers.add();
     }
-    session.send_feed(services, settings, {header, log_, log_.end(), max_datagram_bytes}, feed,
-                      now);
+    session.send_feed(services, context_.settings().connection,
+                      {header, log_, log_.end(), max_datagram_bytes}, feed, now);
     services.counters.snapshots.add();
 }
 

@@ -1,34 +1,30 @@
 // The server's side of lockstep and rollback. The match runs as it does under any model, on its own
-// clock, so it waits for nobody. This passes each step's frame on to the players, and checks that
+// clock, so it waits for nobody. This passes each step's input on to the players, and checks that
 // they come to the same world.
 //
 // A player's feed opens with the whole state. So a late join, a reconnection, a move to another
 // host and the repair of a desync are one thing: the feed starts again.
 #pragma once
 
-#include <tactus/match/session.hpp>
+#include <tactus/match/sync.hpp>
 #include <tactus/sim/replication/step_input_codec.hpp>
 #include <tactus/sim/world/running_checksum.hpp>
-#include <tactus/sim/world/simulation.hpp>
 
 namespace tactus::detail {
 
-class InputSync {
+class InputSync final : public Sync {
 public:
-    /// The simulation must outlive it.
-    explicit InputSync(const Simulation& simulation);
+    explicit InputSync(const MatchContext& context);
 
-    void before_step(StepInput& step_input);
-    void after_step(const StepInput& step_input);
+    void limit_tuning(MatchSettings& wanted) const override;
+    void restart(Seat seat) override { readers_[seat.index].feed.stop(); }
+    void before_step(StepInput& step_input) override;
+    void after_step(const StepInput& step_input) override;
+    bool sends_snapshots() const override { return false; }
+    void send(Seats& seats, const SnapshotHeader& header, Instant now) override;
 
-    /// For a client that holds nothing.
-    void restart(Seat seat) { readers_[seat.index].feed.stop(); }
-
-    /// True if the player's checksum is not the server's. They are then sent the state.
-    bool repair_if_wrong(Seat seat, const StepChecksum& reported, Instant now);
-
-    void send(MatchServices& services, const ConnectionSettings& settings,
-              const SnapshotHeader& header, Seat seat, Session& session, Instant now);
+    /// A player whose checksum is not the server's is sent the whole state.
+    std::optional<Desync> repair(Seat seat, const Frames& frames, Instant now) override;
 
 private:
     struct Reader {
@@ -41,11 +37,12 @@ private:
         std::uint32_t sum = 0;
     };
 
-    const World& world() const { return simulation_.world(); }
+    const World& world() const { return context_.world(); }
     Checksum& checksum_at(Step step);
     void refresh_state();
+    void send_feed(Seat seat, Session& session, const SnapshotHeader& header, Instant now);
 
-    const Simulation& simulation_;
+    const MatchContext& context_;
     StepInputCodec codec_;
     std::vector<std::uint8_t> step_bytes_;
     FeedLog log_;
@@ -57,7 +54,7 @@ private:
     std::vector<std::uint8_t> state_bytes_;
     Bytes state_;
     Step state_step_;
-    std::uint64_t state_offset_ = 0;  ///< In the log, of the frame that follows it.
+    std::uint64_t state_offset_ = 0;  ///< In the log, of the step input that follows it.
 };
 
 }  // namespace tactus::detail

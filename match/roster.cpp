@@ -78,18 +78,16 @@ void Roster::release(Seat seat, DisconnectReason reason, Step step) {
     note_change(seat, step);
 }
 
-void Roster::depart(Seat seat, const TravelDestination& destination, Instant deadline, Step step) {
+void Roster::depart(Seat seat, Instant deadline, Step step) {
     Occupant& occupant = occupants_[seat.index];
     occupant.status = departed;
     occupant.playing = false;
     occupant.ended_by = DisconnectReason::travelled;
-    occupant.destination = destination;
     set_deadline(occupant, deadline);
     note_change(seat, step);
 }
 
 void Roster::turn_back(Seat seat, Step step) {
-    occupants_[seat.index].travelling = false;
     told_[seat.index].turned_back = true;
     note_change(seat, step);
 }

@@ -4,19 +4,11 @@
 #pragma once
 
 #include <tactus/core/function_ref.hpp>
-#include <tactus/net/protocol/ticket.hpp>
+#include <tactus/match/journey.hpp>
 #include <tactus/sim/world/step_input.hpp>
 #include <tactus/sim/world/world.hpp>
 
 namespace tactus::detail {
-
-/// Where a player has gone.
-struct TravelDestination {
-    SeatGrant grant;
-    std::uint8_t shard = 0;
-    /// The client is kept waiting, until a checkpoint has made the journey safe from a crash.
-    bool withheld = false;
-};
 
 struct Occupant {
     enum class Status : std::uint8_t {
@@ -31,13 +23,11 @@ struct Occupant {
     bool playing = false;  ///< Connected, and has the map.
     bool flagged = false;
     bool has_connected = false;
-    bool travelling = false;  ///< A seat is being found for them on another map.
-    bool dismissed = false;   ///< Eliminated, and to be disconnected at the deadline.
+    bool dismissed = false;  ///< Eliminated, and to be disconnected at the deadline.
     DisconnectReason ended_by = DisconnectReason::seat_lost;
     std::uint64_t serial = 0;
     Instant deadline;  ///< When a reserved or held seat is given up.
     PlayerInfo player;
-    TravelDestination destination{};
 
     bool is_here() const { return status != Status::vacant && status != Status::departed; }
 };
@@ -52,7 +42,7 @@ public:
     /// Seats that are not vacant.
     int taken() const { return taken_; }
 
-    /// Whether the seat's tenant is the player that the game believes is there.
+    /// Whether the seat's occupant is the player that the game believes is there.
     bool is_known_to_game(Seat seat) const {
         return occupants_[seat.index].is_here() &&
                told_[seat.index].serial == occupants_[seat.index].serial;
@@ -73,30 +63,29 @@ public:
     std::optional<DisconnectReason> refusal(Seat seat, std::uint64_t serial) const;
 
     // `step` is the first at which the game may hear of the change. It follows from the time alone,
-    // so that frames do not depend on when ticks fall.
+    // so that step inputs do not depend on when ticks fall.
     void connect(Seat seat, Step step);
     void start_playing(Seat seat, Step step);
     void hold(Seat seat, Instant deadline, Step step);
     void release(Seat seat, DisconnectReason reason, Step step);
 
-    void depart(Seat seat, const TravelDestination& destination, Instant deadline, Step step);
+    void depart(Seat seat, Instant deadline, Step step);
     void turn_back(Seat seat, Step step);
 
-    void begin_travel(Seat seat) { occupants_[seat.index].travelling = true; }
     void dismiss(Seat seat, Instant deadline);
-    void reveal(Seat seat) { occupants_[seat.index].destination.withheld = false; }
     void flag(Seat seat) { occupants_[seat.index].flagged = true; }
 
     /// Visits the seats whose deadline has come.
     void each_overdue(Instant now, FunctionRef<void(Seat)> visit);
 
-    /// Adds to the frame what the game has yet to hear, one change for each seat.
+    /// Adds to the step input what the game has yet to hear, one change for each seat.
     void tell(StepInput& step_input);
 
+    /// A checkpoint has each seat's journey with its occupant.
     std::size_t saved_room() const;
-    void save(Instant now, ByteWriter& out) const;
+    void save(Instant now, std::span<const Journey> journeys, ByteWriter& out) const;
     /// Into a new roster. Its deadlines stand still until `restart_deadlines`.
-    void restore(const World& world, ByteReader& in);
+    void restore(const World& world, std::span<Journey> journeys, ByteReader& in);
     void restart_deadlines(Instant now);
 
     /// Into a new roster, as `restore`: holds the seat for the player that a forked world has in
@@ -105,12 +94,12 @@ public:
                  Duration hold);
 
 private:
-    /// What the game believes.
+    /// What the game has been told of a seat.
     struct Told {
         bool joined = false;
         bool connected = false;
         bool lapsed = false;       ///< The connection that it knows of has ended since.
-        bool turned_back = false;  ///< And the game has yet to hear it.
+        bool turned_back = false;  ///< A journey failed, and the game has yet to hear it.
         std::uint64_t serial = 0;
         Step not_before;
         Text<max_player_name_bytes> name;

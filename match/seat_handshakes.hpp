@@ -13,7 +13,7 @@ struct PendingConnection {
     Attempt attempt;
     SeatGrant grant;
     ConnectionId id;
-    Address proven;  ///< By the cookie. Packets from any other must answer a challenge.
+    Address proven;  ///< The cookie vouches for it. Any other must answer a challenge.
     SessionKeys keys;
     ConnectionId streams;                             ///< Those that its Welcome offered.
     std::array<std::uint8_t, accept_bytes> accept{};  ///< Sent again if the Hello comes again.
@@ -22,7 +22,7 @@ struct PendingConnection {
 /// What the gateway keeps for one seat.
 struct SeatHandshakes {
     std::array<PendingConnection, 2> pending;
-    Attempt admitted;  ///< Of the connection that last got the seat.
+    Attempt admitted;  ///< The handshake of the connection that last got the seat.
     RateLimiter key_exchanges;
 };
 

@@ -107,7 +107,7 @@ public:
     /// An input arrived in time to be used, `margin` before its step's nominal time.
     virtual void input_arrived(Seat /*seat*/, Step /*step*/, Duration /*margin*/) {}
 
-    /// The frame about to be run, which a replay may overwrite.
+    /// The input of the step about to be run, which a replay may overwrite.
     virtual void before_step(StepInput& /*step_input*/) {}
     virtual void after_step(const World& /*world*/) {}
     virtual void shot(const World& /*world*/, Seat /*seat*/, const Impact& /*impact*/) {}

@@ -60,6 +60,12 @@ public:
         return is_open() && (id == connection_.id() || id == offered_id_);
     }
 
+    /// Asks for all that lies before the connection, which has prefetches of its own.
+    void prefetch_head() const {
+        prefetch(this,
+                 reinterpret_cast<const char*>(&connection_) - reinterpret_cast<const char*>(this));
+    }
+
     const Connection& connection() const { return connection_; }
     const StreamSender& events() const { return events_; }
     const Address& address() const { return address_; }

@@ -1,4 +1,4 @@
-// How a match is tuned. None of this changes the outcome of a frame, so none of it is in the Map.
+// How a match is tuned. None of this changes the result of a step, so none of it is in the Map.
 #pragma once
 
 #include <memory>
@@ -45,7 +45,7 @@ struct RewindSettings {
 struct ConnectionSettings {
     Duration timeout = 5s;
     Duration seat_hold = 60s;
-    Duration ticket_lifetime = 120s;  ///< For its first use.
+    Duration ticket_lifetime = 120s;  ///< The time in which a ticket must first be used.
     std::size_t snapshot_bytes = max_datagram_bytes;
 
     /// Unacknowledged events. A client that falls further behind is disconnected.
@@ -57,9 +57,9 @@ enum class AfterElimination : std::uint8_t { spectate, leave };
 
 struct SpectatorSettings {
     int most = 128;
-    /// How long the server keeps everything from them.
+    /// How far behind the players they are kept.
     Duration delay{};
-    /// Of their picture. What does not fit waits, as in a player's snapshot.
+    /// The budget of their snapshots. What does not fit waits, as in a player's snapshot.
     int bytes_per_second = 16 << 10;
 };
 
@@ -79,7 +79,7 @@ struct MatchSettings {
     Duration empty_timeout = 300s;
     /// Whether the history has every shot, and not only what the game records.
     bool records_shots = false;
-    /// Whether a host that keeps recordings makes one of it.
+    /// Whether a host that keeps recordings makes one of this match.
     bool is_recorded = true;
 
     /// How many steps back a view can begin, once it has been clamped.
@@ -115,9 +115,9 @@ struct MatchPlan {
     bool endless = false;
     std::uint32_t epoch = 1;
     Uptime uptime{};
-    /// If so, someone must empty the journal about once a second.
+    /// Whether it writes a journal, which someone must then empty about once a second.
     bool keeps_journal = false;
-    /// If so, someone must empty the reel as often.
+    /// Whether it fills a recording buffer, which someone must then empty as often.
     bool is_recorded = false;
 };
 

@@ -1,67 +1,69 @@
+#include <tactus/core/cpu_features.hpp>
 #include <tactus/match/snapshot_sync.hpp>
 
 namespace tactus::detail {
 
-namespace {
-
-/// Half as many baselines will do where they still span four times the longest fair round trip.
-int baselines_to_keep(const MatchSettings& settings) {
-    constexpr int half = baseline_ticks / 2;
-    const Duration needed = 4 * std::max<Duration>(settings.rewind.max_round_trip, 200ms);
-    return half * settings.tick.min >= needed ? half : baseline_ticks;
-}
-
-}  // namespace
-
-SnapshotSync::SnapshotSync(const MatchPlan& plan)
-    : ring_(*plan.hosted.map, plan.uptime.tick(), baselines_to_keep(plan.hosted.settings)),
-      interest_(*plan.hosted.map, plan.hosted.settings.interest, plan.hosted.fog.get()),
-      named_(plan.hosted.map->blocks()),
-      named_next_(named_) {
-    const Map& map = *plan.hosted.map;
-    replicas_.reserve(map.seats());
-    for (int index = 0; index < map.seats(); ++index) {
-        replicas_.emplace_back(map, seat_at(index),
-                               plan.hosted.settings.sync.model != SyncModel::snapshot);
+SnapshotSync::SnapshotSync(const MatchContext& context, SnapshotSource& source)
+    : context_(context), source_(source) {
+    const bool sends_deltas = context.settings().sync.model != SyncModel::snapshot;
+    replicas_.reserve(context.map().seats());
+    for (int index = 0; index < context.map().seats(); ++index) {
+        replicas_.emplace_back(context.map(), seat_at(index), sends_deltas);
     }
 }
 
-void SnapshotSync::capture(const World& world, const SnapshotHeader& header) {
-    const int per_second = world.map().rate().per_second;
-    checksums_due_ = header.step.number / per_second != header_.step.number / per_second;
-    ring_.capture(world);
-    header_ = header;
-    header_.tick = static_cast<std::uint8_t>(ring_.tick());
-
-    named_.swap(named_next_);
-    std::ranges::fill(named_next_, 0);
-    interest_.index(world);
+TACTUS_HOT void SnapshotSync::send_all(Seats& seats, Instant now) {
+    seats.serve(
+        now, [&](std::size_t index) { prefetch_replicas_after(index); },
+        [&](Seat seat, Session& session) { send_snapshot(seat, session, now); });
 }
 
-std::span<const SlotSet> SnapshotSync::send(MatchServices& services, const World& world, Seat seat,
-                                            Session& session, std::size_t budget_bytes,
-                                            Instant now) {
+void SnapshotSync::prefetch_replicas_after(std::size_t index) const {
+    if (index + 2 < replicas_.size()) {
+        prefetch(&replicas_[index + 2], sizeof(Replica));
+    }
+    if (index + 1 < replicas_.size()) {
+        replicas_[index + 1].prefetch_blocks(source_.ring());
+    }
+}
+
+void SnapshotSync::send_snapshot(Seat seat, Session& session, Instant now) {
+    MatchServices& services = *context_.services;
+    const World& world = context_.world();
+    const SnapshotRing& ring = source_.ring();
+    Interest& interest = source_.interest();
     const Connection& connection = session.connection();
     Replica& replica = replicas_[seat.index];
+
     replica.acknowledge([&](std::uint64_t number) { return connection.is_acknowledged(number); });
-    const std::span<const SlotSet> relevant =
-        interest_.choose(world, ring_, seat, replica.blocks());
-    replica.begin(ring_, connection.next_number(), world.seat(seat).team, relevant);
+    const std::span<const SlotSet> relevant = interest.choose(world, ring, seat, replica.blocks());
+    replica.begin(ring, connection.next_number(), world.seat(seat).team, relevant);
     for (ReplicaBlock& block : replica.blocks()) {
-        block.urgent |= named_[block.block] & block.relevant;
+        block.urgent |= source_.expedited(block.block) & block.relevant;
     }
-    if (checksums_due_ && !replica.checksum_cursor()) {
+    if (source_.are_checksums_due() && !replica.checksum_cursor()) {
         replica.checksum_cursor() = 0;
     }
 
-    ByteWriter packet = session.begin_snapshot(services, budget_bytes, now);
-    header_.write(packet);
-    const auto weight = [&](int slot) { return interest_.weight(slot); };
-    const int withheld = services.writer.write(ring_, replica, weight, packet);
+    ByteWriter packet =
+        session.begin_snapshot(services, context_.settings().connection.snapshot_bytes, now);
+    source_.header().write(packet);
+    const auto weight = [&](int slot) { return interest.weight(slot); };
+    const int withheld = services.writer.write(ring, replica, weight, packet);
     session.finish(services, packet, now);
+
     services.counters.snapshots.add();
     services.counters.entities_withheld.add(withheld);
-    return relevant;
+    if (context_.observer != nullptr) {
+        context_.observer->relevant(seat, relevant);
+    }
+}
+
+std::optional<Desync> SnapshotSync::repair(Seat seat, const Frames& frames, Instant /*now*/) {
+    const std::optional<DesyncReport> report =
+        frames.desync ? DesyncReport::read(*frames.desync, context_.map(), context_.world().step())
+                      : std::nullopt;
+    return report ? replicas_[seat.index].resynchronise(source_.ring(), *report) : std::nullopt;
 }
 
 }  // namespace tactus::detail

@@ -1,5 +1,5 @@
 # A client library that hosts a match has this much of a shard.
-tactus_layer(gateway PORTABLE SOURCES gateway.cpp USES match)
+tactus_layer(gateway PORTABLE SOURCES data_path.cpp gateway.cpp handshakes.cpp USES match)
 
 if(TACTUS_SERVER)
     tactus_layer(shard

@@ -24,12 +24,23 @@ struct HostedMatch {
     Match match;
     std::vector<SeatHandshakes> seat_handshakes;
 
-    /// Null unless it is a seat, or a place in an open gallery.
+    /// Null unless it is a seat, or a place among the match's spectators.
     SeatHandshakes* handshakes(Seat seat) {
         if (is_spectator(seat)) {
             return match.spectators() != nullptr ? match.spectators()->handshakes(seat) : nullptr;
         }
         return seat.index < seat_handshakes.size() ? &seat_handshakes[seat.index] : nullptr;
+    }
+};
+
+/// The match and the seat that a connection id names. The seat may not exist.
+struct HostedSeat {
+    HostedMatch* hosted = nullptr;
+    Seat seat;
+
+    /// Null if there is no such match or seat.
+    SeatHandshakes* handshakes() const {
+        return hosted != nullptr ? hosted->handshakes(seat) : nullptr;
     }
 };
 
@@ -50,6 +61,10 @@ public:
     /// Null for an empty place or one out of range.
     HostedMatch* at(int place) const { return place < places() ? matches_[place].get() : nullptr; }
 
+    HostedSeat seat_of(ConnectionId id) const {
+        return {at(static_cast<int>(id.value >> 8 & 0xffff)), seat_at(id.value >> 24 & 0xffff)};
+    }
+
     std::optional<int> find(MatchId id) const {
         const auto place = static_cast<int>(std::ranges::find(ids_, id) - ids_.begin());
         return at(place) != nullptr ? std::optional(place) : std::nullopt;
@@ -65,12 +80,13 @@ public:
         ids_.resize(std::max(places(), place + 1));
         next_ticks_.resize(ids_.size());
         ids_[place] = hosted->match.plan().id;
-        next_ticks_[place] = hosted->match.next_tick();
+        next_ticks_[place] = hosted->match.scheduler().next_tick();
         matches_[place] = std::move(hosted);
         ++size_;
     }
 
-    /// The match keeps its place while it says farewell, but is no longer found by its id.
+    /// The match keeps its place while it sends its close messages, but is no longer found by its
+    /// id.
     void unlist(int place) { ids_[place] = {}; }
 
     /// The caller now owns the match.

@@ -50,21 +50,21 @@ Match* Shard::adopt(std::unique_ptr<HostedMatch>& hosted, Need need) {
         return nullptr;
     }
     Match& match = hosted->match;
-    const Duration interval = match.interval();
+    const Duration interval = match.scheduler().interval();
     const Duration start_of_next = (now().time_since_epoch() / interval + 1) * interval;
     Instant first_tick{start_of_next + phase_of(*place, interval)};
     if (match.is_restored() && first_tick - interval > now()) {
         first_tick -= interval;
     }
     match.start(services_, first_tick);
-    gateway_.forwardings().remove(match.plan().id);
+    gateway_.handshakes().forwardings().remove(match.plan().id);
     matches_.put(*place, std::move(hosted));
     metrics_.matches.set(matches_.size());
     return &match;
 }
 
 void Shard::forward(MatchId id, const CloseMessage& close_message) {
-    gateway_.forwardings().add(id, close_message);
+    gateway_.handshakes().forwardings().add(id, close_message);
     if (const std::optional<int> place = matches_.find(id)) {
         matches_.at(*place)->match.hand_over(close_message, now());
         matches_.unlist(*place);
@@ -76,7 +76,7 @@ Match* Shard::find(MatchId id) {
     if (!place) {
         return nullptr;
     }
-    gateway_.deliver(*matches_.at(*place));
+    gateway_.data_path().deliver(*matches_.at(*place));
     return &matches_.at(*place)->match;
 }
 
@@ -102,7 +102,7 @@ void Shard::wake() {
     if (std::exchange(services_.has_rescheduled, false)) {
         for (int place = 0; place < matches_.places(); ++place) {
             if (const HostedMatch* hosted = matches_.at(place)) {
-                matches_.next_tick(place) = hosted->match.next_tick();
+                matches_.next_tick(place) = hosted->match.scheduler().next_tick();
             }
         }
     }
@@ -124,7 +124,7 @@ void Shard::wake() {
     if (now >= next_player_count_ || is_empty()) {
         next_player_count_ = now + player_count_interval;
         std::uint64_t players = 0;
-        each_match([&](const Match& match) { players += match.players_connected(); });
+        each_match([&](const Match& match) { players += match.seats().connected(); });
         metrics_.players.set(players);
     }
 }
@@ -134,7 +134,7 @@ void Shard::update_load() {
     each_match([&](const Match& match) {
         const TickSettings& tick = match.plan().hosted.settings.tick;
         priorities |=
-            tick.min < tick.max && match.players_connected() > 0 ? 1U << tick.priority : 0;
+            tick.min < tick.max && match.seats().connected() > 0 ? 1U << tick.priority : 0;
     });
     load_.adjust(priorities);
     services_.pressure = load_.pressure();
@@ -143,7 +143,7 @@ void Shard::update_load() {
 }
 
 void Shard::receive(Instant now) {
-    gateway_.begin_wake(now);
+    gateway_.handshakes().begin_wake(now);
     for (std::size_t count = 0; count < max_packets_per_wake;) {
         const std::span<const Datagram> batch = transport_.receive();
         if (batch.empty()) {
@@ -151,7 +151,7 @@ void Shard::receive(Instant now) {
         }
         metrics_.packets_received.add(batch.size());
         count += batch.size();
-        gateway_.anticipate(batch);
+        gateway_.data_path().prefetch_for(batch);
         for (const Datagram& datagram : batch) {
             route(datagram, now);
         }
@@ -191,9 +191,9 @@ void Shard::run_tasks() {
 
 Instant Shard::tick(int place, Instant start) {
     Match& match = matches_.at(place)->match;
-    metrics_.tick_lateness.record(start - match.next_tick());
+    metrics_.tick_lateness.record(start - match.scheduler().next_tick());
     metrics_.play.running_match.set(match.plan().id.value);
-    gateway_.deliver(*matches_.at(place));
+    gateway_.data_path().deliver(*matches_.at(place));
     const Instant opened = finish_phase(Phase::open, start);
     match.simulate(start);
     const Instant simulated = finish_phase(Phase::simulate, opened);
@@ -202,11 +202,11 @@ Instant Shard::tick(int place, Instant start) {
     match.send(captured);
     metrics_.play.running_match.set(0);
     const Instant end = finish_phase(Phase::send, captured);
-    match.note_cost(end - start);
+    match.scheduler().note_cost(end - start);
     metrics_.tick_time.record(end - start);
     metrics_.overruns.add(end - start > tick_budget ? 1 : 0);
 
-    matches_.next_tick(place) = match.next_tick();
+    matches_.next_tick(place) = match.scheduler().next_tick();
     if (match.is_over() && queues_.retire(index_, matches_.at(place))) {
         matches_.release(place);
         metrics_.matches.set(matches_.size());

@@ -61,7 +61,7 @@ public:
     /// over: its players are told the same, and it retires.
     void forward(MatchId id, const CloseMessage& close_message);
 
-    void rekey(const ClusterKey& key) { gateway_.rekey(key); }
+    void rekey(const ClusterKey& key) { gateway_.handshakes().rekey(key); }
 
     /// With all that has arrived for it delivered.
     Match* find(MatchId id);

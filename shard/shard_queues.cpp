@@ -3,6 +3,7 @@
 
 #include <concurrentqueue/concurrentqueue.h>
 
+#include <tactus/shard/match_table.hpp>
 #include <tactus/shard/shard_queues.hpp>
 
 namespace tactus::detail {

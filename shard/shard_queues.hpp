@@ -5,12 +5,14 @@
 #include <atomic>
 #include <memory>
 
+#include <tactus/core/function_ref.hpp>
+#include <tactus/match/services.hpp>
 #include <tactus/net/io/transport.hpp>
-#include <tactus/shard/match_table.hpp>
 
 namespace tactus::detail {
 
 class Shard;
+struct HostedMatch;
 
 /// Work that the control plane wants done on a shard. The caller owns it, and must keep it until
 /// it is `done` or `dropped`.

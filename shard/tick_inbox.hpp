@@ -39,7 +39,7 @@ public:
     }
 
     /// False if the packet is not one to wait, or there is no room.
-    bool hold(Seat seat, ConnectionId id, const Datagram& datagram, Instant now) {
+    bool push(Seat seat, ConnectionId id, const Datagram& datagram, Instant now) {
         const std::size_t length =
             1 + (datagram.bytes.size() + sizeof(Packet) - 1) / sizeof(Packet);
         if (seat.index >= senders_.size() ||
@@ -65,7 +65,7 @@ public:
     void clear() { used_ = 0; }
 
 private:
-    /// Three packets of inputs, and a little. A full letterbox is emptied early, which costs only
+    /// Three packets of inputs, and a little. A full inbox is emptied early, which costs only
     /// time.
     static constexpr int bytes_per_seat = 320;
     static constexpr int most_bytes = 64 << 10;

@@ -1,5 +1,5 @@
 // Where a shard sends when some of its players come by WebSocket: theirs go back through the
-// exchange, and all others to the transport.
+// shard queues, and all others to the transport.
 #pragma once
 
 #include <tactus/shard/shard_queues.hpp>

@@ -5,11 +5,11 @@
 namespace tactus::detail {
 
 Auditor::Auditor(Rig& rig, bool checks_determinism)
-    : rig_(rig), state_{rig}, interval_(rig.match().interval()) {
+    : rig_(rig), state_{rig}, interval_(rig.match().scheduler().interval()) {
     if (checks_determinism) {
         determinism_.emplace(rig.match().simulation());
     }
-    state_.counts.shortest_tick = state_.counts.longest_tick = rig.match().interval();
+    state_.counts.shortest_tick = state_.counts.longest_tick = rig.match().scheduler().interval();
     rig.match().observe(this);
     rig.network().tap = [this](const SimulatedNetwork::Packet& packet) {
         measure(packet);
@@ -32,7 +32,8 @@ void Auditor::measure(const SimulatedNetwork::Packet& packet) {
         rig_.player(packet.client).client().state() == ClientState::playing) {
         counts.input_bytes.add(size);
     } else if (is_type(packet.bytes, PacketType::server_data) &&
-               rig_.match().session(seat_at(packet.client)).state() == Session::State::playing) {
+               rig_.match().seats().session(seat_at(packet.client)).state() ==
+                   Session::State::playing) {
         counts.snapshot_bytes.add(size);
     }
 }
@@ -78,10 +79,12 @@ void Auditor::captured(const World& world) {
     std::ranges::for_each(audits_, &PlayerAudit::after_tick);
     if (state_.is_open) {
         SimulationCounts& counts = state_.counts;
-        counts.tick_changes +=
-            std::exchange(interval_, rig_.match().interval()) != rig_.match().interval() ? 1 : 0;
-        counts.shortest_tick = std::min(counts.shortest_tick, rig_.match().interval());
-        counts.longest_tick = std::max(counts.longest_tick, rig_.match().interval());
+        counts.tick_changes += std::exchange(interval_, rig_.match().scheduler().interval()) !=
+                                       rig_.match().scheduler().interval()
+                                   ? 1
+                                   : 0;
+        counts.shortest_tick = std::min(counts.shortest_tick, rig_.match().scheduler().interval());
+        counts.longest_tick = std::max(counts.longest_tick, rig_.match().scheduler().interval());
     }
 }
 
@@ -97,7 +100,7 @@ void Auditor::stop_counting() {
     for (int index = 0; index < rig_.players(); ++index) {
         const Client& client = rig_.player(index).client();
         if (client.state() == ClientState::playing &&
-            rig_.match().session(seat_at(index)).is_open()) {
+            rig_.match().seats().session(seat_at(index)).is_open()) {
             ++counts.players_connected;
             counts.desyncs_unresolved += audits_[index].is_view_wrong() ? 1 : 0;
         } else if (client.state() == ClientState::closed) {

@@ -56,7 +56,7 @@ void PlayerAudit::connected() {
 
 bool PlayerAudit::has_kept_connection() const {
     return connections_ == 1 && client().state() == ClientState::playing &&
-           state_.rig.match().session(seat_).is_open();
+           state_.rig.match().seats().session(seat_).is_open();
 }
 
 // Snapshots and prediction.
@@ -119,7 +119,7 @@ void PlayerAudit::after_frame() {
     if (client().state() == ClientState::playing) {
         const Match& match = state_.rig.match();
         const Instant shown =
-            match.clock().instant_of({}) + client().view().time(match.map().rate());
+            match.scheduler().clock().instant_of({}) + client().view().time(match.map().rate());
         view_age_ = state_.rig.now() - shown - link().round_trip / 2;
         if (state_.is_measuring()) {
             SimulationCounts& counts = state_.counts;

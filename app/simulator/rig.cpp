@@ -92,13 +92,14 @@ Ticket Rig::spectator_ticket() {
                           ? std::make_unique<Spectators>(match_->plan().hosted)
                           : nullptr;
     match_->admit_spectators(spectators);
-    const std::optional<SeatGrant> place = match_->reserve_spectator(next_serial_++, now());
+    const std::optional<SeatGrant> place =
+        match_->connections().reserve_spectator(next_serial_++, now());
     require(place.has_value(), "the rig's match has a place for a spectator");
     return Ticket::issue(key_, *place, {{network_.server_address(), 0}});
 }
 
 Ticket Rig::ticket_for(const PlayerInfo& player) {
-    const std::optional<SeatGrant> grant = match_->reserve(player, next_serial_++, now());
+    const std::optional<SeatGrant> grant = match_->seats().reserve(player, next_serial_++, now());
     require(grant.has_value(), "the rig's match has a free seat");
     return Ticket::issue(key_, *grant, {{network_.server_address(), 0}});
 }
@@ -122,7 +123,7 @@ void Rig::advance() {
             SystemClock().now() - began - std::exchange(wire_.delivery_cost, Duration{});
         // There is no control plane, and so no other match to go to.
         while (const std::optional<TravelRequest> request = queues_.next_travel_request()) {
-            match_->finish_travel(request->from, {}, now());
+            match_->journeys().finish(request->from, {}, now());
         }
         queues_.each_notice([&](const Notice& notice) {
             if (on_notice) {

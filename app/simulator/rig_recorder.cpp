@@ -3,7 +3,8 @@
 namespace tactus::detail {
 
 std::string RigRecorder::take() {
-    for (ByteReader in(Bytes(recording_).first(match_.take_recording(recording_))); !in.at_end();) {
+    for (ByteReader in(Bytes(recording_).first(match_.recorder().take(recording_)));
+         !in.at_end();) {
         const RecordingSection section = RecordingSection::read(in);
         if (!writer_) {
             RecordingTitle title = RecordingTitle::of(match_.map());
@@ -22,7 +23,7 @@ std::string RigRecorder::take() {
 }
 
 std::string RigRecorder::finish() {
-    match_.close_chain();
+    match_.recorder().close();
     const std::string rest = take();
     writer_->finish(RecordingEnd::match_ended);
     return rest + writer_->take();

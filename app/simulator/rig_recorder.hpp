@@ -10,7 +10,7 @@ namespace tactus::detail {
 class RigRecorder {
 public:
     /// The match must keep a reel, and outlive it.
-    explicit RigRecorder(Match& match) : match_(match), recording_(match.recording_room()) {}
+    explicit RigRecorder(Match& match) : match_(match), recording_(match.recorder().room()) {}
 
     /// About once a second of the match. Gives the file's next bytes.
     std::string take();

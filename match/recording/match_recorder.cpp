@@ -3,67 +3,67 @@
 
 namespace tactus::detail {
 
-MatchRecorder::MatchRecorder(const MatchPlan& plan, const Simulation& simulation)
-    : map_(*plan.hosted.map) {
-    if (plan.is_recorded || map_.game().fate != nullptr) {
-        saved_world_.resize(saved_world_room(map_));
+MatchRecorder::MatchRecorder(const MatchContext& context, const Roster& roster)
+    : context_(context), roster_(roster) {
+    const Map& map = context.map();
+    if (context.plan.is_recorded || map.game().fate != nullptr) {
+        saved_world_.resize(saved_world_room(map));
     }
-    if (plan.is_recorded) {
-        buffer_ = std::make_unique<RecordingBuffer>(
-            simulation, plan.hosted.settings.steps_in_reach(map_.rate()));
-    }
-}
-
-void MatchRecorder::open(PlayCounters& counters, const Simulation& simulation,
-                         const Roster& roster) {
-    counters_ = &counters;
-    if (is_kept()) {
-        add_link(simulation, roster);
+    if (context.plan.is_recorded) {
+        buffer_ = std::make_unique<RecordingBuffer>(context.simulation,
+                                                    context.settings().steps_in_reach(map.rate()));
     }
 }
 
-void MatchRecorder::close(const Simulation& simulation, const Roster& roster) {
-    if (is_kept() && simulation.world().step() != linked_at_) {
-        add_link(simulation, roster);
+void MatchRecorder::open() {
+    if (keeps_chain()) {
+        add_link();
     }
 }
 
-void MatchRecorder::add_link(const Simulation& simulation, const Roster& roster) {
+void MatchRecorder::close() {
+    if (keeps_chain() && context_.world().step() != linked_at_) {
+        add_link();
+    }
+}
+
+void MatchRecorder::add_link() {
     ByteWriter world(saved_world_);
-    save_world(simulation.world(), world);
-    if (buffer_ && !buffer_->add_checkpoint(chain_, world.written(), simulation, roster)) {
-        counters_->recordings_broken.add();
+    save_world(context_.world(), world);
+    if (buffer_ &&
+        !buffer_->add_checkpoint(chain_, world.written(), context_.simulation, roster_)) {
+        context_.counters().recordings_broken.add();
     }
     chain_.add_link(world.written());
-    linked_at_ = simulation.world().step();
+    linked_at_ = context_.world().step();
 }
 
 void MatchRecorder::before_step(StepInput& step_input) const {
-    if (map_.game().fate != nullptr && Chain::is_due(step_input.step() - 1, map_.rate())) {
+    const Map& map = context_.map();
+    if (map.game().fate != nullptr && Chain::is_due(step_input.step() - 1, map.rate())) {
         step_input.set_fate(chain_.fate());
     }
 }
 
-void MatchRecorder::add_landmark(Step step, int type, const void* event) {
-    if (!is_kept()) {
+void MatchRecorder::add_landmark(int type, const void* event) {
+    if (!keeps_chain()) {
         return;
     }
-    Landmark::Buffer buffer;
-    ByteWriter entry(buffer);
-    Landmark::write(step, map_.game(), type, event, entry);
+    Landmark::Buffer bytes;
+    ByteWriter entry(bytes);
+    Landmark::write(context_.world().step(), context_.map().game(), type, event, entry);
     chain_.add_landmark(entry.written());
     if (buffer_) {
         buffer_->add_landmark(entry.written());
     }
 }
 
-void MatchRecorder::after_step(const StepInput& step_input, const Simulation& simulation,
-                               const Roster& roster) {
-    if (buffer_ && !buffer_->add_step(step_input, simulation.world())) {
-        counters_->recordings_broken.add();
+void MatchRecorder::after_step(const StepInput& step_input) {
+    if (buffer_ && !buffer_->add_step(step_input, context_.world())) {
+        context_.counters().recordings_broken.add();
     }
-    if (is_kept() && Chain::is_due(step_input.step(), map_.rate())) {
-        add_link(simulation, roster);
+    if (keeps_chain() && Chain::is_due(step_input.step(), context_.map().rate())) {
+        add_link();
     }
 }
 

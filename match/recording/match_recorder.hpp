@@ -1,16 +1,15 @@
-// A match's provable past: its chain, and the reel that records it. A match that is not recorded,
-// of a game that draws no fate from the chain, pays for neither.
+// Keeps a match's hash chain, and fills the buffer that its recording is written from. A match that
+// is not recorded, of a game with no `fate` hook, pays for neither.
 #pragma once
 
+#include <tactus/match/match_context.hpp>
 #include <tactus/match/recording/recording_buffer.hpp>
-#include <tactus/match/services.hpp>
-#include <tactus/match/settings.hpp>
 
 namespace tactus::detail {
 
 class MatchRecorder {
 public:
-    MatchRecorder(const MatchPlan& plan, const Simulation& simulation);
+    MatchRecorder(const MatchContext& context, const Roster& roster);
 
     const Chain& chain() const { return chain_; }
 
@@ -18,13 +17,12 @@ public:
     void continue_chain(const Chain& chain) { chain_ = chain; }
 
     // Each makes a link: when the match starts here, and when it ends.
-    void open(PlayCounters& counters, const Simulation& simulation, const Roster& roster);
-    void close(const Simulation& simulation, const Roster& roster);
+    void open();
+    void close();
 
     void before_step(StepInput& step_input) const;
-    void add_landmark(Step step, int type, const void* event);
-    void after_step(const StepInput& step_input, const Simulation& simulation,
-                    const Roster& roster);
+    void add_landmark(int type, const void* event);
+    void after_step(const StepInput& step_input);
 
     void note_view(Seat seat) {
         if (buffer_) {
@@ -32,17 +30,18 @@ public:
         }
     }
 
-    std::size_t recording_room() const { return buffer_ ? buffer_->capacity() : 0; }
-    std::size_t take_recording(const World& world, MutableBytes room) {
-        return buffer_ ? buffer_->take(world, room) : 0;
+    /// Copies out what has been recorded since the last call, into `room()` bytes or more.
+    std::size_t take(MutableBytes out) {
+        return buffer_ ? buffer_->take(context_.world(), out) : 0;
     }
+    std::size_t room() const { return buffer_ ? buffer_->capacity() : 0; }
 
 private:
-    bool is_kept() const { return !saved_world_.empty(); }
-    void add_link(const Simulation& simulation, const Roster& roster);
+    bool keeps_chain() const { return !saved_world_.empty(); }
+    void add_link();
 
-    const Map& map_;
-    PlayCounters* counters_ = nullptr;
+    const MatchContext& context_;
+    const Roster& roster_;
     Chain chain_;
     Step linked_at_;
     std::vector<std::uint8_t> saved_world_;

@@ -45,7 +45,7 @@ void Spectators::connect(MatchServices& services, Seat place, const Connection& 
     hold(services, at(place), DisconnectReason::replaced, now);
     at(place).session.open(connection, address, map_->compiled(), false);
     at(place).feed.stop();
-    has_sessions_ = true;
+    may_have_sessions_ = true;
     services.counters.spectators_connected.add();
 }
 
@@ -88,7 +88,7 @@ void Spectators::capture(MatchServices& services, const SnapshotRing& ring,
 }
 
 void Spectators::send(MatchServices& services, Duration interval, Instant now) {
-    if (!std::exchange(has_sessions_, false) && !is_watched()) {
+    if (!std::exchange(may_have_sessions_, false) && !is_watched()) {
         return;
     }
     feed_.release(now);
@@ -97,7 +97,7 @@ void Spectators::send(MatchServices& services, Duration interval, Instant now) {
     }
     for (Place& place : places_) {
         if (place.session.state() != Session::State::closed) {
-            has_sessions_ = true;
+            may_have_sessions_ = true;
             serve(services, place, interval, now);
         }
         if (place.is_taken && !place.session.is_open() && now >= place.deadline) {

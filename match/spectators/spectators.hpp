@@ -16,7 +16,7 @@ public:
     Seat reserve(std::uint64_t serial, Instant now);
     std::optional<DisconnectReason> refusal(const SeatGrant& grant) const;
 
-    /// Null if there is no such place. The rest take only a place that there is.
+    /// Null if there is no such place. The other calls must be given a place that exists.
     SeatHandshakes* handshakes(Seat place) { return has(place) ? &at(place).handshakes : nullptr; }
     Session& session(Seat place) { return at(place).session; }
 
@@ -78,7 +78,10 @@ private:
     SpectatorFeed feed_;
     std::vector<Place> places_;
     int taken_ = 0;
-    bool has_sessions_ = false;  ///< Perhaps. It spares a deserted gallery a look at every place.
+
+    /// False only if all are closed, so that a match with no spectator need not look at every
+    /// place.
+    bool may_have_sessions_ = false;
     std::optional<Instant> closes_at_;
 };
 

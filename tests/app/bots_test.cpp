@@ -40,7 +40,7 @@ TEST_F(Bots, AcknowledgeEventsSoThatNoneStayQueued) {
     match.run_for(10s);
     ASSERT_GT(match.server().events.value(), 50U);
     for (int seat = 0; seat < players; ++seat) {
-        const StreamSender& events = match.rig.match().session(seat_at(seat)).events();
+        const StreamSender& events = match.rig.match().seats().session(seat_at(seat)).events();
         for (int tries = 0; tries < 100 && !events.empty(); ++tries) {
             match.run_for(10ms);
         }

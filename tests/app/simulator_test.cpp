@@ -186,7 +186,7 @@ TEST(Ticks, TheSameFramesGiveTheSameWorldUnderAChangingRateAndUnderLoad) {
             replayed.match().retune({.tick = {interval, interval, interval}});
             replayed.stalled_until = replayed.now() + random.between(0, 600) * 1ms;
             replayed.run_for(700ms);
-            intervals.insert(replayed.match().interval());
+            intervals.insert(replayed.match().scheduler().interval());
         }
         replay.hashes.resize(original.hashes.size());
         EXPECT_EQ(replay.hashes, original.hashes) << name;

@@ -172,7 +172,7 @@ TEST(Reconnecting, WhileTheOldConnectionLooksAliveLeavesOneAvatarThatOutlivesIt)
 TEST(Reconnecting, AKickEndsATicketForGood) {
     TrialMatch match;
     const Person& ann = match.join();
-    match.rig.match().release(ann.seat(), DisconnectReason::kicked, match.rig.now());
+    match.rig.match().seats().release(ann.seat(), DisconnectReason::kicked, match.rig.now());
     EXPECT_EQ(fate_of(match, ann), DisconnectReason::kicked);
     ann.process.restart();
     EXPECT_EQ(fate_of(match, ann), DisconnectReason::kicked);
@@ -182,7 +182,7 @@ TEST(Reconnecting, AKickEndsATicketForGood) {
     }
     ann.process.restart();
     EXPECT_EQ(fate_of(match, ann), DisconnectReason::seat_lost);
-    EXPECT_EQ(match.rig.match().players_connected(), 4);
+    EXPECT_EQ(match.rig.match().seats().connected(), 4);
 }
 
 TEST(Leaving, FreesTheSeatAndTheAvatarAtOnce) {
@@ -197,7 +197,7 @@ TEST(Leaving, FreesTheSeatAndTheAvatarAtOnce) {
 TEST(Roaming, ANewAddressKeepsTheConnectionAndGetsANewId) {
     TrialMatch match;
     const Person& ann = match.join();
-    const Session& session = match.rig.match().session(ann.seat());
+    const Session& session = match.rig.match().seats().session(ann.seat());
     const ConnectionId first_id = session.connection().id();
     match.rig.network().rebind(ann.index);
     match.rig.run_for(1s);

@@ -34,7 +34,7 @@ void run(Bytes input) {
     }
     match.start(services, Instant{1h});
     for (int tick = 0; tick < 3; ++tick) {
-        const Instant now = match.next_tick();
+        const Instant now = match.scheduler().next_tick();
         match.simulate(now);
         match.capture(now);
         match.send(now);

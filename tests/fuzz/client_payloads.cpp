@@ -37,8 +37,8 @@ void run(Bytes input) {
     }
     Table table(script.plays_arena);
     table.play_until_accepted();
-    auto welcome =
-        std::bit_cast<std::array<std::uint8_t, sizeof(Welcome)>>(table.match().welcome({0}, {1}));
+    auto welcome = std::bit_cast<std::array<std::uint8_t, sizeof(Welcome)>>(
+        table.match().connections().welcome({0}, {1}));
     flip(welcome, script.moves.front().bytes);
     Impostor server = accept_with(load<Welcome>(welcome.data()), table);
 

@@ -9,10 +9,10 @@ namespace tactus::detail::fuzz {
 
 std::vector<ByteVector> seeds() {
     Table table(false);
-    ByteVector recording(table.match().recording_room());
+    ByteVector recording(table.match().recorder().room());
     table.play(1s);
-    table.match().close_chain();
-    recording.resize(table.match().take_recording(recording));
+    table.match().recorder().close();
+    recording.resize(table.match().recorder().take(recording));
     return {recording};
 }
 

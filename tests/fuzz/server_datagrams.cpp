@@ -29,7 +29,7 @@ void run(Bytes input) {
     }
     table.play(200ms);
     require(table.client->state() == ClientState::playing &&
-                table.match().session({0}).address() == Table::home,
+                table.match().seats().session({0}).address() == Table::home,
             "the player is undisturbed");
 }
 

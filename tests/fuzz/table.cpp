@@ -86,18 +86,19 @@ Table::Table(bool plays_arena)
         MatchPlan{.id = {1}, .hosted = {map_of(plays_arena)}, .is_recorded = true});
     hosted->match.start(services_, now);
     matches_.put(0, std::move(hosted));
-    ticket = Ticket::issue(key_, match().reserve({"ann"}, 1, now).value(), {Route{elsewhere}});
+    ticket =
+        Ticket::issue(key_, match().seats().reserve({"ann"}, 1, now).value(), {Route{elsewhere}});
     client.emplace(match().map().game(), ticket.to_text(), ClientOptions{}, now);
 }
 
 void Table::serve(ByteVector packet, const Address& from) {
-    gateway_.begin_wake(now);
+    gateway_.handshakes().begin_wake(now);
     gateway_.receive({from, packet}, now);
 }
 
 void Table::tick() {
-    if (now >= match().next_tick()) {
-        gateway_.deliver(*matches_.at(0));
+    if (now >= match().scheduler().next_tick()) {
+        gateway_.data_path().deliver(*matches_.at(0));
         match().simulate(now);
         match().capture(now);
         match().send(now);

@@ -44,7 +44,7 @@ public:
         std::array<std::uint8_t, 64> buffer{};
         ByteWriter out(buffer);
         encode_message(game().instructions, 0, &instruction, out);
-        return rig.match().instruct(out.written());
+        return rig.match().inputs().instruct(out.written());
     }
 
     std::vector<JournalEntry> of_kind(Entry kind) const {

@@ -172,7 +172,7 @@ TEST(LastPlayerStanding, SixtyFourSeatsWithTwoPlayersLeftSendUnderFourKilobytesA
             };
     }
     rig.run_for(6s);
-    ASSERT_EQ(rig.match().players_connected(), 2);
+    ASSERT_EQ(rig.match().seats().connected(), 2);
     const std::uint64_t before = rig.metrics().play.bytes_sent.value();
     rig.run_for(10s);
     const std::uint64_t each_second = (rig.metrics().play.bytes_sent.value() - before) / 10;

@@ -119,7 +119,7 @@ TEST(Realm, AMobChasesAndBitesAndABossCallsForTheFastestTicks) {
     Client& ann = meadow.join(50ms);
     meadow.rig.run_for(3s);
     EXPECT_LT(Screen(ann).avatar<Hero>()->belongings.health, 100);
-    EXPECT_EQ(meadow.rig.match().tick_reason(), TickReason::combat);
+    EXPECT_EQ(meadow.rig.match().scheduler().governor().reason(), TickReason::combat);
 }
 
 TEST(Realm, AMobFarFromEveryoneThinksAnEighthAsOftenAndWalksAsFar) {

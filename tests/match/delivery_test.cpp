@@ -46,7 +46,7 @@ TEST(Delivery, AReloadCannotOutrunTheBaselinesThatAMatchKeeps) {
     match.join();
     match.rig.match().retune(trial_map("[tick]\ninterval_ms = 10").settings);
     match.rig.run_for(1s);
-    EXPECT_EQ(match.rig.match().interval(), 25ms);
+    EXPECT_EQ(match.rig.match().scheduler().interval(), 25ms);
 }
 
 TEST(Delivery, ACrowdThatComesAtOnceReachesTheGameWithinFourSteps) {

@@ -104,7 +104,8 @@ public:
     }
 
     Guest& join(const std::string& name) {
-        grants.push_back(*machines[0].match().reserve({name.c_str()}, guests.size() + 1, now()));
+        grants.push_back(
+            *machines[0].match().seats().reserve({name.c_str()}, guests.size() + 1, now()));
         Guest& guest = invite(grants.back());
         EXPECT_TRUE(run_until([&] { return guest.is_playing(); }, 5s));
         run_for(500ms);
@@ -126,7 +127,7 @@ public:
     /// The checkpoint takes 30 ms to get there.
     void move(Machine& from, Machine& to) {
         const std::uint32_t epoch = from.match().plan().epoch + 1;
-        from.match().freeze();
+        from.match().scheduler().freeze();
         const std::vector<std::uint8_t> saved = save(from, Checkpoint::move);
         run_for(30ms);
         restore(to, saved, epoch);

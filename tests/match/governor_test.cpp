@@ -18,8 +18,8 @@ void fidget(TrialMatch& match, Person& person, Duration length) {
 TEST(Governor, FollowsThePlayFromEmptyThroughCombatToQuiet) {
     TrialMatch match(adaptive);
     const auto expect_rate = [&](Duration interval, TickReason reason) {
-        EXPECT_EQ(match.rig.match().interval(), interval);
-        EXPECT_EQ(name_of(match.rig.match().tick_reason()), name_of(reason));
+        EXPECT_EQ(match.rig.match().scheduler().interval(), interval);
+        EXPECT_EQ(name_of(match.rig.match().scheduler().governor().reason()), name_of(reason));
     };
     match.rig.run_for(1s);
     expect_rate(200ms, TickReason::empty);
@@ -55,7 +55,7 @@ TEST(Governor, ClientsAreToldAheadSoNothingJumpsOrRunsOutOfSnapshots) {
         EXPECT_TRUE(last < 0 || std::abs(now - last - 0.06) < 0.025) << now - last;
         EXPECT_LE(viewer.client().view().fraction, fraction_parts);
         last = now;
-        intervals.insert(match.rig.match().interval());
+        intervals.insert(match.rig.match().scheduler().interval());
     };
     for (int round = 0; round < 2; ++round) {
         mover.order(Verb::rally, 5);

@@ -105,7 +105,7 @@ TEST(Forgery, AClientCannotPointItsNewConnectionAtAnotherAddress) {
     };
     match.rig.join({.round_trip = 20ms});
     match.rig.run_for(3s);
-    EXPECT_EQ(match.rig.match().session({0}).address(), match.rig.network().address_of(0));
+    EXPECT_EQ(match.rig.match().seats().session({0}).address(), match.rig.network().address_of(0));
     EXPECT_LT(bytes[1], bytes[0]);
 }
 

@@ -36,7 +36,7 @@ TEST(Move, LosesNoEventOrCommandAndTheGameSeesNobodyGo) {
     EXPECT_EQ(listener.heard, said);
     EXPECT_EQ(talker.heard, said);
     EXPECT_EQ(runner_on(fleet.machines[0], listener).absences, 0);
-    EXPECT_EQ(fleet.machines[0].match().players_connected(), 2);
+    EXPECT_EQ(fleet.machines[0].match().seats().connected(), 2);
 }
 
 TEST(Move, TheGapBetweenSnapshotsIsThreeRoundTripsAndATickOrTwo) {
@@ -84,14 +84,14 @@ TEST(Move, OneThatFailsLeavesTheMatchWhereItWas) {
     Fleet fleet;
     Fleet::Guest& guest = fleet.join("guest");
     Match& match = fleet.machines[0].match();
-    match.freeze();
+    match.scheduler().freeze();
     const Step frozen_at = match.world().step();
     guest.scene().send(Say{"meanwhile"});
     fleet.run_for(1500ms);
     EXPECT_EQ(match.world().step(), frozen_at);
-    EXPECT_FALSE(match.reserve({"late"}, 9, fleet.now()));
+    EXPECT_FALSE(match.seats().reserve({"late"}, 9, fleet.now()));
 
-    match.thaw();
+    match.scheduler().thaw();
     fleet.run_for(1s);
     EXPECT_EQ(guest.heard, std::vector<std::string>{"meanwhile"});
     EXPECT_EQ(guest.client.stats().reconnects, 0U);
@@ -135,7 +135,7 @@ TEST(Recovery, AClientFindsTheNewHostThroughItsFallback) {
 
 TEST(Recovery, AHostThatPointsToADeadOneDoesNotHideTheFallback) {
     Fleet fleet;
-    const SeatGrant grant = *fleet.machines[0].match().reserve({"late"}, 5, fleet.now());
+    const SeatGrant grant = *fleet.machines[0].match().seats().reserve({"late"}, 5, fleet.now());
     fleet.move(fleet.machines[0], fleet.machines[1]);
     fleet.restore(fleet.machines[2], fleet.save(fleet.machines[1], Checkpoint::recovery), 3);
     fleet.machines[1].port.is_cut = true;
@@ -152,7 +152,7 @@ TEST(Recovery, AClientNeverGoesBackToAnEarlierEpoch) {
     const Match& impostor = fleet.restore(fleet.machines[2], stale, 1);
     fleet.machines[1].port.is_cut = true;
     fleet.run_for(8s);
-    EXPECT_EQ(impostor.players_connected(), 0);
+    EXPECT_EQ(impostor.seats().connected(), 0);
     EXPECT_EQ(guest.client.state(), ClientState::reconnecting);
 }
 
@@ -169,8 +169,9 @@ TEST(Recovery, PlayersOfAMatchThatIsLostAreTold) {
 TEST(Recovery, KicksAndUnusedTicketsStayInForce) {
     Fleet fleet;
     fleet.join("cheat");
-    fleet.machines[0].match().release(fleet.grants[0].seat, DisconnectReason::kicked, fleet.now());
-    const SeatGrant later = *fleet.machines[0].match().reserve({"later"}, 5, fleet.now());
+    fleet.machines[0].match().seats().release(fleet.grants[0].seat, DisconnectReason::kicked,
+                                              fleet.now());
+    const SeatGrant later = *fleet.machines[0].match().seats().reserve({"later"}, 5, fleet.now());
     const auto saved = fleet.save(fleet.machines[0], Checkpoint::recovery);
     fleet.machines[0].port.is_cut = true;
     const Match& match = fleet.restore(fleet.machines[2], saved, 2);
@@ -198,7 +199,8 @@ TEST(Recovery, AHeldSeatKeepsTheTimeThatItHadLeft) {
 TEST(ClusterKeys, ATicketOutlivesTheRotationOfItsKeyUntilThatIsDropped) {
     Fleet fleet;
     const auto invite = [&](const char* name, std::uint64_t serial) -> const Fleet::Guest& {
-        return fleet.invite(*fleet.machines[0].match().reserve({name}, serial, fleet.now()));
+        return fleet.invite(
+            *fleet.machines[0].match().seats().reserve({name}, serial, fleet.now()));
     };
     fleet.machines[0].shard.rekey(ClusterKey(Key{2}, std::vector<Key>{Key{1}}));
     const Fleet::Guest& in_time = invite("in time", 1);

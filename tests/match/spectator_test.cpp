@@ -30,7 +30,7 @@ TEST(Spectators, TakeNoSeatAndChangeNothing) {
             EXPECT_EQ(count(watcher.scene().all<Runner>()), 4);
             EXPECT_FALSE(watcher.scene().send(Order{Verb::finish}));
         }
-        EXPECT_EQ(match.rig.match().players_connected(), 4);
+        EXPECT_EQ(match.rig.match().seats().connected(), 4);
         return match.rig.match().world().hash();
     };
     EXPECT_EQ(hash_with(2), hash_with(0));
@@ -144,8 +144,8 @@ TEST(Spectators, FollowAMatchToAnotherHost) {
     Fleet::Guest& ann = fleet.join("ann");
     auto spectators = std::make_unique<Spectators>(fleet.hosted);
     fleet.machines[0].match().admit_spectators(spectators);
-    Fleet::Guest& watcher =
-        fleet.invite(fleet.machines[0].match().reserve_spectator(99, fleet.now()).value());
+    Fleet::Guest& watcher = fleet.invite(
+        fleet.machines[0].match().connections().reserve_spectator(99, fleet.now()).value());
     fleet.run_for(1s);
     fleet.move(fleet.machines[0], fleet.machines[1]);
     fleet.run_for(1s);
@@ -159,10 +159,10 @@ TEST(Spectators, PastTheMapsNumberGetNoPlaceUntilOneLeaves) {
     match.join();
     Person& first = spectate(match);
     match.rig.run_for(1s);
-    EXPECT_FALSE(match.rig.match().reserve_spectator(50, match.rig.now()));
+    EXPECT_FALSE(match.rig.match().connections().reserve_spectator(50, match.rig.now()));
     first.client().leave(first.process, first.process.local_time());
     match.rig.run_for(1s);
-    EXPECT_TRUE(match.rig.match().reserve_spectator(51, match.rig.now()));
+    EXPECT_TRUE(match.rig.match().connections().reserve_spectator(51, match.rig.now()));
 }
 
 }  // namespace

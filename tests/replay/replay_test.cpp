@@ -50,7 +50,7 @@ class EveryBundledGame : public testing::TestWithParam<std::string> {};
 TEST_P(EveryBundledGame, ReplaysToTheWorldThatWasPlayedWithPlayersComingAndGoing) {
     RecordedRig played(bundled_map(GetParam(), "max_players = 4"));
     played.with_bots(3).play(6);
-    played.rig.match().release(seat_at(1), DisconnectReason::kicked, played.rig.now());
+    played.rig.match().seats().release(seat_at(1), DisconnectReason::kicked, played.rig.now());
     played.rig.player(0).restart();
     played.with_bots(1).play(6);
     const Recording recording("a", played.finish());
@@ -61,7 +61,7 @@ TEST_P(EveryBundledGame, ReplaysToTheWorldThatWasPlayedWithPlayersComingAndGoing
     EXPECT_FALSE(replayer.mismatch()) << replayer.mismatch()->text();
     EXPECT_EQ(replayer.world().hash(), played.rig.match().world().hash());
     EXPECT_EQ(replayer.hashes_checked(), 12 + 1 + 2);  // One second is parted by a checkpoint.
-    EXPECT_EQ(recording.links().back().digest, played.rig.match().chain().head);
+    EXPECT_EQ(recording.links().back().digest, played.rig.match().recorder().chain().head);
 }
 
 TEST_P(EveryBundledGame, SeeksByWayOfACheckpointToWhatPlayingGives) {
@@ -209,12 +209,12 @@ TEST(RecordingBuffer, ThatNobodyEmptiesBreaksOffAndOpensAgainWhileTheMatchGoesOn
     rig.join({});
     ASSERT_TRUE(
         rig.run_until([&] { return rig.metrics().play.recordings_broken.value() > 0; }, 1h));
-    std::vector<std::uint8_t> room(rig.match().recording_room());
-    rig.match().take_recording(room);
+    std::vector<std::uint8_t> room(rig.match().recorder().room());
+    rig.match().recorder().take(room);
     rig.run_for(10s);
-    ByteReader next(Bytes(room).first(rig.match().take_recording(room)));
+    ByteReader next(Bytes(room).first(rig.match().recorder().take(room)));
     EXPECT_EQ(RecordingSection::read(next).kind, RecordingSection::Kind::opening);
-    EXPECT_EQ(rig.match().players_connected(), 2);
+    EXPECT_EQ(rig.match().seats().connected(), 2);
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ protected:
         leaver.client.leave();
         const Seat seat = seat_at(2);
         with_match(shard, [&](Match& match, Instant now) {
-            match.release(seat, DisconnectReason::kicked, now);
+            match.seats().release(seat, DisconnectReason::kicked, now);
         });
         ASSERT_EQ(players.fate_of(kicked), "kicked");
         players.destroy(leaver);

@@ -44,7 +44,7 @@ protected:
         const std::string name = "player-" + std::to_string(++serial_);
         std::optional<SeatGrant> grant;
         with_match(shard, [&](Match& match, Instant now) {
-            grant = match.reserve({std::string_view(name)}, serial_, now);
+            grant = match.seats().reserve({std::string_view(name)}, serial_, now);
         });
         return issue(grant.value(), shard);
     }
@@ -54,7 +54,7 @@ protected:
         std::optional<SeatGrant> place;
         with_match(shard, [&](Match& match, Instant now) {
             match.admit_spectators(spectators);
-            place = match.reserve_spectator(++serial_, now);
+            place = match.connections().reserve_spectator(++serial_, now);
         });
         return issue(place.value(), shard);
     }

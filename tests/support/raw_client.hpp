@@ -54,7 +54,7 @@ public:
     /// A step that an input sent now is in good time for.
     Step coming_step() const {
         const Match& match = rig_.match();
-        return match.map().rate().step_at(match.clock().time_at(rig_.now()) +
+        return match.map().rate().step_at(match.scheduler().clock().time_at(rig_.now()) +
                                           rig_.network().link(index_).round_trip / 2) +
                3;
     }

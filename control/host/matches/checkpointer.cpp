@@ -11,7 +11,7 @@ constexpr std::size_t captures_at_once = 16;
 
 }  // namespace
 
-MatchLock Checkpointer::keep(const Match& match) {
+MatchLock Checkpointer::keep(Match& match) {
     const auto entry = std::make_shared<MatchEntry>(match);
     MatchLock match_lock(entry);
     const std::scoped_lock lock(mutex_);
@@ -63,7 +63,7 @@ MatchCapture Checkpointer::freeze(const MatchLock& match_lock, Checkpoint kind) 
     parts_.host.call(match_lock->shard, [&](Shard& shard) {
         Match* match = shard.find(match_lock->id);
         if (match != nullptr && match->status() != Match::Status::ended) {
-            match->freeze();
+            match->scheduler().freeze();
             capture.take(*match, *match_lock, shard.now());
         }
     });
@@ -73,7 +73,7 @@ MatchCapture Checkpointer::freeze(const MatchLock& match_lock, Checkpoint kind) 
 void Checkpointer::thaw(const MatchLock& match_lock) {
     parts_.host.retry_until_done(match_lock->shard, [&](Shard& shard) {
         if (Match* match = shard.find(match_lock->id)) {
-            match->thaw();
+            match->scheduler().thaw();
         }
     });
 }

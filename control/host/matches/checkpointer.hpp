@@ -30,7 +30,7 @@ public:
     explicit Checkpointer(Parts parts) : parts_(parts) {}
 
     /// For a match that a shard is about to be given.
-    MatchLock keep(const Match& match);
+    MatchLock keep(Match& match);
 
     /// Empty if the match is not running here.
     MatchLock match_lock(MatchId id);

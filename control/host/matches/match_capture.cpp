@@ -26,7 +26,7 @@ void MatchCapture::take(Match& match, const MatchEntry& entry, Instant now) {
     journal_size_ = match.journal().bytes().size();
     std::ranges::copy(match.journal().bytes(), journal_.begin());
     match.journal().clear();
-    recording_size_ = match.take_recording(recording_);
+    recording_size_ = match.recorder().take(recording_);
 
     for (int index = 0; index < match.roster().size(); ++index) {
         const Seat seat = seat_at(index);
@@ -36,7 +36,7 @@ void MatchCapture::take(Match& match, const MatchEntry& entry, Instant now) {
             changes_.push_back({seat, {serial, occupant.player.name}});
         }
         if (occupant.status == Occupant::Status::connected) {
-            losses_.push_back(match.session(seat).connection().loss());
+            losses_.push_back(match.seats().session(seat).connection().loss());
         }
     }
 }

@@ -10,12 +10,12 @@ namespace {
 /// Runs on a shard, so it touches only plain fields.
 void refresh(MatchSummary& summary, const Match& match) {
     summary.status = match.status();
-    summary.players = match.players_connected();
+    summary.players = match.seats().connected();
     summary.seats_taken = match.roster().taken();
     summary.spectators = match.spectators() != nullptr ? match.spectators()->connected() : 0;
     summary.step = match.world().step();
-    summary.interval = match.interval();
-    summary.tick_reason = match.tick_reason();
+    summary.interval = match.scheduler().interval();
+    summary.tick_reason = match.scheduler().governor().reason();
 }
 
 }  // namespace
@@ -195,7 +195,7 @@ std::vector<PlayerSummary> MatchDirectory::players(const MatchSummary& summary) 
     visit(summary.id, [&](const Match& match, Instant) {
         for (int index = 0; index < match.roster().size(); ++index) {
             const Seat seat = seat_at(index);
-            const Session& session = match.session(seat);
+            const Session& session = match.seats().session(seat);
             if (const Occupant& occupant = match.roster()[seat]; occupant.is_here()) {
                 const SeatState& in_game = match.world().seat(seat);
                 const bool has_joined =

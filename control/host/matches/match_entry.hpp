@@ -11,7 +11,7 @@ namespace tactus::detail {
 
 struct MatchEntry {
     /// For a match that is still the caller's.
-    explicit MatchEntry(const Match& match)
+    explicit MatchEntry(Match& match)
         : id(match.plan().id),
           epoch(match.plan().epoch),
           map(match.plan().hosted.map),
@@ -19,7 +19,7 @@ struct MatchEntry {
           recovery_room(match.checkpoint_room(Checkpoint::recovery)),
           move_room(match.checkpoint_room(Checkpoint::move)),
           journal_room(match.journal().capacity()),
-          recording_room(match.recording_room()),
+          recording_room(match.recorder().room()),
           players_by_seat(map->seats()) {}
 
     const MatchId id;

@@ -27,7 +27,8 @@ void Migrator::to_shard(const MatchLock& match_lock, int shard) {
         throw MoveFailed("the match has ended");
     }
     auto copy = std::make_unique<HostedMatch>(*plan);
-    match_lock->recording_room = std::max(match_lock->recording_room, copy->match.recording_room());
+    match_lock->recording_room =
+        std::max(match_lock->recording_room, copy->match.recorder().room());
     MatchCapture capture = parts_.checkpointer.freeze(match_lock, Checkpoint::move);
     bool has_moved = false;
     try {

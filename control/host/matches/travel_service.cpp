@@ -33,10 +33,10 @@ std::optional<TravelDestination> TravelService::receive(MatchId id, std::uint64_
         const Seat namesake = match.roster().find(player.name.view());
         if (namesake && match.roster()[namesake].serial == serial &&
             !match.roster()[namesake].has_connected) {
-            match.release(namesake, DisconnectReason::seat_lost, now);
+            match.seats().release(namesake, DisconnectReason::seat_lost, now);
         }
         if (!match.roster().find(player.name.view()) && !match.world().header().finished) {
-            grant = match.reserve(player, serial, now);
+            grant = match.seats().reserve(player, serial, now);
         }
     });
     // A seat that is not used does no harm: nobody has a ticket for it, and it lapses.
@@ -136,7 +136,7 @@ void TravelService::arrange(const TravelRequest& request) {
     bool is_coming = false;
     if (const MatchLock match_lock = parts_.checkpointer.match_lock(request.from.match)) {
         parts_.matches.visit(request.from.match, [&](Match& match, Instant now) {
-            is_coming = match.finish_travel(request.from, seat, now);
+            is_coming = match.journeys().finish(request.from, seat, now);
         });
     }
     if (seat && is_coming) {
@@ -144,8 +144,8 @@ void TravelService::arrange(const TravelRequest& request) {
     } else if (const MatchLock match_lock =
                    seat ? parts_.checkpointer.match_lock(seat->grant.match) : MatchLock{}) {
         parts_.matches.visit(match_lock->id, [&](Match& match, Instant now) {
-            if (!match.refusal(seat->grant)) {
-                match.release(seat->grant.seat, DisconnectReason::seat_lost, now);
+            if (!match.connections().refusal(seat->grant)) {
+                match.seats().release(seat->grant.seat, DisconnectReason::seat_lost, now);
             }
         });
     }
@@ -160,7 +160,8 @@ bool TravelService::reveal(const Withheld& journey) {
         if (storage != StoreResult::stored && (storage != StoreResult::failed || !is_overdue)) {
             return false;
         }
-        parts_.matches.visit(from.match, [&](Match& match, Instant) { match.reveal_travel(from); });
+        parts_.matches.visit(from.match,
+                             [&](Match& match, Instant) { match.journeys().reveal(from); });
     }
     return true;
 }

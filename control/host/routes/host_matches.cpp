@@ -201,7 +201,7 @@ HttpResponse HostApi::kick(const Call& call, const MatchLock& match_lock) {
     parts_.matches.visit(match_lock->id, [&](Match& match, Instant now) {
         seat = match.roster().find(name);
         if (seat) {
-            match.release(seat, DisconnectReason::kicked, now);
+            match.seats().release(seat, DisconnectReason::kicked, now);
         } else {
             seat = seat_kicked_from(match.roster(), name);
         }
@@ -223,7 +223,7 @@ HttpResponse HostApi::command(const Call& call, const MatchLock& match_lock) {
     bool is_queued = false;
     const std::optional<MatchSummary> match = parts_.matches.visit(
         match_lock->id,
-        [&](Match& running, Instant) { is_queued = running.instruct(instruction); });
+        [&](Match& running, Instant) { is_queued = running.inputs().instruct(instruction); });
     if (match.value().status == Match::Status::ended) {
         return problem(409, "the match has ended");
     }

@@ -103,7 +103,8 @@ HttpResponse HostApi::seat_roster(const Call& call, const MatchLock& match_lock,
                        for (std::size_t index = 0; index < roster.size(); ++index) {
                            // A repeat must not bring back someone who has left or been kicked.
                            if (is_new || running.roster().find(roster[index].name.view())) {
-                               grants[index] = running.reserve(roster[index], serials[index], now);
+                               grants[index] =
+                                   running.seats().reserve(roster[index], serials[index], now);
                            }
                        }
                    })
@@ -136,7 +137,7 @@ HttpResponse HostApi::issue_ticket(const Call& call, const MatchLock& match_lock
     const MatchSummary match = parts_.matches
                                    .visit(match_lock->id,
                                           [&](Match& running, Instant now) {
-                                              grant = running.reserve(player, serial, now);
+                                              grant = running.seats().reserve(player, serial, now);
                                           })
                                    .value();
     if (!grant) {
@@ -173,7 +174,7 @@ HttpResponse HostApi::admit_spectator(const Call& call, const MatchLock& match_l
     Duration delay{};
     const auto reserve = [&](Match& running, Instant now) {
         running.admit_spectators(spectators);
-        place = running.reserve_spectator(serial, now);
+        place = running.connections().reserve_spectator(serial, now);
         delay = running.spectators()->delay();
     };
     const MatchSummary match = parts_.matches.visit(match_lock->id, reserve).value();

@@ -28,11 +28,11 @@ protected:
     }
 
     void play(int seconds) {
-        std::vector<std::uint8_t> recording(rig.match().recording_room());
+        std::vector<std::uint8_t> recording(rig.match().recorder().room());
         for (; seconds > 0; --seconds) {
             rig.run_for(1s);
             recorder->add({id, 1, rig.match().plan().hosted.map},
-                          Bytes(recording).first(rig.match().take_recording(recording)));
+                          Bytes(recording).first(rig.match().recorder().take(recording)));
             recorder->list(id);
         }
     }

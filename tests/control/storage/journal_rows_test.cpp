@@ -57,7 +57,7 @@ TEST(JournalRows, AnArenaMatchGivesEventsSessionsAndAResult) {
     Played match("arena", 12);
     const HistoryBatch& rows = match.rows;
     match.play_until([&] { return std::ranges::count(rows.events, "death", &EventRow::type) > 0; });
-    match.rig.match().release(seat_at(0), DisconnectReason::kicked, match.rig.now());
+    match.rig.match().seats().release(seat_at(0), DisconnectReason::kicked, match.rig.now());
     match.rig.match().end(DisconnectReason::match_ended, match.rig.now());
     match.drain();
 

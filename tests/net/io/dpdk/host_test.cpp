@@ -62,8 +62,9 @@ protected:
     std::vector<Route> send_a_traveller() {
         const SeatGrant from = grants_.front();
         const TravelDestination to{reserve(0, 1), 0};
-        host->call(
-            1, [&](Shard& shard) { shard.find(from.match)->finish_travel(from, to, shard.now()); });
+        host->call(1, [&](Shard& shard) {
+            shard.find(from.match)->journeys().finish(from, to, shard.now());
+        });
         EXPECT_TRUE(comes_true([&] {
             play_frame();
             return host->metrics(0).play.inputs.value() > 0;
@@ -84,8 +85,9 @@ private:
         const std::string name = std::to_string(serial);
         std::optional<SeatGrant> grant;
         host->call(shard, [&](Shard& owner) {
-            grant =
-                owner.find({shard + 1U})->reserve({std::string_view(name)}, serial, owner.now());
+            grant = owner.find({shard + 1U})
+                        ->seats()
+                        .reserve({std::string_view(name)}, serial, owner.now());
         });
         return grants_.emplace_back(grant.value());
     }

@@ -1,0 +1,216 @@
+#include <tactus/match/input_intake.hpp>
+
+namespace tactus::detail {
+namespace {
+
+/// A player whose controls have moved within this long is active.
+constexpr Duration active_for = 3s;
+
+/// How far ahead of the coming tick an input may be. It covers a client whose ping has just fallen.
+constexpr Duration earliest_input = 400ms;
+
+}  // namespace
+
+InputIntake::InputIntake(const MatchContext& context, const TickScheduler& scheduler)
+    : context_(context),
+      scheduler_(scheduler),
+      validates_views_(!is_input_only(context.settings().sync.model)),
+      senders_(context.map().seats()),
+      buffer_(context.map(), context.settings().tick.max + earliest_input),
+      step_input_(context.map()),
+      may_have_commands_(context.map().seats()),
+      active_at_(context.map().seats()) {
+    instructions_.reserve(
+        context.map().game().instructions.empty() ? 0 : max_waiting_instruction_bytes);
+}
+
+Duration InputIntake::longest_tick() const {
+    return std::max(context_.map().rate().length(buffer_.steps()) - earliest_input,
+                    context_.settings().tick.max);
+}
+
+void InputIntake::prefetch_next_input(Seat seat) {
+    const Step expected{static_cast<std::int64_t>(senders_[seat.index].steps_heard.end())};
+    buffer_.prefetch_entry(expected, seat);
+}
+
+std::optional<std::uint32_t> InputIntake::decode(Seat seat, const InputBatch& batch) {
+    const MessageType& type = context_.map().game().input;
+    const Step last_run = context_.world().step();
+    std::uint32_t decoded = 0;
+    const std::uint64_t unheard = senders_[seat.index].steps_heard.fresh_up_to(batch.newest.number);
+    for (const int age : SetBits{unheard & low_mask(batch.count)}) {
+        const Step step = batch.newest - age;
+        if (!buffer_.has_room_for(step, last_run)) {
+            continue;
+        }
+        InputBuffer::Entry& entry = buffer_.entry(step, seat);
+        buffer_.mark(step, seat, false);
+        View view;
+        if (!decode_input(type, step, batch.at(age), entry.input(), view)) {
+            return {};
+        }
+        entry.set_view(step, view);
+        decoded |= 1U << age;
+    }
+    return decoded;
+}
+
+void InputIntake::accept(Seat seat, const InputBatch& batch, std::uint32_t decoded,
+                         const Connection& connection, Step last_snapshot, Instant now) {
+    Sender& sender = senders_[seat.index];
+    // A client that has had no snapshot for a while is looking at an old one, and says so by
+    // acknowledging nothing new.
+    const Duration stale =
+        std::max(now - connection.acknowledged_at() - scheduler_.interval(), Duration{});
+    sender.validator.observe(connection.latest_round_trip() + stale, now);
+
+    const StepRate rate = context_.map().rate();
+    const RewindContext rewind{context_.settings().rewind, rate,
+                               std::max(scheduler_.governor().eased(), rate.length()),
+                               last_snapshot};
+    const Duration arrival = scheduler_.clock().time_at(now);
+    PlayCounters& counters = context_.counters();
+    for (const int age : SetBits{decoded}) {
+        const Step step = batch.newest - age;
+        InputBuffer::Entry& entry = buffer_.entry(step, seat);
+        const bool is_press = context_.map().game().input.has_press(entry.input());
+        View view = entry.view(step);
+        const ViewValidator::Verdict verdict =
+            validates_views_
+                ? sender.validator.judge(rewind, step, arrival - rate.length(age), is_press, view)
+                : ViewValidator::Verdict::fair;
+        entry.set_view(step, view);
+        if (is_press && verdict != ViewValidator::Verdict::fair) {
+            (view.rejected ? counters.rewinds_rejected : counters.rewinds_clamped).add();
+        }
+        buffer_.mark(step, seat, true);
+        sender.steps_heard.add(step.number);
+        counters.inputs.add();
+        if (context_.observer != nullptr) {
+            context_.observer->input_arrived(seat, step, rate.time_of(step) - arrival);
+        }
+    }
+}
+
+bool InputIntake::instruct(Bytes encoded) {
+    const std::size_t size = instructions_.size();
+    if (context_.has_stopped || size + 2 + encoded.size() > instructions_.capacity()) {
+        return false;
+    }
+    instructions_.resize(size + 2 + encoded.size());
+    ByteWriter out(MutableBytes(instructions_).subspan(size));
+    out.u16(encoded.size());
+    out.bytes(encoded);
+    return true;
+}
+
+StepInput& InputIntake::begin_step() {
+    step_input_.begin(context_.world().step() + 1);
+    return step_input_;
+}
+
+void InputIntake::fill_step(std::span<Session> sessions) {
+    for (const SeatChange& change : step_input_.seat_changes()) {
+        if (change.kind != SeatChange::Kind::turned_back) {
+            buffer_.clear(step_input_, change.seat);
+        }
+    }
+    const World& world = context_.world();
+    for (std::size_t index = 0; world.header().occupied_seats > 0 && index < sessions.size();
+         ++index) {
+        const Seat seat = seat_at(index);
+        if (!world.seat(seat).connected) {
+            continue;
+        }
+        take_input(seat);
+        if (may_have_commands_[index]) [[unlikely]] {
+            take_command(seat, sessions[index]);
+        }
+    }
+    buffer_.retire(step_input_.step());
+    if (!instructions_.empty()) [[unlikely]] {
+        take_instruction();
+    }
+}
+
+void InputIntake::take_input(Seat seat) {
+    const InputBuffer::Filled filled = buffer_.fill(step_input_, seat, tracks_activity());
+    if (filled == InputBuffer::Filled::changed) {
+        note_activity(seat, step_input_.step());
+    }
+    // A client cannot have sent an input until it has had its first snapshot.
+    if (filled == InputBuffer::Filled::missed && !senders_[seat.index].steps_heard.empty()) {
+        context_.counters().inputs_missed.add();
+    }
+}
+
+void InputIntake::take_command(Seat seat, Session& session) {
+    StreamReceiver& commands = session.commands();
+    const std::optional<Bytes> command = session.has_streams() ? commands.front() : std::nullopt;
+    may_have_commands_[seat.index] = command.has_value();
+    if (!command) {
+        return;
+    }
+    if (step_input_.add_command(seat, *command)) {
+        note_activity(seat, step_input_.step());
+        context_.counters().commands.add();
+    } else {
+        context_.counters().drop(DropReason::invalid_command);
+    }
+    commands.pop();
+}
+
+void InputIntake::take_instruction() {
+    ByteReader waiting(instructions_);
+    if (!step_input_.set_instruction(waiting.bytes(waiting.u16()))) {
+        context_.counters().drop(DropReason::invalid_command);
+    }
+    instructions_.erase(instructions_.begin(), instructions_.end() - std::ssize(waiting.rest()));
+}
+
+int InputIntake::active_players() const {
+    if (!tracks_activity()) {
+        return 0;
+    }
+    const Step recently =
+        context_.world().step() - context_.map().rate().step_at(active_for).number;
+    return static_cast<int>(
+        std::ranges::count_if(active_at_, [&](Step step) { return step >= recently; }));
+}
+
+Step InputIntake::newest_input(Seat seat) const {
+    const PacketWindow& heard = senders_[seat.index].steps_heard;
+    return {heard.empty() ? 0 : static_cast<std::int64_t>(heard.end()) - 1};
+}
+
+std::size_t InputIntake::saved_room(bool with_inputs) const {
+    return 8 + instructions_.capacity() + (with_inputs ? buffer_.saved_room() : 0);
+}
+
+void InputIntake::restore_instructions(ByteReader& in) {
+    const Bytes waiting = in.sized_bytes();
+    if (waiting.size() > instructions_.capacity()) {
+        in.fail();
+        return;
+    }
+    instructions_.assign(waiting.begin(), waiting.end());
+}
+
+void InputIntake::save_inputs(Seat seat, ByteWriter& out) const {
+    buffer_.save(step_input_, context_.world().step(), seat, out);
+}
+
+void InputIntake::restore_inputs(Seat seat, ByteReader& in) {
+    buffer_.restore(step_input_, context_.world().step(), seat, in);
+    expect_commands(seat);
+    note_activity(seat, context_.world().step());
+}
+
+void InputIntake::reset_views() {
+    for (int index = 0; index < context_.map().seats(); ++index) {
+        step_input_.view(seat_at(index)) = View::of(context_.world().step());
+    }
+}
+
+}  // namespace tactus::detail

@@ -1,0 +1,97 @@
+// Collects what the outside gives a match, and assembles each step's input from it: the players'
+// inputs and commands, and the backend's instructions.
+#pragma once
+
+#include <tactus/match/input_buffer.hpp>
+#include <tactus/match/session.hpp>
+#include <tactus/match/tick_scheduler.hpp>
+#include <tactus/match/view_validator.hpp>
+#include <tactus/sim/replication/input_batch.hpp>
+
+namespace tactus::detail {
+
+class InputIntake {
+public:
+    InputIntake(const MatchContext& context, const TickScheduler& scheduler);
+
+    /// The longest tick interval that its buffer has room for.
+    Duration longest_tick() const;
+
+    // A seat's connection.
+
+    /// For a new connection, whose inputs may be for steps that the last one's were.
+    void restart(Seat seat) { senders_[seat.index].steps_heard = PacketWindow{}; }
+    void reset_validator(Seat seat) { senders_[seat.index].validator = {}; }
+    void note_activity(Seat seat, Step step) { active_at_[seat.index] = step; }
+
+    /// The seat's stream of commands has been given bytes.
+    void expect_commands(Seat seat) { may_have_commands_[seat.index] = true; }
+
+    // A packet's inputs are decoded first, and accepted only if the whole packet is valid.
+
+    /// Decodes those that are new and in time, into the entries that their steps will read. Bit n
+    /// of the result is set for the nth of the batch. None if one is out of range.
+    std::optional<std::uint32_t> decode(Seat seat, const InputBatch& batch);
+    void accept(Seat seat, const InputBatch& batch, std::uint32_t decoded,
+                const Connection& connection, Step last_snapshot, Instant now);
+
+    void prefetch_sender(Seat seat) const { prefetch(&senders_[seat.index], sizeof(Sender)); }
+    void prefetch_next_input(Seat seat);
+
+    /// Queues one of the game's instructions, encoded. False if too many are waiting, or the match
+    /// has stopped.
+    bool instruct(Bytes encoded);
+
+    // A step's input is begun, is given its seat changes by the caller, and is then filled.
+    StepInput& begin_step();
+    void fill_step(std::span<Session> sessions);
+
+    /// Those whose controls have moved in the last few seconds. Zero where the tick is fixed.
+    int active_players() const;
+
+    /// The player's views have been older than their round trip explains, for seconds on end.
+    bool is_suspect(Seat seat) const { return senders_[seat.index].validator.is_flagged(); }
+
+    /// The newest step whose input has arrived on the seat's connection. Zero if none has.
+    Step newest_input(Seat seat) const;
+
+    // In a checkpoint: the instructions, and for a match that moves each seat's inputs.
+    std::size_t saved_room(bool with_inputs) const;
+    void save_instructions(ByteWriter& out) const { out.sized_bytes(instructions_); }
+    void restore_instructions(ByteReader& in);
+    void save_inputs(Seat seat, ByteWriter& out) const;
+    void restore_inputs(Seat seat, ByteReader& in);
+
+    /// After a restore: until a player says otherwise, they see the restored step.
+    void reset_views();
+
+private:
+    /// What each packet of inputs touches, in one cache line.
+    struct alignas(cache_line_bytes) Sender {
+        PacketWindow steps_heard;  ///< The steps whose input has arrived.
+        ViewValidator validator;
+    };
+
+    bool tracks_activity() const {
+        return context_.settings().tick.min != context_.settings().tick.max;
+    }
+    void take_input(Seat seat);
+    void take_command(Seat seat, Session& session);
+    void take_instruction();
+
+    const MatchContext& context_;
+    const TickScheduler& scheduler_;
+    bool validates_views_;  ///< Not under lockstep and rollback, which rewind nothing.
+    std::vector<Sender> senders_;
+    InputBuffer buffer_;
+    StepInput step_input_;
+
+    /// False only where no command waits, so that a step need not look at every session.
+    std::vector<bool> may_have_commands_;
+    std::vector<Step> active_at_;  ///< When each player's controls last moved.
+
+    /// Each after its length. It never grows past its first capacity.
+    std::vector<std::uint8_t> instructions_;
+};
+
+}  // namespace tactus::detail

@@ -1,0 +1,28 @@
+// What all the parts of a match read: its plan, its world, and what its shard lends it. Only Match
+// changes it, and it outlives the parts.
+#pragma once
+
+#include <tactus/match/services.hpp>
+#include <tactus/match/settings.hpp>
+#include <tactus/sim/world/simulation.hpp>
+
+namespace tactus::detail {
+
+struct MatchContext {
+    explicit MatchContext(MatchPlan given)
+        : plan(std::move(given)),
+          simulation(map(), {plan.uptime.step(map().rate()), {plan.seed}, plan.endless}) {}
+
+    MatchServices* services = nullptr;  ///< Null until the match starts.
+    MatchObserver* observer = nullptr;
+    bool has_stopped = false;  ///< The match has ended, or has been handed over.
+    MatchPlan plan;
+    Simulation simulation;
+
+    const Map& map() const { return *plan.hosted.map; }
+    const MatchSettings& settings() const { return plan.hosted.settings; }
+    const World& world() const { return simulation.world(); }
+    PlayCounters& counters() const { return services->counters; }
+};
+
+}  // namespace tactus::detail
