@@ -1,9 +1,14 @@
 tactus_layer(host
     SOURCES notice_log.cpp server.cpp config/dpdk_config.cpp config/server_config.cpp
-            matches/balance.cpp matches/match_capture.cpp matches/match_lifecycle.cpp matches/checkpointer.cpp
-            matches/match_directory.cpp matches/migrator.cpp matches/restart.cpp matches/seat_index.cpp
-            matches/host_status.cpp matches/travel_service.cpp matches/watchdog.cpp metrics/metrics.cpp
-            metrics/metric_samples.cpp routes/game_data.cpp routes/host_api.cpp routes/host_matches.cpp
-            routes/host_recordings.cpp routes/host_tickets.cpp routes/host_views.cpp
+            matches/balance.cpp matches/checkpointer.cpp matches/frozen_match.cpp
+            matches/host_status.cpp matches/live_matches.cpp matches/match_builder.cpp
+            matches/match_capture.cpp matches/match_lifecycle.cpp matches/match_registry.cpp
+            matches/match_starter.cpp matches/migrator.cpp matches/ownership_audit.cpp
+            matches/restart.cpp matches/seat_index.cpp matches/travel_service.cpp
+            matches/watchdog.cpp metrics/metric_samples.cpp metrics/metrics.cpp
+            routes/admin_routes.cpp routes/change_routes.cpp routes/game_data.cpp
+            routes/host_api.cpp routes/match_answers.cpp routes/peer_routes.cpp
+            routes/query_routes.cpp routes/recording_routes.cpp routes/ticket_routes.cpp
+            routes/world_json.cpp
     USES api maps
     LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::prometheus Threads::Threads)

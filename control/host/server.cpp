@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <tactus/control/host/matches/restart.hpp>
 #include <tactus/control/host/metrics/metric_samples.hpp>
 #include <tactus/control/host/notice_log.hpp>
 #include <tactus/control/host/server.hpp>
@@ -33,29 +32,47 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
       cluster_(config.cluster.redis ? std::make_unique<ClusterLink>(config.cluster, keys_)
                                     : nullptr),
       own_checkpoints_(folder_.path() / "checkpoints"),
-      // No ticket opens under this key. So nobody is told that their match is unknown, before the
-      // host has seen to those that it was running.
+      // No ticket opens under this first key, so no player is told that their match is unknown
+      // before the host has resumed those that it was running.
       host_(config.host, ClusterKey(secure_random<Key>())),
       identity_(identify(config)),
       maps_(std::move(maps), std::move(map_loader)),
-      matches_(host_),
+      registry_(host_.shards()),
+      matches_(host_, registry_),
+      status_(identity_, host_, registry_, maps_, keys_, cluster_.get()),
       writer_(
           history_, config.history, folder_.path() / "spool",
           [this](const Superseded& news) { supersessions_.note(news.match, news.written_epoch); }),
       recorder_(config.recordings, folder_.path(), identity_.id),
-      checkpointer_({host_, identity_.id, writer_, recorder_,
-                     cluster_ ? static_cast<CheckpointStore&>(cluster_->cache) : own_checkpoints_,
-                     cluster_ ? &cluster_->cache : nullptr, supersessions_, counters_}),
-      status_(identity_, host_, matches_, checkpointer_, maps_, keys_, cluster_.get()),
-      parts_{host_,          matches_,  maps_,
-             checkpointer_,  status_,   history_,
-             writer_,        recorder_, checkpointer_.checkpoints(),
-             cluster_.get(), counters_},
-      lifecycle_(parts_),
-      migrator_(parts_, lifecycle_),
-      travel_(parts_, lifecycle_),
-      api_({parts_, lifecycle_, migrator_, travel_, keys_, [this] { return metrics(); },
-            [this] { return reload(); }}),
+      seats_(cache()),
+      checkpointer_(host_, registry_, {checkpoints(), writer_, recorder_, seats_}, supersessions_,
+                    counters_, identity_.id, cluster_ != nullptr),
+      builder_(maps_, recorder_),
+      lifecycle_(host_, registry_, checkpointer_, identity_),
+      starter_(registry_, builder_, lifecycle_, checkpointer_, history_, writer_, checkpoints(),
+               counters_, identity_, !cluster_),
+      audit_(registry_, lifecycle_, starter_, history_, checkpoints(), cache(), counters_,
+             identity_),
+      restart_(registry_, starter_, audit_, own_checkpoints_, history_, writer_, maps_, counters_,
+               identity_),
+      shard_migrator_(host_, registry_, matches_, lifecycle_, counters_),
+      host_migrator_(cluster_ ? std::make_unique<HostMigrator>(registry_, lifecycle_, checkpointer_,
+                                                               *cluster_, history_, writer_,
+                                                               counters_, identity_)
+                              : nullptr),
+      travel_(host_, registry_, matches_, checkpointer_, starter_, maps_, history_, cluster_.get(),
+              identity_),
+      api_{.registry = registry_,
+           .answers = {matches_, checkpointer_, history_, writer_, identity_},
+           .admin = {host_, status_, maps_, [this] { return metrics(); },
+                     [this] { return reload(); }},
+           .queries = {api_.answers, matches_, seats_},
+           .changes = {api_.answers, matches_, checkpointer_, shard_migrator_, host_migrator_.get(),
+                       cluster_.get(), history_, identity_},
+           .recordings = {recorder_, registry_, history_, cluster_.get()},
+           .tickets = {api_.answers, api_.recordings, registry_, matches_, starter_, status_, maps_,
+                       history_, keys_, host_.network()},
+           .peers = {starter_, travel_, status_, !cluster_}},
       router_(keys_, history_, {config.requests_per_second, config.pages, config.demo},
               [this](const Call& call) { return api_.answer(call); }) {
     std::string last_reason;
@@ -75,7 +92,7 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
                           [this](MatchId crashed_match) { report_crash(crashed_match); });
     }
     try {
-        pick_up();
+        resume_after_restart();
     } catch (const DatabaseError&) {
         log(LogLevel::warning, "earlier matches must wait for the database");
     }
@@ -125,81 +142,76 @@ HostLease Server::identify(const ServerConfig& config) const {
 
 void Server::start_jobs(const ServerConfig& config) {
     jobs_.emplace_back("tidy", tidy_interval, [this] { tidy(); });
-    jobs_.emplace_back("travel", tidy_interval, [this] { travel_.see_travellers_off(); });
+    jobs_.emplace_back("travel", tidy_interval, [this] { travel_.serve_travellers(); });
     jobs_.emplace_back("checkpoints", config.cluster.checkpoint_interval / Checkpointer::shares,
                        [this] { checkpointer_.run_round(); });
     jobs_.emplace_back("lease", config.cluster.lease / Leases::renewals_in_a_period,
                        [this] { status_.renew(); });
-    jobs_.emplace_back("custody", review_interval, [this] {
-        lifecycle_.review(supersessions_);
-        pick_up();
-        if (cluster_ && is_draining()) {
-            migrator_.drain(is_stopping_);
-        }
-    });
+    jobs_.emplace_back("ownership", review_interval, [this] { review_ownership(); });
     if (!cluster_) {
-        jobs_.emplace_back("clearing", clearing_interval,
-                           [this] { clear_finished(parts_, own_checkpoints_); });
+        jobs_.emplace_back("clearing", clearing_interval, [this] { restart_.clear_finished(); });
     }
     if (config.balances_shards && host_.shards() > 1) {
-        jobs_.emplace_back("balance", balance_interval, [this] { migrator_.balance(); });
+        jobs_.emplace_back("balance", balance_interval, [this] { shard_migrator_.balance(); });
     }
 }
 
-void Server::pick_up() {
-    if (has_picked_up_) {
+void Server::review_ownership() {
+    audit_.stop_superseded(supersessions_.take());
+    if (writer_.figures().database_up) {
+        audit_.resolve_doubt();
+    }
+    resume_after_restart();
+    if (host_migrator_ && is_draining()) {
+        host_migrator_->drain([this] { return status_.is_stopping(); });
+    }
+}
+
+CheckpointStore& Server::checkpoints() {
+    return cluster_ ? static_cast<CheckpointStore&>(cluster_->cache) : own_checkpoints_;
+}
+
+void Server::resume_after_restart() {
+    if (has_resumed_) {
         return;
     }
     const std::vector<PastCrash> crashes = recent_crashes(folder_.path() / crash_folder_name);
     if (!cluster_) {
-        pick_up_after_restart(parts_, lifecycle_, own_checkpoints_, crashes);
+        restart_.resume_matches(crashes);
     }
     try {
-        // The process that died may not have got its last words out.
+        // The process that died may not have told the cluster which match crashed it.
         for (const PastCrash& crash : cluster_ ? crashes : std::vector<PastCrash>{}) {
             cluster_->cache.record_crash(crash.match, crash.host);
         }
-        has_picked_up_ = true;
+        has_resumed_ = true;
     } catch (const RedisError&) {
-        has_picked_up_ = false;
+        has_resumed_ = false;
     }
 }
 
 Server::~Server() {
-    api_.begin_shutdown();
-    is_stopping_ = true;
+    status_.begin_shutdown();
     http_.reset();
     jobs_.clear();
     watchdog_.reset();
     try {
-        put_away_matches();
+        stop_matches();
     } catch (const std::exception& error) {
-        log(LogLevel::error, std::string("not every match was put away: ") + error.what());
+        log(LogLevel::error, std::string("not every match was stopped cleanly: ") + error.what());
     }
 }
 
-void Server::put_away_matches() {
-    for (const std::shared_ptr<MatchEntry>& entry : checkpointer_.entries()) {
-        if (const MatchLock match_lock(entry);
-            match_lock && match_lock->is_persistent && !cluster_) {
-            MatchCapture capture = checkpointer_.freeze(match_lock, Checkpoint::recovery);
-            if (checkpointer_.commit(match_lock, capture) == StoreResult::stored) {
-                lifecycle_.stop_and_redirect(match_lock, {DisconnectReason::server_shutdown});
+void Server::stop_matches() {
+    for (const std::shared_ptr<MatchEntry>& entry : registry_.live()) {
+        if (const MatchLock match(entry); match && match->is_persistent && !cluster_) {
+            FrozenMatch frozen = lifecycle_.freeze(match, Checkpoint::recovery);
+            if (frozen.commit() == StoreResult::stored) {
+                lifecycle_.stop_and_redirect(match, {DisconnectReason::server_shutdown});
             }
         }
     }
-    for (int index = 0; index < host_.shards(); ++index) {
-        host_.call(index, [](Shard& shard) {
-            shard.each_match([&](Match& match) {
-                if (match.status() < Match::Status::ended) {
-                    match.end(DisconnectReason::server_shutdown, shard.now());
-                }
-            });
-        });
-    }
-    for (int share = 0; share < Checkpointer::shares; ++share) {
-        checkpointer_.run_round();
-    }
+    lifecycle_.end_all(DisconnectReason::server_shutdown);
     host_.stop();
     tidy();
     // While the lease lasts, nobody takes a match whose result is still on its way.
@@ -219,9 +231,9 @@ bool Server::is_drained() {
         left += static_cast<std::int64_t>(host_.metrics(shard).matches.value());
     }
     if (cluster_) {
-        return left == 0 && checkpointer_.size() == 0 && has_written_history();
+        return left == 0 && registry_.live_count() == 0 && has_written_history();
     }
-    return left <= std::ranges::count_if(checkpointer_.entries(), &MatchEntry::is_persistent);
+    return left <= std::ranges::count_if(registry_.live(), &MatchEntry::is_persistent);
 }
 
 /// Once the lease is given up, a match whose result is only in the spool would be marked crashed.
@@ -265,7 +277,7 @@ void Server::rekey() {
 
 void Server::tidy() {
     host_.queues().each_notice([](const Notice& notice) { log(notice); });
-    matches_.collect_retired([&](Match& match) { checkpointer_.settle(match); });
+    lifecycle_.collect_retired();
 }
 
 void Server::report_crash(MatchId crashed_match) {

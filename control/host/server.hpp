@@ -3,6 +3,7 @@
 #pragma once
 
 #include <tactus/control/host/config/server_config.hpp>
+#include <tactus/control/host/matches/restart.hpp>
 #include <tactus/control/host/matches/watchdog.hpp>
 #include <tactus/control/host/routes/host_api.hpp>
 #include <tactus/control/http/server.hpp>
@@ -43,14 +44,17 @@ public:
 
 private:
     HostLease identify(const ServerConfig& config) const;
+    CheckpointStore& checkpoints();
+    ReconnectCache* cache() { return cluster_ ? &cluster_->cache : nullptr; }
+    void review_ownership();
     void start_jobs(const ServerConfig& config);
     void publish_addresses() const;
-    void pick_up();
+    void resume_after_restart();
     bool has_written_history();
     void rekey();
     void tidy();
     void report_crash(MatchId crashed_match);
-    void put_away_matches();
+    void stop_matches();
     std::string metrics() const;
 
     std::function<Keys()> key_loader_;
@@ -66,21 +70,29 @@ private:
     Host host_;
     const HostLease identity_;
     HostedMaps maps_;
-    MatchDirectory matches_;
+    MatchRegistry registry_;
+    LiveMatches matches_;
+    HostStatus status_;
+
     Supersessions supersessions_;
     HistoryWriter writer_;
     Recorder recorder_;
+    SeatIndex seats_;
     Checkpointer checkpointer_;
-    HostStatus status_;
-    const MatchLifecycle::Parts parts_;
+
+    MatchBuilder builder_;
     MatchLifecycle lifecycle_;
-    Migrator migrator_;
+    MatchStarter starter_;
+    OwnershipAudit audit_;
+    Restart restart_;  ///< Used only by a lone host.
+    ShardMigrator shard_migrator_;
+    std::unique_ptr<HostMigrator> host_migrator_;  ///< Null on a lone host.
     TravelService travel_;
+
     HostApi api_;
     Router router_;
 
-    std::atomic<bool> has_picked_up_{false};
-    std::atomic<bool> is_stopping_{false};
+    std::atomic<bool> has_resumed_{false};
     bool waits_for_database_ = false;
     std::optional<Watchdog> watchdog_;
     std::optional<WebSocketServer> websockets_;

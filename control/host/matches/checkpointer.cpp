@@ -11,111 +11,43 @@ constexpr std::size_t captures_at_once = 16;
 
 }  // namespace
 
-MatchLock Checkpointer::keep(Match& match) {
-    const auto entry = std::make_shared<MatchEntry>(match);
-    MatchLock match_lock(entry);
-    const std::scoped_lock lock(mutex_);
-    entries_[entry->id] = entry;
-    return match_lock;
-}
-
-MatchLock Checkpointer::match_lock(MatchId id) {
-    std::unique_lock lock(mutex_);
-    const auto found = entries_.find(id);
-    if (found == entries_.end()) {
-        return {};
-    }
-    std::shared_ptr<MatchEntry> entry = found->second;
-    lock.unlock();
-    return MatchLock(std::move(entry));
-}
-
-std::vector<std::shared_ptr<MatchEntry>> Checkpointer::entries() const {
-    const std::scoped_lock lock(mutex_);
-    std::vector<std::shared_ptr<MatchEntry>> all;
-    all.reserve(entries_.size());
-    for (const auto& [id, entry] : entries_) {
-        all.push_back(entry);
-    }
-    return all;
-}
-
-int Checkpointer::size() const {
-    const std::scoped_lock lock(mutex_);
-    return static_cast<int>(entries_.size());
-}
-
 std::optional<Checkpoint> Checkpointer::routine_kind(const MatchEntry& entry) const {
-    const bool is_saved = parts_.cache != nullptr || entry.is_persistent;
+    const bool is_saved = saves_all_ || entry.is_persistent;
     return is_saved ? std::optional(Checkpoint::recovery) : std::nullopt;
 }
 
-StoreResult Checkpointer::checkpoint_now(const MatchLock& match_lock) {
+StoreResult Checkpointer::checkpoint_now(const MatchLock& match) {
     thread_local MatchCapture capture;
-    const Work work{&*match_lock, &capture};
+    const Work work{&*match, &capture};
     capture_all({&work, 1});
-    return commit(match_lock, capture);
+    return commit(match, capture);
 }
 
-MatchCapture Checkpointer::freeze(const MatchLock& match_lock, Checkpoint kind) {
-    MatchCapture capture;
-    capture.prepare(*match_lock, kind);
-    parts_.host.call(match_lock->shard, [&](Shard& shard) {
-        Match* match = shard.find(match_lock->id);
-        if (match != nullptr && match->status() != Match::Status::ended) {
-            match->scheduler().freeze();
-            capture.take(*match, *match_lock, shard.now());
-        }
-    });
-    return capture;
-}
-
-void Checkpointer::thaw(const MatchLock& match_lock) {
-    parts_.host.retry_until_done(match_lock->shard, [&](Shard& shard) {
-        if (Match* match = shard.find(match_lock->id)) {
-            match->scheduler().thaw();
-        }
-    });
-}
-
-StoreResult Checkpointer::commit(const MatchLock& match_lock, MatchCapture& capture) {
-    const Work work{&*match_lock, &capture};
+StoreResult Checkpointer::commit(const MatchLock& match, MatchCapture& capture) {
+    const Work work{&*match, &capture};
     return capture.is_taken() ? commit_all({&work, 1}).front() : StoreResult::failed;
 }
 
-void Checkpointer::let_go(const MatchLock& match_lock) {
-    parts_.writer.forget(match_lock->id);
-    close(*match_lock, RecordingEnd::match_left);
-}
-
-void Checkpointer::close(MatchEntry& entry, RecordingEnd why) {
-    parts_.recorder.finish(entry.id, why);
-    entry.is_over = true;
-    seats_.remove(entry);
-    const std::scoped_lock lock(mutex_);
-    entries_.erase(entry.id);
-}
-
-void Checkpointer::settle(Match& retired) {
-    if (const MatchLock held = match_lock(retired.plan().id)) {
+void Checkpointer::commit_last(Match& retired) {
+    if (const MatchLock match = registry_.lock(retired.plan().id)) {
         thread_local MatchCapture capture;
-        capture.prepare(*held, routine_kind(*held));
-        capture.take(retired, *held, {});
-        commit(held, capture);
+        capture.prepare(*match, routine_kind(*match));
+        capture.take(retired, *match, {});
+        commit(match, capture);
     }
 }
 
 void Checkpointer::run_round() {
     const std::uint64_t share = rounds_++ % shares;
-    std::vector<std::vector<std::shared_ptr<MatchEntry>>> due(parts_.host.shards());
-    for (std::shared_ptr<MatchEntry>& entry : entries()) {
+    std::vector<std::vector<std::shared_ptr<MatchEntry>>> due(host_.shards());
+    for (std::shared_ptr<MatchEntry>& entry : registry_.live()) {
         if (mix(entry->id.value) % shares == share) {
             due[entry->shard].push_back(std::move(entry));
         }
     }
     captures_.resize(captures_at_once);
     std::string failure;
-    for (int shard = 0; shard < parts_.host.shards(); ++shard) {
+    for (int shard = 0; shard < host_.shards(); ++shard) {
         try {
             save_all(shard, due[shard]);
         } catch (const ShardUnresponsive& error) {
@@ -129,13 +61,13 @@ void Checkpointer::run_round() {
 
 void Checkpointer::save_all(int shard, std::span<const std::shared_ptr<MatchEntry>> due) {
     for (auto next = due.begin(); next != due.end();) {
-        std::vector<MatchLock> match_locks;
+        std::vector<MatchLock> locks;
         std::vector<Work> batch;
         for (; next != due.end() && batch.size() < captures_at_once; ++next) {
-            // Whoever has it now is about to take a checkpoint, or to move it.
-            if (MatchLock held(*next, std::try_to_lock); held && held->shard == shard) {
-                batch.push_back({&*held, &captures_[batch.size()]});
-                match_locks.push_back(std::move(held));
+            // A thread that has the lock is about to take a checkpoint, or to move the match.
+            if (MatchLock match(*next, std::try_to_lock); match && match->shard == shard) {
+                batch.push_back({&*match, &captures_[batch.size()]});
+                locks.push_back(std::move(match));
             }
         }
         capture_all(batch);
@@ -151,25 +83,25 @@ void Checkpointer::capture_all(std::span<const Work> batch) {
     for (const Work& work : batch) {
         work.capture->prepare(*work.entry, routine_kind(*work.entry));
     }
-    parts_.host.call(batch.front().entry->shard, [&](Shard& shard) {
+    host_.call(batch.front().entry->shard, [&](Shard& shard) {
         const Instant start = shard.now();
         for (const Work& work : batch) {
-            if (Match* match = shard.find(work.entry->id)) {
-                work.capture->take(*match, *work.entry, start);
+            if (Match* running = shard.find(work.entry->id)) {
+                work.capture->take(*running, *work.entry, start);
             }
         }
-        parts_.counters.capture_ns += (shard.now() - start).count();
+        counters_.capture_ns += (shard.now() - start).count();
     });
 }
 
-HistoryBatch Checkpointer::history_of(const Work& work) const {
+HistoryBatch Checkpointer::history_of(const Work& work) {
     const auto& [entry, capture] = work;
     HistoryBatch batch{.match = entry->id,
                        .epoch = entry->epoch,
                        .step = capture->step(),
                        .players = capture->players(),
                        .started = capture->status() == Match::Status::active};
-    batch.opening.swap(entry->opening);
+    batch.opening.swap(entry->unwritten_row);
     add_journal(capture->journal(), entry->map->game(), entry->map->rate(), wall_time_now(), batch);
     return batch;
 }
@@ -191,7 +123,7 @@ PackedCheckpoint Checkpointer::pack(const Work& work, std::string unwritten) con
                            .is_persistent = entry->is_persistent,
                            .history = std::move(unwritten),
                            .state = std::string(text_of(capture->state()))};
-    return {{saved.match, saved.epoch, parts_.host_id, entry->shard, has_ended ? "" : saved.map,
+    return {{saved.match, saved.epoch, host_id_, entry->shard, has_ended ? "" : saved.map,
              saved.build, saved.map_hash, saved.time, saved.is_persistent},
             saved.pack()};
 }
@@ -201,23 +133,27 @@ std::vector<StoreResult> Checkpointer::commit_all(std::span<const Work> batch) {
     std::vector<std::uint64_t> marks;
     std::vector<SeatRecord> records;
     for (const Work& work : batch) {
-        parts_.recorder.add({work.entry->id, work.entry->epoch, work.entry->map},
-                            work.capture->recording());
+        outputs_.recorder.add({work.entry->id, work.entry->epoch, work.entry->map},
+                              work.capture->recording());
         work.entry->players = work.capture->players();
         work.entry->median_loss = work.capture->median_loss();
-        seats_.update(*work.entry, *work.capture, SystemClock().now(), records);
+        outputs_.seats.update(*work.entry, *work.capture, SystemClock().now(), records);
         if (routine_kind(*work.entry)) {
-            Staged staged = parts_.writer.stage(history_of(work));
+            Staged staged = outputs_.writer.stage(history_of(work));
             checkpoints.push_back(pack(work, std::move(staged.unwritten)));
             checkpoints.back().lacks_row = staged.has_opening;
             marks.push_back(staged.mark);
         } else {
-            parts_.writer.write(history_of(work));
+            outputs_.writer.write(history_of(work));
         }
     }
     const std::vector<StoreResult> stored =
-        checkpoints.empty() ? std::vector<StoreResult>{} : parts_.checkpoints.store(checkpoints);
-    publish(batch, records);
+        checkpoints.empty() ? std::vector<StoreResult>{} : outputs_.checkpoints.store(checkpoints);
+    if (!outputs_.seats.publish(records)) {
+        for (const Work& work : batch) {
+            work.entry->seats_due = {};
+        }
+    }
 
     std::vector<StoreResult> outcomes(batch.size(), StoreResult::stored);
     for (std::size_t index = 0, saved = 0; index < batch.size(); ++index) {
@@ -226,30 +162,33 @@ std::vector<StoreResult> Checkpointer::commit_all(std::span<const Work> batch) {
         if (routine_kind(entry)) {
             outcomes[index] = stored[saved];
             const bool is_stored = stored[saved] == StoreResult::stored;
-            ++(is_stored ? parts_.counters.checkpoints : parts_.counters.checkpoint_failures);
-            parts_.counters.checkpoint_bytes += is_stored ? checkpoints[saved].bytes.size() : 0;
+            ++(is_stored ? counters_.checkpoints : counters_.checkpoint_failures);
+            counters_.checkpoint_bytes += is_stored ? checkpoints[saved].bytes.size() : 0;
             // A result needs no checkpoint: the database takes it with the last messages or not at
             // all, and lets nobody resume a match that has one.
             if (is_stored || has_ended) {
-                parts_.writer.release(entry.id, marks[saved]);
+                outputs_.writer.release(entry.id, marks[saved]);
             }
             ++saved;
         }
         if (has_ended) {
-            close(entry, RecordingEnd::match_ended);
+            close_outputs(entry, RecordingEnd::match_ended);
+            registry_.set_state(entry, HostedState::ending);
         } else if (outcomes[index] == StoreResult::superseded) {
-            parts_.supersessions.note(entry.id, entry.epoch);
+            supersessions_.note(entry.id, entry.epoch);
         }
     }
     return outcomes;
 }
 
-void Checkpointer::publish(std::span<const Work> batch, std::span<const SeatRecord> records) const {
-    if (parts_.cache != nullptr && !parts_.cache->record(records)) {
-        for (const Work& work : batch) {
-            work.entry->seats_due = {};
-        }
-    }
+void Checkpointer::forget(const MatchLock& match) {
+    outputs_.writer.forget(match->id);
+    close_outputs(*match, RecordingEnd::match_left);
+}
+
+void Checkpointer::close_outputs(const MatchEntry& entry, RecordingEnd why) {
+    outputs_.recorder.finish(entry.id, why);
+    outputs_.seats.remove(entry);
 }
 
 }  // namespace tactus::detail

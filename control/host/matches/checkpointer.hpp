@@ -1,10 +1,10 @@
 // Keeps a host's matches safe from its death. About once a second it takes each match's checkpoint
-// and journal from its shard, stores the one, and only then lets the other's outbox go.
+// and journal from its shard. It stores the checkpoint, and only then lets the journal's outbox
+// messages go to the database.
 #pragma once
 
-#include <map>
-
 #include <tactus/control/cluster/control_counters.hpp>
+#include <tactus/control/host/matches/match_registry.hpp>
 #include <tactus/control/host/matches/seat_index.hpp>
 #include <tactus/control/host/matches/supersessions.hpp>
 #include <tactus/control/storage/history/writer.hpp>
@@ -13,48 +13,41 @@
 
 namespace tactus::detail {
 
+/// Where a match's captures go.
+struct CaptureOutputs {
+    CheckpointStore& checkpoints;
+    HistoryWriter& writer;
+    Recorder& recorder;
+    SeatIndex& seats;
+};
+
 /// Any thread may call it. A call that needs a shard may throw ShardUnresponsive.
 class Checkpointer {
 public:
-    struct Parts {
-        Host& host;
-        const std::string& host_id;
-        HistoryWriter& writer;
-        Recorder& recorder;
-        CheckpointStore& checkpoints;
-        ReconnectCache* cache;  ///< Null on a lone host, which saves only its persistent matches.
-        Supersessions& supersessions;
-        ControlCounters& counters;
-    };
+    /// A lone host saves only its persistent matches; one in a cluster `saves_all`.
+    Checkpointer(Host& host, MatchRegistry& registry, CaptureOutputs outputs,
+                 Supersessions& supersessions, ControlCounters& counters, std::string host_id,
+                 bool saves_all)
+        : host_(host),
+          registry_(registry),
+          outputs_(outputs),
+          supersessions_(supersessions),
+          counters_(counters),
+          host_id_(std::move(host_id)),
+          saves_all_(saves_all) {}
 
-    explicit Checkpointer(Parts parts) : parts_(parts) {}
+    /// Once it is `stored`, no recovery can undo what has been done to the match.
+    StoreResult checkpoint_now(const MatchLock& match);
 
-    /// For a match that a shard is about to be given.
-    MatchLock keep(Match& match);
+    /// Stores a capture and passes its journal on. Every capture that was taken must come here. If
+    /// it shows that the match has ended, the match becomes `ending`.
+    StoreResult commit(const MatchLock& match, MatchCapture& capture);
 
-    /// Empty if the match is not running here.
-    MatchLock match_lock(MatchId id);
+    /// The same for the last capture of a match that has ended and left its shard.
+    void commit_last(Match& retired);
 
-    std::vector<std::shared_ptr<MatchEntry>> entries() const;
-    int size() const;
-    CheckpointStore& checkpoints() const { return parts_.checkpoints; }
-    const SeatIndex& seats() const { return seats_; }
-
-    /// Takes a checkpoint now. Once it is `stored`, no recovery can undo what has been done.
-    StoreResult checkpoint_now(const MatchLock& match_lock);
-
-    /// Stops the match and captures it as it stands. It is not taken if the match has ended.
-    MatchCapture freeze(const MatchLock& match_lock, Checkpoint kind);
-    void thaw(const MatchLock& match_lock);
-
-    /// Stores a capture and passes its journal on. Each that was taken must come here.
-    StoreResult commit(const MatchLock& match_lock, MatchCapture& capture);
-
-    /// The match goes on elsewhere, or later. What no stored checkpoint holds is dropped.
-    void let_go(const MatchLock& match_lock);
-
-    /// For a match that has ended and left its shard.
-    void settle(Match& retired);
+    /// For a match that goes on elsewhere, or later. What no stored checkpoint has is dropped.
+    void forget(const MatchLock& match);
 
     /// Takes the checkpoints of one share of the matches, and next time those of the next. For one
     /// thread.
@@ -71,17 +64,19 @@ private:
     void save_all(int shard, std::span<const std::shared_ptr<MatchEntry>> due);
     void capture_all(std::span<const Work> batch);
     std::vector<StoreResult> commit_all(std::span<const Work> batch);
-    HistoryBatch history_of(const Work& work) const;
+    static HistoryBatch history_of(const Work& work);
     PackedCheckpoint pack(const Work& work, std::string unwritten) const;
-    void publish(std::span<const Work> batch, std::span<const SeatRecord> records) const;
-    void close(MatchEntry& entry, RecordingEnd why);
+    void close_outputs(const MatchEntry& entry, RecordingEnd why);
 
-    Parts parts_;
-    SeatIndex seats_;
-    mutable std::mutex mutex_;
-    std::map<MatchId, std::shared_ptr<MatchEntry>> entries_;
+    Host& host_;
+    MatchRegistry& registry_;
+    CaptureOutputs outputs_;
+    Supersessions& supersessions_;
+    ControlCounters& counters_;
+    std::string host_id_;
+    bool saves_all_;
 
-    // The rounds' own.
+    // For the thread that runs the rounds.
     std::uint64_t rounds_ = 0;
     std::vector<MatchCapture> captures_;
 };

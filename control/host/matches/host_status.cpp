@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t renewals_in_loss = 10;
 
-// Below these, one burst or a few players on a bad network would decide it.
+// With fewer than these, one burst or a few players on a bad network would decide the loss.
 constexpr std::uint64_t min_packets_for_loss = 1000;
 constexpr int min_players_for_loss = 32;
 
@@ -37,8 +37,8 @@ HostLease HostStatus::describe() const {
         lease.maps.push_back(offer_of(hosted, false));
     }
     lease.cluster_keys = keys_.current()->fingerprints();
-    lease.matches = checkpointer_.size();
-    lease.seats = matches_.seats();
+    lease.matches = registry_.live_count();
+    lease.seats = registry_.seats();
     lease.is_full = true;
     std::uint64_t load_per_mille = 0;
     for (int shard = 0; shard < host_.shards(); ++shard) {
@@ -79,7 +79,7 @@ double HostStatus::players_loss() const {
     // The median player's, which is high only if the fault is at this end.
     std::vector<std::pair<float, int>> matches;
     int players = 0;
-    for (const std::shared_ptr<MatchEntry>& entry : checkpointer_.entries()) {
+    for (const std::shared_ptr<MatchEntry>& entry : registry_.live()) {
         players += matches.emplace_back(entry->median_loss, entry->players).second;
     }
     std::ranges::sort(matches);
@@ -130,7 +130,7 @@ void HostStatus::cordon(bool is_cordoned) {
 
 void HostStatus::drain() {
     if (!is_draining_.exchange(true)) {
-        log(LogLevel::info, "draining " + std::to_string(checkpointer_.size()) + " match(es)");
+        log(LogLevel::info, "draining " + std::to_string(registry_.live_count()) + " match(es)");
         renew();
     }
 }

@@ -5,13 +5,14 @@
 
 namespace tactus::detail {
 
-/// It may be used again and again, and keeps its memory.
+/// One capture may be used again and again, and keeps its memory.
 class MatchCapture {
 public:
-    /// With no `kind`, only the journal, the reel and the seats are taken.
+    /// With no `kind`, only the journal, the recording and the seats are taken.
     void prepare(const MatchEntry& entry, std::optional<Checkpoint> kind);
 
-    /// On the match's shard, or once it has retired. It empties the match's journal and reel.
+    /// On the match's shard, or once it has retired. It empties the match's journal and recording
+    /// buffer.
     void take(Match& match, const MatchEntry& entry, Instant now);
 
     bool is_taken() const { return is_taken_; }
@@ -24,7 +25,7 @@ public:
     int players() const { return static_cast<int>(losses_.size()); }
     float median_loss();
 
-    /// The seats that are not as the custody has them.
+    /// The seats that have changed hands since the entry was last brought up to date.
     std::span<const std::pair<Seat, MatchEntry::SeatedPlayer>> changes() const { return changes_; }
 
 private:

@@ -1,4 +1,5 @@
-// What the control plane keeps beside each match of its host, and the right to change the match.
+// What the control plane keeps for each match of its host, and the lock that gives the right to
+// change the match.
 #pragma once
 
 #include <atomic>
@@ -9,66 +10,90 @@
 
 namespace tactus::detail {
 
+/// Where a match is in its life on this host. Only MatchRegistry changes it.
+///
+///     starting -> running -> ending -> gone
+///                   |  ^
+///                  frozen -> moving -> running, or gone
+enum class HostedState : std::uint8_t {
+    starting,  ///< Being made or restored. No shard runs it yet.
+    running,
+    frozen,  ///< Stopped on its shard, so that a checkpoint can stand for it.
+    moving,  ///< Frozen, and on offer to another shard or host.
+    ending,  ///< Its result is on the way to the database, and its shard is telling the players.
+    gone,    ///< It is no longer in the registry: it is over, has left, or never started.
+};
+
 struct MatchEntry {
-    /// For a match that is still the caller's.
-    explicit MatchEntry(Match& match)
-        : id(match.plan().id),
-          epoch(match.plan().epoch),
-          map(match.plan().hosted.map),
-          is_persistent(match.plan().hosted.settings.empty_timeout == Duration{}),
-          recovery_room(match.checkpoint_room(Checkpoint::recovery)),
-          move_room(match.checkpoint_room(Checkpoint::move)),
-          journal_room(match.journal().capacity()),
-          recording_room(match.recorder().room()),
-          players_by_seat(map->seats()) {}
+    static constexpr int no_shard = -1;
+
+    explicit MatchEntry(MatchId match) : id(match) {}
+
+    /// Fills in what follows `id`, once, before the match is given a shard.
+    void describe(Match& match) {
+        epoch = match.plan().epoch;
+        map = match.plan().hosted.map;
+        is_persistent = match.plan().hosted.settings.empty_timeout == Duration{};
+        recovery_room = match.checkpoint_room(Checkpoint::recovery);
+        move_room = match.checkpoint_room(Checkpoint::move);
+        journal_room = match.journal().capacity();
+        recording_room = match.recorder().room();
+        players_by_seat.resize(map->seats());
+    }
 
     const MatchId id;
-    const std::uint32_t epoch;
-    const std::shared_ptr<const Map> map;
-    const bool is_persistent;
-    const std::size_t recovery_room;
-    const std::size_t move_room;
-    const std::size_t journal_room;
+    std::uint32_t epoch = 0;
+    std::shared_ptr<const Map> map;
+    bool is_persistent = false;
+    std::size_t recovery_room = 0;
+    std::size_t move_room = 0;
+    std::size_t journal_room = 0;
+
+    // The registry writes these, for a thread that has the lock. Any thread may read them.
+    std::atomic<HostedState> state{HostedState::starting};
+    std::atomic<int> shard{no_shard};
 
     // As of the last capture.
-    std::atomic<int> shard{0};
     std::atomic<int> players{0};
     std::atomic<float> median_loss{0};
+
+    /// Another host has the match or may have it, so the API must ask the database how it stands.
+    std::atomic<bool> is_unlisted{false};
 
     struct SeatedPlayer {
         std::uint64_t serial = 0;  ///< Zero: the seat is free.
         Text<max_player_name_bytes> name;
     };
 
-    /// It guards all that follows.
+    /// Taken through MatchLock. It guards all that follows.
     std::mutex mutex;
-
-    bool is_over = false;             ///< Here, at least: it has its result, or has gone elsewhere.
-    std::optional<NewMatch> opening;  ///< Its row, if the database has yet to be given it.
-    std::size_t recording_room;  ///< A copy on another shard is made with the tuning of that time.
+    std::optional<NewMatch>
+        unwritten_row;  ///< The match's row, if the database has yet to be given it.
+    std::size_t recording_room =
+        0;  ///< It can grow: a copy on another shard has the latest tuning.
     std::vector<SeatedPlayer> players_by_seat;
+    Instant seats_due;         ///< When all of its seat records must be written to Redis again.
     Instant edited_map_due;    ///< When it may next be offered to a host whose map differs.
     std::string why_stranded;  ///< Why it could not leave in a drain, as last logged.
-    Instant seats_due;         ///< When all of its seat records must be written again.
 };
 
-/// While it lasts, nobody else changes, saves or moves the match. A thread has one at a time.
+/// While it lasts, no other thread changes, saves or moves the match. It is false if the match is
+/// ending or gone. A thread that waits for one must have no other.
 class MatchLock {
 public:
     MatchLock() = default;
 
-    /// Waits for the match. It is empty if that is over by then.
     explicit MatchLock(std::shared_ptr<MatchEntry> entry)
         : entry_(std::move(entry)), lock_(entry_->mutex) {}
 
-    /// Does not wait, and is empty if the match is held.
+    /// Does not wait, and is also false if another thread has the lock.
     MatchLock(std::shared_ptr<MatchEntry> entry, std::try_to_lock_t tag)
         : entry_(std::move(entry)), lock_(entry_->mutex, tag) {}
 
     MatchLock(MatchLock&&) = default;
     MatchLock& operator=(MatchLock&&) = delete;
 
-    explicit operator bool() const { return lock_ && !entry_->is_over; }
+    explicit operator bool() const { return lock_ && entry_->state < HostedState::ending; }
     MatchEntry& operator*() const { return *entry_; }
     MatchEntry* operator->() const { return entry_.get(); }
 

@@ -1,100 +1,58 @@
-// How a match comes to be this host's and ceases to be: made new, resumed from a checkpoint, or
-// lost to a later epoch. The database decides who owns what, and this keeps the host in line with
-// it.
+// Puts matches on shards and takes them off, and keeps the registry in step.
 #pragma once
 
-#include <variant>
-
-#include <tactus/control/host/matches/host_status.hpp>
-#include <tactus/control/support/worker_thread.hpp>
+#include <tactus/control/cluster/lease.hpp>
+#include <tactus/control/host/matches/frozen_match.hpp>
 
 namespace tactus::detail {
 
-/// Another host has the match or is bidding for it, or it is over.
-class TakeoverRefused : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
-
-class NoRoom : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
-
-/// Any thread may call it. It lets through what the database, Redis and the shards throw.
+/// Any thread may call it. A call that needs a shard may throw ShardUnresponsive.
 class MatchLifecycle {
 public:
-    struct Parts {
-        Host& host;
-        MatchDirectory& matches;
-        HostedMaps& maps;
-        Checkpointer& checkpointer;
-        HostStatus& status;
-        HistoryStore& history;
-        HistoryWriter& writer;
-        Recorder& recorder;
-        CheckpointStore& checkpoints;
-        ClusterLink* cluster;
-        ControlCounters& counters;
-    };
+    MatchLifecycle(Host& host, MatchRegistry& registry, Checkpointer& checkpointer,
+                   const HostLease& self)
+        : host_(host), registry_(registry), checkpointer_(checkpointer), self_(self) {}
 
-    explicit MatchLifecycle(Parts parts) : parts_(parts) {}
+    /// Runs a `starting` match on the shard with the fewest seats that will take it. False if none
+    /// will; then, as when it throws, the match is still `starting`.
+    bool launch(const MatchLock& match, std::unique_ptr<HostedMatch> made, Shard::Need need);
 
-    struct Order {
-        HostedMap hosted;
-        bool is_endless = false;
-        std::string idempotency_key;
-        std::string request = "{}";
-        const RecordedCheckpoint* origin = nullptr;  ///< To fork from.
-    };
+    /// Stops the match until the result is destroyed.
+    FrozenMatch freeze(const MatchLock& match, Checkpoint kind) {
+        return {host_, registry_, checkpointer_, match, kind};
+    }
 
-    /// The new match, held and not yet secured; or else the one that first came with the key.
-    /// Throws NoRoom, or an UnfitCheckpoint for a fork.
-    std::variant<MatchLock, MatchRecord> create(const Order& order);
-
-    /// Takes the match over from its owner at `epoch`, and gives its shard. `frozen_at` makes it a
-    /// live move, which only the checkpoint of that step will do for. Throws TakeoverRefused,
-    /// NoRoom or BadCheckpoint, and then the match is still its owner's.
-    int resume(MatchId id, std::uint32_t epoch, std::optional<Step> frozen_at);
-
-    /// Whether it is on its way onto a shard, runs on one, or has lately ended on one.
-    bool is_here(MatchId id);
+    /// Runs a copy of a `moving` match on another shard, and sends its players there. False if that
+    /// shard will not take it.
+    bool replace_with_copy(const MatchLock& match, std::unique_ptr<HostedMatch> copy, int shard);
 
     /// Stops a match that is no longer this host's, and tells its players that.
-    void stop_and_redirect(const MatchLock& match_lock, const CloseMessage& close_message);
+    void stop_and_redirect(const MatchLock& match, const CloseMessage& close_message);
 
-    /// Gives a match that cannot run its result, and tells those who ask for it here.
-    void give_up(const MatchRecord& match, std::string_view reason);
+    /// Has the first `shards` shards point to the one that runs the match.
+    void point_to(const MatchEntry& entry, int shards);
 
-    /// Surrenders the superseded. After a failure that left an owner in doubt, also takes up or
-    /// gives up what the database says is this host's and is not running. For one thread.
-    void review(Supersessions& supersessions);
+    /// Has every shard say that a match which is not running has crashed.
+    void announce_crash(MatchId id);
 
-    /// Where a match's players should go, now that it is as the database has it.
-    static CloseMessage close_message_for(const MatchRecord& match);
+    /// Ends every match, and commits the results. For the thread that runs the checkpointer's
+    /// rounds.
+    void end_all(DisconnectReason reason);
+
+    /// Frees the matches that the shards have finished with.
+    void collect_retired();
 
 private:
-    class Underway;
+    bool offer(int shard, std::unique_ptr<HostedMatch>& made, Shard::Need need);
+    CloseMessage redirect_within_host(const MatchEntry& entry, int shard) const;
 
-    std::unique_ptr<HostedMatch> restore(const SavedMatch& saved, std::uint32_t epoch) const;
-    HostedMap map_for(const SavedMatch& saved) const;
-    void claim(const SavedMatch& saved, std::uint32_t epoch, EpochCause cause);
-    int take_up(std::unique_ptr<HostedMatch> made);
-    void check_superseded(MatchId id, std::uint32_t epoch);
-    void audit();
-
-    Parts parts_;
-    std::atomic<bool> is_in_doubt_{false};
-
-    std::mutex mutex_;
-    std::set<MatchId> underway_;  ///< Being made or resumed.
-
-    /// The allocator has a heap for each thread, and never gives back a huge page. Made on one
-    /// thread, a new match takes the memory that an old one left, whichever thread asked for it.
-    WorkerThread builder_{"match-builder"};
+    Host& host_;
+    MatchRegistry& registry_;
+    Checkpointer& checkpointer_;
+    const HostLease& self_;
 };
 
-/// For a match that ends when it empties, even on a map whose matches never do.
-MatchSettings for_a_while(MatchSettings settings);
+/// Where a match's players should go, now that it is as the database has it.
+CloseMessage close_message_for(const MatchRecord& match);
 
 }  // namespace tactus::detail

@@ -3,7 +3,9 @@
 // is thawed where it was.
 #pragma once
 
+#include <tactus/control/cluster/link.hpp>
 #include <tactus/control/cluster/placement.hpp>
+#include <tactus/control/host/matches/live_matches.hpp>
 #include <tactus/control/host/matches/match_lifecycle.hpp>
 
 namespace tactus::detail {
@@ -14,33 +16,69 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-/// Any thread may call it, but for `drain` and `balance`, which are for one.
-class Migrator {
+class ShardMigrator {
 public:
-    Migrator(MatchLifecycle::Parts parts, MatchLifecycle& lifecycle)
-        : parts_(parts), lifecycle_(lifecycle) {}
+    ShardMigrator(const Host& host, const MatchRegistry& registry, const LiveMatches& matches,
+                  MatchLifecycle& lifecycle, ControlCounters& counters)
+        : host_(host),
+          registry_(registry),
+          matches_(matches),
+          lifecycle_(lifecycle),
+          counters_(counters) {}
 
-    // Each throws MoveFailed.
-    void to_shard(const MatchLock& match_lock, int shard);
+    /// Throws MoveFailed. Any thread may call it.
+    void move(const MatchLock& match, int shard);
 
-    /// To the best of `hosts` that has its build and map, which is then counted as having it.
-    /// Failing that, a persistent match tries one that has edited the map.
-    void to_host(const MatchLock& match_lock, std::span<HostLease> hosts,
-                 std::set<std::string>& avoided);
-
-    /// Moves each match that has somewhere to go. The rest play on here, until the next call.
-    void drain(const std::atomic<bool>& is_stopping);
-
-    /// Moves one match if the shards' loads have been uneven at this call and the last.
+    /// Moves one match if the shards' loads have been uneven at this call and the last. For one
+    /// thread.
     void balance();
 
 private:
-    void hand_over(const MatchLock& match_lock, const HostLease& target);
-    std::optional<CloseMessage> call_off(const MatchLock& match_lock);
+    bool try_to_move(const MatchLock& match, std::unique_ptr<HostedMatch> copy, int shard);
 
-    MatchLifecycle::Parts parts_;
+    const Host& host_;
+    const MatchRegistry& registry_;
+    const LiveMatches& matches_;
     MatchLifecycle& lifecycle_;
+    ControlCounters& counters_;
     bool was_uneven_ = false;
+};
+
+class HostMigrator {
+public:
+    HostMigrator(const MatchRegistry& registry, MatchLifecycle& lifecycle,
+                 Checkpointer& checkpointer, ClusterLink& cluster, HistoryStore& history,
+                 const HistoryWriter& writer, ControlCounters& counters, const HostLease& self)
+        : registry_(registry),
+          lifecycle_(lifecycle),
+          checkpointer_(checkpointer),
+          cluster_(cluster),
+          history_(history),
+          writer_(writer),
+          counters_(counters),
+          self_(self) {}
+
+    /// Moves the match to the best of `hosts` that has its build and map, which is then counted as
+    /// having it. Failing that, a persistent match tries one that has edited the map. A host that
+    /// fails is added to `avoided`. Throws MoveFailed. Any thread may call it.
+    void move(const MatchLock& match, std::span<HostLease> hosts, std::set<std::string>& avoided);
+
+    /// Moves each match that has somewhere to go. The rest play on here, until the next call. For
+    /// one thread.
+    void drain(FunctionRef<bool()> is_stopping);
+
+private:
+    void hand_over(const MatchLock& match, const HostLease& target);
+    std::optional<CloseMessage> cancel_offer(const MatchLock& match);
+
+    const MatchRegistry& registry_;
+    MatchLifecycle& lifecycle_;
+    Checkpointer& checkpointer_;
+    ClusterLink& cluster_;
+    HistoryStore& history_;
+    const HistoryWriter& writer_;
+    ControlCounters& counters_;
+    const HostLease& self_;
     std::map<std::string, Instant> refused_until_;
 };
 

@@ -8,20 +8,29 @@
 
 namespace tactus::detail {
 
-/// Any thread may call it, while it holds the match that it names.
+/// Any thread may call it, while it has the lock of the match that it names.
 class SeatIndex {
 public:
-    /// Brings the custody and the index up to date, and adds what Redis should be told.
+    /// `cache` is null on a lone host.
+    explicit SeatIndex(ReconnectCache* cache) : cache_(cache) {}
+
+    /// Brings the entry and the index up to date, and adds what Redis should be told.
     void update(MatchEntry& entry, const MatchCapture& capture, Instant now,
                 std::vector<SeatRecord>& records);
 
-    /// The match has left this host. Its records are its next owner's to keep.
+    /// Tells Redis, if there is one. False if it is away.
+    bool publish(std::span<const SeatRecord> records) const {
+        return cache_ == nullptr || cache_->record(records);
+    }
+
+    /// The match has left this host. Its records in Redis are its next owner's to keep.
     void remove(const MatchEntry& entry);
 
     /// The matches in which the player may have a seat. The match has the last word.
     std::vector<MatchId> matches_of(std::string_view player) const;
 
 private:
+    ReconnectCache* cache_;
     mutable std::mutex mutex_;
     std::multiset<std::pair<std::uint64_t, MatchId>> seats_;  ///< By the hash of a name.
 };

@@ -7,14 +7,15 @@
 namespace tactus::detail {
 namespace {
 
-constexpr std::size_t max_matches_abroad = 64;
+constexpr std::size_t max_remote_matches = 64;
 
-/// A traveller who has left and is never told the way loses all that they carry. So after this long
-/// with nowhere to store their leaving they are told, and only a crash as well could double it.
+/// A traveller who has left and is never told the way loses all that they carry. So if their
+/// leaving cannot be stored for this long, they are told anyway. A crash on top of that could
+/// double it.
 constexpr Duration max_withholding = 4s;
 
-/// The same each time that they set out from that seat, so that a journey which a recovery undid
-/// can be told from another player of the same name.
+/// The serial of the traveller's new seat. It is the same each time that they set out from the old
+/// one, so a seat left over from a journey that a recovery undid can be recognised as theirs.
 std::uint64_t serial_for(const TravelRequest& request) {
     return mix(request.from.serial) | 1;
 }
@@ -24,12 +25,12 @@ std::uint64_t serial_for(const TravelRequest& request) {
 std::optional<TravelDestination> TravelService::receive(MatchId id, std::uint64_t build,
                                                         const PlayerInfo& player,
                                                         std::uint64_t serial) {
-    const MatchLock match_lock = parts_.checkpointer.match_lock(id);
+    const MatchLock match_lock = registry_.lock(id);
     if (!match_lock || match_lock->map->game().build_id != build) {
         return {};
     }
     std::optional<SeatGrant> grant;
-    parts_.matches.visit(id, [&](Match& match, Instant now) {
+    matches_.visit(id, [&](Match& match, Instant now) {
         const Seat namesake = match.roster().find(player.name.view());
         if (namesake && match.roster()[namesake].serial == serial &&
             !match.roster()[namesake].has_connected) {
@@ -40,32 +41,31 @@ std::optional<TravelDestination> TravelService::receive(MatchId id, std::uint64_
         }
     });
     // A seat that is not used does no harm: nobody has a ticket for it, and it lapses.
-    if (!grant || parts_.checkpointer.checkpoint_now(match_lock) != StoreResult::stored) {
+    if (!grant || checkpointer_.checkpoint_now(match_lock) != StoreResult::stored) {
         return {};
     }
     return TravelDestination{*grant, static_cast<std::uint8_t>(match_lock->shard), true};
 }
 
-std::optional<TravelDestination> TravelService::find_seat_abroad(const TravelRequest& request,
-                                                                 const MatchSummary& source,
-                                                                 const Map& destination) {
-    const HostLease& self = parts_.status.identity();
-    const std::vector<HostLease> hosts = parts_.cluster->leases.hosts();
-    for (const MatchRecord& match : parts_.history.matches(
-             {.running = true, .map = destination.name(), .limit = max_matches_abroad})) {
+std::optional<TravelDestination> TravelService::find_seat_on_another_host(
+    const TravelRequest& request, const MatchSummary& source, const Map& destination) {
+    const std::vector<HostLease> hosts = cluster_->leases.hosts();
+    for (const MatchRecord& match : history_.matches(
+             {.running = true, .map = destination.name(), .limit = max_remote_matches})) {
         const auto host = std::ranges::find(hosts, match.host, &HostLease::id);
-        if (host == hosts.end() || host->id == self.id || host->zone != self.zone ||
+        if (host == hosts.end() || host->id == self_.id || host->zone != self_.zone ||
             match.players >= destination.seats()) {
             continue;
         }
         const Traveller traveller{destination.game().build_id, request.player, serial_for(request)};
         const std::optional<TravelDestination> seat =
-            parts_.cluster->peers.send(host->api, match.id, traveller);
+            cluster_->peers.send(host->api, match.id, traveller);
         if (seat) {
-            // The client asks where it is for its next match, and is sent on from there.
+            // The client will ask its present shard for the new match, so that shard must know the
+            // way.
             const CloseMessage redirect{DisconnectReason::moved, host->route_to(seat->shard),
                                         match.epoch};
-            parts_.host.call(source.shard, [&](Shard& shard) {
+            host_.call(source.shard, [&](Shard& shard) {
                 if (shard.find(match.id) == nullptr) {
                     shard.forward(match.id, redirect);
                 }
@@ -82,42 +82,47 @@ std::optional<TravelDestination> TravelService::find_seat(const TravelRequest& r
     const auto receive_in = [&](MatchId id) {
         return receive(id, source.map->game().build_id, request.player, serial_for(request));
     };
-    const std::vector<MatchId> running = parts_.matches.running_on(destination.map->name());
+    std::vector<MatchId> running;
+    for (const std::shared_ptr<MatchEntry>& entry : registry_.live()) {
+        if (entry->map->name() == destination.map->name()) {
+            running.push_back(entry->id);
+        }
+    }
     for (const MatchId id : running) {
         if (const std::optional<TravelDestination> seat = receive_in(id)) {
             return seat;
         }
     }
     bool is_first = running.empty();
-    if (parts_.cluster != nullptr) {
+    if (cluster_ != nullptr) {
         try {
-            if (const auto seat = find_seat_abroad(request, source, *destination.map)) {
+            if (const auto seat = find_seat_on_another_host(request, source, *destination.map)) {
                 return seat;
             }
-            is_first = parts_.history
-                           .matches({.running = true, .map = destination.map->name(), .limit = 1})
-                           .empty();
+            is_first =
+                history_.matches({.running = true, .map = destination.map->name(), .limit = 1})
+                    .empty();
         } catch (const DatabaseError&) {
             is_first = false;
         }
     }
     // An overflow match ends when it empties, even on a map whose first one never does.
     HostedMap hosted = destination;
-    hosted.settings = is_first ? hosted.settings : for_a_while(hosted.settings);
-    const MatchId made = std::get<MatchLock>(lifecycle_.create({hosted}))->id;
+    hosted.settings = is_first ? hosted.settings : with_empty_timeout(hosted.settings);
+    const MatchId made = std::get<MatchLock>(starter_.create({hosted}))->id;
     return receive_in(made);
 }
 
 void TravelService::arrange(const TravelRequest& request) {
-    const std::optional<MatchSummary> source = parts_.matches.find(request.from.match);
-    const auto maps = parts_.maps.current();
+    const std::optional<MatchSummary> source = matches_.find(request.from.match);
+    const auto maps = maps_.current();
     const auto destination = maps->find(std::string(request.map.view()));
     std::optional<TravelDestination> seat;
     std::string failure = "no match can take them";
     if (!source || destination == maps->end() ||
         &destination->second.map->game() != &source->map->game()) {
         failure = "this game has no such map";
-    } else if (parts_.cluster != nullptr && !parts_.cluster->redis.is_up()) {
+    } else if (cluster_ != nullptr && !cluster_->redis.is_up()) {
         failure = "Redis is away, so a crash could lose or double what they carry";
     } else {
         try {
@@ -134,16 +139,16 @@ void TravelService::arrange(const TravelRequest& request) {
     }
 
     bool is_coming = false;
-    if (const MatchLock match_lock = parts_.checkpointer.match_lock(request.from.match)) {
-        parts_.matches.visit(request.from.match, [&](Match& match, Instant now) {
+    if (const MatchLock match_lock = registry_.lock(request.from.match)) {
+        matches_.visit(request.from.match, [&](Match& match, Instant now) {
             is_coming = match.journeys().finish(request.from, seat, now);
         });
     }
     if (seat && is_coming) {
         withheld_.push_back({request.from, SystemClock().now()});
     } else if (const MatchLock match_lock =
-                   seat ? parts_.checkpointer.match_lock(seat->grant.match) : MatchLock{}) {
-        parts_.matches.visit(match_lock->id, [&](Match& match, Instant now) {
+                   seat ? registry_.lock(seat->grant.match) : MatchLock{}) {
+        matches_.visit(match_lock->id, [&](Match& match, Instant now) {
             if (!match.connections().refusal(seat->grant)) {
                 match.seats().release(seat->grant.seat, DisconnectReason::seat_lost, now);
             }
@@ -154,20 +159,19 @@ void TravelService::arrange(const TravelRequest& request) {
 bool TravelService::reveal(const Withheld& journey) {
     const SeatGrant& from = journey.from;
     // If the match has moved, its checkpoint has gone with it, and its new host tells the client.
-    if (const MatchLock match_lock = parts_.checkpointer.match_lock(from.match)) {
-        const StoreResult storage = parts_.checkpointer.checkpoint_now(match_lock);
+    if (const MatchLock match_lock = registry_.lock(from.match)) {
+        const StoreResult storage = checkpointer_.checkpoint_now(match_lock);
         const bool is_overdue = SystemClock().now() - journey.since >= max_withholding;
         if (storage != StoreResult::stored && (storage != StoreResult::failed || !is_overdue)) {
             return false;
         }
-        parts_.matches.visit(from.match,
-                             [&](Match& match, Instant) { match.journeys().reveal(from); });
+        matches_.visit(from.match, [&](Match& match, Instant) { match.journeys().reveal(from); });
     }
     return true;
 }
 
-void TravelService::see_travellers_off() {
-    ShardQueues& queues = parts_.host.queues();
+void TravelService::serve_travellers() {
+    ShardQueues& queues = host_.queues();
     unfinished_ = unfinished_ ? unfinished_ : queues.next_travel_request();
     for (; unfinished_; unfinished_ = queues.next_travel_request()) {
         arrange(*unfinished_);

@@ -3,18 +3,31 @@
 // then is their client told the way.
 #pragma once
 
-#include <tactus/control/host/matches/match_lifecycle.hpp>
+#include <tactus/control/cluster/link.hpp>
+#include <tactus/control/host/matches/live_matches.hpp>
+#include <tactus/control/host/matches/match_starter.hpp>
 
 namespace tactus::detail {
 
 class TravelService {
 public:
-    TravelService(MatchLifecycle::Parts parts, MatchLifecycle& lifecycle)
-        : parts_(parts), lifecycle_(lifecycle) {}
+    /// `cluster` is null on a lone host.
+    TravelService(Host& host, const MatchRegistry& registry, const LiveMatches& matches,
+                  Checkpointer& checkpointer, MatchStarter& starter, const HostedMaps& maps,
+                  HistoryStore& history, ClusterLink* cluster, const HostLease& self)
+        : host_(host),
+          registry_(registry),
+          matches_(matches),
+          checkpointer_(checkpointer),
+          starter_(starter),
+          maps_(maps),
+          history_(history),
+          cluster_(cluster),
+          self_(self) {}
 
     /// Joins each waiting traveller to a running match of their map that has room, or to a new one.
     /// If there can be none they stay where they are, and the game is told. For one thread.
-    void see_travellers_off();
+    void serve_travellers();
 
     /// Reserves a seat in a match of this host, and stores that. Any thread may call it.
     std::optional<TravelDestination> receive(MatchId id, std::uint64_t build,
@@ -25,9 +38,9 @@ private:
     std::optional<TravelDestination> find_seat(const TravelRequest& request,
                                                const MatchSummary& source,
                                                const HostedMap& destination);
-    std::optional<TravelDestination> find_seat_abroad(const TravelRequest& request,
-                                                      const MatchSummary& source,
-                                                      const Map& destination);
+    std::optional<TravelDestination> find_seat_on_another_host(const TravelRequest& request,
+                                                               const MatchSummary& source,
+                                                               const Map& destination);
 
     struct Withheld {
         SeatGrant from;
@@ -37,9 +50,17 @@ private:
     /// False if the checkpoint could not be stored, and it must be tried again.
     bool reveal(const Withheld& journey);
 
-    MatchLifecycle::Parts parts_;
-    MatchLifecycle& lifecycle_;
-    std::optional<TravelRequest> unfinished_;  ///< Its own shard did not answer.
+    Host& host_;
+    const MatchRegistry& registry_;
+    const LiveMatches& matches_;
+    Checkpointer& checkpointer_;
+    MatchStarter& starter_;
+    const HostedMaps& maps_;
+    HistoryStore& history_;
+    ClusterLink* cluster_;
+    const HostLease& self_;
+
+    std::optional<TravelRequest> unfinished_;  ///< To try again: its shard did not answer.
     std::vector<Withheld> withheld_;
 };
 

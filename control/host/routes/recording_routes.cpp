@@ -1,7 +1,6 @@
-// A host's answers about its recordings, and the checkpoints in them that new matches fork from.
+#include <tactus/control/api/answers.hpp>
 #include <tactus/control/api/recording_finder.hpp>
-#include <tactus/control/api/requests.hpp>
-#include <tactus/control/host/routes/host_api.hpp>
+#include <tactus/control/host/routes/recording_routes.hpp>
 #include <tactus/control/support/text.hpp>
 #include <tactus/replay/fork.hpp>
 
@@ -15,10 +14,10 @@ std::optional<std::string> own_recording(Recorder& recorder, const std::string& 
 
 }  // namespace
 
-HttpResponse HostApi::list_recordings(const Call& call) {
+HttpResponse RecordingRoutes::list_recordings(const Call& call) const {
     const MatchId match = call.match();
     Json recordings = Json::array();
-    for (const auto& [name, bytes, is_growing] : parts_.recorder.list(match)) {
+    for (const auto& [name, bytes, is_growing] : recorder.list(match)) {
         recordings.push_back({{"name", name.text()},
                               {"url", "/v1/recordings/" + name.text()},
                               {"epoch", name.epoch},
@@ -26,20 +25,21 @@ HttpResponse HostApi::list_recordings(const Call& call) {
                               {"bytes", bytes},
                               {"growing", is_growing}});
     }
-    if (recordings.empty() && !parts_.matches.knows(match) && !parts_.history.find(match)) {
+    if (recordings.empty() && !registry.contains(match) && !history.find(match)) {
         throw call.no_such_match();
     }
     return reply(200, {{"recordings", recordings}});
 }
 
-HttpResponse HostApi::get_recording(const Call& call) {
-    return recording_response(call.subject, own_recording(parts_.recorder, call.subject));
+HttpResponse RecordingRoutes::get_recording(const Call& call) const {
+    return recording_response(call.subject, own_recording(recorder, call.subject));
 }
 
-Recording::Unpacked HostApi::origin_of(const ForkRequest& fork, const GameType& game) {
-    std::optional<std::string> bytes = own_recording(parts_.recorder, fork.recording);
-    if (!bytes && parts_.cluster != nullptr) {
-        bytes = RecordingFinder{*parts_.cluster, parts_.history}.fetch(fork.recording);
+Recording::Unpacked RecordingRoutes::origin_of(const ForkRequest& fork,
+                                               const GameType& game) const {
+    std::optional<std::string> bytes = own_recording(recorder, fork.recording);
+    if (!bytes && cluster != nullptr) {
+        bytes = RecordingFinder{*cluster, history}.fetch(fork.recording);
     }
     if (!bytes) {
         throw HttpError(400, "there is no recording \"" + excerpt(fork.recording) +

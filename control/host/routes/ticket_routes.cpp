@@ -1,9 +1,8 @@
-// A host's answers that make matches and give out their seats.
 #include <fmt/core.h>
 
 #include <tactus/control/api/answers.hpp>
 #include <tactus/control/host/routes/game_data.hpp>
-#include <tactus/control/host/routes/host_api.hpp>
+#include <tactus/control/host/routes/ticket_routes.hpp>
 #include <tactus/control/maps/map_catalog.hpp>
 #include <tactus/control/support/log.hpp>
 #include <tactus/core/hash.hpp>
@@ -11,7 +10,7 @@
 namespace tactus::detail {
 namespace {
 
-/// A silent client asks every route in its ticket.
+/// Few, because a client that hears nothing asks every route in its ticket.
 constexpr std::size_t max_locators_in_a_ticket = 3;
 
 HostedMap map_named(const std::string& name, const MapsByName& maps) {
@@ -42,63 +41,64 @@ std::uint64_t new_serial() {
 
 }  // namespace
 
-HttpResponse HostApi::create_match(const Call& call) {
+HttpResponse TicketRoutes::create_match(const Call& call) const {
     const MatchRequest wanted = MatchRequest::read(call.request);
     const std::string& key = wanted.idempotency_key;
-    std::unique_lock turn(turns_[hash_bytes(bytes_of(key)) % turns_.size()], std::defer_lock);
+    std::unique_lock turn(turns[hash_bytes(bytes_of(key)) % turns.size()], std::defer_lock);
     if (!key.empty()) {
         turn.lock();
-        if (const std::optional<MatchRecord> first = parts_.history.find_by_key(key)) {
+        if (const std::optional<MatchRecord> first = history.find_by_key(key)) {
             return repeat_creation(call, wanted, *first);
         }
     }
 
-    const HostedMap hosted = map_named(wanted.wanted.map, *parts_.maps.current());
+    const HostedMap hosted = map_named(wanted.wanted.map, *maps.current());
     const std::vector<PlayerInfo> roster = roster_from(wanted, *hosted.map);
-    const std::string& zone = parts_.status.identity().zone;
+    const std::string& zone = status.identity().zone;
     const std::uint64_t build = hosted.map->game().build_id;
     if (wanted.wanted.build.value_or(build) != build ||
         (!wanted.wanted.zone.empty() && wanted.wanted.zone != zone)) {
         return problem(503,
                        fmt::format("this host is in zone {} and has build {:016x}", zone, build));
     }
-    if (is_stopping_ || parts_.status.is_draining() || parts_.status.is_cordoned()) {
-        return problem(
-            503, parts_.status.is_cordoned() ? "this host is cordoned" : "this host is draining");
+    if (!status.takes_matches()) {
+        return problem(503,
+                       status.is_cordoned() ? "this host is cordoned" : "this host is draining");
     }
-    const Recording::Unpacked origin =
-        wanted.fork ? origin_of(*wanted.fork, hosted.map->game()) : Recording::Unpacked{};
-    const auto made = parts_.lifecycle.create({hosted, wanted.is_endless, key,
-                                               key.empty() ? "{}" : wanted.fingerprint,
-                                               wanted.fork ? &origin.checkpoint : nullptr});
+    const Recording::Unpacked origin = wanted.fork
+                                           ? recordings.origin_of(*wanted.fork, hosted.map->game())
+                                           : Recording::Unpacked{};
+    const auto made =
+        starter.create({hosted, wanted.is_endless, key, key.empty() ? "{}" : wanted.fingerprint,
+                        wanted.fork ? &origin.checkpoint : nullptr});
     if (const auto* first = std::get_if<MatchRecord>(&made)) {
         return repeat_creation(call, wanted, *first);
     }
     return seat_roster(call, std::get<MatchLock>(made), roster, true);
 }
 
-HttpResponse HostApi::repeat_creation(const Call& call, const MatchRequest& wanted,
-                                      const MatchRecord& first) {
+HttpResponse TicketRoutes::repeat_creation(const Call& call, const MatchRequest& wanted,
+                                           const MatchRecord& first) const {
     wanted.check_repeats(first.request);
-    if (const MatchLock match_lock = parts_.checkpointer.match_lock(first.id)) {
-        return seat_roster(call, match_lock, roster_from(wanted, *match_lock->map), false);
+    if (const MatchLock locked = registry.lock(first.id)) {
+        return seat_roster(call, locked, roster_from(wanted, *locked->map), false);
     }
-    if (const std::optional<MatchSummary> ended = parts_.matches.find(first.id)) {
-        return reply(200, describe(call, *ended));
+    if (const std::optional<MatchSummary> ended = matches.find(first.id)) {
+        return reply(200, answers.describe(call, *ended));
     }
     return is_final(first.state)
                ? reply(200, describe_record(first))
                : problem(421, "that key's match is with " + first.host + "; ask a coordinator");
 }
 
-HttpResponse HostApi::seat_roster(const Call& call, const MatchLock& match_lock,
-                                  std::span<const PlayerInfo> roster, bool is_new) {
+HttpResponse TicketRoutes::seat_roster(const Call& call, const MatchLock& locked,
+                                       std::span<const PlayerInfo> roster, bool is_new) const {
     std::vector<std::optional<SeatGrant>> grants(roster.size());
     std::vector<std::uint64_t> serials(roster.size());
     std::ranges::generate(serials, new_serial);
     const MatchSummary match =
-        parts_.matches
-            .visit(match_lock->id,
+        matches
+            .visit(locked->id,
                    [&](Match& running, Instant now) {
                        for (std::size_t index = 0; index < roster.size(); ++index) {
                            // A repeat must not bring back someone who has left or been kicked.
@@ -109,12 +109,12 @@ HttpResponse HostApi::seat_roster(const Call& call, const MatchLock& match_lock,
                        }
                    })
             .value();
-    secure_as_owner(match_lock);
+    answers.checkpoint_as_owner(locked);
 
-    Json answer = describe(call, match);
+    Json answer = answers.describe(call, match);
     if (!roster.empty()) {
         const std::vector<Route> routes = routes_to(call, match.shard);
-        const ClusterKey key = parts_.keys.current()->cluster_key();
+        const ClusterKey key = keys.current()->cluster_key();
         Json& tickets = answer["tickets"] = Json::array();
         for (std::size_t index = 0; index < roster.size(); ++index) {
             if (const std::optional<SeatGrant>& grant = grants[index]) {
@@ -129,13 +129,13 @@ HttpResponse HostApi::seat_roster(const Call& call, const MatchLock& match_lock,
     return response;
 }
 
-HttpResponse HostApi::issue_ticket(const Call& call, const MatchLock& match_lock) {
+HttpResponse TicketRoutes::issue_ticket(const Call& call, const MatchLock& locked) const {
     const Body body(call.request, {"player", "team", "data"});
-    const PlayerInfo player = player_from(SeatRequest::read(body), match_lock->map->game());
+    const PlayerInfo player = player_from(SeatRequest::read(body), locked->map->game());
     const std::uint64_t serial = new_serial();
     std::optional<SeatGrant> grant;
-    const MatchSummary match = parts_.matches
-                                   .visit(match_lock->id,
+    const MatchSummary match = matches
+                                   .visit(locked->id,
                                           [&](Match& running, Instant now) {
                                               grant = running.seats().reserve(player, serial, now);
                                           })
@@ -148,27 +148,27 @@ HttpResponse HostApi::issue_ticket(const Call& call, const MatchLock& match_lock
                                               match.map->seats()));
     }
     // With Redis away the ticket is good all the same, unless the host dies too.
-    secure_as_owner(match_lock);
+    answers.checkpoint_as_owner(locked);
     const Ticket ticket =
-        Ticket::issue(parts_.keys.current()->cluster_key(), *grant, routes_to(call, match.shard));
+        Ticket::issue(keys.current()->cluster_key(), *grant, routes_to(call, match.shard));
     return reply(201, {{"player", player.name.view()},
                        {"seat", grant->seat.index},
                        {"ticket", ticket.to_text()}});
 }
 
-HttpResponse HostApi::admit_spectator(const Call& call, const MatchLock& match_lock) {
+HttpResponse TicketRoutes::admit_spectator(const Call& call, const MatchLock& locked) const {
     Body::if_any(call.request, {});
-    std::optional<HostedMap> admits_none;
-    parts_.matches.visit(match_lock->id, [&](const Match& running, Instant) {
+    std::optional<HostedMap> first_spectator_of;
+    matches.visit(locked->id, [&](const Match& running, Instant) {
         if (running.spectators() == nullptr) {
-            admits_none = running.plan().hosted;
+            first_spectator_of = running.plan().hosted;
         }
     });
-    if (admits_none && admits_none->settings.spectators.most == 0) {
+    if (first_spectator_of && first_spectator_of->settings.spectators.most == 0) {
         return problem(409, "the map allows no spectators; raise spectators.max");
     }
     std::unique_ptr<Spectators> spectators =
-        admits_none ? std::make_unique<Spectators>(*admits_none) : nullptr;
+        first_spectator_of ? std::make_unique<Spectators>(*first_spectator_of) : nullptr;
     const std::uint64_t serial = new_serial();
     std::optional<SeatGrant> place;
     Duration delay{};
@@ -177,20 +177,20 @@ HttpResponse HostApi::admit_spectator(const Call& call, const MatchLock& match_l
         place = running.connections().reserve_spectator(serial, now);
         delay = running.spectators()->delay();
     };
-    const MatchSummary match = parts_.matches.visit(match_lock->id, reserve).value();
+    const MatchSummary match = matches.visit(locked->id, reserve).value();
     if (!place) {
         return problem(409, match.status == Match::Status::ended
                                 ? "the match has ended"
                                 : "every place for a spectator is taken or promised");
     }
-    secure_as_owner(match_lock);
+    answers.checkpoint_as_owner(locked);
     const Ticket ticket =
-        Ticket::issue(parts_.keys.current()->cluster_key(), *place, routes_to(call, match.shard));
+        Ticket::issue(keys.current()->cluster_key(), *place, routes_to(call, match.shard));
     return reply(201, {{"delay_s", to_seconds(delay)}, {"ticket", ticket.to_text()}});
 }
 
-std::vector<Route> HostApi::routes_to(const Call& call, int shard) {
-    std::vector<Address> locators = parts_.status.locators();
+std::vector<Route> TicketRoutes::routes_to(const Call& call, int shard) const {
+    std::vector<Address> locators = status.locators();
     if (!locators.empty()) {
         // Each list begins at another, so that the asking is spread over them all.
         const auto first = secure_random<std::uint32_t>() % locators.size();
@@ -198,8 +198,8 @@ std::vector<Route> HostApi::routes_to(const Call& call, int shard) {
         locators.resize(std::min(locators.size(), max_locators_in_a_ticket));
     }
     std::vector<Route> routes;
-    for (Address address : addresses_for(call.request)) {
-        address.port += static_cast<std::uint16_t>(parts_.host.network().port_offset(shard));
+    for (Address address : answers.addresses_for(call.request)) {
+        address.port += static_cast<std::uint16_t>(network.port_offset(shard));
         routes.push_back({address, static_cast<std::uint8_t>(shard)});
     }
     routes.resize(std::min(routes.size(), Ticket::max_routes - locators.size()));

@@ -1,0 +1,42 @@
+// Reaches a host's matches on their shards, which have the last word on their seats and state.
+#pragma once
+
+#include <tactus/control/host/matches/hosted_maps.hpp>
+#include <tactus/control/host/matches/match_registry.hpp>
+#include <tactus/shard/host.hpp>
+
+namespace tactus::detail {
+
+struct PlayerSummary {
+    Seat seat;
+    Team team = 0;  ///< The game's, or the ticket's until the game has heard of them.
+    Occupant occupant;
+    Address address;
+    Duration round_trip{};
+    float loss = 0;
+};
+
+/// Any thread may call it. A call may throw ShardUnresponsive.
+class LiveMatches {
+public:
+    LiveMatches(Host& host, const MatchRegistry& registry) : host_(host), registry_(registry) {}
+
+    /// Runs `work` on the match's shard if the match is still there, and gives its state after.
+    /// None if there is no such match. Work that changes the match needs its MatchLock.
+    std::optional<MatchSummary> visit(MatchId id,
+                                      FunctionRef<void(Match&, Instant now)> work) const;
+    std::optional<MatchSummary> find(MatchId id) const;
+
+    /// Those still on a shard, by rising id, from the first after `after`.
+    std::vector<MatchSummary> list(MatchId after, std::size_t limit) const;
+    std::vector<PlayerSummary> players(const MatchSummary& summary) const;
+
+    /// Gives each running match the tuning that its map now has. Returns how many there were.
+    int retune(const MapsByName& maps) const;
+
+private:
+    Host& host_;
+    const MatchRegistry& registry_;
+};
+
+}  // namespace tactus::detail

@@ -1,0 +1,79 @@
+// How a match comes to be this host's: made new, or taken over from its checkpoint. The database
+// decides who owns each match, so it is asked before any shard is given one.
+#pragma once
+
+#include <tactus/control/host/matches/match_builder.hpp>
+#include <tactus/control/host/matches/match_lifecycle.hpp>
+
+namespace tactus::detail {
+
+/// Another host has the match or is taking it over, or it is over.
+class TakeoverRefused : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+class NoRoom : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// Any thread may call it. It lets through what the database, Redis and the shards throw.
+class MatchStarter {
+public:
+    MatchStarter(MatchRegistry& registry, MatchBuilder& builder, MatchLifecycle& lifecycle,
+                 Checkpointer& checkpointer, HistoryStore& history, HistoryWriter& writer,
+                 CheckpointStore& checkpoints, ControlCounters& counters, const HostLease& self,
+                 bool is_lone)
+        : registry_(registry),
+          builder_(builder),
+          lifecycle_(lifecycle),
+          checkpointer_(checkpointer),
+          history_(history),
+          writer_(writer),
+          checkpoints_(checkpoints),
+          counters_(counters),
+          self_(self),
+          is_lone_(is_lone) {}
+
+    struct Order {
+        HostedMap hosted;
+        bool is_endless = false;
+        std::string idempotency_key;
+        std::string request = "{}";
+        const RecordedCheckpoint* origin = nullptr;  ///< To fork from.
+    };
+
+    /// The new match, locked and with no checkpoint yet; or else the one that first came with the
+    /// key. Throws NoRoom, or an UnfitCheckpoint for a fork.
+    std::variant<MatchLock, MatchRecord> create(const Order& order);
+
+    /// Takes the match over from its owner at `epoch`, and gives its shard. `frozen_at` makes it a
+    /// live move, which needs the checkpoint of that very step. Throws TakeoverRefused, NoRoom or
+    /// BadCheckpoint, and then the match is still its owner's.
+    int resume(MatchId id, std::uint32_t epoch, std::optional<Step> frozen_at);
+
+    /// Set when a start fails at a point where the database may already name this host as the
+    /// owner. Whoever then checks the database clears it.
+    std::atomic<bool>& is_ownership_in_doubt() { return is_ownership_in_doubt_; }
+
+private:
+    class Attempt;
+
+    void claim(const SavedMatch& saved, std::uint32_t epoch, EpochCause cause);
+    void launch_restored(const MatchLock& match, std::unique_ptr<HostedMatch> made);
+
+    MatchRegistry& registry_;
+    MatchBuilder& builder_;
+    MatchLifecycle& lifecycle_;
+    Checkpointer& checkpointer_;
+    HistoryStore& history_;
+    HistoryWriter& writer_;
+    CheckpointStore& checkpoints_;
+    ControlCounters& counters_;
+    const HostLease& self_;
+    bool is_lone_;
+    std::atomic<bool> is_ownership_in_doubt_{false};
+};
+
+}  // namespace tactus::detail

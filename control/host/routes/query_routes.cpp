@@ -1,0 +1,102 @@
+#include <tactus/control/api/answers.hpp>
+#include <tactus/control/api/requests.hpp>
+#include <tactus/control/host/routes/query_routes.hpp>
+#include <tactus/control/host/routes/world_json.hpp>
+#include <tactus/control/support/log.hpp>
+#include <tactus/net/io/address_text.hpp>
+
+namespace tactus::detail {
+namespace {
+
+Json describe_player(const PlayerSummary& player) {
+    constexpr std::array statuses{"vacant", "reserved", "connected", "held"};
+    Json json{{"player", player.occupant.player.name.view()},
+              {"seat", player.seat.index},
+              {"team", player.team},
+              {"status", statuses[static_cast<int>(player.occupant.status)]},
+              {"flagged", player.occupant.flagged}};
+    if (player.occupant.status == Occupant::Status::connected) {
+        json["address"] = to_string(player.address);
+        json["rtt_ms"] = std::round(to_milliseconds(player.round_trip) * 10) / 10;
+        json["loss"] = std::round(double{player.loss} * 1000) / 1000;
+    }
+    return json;
+}
+
+bool is_running(const std::optional<MatchSummary>& match) {
+    return match && match->status < Match::Status::ended;
+}
+
+}  // namespace
+
+HttpResponse QueryRoutes::list_matches(const Call& call) const {
+    const PageRequest wanted = PageRequest::read(call.request);
+    std::vector<MatchSummary> page = matches.list(wanted.after, wanted.limit + 1);
+    const bool more = page.size() > wanted.limit;
+    page.resize(std::min(page.size(), wanted.limit));
+    Json listed = Json::array();
+    for (const MatchSummary& match : page) {
+        if (match.status != Match::Status::ended) {
+            listed.push_back(answers.describe(call, match));
+        }
+    }
+    return reply(200,
+                 {{"matches", listed}, {"next", more ? Json(to_string(page.back().id)) : Json()}});
+}
+
+HttpResponse QueryRoutes::find_player(const Call& call) const {
+    Json seats = Json::array();
+    for (const MatchId id : seat_index.matches_of(call.subject)) {
+        const std::optional<MatchSummary> match = matches.find(id);
+        for (const PlayerSummary& player :
+             match ? matches.players(*match) : std::vector<PlayerSummary>{}) {
+            if (player.occupant.player.name.view() == call.subject) {
+                seats.push_back(describe_player(player));
+                seats.back()["match"] = answers.describe(call, *match);
+            }
+        }
+    }
+    return reply(200, {{"player", call.subject}, {"seats", seats}});
+}
+
+HttpResponse QueryRoutes::get_match(const Call& call) const {
+    const std::optional<MatchSummary> match = matches.find(call.match());
+    return match ? reply(200, answers.describe(call, *match)) : answers.for_absent(call);
+}
+
+HttpResponse QueryRoutes::list_players(const Call& call) const {
+    const std::optional<MatchSummary> match = matches.find(call.match());
+    if (!match) {
+        return answers.for_absent(call);
+    }
+    Json players = Json::array();
+    for (const PlayerSummary& player : matches.players(*match)) {
+        players.push_back(describe_player(player));
+    }
+    return reply(200, {{"players", players}});
+}
+
+HttpResponse QueryRoutes::get_level(const Call& call) const {
+    const std::optional<MatchSummary> match = matches.find(call.match());
+    return is_running(match) ? reply(200, level_json(match->map->level()))
+                             : answers.for_absent(call);
+}
+
+HttpResponse QueryRoutes::get_world(const Call& call) const {
+    const std::optional<MatchSummary> match = matches.find(call.match());
+    if (!is_running(match)) {
+        return answers.for_absent(call);
+    }
+    World world(*match->map);
+    bool is_copied = false;
+    matches.visit(match->id, [&](const Match& running, Instant) {
+        is_copied = &running.map() == match->map.get();
+        if (is_copied) {
+            world.mirror(running.world());
+        }
+    });
+    return is_copied ? HttpResponse{200, "application/json", world_json(world)}
+                     : answers.for_absent(call);
+}
+
+}  // namespace tactus::detail
