@@ -58,7 +58,7 @@ private:
     std::optional<Server> server_;
 };
 
-void greet(const DemoServer& server) {
+void print_welcome(const DemoServer& server) {
     if (!server->has_pages()) {
         fmt::print(stderr, "The web pages are not built: scripts/build-web makes them.\n");
     }
@@ -69,7 +69,8 @@ void greet(const DemoServer& server) {
 }
 
 /// One full match, so that the dashboard has something to show.
-int entertain(const DemoServer& server, const LoadPlan& plan, Games games, const Signals& signals) {
+int run_until_stopped(const DemoServer& server, const LoadPlan& plan, Games games,
+                      const Signals& signals) {
     LoadRun run(server->url(), server.keys.api, plan, games, signals);
     run.add_matches(plan.matches);
     fmt::print(stderr, "It stops in an hour, or at Ctrl-C.\n");
@@ -85,14 +86,14 @@ int DemoCommand::run(Games games) const {
     set_log_level(LogLevel::warning);
     const Signals signals;
     const DemoServer server(*this, games, signals);
-    greet(server);
+    print_welcome(server);
 
     const bool is_timed = json || plan.seconds > 0;
     LoadPlan load = plan;
     load.matches = plan.matches > 0 ? plan.matches : is_timed ? 4 : 1;
     load.seconds = plan.seconds > 0 ? plan.seconds : 10;
     if (!is_timed) {
-        return entertain(server, load, games, signals);
+        return run_until_stopped(server, load, games, signals);
     }
 
     const ShardMetrics& metrics = server->host().metrics(0);

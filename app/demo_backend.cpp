@@ -7,11 +7,11 @@
 namespace tactus::detail {
 namespace {
 
-constexpr int most_bots_at_a_table = 11;
-constexpr std::size_t most_tables = 16;
+constexpr int most_bots_in_a_match = 11;
+constexpr std::size_t most_demo_matches = 16;
 
 /// The API is called from one of its own threads, so those that wait here must not wait for long.
-constexpr Duration playground_patience = 1s;
+constexpr Duration demo_lock_timeout = 1s;
 
 /// The match is full, or is no more.
 constexpr int conflict = 409;
@@ -27,7 +27,7 @@ void DemoBackend::open(const std::string& url, const std::string& api_key) {
 
 void DemoBackend::close() {
     const std::scoped_lock lock(mutex_);
-    tables_.clear();
+    matches_.clear();
     api_.reset();
 }
 
@@ -35,7 +35,7 @@ HttpResponse DemoBackend::answer(const HttpRequest& request) {
     if (!has_allowed_origin(request, {})) {
         return problem(403, "the demo serves only its own pages");
     }
-    const std::unique_lock lock(mutex_, std::chrono::system_clock::now() + playground_patience);
+    const std::unique_lock lock(mutex_, std::chrono::system_clock::now() + demo_lock_timeout);
     if (!lock || !api_) {
         return problem(503, "the demo is busy; try again");
     }
@@ -70,19 +70,20 @@ HttpResponse DemoBackend::issue_ticket(const HttpRequest& request) {
     if (map == maps.end()) {
         return problem(400, "there is no map \"" + excerpt(body.text("map")) + "\"");
     }
-    const auto seat_at_table = [&](const Table& table) {
-        const std::string match = table.bots->newest_match();
+    const auto ticket_for = [&](const DemoMatch& demo_match) {
+        const std::string match = demo_match.bots->newest_match();
         const std::string ticket =
             body.has("player") ? api_->ticket(match, body.player()) : api_->spectator_ticket(match);
         return reply(201, {{"match", match}, {"game", map->game}, {"ticket", ticket}});
     };
 
-    tables_.remove_if(
-        [&](const Table& table) { return api_->has_ended(table.bots->newest_match()); });
-    for (const Table& table : tables_) {
+    matches_.remove_if([&](const DemoMatch& demo_match) {
+        return api_->has_ended(demo_match.bots->newest_match());
+    });
+    for (const DemoMatch& demo_match : matches_) {
         try {
-            if (table.map == map->name) {
-                return seat_at_table(table);
+            if (demo_match.map == map->name) {
+                return ticket_for(demo_match);
             }
         } catch (const ApiRefusal& refusal) {
             if (refusal.status != conflict) {
@@ -90,18 +91,18 @@ HttpResponse DemoBackend::issue_ticket(const HttpRequest& request) {
             }
         }
     }
-    if (tables_.size() == most_tables) {
+    if (matches_.size() == most_demo_matches) {
         return problem(503, "every match of the demo is full");
     }
-    return seat_at_table(set_table(*map));
+    return ticket_for(start_match(*map));
 }
 
-DemoBackend::Table& DemoBackend::set_table(const RemoteMap& map) {
+DemoBackend::DemoMatch& DemoBackend::start_match(const RemoteMap& map) {
     const LoadPlan plan{.map = map.name,
-                        .players = std::clamp(map.max_players / 2, 1, most_bots_at_a_table)};
+                        .players = std::clamp(map.max_players / 2, 1, most_bots_in_a_match)};
     auto bots = std::make_unique<LoadRun>(url_, api_key_, plan, games_, signals_);
     bots->add_match();
-    return tables_.emplace_back(Table{map.name, std::move(bots)});
+    return matches_.emplace_back(DemoMatch{map.name, std::move(bots)});
 }
 
 }  // namespace tactus::detail

@@ -24,14 +24,14 @@ public:
     HttpResponse answer(const HttpRequest& request);
 
 private:
-    struct Table {
+    struct DemoMatch {
         std::string map;
         std::unique_ptr<LoadRun> bots;
     };
 
     HttpResponse list_maps();
     HttpResponse issue_ticket(const HttpRequest& request);
-    Table& set_table(const RemoteMap& map);
+    DemoMatch& start_match(const RemoteMap& map);
 
     Games games_;
     const Signals& signals_;
@@ -40,7 +40,7 @@ private:
 
     std::timed_mutex mutex_;
     std::optional<ApiClient> api_;
-    std::list<Table> tables_;
+    std::list<DemoMatch> matches_;
 };
 
 }  // namespace tactus::detail

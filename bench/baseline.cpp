@@ -41,7 +41,7 @@ Measurement Baseline::measure(const Load& load, PacketSizes sizes) {
         pin_this_thread(load.client_cpu);
         rotate(
             stop, load.matches, Duration{1s} / Load::inputs_per_second,
-            [&](int match) { run_frames(match); }, [] {});
+            [&](int match) { run_updates(match); }, [] {});
     });
     clockid_t cpu_clock{};
     pthread_getcpuclockid(serving.native_handle(), &cpu_clock);

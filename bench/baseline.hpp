@@ -21,7 +21,7 @@ protected:
     virtual void serve() = 0;
 
     /// On the clients' thread. As thin bots do, they read their one socket and each send an input.
-    virtual void run_frames(int match) = 0;
+    virtual void run_updates(int match) = 0;
 
     /// Whether every client has been let in.
     virtual bool is_ready() const { return true; }

@@ -91,7 +91,7 @@ private:
         });
     }
 
-    void run_frames(int match) override {
+    void run_updates(int match) override {
         ENetHost* host = clients_[match].get();
         for (ENetPeer& peer : std::span(host->peers, host->peerCount)) {
             send(&peer, sizes_.input);

@@ -51,7 +51,7 @@ private:
             std::max(sendmmsg(socket_.descriptor(0), outgoing_.data(), count, MSG_DONTWAIT), 0));
     }
 
-    void run_frames(int match) override {
+    void run_updates(int match) override {
         const int first = match * Load::players;
         clients_->expect(first);
         while (const std::size_t count = clients_->receive().size()) {

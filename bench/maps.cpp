@@ -68,8 +68,8 @@ double cost_ratio(std::deque<MeasuredMatch>& first, std::deque<MeasuredMatch>& s
                   Duration round) {
     const auto total = [&](std::deque<MeasuredMatch>& group) {
         double sum = 0;
-        for (MeasuredMatch& specimen : group) {
-            sum += specimen.core_share(round);
+        for (MeasuredMatch& match : group) {
+            sum += match.core_share(round);
         }
         return sum;
     };

@@ -166,7 +166,7 @@ int32_t tactus_client_poll_event(tactus_client* client, tactus_record* out) {
     if (!event) {
         return TACTUS_NO_EVENT;
     }
-    out->hold(number_of(RecordType::Role::event, event->type), event->state.data());
+    out->assign(number_of(RecordType::Role::event, event->type), event->state.data());
     return event->is_effect ? TACTUS_EFFECT : TACTUS_SERVER_EVENT;
 }
 

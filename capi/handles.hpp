@@ -53,7 +53,7 @@ public:
     MutableBytes prepare() override { return buffer_; }
 
     void send(const Address& to, std::size_t size) override {
-        if (letters.size() == most_letters) {
+        if (letters.size() == most_packets) {
             letters.pop_front();
         }
         letters.push_back({to, {buffer_.data(), buffer_.data() + size}});
@@ -62,7 +62,7 @@ public:
     std::deque<Packet> letters;
 
 private:
-    static constexpr std::size_t most_letters = 16384;
+    static constexpr std::size_t most_packets = 16384;
 
     std::array<std::uint8_t, max_datagram_bytes> buffer_{};
 };
@@ -72,7 +72,7 @@ private:
 // NOLINTBEGIN(readability-identifier-naming): the C API's names
 struct tactus_record {
     /// Becomes a copy of a struct of that type.
-    void hold(int number, const void* object) {
+    void assign(int number, const void* object) {
         const auto* first = static_cast<const std::uint8_t*>(object);
         type = number;
         bytes.assign(first, first + declared().layout->size());

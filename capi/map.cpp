@@ -29,7 +29,7 @@ int32_t tactus_client_read_rules(const tactus_client* client, tactus_record* out
     if (map_of(client) == nullptr || out == nullptr) {
         return 0;
     }
-    out->hold(number_of(RecordType::Role::rules, 0), map_of(client)->rules());
+    out->assign(number_of(RecordType::Role::rules, 0), map_of(client)->rules());
     return 1;
 }
 

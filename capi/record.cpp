@@ -127,7 +127,7 @@ void tactus_record_destroy(tactus_record* record) {
 
 void tactus_record_reset(tactus_record* record, int32_t type) {
     if (record != nullptr && type_at(type) != nullptr) {
-        record->hold(type, type_at(type)->layout->defaults.data());
+        record->assign(type, type_at(type)->layout->defaults.data());
     }
 }
 

@@ -22,7 +22,7 @@ bool copy_entity(const World& world, EntityId id, tactus_record* out) {
     if (out == nullptr || !world.contains(id)) {
         return false;
     }
-    out->hold(number_of(RecordType::Role::entity, kind_of(world, id)), world.stored(id.slot));
+    out->assign(number_of(RecordType::Role::entity, kind_of(world, id)), world.stored(id.slot));
     return true;
 }
 

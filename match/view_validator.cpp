@@ -8,7 +8,7 @@ namespace {
 constexpr Duration peak_window = 2s;
 
 /// A suspect input adds this much and an honest one takes 1 away.
-constexpr int suspicion_per_input = 4;
+constexpr int score_per_suspect_input = 4;
 constexpr int seconds_to_flag = 5;
 
 /// Two snapshots further apart than this were not both on a working connection. A cheat could use
@@ -64,10 +64,10 @@ ViewValidator::Verdict ViewValidator::judge(const RewindContext& context, Step s
 }
 
 void ViewValidator::weigh(bool suspect, bool is_press, StepRate rate) {
-    const int weight = suspicion_per_input * (is_press ? rate.per_second : 1);
-    const int limit = suspicion_per_input * rate.per_second * seconds_to_flag;
-    suspicion_ = std::clamp(suspicion_ + (suspect ? weight : -1), 0, limit);
-    flagged_ = flagged_ || suspicion_ == limit;
+    const int weight = score_per_suspect_input * (is_press ? rate.per_second : 1);
+    const int limit = score_per_suspect_input * rate.per_second * seconds_to_flag;
+    suspect_score_ = std::clamp(suspect_score_ + (suspect ? weight : -1), 0, limit);
+    flagged_ = flagged_ || suspect_score_ == limit;
 }
 
 }  // namespace tactus::detail

@@ -39,7 +39,7 @@ private:
     Instant window_ends_;
     Duration peak_{};
     Duration earlier_peak_{};
-    int suspicion_ = 0;
+    int suspect_score_ = 0;
     bool flagged_ = false;
 };
 

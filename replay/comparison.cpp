@@ -93,7 +93,7 @@ Comparison compare(const Recording& first, const Recording& second, const GameTy
     other.seek(result.from);
     while (true) {
         if (std::optional<Difference> difference = first_difference(one.world(), other.world())) {
-            result.parting = {one.world().step(), std::move(*difference)};
+            result.divergence = {one.world().step(), std::move(*difference)};
             return result;
         }
         if (!one.advance() || !other.advance()) {

@@ -10,12 +10,12 @@ struct Comparison {
     Step from;
     Step to;
 
-    struct Parting {
+    struct Divergence {
         Step step;
         Difference difference;
     };
 
-    std::optional<Parting> parting;
+    std::optional<Divergence> divergence;
 
     /// The first thing that their frames have otherwise, no later than the parting. Empty if none.
     std::string cause;

@@ -26,7 +26,7 @@ public:
 
 struct BlockHeader {
     /// The numbers are stored.
-    enum class Kind : std::uint8_t { title = 1, checkpoint = 2, frames = 3, end = 4 };
+    enum class Kind : std::uint8_t { title = 1, checkpoint = 2, steps = 3, end = 4 };
 
     static constexpr std::size_t size = 1 + 8 + 4 + 4;
 

@@ -107,7 +107,7 @@ void Recording::take(const BlockHeader& header, Bytes body, std::size_t offset) 
     } else if (header.kind == checkpoint) {
         is_sound = blocks_.empty() || follows_on;
         blocks_.push_back({true, header.step, body});
-    } else if (header.kind == frames) {
+    } else if (header.kind == steps) {
         const std::optional<RecordedSteps> run = RecordedSteps::read(body);
         is_sound = run && !blocks_.empty() && header.step == last_step() + run->count;
         blocks_.push_back({false, header.step, body});

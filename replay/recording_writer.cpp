@@ -14,9 +14,9 @@ RecordingWriter::RecordingWriter(RecordingTitle title, const SigningKey& key,
 
 void RecordingWriter::add(const RecordingSection& section) {
     step_ = section.step;
-    if (section.kind == RecordingSection::Kind::frames) {
+    if (section.kind == RecordingSection::Kind::steps) {
         // They are bit-packed already.
-        add_block(BlockHeader::Kind::frames, section.body);
+        add_block(BlockHeader::Kind::steps, section.body);
     } else {
         add_block(BlockHeader::Kind::checkpoint, bytes_of(compressed(section.body)));
     }

@@ -65,10 +65,10 @@ bool Replayer::advance() {
             return false;
         }
         run_ = *RecordedSteps::read(blocks[next_block_++].body);
-        frames_ = ByteReader(run_.frames);
+        step_inputs_ = ByteReader(run_.steps);
         landmarks_.clear();
     }
-    run_update();
+    run_step();
     if (--run_.count == 0) {
         finish_run();
         if (next_block_ < blocks.size() && blocks[next_block_].is_checkpoint) {
@@ -78,9 +78,9 @@ bool Replayer::advance() {
     return true;
 }
 
-void Replayer::run_update() {
-    codec_.decode(frames_, world(), step_input_);
-    if (!frames_.ok() || (run_.count == 1 && !frames_.at_end())) {
+void Replayer::run_step() {
+    codec_.decode(step_inputs_, world(), step_input_);
+    if (!step_inputs_.ok() || (run_.count == 1 && !step_inputs_.at_end())) {
         recording_.fail("is damaged: the frame of step " +
                         std::to_string(step_input_.step().number) + " is malformed");
     }

@@ -51,7 +51,7 @@ public:
 
 private:
     void restore(const Recording::Block& block, const RecordedCheckpoint& checkpoint);
-    void run_update();
+    void run_step();
     void finish_run();
     void check_checkpoint(const Recording::Block& block);
     void note_mismatch(std::string what);
@@ -72,7 +72,7 @@ private:
     // The block in hand.
     std::size_t next_block_ = 0;
     RecordedSteps run_;
-    ByteReader frames_{{}};
+    ByteReader step_inputs_{{}};
     std::string landmarks_;
 
     Step agreed_at_;

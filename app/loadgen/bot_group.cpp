@@ -8,11 +8,11 @@ namespace {
 constexpr int joins_per_wake = 3;
 constexpr int most_joining = 512;
 
-constexpr Duration frame_slack = 4ms;
+constexpr Duration update_slack = 4ms;
 constexpr Duration longest_catch_up = 150ms;
 
 /// Inputs are sent a step and 2 ms early, so a frame this late has used half of their margin.
-constexpr Duration late_frame = 10ms;
+constexpr Duration late_update = 10ms;
 
 /// So that falling behind with junk never stops the bots' own frames.
 constexpr int most_junk_per_wake = 1000;
@@ -54,12 +54,12 @@ void BotGroup::remove_all() {
     services_.sockets.network().flush();
 }
 
-void BotGroup::enlist(BotId bot, std::string ticket) {
+void BotGroup::queue_join(BotId bot, std::string ticket) {
     waiting_.push_back({bot, std::move(ticket)});
 }
 
 void BotGroup::dismiss(BotId bot) {
-    std::erase_if(waiting_, [&](const Recruit& recruit) { return recruit.bot == bot; });
+    std::erase_if(waiting_, [&](const QueuedJoin& queued) { return queued.bot == bot; });
     Squad& squad = squads_.at(bot.squad);
     if (bot.member > 0) {
         squad.followers.dismiss(bot.member - 1, clock_.now());
@@ -95,7 +95,7 @@ void BotGroup::set_junk_rate(double per_second) {
 void BotGroup::wake() {
     const Instant start = clock_.now();
     admit(start);
-    run_frames(start);
+    run_updates(start);
     send_junk(start);
     services_.sockets.network().flush();
     services_.statistics.totals.busy += clock_.now() - start;
@@ -122,7 +122,7 @@ void BotGroup::admit(Instant now) {
     totals.waiting = static_cast<int>(waiting_.size());
 }
 
-void BotGroup::run_frames(Instant due) {
+void BotGroup::run_updates(Instant due) {
     due_.clear();
     for (Turn& turn : turns_) {
         if (turn.at <= due) {
@@ -144,12 +144,12 @@ void BotGroup::run_frames(Instant due) {
 void BotGroup::run_update(Turn& turn) {
     const Instant real = clock_.now();
     BotTotals& totals = services_.statistics.totals;
-    ++totals.frames;
-    totals.late_frames += real - turn.at > late_frame ? 1 : 0;
+    ++totals.updates;
+    totals.late_updates += real - turn.at > late_update ? 1 : 0;
 
     // A frame that is late runs as of its own time, and the next follows at once. Otherwise a busy
     // generator would put two steps in one packet, and so ease the load.
-    const Instant now = std::clamp(turn.at + frame_slack, real - longest_catch_up, real);
+    const Instant now = std::clamp(turn.at + update_slack, real - longest_catch_up, real);
     FullBot& leader = *turn.squad->leader;
     leader.run_update(now);
     if (turn.squad->followers.size() > 0) {

@@ -24,7 +24,7 @@ struct BotGroupSettings {
 
 /// How fast bots with a ticket are let try it.
 enum class JoinPace : std::uint8_t {
-    held,
+    paused,
     steady,  ///< As fast as the server takes them, within what one shard's key exchanges allow.
     at_once,
 };
@@ -43,7 +43,7 @@ public:
     void remove_all();
 
     /// A bot will join with this ticket when its turn comes.
-    void enlist(BotId bot, std::string ticket);
+    void queue_join(BotId bot, std::string ticket);
     void dismiss(BotId bot);
 
     /// The bot loses all but its ticket, without a word to the server, and connects again.
@@ -73,13 +73,13 @@ private:
         Squad* squad = nullptr;
     };
 
-    struct Recruit {
+    struct QueuedJoin {
         BotId bot;
         std::string ticket;
     };
 
     void admit(Instant now);
-    void run_frames(Instant due);
+    void run_updates(Instant due);
     void run_update(Turn& turn);
     void send_junk(Instant now);
 
@@ -88,7 +88,7 @@ private:
     std::map<int, Squad> squads_;
     std::vector<Turn> turns_;  ///< Each squad's next frame.
     std::vector<Turn*> due_;
-    std::deque<Recruit> waiting_;
+    std::deque<QueuedJoin> waiting_;
     JoinPace pace_ = JoinPace::steady;
 
     std::optional<BotSocket> stranger_;

@@ -28,7 +28,7 @@ struct BotPeriod {
     double loss() const;
 
     double busy_share() const { return to_seconds(after.busy - before.busy) / to_seconds(length); }
-    double late_share() const { return share(&BotTotals::late_frames, &BotTotals::frames); }
+    double late_share() const { return share(&BotTotals::late_updates, &BotTotals::updates); }
 
     /// The bots ran late or were about to, so the figures say more of them than of the server.
     bool is_generator_the_limit() const { return busy_share() > 0.9 || late_share() > 0.01; }

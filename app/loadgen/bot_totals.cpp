@@ -12,7 +12,7 @@ void BotTotals::add(const BotTotals& other) {
          {&T::reconnects, &T::inputs, &T::input_bytes, &T::snapshots, &T::snapshot_bytes,
           &T::decode_errors, &T::junk, &T::due_up, &T::arrived_up, &T::due_down, &T::arrived_down,
           &T::thoughts, &T::blind_thoughts, &T::snapshots_decoded, &T::events, &T::desyncs,
-          &T::corrections, &T::frames, &T::late_frames}) {
+          &T::corrections, &T::updates, &T::late_updates}) {
         this->*count += other.*count;
     }
     std::ranges::transform(reasons, other.reasons, reasons.begin(), std::plus{});

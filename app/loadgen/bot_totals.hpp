@@ -43,8 +43,8 @@ struct BotTotals {
     double losses = 0;       ///< Likewise, each client's estimate of its own loss.
 
     // The generator itself.
-    std::uint64_t frames = 0;
-    std::uint64_t late_frames = 0;
+    std::uint64_t updates = 0;
+    std::uint64_t late_updates = 0;
     Duration busy{};  ///< Of the busiest thread.
 
     void add(const BotTotals& other);

@@ -18,13 +18,13 @@ constexpr int generator_ring = 16384;
 /// 65,536 lines they share addresses, on further ports.
 constexpr int first_player_port = 20000;
 
-Address address_of_line(int socket_index) {
+Address address_of_socket(int socket_index) {
     return Address::ipv4({198, 19, static_cast<std::uint8_t>(socket_index >> 8),
                           static_cast<std::uint8_t>(socket_index)},
                          static_cast<std::uint16_t>(first_player_port + (socket_index >> 16)));
 }
 
-std::optional<int> line_of_address(const Address& address) {
+std::optional<int> socket_of_address(const Address& address) {
     const int page = address.port - first_player_port;
     const bool is_a_player = address.is_ipv4() && address.ip[12] == 198 && address.ip[13] == 19;
     return is_a_player && page >= 0 && page < 1024
@@ -53,7 +53,7 @@ public:
     MutableBytes prepare() override { return transport_->prepare(); }
 
     void send(int socket_index, const Address& to, std::size_t size) override {
-        transport_->send_from(address_of_line(socket_index), to, size);
+        transport_->send_from(address_of_socket(socket_index), to, size);
     }
 
     void flush() override { transport_->flush(); }
@@ -63,7 +63,7 @@ public:
         std::size_t count = 0;
         for (std::size_t index = 0; index < batch.size(); ++index) {
             if (const std::optional<int> socket_index =
-                    line_of_address(transport_->destination(index))) {
+                    socket_of_address(transport_->destination(index))) {
                 arrivals_[count++] = {*socket_index, batch[index].bytes};
             }
         }

@@ -4,8 +4,7 @@ namespace tactus::detail {
 
 FullBot::FullBot(BotServices& services, std::string_view ticket, Instant now)
     : services_(services),
-      socket_index_(services.sockets, {.inbox = &inbox_},
-                    services.junk ? &*services.junk : nullptr),
+      socket_(services.sockets, {.inbox = &inbox_}, services.junk ? &*services.junk : nullptr),
       state_tracker_(services.statistics, now),
       player_(services.game, services.seeds.next()),
       client_(std::in_place, services.game, ticket, services.options, now) {}
@@ -16,7 +15,7 @@ void FullBot::run_update(Instant now) {
         client_->receive(packet, now);
     }
     inbox_.clear();
-    client_->update(socket_index_, now);
+    client_->update(socket_, now);
     while (const std::optional<AnyEvent> event = client_->poll_event()) {
         services_.statistics.totals.events += event->is_effect ? 0 : 1;
     }
@@ -33,7 +32,7 @@ void FullBot::restart(Instant now) {
     client_.emplace(services_.game, ticket, services_.options, now);
     counted_ = {};
     inbox_.clear();
-    socket_index_.rebind();
+    socket_.rebind();
     state_tracker_.note(client_->state(), client_->reason(), now);
 }
 

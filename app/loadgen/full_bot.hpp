@@ -21,14 +21,14 @@ public:
     FullBot(BotServices& services, std::string_view ticket, Instant now);
 
     /// Before a frame, and before the switchboard delivers.
-    void listen() { socket_index_.expect(); }
+    void listen() { socket_.expect(); }
 
     void run_update(Instant now);
 
     /// A new process on a new port, which has nothing but the ticket.
     void restart(Instant now);
 
-    void leave(Instant now) { client_->leave(socket_index_, now); }
+    void leave(Instant now) { client_->leave(socket_, now); }
 
     Client& client() { return *client_; }
 
@@ -37,7 +37,7 @@ private:
 
     BotServices& services_;
     Inbox inbox_;
-    BotSocket socket_index_;
+    BotSocket socket_;
     BotStateTracker state_tracker_;
     BotPlayer player_;
     ClientStats counted_;

@@ -157,7 +157,7 @@ void LoadRun::issue_tickets(std::span<FilledMatch* const> filling) {
             const std::string name = fmt::format("bot-{}", index % players_);
             place.bot_thread->post(
                 [place, ticket = api.ticket(match.id, name)](BotGroup& bot_group) {
-                    bot_group.enlist(place.bot, ticket);
+                    bot_group.queue_join(place.bot, ticket);
                 });
         }
     };
@@ -215,7 +215,7 @@ void LoadRun::refill() {
             const std::string name = fmt::format("newcomer-{}", newcomers_++);
             vacancy.place.bot_thread->post(
                 [bot = vacancy.place.bot, ticket = apis_[0].ticket(vacancy.match, name)](
-                    BotGroup& bot_group) { bot_group.enlist(bot, ticket); });
+                    BotGroup& bot_group) { bot_group.queue_join(bot, ticket); });
             return true;
         } catch (const ApiRefusal& refusal) {
             // The server has not heard the leaver go, and is still holding the seat.

@@ -9,10 +9,10 @@ namespace tactus::detail {
 namespace {
 
 /// A few ticks of this many snapshots fit a socket buffer of the default size.
-constexpr int lines_per_socket = 64;
+constexpr int bots_per_socket = 64;
 
 /// Line 0 is 127.1.0.0. All of 127.0.0.0/8 is this machine's, with nothing to set up.
-constexpr std::uint32_t first_loopback_line = 0x7f010000;
+constexpr std::uint32_t first_loopback_address = 0x7f010000;
 
 /// A batch of datagrams, each with the address of ours that it is from or for.
 struct AddressedBatch {
@@ -37,7 +37,7 @@ struct AddressedBatch {
     }
 
     /// More than one socket's snapshots, so that a read which is not full has emptied it.
-    static constexpr std::size_t capacity = lines_per_socket + 16;
+    static constexpr std::size_t capacity = bots_per_socket + 16;
 
     std::array<mmsghdr, capacity> messages{};
     std::array<Slot, capacity> slots{};
@@ -80,9 +80,9 @@ public:
                     .cmsg_level = IPPROTO_IP,
                     .cmsg_type = IP_PKTINFO};
         store(CMSG_DATA(control),
-              in_pktinfo{.ipi_spec_dst = {htonl(first_loopback_line + socket_index)}});
+              in_pktinfo{.ipi_spec_dst = {htonl(first_loopback_address + socket_index)}});
         outgoing_.slots[queued_].peer = SocketAddress(to);
-        senders_[queued_] = socket_index / lines_per_socket;
+        senders_[queued_] = socket_index / bots_per_socket;
         if (++queued_ == AddressedBatch::capacity) {
             flush();
         }
@@ -101,8 +101,8 @@ public:
     }
 
     void expect(int socket_index) override {
-        if (expected_.empty() || expected_.back() != socket_index / lines_per_socket) {
-            expected_.push_back(socket_index / lines_per_socket);
+        if (expected_.empty() || expected_.back() != socket_index / bots_per_socket) {
+            expected_.push_back(socket_index / bots_per_socket);
         }
         if (elsewhere_) {
             elsewhere_->expect(socket_index);
@@ -143,8 +143,8 @@ private:
             const std::size_t size = incoming_.messages[index].msg_len;
             const auto info =
                 load<in_pktinfo>(CMSG_DATA(incoming_.reset(index, longest_junk_bytes)));
-            const std::uint32_t socket_index = ntohl(info.ipi_addr.s_addr) - first_loopback_line;
-            if (socket_index < sockets_.size() * lines_per_socket) {
+            const std::uint32_t socket_index = ntohl(info.ipi_addr.s_addr) - first_loopback_address;
+            if (socket_index < sockets_.size() * bots_per_socket) {
                 arrivals_[kept++] = {static_cast<int>(socket_index),
                                      MutableBytes(incoming_.slots[index].bytes).first(size)};
             }

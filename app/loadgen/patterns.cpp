@@ -144,7 +144,7 @@ bool join_storm(Trial& trial, const LoadPlan& plan, Figures& figures) {
     LoadRun& run = trial.run();
     const int newcomers = (plan.matches + 1) / 2;
     trial.resize(plan.matches - newcomers);
-    run.tell_all([](BotGroup& bot_group) { bot_group.set_join_pace(JoinPace::held); });
+    run.tell_all([](BotGroup& bot_group) { bot_group.set_join_pace(JoinPace::paused); });
     run.add_matches(newcomers);
     return watch_storm(
         trial, plan, newcomers * run.players_in_a_match(),

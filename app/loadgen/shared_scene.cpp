@@ -37,20 +37,21 @@ void SharedScene::begin(Client& scout, Step now) {
     world_.mirror(scout.newest());
     world_.header().step = now;
     has_sought_avatars_ = false;
-    if (secrets_.kind == nullptr && world_.contains(scout.avatar())) {
-        learn_secrets(scout.avatar());
+    if (owner_fields_.kind == nullptr && world_.contains(scout.avatar())) {
+        copy_owner_fields(scout.avatar());
     }
 }
 
-void SharedScene::learn_secrets(EntityId scout_avatar) {
+void SharedScene::copy_owner_fields(EntityId scout_avatar) {
     const Kind& kind = *map().pool_of_slot(scout_avatar.slot).kind;
-    secrets_ = {&kind,
-                kind.layout().has_float_position() ? std::nullopt : kind.layout().position_offset(),
-                {}};
+    owner_fields_ = {
+        &kind,
+        kind.layout().has_float_position() ? std::nullopt : kind.layout().position_offset(),
+        {}};
     const std::size_t public_columns = kind.projection(Detail::exact_everyone).columns.size();
     for (const Column& column :
          std::span(kind.projection(Detail::exact_owner).columns).subspan(public_columns)) {
-        secrets_.fields.emplace_back(column, column.read(world_.stored(scout_avatar.slot)));
+        owner_fields_.fields.emplace_back(column, column.read(world_.stored(scout_avatar.slot)));
     }
 }
 
@@ -74,19 +75,19 @@ EntityId SharedScene::avatar_of(Seat seat) {
 bool SharedScene::lend(AnyBot& bot, Seat seat, void* input) {
     seat_ = seat;
     avatar_ = avatar_of(seat);
-    if (!avatar_ || map().pool_of_slot(avatar_.slot).kind != secrets_.kind) {
+    if (!avatar_ || map().pool_of_slot(avatar_.slot).kind != owner_fields_.kind) {
         bot.think(*this, input);
         return static_cast<bool>(avatar_);
     }
     std::uint8_t* stored = world_.stored(avatar_.slot);
-    for (const auto& [column, code] : secrets_.fields) {
+    for (const auto& [column, code] : owner_fields_.fields) {
         column.write(stored, code);
     }
-    if (!secrets_.position_offset) {
+    if (!owner_fields_.position_offset) {
         bot.think(*this, input);
         return true;
     }
-    std::uint8_t* position = stored + *secrets_.position_offset;
+    std::uint8_t* position = stored + *owner_fields_.position_offset;
     Sighting& seen = sightings_[seat.index];
     seen.note(load<EntityHeader>(stored), load<Vec3>(position), view_.to);
     store(position, seen.position + seen.stride * steps_to_guess(world_.step() - seen.step));

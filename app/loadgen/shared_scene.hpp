@@ -39,7 +39,7 @@ private:
     };
 
     /// What an avatar has that other players are not told.
-    struct Secrets {
+    struct OwnerFields {
         const Kind* kind = nullptr;
         std::optional<std::uint32_t> position_offset;
         std::vector<std::pair<Column, Code>> fields;
@@ -53,13 +53,13 @@ private:
     bool has_left_view(EntityId id) const override { return scout_->has_left_view(id); }
     bool send_command(int /*type*/, const void* /*command*/) override { return false; }
 
-    void learn_secrets(EntityId scout_avatar);
+    void copy_owner_fields(EntityId scout_avatar);
     EntityId avatar_of(Seat seat);
 
     World world_;
     const Client* scout_ = nullptr;
     View view_;
-    Secrets secrets_;
+    OwnerFields owner_fields_;
     std::vector<Sighting> sightings_;  ///< By seat.
     bool has_sought_avatars_ = false;
 

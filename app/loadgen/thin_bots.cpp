@@ -19,7 +19,7 @@ ThinBots::ThinBots(BotServices& services, int count)
       input_bytes_((services.game.input.layout().size() + 7) / 8 * 8),
       encoded_bytes_(encoded_input_bytes(services.game.input)),
       clients_(count),
-      lines_(count),
+      sockets_(count),
       bots_(count),
       seats_(count),
       changed_(count, true),
@@ -33,30 +33,30 @@ ThinBots::ThinBots(BotServices& services, int count)
 void ThinBots::admit(int index, std::string_view ticket, Instant now) {
     dismiss(index, now);
     clients_[index].emplace(services_.game, ticket, services_.options, services_.statistics, now);
-    lines_[index].emplace(services_.sockets, BotSockets::Receiver{.thin = &*clients_[index]});
+    sockets_[index].emplace(services_.sockets, BotSockets::Receiver{.thin = &*clients_[index]});
     bots_[index] = services_.game.make_bot(services_.seeds.next());
 }
 
 void ThinBots::restart(int index, Instant now) {
-    if (lines_[index]) {
+    if (sockets_[index]) {
         clients_[index]->restart(now);
-        lines_[index]->rebind();
+        sockets_[index]->rebind();
     }
 }
 
 void ThinBots::dismiss(int index, Instant now) {
-    if (lines_[index]) {
-        clients_[index]->leave(*lines_[index], now);
-        lines_[index].reset();
+    if (sockets_[index]) {
+        clients_[index]->leave(*sockets_[index], now);
+        sockets_[index].reset();
         clients_[index].reset();
         seats_[index] = {};
     }
 }
 
 void ThinBots::listen() {
-    for (std::optional<BotSocket>& socket_index : lines_) {
-        if (socket_index) {
-            socket_index->expect();
+    for (std::optional<BotSocket>& socket : sockets_) {
+        if (socket) {
+            socket->expect();
         }
     }
 }
@@ -67,8 +67,8 @@ void ThinBots::run_update(Client& scout, Instant now) {
         return;
     }
     for (int index = 0; index < size(); ++index) {
-        if (lines_[index]) {
-            clients_[index]->tend(*lines_[index], now);
+        if (sockets_[index]) {
+            clients_[index]->tend(*sockets_[index], now);
         }
     }
 }
@@ -146,7 +146,7 @@ void ThinBots::encode_inputs(const View& view) {
 void ThinBots::send_inputs(int fresh, Instant now) {
     const Step oldest = std::max(oldest_, newest_ + 1 - (fresh + repeated_inputs));
     const auto client_at = [&](int index) {
-        return index >= 0 && index < size() && lines_[index] ? &*clients_[index] : nullptr;
+        return index >= 0 && index < size() && sockets_[index] ? &*clients_[index] : nullptr;
     };
     constexpr int far = 4;
     constexpr int near = 2;
@@ -167,7 +167,7 @@ void ThinBots::send_inputs(int fresh, Instant now) {
                 out.bytes({encoded(step, index), encoded_bytes_});
             }
         };
-        client->play(*lines_[index], write_inputs, now);
+        client->play(*sockets_[index], write_inputs, now);
         seats_[index] = client->is_playing() ? client->seat() : Seat{};
     }
 }

@@ -43,7 +43,7 @@ private:
 
     // By bot. Each pass over the bots reads only the arrays that it needs.
     std::vector<std::optional<ThinClient>> clients_;
-    std::vector<std::optional<BotSocket>> lines_;
+    std::vector<std::optional<BotSocket>> sockets_;
     std::vector<std::unique_ptr<AnyBot>> bots_;
     std::vector<Seat> seats_;           ///< Of those that are playing.
     std::vector<bool> changed_;         ///< Since the input was last encoded.

@@ -20,13 +20,13 @@ ThinClient::ThinClient(const GameType& game, std::string_view ticket, const Clie
                        BotStatistics& statistics, Instant now)
     : totals_(statistics.totals),
       state_tracker_(statistics, now),
-      papers_(std::make_unique<Papers>()) {
-    papers_->build_id = game.build_id;
-    papers_->cipher = options.cipher;
-    papers_->patience = options.connect_timeout;
-    papers_->give_up_at = now + papers_->patience;
+      reconnect_(std::make_unique<ReconnectState>()) {
+    reconnect_->build_id = game.build_id;
+    reconnect_->cipher = options.cipher;
+    reconnect_->patience = options.connect_timeout;
+    reconnect_->give_up_at = now + reconnect_->patience;
     if (std::optional<Ticket> read = Ticket::from_text(ticket)) {
-        papers_->ticket = std::move(*read);
+        reconnect_->ticket = std::move(*read);
         shake_hands(now);
     } else {
         enter(ClientState::closed, now, DisconnectReason::bad_ticket);
@@ -35,17 +35,17 @@ ThinClient::ThinClient(const GameType& game, std::string_view ticket, const Clie
 
 void ThinClient::enter(ClientState state, Instant now, DisconnectReason reason) {
     if (is_playing()) {
-        papers_->give_up_at = now + papers_->patience;
+        reconnect_->give_up_at = now + reconnect_->patience;
     }
-    papers_->handshaker.reset();
+    reconnect_->handshaker.reset();
     state_ = state;
     state_tracker_.note(state, reason, now);
 }
 
 void ThinClient::shake_hands(Instant now) {
     enter(ClientState::connecting, now);
-    papers_->handshaker.emplace(papers_->ticket, papers_->build_id, papers_->cipher, now,
-                                KnownLocation{.epoch = papers_->epoch});
+    reconnect_->handshaker.emplace(reconnect_->ticket, reconnect_->build_id, reconnect_->cipher,
+                                   now, KnownLocation{.epoch = reconnect_->epoch});
 }
 
 void ThinClient::restart(Instant now) {
@@ -55,17 +55,17 @@ void ThinClient::restart(Instant now) {
 }
 
 void ThinClient::finish_handshake(Instant now) {
-    if (const std::optional<CloseMessage> refusal = papers_->handshaker->refused()) {
+    if (const std::optional<CloseMessage> refusal = reconnect_->handshaker->refused()) {
         lose_link(*refusal, now);
         return;
     }
-    const std::optional<Handshaker::Accepted> accepted = papers_->handshaker->accepted();
+    const std::optional<Handshaker::Accepted> accepted = reconnect_->handshaker->accepted();
     if (!accepted) {
         return;
     }
     const Welcome& welcome = accepted->welcome;
-    papers_->epoch = welcome.epoch;
-    papers_->patience = std::max(papers_->patience, welcome.seat_hold);
+    reconnect_->epoch = welcome.epoch;
+    reconnect_->patience = std::max(reconnect_->patience, welcome.seat_hold);
     seat_ = welcome.seat;
     server_ = accepted->route;
     timeout_ = welcome.timeout;
@@ -85,10 +85,10 @@ void ThinClient::lose_link(const CloseMessage& close_message, Instant now) {
         return;
     }
     if (close_message.reason == DisconnectReason::moved && is_linked() &&
-        close_message.epoch >= papers_->epoch) {
+        close_message.epoch >= reconnect_->epoch) {
         // The first route is the host's. The rest are fallbacks, which stay.
-        papers_->ticket.routes.front() = destination_of(close_message, server_);
-        papers_->epoch = close_message.epoch;
+        reconnect_->ticket.routes.front() = destination_of(close_message, server_);
+        reconnect_->epoch = close_message.epoch;
     }
     shake_hands(now);
 }
@@ -106,7 +106,7 @@ void ThinClient::receive(MutableBytes packet, Instant now) {
         if (is_type(packet, PacketType::server_data)) {
             receive_data(packet, now);
         }
-    } else if (papers_->handshaker && papers_->handshaker->receive(packet, now)) {
+    } else if (reconnect_->handshaker && reconnect_->handshaker->receive(packet, now)) {
         finish_handshake(now);
     }
 }
@@ -166,10 +166,10 @@ void ThinClient::tend(DatagramSink& sink, Instant now) {
             // It says that it has the map: it will never look at it.
             finish_packet(sink, begin_packet(sink, {.ready = !is_playing()}, now), now);
         }
-    } else if (papers_->handshaker && now > papers_->give_up_at) {
+    } else if (reconnect_->handshaker && now > reconnect_->give_up_at) {
         enter(ClientState::closed, now, DisconnectReason::no_answer);
-    } else if (papers_->handshaker) {
-        papers_->handshaker->update(sink, now);
+    } else if (reconnect_->handshaker) {
+        reconnect_->handshaker->update(sink, now);
     }
 }
 
@@ -187,8 +187,8 @@ void ThinClient::play(DatagramSink& sink, FunctionRef<void(ByteWriter&)> write_i
 
 void ThinClient::leave(DatagramSink& sink, Instant now) {
     for (int copy = 0; is_linked() && copy < 3; ++copy) {
-        const Frames close_message{.close = CloseMessage{DisconnectReason::left}};
-        finish_packet(sink, begin_packet(sink, close_message, now), now);
+        const Frames closing{.close = CloseMessage{DisconnectReason::left}};
+        finish_packet(sink, begin_packet(sink, closing, now), now);
     }
 }
 

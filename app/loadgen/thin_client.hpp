@@ -43,7 +43,7 @@ public:
 
 private:
     /// What is needed only between connections, kept out of the way of what every packet needs.
-    struct Papers {
+    struct ReconnectState {
         std::uint64_t build_id = 0;
         Cipher cipher = Cipher::chacha_poly;
         Ticket ticket;
@@ -82,7 +82,7 @@ private:
     Connection connection_;
 
     BotStateTracker state_tracker_;
-    std::unique_ptr<Papers> papers_;
+    std::unique_ptr<ReconnectState> reconnect_;
 };
 
 }  // namespace tactus::detail

@@ -12,7 +12,7 @@ constexpr Duration settling_time = 1s;
 /// A shard with this much to spare is not what held the load back.
 constexpr double spare_shard = 0.85;
 
-Period hold_stage(Trial& trial, int matches, Duration length) {
+Period run_stage(Trial& trial, int matches, Duration length) {
     trial.resize(matches);
     Period period = trial.watch(length);
     trial.note(period, {{"sustained", period.shortfall().empty() ? 1 : 0}});
@@ -72,7 +72,7 @@ void Capacity::judge(const Period& stage) {
 Capacity find_capacity(Trial& trial, int first, int step, int ceiling, Duration stage) {
     Capacity capacity{.limit = "ceiling"};
     const auto attempt = [&](int matches) {
-        const Period period = hold_stage(trial, matches, stage);
+        const Period period = run_stage(trial, matches, stage);
         if (trial.run().was_interrupted()) {
             capacity.limit = "interrupted";
         } else {

@@ -100,14 +100,14 @@ int DiffCommand::run(Games games) const {
     }
     const Comparison found = compare(one, other, game);
     Figures report;
-    report.add("same", !found.parting);
+    report.add("same", !found.divergence);
     report.add("first_common_step", found.from.number);
     report.add("last_common_step", found.to.number);
     std::string text =
         fmt::format("Their worlds are the same at every step that both have, from {} to {}.\n",
                     found.from.number, found.to.number);
-    if (found.parting) {
-        const auto& [step, difference] = *found.parting;
+    if (found.divergence) {
+        const auto& [step, difference] = *found.divergence;
         report.add("step", step.number);
         report.add("kind", difference.kind);
         report.add("entity", difference.index);
@@ -121,8 +121,8 @@ int DiffCommand::run(Games games) const {
         report.add("frames_differ_in", found.cause);
         text += fmt::format("Their frames first differ at step {}: {}\n", found.cause_step.number,
                             found.cause);
-    } else if (found.parting) {
-        text += found.parting->step == found.from
+    } else if (found.divergence) {
+        text += found.divergence->step == found.from
                     ? "That is the first step that both have, so they began differently.\n"
                     : "Their frames are the same until then, so the maps differ or the game is not "
                       "deterministic.\n";
@@ -132,7 +132,7 @@ int DiffCommand::run(Games games) const {
     } else {
         fmt::print("{}", text);
     }
-    return found.parting ? 1 : 0;
+    return found.divergence ? 1 : 0;
 }
 
 }  // namespace tactus::detail

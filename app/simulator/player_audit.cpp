@@ -9,7 +9,7 @@ namespace {
 constexpr Duration proof_of_recovery = 500ms;
 
 /// What a frame and the wait to read the socket add to the age of a view.
-constexpr Duration frame_allowance = 40ms;
+constexpr Duration update_allowance = 40ms;
 
 bool can_be_hit(const World& world, int slot) {
     const Kind& kind = *world.map().pool_of_slot(slot).kind;
@@ -44,7 +44,7 @@ PlayerAudit::PlayerAudit(AuditState& state, const PlayerInfo& info, const Link& 
       player_(
           &state.rig.start_client(state.rig.ticket_for(info).to_text(), link, {.observer = this})) {
     player_->on_event = [this](const AnyEvent& event) { event_polled(event); };
-    player_->after_frame = [this] { after_frame(); };
+    player_->after_update = [this] { after_update(); };
 }
 
 void PlayerAudit::connected() {
@@ -75,8 +75,8 @@ void PlayerAudit::snapshot(const ReceivedWorld& received) {
 }
 
 void PlayerAudit::confirmed(const World& world) {
-    if (const World* server_states = state_.server_states.at(world.step())) {
-        note_comparison(world.step(), first_difference(*server_states, world).has_value());
+    if (const World* server = state_.server_states.at(world.step())) {
+        note_comparison(world.step(), first_difference(*server, world).has_value());
     }
 }
 
@@ -102,15 +102,14 @@ void PlayerAudit::predicted(const World& world) {
     }
 }
 
-void PlayerAudit::check_prediction(const World& server_states) {
-    const auto found = predictions_.find(server_states.step());
-    const bool contradicted =
-        found != predictions_.end() && found->second.life.goes_on(server_states) &&
-        found->second.motion != motion_of(server_states, found->second.life.id.slot);
+void PlayerAudit::check_prediction(const World& server) {
+    const auto found = predictions_.find(server.step());
+    const bool contradicted = found != predictions_.end() && found->second.life.goes_on(server) &&
+                              found->second.motion != motion_of(server, found->second.life.id.slot);
     state_.counts.corrections.add(contradicted ? 1 : 0);
 }
 
-void PlayerAudit::after_frame() {
+void PlayerAudit::after_update() {
     const Duration age_before = std::exchange(view_age_, Duration::max());
     if (client().state() != ClientState::playing ||
         std::exchange(newest_predicted_, client().drawn().step()) != client().drawn().step()) {
@@ -260,7 +259,7 @@ void PlayerAudit::after_tick() {
     const Match& match = state_.rig.match();
     const MatchSettings& settings = match.plan().hosted.settings;
     const Duration longest_gap = std::max(settings.tick.max, match.map().rate().length());
-    const Duration slack = link().jitter + frame_allowance +
+    const Duration slack = link().jitter + update_allowance +
                            match.map().rate().length(settings.sync.input_delay_steps);
     const bool well = input_counted && last_margin_ <= settings.rewind.max_input_margin + slack &&
                       !view_wrong_ &&

@@ -73,10 +73,10 @@ private:
     void pressed() override { screen_at_press_ = draw_targets(); }
     void shot(Step step, const Ray& ray) override;
     void event_polled(const AnyEvent& event);
-    void after_frame();
+    void after_update();
 
     const World& draw_targets() const;
-    void check_prediction(const World& server_states);
+    void check_prediction(const World& server);
     void settle_shot(const Shot* fired, std::optional<EntityId> struck);
     bool has_kept_connection() const;
     Client& client() const { return player_->client(); }

@@ -33,7 +33,7 @@ void Rig::Player::set_drift(double parts_per_million) {
 void Rig::Player::restart() {
     rig_.network_.rebind(index_);
     client_.emplace(rig_.match().map().game(), ticket_, options_, local_time());
-    next_frame_ = rig_.now();
+    next_update_ = rig_.now();
 }
 
 void Rig::Player::send(const Address& to, std::size_t size) {
@@ -52,12 +52,12 @@ void Rig::Player::run_update() {
             on_event(*event);
         }
     }
-    if (after_frame) {
-        after_frame();
+    if (after_update) {
+        after_update();
     }
-    next_frame_ =
-        frame_interval > Duration{}
-            ? std::max(next_frame_ + frame_interval, rig_.now())
+    next_update_ =
+        update_interval > Duration{}
+            ? std::max(next_update_ + update_interval, rig_.now())
             : rig_.now() + from_seconds(to_seconds(client_->next_update(now) - now) / (1 + drift_));
 }
 
@@ -132,7 +132,7 @@ void Rig::advance() {
         });
     }
     for (Player& player : players_) {
-        if (now() >= player.next_frame_ && now() >= player.frozen_until) {
+        if (now() >= player.next_update_ && now() >= player.frozen_until) {
             player.run_update();
         }
     }

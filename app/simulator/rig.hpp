@@ -20,10 +20,10 @@ public:
 
         /// After each frame, for each event and then once.
         std::function<void(const AnyEvent&)> on_event;
-        std::function<void()> after_frame;
+        std::function<void()> after_update;
 
         /// Zero: a frame whenever the client has a step to run.
-        Duration frame_interval{};
+        Duration update_interval{};
         Instant frozen_until{};
 
         Client& client() { return *client_; }
@@ -51,7 +51,7 @@ public:
         Instant local_at_drift_;
         double drift_ = 0;
         std::optional<Client> client_;
-        Instant next_frame_;
+        Instant next_update_;
         std::array<std::uint8_t, max_datagram_bytes> buffer_{};
     };
 

@@ -33,20 +33,20 @@ bool agrees(const World& server, const World& client, int slot, Seat seat) {
     const bool exact = predicted == Predicted::by_everyone ||
                        (predicted == Predicted::by_owner && relation == Audience::owner);
 
-    const std::uint8_t* server_states = server.stored(slot);
-    const std::uint8_t* held = client.stored(slot);
+    const std::uint8_t* on_server = server.stored(slot);
+    const std::uint8_t* on_client = client.stored(slot);
     return std::ranges::all_of(kind.layout().leaves, [&](const LeafField& leaf) {
         const std::uint8_t* source =
-            leaf.audience <= relation ? server_states : kind.layout().defaults.data();
+            leaf.audience <= relation ? on_server : kind.layout().defaults.data();
         if (load_scalar(leaf.scalar, source + leaf.offset) ==
-            load_scalar(leaf.scalar, held + leaf.offset)) {
+            load_scalar(leaf.scalar, on_client + leaf.offset)) {
             return true;
         }
         // An angle just short of half a turn rounds down, so it may be a whole step off.
         const double steps = leaf.value_type == ValueType::angle ? 1 : 0.501;
         const double rounding = leaf.scalar == Scalar::f32 ? 0 : 0.5 / leaf.scale();
         const double tolerance = (exact ? 0 : leaf.precision * steps) + rounding;
-        const double error = std::clamp(leaf.get(source), leaf.min, leaf.max) - leaf.get(held);
+        const double error = std::clamp(leaf.get(source), leaf.min, leaf.max) - leaf.get(on_client);
         return leaf.audience <= relation && std::abs(error) <= tolerance;
     });
 }
@@ -91,7 +91,7 @@ std::optional<ServerStates::Comparison> ServerStates::compare(const ReceivedWorl
         result.withheld += std::popcount(set.slots & ~client.alive()[set.block]);
     }
     client.each_slot(client.alive(), [&](int slot) {
-        const Step sent_at = received.held(slot, client.step()).sent_at;
+        const Step sent_at = received.state_at(slot, client.step()).sent_at;
         const bool is_fresh = sent_at == client.step();
         result.updated += is_fresh ? 1 : 0;
         if (!server.is_alive(slot) || !agrees(server, client, slot, seat)) {

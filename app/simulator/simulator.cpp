@@ -75,7 +75,7 @@ private:
         });
         rig_.player(index).set_drift(parts_per_million);
         if (cue.begins) {
-            strike(fault, index);
+            inject(fault, index);
         }
 
         // Play goes on through a change of link or of drift, so each end is a fault of an instant.
@@ -88,7 +88,7 @@ private:
         }
     }
 
-    void strike(const Fault& fault, int index) {
+    void inject(const Fault& fault, int index) {
         using enum Fault::Kind;
         Rig::Player& player = rig_.player(index);
         if (fault.kind == freeze) {
@@ -123,19 +123,19 @@ Figures simulate(const Scenario& scenario, const SimulationOptions& options) {
              .is_recorded = bool(options.on_recorded)});
     Auditor auditor(rig, options.checks_determinism);
     RigRecorder recorder(rig.match());
-    ScenarioRunner director(scenario, rig, auditor);
+    ScenarioRunner runner(scenario, rig, auditor);
     if (options.on_notice) {
         rig.on_notice = [&](const Notice& notice) { options.on_notice(rig.elapsed(), notice); };
     }
     for (int player = 0; player < scenario.players; ++player) {
         const std::string name = "player-" + std::to_string(player);
         const auto team = static_cast<Team>(scenario.teams > 0 ? 1 + player % scenario.teams : 0);
-        auditor.join({std::string_view(name), team, scenario.luggage}, director.link_of(player));
+        auditor.join({std::string_view(name), team, scenario.luggage}, runner.link_of(player));
     }
 
     const auto run_until = [&](FunctionRef<bool()> is_done, Duration limit) {
         for (const Instant end = rig.now() + limit; rig.now() < end && !is_done(); rig.advance()) {
-            director.run_cues();
+            runner.run_cues();
         }
     };
     while (rig.elapsed() < scenario.length) {

@@ -60,18 +60,19 @@ void ClockSync::on_snapshot(const SnapshotHeader& header, const std::optional<Ec
     const Duration step_time = rate_.time_of(header.step);
     downlink_sample_ = step_time - now.time_since_epoch();
     if (echo) {
-        uplink_sample_ = step_time + header.phase - echo->held - echo->sent_at.time_since_epoch();
+        uplink_sample_ =
+            step_time + header.phase - echo->ack_delay - echo->sent_at.time_since_epoch();
     }
 }
 
 Duration ClockSync::slowing_within(Duration time) const {
     // The next snapshot may move the target a little, too.
-    const Duration too_far = lead_.value() - (uplink_.mean() + margin_ + frame_wait_) + 200us;
+    const Duration too_far = lead_.value() - (uplink_.mean() + margin_ + update_wait_) + 200us;
     return std::max(std::min(too_far, time * (clock_slew_percent + 1) / 100), Duration{});
 }
 
-void ClockSync::note_frame_wait(Duration wait) {
-    frame_wait_ += (std::min(wait, 2 * rate_.length()) - frame_wait_) / 32;
+void ClockSync::note_update_wait(Duration wait) {
+    update_wait_ += (std::min(wait, 2 * rate_.length()) - update_wait_) / 32;
 }
 
 void ClockSync::update(Instant now, float loss) {
@@ -89,7 +90,7 @@ void ClockSync::update(Instant now, float loss) {
         const int repeats = loss > lossy || now - *first_update_ < time_to_learn_loss ? 2 : 1;
         margin_ =
             std::min(rate_.length(repeats) + 2 * uplink_.deviation() + least_margin, max_margin_);
-        lead_.follow(uplink_.mean() + margin_ + frame_wait_, elapsed, clock_slew_percent,
+        lead_.follow(uplink_.mean() + margin_ + update_wait_, elapsed, clock_slew_percent,
                      input_jump);
     }
     // Two ticks, so that one lost snapshot leaves no gap. A change of tick rate is always eased.

@@ -51,7 +51,7 @@ public:
     void update(Instant now, float loss);
 
     /// A game runs a step at its first frame after the step is due. The lead grows by that wait.
-    void note_frame_wait(Duration wait);
+    void note_update_wait(Duration wait);
 
     /// False until the server has said when one of our packets arrived.
     bool knows_uplink() const { return uplink_.has_samples(); }
@@ -79,7 +79,7 @@ private:
     Duration max_extra_delay_;
     Duration interval_{};
     Duration margin_{};
-    Duration frame_wait_{};
+    Duration update_wait_{};
     std::optional<Instant> first_update_;
     Instant last_update_;
 

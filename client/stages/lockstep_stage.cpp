@@ -42,7 +42,7 @@ Duration LockstepStage::time_to_show(Instant now) const {
 
 int LockstepStage::update(Instant now, float loss) {
     clocks_.update(now, loss);
-    timeline_.smoother().fade(take_frame_time(now));
+    timeline_.smoother().fade(take_elapsed(now));
     const int fresh = run_due_steps(now);
     const Duration time = std::max(time_to_show(now), Duration{});
     timeline_.run_to(map_->rate().step_at(time), *this);

@@ -32,8 +32,8 @@ void PlayerStage::note_clocks() {
     stats_.input_margin = clocks_.margin();
 }
 
-Duration PlayerStage::take_frame_time(Instant now) {
-    return now - std::exchange(last_frame_, now).value_or(now);
+Duration PlayerStage::take_elapsed(Instant now) {
+    return now - std::exchange(last_update_at_, now).value_or(now);
 }
 
 void PlayerStage::set_input(const void* input) {
@@ -64,7 +64,8 @@ int PlayerStage::run_due_steps(Instant now) {
         jump_to(due - 1);
     }
     if (const std::int64_t count = due - input_step(); count > 0 && count <= 4) {
-        clocks_.note_frame_wait(time - rate.time_of(input_step() + 1) - rate.length(count - 1) / 2);
+        clocks_.note_update_wait(time - rate.time_of(input_step() + 1) -
+                                 rate.length(count - 1) / 2);
     }
     int fresh = 0;
     for (Step step = input_step() + 1; step <= due; ++step) {

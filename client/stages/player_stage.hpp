@@ -26,7 +26,7 @@ protected:
     void note_clocks();
 
     /// The time since the last call.
-    Duration take_frame_time(Instant now);
+    Duration take_elapsed(Instant now);
 
     Seat seat_;
     InputLog inputs_;
@@ -36,7 +36,7 @@ private:
     virtual void take_step() = 0;
     virtual void jump_to(Step step) = 0;
 
-    std::optional<Instant> last_frame_;
+    std::optional<Instant> last_update_at_;
 
     // The input that the game last set, and the first since the last step that had a press. That
     // one is kept whole with its view, so a shot goes where it was aimed.

@@ -67,7 +67,7 @@ bool Presentation::blend(int slot) {
         return true;
     }
     // What we predicted and have since destroyed is gone, though older snapshots still show it.
-    const ReceivedState shown = received_.held(slot, view_.shown());
+    const ReceivedState shown = received_.state_at(slot, view_.shown());
     if (shown.row != nullptr && is_exact(shown.detail) && !predictor_.world().is_alive(slot)) {
         return false;
     }

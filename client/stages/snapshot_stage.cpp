@@ -59,7 +59,7 @@ void SnapshotStage::shot(Seat, const Ray& ray, const Impact&) {
 
 int SnapshotStage::update(Instant now, float loss) {
     clocks_.update(now, loss);
-    predictor_.smoother().fade(take_frame_time(now));
+    predictor_.smoother().fade(take_elapsed(now));
     if (std::exchange(needs_reconciling_, false) && predictor_.reconcile()) {
         ++stats_.corrections;
     }

@@ -15,14 +15,15 @@ bool Stage::queue_event(Bytes encoded) {
     const std::optional<int> type = decode_message(types, encoded, event.state.data());
     if (type) {
         event.type = *type;
-        held_events_.push_back(std::move(event));
+        pending_events_.push_back(std::move(event));
     }
     return type.has_value();
 }
 
 void Stage::release_events(Step shown) {
-    for (; !held_events_.empty() && held_events_.front().step <= shown; held_events_.pop_front()) {
-        events_.push_back(std::move(held_events_.front()));
+    for (; !pending_events_.empty() && pending_events_.front().step <= shown;
+         pending_events_.pop_front()) {
+        events_.push_back(std::move(pending_events_.front()));
     }
 }
 

@@ -92,7 +92,7 @@ protected:
     bool has_scene_ = false;
 
 private:
-    std::deque<AnyEvent> held_events_;
+    std::deque<AnyEvent> pending_events_;
 };
 
 /// The entity that stands for a player, if the world has one.

@@ -32,12 +32,12 @@ Json describe_offers(std::span<const HostLease> hosts) {
 }  // namespace
 
 Json describe_host(const HostLease& host) {
-    const std::string_view shunned = why_unavailable(host);
+    const std::string_view unavailable = why_unavailable(host);
     return {{"id", host.id},
             {"address", to_string(host.addresses.front())},
             {"api", "http://" + to_string(host.api)},
             {"zone", host.zone},
-            {"status", shunned.empty() ? "open" : shunned},
+            {"status", unavailable.empty() ? "open" : unavailable},
             {"shards", host.shards},
             {"matches", host.matches},
             {"players", host.players},

@@ -15,8 +15,9 @@ std::string_view reason_to_pass_over(const HostLease& host, const PlacementReque
     if (!wanted.map.empty() && offer_for(host, wanted) == nullptr) {
         return "without that build and map";
     }
-    const std::string_view shunned = why_unavailable(host);
-    return shunned.empty() && wanted.avoided_hosts.contains(host.id) ? "tried in vain" : shunned;
+    const std::string_view unavailable = why_unavailable(host);
+    return unavailable.empty() && wanted.avoided_hosts.contains(host.id) ? "tried in vain"
+                                                                         : unavailable;
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ constexpr const char* unwritten_key = "tactus:unwritten";
 
 /// Arguments: the lifetime and the set of the unwritten; then for each key an epoch, a label, a
 /// checkpoint, and what to add to that set if anything. Answers with the numbers of StoreResult.
-constexpr const char* store_unless_outbid = R"(
+constexpr const char* store_unless_fenced = R"(
 local outcomes = {}
 for index, key in ipairs(KEYS) do
     local epoch, label, checkpoint, unwritten = unpack(ARGV, 4 * index - 1, 4 * index + 2)
@@ -40,7 +40,7 @@ return outcomes)";
 static_assert(StoreResult{0} == StoreResult::stored && StoreResult{2} == StoreResult::fenced &&
               StoreResult{3} == StoreResult::superseded);
 
-constexpr const char* seize_and_read = R"(
+constexpr const char* fence_and_read = R"(
 if tonumber(ARGV[1]) >= tonumber(redis.call('GET', KEYS[1] .. ':seized') or 0) then
     redis.call('SET', KEYS[1] .. ':seized', ARGV[1], 'PX', ARGV[2])
 end
@@ -48,7 +48,7 @@ redis.call('SADD', KEYS[1] .. ':bidders', ARGV[3])
 redis.call('PEXPIRE', KEYS[1] .. ':bidders', ARGV[2])
 return redis.call('HGET', KEYS[1], 'checkpoint'))";
 
-constexpr const char* withdraw_bid = R"(
+constexpr const char* remove_fence = R"(
 redis.call('SREM', KEYS[1] .. ':bidders', ARGV[1])
 if redis.call('EXISTS', KEYS[1] .. ':bidders') == 0 then
     redis.call('DEL', KEYS[1] .. ':seized')
@@ -120,7 +120,7 @@ std::vector<StoreResult> ReconnectCache::store(std::span<const PackedCheckpoint>
     if (!redis_.is_up()) {
         return {checkpoints.size(), StoreResult::failed};
     }
-    RedisCommand command{"EVAL", store_unless_outbid, std::to_string(checkpoints.size())};
+    RedisCommand command{"EVAL", store_unless_fenced, std::to_string(checkpoints.size())};
     for (const PackedCheckpoint& checkpoint : checkpoints) {
         command.push_back(match_key(checkpoint.label.match));
     }
@@ -145,14 +145,14 @@ std::vector<StoreResult> ReconnectCache::store(std::span<const PackedCheckpoint>
 }
 
 std::optional<std::string> ReconnectCache::fence(MatchId match, std::uint32_t epoch) {
-    RedisReply reply = redis_.run({"EVAL", seize_and_read, "1", match_key(match),
+    RedisReply reply = redis_.run({"EVAL", fence_and_read, "1", match_key(match),
                                    std::to_string(epoch), in_ms(fence_time), fence_owner_});
     return reply.is_nil ? std::nullopt : std::optional(std::move(reply.text));
 }
 
 void ReconnectCache::unfence(MatchId match) {
     try {
-        redis_.run({"EVAL", withdraw_bid, "1", match_key(match), fence_owner_});
+        redis_.run({"EVAL", remove_fence, "1", match_key(match), fence_owner_});
     } catch (const RedisError&) {
         return;  // It lapses by itself.
     }

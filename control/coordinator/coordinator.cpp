@@ -13,7 +13,7 @@ constexpr int coordinator_http_threads = 32;
 /// A port that the system chose for TCP may be taken for UDP.
 constexpr int max_port_tries = 8;
 
-constexpr Duration locator_shift = 100ms;
+constexpr Duration locator_time_slice = 100ms;
 
 }  // namespace
 
@@ -51,7 +51,7 @@ Coordinator::Coordinator(const ServerConfig& config, std::optional<Address> udp,
     });
     jobs_.emplace_back("recovery", interval, [this] { failover_.sweep(); });
     jobs_.emplace_back("locator", Duration{},
-                       [this] { locator_->serve_until(SystemClock().now() + locator_shift); });
+                       [this] { locator_->serve_until(SystemClock().now() + locator_time_slice); });
 }
 
 void Coordinator::listen(const Address& http, std::optional<Address> udp) {

@@ -138,21 +138,22 @@ HttpResponse CoordinatorApi::tell_host(const Call& call) {
 }
 
 HttpResponse CoordinatorApi::create_match(const Call& call) {
-    MatchRequest wanted = MatchRequest::read(call.request);
+    MatchRequest creation = MatchRequest::read(call.request);
     const auto first_with_key = [&] {
-        return wanted.idempotency_key.empty() ? std::nullopt
-                                              : parts_.history.find_by_key(wanted.idempotency_key);
+        return creation.idempotency_key.empty()
+                   ? std::nullopt
+                   : parts_.history.find_by_key(creation.idempotency_key);
     };
     std::string last_refusal;
     for (int tries = 0; tries < max_placement_tries; ++tries) {
         if (const std::optional<MatchRecord> first = first_with_key()) {
-            return repeat_creation(call, wanted, *first);
+            return repeat_creation(call, creation, *first);
         }
-        const std::optional<HostDirectory::Choice> host = parts_.directory.place(wanted.wanted);
+        const std::optional<HostDirectory::Choice> host = parts_.directory.place(creation.wanted);
         if (!host) {
             break;
         }
-        wanted.wanted.avoided_hosts.insert(host->id);
+        creation.wanted.avoided_hosts.insert(host->id);
         try {
             HttpResponse answer = pass_on(host->api, call.request);
             if (answer.status != 503 && answer.status != misdirected) {
@@ -165,17 +166,17 @@ HttpResponse CoordinatorApi::create_match(const Call& call) {
         } catch (const PeerUnreachable& error) {
             last_refusal = error.what();
             // Only a key keeps the next host from making a second match.
-            if (wanted.idempotency_key.empty()) {
+            if (creation.idempotency_key.empty()) {
                 return problem(503, "the match may or may not have been made: " + last_refusal);
             }
         }
     }
-    return refuse_creation(wanted.wanted, last_refusal);
+    return refuse_creation(creation.wanted, last_refusal);
 }
 
-HttpResponse CoordinatorApi::repeat_creation(const Call& call, const MatchRequest& wanted,
+HttpResponse CoordinatorApi::repeat_creation(const Call& call, const MatchRequest& creation,
                                              const MatchRecord& first) {
-    wanted.check_repeats(first.request);
+    creation.check_repeats(first.request);
     if (is_final(first.state)) {
         return reply(200, describe_record(first));
     }

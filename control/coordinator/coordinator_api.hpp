@@ -35,7 +35,7 @@ private:
     HttpResponse reload(const Call& call);
     HttpResponse tell_host(const Call& call);
     HttpResponse create_match(const Call& call);
-    HttpResponse repeat_creation(const Call& call, const MatchRequest& wanted,
+    HttpResponse repeat_creation(const Call& call, const MatchRequest& creation,
                                  const MatchRecord& first);
     HttpResponse refuse_creation(const PlacementRequest& wanted, const std::string& last_refusal);
     HttpResponse list_matches(const Call& call);

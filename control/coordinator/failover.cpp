@@ -11,7 +11,7 @@ namespace tactus::detail {
 namespace {
 
 /// Each rescue mostly waits for a host and the database.
-constexpr std::size_t rescues_at_once = 16;
+constexpr std::size_t recoveries_at_once = 16;
 
 constexpr std::size_t max_orphans_of_a_host = 100'000;
 
@@ -102,11 +102,11 @@ void Failover::sweep() {
     unreachable_.clear();
 
     std::atomic<std::size_t> next{0};
-    std::vector<std::future<void>> workers(std::min(rescues_at_once, orphans.size()));
+    std::vector<std::future<void>> workers(std::min(recoveries_at_once, orphans.size()));
     for (std::future<void>& worker : workers) {
         worker = std::async(std::launch::async, [&] {
             for (std::size_t index = next++; index < orphans.size() && may_act(); index = next++) {
-                orphans[index].is_settled = rescue(orphans[index]);
+                orphans[index].is_settled = recover(orphans[index]);
             }
         });
     }
@@ -122,19 +122,19 @@ void Failover::sweep() {
     std::ranges::for_each(workers, &std::future<void>::get);
 }
 
-bool Failover::rescue(const Orphan& orphan) {
+bool Failover::recover(const Orphan& orphan) {
     const MatchRecord& match = orphan.match;
     const std::optional<CheckpointLabel> label = cluster_.cache.label(match.id);
     if (!label) {
         return give_up(match, "its host was lost, and it has no checkpoint");
     }
     const CrashCounts crash_counts = cluster_.cache.note_loss(match.id, match.host);
-    const bool is_guilty = crash_counts.crashes >= crashes_to_quarantine;
+    const bool has_crashed_hosts = crash_counts.crashes >= crashes_to_quarantine;
     if (!label->map.empty() &&
-        (is_guilty || crash_counts.unexplained >= unexplained_losses_to_quarantine)) {
+        (has_crashed_hosts || crash_counts.unexplained >= unexplained_losses_to_quarantine)) {
         const bool is_done =
-            give_up(match, is_guilty ? quarantine_reason
-                                     : "quarantined: five hosts in a row died under it");
+            give_up(match, has_crashed_hosts ? quarantine_reason
+                                             : "quarantined: five hosts in a row died under it");
         counters_.quarantined += is_done ? 1 : 0;
         return is_done;
     }

@@ -60,7 +60,7 @@ private:
     void write_missing_rows();
 
     std::vector<MatchRecord> find_orphans();
-    bool rescue(const Orphan& orphan);
+    bool recover(const Orphan& orphan);
 
     /// True if the match has its result now.
     bool give_up(const MatchRecord& match, std::string_view reason);

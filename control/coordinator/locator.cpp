@@ -7,10 +7,10 @@
 namespace tactus::detail {
 namespace {
 
-constexpr Duration whereabouts_lifetime = 200ms;
+constexpr Duration location_lifetime = 200ms;
 
 /// After it has failed. Waiting for it would hold up the answers that Redis can give.
-constexpr Duration database_rest = 2s;
+constexpr Duration database_backoff = 2s;
 
 }  // namespace
 
@@ -58,7 +58,7 @@ void Locator::answer(MutableBytes packet, const Address& from, Instant now, Byte
     if (!token) {
         return;
     }
-    const KnownLocation& match = recall(token->grant.match, now);
+    const MatchLocation& match = recall(token->grant.match, now);
     if (!match.reason) {
         return;
     }
@@ -67,24 +67,24 @@ void Locator::answer(MutableBytes packet, const Address& from, Instant now, Byte
     ++counters_.locator_answers;
 }
 
-const Locator::KnownLocation& Locator::recall(MatchId match, Instant now) {
+const Locator::MatchLocation& Locator::recall(MatchId match, Instant now) {
     if (now >= recent_until_) {
         recent_.clear();
-        recent_until_ = now + whereabouts_lifetime;
+        recent_until_ = now + location_lifetime;
     }
     const auto known = recent_.find(match);
     return known != recent_.end() ? known->second
                                   : recent_.emplace(match, look_up(match, now)).first->second;
 }
 
-Locator::KnownLocation Locator::on_host(const std::string& host, int shard,
+Locator::MatchLocation Locator::on_host(const std::string& host, int shard,
                                         std::uint32_t epoch) const {
     const std::optional<HostLease> lease =
         directory_.is_live(host) ? directory_.find(host) : std::nullopt;
-    return lease ? KnownLocation{DisconnectReason::moved, lease, shard, epoch} : KnownLocation{};
+    return lease ? MatchLocation{DisconnectReason::moved, lease, shard, epoch} : MatchLocation{};
 }
 
-Locator::KnownLocation Locator::look_up(MatchId match, Instant now) {
+Locator::MatchLocation Locator::look_up(MatchId match, Instant now) {
     try {
         const auto label = cluster_.redis.is_up() ? cluster_.cache.label(match) : std::nullopt;
         if (label && label->map.empty()) {
@@ -93,7 +93,7 @@ Locator::KnownLocation Locator::look_up(MatchId match, Instant now) {
         if (label && directory_.is_live(label->host)) {
             return on_host(label->host, label->shard, label->epoch);
         }
-        if (now < database_rests_until_) {
+        if (now < database_retry_at_) {
             return {};
         }
         const std::optional<MatchRecord> record = history_.find(match);
@@ -109,7 +109,7 @@ Locator::KnownLocation Locator::look_up(MatchId match, Instant now) {
     } catch (const RedisError&) {
         return {};
     } catch (const DatabaseError&) {
-        database_rests_until_ = SystemClock().now() + database_rest;
+        database_retry_at_ = SystemClock().now() + database_backoff;
         return {};
     }
 }

@@ -26,7 +26,7 @@ public:
 
 private:
     /// With no reason, the match is between hosts or cannot be looked up, and nothing is said.
-    struct KnownLocation {
+    struct MatchLocation {
         std::optional<DisconnectReason> reason;
         std::optional<HostLease> host;
         int shard = 0;
@@ -34,9 +34,9 @@ private:
     };
 
     void answer(MutableBytes packet, const Address& from, Instant now, ByteWriter& out);
-    const KnownLocation& recall(MatchId match, Instant now);
-    KnownLocation look_up(MatchId match, Instant now);
-    KnownLocation on_host(const std::string& host, int shard, std::uint32_t epoch) const;
+    const MatchLocation& recall(MatchId match, Instant now);
+    MatchLocation look_up(MatchId match, Instant now);
+    MatchLocation on_host(const std::string& host, int shard, std::uint32_t epoch) const;
 
     SocketGroup socket_;
     const LiveKeys& keys_;
@@ -47,9 +47,9 @@ private:
     CookieJar cookies_;
 
     /// All the players of a match ask at once, and again and again. One look-up serves them.
-    std::map<MatchId, KnownLocation> recent_;
+    std::map<MatchId, MatchLocation> recent_;
     Instant recent_until_;
-    Instant database_rests_until_;
+    Instant database_retry_at_;
 };
 
 }  // namespace tactus::detail

@@ -37,7 +37,7 @@ RecordingBuffer::RecordingBuffer(const Simulation& simulation, std::int64_t rewi
 
 void RecordingBuffer::break_off() {
     is_running_ = false;
-    frames_ = 0;
+    step_count_ = 0;
     step_bytes_ = 0;
     landmarks_ = ByteWriter(landmark_bytes_);
 }
@@ -53,7 +53,7 @@ bool RecordingBuffer::add_step(const StepInput& step_input, const World& world) 
         break_off();
         return false;
     }
-    ++frames_;
+    ++step_count_;
     step_bytes_ = out.size() - run_header_bytes;
     if (landmarks_.size() > landmark_room / 2) {
         close_steps(world);
@@ -71,14 +71,14 @@ void RecordingBuffer::close_section(RecordingSection::Kind kind, Step step,
 }
 
 void RecordingBuffer::close_steps(const World& world) {
-    if (frames_ > 0) {
+    if (step_count_ > 0) {
         ByteWriter body(free_space().subspan(RecordingSection::header_bytes));
-        body.u32(std::exchange(frames_, 0));
+        body.u32(std::exchange(step_count_, 0));
         body.u64(world.hash());
         body.u32(step_bytes_);
         body.skip(std::exchange(step_bytes_, 0));
         body.bytes(landmarks_.written());
-        close_section(RecordingSection::Kind::frames, world.step(), body.size());
+        close_section(RecordingSection::Kind::steps, world.step(), body.size());
     }
     landmarks_ = ByteWriter(landmark_bytes_);
 }

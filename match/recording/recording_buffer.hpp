@@ -42,7 +42,7 @@ private:
     bool is_running_ = false;
 
     // The open run.
-    std::uint32_t frames_ = 0;
+    std::uint32_t step_count_ = 0;
     std::size_t step_bytes_ = 0;
     std::vector<std::uint8_t> landmark_bytes_;
     ByteWriter landmarks_{landmark_bytes_};

@@ -25,13 +25,13 @@ std::optional<RecordedSteps> RecordedSteps::read(Bytes body) {
     ByteReader in(body);
     const RecordedSteps read{.count = in.u32(),
                              .world_hash = in.u64(),
-                             .frames = in.bytes(in.u32()),
+                             .steps = in.bytes(in.u32()),
                              .landmarks = in.rest()};
     while (!in.at_end()) {
         Landmark::read(in);
     }
-    return in.ok() && read.count > 0 && read.count <= read.frames.size() ? std::optional(read)
-                                                                         : std::nullopt;
+    return in.ok() && read.count > 0 && read.count <= read.steps.size() ? std::optional(read)
+                                                                        : std::nullopt;
 }
 
 std::optional<RecordedCheckpoint> RecordedCheckpoint::read(Bytes body) {

@@ -12,7 +12,7 @@ struct RecordingSection {
     enum class Kind : std::uint8_t {
         opening = 1,     ///< A checkpoint that no frames lead up to.
         checkpoint = 2,  ///< One that follows from the frames before it.
-        frames = 3,
+        steps = 3,
     };
 
     static constexpr std::size_t header_bytes = 1 + 8 + 4;
@@ -46,7 +46,7 @@ struct Landmark {
 struct RecordedSteps {
     std::uint32_t count = 0;
     std::uint64_t world_hash = 0;  ///< After the last.
-    Bytes frames;
+    Bytes steps;
     Bytes landmarks;
 
     static std::optional<RecordedSteps> read(Bytes body);

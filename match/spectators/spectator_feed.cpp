@@ -3,7 +3,7 @@
 namespace tactus::detail {
 namespace {
 
-constexpr int seconds_between_entrances = 2;
+constexpr int seconds_between_keyframes = 2;
 
 /// How far a spectator may fall behind before they must start again.
 constexpr int seconds_of_backlog = 6;
@@ -28,7 +28,7 @@ SpectatorFeed::SpectatorFeed(const Map& map, const SpectatorSettings& settings)
       replica_(map, Seat{}),
       item_(settings.bytes_per_second + least_tick_bytes),
       log_((settings.bytes_per_second + 2 * least_tick_bytes * map.rate().per_second) *
-           (seconds_of(settings.delay) + seconds_between_entrances + seconds_of_backlog)),
+           (seconds_of(settings.delay) + seconds_between_keyframes + seconds_of_backlog)),
       credit_(settings.bytes_per_second),
       marks_((seconds_of(settings.delay) + 2) * map.rate().per_second) {
     entities_.reserve(map.blocks());
@@ -70,11 +70,11 @@ std::size_t SpectatorFeed::capture(SnapshotWriter& writer, const SnapshotRing& r
 
     // The feed loses nothing, so each tick is the next one's baseline.
     replica_.acknowledge([](std::uint64_t) { return true; });
-    const bool stands_alone = !stood_alone_at_ || header.step - *stood_alone_at_ >=
-                                                      seconds_between_entrances * per_second;
-    if (stands_alone) {
+    const bool is_keyframe =
+        !keyframe_at_ || header.step - *keyframe_at_ >= seconds_between_keyframes * per_second;
+    if (is_keyframe) {
         replica_.forget_baselines();
-        stood_alone_at_ = header.step;
+        keyframe_at_ = header.step;
     }
     choose_entities(ring);
     replica_.begin(ring, ring.tick(), 0, entities_);
@@ -89,13 +89,13 @@ std::size_t SpectatorFeed::capture(SnapshotWriter& writer, const SnapshotRing& r
         [&](int slot) { return map_.pool_of_slot(slot).kind->declaration().priority; }, item);
     log_.append(item.written());
     credit_ -= std::min(credit_, item.size());
-    marks_[(first_waiting_ + waiting_++) % marks_.size()] = {now, header, log_.end(), stands_alone};
+    marks_[(first_waiting_ + waiting_++) % marks_.size()] = {now, header, log_.end(), is_keyframe};
     return item.size();
 }
 
 void SpectatorFeed::release(Instant now) {
     for (; waiting_ > 0 && now - marks_[first_waiting_].taken_at >= settings_.delay; --waiting_) {
-        if (marks_[first_waiting_].stands_alone) {
+        if (marks_[first_waiting_].is_keyframe) {
             entrance_ = released_.end;
         }
         released_ = marks_[first_waiting_];
@@ -106,7 +106,7 @@ void SpectatorFeed::release(Instant now) {
 void SpectatorFeed::forget() {
     replica_.clear();
     events_.clear();
-    stood_alone_at_.reset();
+    keyframe_at_.reset();
     waiting_ = 0;
     released_ = {.end = log_.end()};
     entrance_.reset();

@@ -36,7 +36,7 @@ private:
         Instant taken_at;
         SnapshotHeader header;
         std::uint64_t end = 0;
-        bool stands_alone = false;
+        bool is_keyframe = false;
     };
 
     void choose_entities(const SnapshotRing& ring);
@@ -49,7 +49,7 @@ private:
     std::vector<std::uint8_t> item_;
     FeedLog log_;
     std::size_t credit_;  ///< Bytes that may be spent, up to a second's worth.
-    std::optional<Step> stood_alone_at_;
+    std::optional<Step> keyframe_at_;
     Step captured_at_;
 
     // A ring of the ticks that wait.

@@ -6,8 +6,8 @@ namespace {
 
 constexpr int number_bits = 16;
 
-constexpr Duration hold_unit = 100us;
-constexpr std::int64_t held_too_long = 0xffff;
+constexpr Duration ack_delay_unit = 100us;
+constexpr std::int64_t max_ack_delay = 0xffff;
 
 /// A packet counts as lost once one this much later has been acknowledged without it.
 constexpr std::uint64_t reordering_allowance = 8;
@@ -57,7 +57,7 @@ std::variant<OpenedPacket, DropReason> Connection::open(MutableBytes packet) con
                         .is_newest = number >= received_.end(),
                         .ack_newest = expand_low_bits(in.u16(), number_bits, next_number_),
                         .ack_marks = in.u32(),
-                        .ack_held = in.u16() * hold_unit};
+                        .ack_delay = in.u16() * ack_delay_unit};
     opened.frames = in.rest();
     const bool was_sent = opened.ack_newest >= first_number_ && opened.ack_newest < next_number_;
     if (!in.ok() || (opened.ack_marks != 0 && (!was_sent || (opened.ack_marks & 1) == 0))) {
@@ -87,15 +87,15 @@ std::optional<Echo> Connection::accept(const OpenedPacket& packet, Instant now) 
 std::optional<Echo> Connection::take_acknowledgement(const OpenedPacket& packet, Instant now) {
     acknowledged_at_ = now;
     if (next_number_ - packet.ack_newest > timed_packets ||
-        packet.ack_held == held_too_long * hold_unit) {
+        packet.ack_delay == max_ack_delay * ack_delay_unit) {
         return {};
     }
     const Duration since_sent =
         std::uint32_t{low_microseconds(now) - send_times_[packet.ack_newest % timed_packets]} * 1us;
-    latest_round_trip_ = std::max<Duration>(since_sent - packet.ack_held, 1us);
+    latest_round_trip_ = std::max<Duration>(since_sent - packet.ack_delay, 1us);
     const Duration change = latest_round_trip_ - round_trip_;
     round_trip_ += round_trip_ == Duration{} ? change : change / 8;
-    return Echo{now - since_sent, packet.ack_held};
+    return Echo{now - since_sent, packet.ack_delay};
 }
 
 void Connection::estimate_loss(std::uint64_t old_end) {
@@ -123,7 +123,8 @@ ByteWriter Connection::begin(MutableBytes buffer, Instant now) const {
     out.u16(next_number_);
     out.u16(received_.end() - 1);
     out.u32(received_.bits());
-    out.u16(std::clamp<std::int64_t>((now - newest_arrived_at_) / hold_unit, 0, held_too_long));
+    out.u16(
+        std::clamp<std::int64_t>((now - newest_arrived_at_) / ack_delay_unit, 0, max_ack_delay));
     return out;
 }
 

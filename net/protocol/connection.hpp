@@ -24,13 +24,13 @@ struct OpenedPacket {
     // The peer's acknowledgement; `ack_marks` is zero if it has had nothing yet.
     std::uint64_t ack_newest = 0;
     std::uint64_t ack_marks = 0;
-    Duration ack_held{};
+    Duration ack_delay{};
 };
 
 /// The timing of a packet that has just been acknowledged.
 struct Echo {
     Instant sent_at;
-    Duration held;  ///< From its arrival until the peer sent the acknowledgement.
+    Duration ack_delay;  ///< From its arrival until the peer sent the acknowledgement.
 };
 
 class Connection {

@@ -10,13 +10,13 @@ std::optional<Fixed> distance_to_box(const Ray& ray, const Box& box) {
     for (const int axis : {0, 2, 1}) {
         const std::int64_t to_min = box.min[axis].raw() - ray.origin[axis].raw();
         const std::int64_t to_max = box.max[axis].raw() - ray.origin[axis].raw();
-        const std::int64_t pace = ray.direction[axis].raw();
-        if ((to_min > 0 && pace <= 0) || (to_max < 0 && pace >= 0)) {
+        const std::int64_t direction = ray.direction[axis].raw();
+        if ((to_min > 0 && direction <= 0) || (to_max < 0 && direction >= 0)) {
             return {};
         }
-        if (pace != 0) {
-            enters = std::max(enters, (pace > 0 ? to_min : to_max) * Fixed::one / pace);
-            leaves = std::min(leaves, (pace > 0 ? to_max : to_min) * Fixed::one / pace);
+        if (direction != 0) {
+            enters = std::max(enters, (direction > 0 ? to_min : to_max) * Fixed::one / direction);
+            leaves = std::min(leaves, (direction > 0 ? to_max : to_min) * Fixed::one / direction);
         }
         if (enters > leaves) {
             return {};

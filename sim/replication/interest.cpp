@@ -123,7 +123,7 @@ void Interest::add_nearby(Vec3 centre) {
 }
 
 std::span<const SlotSet> Interest::choose(const World& world, const SnapshotRing& ring, Seat seat,
-                                          std::span<const ReplicaBlock> held) {
+                                          std::span<const ReplicaBlock> last_sent) {
     world_ = &world;
     seat_ = seat;
     if (is_open() && !has_filter_) {
@@ -141,11 +141,11 @@ std::span<const SlotSet> Interest::choose(const World& world, const SnapshotRing
         add(slot / block_slots, bit_at(slot % block_slots));
     }
     if (const std::optional<Vec3> centre = viewpoint_of(world, seat); centre && !is_open()) {
-        for (const ReplicaBlock& block : held) {
+        for (const ReplicaBlock& block : last_sent) {
             was_relevant_[block.block] = block.relevant;
         }
         add_nearby(*centre);
-        for (const ReplicaBlock& block : held) {
+        for (const ReplicaBlock& block : last_sent) {
             was_relevant_[block.block] = 0;
         }
     }

@@ -24,10 +24,10 @@ public:
     /// Once a tick, before `choose`.
     void index(const World& world);
 
-    /// The entities for one client, by rising block; good until the next call. `held` is what it
-    /// was sent last time.
+    /// The entities for one client, by rising block; good until the next call. `last_sent` is what
+    /// it was sent last time.
     std::span<const SlotSet> choose(const World& world, const SnapshotRing& ring, Seat seat,
-                                    std::span<const ReplicaBlock> held);
+                                    std::span<const ReplicaBlock> last_sent);
 
     /// For the client of the last `choose`: the kind's priority, up to eight times over when near.
     int weight(int slot) const;

@@ -5,7 +5,7 @@ namespace tactus::detail {
 namespace {
 
 /// A frame's first byte says which parts follow, in this order.
-enum FramePart : std::uint8_t {
+enum StepInputPart : std::uint8_t {
     seat_changes_part = 1,
     instruction_part = 2,
     commands_part = 4,
@@ -105,11 +105,11 @@ StepInputCodec::StepInputCodec(const Map& map)
                              .scalar = leaf.scalar,
                              .unused_bits = 32 - 8 * static_cast<int>(bytes_in(leaf.scalar)),
                              .shift = declared.shift(),
-                             .glides = is_ordered && declared.code_bits() > most_switch_bits,
+                             .is_continuous = is_ordered && declared.code_bits() > most_switch_bits,
                              .exact = Column(leaf, index, Precision::exact),
                              .at_rest = load_scalar(leaf.scalar, &layout.defaults[leaf.offset])});
     }
-    paces_.resize(map.seats() * controls_.size());
+    velocities_.resize(map.seats() * controls_.size());
     looked_.reserve(map.seats());
     reset();
 }
@@ -118,7 +118,7 @@ void StepInputCodec::reset() {
     for (int index = 0; index < map_->seats(); ++index) {
         std::ranges::copy(map_->game().input.layout().defaults, &inputs_[index * input_size_]);
     }
-    std::ranges::fill(paces_, 0);
+    std::ranges::fill(velocities_, 0);
     has_looked_.assign(has_looked_.size(), false);
     looked_.clear();
 }
@@ -241,17 +241,17 @@ TACTUS_HOT void StepInputCodec::encode_inputs(const StepInput& step_input, ByteW
             continue;
         }
         bits.put(gamma_code(seat - std::exchange(last_seat, seat)));
-        Code* pace = &paces_[seat * controls_.size()];
+        Code* velocity = &velocities_[seat * controls_.size()];
         for (const Control& control : controls_) {
             const auto now =
                 static_cast<std::uint32_t>(load_scalar(control.scalar, input + control.offset));
             const std::uint32_t change = now - load_scalar(control.scalar, before + control.offset);
-            const Code surprise = control.wrap(change - *pace);
-            *pace++ = control.glides ? control.wrap(change) : 0;
-            if (surprise == 0) {
+            const Code residual = control.wrap(change - *velocity);
+            *velocity++ = control.is_continuous ? control.wrap(change) : 0;
+            if (residual == 0) {
                 bits.bits(1, 1);  // The length code of zero.
             } else {
-                bits.put(length_code(fold(surprise, control.shift)));
+                bits.put(length_code(fold(residual, control.shift)));
             }
         }
         std::memcpy(before, input, input_size_);
@@ -270,10 +270,10 @@ void StepInputCodec::decode_inputs(ByteReader& in) {
             return;
         }
         std::uint8_t* input = &inputs_[seat * input_size_];
-        Code* pace = &paces_[seat * controls_.size()];
+        Code* velocity = &velocities_[seat * controls_.size()];
         for (const Control& control : controls_) {
-            const std::uint32_t change = unfold(bits.with_length(), control.shift) + *pace;
-            *pace++ = control.glides ? control.wrap(change) : 0;
+            const std::uint32_t change = unfold(bits.with_length(), control.shift) + *velocity;
+            *velocity++ = control.is_continuous ? control.wrap(change) : 0;
             std::uint8_t* stored = input + control.offset;
             store_scalar(control.scalar, stored,
                          static_cast<Code>(change + load_scalar(control.scalar, stored)));
@@ -287,21 +287,21 @@ void StepInputCodec::decode_inputs(ByteReader& in) {
 }
 
 void StepInputCodec::save(ByteWriter& out) const {
-    const Code* pace = paces_.data();
+    const Code* velocity = velocities_.data();
     for (int seat = 0; seat < map_->seats(); ++seat) {
         for (const Control& control : controls_) {
             out.u32(load_scalar(control.scalar, &inputs_[seat * input_size_ + control.offset]));
-            out.u32(*pace++);
+            out.u32(*velocity++);
         }
     }
 }
 
 void StepInputCodec::restore(ByteReader& in) {
-    Code* pace = paces_.data();
+    Code* velocity = velocities_.data();
     for (int seat = 0; seat < map_->seats(); ++seat) {
         for (const Control& control : controls_) {
             const auto value = static_cast<Code>(in.u32());
-            *pace++ = static_cast<Code>(in.u32());
+            *velocity++ = static_cast<Code>(in.u32());
             if (!control.accepts(value)) {
                 in.fail();
                 return;

@@ -36,7 +36,7 @@ public:
     void reset();
 
     // For a reader who joins part of the way through.
-    std::size_t saved_room() const { return 2 * sizeof(Code) * paces_.size(); }
+    std::size_t saved_room() const { return 2 * sizeof(Code) * velocities_.size(); }
     void save(ByteWriter& out) const;
     void restore(ByteReader& in);
 
@@ -45,9 +45,9 @@ private:
     struct Control {
         std::uint32_t offset = 0;
         Scalar scalar = Scalar::i32;
-        int unused_bits = 0;  ///< High bits that the scalar lacks.
-        int shift = 0;        ///< Low bits that its precision mostly leaves at zero.
-        bool glides = false;  ///< It has many values, so it is expected to keep its pace.
+        int unused_bits = 0;         ///< High bits that the scalar lacks.
+        int shift = 0;               ///< Low bits that its precision mostly leaves at zero.
+        bool is_continuous = false;  ///< It has many values, so it is expected to keep its pace.
         Column exact;
         Code at_rest = 0;
 
@@ -66,7 +66,7 @@ private:
     std::size_t input_size_;
     std::vector<Control> controls_;
     std::vector<std::uint8_t> inputs_;
-    std::vector<Code> paces_;  ///< By seat and control: the last change of one that glides.
+    std::vector<Code> velocities_;  ///< By seat and control: the last change of one that glides.
     std::vector<Seat> looked_;
     std::vector<bool> has_looked_;
 };

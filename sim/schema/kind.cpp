@@ -107,10 +107,10 @@ Kind::Kind(const EntityKind& declaration, const Layout& state, HitboxFunction sh
 Vec3 Kind::position_in_floats(const std::uint8_t* at) {
     const auto [x, y, z] = load<std::array<float, 3>>(at);
     // Written so that what is not a number lands at an edge too.
-    const auto held = [](float metres) {
+    const auto clamped = [](float metres) {
         return Fixed::from_double(metres > -32767 ? std::min(metres, 32767.0F) : -32767);
     };
-    return {held(x), held(y), held(z)};
+    return {clamped(x), clamped(y), clamped(z)};
 }
 
 void Kind::choose_details() {

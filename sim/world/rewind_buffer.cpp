@@ -50,12 +50,12 @@ RewindBuffer::RewindBuffer(const Map& map)
 }
 
 std::size_t RewindBuffer::entry_of(Step step) const {
-    const Step oldest = newest_ - std::max<std::int64_t>(held_ - 1, 0);
+    const Step oldest = newest_ - std::max<std::int64_t>(steps_kept_ - 1, 0);
     return static_cast<std::size_t>(std::clamp(step, oldest, newest_).number % capacity_);
 }
 
 TACTUS_HOT void RewindBuffer::record(const World& world) {
-    held_ = world.step() == newest_ + 1 ? std::min(held_ + 1, capacity_) : 1;
+    steps_kept_ = world.step() == newest_ + 1 ? std::min(steps_kept_ + 1, capacity_) : 1;
     newest_ = world.step();
     const std::size_t entry = entry_of(newest_);
     std::array<Code, block_slots> codes;
@@ -97,11 +97,11 @@ std::uint64_t RewindBuffer::near_ray(int block, const View& view, const Ray& ray
     const Cell x = kept.cells[position];
     const Cell z = kept.cells[position + 2];
     const int shift = kept.columns[position].shift();
-    const std::int64_t pace_x = ray.direction.x.raw();
-    const std::int64_t pace_z = ray.direction.z.raw();
-    const std::int64_t line = ray.origin.x.raw() * pace_z - ray.origin.z.raw() * pace_x;
+    const std::int64_t direction_x = ray.direction.x.raw();
+    const std::int64_t direction_z = ray.direction.z.raw();
+    const std::int64_t line = ray.origin.x.raw() * direction_z - ray.origin.z.raw() * direction_x;
     const auto off_line = [&](const std::uint8_t* row) {
-        return ((x.get(row) * pace_z - z.get(row) * pace_x) << shift) - line;
+        return ((x.get(row) * direction_z - z.get(row) * direction_x) << shift) - line;
     };
     const std::int64_t reach = kind.declaration().reach.raw() * Fixed::one;
     std::uint64_t far = 0;
@@ -139,7 +139,7 @@ std::size_t RewindBuffer::saved_room(std::int64_t steps) const {
 }
 
 void RewindBuffer::save(Step newest, std::int64_t steps, ByteWriter& out) const {
-    steps = newest == newest_ ? std::min(steps, held_) : 0;
+    steps = newest == newest_ ? std::min(steps, steps_kept_) : 0;
     out.u16(steps);
     for (Step step = newest_ - steps + 1; step <= newest_; ++step) {
         const std::size_t entry = entry_of(step);
@@ -154,13 +154,13 @@ void RewindBuffer::save(Step newest, std::int64_t steps, ByteWriter& out) const 
 }
 
 void RewindBuffer::restore(const World& world, ByteReader& in) {
-    held_ = in.u16();
+    steps_kept_ = in.u16();
     newest_ = world.step();
-    if (held_ > std::min(capacity_, newest_.number + 1)) {
-        held_ = 0;
+    if (steps_kept_ > std::min(capacity_, newest_.number + 1)) {
+        steps_kept_ = 0;
         in.fail();
     }
-    for (Step step = newest_ - held_ + 1; step <= newest_; ++step) {
+    for (Step step = newest_ - steps_kept_ + 1; step <= newest_; ++step) {
         const std::size_t entry = entry_of(step);
         for (int number = 0; number < map_->blocks(); ++number) {
             const Block& block = blocks_[number];
@@ -171,7 +171,7 @@ void RewindBuffer::restore(const World& world, ByteReader& in) {
             }
         }
     }
-    if (held_ == 0) {
+    if (steps_kept_ == 0) {
         record(world);
     }
 }

@@ -61,7 +61,7 @@ private:
 
     const Map* map_;
     std::int64_t capacity_;  ///< In steps.
-    std::int64_t held_ = 0;
+    std::int64_t steps_kept_ = 0;
     Step newest_;
     std::vector<Block> blocks_;
     std::size_t step_bytes_ = 0;

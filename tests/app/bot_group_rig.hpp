@@ -73,14 +73,14 @@ public:
     void add_squad(int size) {
         bot_group.add_squad(squads_, size);
         for (int member = 0; member < size; ++member) {
-            enlist({squads_, member});
+            queue_join({squads_, member});
         }
         ++squads_;
     }
 
-    void enlist(BotId bot) {
+    void queue_join(BotId bot) {
         const std::string name = "bot-" + std::to_string(names_++);
-        bot_group.enlist(bot, rig.ticket_for({std::string_view(name)}).to_text());
+        bot_group.queue_join(bot, rig.ticket_for({std::string_view(name)}).to_text());
     }
 
     void run_for(Duration length) {

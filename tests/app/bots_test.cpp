@@ -86,7 +86,7 @@ TEST_F(Bots, ALeaverFreesItsSeatForANewcomer) {
     match.bot_group.dismiss({0, 3});
     match.run_for(500ms);
     EXPECT_EQ(match.rig.match().roster().taken(), players - 1);
-    match.enlist({0, 3});
+    match.queue_join({0, 3});
     match.run_for(1s);
     EXPECT_EQ(match.totals().playing, players);
     EXPECT_EQ(match.totals().joined, players + 1);
@@ -103,15 +103,15 @@ TEST_F(Bots, ReportWhyTheyLostTheirSeats) {
 
 TEST_F(Bots, ABadTicketIsAFailureToJoin) {
     match.bot_group.add_squad(7, 2);
-    match.bot_group.enlist({7, 0}, "not a ticket");
-    match.bot_group.enlist({7, 1}, "nor this");
+    match.bot_group.queue_join({7, 0}, "not a ticket");
+    match.bot_group.queue_join({7, 1}, "nor this");
     match.run_for(100ms);
     EXPECT_EQ(match.totals().never_joined, 2);
     EXPECT_EQ(match.totals().joining, 0);
 }
 
 TEST_F(Bots, WaitWhileTheyAreHeld) {
-    match.bot_group.set_join_pace(JoinPace::held);
+    match.bot_group.set_join_pace(JoinPace::paused);
     match.add_squad(8);
     match.run_for(1s);
     EXPECT_EQ(match.totals().waiting, 8);

@@ -60,7 +60,7 @@ protected:
                    .arrived_up = 60'000,
                    .due_down = 20'000,
                    .arrived_down = 20'000,
-                   .frames = 600,
+                   .updates = 600,
                    .busy = 5s};
 };
 
@@ -98,7 +98,7 @@ TEST_F(Sustaining, NeedsTheWholeLoadToHaveBeenSent) {
 TEST_F(Sustaining, AShortfallIsTheGeneratorsOnlyIfItRanLateWhileTheShardHadTime) {
     bots.arrived_up /= 2;
     EXPECT_EQ(limit(), "server");
-    bots.late_frames = 60;
+    bots.late_updates = 60;
     EXPECT_EQ(limit(), "generator");
     late_ticks = 10;
     EXPECT_EQ(limit(), "server");

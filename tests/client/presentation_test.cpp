@@ -8,9 +8,9 @@ namespace {
 std::vector<double> film(TrialMatch& match, const Person& person, Duration length,
                          const std::function<double()>& look) {
     std::vector<double> frames;
-    person.process.after_frame = [&] { frames.push_back(look()); };
+    person.process.after_update = [&] { frames.push_back(look()); };
     match.rig.run_for(length);
-    person.process.after_frame = {};
+    person.process.after_update = {};
     return frames;
 }
 
@@ -28,7 +28,7 @@ TEST(Presentation, EveryoneMovesSmoothlyAt144FramesASecondThroughLossAndJitter) 
     Person& mover = match.join();
     match.link(viewer).loss = 0.05;
     match.link(viewer).jitter = 10ms;
-    viewer.process.frame_interval = 7ms;
+    viewer.process.update_interval = 7ms;
     viewer.input.north = mover.input.north = 1;
     match.rig.run_for(2s);
     for (const EntityId id : {match.avatar(mover), match.avatar(viewer)}) {
@@ -136,7 +136,7 @@ TEST(Presses, EachTapCountsOnceAtAnyFrameRate) {
     for (const Duration frame : {2ms, 7ms, 33ms, 66ms}) {
         TrialMatch match;
         Person& ann = match.join();
-        ann.process.frame_interval = frame;
+        ann.process.update_interval = frame;
         for (int tap = 0; tap < 20; ++tap) {
             match.rig.run_for(137ms);
             ann.input.shoot = true;

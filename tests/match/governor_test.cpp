@@ -48,9 +48,9 @@ TEST(Governor, ClientsAreToldAheadSoNothingJumpsOrRunsOutOfSnapshots) {
     match.rig.run_for(2s);
     double last = -1;
     std::set<Duration> intervals;
-    viewer.process.frame_interval = 10ms;
+    viewer.process.update_interval = 10ms;
     match.rig.run_for(1s);
-    viewer.process.after_frame = [&] {
+    viewer.process.after_update = [&] {
         const double now = viewer.scene().find<Runner>(match.avatar(mover))->position.z.to_double();
         EXPECT_TRUE(last < 0 || std::abs(now - last - 0.06) < 0.025) << now - last;
         EXPECT_LE(viewer.client().view().fraction, fraction_parts);

@@ -54,7 +54,7 @@ TEST(Interest, CrossingTheBoundaryAHundredTimesUnderReorderingLeavesOneCopy) {
     viewer.order(Verb::warp, 0);
     int appearances = 0;
     bool was_seen = true;
-    viewer.process.after_frame = [&] {
+    viewer.process.after_update = [&] {
         ASSERT_LE(count(viewer.scene().all<Runner>()), 2);
         appearances += !std::exchange(was_seen, sees(match, viewer, other)) && was_seen ? 1 : 0;
     };
@@ -83,9 +83,9 @@ TEST(Priority, TwoThousandChangingPickupsNeverPushThePlayerOutAndTheFarthestStil
         ann.order(Verb::stir);
         match.rig.run_for(50ms);
         const Step newest = received.latest().step();
-        ASSERT_EQ(received.held(match.avatar(ann).slot, newest).sent_at, newest);
-        updates[0].insert(received.held(nearest, newest).sent_at);
-        updates[1].insert(received.held(nearest + 1999, newest).sent_at);
+        ASSERT_EQ(received.state_at(match.avatar(ann).slot, newest).sent_at, newest);
+        updates[0].insert(received.state_at(nearest, newest).sent_at);
+        updates[1].insert(received.state_at(nearest + 1999, newest).sent_at);
     }
     EXPECT_GE(updates[1].size(), 10);
     EXPECT_GT(updates[0].size(), 3 * updates[1].size());

@@ -41,7 +41,7 @@ void run_recording(ByteReader& in) {
             continue;
         }
         const RecordedSteps run = *RecordedSteps::read(part);
-        for (ByteReader frames(run.frames); !frames.at_end();) {
+        for (ByteReader frames(run.steps); !frames.at_end();) {
             codec.decode(frames, simulation.world(), step_input);
             require(frames.ok(), "each frame decodes");
             simulation.advance(step_input, nowhere);

@@ -30,7 +30,7 @@ Recording rewritten(const Recording& honest, const auto& change) {
             block.is_checkpoint ? *honest.unpack(block).bytes : std::string(text_of(block.body));
         change(block, body);
         const RecordingSection section{block.is_checkpoint ? RecordingSection::Kind::checkpoint
-                                                           : RecordingSection::Kind::frames,
+                                                           : RecordingSection::Kind::steps,
                                        block.step, bytes_of(body)};
         if (writer) {
             writer->add(section);
@@ -102,13 +102,13 @@ TEST(Replay, ComparisonNamesTheStepEntityAndFieldAndTheInputThatLedThere) {
         played.rig.match().observe(&meddler);
         return Recording("a", played.play(5).finish());
     };
-    EXPECT_FALSE(compare(record(0), record(0), duel_game).parting);
+    EXPECT_FALSE(compare(record(0), record(0), duel_game).divergence);
 
     const Comparison found = compare(record(0), record(1), duel_game);
-    ASSERT_TRUE(found.parting);
-    EXPECT_EQ(found.parting->step, Step{200});
-    EXPECT_EQ(found.parting->difference.kind, "fighter");
-    EXPECT_EQ(found.parting->difference.field, "position.x");
+    ASSERT_TRUE(found.divergence);
+    EXPECT_EQ(found.divergence->step, Step{200});
+    EXPECT_EQ(found.divergence->difference.kind, "fighter");
+    EXPECT_EQ(found.divergence->difference.field, "position.x");
     EXPECT_TRUE(mentions(found.cause, "walk"));
 }
 

@@ -21,7 +21,7 @@ std::size_t rows_in(const HistoryBatch& batch) {
            (batch.result ? 1 : 0);
 }
 
-std::size_t parcels_in_a_transaction(std::span<const std::shared_ptr<QueuedBatch>> queue) {
+std::size_t batches_in_a_transaction(std::span<const std::shared_ptr<QueuedBatch>> queue) {
     std::size_t count = 0;
     for (std::size_t rows = 0; count < queue.size() && rows < rows_in_a_transaction; ++count) {
         rows += 1 + rows_in(queue[count]->batch);
@@ -49,14 +49,14 @@ BatchSender::BatchSender(HistoryStore& store, const std::filesystem::path& spool
 
 void BatchSender::deliver(const QueuedBatches& queue, Instant deadline) {
     replay(deadline);
-    QueuedBatches waiting = std::exchange(stranded_, {});
+    QueuedBatches waiting = std::exchange(overflow_, {});
     waiting.insert(waiting.end(), queue.begin(), queue.end());
     bool is_direct = spool_.empty();
     if (is_direct && waiting.empty() && is_database_down.value() != 0) {
         write({});  // Otherwise an idle host would never see the outage end.
     }
     for (std::span<const std::shared_ptr<QueuedBatch>> rest = waiting; !rest.empty();) {
-        const auto next = rest.first(parcels_in_a_transaction(rest));
+        const auto next = rest.first(batches_in_a_transaction(rest));
         rest = rest.subspan(next.size());
         std::vector<const HistoryBatch*> batches;
         for (const std::shared_ptr<QueuedBatch>& queued : next) {
@@ -104,14 +104,14 @@ bool BatchSender::write(Batches batches) {
 
 void BatchSender::refuse(const HistoryBatch& batch, const DatabaseError& error) {
     rows_dropped.add(rows_in(batch));
-    std::string fate;
+    std::string outcome;
     try {
-        fate = "it is kept in " + spool_.set_aside(pack_batches(std::array{&batch})).string();
+        outcome = "it is kept in " + spool_.set_aside(pack_batches(std::array{&batch})).string();
     } catch (const std::runtime_error& failure) {
-        fate = failure.what();
+        outcome = failure.what();
     }
     log(LogLevel::error, fmt::format("match {}: a batch of history was refused by {}; {}",
-                                     to_string(batch.match), error.what(), fate));
+                                     to_string(batch.match), error.what(), outcome));
 }
 
 void BatchSender::replay(Instant deadline) {
@@ -155,15 +155,15 @@ void BatchSender::spool(std::span<const std::shared_ptr<QueuedBatch>> queue) {
         }
     }
     // The last tenth of the spool is kept for what is vital.
-    bool is_spooled = stranded_.empty() && try_to_spool(all, spool_limit_bytes_ / 10 * 9);
+    bool is_spooled = overflow_.empty() && try_to_spool(all, spool_limit_bytes_ / 10 * 9);
     if (!is_spooled) {
         rows_dropped.add(other_rows);
         if (!std::exchange(is_dropping_, true)) {
             log(LogLevel::error, "events and sessions are being dropped: " + spool_problem_);
         }
-        is_spooled = stranded_.empty() && try_to_spool(only_vital, spool_limit_bytes_);
+        is_spooled = overflow_.empty() && try_to_spool(only_vital, spool_limit_bytes_);
     }
-    QueuedBatches& kept = is_spooled ? spooled_ : stranded_;
+    QueuedBatches& kept = is_spooled ? spooled_ : overflow_;
     kept.insert(kept.end(), vital.begin(), vital.end());
     for (const std::shared_ptr<QueuedBatch>& queued : queue) {
         queued->is_settled = !is_vital(queued->batch);

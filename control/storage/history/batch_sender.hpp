@@ -30,7 +30,7 @@ public:
     /// Goes on with a backlog until `deadline`.
     void deliver(const QueuedBatches& queue, Instant deadline);
 
-    bool has_backlog() const { return !spool_.empty() || !stranded_.empty(); }
+    bool has_backlog() const { return !spool_.empty() || !overflow_.empty(); }
 
     Counter is_database_down;
     Counter rows_written;
@@ -56,7 +56,7 @@ private:
 
     QueuedBatches
         spooled_;  ///< Vital ones. The disk may be lost with the host, so they are unsettled.
-    QueuedBatches stranded_;  ///< Vital ones for which the spool had no room.
+    QueuedBatches overflow_;  ///< Vital ones for which the spool had no room.
     bool is_dropping_ = false;
     std::string spool_problem_;
 };

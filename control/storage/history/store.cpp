@@ -47,7 +47,7 @@ ClaimResult::Kind judge(sql::Connection& database, const Claim& claim, const Mat
             "WHERE match_id = $1 AND epoch = $2 AND host = $3 AND from_step = $4",
             {claim.match, match.epoch, claim.host, claim.step});
         const bool repeated = match.epoch == claim.epoch + 1 && !same.rows.empty();
-        return repeated ? ClaimResult::Kind::granted : ClaimResult::Kind::outbid;
+        return repeated ? ClaimResult::Kind::granted : ClaimResult::Kind::stale_epoch;
     }
     const sql::Answer ahead = database.run(
         "SELECT 1 FROM matches WHERE id = $1 AND outbox_step > $2", {claim.match, claim.step});
@@ -165,16 +165,16 @@ void HistoryStore::discard(MatchId match, std::uint32_t epoch) {
 ClaimResult HistoryStore::claim(const Claim& claim) {
     const auto database = connections_->borrow();
     database->begin();
-    ClaimResult verdict;
+    ClaimResult result;
     if (auto match =
             select_match(*database, "WHERE id = $1" + database->for_update(), claim.match)) {
-        verdict = {judge(*database, claim, *match), std::move(*match)};
+        result = {judge(*database, claim, *match), std::move(*match)};
     }
-    if (verdict.kind == ClaimResult::Kind::granted && verdict.match.epoch == claim.epoch) {
-        hand_over(*database, claim, verdict.match);
+    if (result.kind == ClaimResult::Kind::granted && result.match.epoch == claim.epoch) {
+        hand_over(*database, claim, result.match);
     }
     database->commit();
-    return verdict;
+    return result;
 }
 
 bool HistoryStore::finish(MatchId match, std::uint32_t epoch, const MatchResult& result) {

@@ -29,7 +29,7 @@ struct Claim {
 struct ClaimResult {
     enum class Kind : std::uint8_t {
         granted,
-        outbid,  ///< The epoch has moved on.
+        stale_epoch,  ///< The epoch has moved on.
         finished,
         stale_checkpoint,  ///< It would undo an outbox message that is out. Read it again.
         unknown_match,

@@ -86,7 +86,7 @@ private:
         friend bool operator==(const Progress&, const Progress&) = default;
     };
 
-    struct HostStatus {
+    struct LockedMatch {
         std::uint32_t epoch = 0;
         std::string host;
         Progress stored;
@@ -116,7 +116,7 @@ private:
         }
     }
 
-    void take(const HistoryBatch& batch, HostStatus& match) {
+    void take(const HistoryBatch& batch, LockedMatch& match) {
         const bool is_owner = batch.epoch >= match.epoch;
         const bool is_over = is_final(match.stored.state);
         if (!is_owner || (is_over && !batch.result)) {
@@ -191,7 +191,7 @@ private:
 
     sql::Connection& database_;
     std::span<const HistoryBatch* const> batches_;
-    std::map<MatchId, HostStatus> matches_;
+    std::map<MatchId, LockedMatch> matches_;
     WriteReport report_;
 
     // clang-format off

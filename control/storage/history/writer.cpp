@@ -12,29 +12,29 @@ namespace {
 
 /// What the writer knows of one match.
 struct MatchBatches {
-    struct Held {
+    struct Deferred {
         std::uint64_t mark = 0;
         std::shared_ptr<QueuedBatch> queued;
     };
 
     std::uint32_t epoch = 0;
     std::int64_t next_ordinal = 0;
-    QueuedBatches unsettled;  ///< The courier has them, or will.
-    std::deque<Held> held;    ///< Messages and the result, until their checkpoint is stored.
+    QueuedBatches unsettled;        ///< The courier has them, or will.
+    std::deque<Deferred> deferred;  ///< Messages and the result, until their checkpoint is stored.
 
     std::string unwritten() const {
         std::vector<const HistoryBatch*> batches;
         for (const std::shared_ptr<QueuedBatch>& queued : unsettled) {
             batches.push_back(&queued->batch);
         }
-        for (const Held& waiting : held) {
+        for (const Deferred& waiting : deferred) {
             batches.push_back(&waiting.queued->batch);
         }
         return pack_batches(batches);
     }
 };
 
-std::shared_ptr<QueuedBatch> parcel_of(HistoryBatch batch) {
+std::shared_ptr<QueuedBatch> make_queued(HistoryBatch batch) {
     auto queued = std::make_shared<QueuedBatch>();
     queued->batch = std::move(batch);
     return queued;
@@ -60,52 +60,53 @@ public:
 
     /// Returns its mark.
     std::uint64_t accept(HistoryBatch batch) {
-        MatchBatches& ledger = ledgers[batch.match];
-        ledger.epoch = batch.epoch;
-        std::erase_if(ledger.unsettled, [](const auto& old) { return old->is_settled.load(); });
+        MatchBatches& state = matches[batch.match];
+        state.epoch = batch.epoch;
+        std::erase_if(state.unsettled, [](const auto& old) { return old->is_settled.load(); });
         std::erase_if(batch.events, [&](const EventRow& event) {
             return std::ranges::count(settings.skipped_events, event.type) > 0;
         });
         const auto number = [&](RowKey& key) {
-            key = {key.step, batch.epoch, ledger.next_ordinal++};
+            key = {key.step, batch.epoch, state.next_ordinal++};
         };
         std::ranges::for_each(batch.events, number, &EventRow::key);
         std::ranges::for_each(batch.sessions, number, &SessionRow::key);
 
         ++last_mark_;
         if (!batch.messages.empty() || batch.result) {
-            HistoryBatch held = heading_of(batch);
-            held.messages = std::exchange(batch.messages, {});
-            held.result = std::exchange(batch.result, {});
-            ledger.held.push_back({last_mark_, parcel_of(std::move(held))});
+            HistoryBatch deferred = heading_of(batch);
+            deferred.messages = std::exchange(batch.messages, {});
+            deferred.result = std::exchange(batch.result, {});
+            state.deferred.push_back({last_mark_, make_queued(std::move(deferred))});
         }
-        send(ledger, parcel_of(std::move(batch)));
+        send(state, make_queued(std::move(batch)));
         return last_mark_;
     }
 
     void release(MatchId match, std::uint64_t mark) {
-        const auto found = ledgers.find(match);
-        if (found == ledgers.end()) {
+        const auto found = matches.find(match);
+        if (found == matches.end()) {
             return;
         }
-        MatchBatches& ledger = found->second;
+        MatchBatches& state = found->second;
         bool is_over = false;
-        for (; !ledger.held.empty() && ledger.held.front().mark <= mark; ledger.held.pop_front()) {
-            const std::shared_ptr<QueuedBatch>& queued = ledger.held.front().queued;
-            queued->batch.epoch = ledger.epoch;
+        for (; !state.deferred.empty() && state.deferred.front().mark <= mark;
+             state.deferred.pop_front()) {
+            const std::shared_ptr<QueuedBatch>& queued = state.deferred.front().queued;
+            queued->batch.epoch = state.epoch;
             is_over = is_over || queued->batch.result;
-            send(ledger, queued);
+            send(state, queued);
         }
         if (is_over) {
-            ledgers.erase(found);
+            matches.erase(found);
         }
     }
 
-    void send(MatchBatches& ledger, const std::shared_ptr<QueuedBatch>& queued) {
+    void send(MatchBatches& state, const std::shared_ptr<QueuedBatch>& queued) {
         const HistoryBatch& batch = queued->batch;
         if (batch.opening || batch.result || !batch.events.empty() || !batch.sessions.empty() ||
             !batch.messages.empty()) {
-            ledger.unsettled.push_back(queued);
+            state.unsettled.push_back(queued);
         }
         queue_.push_back(queued);
     }
@@ -121,7 +122,7 @@ public:
     const HistorySettings settings;
     BatchSender sender;
     std::mutex mutex;
-    std::map<MatchId, MatchBatches> ledgers;
+    std::map<MatchId, MatchBatches> matches;
 
 private:
     void run(const std::stop_token& stop) {
@@ -147,8 +148,8 @@ private:
     /// Rows that were adopted, or spooled by an earlier process, are of old epochs and are no news.
     void report(const Superseded& news) {
         std::unique_lock lock(mutex);
-        const auto found = ledgers.find(news.match);
-        if (on_superseded_ && found != ledgers.end() && found->second.epoch == news.written_epoch) {
+        const auto found = matches.find(news.match);
+        if (on_superseded_ && found != matches.end() && found->second.epoch == news.written_epoch) {
             lock.unlock();
             on_superseded_(news);
         }
@@ -174,8 +175,8 @@ Staged HistoryWriter::stage(HistoryBatch batch) {
     const std::scoped_lock lock(worker_->mutex);
     const MatchId match = batch.match;
     const std::uint64_t mark = worker_->accept(std::move(batch));
-    const MatchBatches& ledger = worker_->ledgers[match];
-    return {ledger.unwritten(), mark, std::ranges::any_of(ledger.unsettled, [](const auto& queued) {
+    const MatchBatches& state = worker_->matches[match];
+    return {state.unwritten(), mark, std::ranges::any_of(state.unsettled, [](const auto& queued) {
                 return queued->batch.opening.has_value();
             })};
 }
@@ -194,23 +195,23 @@ void HistoryWriter::write(HistoryBatch batch) {
 bool HistoryWriter::adopt(MatchId match, std::uint32_t epoch, std::string_view unwritten) {
     std::vector<HistoryBatch> batches = unpack_batches(unwritten);
     const std::scoped_lock lock(worker_->mutex);
-    MatchBatches& ledger = worker_->ledgers[match] = {.epoch = epoch};
+    MatchBatches& state = worker_->matches[match] = {.epoch = epoch};
     bool is_over = false;
     for (HistoryBatch& batch : batches) {
         // The rows keep their own epochs, which are part of their keys.
         batch.epoch = epoch;
         is_over = is_over || batch.result;
-        worker_->send(ledger, parcel_of(std::move(batch)));
+        worker_->send(state, make_queued(std::move(batch)));
     }
     if (is_over) {
-        worker_->ledgers.erase(match);
+        worker_->matches.erase(match);
     }
     return is_over;
 }
 
 void HistoryWriter::forget(MatchId match) {
     const std::scoped_lock lock(worker_->mutex);
-    worker_->ledgers.erase(match);
+    worker_->matches.erase(match);
 }
 
 bool HistoryWriter::flush() {
@@ -226,9 +227,9 @@ WriterFigures HistoryWriter::figures() const {
                           .spool_bytes = sender.spool_bytes.value(),
                           .spool_limit_bytes = worker_->settings.spool_limit_bytes};
     const std::scoped_lock lock(worker_->mutex);
-    for (const auto& [match, ledger] : worker_->ledgers) {
-        for (const MatchBatches::Held& held : ledger.held) {
-            const HistoryBatch& batch = held.queued->batch;
+    for (const auto& [match, state] : worker_->matches) {
+        for (const MatchBatches::Deferred& deferred : state.deferred) {
+            const HistoryBatch& batch = deferred.queued->batch;
             figures.messages_held += batch.messages.size() + (batch.result ? 1 : 0);
         }
     }

@@ -102,7 +102,7 @@ void Recorder::carry_out(const Job& job, bool has_room) {
 void Recorder::write(const Source& source, const RecordingSection& section) {
     const auto file = open_.find(source.match);
     if (file == open_.end()) {
-        if (section.kind != RecordingSection::Kind::frames) {
+        if (section.kind != RecordingSection::Kind::steps) {
             begin(source, section);
         }
         return;

@@ -17,18 +17,18 @@ namespace tactus::detail::sql {
 /// A statement's parameter. It borrows its text.
 struct Value {
     Value() = default;
-    Value(std::integral auto number) : held(static_cast<std::int64_t>(number)) {}
-    Value(float number) : held(number) {}
-    Value(std::string_view text) : held(text) {}
-    Value(const std::string& text) : held(std::string_view(text)) {}
-    Value(WallTime time) : held(time) {}
+    Value(std::integral auto number) : content(static_cast<std::int64_t>(number)) {}
+    Value(float number) : content(number) {}
+    Value(std::string_view text) : content(text) {}
+    Value(const std::string& text) : content(std::string_view(text)) {}
+    Value(WallTime time) : content(time) {}
     Value(MatchId id) : Value(id.value) {}
     Value(Step step) : Value(step.number) {}
 
     template <class T>
     Value(const std::optional<T>& optional) : Value(optional ? Value(*optional) : Value()) {}
 
-    std::variant<std::monostate, std::int64_t, float, std::string_view, WallTime> held;
+    std::variant<std::monostate, std::int64_t, float, std::string_view, WallTime> content;
 };
 
 inline Value null_if_empty(const std::string& text) {
@@ -41,9 +41,9 @@ std::string_view storable(std::string_view text, std::string& spare);
 
 /// One column of one row of an answer. A null reads as zero, or as empty.
 struct Cell {
-    std::variant<std::monostate, std::int64_t, float, std::string> held;
+    std::variant<std::monostate, std::int64_t, float, std::string> content;
 
-    bool is_null() const { return held.index() == 0; }
+    bool is_null() const { return content.index() == 0; }
     std::int64_t integer() const { return get<std::int64_t>(); }
     float real() const { return get<float>(); }
     std::string text() const { return get<std::string>(); }
@@ -54,7 +54,7 @@ struct Cell {
 
     template <class T>
     T get() const {
-        return std::holds_alternative<T>(held) ? std::get<T>(held) : T{};
+        return std::holds_alternative<T>(content) ? std::get<T>(content) : T{};
     }
 };
 

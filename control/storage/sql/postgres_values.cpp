@@ -48,14 +48,14 @@ void append_sized_64(std::string& out, std::uint64_t value) {
 }
 
 void append_element(std::string& out, const Value& value) {
-    if (const auto* integer = std::get_if<std::int64_t>(&value.held)) {
+    if (const auto* integer = std::get_if<std::int64_t>(&value.content)) {
         append_sized_64(out, *integer);
-    } else if (const auto* real = std::get_if<float>(&value.held)) {
+    } else if (const auto* real = std::get_if<float>(&value.content)) {
         append_32(out, 4);
         append_32(out, std::bit_cast<std::uint32_t>(*real));
-    } else if (const auto* time = std::get_if<WallTime>(&value.held)) {
+    } else if (const auto* time = std::get_if<WallTime>(&value.content)) {
         append_sized_64(out, (*time - year_2000) / 1us);
-    } else if (const auto* given = std::get_if<std::string_view>(&value.held)) {
+    } else if (const auto* given = std::get_if<std::string_view>(&value.content)) {
         std::string spare;
         const std::string_view text = storable(*given, spare);
         append_32(out, text.size());
@@ -68,16 +68,16 @@ void append_element(std::string& out, const Value& value) {
 }  // namespace
 
 std::optional<std::string> postgres_text(const Value& value) {
-    if (const auto* integer = std::get_if<std::int64_t>(&value.held)) {
+    if (const auto* integer = std::get_if<std::int64_t>(&value.content)) {
         return std::to_string(*integer);
     }
-    if (const auto* real = std::get_if<float>(&value.held)) {
+    if (const auto* real = std::get_if<float>(&value.content)) {
         return fmt::format("{}", *real);
     }
-    if (const auto* time = std::get_if<WallTime>(&value.held)) {
+    if (const auto* time = std::get_if<WallTime>(&value.content)) {
         return to_string(*time);
     }
-    if (const auto* text = std::get_if<std::string_view>(&value.held)) {
+    if (const auto* text = std::get_if<std::string_view>(&value.content)) {
         std::string spare;
         return std::string(storable(*text, spare));
     }

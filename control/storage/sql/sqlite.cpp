@@ -122,16 +122,16 @@ private:
     }
 
     static int bind(sqlite3_stmt* statement, int index, const Value& value) {
-        if (const auto* integer = std::get_if<std::int64_t>(&value.held)) {
+        if (const auto* integer = std::get_if<std::int64_t>(&value.content)) {
             return sqlite3_bind_int64(statement, index, *integer);
         }
-        if (const auto* real = std::get_if<float>(&value.held)) {
+        if (const auto* real = std::get_if<float>(&value.content)) {
             return sqlite3_bind_double(statement, index, *real);
         }
-        if (const auto* time = std::get_if<WallTime>(&value.held)) {
+        if (const auto* time = std::get_if<WallTime>(&value.content)) {
             return sqlite3_bind_int64(statement, index, time->time_since_epoch().count());
         }
-        if (const auto* given = std::get_if<std::string_view>(&value.held)) {
+        if (const auto* given = std::get_if<std::string_view>(&value.content)) {
             std::string spare;
             const std::string_view text = storable(*given, spare);
             return sqlite3_bind_text64(

@@ -17,7 +17,7 @@ Pool make_pool(const NicOptions& options, std::size_t ring_slots, int node) {
     // A cache holds up to one and a half times its size.
     const std::size_t cache = options.buffers == 0 ? RTE_MEMPOOL_CACHE_MAX_SIZE : 0;
     const std::size_t count =
-        options.buffers == 0 ? ring_slots + 2 * cache + Queue::max_held : options.buffers;
+        options.buffers == 0 ? ring_slots + 2 * cache + Queue::max_outside_rings : options.buffers;
 
     // Kept within small pages, every buffer would start a page, and all would fight over the same
     // few cache sets. Only a driver that hands them to hardware or the kernel needs that.

@@ -13,7 +13,7 @@ public:
     static constexpr std::size_t send_burst = 32;
 
     /// The most buffers that a queue holds outside the card's rings.
-    static constexpr std::size_t max_held = max_batch + send_burst;
+    static constexpr std::size_t max_outside_rings = max_batch + send_burst;
 
     Queue(std::uint16_t port, std::uint16_t index, rte_mempool& pool);
     Queue(const Queue&) = delete;

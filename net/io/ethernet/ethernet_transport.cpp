@@ -15,7 +15,7 @@ constexpr std::size_t payload_offset =
 static_assert(payload_offset >= max_header_bytes &&
               payload_offset + max_datagram_bytes <= NicQueue::buffer_bytes);
 
-constexpr Duration upkeep_interval = 250ms;
+constexpr Duration refresh_interval = 250ms;
 
 }  // namespace
 
@@ -32,7 +32,7 @@ EthernetTransport::EthernetTransport(std::unique_ptr<NicQueue> queue, const NicF
       counters_(counters),
       control_(interface_, mac_, neighbours, *queue_),
       now_(clock.now()),
-      next_upkeep_(now_) {
+      next_refresh_(now_) {
     for (const std::optional<Subnet>& subnet : {interface.ipv4, interface.ipv6}) {
         if (subnet) {
             family_of(subnet->ip) = {subnet, {subnet->ip.octets(), own_port}};
@@ -206,12 +206,12 @@ void EthernetTransport::emit(const Address& from, const Address& to, const MacAd
 }
 
 void EthernetTransport::retry_waiting() {
-    std::erase_if(waiting_, [&](const Waiting& held) {
-        const std::optional<MacAddress> mac = neighbours_.find(held.neighbour);
-        const bool expired = now_ - held.since >= max_wait;
+    std::erase_if(waiting_, [&](const Waiting& pending) {
+        const std::optional<MacAddress> mac = neighbours_.find(pending.neighbour);
+        const bool expired = now_ - pending.since >= max_wait;
         if (mac) {
-            std::copy_n(held.bytes.begin(), held.size, prepare().begin());
-            emit(held.from, held.to, *mac, held.size);
+            std::copy_n(pending.bytes.begin(), pending.size, prepare().begin());
+            emit(pending.from, pending.to, *mac, pending.size);
         } else if (expired) {
             lose(EthernetDrop::no_neighbour);
         }
@@ -229,13 +229,13 @@ void EthernetTransport::flush() {
     }
     retry_waiting();
     lose(EthernetDrop::ring_full, queue_->flush());
-    if (now_ >= next_upkeep_) {
-        next_upkeep_ = now_ + upkeep_interval;
-        keep_in_touch();
+    if (now_ >= next_refresh_) {
+        next_refresh_ = now_ + refresh_interval;
+        refresh_neighbours();
     }
 }
 
-void EthernetTransport::keep_in_touch() {
+void EthernetTransport::refresh_neighbours() {
     if (announcements_left_ > 0) {
         control_.announce();
     }
@@ -245,9 +245,9 @@ void EthernetTransport::keep_in_touch() {
             control_.solicit(*family.subnet->gateway, now_);
         }
     }
-    for (const Waiting& held : waiting_) {
-        if (&held == &*std::ranges::find(waiting_, held.neighbour, &Waiting::neighbour)) {
-            control_.solicit(held.neighbour, now_);
+    for (const Waiting& pending : waiting_) {
+        if (&pending == &*std::ranges::find(waiting_, pending.neighbour, &Waiting::neighbour)) {
+            control_.solicit(pending.neighbour, now_);
         }
     }
     // A link that is not up yet refuses these. That loses nothing, since they will be sent again.

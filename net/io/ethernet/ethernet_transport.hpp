@@ -58,7 +58,7 @@ private:
                            std::size_t size);
     void emit(const Address& from, const Address& to, const MacAddress& mac, std::size_t size);
     void retry_waiting();
-    void keep_in_touch();
+    void refresh_neighbours();
     void lose(EthernetDrop reason, std::size_t count = 1);
 
     std::unique_ptr<NicQueue> queue_;
@@ -76,7 +76,7 @@ private:
     std::optional<MacAddress> last_mac_;
 
     Instant now_;  ///< As of the last flush, which is close enough for the link's timers.
-    Instant next_upkeep_;
+    Instant next_refresh_;
     int announcements_left_ = 3;
 
     std::uint8_t* prepared_ = nullptr;  ///< In the card's buffer, or else `scratch_`.

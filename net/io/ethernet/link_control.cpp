@@ -163,8 +163,8 @@ EthernetFault LinkControl::receive_discovery(const LinkHeader& link, const IpHea
     }
     const Ip subject = load<Ip>(&message[target]);
     if (message[0] == advertisement) {
-        const bool insists = (message[flags] & override_flag) != 0;
-        if (mac && (insists || neighbours_.find(subject).value_or(*mac) == *mac)) {
+        const bool overrides = (message[flags] & override_flag) != 0;
+        if (mac && (overrides || neighbours_.find(subject).value_or(*mac) == *mac)) {
             learn(subject, *mac, interface_.owns(ip.to), now);
         }
         return {};

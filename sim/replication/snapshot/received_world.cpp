@@ -191,8 +191,8 @@ std::uint64_t ReceivedWorld::candidates(int block, const View& view) const {
 }
 
 bool ReceivedWorld::sample(int slot, const View& view, std::uint8_t* stored) const {
-    const ReceivedState from = held(slot, view.from);
-    const ReceivedState to = held(slot, view.to);
+    const ReceivedState from = state_at(slot, view.from);
+    const ReceivedState to = state_at(slot, view.to);
     const Detail detail = (view.shown() == view.from ? from : to).detail;
     // Rows of different details have different columns, so they cannot be blended.
     const bool present = blend_rows(map_->pool_of_slot(slot).kind->projection(detail).columns,
@@ -210,7 +210,7 @@ bool ReceivedWorld::corrupt(Random& random) {
     }
     const int slot = slots[random.below(slots.size())];
     const Kind& kind = *map_->pool_of_slot(slot).kind;
-    const Detail detail = held(slot, latest_.step()).detail;
+    const Detail detail = state_at(slot, latest_.step()).detail;
     const int last = static_cast<int>(kind.projection(detail).columns.size()) - 1;
     const int column = random.between(std::min(header_columns, last), last);
     const int error = random.between(1, 100);
@@ -222,7 +222,7 @@ bool ReceivedWorld::corrupt(Random& random) {
             code = static_cast<Code>(std::int64_t{code} + error);
         }
     });
-    show_latest(slot, held(slot, latest_.step()));
+    show_latest(slot, state_at(slot, latest_.step()));
     return true;
 }
 

@@ -30,7 +30,7 @@ public:
     const std::deque<Step>& steps() const { return steps_; }
 
     /// What a slot held at a step, as far as this client knew then.
-    ReceivedState held(int slot, Step step) const {
+    ReceivedState state_at(int slot, Step step) const {
         return blocks_[slot / block_slots].pages.at(step).at(slot % block_slots);
     }
 

@@ -88,17 +88,17 @@ TACTUS_HOT const EncodedRecords& RecordCache::encode(const SnapshotRing& ring,
             std::uint64_t{rows[slot][teleports_column] != baselines[slot][teleports_column]}
             << slot;
     }
-    moves_.find(projection, rows, baselines, records.slots, teleported);
+    motion_.find(projection, rows, baselines, records.slots, teleported);
 
     std::uint8_t* const first = bytes_.get() + bytes_used_;
     ByteWriter head({first, RiceOrders::capacity});
-    moves_.orders().write(projection, head);
+    motion_.orders().write(projection, head);
     std::uint8_t* out = first + head.size();
     for (int slot = 0, nth = 0; slot < block_slots; ++slot) {
         records.starts[slot] = static_cast<std::uint16_t>(out - first);
         if ((records.slots & bit_at(slot)) != 0) {
             RecordBits bits(out);
-            moves_.put(nth++, bits);
+            motion_.put(nth++, bits);
             if ((unsteady & bit_at(slot)) != 0) {
                 put_steady(projection, rows[slot], baselines[slot], bits);
             }

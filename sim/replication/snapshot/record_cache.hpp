@@ -73,7 +73,7 @@ private:
     std::vector<Entry> entries_;
     std::unique_ptr<std::uint8_t[]> bytes_;
     std::size_t bytes_used_ = 0;
-    MotionEncoder moves_;            ///< Of the block being encoded.
+    MotionEncoder motion_;           ///< Of the block being encoded.
     std::vector<RowHashes> hashes_;  ///< By block and detail.
     std::uint64_t tick_ = 1;
     std::uint64_t records_encoded_ = 0;

@@ -45,7 +45,7 @@ TACTUS_HOT void Replica::begin(const SnapshotRing& ring, std::uint64_t packet, T
             owned |= own / block_slots == block->block ? bit_at(own % block_slots) : 0;
         }
         update_block(ring, *block, in_view ? (set++)->slots : 0, owned, team);
-        block = (block->relevant | block->held) == 0 ? blocks_.erase(block) : block + 1;
+        block = (block->relevant | block->may_have) == 0 ? blocks_.erase(block) : block + 1;
     }
 }
 
@@ -53,12 +53,12 @@ void Replica::update_block(const SnapshotRing& ring, ReplicaBlock& block, std::u
                            std::uint64_t owned, Team team) {
     owned &= relevant;
     const std::uint64_t teamed = ring.on_team(block.block, team) & relevant & ~owned;
-    const std::uint64_t turned = (relevant ^ block.relevant) | (owned ^ block.owned) |
-                                 (teamed ^ block.teamed) |
-                                 (ring.born_since(block.block, 1) & relevant);
-    if (turned != 0) {
+    const std::uint64_t changed = (relevant ^ block.relevant) | (owned ^ block.owned) |
+                                  (teamed ^ block.teamed) |
+                                  (ring.born_since(block.block, 1) & relevant);
+    if (changed != 0) {
         for (std::uint64_t& covered : block.covered) {
-            covered &= ~turned;
+            covered &= ~changed;
         }
     }
     block.covered[entry(0)] = 0;
@@ -67,9 +67,9 @@ void Replica::update_block(const SnapshotRing& ring, ReplicaBlock& block, std::u
     block.owned = owned;
     block.teamed = teamed;
 
-    if (const std::uint64_t leaving = block.held & ~relevant; leaving != 0) {
+    if (const std::uint64_t leaving = block.may_have & ~relevant; leaving != 0) {
         for (const int age : SetBits{acknowledged_}) {
-            block.held &= ~(leaving & block.covered[entry(age)]);
+            block.may_have &= ~(leaving & block.covered[entry(age)]);
         }
     }
 }
@@ -108,7 +108,7 @@ std::optional<Desync> Replica::resynchronise(const SnapshotRing& ring, const Des
         }
     }
     // Whatever the client holds and should not will now be removed like any other entity.
-    block.held |= report.checked;
+    block.may_have |= report.checked;
     forget_baselines();
     resynchronised_at_ = ring.step();
     return desync;

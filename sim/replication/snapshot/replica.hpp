@@ -25,7 +25,7 @@ struct alignas(cache_line_bytes) ReplicaBlock {
     std::uint64_t relevant = 0;  ///< What the client should have.
     std::uint64_t owned = 0;     ///< Those of them sent at the owner's detail,
     std::uint64_t teamed = 0;    ///< and at the team's.
-    std::uint64_t held = 0;      ///< What it may have: sent, and not known to be removed.
+    std::uint64_t may_have = 0;  ///< What it may have: sent, and not known to be removed.
     std::uint64_t urgent = 0;    ///< Named by an event, and perhaps not there yet.
 
     /// By ring entry: the slots of which that snapshot told the present truth, be it a state or

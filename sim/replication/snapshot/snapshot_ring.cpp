@@ -92,18 +92,18 @@ TACTUS_HOT void SnapshotRing::capture(const World& world) {
     // From the last block down, so that each seat's list comes out in rising order.
     for (int block = map_->blocks() - 1; block >= 0; --block) {
         blocks_[block].alive[entry(0)] = world.alive()[block];
-        const std::uint64_t stirred = take_stirred(world, block);
-        capture_block(world, block, stirred);
-        note_changes(block, stirred);
+        const std::uint64_t dirty = take_dirty(world, block);
+        capture_block(world, block, dirty);
+        note_changes(block, dirty);
         index_relations(world, block);
     }
 }
 
-std::uint64_t SnapshotRing::take_stirred(const World& world, int block) {
+std::uint64_t SnapshotRing::take_dirty(const World& world, int block) {
     const std::size_t stride = map_->pool_of_block(block).stride;
     const std::uint8_t* now = world.stored(block * block_slots);
     std::uint8_t* last = last_entities_.data() + (now - world.entity_bytes());
-    std::uint64_t stirred = alive(block) & ~alive(block, 1);
+    std::uint64_t dirty = alive(block) & ~alive(block, 1);
     for (const int index : SetBits{alive(block)}) {
         std::uint64_t differences = 0;
         for (std::size_t at = index * stride; at < (index + 1) * stride; at += 8) {
@@ -111,22 +111,22 @@ std::uint64_t SnapshotRing::take_stirred(const World& world, int block) {
             differences |= word ^ load<std::uint64_t>(last + at);
             store(last + at, word);
         }
-        stirred |= std::uint64_t{differences != 0} << index;
+        dirty |= std::uint64_t{differences != 0} << index;
     }
-    return stirred;
+    return dirty;
 }
 
-void SnapshotRing::capture_block(const World& world, int block, std::uint64_t stirred) {
+void SnapshotRing::capture_block(const World& world, int block, std::uint64_t dirty) {
     const Pool& pool = map_->pool_of_block(block);
     const std::uint8_t* first = world.stored(block * block_slots);
     // The entry that is being replaced is right for those that have not changed all the way round.
     std::uint64_t stale = 0;
     for (const Detail detail : pool.kind->details()) {
         const ByAge& changes = changes_[blocks_[block].changes[static_cast<int>(detail)]];
-        stale |= changes[depth_ - 1] & alive(block) & ~stirred;
+        stale |= changes[depth_ - 1] & alive(block) & ~dirty;
     }
-    const auto count = static_cast<int>(std::bit_width(stirred | stale));
-    const bool reads_all = 2 * std::popcount(stirred) > count;
+    const auto count = static_cast<int>(std::bit_width(dirty | stale));
+    const bool reads_all = 2 * std::popcount(dirty) > count;
 
     for (const int exact : {0, 1}) {
         const Columns columns = pool.kind->row(static_cast<Precision>(exact));
@@ -144,13 +144,13 @@ void SnapshotRing::capture_block(const World& world, int block, std::uint64_t st
         for (const int index : SetBits{width > 0 ? stale : 0}) {
             std::copy_n(before + index * width, width, rows + index * width);
         }
-        for (const int index : SetBits{stirred}) {
+        for (const int index : SetBits{dirty}) {
             read_row(columns, first + index * pool.stride, rows + index * width);
         }
     }
 }
 
-void SnapshotRing::note_changes(int block, std::uint64_t stirred) {
+void SnapshotRing::note_changes(int block, std::uint64_t dirty) {
     const Kind& kind = *map_->pool_of_block(block).kind;
     const std::uint64_t lasting = alive(block) & alive(block, 1);
     std::uint64_t born = alive(block) & ~lasting;
@@ -160,7 +160,7 @@ void SnapshotRing::note_changes(int block, std::uint64_t stirred) {
         const Rows before = rows(block, detail, 1);
         std::uint64_t unsteady = 0;
         std::uint64_t changed = 0;
-        for (const int index : SetBits{lasting & stirred}) {
+        for (const int index : SetBits{lasting & dirty}) {
             const Differences found = compare(projection, now[index], before[index]);
             unsteady |= std::uint64_t{found.steady != 0} << index;
             changed |= std::uint64_t{found.any != 0} << index;

@@ -93,9 +93,9 @@ private:
     std::size_t place(int age) const { return (tick_ - age) & (depth_ - 1); }
     std::size_t entry(int age) const { return (tick_ - age) % baseline_ticks; }
     /// The living entities whose bytes differ from the last tick's. Most of a world is at rest.
-    std::uint64_t take_stirred(const World& world, int block);
-    void capture_block(const World& world, int block, std::uint64_t stirred);
-    void note_changes(int block, std::uint64_t stirred);
+    std::uint64_t take_dirty(const World& world, int block);
+    void capture_block(const World& world, int block, std::uint64_t dirty);
+    void note_changes(int block, std::uint64_t dirty);
     void index_relations(const World& world, int block);
 
     const Map* map_;

@@ -72,7 +72,7 @@ TACTUS_HOT int SnapshotWriter::write(const SnapshotRing& ring, Replica& replica,
 }
 
 void SnapshotWriter::write_removals(Job& job, ReplicaBlock& block) {
-    const std::uint64_t gone = block.held & ~block.relevant;
+    const std::uint64_t gone = block.may_have & ~block.relevant;
     if (gone == 0) {
         return;
     }
@@ -148,7 +148,7 @@ bool SnapshotWriter::write_shared(Job& job, std::uint64_t Group::* slots) {
 
 void SnapshotWriter::mark_sent(Job& job, const Group& group, std::uint64_t slots) {
     group.block->covered[job.replica.entry(0)] |= slots;
-    group.block->held |= slots;
+    group.block->may_have |= slots;
 }
 
 [[gnu::noinline]] void SnapshotWriter::choose(Job& job, Weight weight) {
@@ -216,7 +216,7 @@ void SnapshotWriter::mark_sent(Job& job, const Group& group, std::uint64_t slots
     int count = 0;
     for (; block != blocks.end() && block->block < first + checksums_per_snapshot; ++block) {
         const std::uint64_t current = block->covered[job.replica.entry(0)];
-        const std::uint64_t withheld = (block->relevant | block->held) & ~current;
+        const std::uint64_t withheld = (block->relevant | block->may_have) & ~current;
         if (withheld != 0 &&
             !try_absence(job.out, limit, block->block, Absence::withheld, withheld)) {
             break;

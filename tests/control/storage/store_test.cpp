@@ -52,7 +52,7 @@ TEST_P(HistoryOnBoth, OfRivalClaimsOneIsGrantedAndMayBeRepeated) {
     std::array<ClaimResult, 6> verdicts;
     run_together(6, [&](int index) { verdicts[index] = claim(1, 5, std::to_string(index)); });
     EXPECT_EQ(std::ranges::count(verdicts, ClaimResult::Kind::granted, &ClaimResult::kind), 1);
-    EXPECT_EQ(std::ranges::count(verdicts, ClaimResult::Kind::outbid, &ClaimResult::kind), 5);
+    EXPECT_EQ(std::ranges::count(verdicts, ClaimResult::Kind::stale_epoch, &ClaimResult::kind), 5);
 
     const ClaimResult again = claim(1, 5, store.find(first_match)->host);
     EXPECT_EQ(again.kind, ClaimResult::Kind::granted);

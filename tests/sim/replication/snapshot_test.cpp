@@ -136,7 +136,7 @@ private:
         const Step step = viewer.received.latest().step();
         const Knowledge held = held_by(viewer);
         for (const auto& [slot, known] : held) {
-            if (viewer.received.held(slot, step).sent_at == step) {
+            if (viewer.received.state_at(slot, step).sent_at == step) {
                 const bool is_exact = sent.due.contains(slot) && sent.due.at(slot) == known;
                 RC_ASSERT(is_exact);
             }
@@ -245,7 +245,7 @@ TEST_F(CrateYard, WhenEverythingChangesAndLittleFitsNothingStarves) {
         viewer.acknowledged.insert(snapshot.number);
     }
     world.each_slot(world.alive(), [&](int slot) {
-        EXPECT_LT(world.step() - viewer.received.held(slot, world.step()).sent_at, 10) << slot;
+        EXPECT_LT(world.step() - viewer.received.state_at(slot, world.step()).sent_at, 10) << slot;
     });
 }
 
@@ -280,7 +280,7 @@ TEST_F(CrateYard, ACorruptionIsLocatedByEntityAndFieldAndHealed) {
     const auto rows = [&] {
         std::map<std::pair<int, std::size_t>, Code> codes;
         world.each_slot(world.alive(), [&](int slot) {
-            const ReceivedState state = viewer.received.held(slot, world.step());
+            const ReceivedState state = viewer.received.state_at(slot, world.step());
             const Kind& kind = *world.map().pool_of_slot(slot).kind;
             for (std::size_t at = 0; at < kind.projection(state.detail).columns.size(); ++at) {
                 codes[{slot, at}] = state.row[at];
