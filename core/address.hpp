@@ -7,7 +7,7 @@
 
 namespace tactus::detail {
 
-/// An IPv6 address and port. An IPv4 address is held in its mapped form, ::ffff:a.b.c.d.
+/// An IPv6 address and port. An IPv4 address is stored in its mapped form, ::ffff:a.b.c.d.
 struct Address {
     std::array<std::uint8_t, 16> ip{};
     std::uint16_t port = 0;

@@ -84,7 +84,7 @@ constexpr BitCode rice_code(std::uint32_t value, unsigned order) {
     return BitCode{std::uint64_t{rest.count} << rice_escape, rice_escape + 5}.then(rest);
 }
 
-/// Writes bits through a ByteWriter, which holds them all after `align`.
+/// Writes bits through a ByteWriter, which has them all only after `align`.
 class BitWriter {
 public:
     explicit BitWriter(ByteWriter& out) : out_(out) {}

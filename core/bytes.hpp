@@ -44,7 +44,7 @@ void store(void* to, T value) {
     std::memcpy(to, &value, sizeof value);
 }
 
-/// Up to eight bytes as a number.
+/// Reads up to eight bytes as a little-endian number.
 inline std::uint64_t little_endian(Bytes bytes) {
     if (bytes.size() >= 4) {
         const std::size_t rest = bytes.size() - 4;
@@ -139,7 +139,7 @@ public:
         for (int shift = 0;; shift += 7) {
             const std::uint32_t byte = u8();
             if (shift == 28 && byte > 0x0f) {
-                fail();  // It has more than 32 bits.
+                fail();  // The number has more than 32 bits.
                 return 0;
             }
             value |= (byte & 0x7f) << shift;
@@ -173,7 +173,7 @@ public:
     /// True if everything was read, and no more.
     bool finished() const { return ok_ && at_end(); }
 
-    /// For a parser that read a value which it cannot accept.
+    /// Marks the input as bad, for a parser that read a value which it cannot accept.
     void fail() {
         ok_ = false;
         rest_ = {};

@@ -58,7 +58,8 @@ constexpr Fixed abs(Fixed value) {
     return value < 0 ? -value : value;
 }
 
-/// A direction in 1/65536 of a turn, from -180 up to 180 degrees. A difference is the short way.
+/// A direction in 1/65536 of a turn, from -180 up to 180 degrees. Subtraction gives the shorter way
+/// round.
 struct Angle {
     std::int16_t raw = 0;
 
@@ -166,7 +167,7 @@ constexpr std::uint64_t raw_length_squared(Vec3 vector) {
 
 }  // namespace detail
 
-/// Right for any vector whose length fits a Fixed, though its square may not.
+/// Correct for any vector whose length fits a Fixed, even if the squared length does not.
 inline Fixed length(Vec3 vector) {
     return Fixed::from_raw(detail::integer_sqrt(detail::raw_length_squared(vector)));
 }

@@ -1,4 +1,4 @@
-// The names of matches, seats and entities.
+// The identifiers of matches, seats and entities.
 #pragma once
 
 #include <compare>
@@ -20,8 +20,8 @@ constexpr Seat seat_at(std::integral auto index) {
     return {static_cast<std::uint16_t>(index)};
 }
 
-/// An entity. The generation tells it from others that use its slot, so a stale id finds nothing.
-/// The default is no entity.
+/// Identifies an entity. The generation tells it from others that have used its slot, so a stale id
+/// finds nothing. The default is no entity.
 struct EntityId {
     std::uint16_t slot = 0;
     std::uint16_t generation = 0;
@@ -40,8 +40,8 @@ struct MatchId {
     friend constexpr auto operator<=>(MatchId, MatchId) = default;
 };
 
-/// A spectator has no seat. Tickets and connection ids name their place in a range that no seat
-/// has.
+/// A spectator has no seat. Tickets and connection ids give a spectator a seat index from this one
+/// up, above every real seat.
 inline constexpr int first_spectator = 0x8000;
 
 constexpr bool is_spectator(Seat seat) {

@@ -6,7 +6,8 @@
 
 namespace tactus::detail {
 
-/// Whole UDP payload. It passes any IPv6 path unfragmented. Longer datagrams are dropped.
+/// The whole UDP payload. This size passes any IPv6 path unfragmented. Longer datagrams are
+/// dropped.
 inline constexpr std::size_t max_datagram_bytes = 1200;
 
 /// One byte of each packet steers it to a shard. A config that asks for more is refused.
@@ -21,7 +22,7 @@ inline constexpr int max_spectators = 4096;
 /// How much of the past a spectator's client keeps to scrub through.
 inline constexpr int spectator_seconds = 10;
 
-/// A match's hash chain gains a link this often, in game time. Games may count on it.
+/// A match's hash chain gains a link this often, in game time. Games may rely on the interval.
 inline constexpr int link_seconds = 10;
 
 /// Entities in one world, each kind rounded up to 64: an id has 16 bits for the slot. A map whose

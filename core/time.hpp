@@ -53,8 +53,8 @@ struct StepRate {
     int per_second = 60;
 
     constexpr Duration length(std::int64_t steps = 1) const {
-        // In 32 bits, for a match's first days: older cores take four times as long to divide
-        // in 64.
+        // Divide in 32 bits while the number fits, as it does for a match's first days: older cores
+        // take four times as long over a 64-bit division.
         const auto rate = static_cast<std::uint32_t>(per_second);
         const std::int64_t rest = steps * (second % rate);
         const auto low = static_cast<std::uint32_t>(rest);
