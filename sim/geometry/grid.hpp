@@ -74,7 +74,7 @@ private:
     }
 
     Vec3 origin_;
-    std::int64_t size_;  ///< Raw.
+    std::int64_t size_;  ///< A cell's edge, as a raw Fixed.
     Cell counts_{};
 };
 

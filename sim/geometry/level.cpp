@@ -11,7 +11,7 @@ using namespace detail;
 namespace {
 
 constexpr int finest_cell_shift = Fixed::fraction_bits + 2;  // 4 m
-/// More than a walking body and its step.
+/// The `overhang` of the lists of solids, in metres: more than a walking body plus one step's move.
 constexpr Fixed solid_overhang = 2.25;
 constexpr std::size_t max_cells = 1 << 18;
 constexpr std::size_t max_cell_entries = 1 << 21;

@@ -20,8 +20,8 @@ struct Marker {
     std::string name;  ///< Tells markers of one type apart: where a portal leads.
 };
 
-/// A floor that holds from above only. It runs from (from.x, from.y) to (to.x, to.y) and spans
-/// from.z to to.z: level for a one-way platform, inclined for a slope.
+/// A floor that blocks only what comes from above. It runs from (from.x, from.y) to (to.x, to.y)
+/// and spans from.z to to.z: level for a one-way platform, inclined for a slope.
 struct Surface {
     Vec3 from;
     Vec3 to;
@@ -31,7 +31,7 @@ struct Surface {
     friend constexpr bool operator==(const Surface&, const Surface&) = default;
 };
 
-/// What came of moving a box through the level.
+/// The result of moving a box through the level.
 struct Movement {
     Vec3 travelled;
     std::array<bool, 3> blocked{};  ///< By axis.
@@ -63,8 +63,8 @@ public:
     explicit Level(detail::LevelSource source);
 
     /// Moves along x, then z, then y, each as far as the solids allow, so a box slides along a
-    /// wall. A solid that the box starts inside does not hold it. A box rests on the highest
-    /// point of a surface under it, and follows a slope up and down as it walks.
+    /// wall. A solid that the box starts inside does not block it. A box rests on the highest point
+    /// of a surface under it, and follows a slope up and down as it walks.
     Movement move(const Box& box, Vec3 displacement) const {
         Movement movement{.travelled = displacement};
         source_.surfaces.empty() ? stop_at_solids(box, movement) : follow_surfaces(box, movement);
@@ -79,7 +79,7 @@ public:
     std::span<const Box> solids() const { return source_.solids; }
     std::span<const Marker> markers() const { return source_.markers; }
 
-    /// Each with its lesser x and z in `from`.
+    /// Each surface has its lesser x and z in `from`.
     std::span<const Surface> surfaces() const { return source_.surfaces; }
 
     /// The markers of one type, in the map file's order.
@@ -88,7 +88,7 @@ public:
     /// Empty if the map has no such file.
     Bytes file(std::string_view name) const;
 
-    /// Around all solids, surfaces and markers.
+    /// The box that encloses all solids, surfaces and markers.
     const Box& bounds() const { return bounds_; }
 
 private:
@@ -104,8 +104,9 @@ private:
         std::vector<Item> items;
     };
 
-    // Each is given the whole displacement as `travelled`, and changes it in place. Passed in
-    // registers, its fields would be stored apart and loaded together, which stalls the core.
+    // These two take the whole displacement in `movement.travelled`, and change it in place. If a
+    // Movement were passed by value, its fields would be stored apart and loaded together, which
+    // stalls the core.
     void stop_at_solids(const Box& box, Movement& movement) const;
     void follow_surfaces(const Box& box, Movement& movement) const;
 

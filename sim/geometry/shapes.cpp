@@ -26,8 +26,8 @@ std::optional<Fixed> distance_to_box(const Ray& ray, const Box& box) {
 }
 
 std::optional<Fixed> distance_to_sphere(const Ray& ray, Vec3 centre, Fixed radius) {
-    // The miss is measured at the nearest point. Subtracting two squared distances instead would
-    // lose a small sphere in the rounding of a long ray.
+    // The ray's distance from the centre is measured at the nearest point. Subtracting two squared
+    // distances instead would lose a small sphere in the rounding of a long ray.
     const Fixed nearest = std::max(dot(centre - ray.origin, ray.direction), Fixed{});
     const Fixed miss = length(centre - ray.at(nearest));
     if (miss > radius) {

@@ -3,7 +3,8 @@
 namespace tactus::detail {
 namespace {
 
-/// Walls times pairs of cells: a few seconds, at start-up and at each reload.
+/// The limit on walls times pairs of cells. This many tests take a few seconds, at start-up and at
+/// each reload.
 constexpr std::int64_t max_fog_tests = 2'000'000'000;
 
 /// Fog decides only what is sent, never what happens, so it may use floating point.
@@ -22,8 +23,8 @@ struct Barrier {
     int axis;
 };
 
-/// Takes in each neighbour that continues the box without a gap: the floor under a wall, or the
-/// wall that it runs into. All of the result is solid.
+/// Extends the box over each neighbouring solid that continues it without a gap: the floor under a
+/// wall, or the wall that it runs into. All of the result is solid.
 Box grown(Box box, std::span<const Box> solids) {
     for (const int axis : {0, 2, 1, 0, 2}) {
         for (const Box& other : solids) {
@@ -40,7 +41,7 @@ Box grown(Box box, std::span<const Box> solids) {
     return box;
 }
 
-/// Only a face larger than a cell can hide one.
+/// Keeps only faces at least as large as a cell, since a smaller one cannot hide a cell.
 std::vector<Barrier> find_barriers(const Level& level, Fixed cell) {
     constexpr std::size_t most = 256;
     std::vector<Box> large(level.solids().begin(), level.solids().end());

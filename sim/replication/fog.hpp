@@ -1,8 +1,8 @@
 // Fog of war: which cells of a level can see which, worked out once when the map is loaded.
 //
-// It errs only toward seeing. Two cells are hidden from each other when one wall blocks every line
-// between them, after the viewer's has been grown by how far a player can move before a snapshot
-// is on screen, and the target's by the size of a body.
+// Any error is on the side of visibility. Two cells are hidden from each other when one wall blocks
+// every line between them. For that test the viewer's cell is grown by how far a player can move
+// before a snapshot is on screen, and the target's cell by the size of a body.
 #pragma once
 
 #include <tactus/core/bits.hpp>
@@ -21,7 +21,7 @@ struct FogSettings {
 
 class Fog {
 public:
-    /// The table takes the square of this many bits.
+    /// The visibility table has one bit for each pair of cells.
     static constexpr int max_cells = 8192;
 
     static Result<Fog> build(const Level& level, const FogSettings& settings);

@@ -6,7 +6,7 @@
 
 namespace tactus::detail {
 
-/// An input with its view, as it travels.
+/// An input and its view, as encoded in a packet.
 using EncodedInput = std::array<std::uint8_t, max_input_bytes + 4>;
 
 /// A view may reach this many steps back, and extrapolate to just under four times its span.

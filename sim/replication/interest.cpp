@@ -9,7 +9,7 @@ namespace {
 constexpr std::int64_t max_interest_cells = 1 << 16;
 constexpr std::uint16_t none = SnapshotRing::no_slot;
 
-/// Where no radius says what is far, for weighing.
+/// Stands in for the interest radius, in metres, for priorities and cell size when a map sets none.
 constexpr Fixed usual_radius = 64;
 
 std::optional<Vec3> viewpoint_of(const World& world, Seat seat) {

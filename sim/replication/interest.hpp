@@ -1,5 +1,6 @@
-// Which entities each client is sent. Its own are, and those of kinds that are everywhere; the rest
-// must be near, or on its team, and not hidden by fog or by the game's own filter.
+// Chooses which entities each client is sent. It always gets its own, and those of kinds that are
+// relevant everywhere. The rest must be near, or on its team, and not hidden by fog or by the
+// game's own filter.
 #pragma once
 
 #include <tactus/sim/replication/fog.hpp>
@@ -18,18 +19,19 @@ public:
     /// The map and the fog, if there is one, must outlive it.
     Interest(const Map& map, const InterestSettings& settings, const Fog* fog);
 
-    /// The grid keeps the cell size that it began with.
+    /// Changes the settings. The grid keeps the cell size that it began with.
     void retune(const InterestSettings& settings) { settings_ = settings; }
 
-    /// Once a tick, before `choose`.
+    /// Sorts the entities into the grid. Call it once a tick, before `choose`.
     void index(const World& world);
 
-    /// The entities for one client, by rising block; good until the next call. `last_sent` is what
-    /// it was sent last time.
+    /// The entities for one client, by rising block; valid until the next call. `last_sent` is what
+    /// the client was sent last time.
     std::span<const SlotSet> choose(const World& world, const SnapshotRing& ring, Seat seat,
                                     std::span<const ReplicaBlock> last_sent);
 
-    /// For the client of the last `choose`: the kind's priority, up to eight times over when near.
+    /// How much an entity matters to the client of the last `choose`: its kind's priority,
+    /// multiplied by up to eight when it is near.
     int weight(int slot) const;
 
     /// Whether a player would be sent this entity if it appeared now. It needs no index.
@@ -69,7 +71,7 @@ private:
     std::array<std::uint16_t, max_teams> first_on_team_{};
     std::vector<std::uint16_t> next_on_team_;
 
-    // For the client in hand. The two by block are all zero between calls.
+    // State of `choose` for the current client. The two masks by block are all zero between calls.
     const World* world_ = nullptr;
     Seat seat_;
     std::vector<std::uint64_t> was_relevant_;

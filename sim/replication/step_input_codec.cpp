@@ -4,7 +4,7 @@
 namespace tactus::detail {
 namespace {
 
-/// A frame's first byte says which parts follow, in this order.
+/// An encoded step input's first byte says which parts follow, in this order.
 enum StepInputPart : std::uint8_t {
     seat_changes_part = 1,
     instruction_part = 2,

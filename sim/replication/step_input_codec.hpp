@@ -1,8 +1,9 @@
-// Frames as bytes, each against the one before: what a recording keeps, and what lockstep and
+// Encodes each step input against the one before: what a recording keeps, and what lockstep and
 // rollback send. docs/recordings.md has the format.
 //
 // Both ends keep each player's last input and how it was moving, so a control that is held, or
-// turning steadily, costs almost nothing. A view is written only if the step looked through it.
+// turning steadily, costs almost nothing. A view is written only if the step used it for lag
+// compensation.
 #pragma once
 
 #include <tactus/sim/world/step_input.hpp>
@@ -18,10 +19,10 @@ public:
     /// The most that `encode` writes.
     static std::size_t longest_encoding(const Map& map);
 
-    /// During a step: it has used this player's view.
+    /// Call it during a step that uses this player's view, so that `encode` writes the view.
     void note_view(Seat seat);
 
-    /// After the step. It does not allocate.
+    /// Call it after the step. It does not allocate.
     void encode(const StepInput& step_input, ByteWriter& out);
 
     /// Makes `step_input` the one for the step after the world's. Bytes that no match could have
@@ -29,13 +30,13 @@ public:
     /// restored.
     void decode(ByteReader& in, const World& world, StepInput& step_input);
 
-    /// The game's Input struct in the last frame.
+    /// The game's Input struct in the last step input.
     const void* last_input(Seat seat) const { return &inputs_[seat.index * input_size_]; }
 
     /// Starts again from inputs at rest.
     void reset();
 
-    // For a reader who joins part of the way through.
+    // The codec's state, for a reader who joins part of the way through.
     std::size_t saved_room() const { return 2 * sizeof(Code) * velocities_.size(); }
     void save(ByteWriter& out) const;
     void restore(ByteReader& in);
@@ -45,9 +46,10 @@ private:
     struct Control {
         std::uint32_t offset = 0;
         Scalar scalar = Scalar::i32;
-        int unused_bits = 0;         ///< High bits that the scalar lacks.
-        int shift = 0;               ///< Low bits that its precision mostly leaves at zero.
-        bool is_continuous = false;  ///< It has many values, so it is expected to keep its pace.
+        int unused_bits = 0;  ///< High bits that the scalar lacks.
+        int shift = 0;        ///< Low bits that its precision mostly leaves at zero.
+        /// It has many values, so it is predicted to keep its velocity.
+        bool is_continuous = false;
         Column exact;
         Code at_rest = 0;
 
@@ -66,7 +68,8 @@ private:
     std::size_t input_size_;
     std::vector<Control> controls_;
     std::vector<std::uint8_t> inputs_;
-    std::vector<Code> velocities_;  ///< By seat and control: the last change of one that glides.
+    /// By seat and control: the last change of a continuous control.
+    std::vector<Code> velocities_;
     std::vector<Seat> looked_;
     std::vector<bool> has_looked_;
 };

@@ -11,10 +11,10 @@ namespace tactus::detail {
 
 /// The numbers are on the wire.
 enum class SyncModel : std::uint8_t {
-    delta = 0,     ///< States, each against one that the client has.
-    snapshot = 1,  ///< States, whole.
-    lockstep = 2,  ///< Frames. A client shows only the steps that the server has run.
-    rollback = 3,  ///< Frames. A client guesses those still to come, and goes back if it was wrong.
+    delta = 0,     ///< Snapshots, each a delta from one that the client has.
+    snapshot = 1,  ///< Snapshots, each whole.
+    lockstep = 2,  ///< Step inputs. A client shows only the steps that the server has run.
+    rollback = 3,  ///< Step inputs. A client guesses ahead, and goes back if it was wrong.
 };
 
 inline constexpr std::array<std::string_view, 4> sync_model_names{"delta", "snapshot", "lockstep",
@@ -25,14 +25,15 @@ constexpr bool is_input_only(SyncModel model) {
     return model >= SyncModel::lockstep;
 }
 
-/// Of the input delay and of the rollback window. Together they fit the inputs that a client keeps.
+/// The limit on the input delay and on the rollback window. Together they fit the inputs that a
+/// client keeps.
 inline constexpr int max_sync_steps = 120;
 
 struct SyncSettings {
     SyncModel model = SyncModel::delta;
     /// The least time from an input to the step that shows it.
     int input_delay_steps = 0;
-    /// The most that a client guesses. With that many unconfirmed, its picture waits.
+    /// The most steps that a client guesses. With that many unconfirmed, its picture waits.
     int rollback_steps = 0;
 };
 

@@ -1,5 +1,5 @@
-// A lane at a chosen precision. Snapshots, messages and history all turn structs into rows of
-// 32-bit codes, one for each column, and work on those.
+// A column is a leaf field at a chosen precision. Snapshots, messages and the rewind buffer all
+// turn structs into rows of 32-bit codes, one for each column, and work on those.
 #pragma once
 
 #include <algorithm>
@@ -114,7 +114,7 @@ private:
     std::uint8_t wrap_shift_ = 0;  ///< High bits that an angle's code does not have.
     std::uint8_t code_bits_ = 32;
     bool rewound_;
-    bool is_verbatim_ = false;  ///< Its code is what is stored: nothing to clamp or round.
+    bool is_verbatim_ = false;  ///< The code is what is stored: nothing to clamp or round.
     std::uint16_t leaf_;
     std::int32_t low_ = 0;  ///< The range as stored.
     std::int32_t high_ = 0;

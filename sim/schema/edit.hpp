@@ -7,14 +7,14 @@
 
 namespace tactus::detail {
 
-/// In an edit it takes the place of the EntityHeader, so the fields lie where the entity's do.
+/// In an edit this takes the place of the EntityHeader, so the fields lie where the entity's do.
 struct EditHeader {
     EntityId target;
     std::uint32_t changed = 0;  ///< A bit for each of the game's fields, in declared order.
 };
 static_assert(sizeof(EditHeader) == sizeof(EntityHeader));
 
-/// None for a kind with no writable field.
+/// The message type of a kind's edits. None for a kind with no writable field.
 std::optional<MessageType> edit_type_of(const Kind& kind);
 
 /// The `changed` bits for the writable fields in which two stored entities differ.

@@ -25,10 +25,11 @@ struct EntityKind {
 
     Predicted predicted = Predicted::never;
 
-    /// Its claim on a snapshot that cannot hold everything: 2 is sent twice as often as 1.
+    /// The kind's share of a snapshot that has no room for everything: 2 is sent twice as often as
+    /// 1.
     int priority = 1;
 
-    /// Sent to everyone, however far. A kind with no field that `locates()` it always is.
+    /// Sent to everyone, however far. So is any kind with no field that `locates()` it.
     bool always_relevant = false;
 
     /// On a map with fog, not sent to enemies who cannot see it.

@@ -156,7 +156,7 @@ void LeafBuilder::mark_elements(std::size_t first_leaf, std::size_t count,
     const std::size_t leaf_count = layout.leaves.size() - first_leaf;
     for (std::size_t index = 0; index < leaf_count; ++index) {
         LeafField& leaf = layout.leaves[first_leaf + index];
-        // A lane of a list within this one already depends on that list's size.
+        // A leaf field of a list within this one already depends on that list's size.
         if (leaf.list_position < 0) {
             leaf.list_position = static_cast<int>(index / (leaf_count / count));
             leaf.list_size_offset = static_cast<std::uint32_t>(size_offset);

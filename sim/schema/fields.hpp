@@ -41,7 +41,7 @@ public:
     /// As `blended`, for a float that holds degrees.
     FieldOptions& blended_as_angle();
 
-    /// Kept in history for lag compensation. Hitboxes may depend on these fields only.
+    /// Kept in the rewind buffer for lag compensation. Hitboxes may depend on these fields only.
     FieldOptions& rewound();
 
     /// For an input: it happens once, is never lost between steps, and is never repeated.
@@ -75,7 +75,7 @@ concept Described = requires(Fields<T>& fields) { T::describe(fields); };
 template <class T>
 Layout layout_of(std::string_view name);
 
-/// Appends the lanes of any type that a field may have.
+/// Appends the leaf fields of any type that a field may have.
 struct LeafBuilder {
     Layout& layout;
 

@@ -27,8 +27,8 @@ Layout with_header(const Layout& state) {
     return layout;
 }
 
-/// The lane for the column that starts at lane `index`, and how many lanes it stands for. The bytes
-/// of a text go four to a column, which makes rows with names in them half as long.
+/// The leaf field for the column that starts at leaf `index`, and how many leaves it covers. The
+/// bytes of a text go four to a column, which makes rows with names in them half as long.
 std::pair<LeafField, std::size_t> column_at(const Layout& layout, std::size_t index) {
     LeafField leaf = layout.leaves[index];
     const LeafField& size =
@@ -106,7 +106,7 @@ Kind::Kind(const EntityKind& declaration, const Layout& state, HitboxFunction sh
 
 Vec3 Kind::position_in_floats(const std::uint8_t* at) {
     const auto [x, y, z] = load<std::array<float, 3>>(at);
-    // Written so that what is not a number lands at an edge too.
+    // The comparison is written so that NaN is clamped too.
     const auto clamped = [](float metres) {
         return Fixed::from_double(metres > -32767 ? std::min(metres, 32767.0F) : -32767);
     };

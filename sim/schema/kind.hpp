@@ -1,4 +1,4 @@
-// An entity kind as the engine holds it, with the columns that each sort of client is sent.
+// An entity kind as the engine describes it, with the columns that each sort of client is sent.
 #pragma once
 
 #include <array>
@@ -17,12 +17,12 @@ constexpr bool is_exact(Detail detail) {
     return detail >= Detail::exact_everyone;
 }
 
-/// A record with an owner's detail has one reader, so there is nothing to gain by keeping it.
+/// A record with an owner's detail has one reader, so there is nothing to gain by caching it.
 constexpr bool is_private(Detail detail) {
     return detail == Detail::owner || detail == Detail::exact_owner;
 }
 
-/// Every row starts with these, at every detail and in history.
+/// Every row starts with these columns, at every detail and in the rewind buffer.
 inline constexpr int generation_column = 0;
 inline constexpr int teleports_column = 1;
 
@@ -65,26 +65,26 @@ public:
     /// The widest coarse or exact row that any client is sent.
     Columns row(Precision precision) const { return rows_[static_cast<int>(precision)]; }
 
-    /// The coarse columns that history keeps; none if no field is rewound.
+    /// The coarse columns that the rewind buffer keeps; none if no field is rewound.
     Columns rewound() const { return rewound_; }
 
-    /// Where in those the position is, if it is among them.
+    /// The index in `rewound()` of the position's first column, if the position is rewound.
     std::optional<std::size_t> rewound_position() const { return rewound_position_; }
 
     bool has_position() const { return position_offset_.has_value(); }
 
-    /// Of a stored entity, whose kind must have one.
+    /// The position of a stored entity, whose kind must have one.
     Vec3 position(const std::uint8_t* stored) const {
         const std::uint8_t* at = stored + *position_offset_;
         return has_float_position_ ? position_in_floats(at) : load<Vec3>(at);
     }
 
-    /// The most that one record can take.
+    /// The most bytes that one snapshot record can take.
     std::size_t longest_record() const { return longest_record_; }
 
     bool has_hitboxes() const { return hitboxes_ != nullptr; }
 
-    /// Of a stored entity. None for a kind that declares none.
+    /// The hitboxes of a stored entity. None for a kind that declares none.
     Hitboxes hitboxes(const std::uint8_t* stored) const;
 
     void set_to_defaults(std::uint8_t* stored) const {

@@ -19,7 +19,7 @@ enum class Audience : std::uint8_t { everyone, team, owner, server };
 enum class Conflict : std::uint8_t {
     read_only,
     server_decides,   ///< The write is a proposal, which the game's `settle` hook takes or leaves.
-    last_write_wins,  ///< An entity's fields of this sort go together: all are the last writer's.
+    last_write_wins,  ///< An entity's fields of this sort all come from the last writer.
     merge,            ///< Only what a writer changed is applied, so edits of two fields both last.
 };
 
@@ -50,7 +50,7 @@ enum class ValueType : std::uint8_t {
     text_size,  ///< The size of a Text; its bytes follow.
 };
 
-/// One scalar of a struct. A Vec3 has three lanes; an array has those of all its elements.
+/// One scalar of a struct. A Vec3 has three leaf fields; an array has those of all its elements.
 struct LeafField {
     std::string path;  ///< "position.x", "inventory.2.count".
     int field = 0;     ///< Index in Layout::fields.
@@ -91,7 +91,7 @@ struct Layout {
 
     std::size_t size() const { return defaults.size(); }
 
-    /// Of the Vec3 that was declared as the struct's position, if one was.
+    /// The offset of the Vec3 that was declared as the struct's position, if one was.
     std::optional<std::uint32_t> position_offset() const;
 
     bool has_float_position() const;

@@ -57,7 +57,7 @@ private:
     std::vector<std::uint32_t> entity_offsets_;
     std::size_t max_bytes_ = 0;
     bool has_lists_ = false;
-    bool is_one_word_ = false;  ///< As most inputs are: at most 8 bytes, no lists and no floats.
+    bool is_one_word_ = false;  ///< True of most inputs: at most 8 bytes, no lists and no floats.
 };
 
 }  // namespace tactus::detail

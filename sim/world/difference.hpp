@@ -9,7 +9,7 @@
 namespace tactus::detail {
 
 struct Difference {
-    std::string kind;  ///< Of the entity; "(seat)" or "(match)" for the engine's own state.
+    std::string kind;  ///< The entity's kind; "(seat)" or "(match)" for the engine's own state.
     int index = 0;     ///< The entity's slot, or the seat.
     Seat owner{};
     std::string field;
@@ -24,7 +24,7 @@ struct Difference {
 /// since they say more about the cause.
 std::optional<Difference> first_difference(const World& first, const World& second);
 
-/// A lane's value in its declared unit, with enough digits to tell any two apart.
+/// A leaf field's value in its declared unit, with enough digits to tell any two apart.
 std::string text_of_leaf(const LeafField& leaf, const void* object);
 
 }  // namespace tactus::detail

@@ -17,7 +17,7 @@ struct Pool {
     int first_block = 0;
     int end_block = 0;
     int capacity = 0;
-    std::size_t offset = 0;  ///< Of its first entity among a world's entity bytes.
+    std::size_t offset = 0;  ///< Where its first entity is in a world's entity bytes.
     std::size_t stride = 0;
     int entities_before = 0;  ///< The capacity of the pools before it.
 
@@ -31,7 +31,7 @@ struct MapSource {
     std::string name;
     StepRate rate;
     int seats = 64;
-    Fixed hot_radius = 0;  ///< Around each avatar, nothing dozes. Zero: nothing does anywhere.
+    Fixed hot_radius = 0;  ///< Nothing dozes this near an avatar. Zero: nothing dozes at all.
     std::vector<int> capacities;      ///< By kind. Unused for a kind that is sized by seat.
     std::vector<std::uint8_t> rules;  ///< The game's Rules struct.
     LevelSource level;

@@ -1,4 +1,5 @@
-// The last three seconds of every rewound field, for every step, at the precision that clients see.
+// The rewind buffer, for lag compensation: the last three seconds of every rewound field, at every
+// step, at the precision that clients see.
 #pragma once
 
 #include <vector>
@@ -16,15 +17,15 @@ public:
 
     Step newest() const { return newest_; }
 
-    /// Steps that it does not hold count as the nearest that it does.
+    /// A step outside the buffer counts as the nearest step in it.
     std::uint64_t candidates(int block, const View& view) const override;
     std::uint64_t near_ray(int block, const View& view, const Ray& ray) const override;
     bool sample(int slot, const View& view, std::uint8_t* stored) const override;
 
-    /// Up to `steps` of the newest, if they end at `newest`.
+    /// Saves up to `steps` of the newest steps, or none unless the buffer ends at `newest`.
     void save(Step newest, std::int64_t steps, ByteWriter& out) const;
     std::size_t saved_room(std::int64_t steps) const;
-    /// If none were saved, it holds the world's own step alone.
+    /// If no steps were saved, the buffer starts with the world's current step alone.
     void restore(const World& world, ByteReader& in);
 
 private:
@@ -40,7 +41,7 @@ private:
             return static_cast<Code>(lowest +
                                      ((load<std::uint32_t>(row + offset) - lowest) & mask));
         }
-        /// Into consecutive rows.
+        /// Writes one code into each of consecutive rows.
         void put(std::span<const Code> codes, std::uint8_t* rows, std::size_t row_bytes) const;
     };
 

@@ -21,15 +21,15 @@ struct Impact {
 
 namespace tactus::detail {
 
-/// Earlier states of entities: the server's history, or the snapshots that a client holds.
+/// Earlier states of entities: the server's rewind buffer, or the snapshots that a client keeps.
 class RewindSource {
 public:
     virtual ~RewindSource() = default;
 
-    /// The slots of a block that may have held an entity in the view.
+    /// The slots of a block that may have had an entity in the view.
     virtual std::uint64_t candidates(int block, const View& view) const = 0;
 
-    /// Those of them that the ray may hit.
+    /// The candidates that the ray may hit.
     virtual std::uint64_t near_ray(int block, const View& view, const Ray& /*ray*/) const {
         return candidates(block, view);
     }
@@ -61,11 +61,12 @@ public:
     /// Visits one entity, if it was seen and has not been destroyed or teleported since.
     void find(EntityId id, Visit visit) const;
 
-    /// Against the level's solids and all hitboxes but those of the player's own entities.
+    /// Casts a ray against the level's solids and all hitboxes but those of the player's own
+    /// entities.
     Impact raycast(const Ray& ray) const;
 
 private:
-    /// With a ray, it may leave out those that are far from it.
+    /// With a ray, it may leave out entities that are far from the ray.
     void each(const Pool& pool, const Ray* ray, Visit visit) const;
     void visit_slot(const Kind& kind, int slot, Visit visit) const;
 

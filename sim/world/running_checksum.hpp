@@ -1,5 +1,5 @@
 // What a server and a client that both run the game compare: one number that has every step's world
-// in it, so that a fault shows even if the game has since painted over it.
+// in it, so that a fault shows even if the game has since overwritten the faulty value.
 #pragma once
 
 #include <tactus/sim/world/world.hpp>
@@ -12,7 +12,7 @@ struct RunningChecksum {
 
     std::uint64_t value = 0;
 
-    /// For the world that a step is about to be run on.
+    /// Call it with the world that a step is about to be run on.
     void add(const World& world) { value = mix(value + world.hash()); }
 
     std::uint32_t checksum() const { return static_cast<std::uint32_t>(value); }

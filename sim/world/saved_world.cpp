@@ -16,7 +16,8 @@ void each_dimension(const Map& map, Visit visit) {
     }
 }
 
-/// A game may hold any number in a field, but the engine trusts these.
+/// Checks the values that the engine relies on: bools, sizes and the header. A game's other fields
+/// may have any value.
 bool is_sound(const World& world, int slot) {
     const Layout& layout = world.map().pool_of_slot(slot).kind->layout();
     const bool leaves_fit = std::ranges::all_of(layout.leaves, [&](const LeafField& leaf) {
@@ -109,7 +110,8 @@ void save_world(const World& world, ByteWriter& out) {
             const int slot = block * block_slots + index;
             const std::uint8_t* stored = world.stored(slot);
             if (!world.is_alive(slot)) {
-                // So that ids from before the checkpoint stay stale.
+                // An empty slot keeps its generation, so that ids from before the checkpoint stay
+                // stale.
                 out.u16(world.header_of(slot).generation);
                 continue;
             }

@@ -56,7 +56,8 @@ void Simulation::advance(const StepInput& step_input, StepOutput& output) {
     const bool coasts = game.coast != nullptr && world_.header().occupied_seats == 0 &&
                         step_input.seat_changes().empty() && !step_input.instruction();
     if (!coasts && rewind_buffer_.newest() != world_.step()) [[unlikely]] {
-        // Coasting keeps no history, and a copy that was restored meanwhile has only the present.
+        // Coasting records nothing in the rewind buffer, so start it again from the present, as a
+        // copy that was restored meanwhile does.
         rewind_buffer_.record(world_);
     }
     world_.header().step = step_input.step();

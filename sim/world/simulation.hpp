@@ -1,4 +1,5 @@
-// The authoritative simulation: a world, its history, and the one function that moves them on.
+// The authoritative simulation: a world, its rewind buffer, and the one function that moves them
+// on.
 #pragma once
 
 #include <tactus/sim/world/rewind_buffer.hpp>
@@ -13,7 +14,8 @@ public:
     Simulation(const Map& map, const WorldHeader& start, StepOutput&& output = {});
 
     /// Runs the step after the world's own: fate, seat changes, the instruction, commands, the
-    /// shared rules, then the server's. The result depends on nothing but the state and the frame.
+    /// shared rules, then the server's. The result depends on nothing but the state and the step
+    /// input.
     ///
     /// A world with no players coasts, if its game has a `coast` hook: that runs once a second, and
     /// nothing else does.
@@ -22,13 +24,13 @@ public:
     const World& world() const { return world_; }
     const RewindBuffer& rewind_buffer() const { return rewind_buffer_; }
 
-    /// Becomes a copy of a simulation of the same map, with no history but the present.
+    /// Takes the world of another simulation of the same map. The rewind buffer is not copied.
     void rewind_to(const Simulation& other);
 
-    /// Between steps, for a fork's options and for the simulator's faults.
+    /// For changing the world between steps: a fork's options, and the simulator's faults.
     World& editable_world() { return world_; }
 
-    /// The world, and this many of the newest steps of its history.
+    /// Saves the world, and this many of the newest steps in the rewind buffer.
     void save(std::int64_t rewind_steps, ByteWriter& out) const;
     std::size_t saved_room(std::int64_t rewind_steps) const;
     /// As `restore_world`. Then it runs the game's `restore` hook.

@@ -25,7 +25,7 @@ struct To {
         return optional;
     }
 
-    /// Of an event that a field `locates()`, everyone who can see the place.
+    /// Every player. If a field `locates()` the event, only those who can see the place.
     static constexpr To everyone() { return {}; }
 
     /// One player, or two.
@@ -81,7 +81,7 @@ public:
     /// A spawn found no room.
     virtual void spawn_refused(const Kind& /*kind*/) {}
 
-    /// The rules looked through a player's view, so this step depends on it.
+    /// The rules used a player's view, so this step depends on it.
     virtual void looked(Seat /*seat*/) {}
 
     /// A ray was cast through a player's view.

@@ -1,5 +1,5 @@
-// All that the outside contributes to one step, already validated. The same frames, applied to the
-// same world, give the same result.
+// All that the outside contributes to one step, already validated. The same step inputs, applied to
+// the same world, give the same result.
 #pragma once
 
 #include <tactus/core/bounded.hpp>
@@ -27,7 +27,8 @@ struct View {
     Step to;
     std::uint16_t fraction = 0;  ///< In `fraction_parts`; more than a whole is extrapolation.
     bool rejected = false;       ///< Too old for the map: nothing is seen through it.
-    /// How many steps older the claim was than the match allowed. It only explains a shot.
+    /// How many steps older the player's claimed view was than the match allowed. It is used only
+    /// to explain a shot.
     std::uint8_t clamped_steps = 0;
 
     /// The present, for a player who has not said what they saw.
@@ -76,12 +77,13 @@ public:
 
     static int most_seat_changes(const Map& map) { return std::max(16, (map.seats() + 3) / 4); }
 
-    /// At most one for each seat, and only while there is room: a crowd takes up to four steps.
+    /// A step takes at most one change for each seat, and only while there is room, so changing
+    /// every seat takes up to four steps.
     bool has_room_for_a_change() const { return seat_changes_.size() < most_changes_; }
     void add(const SeatChange& change) { seat_changes_.push_back(change); }
     std::span<const SeatChange> seat_changes() const { return seat_changes_; }
 
-    /// Decodes a command into the frame, at most one for each seat. False if it is malformed.
+    /// Decodes and adds a command, at most one for each seat. False if it is malformed.
     bool add_command(Seat seat, Bytes encoded);
     std::span<const Command> commands() const { return commands_; }
     const void* command_struct(std::size_t index) const {
@@ -97,7 +99,7 @@ public:
     void set_fate(std::uint64_t seed) { fate_ = seed; }
     std::optional<std::uint64_t> fate() const { return fate_; }
 
-    /// Whether it holds anything but inputs and views.
+    /// Whether it has anything but inputs and views.
     bool is_eventful() const {
         return !seat_changes_.empty() || !commands_.empty() || instruction_ || fate_;
     }

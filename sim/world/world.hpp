@@ -16,7 +16,7 @@ struct WorldHeader {
     bool finished = false;
     std::uint16_t occupied_seats = 0;
     std::uint16_t eliminated_seats = 0;
-    Step combat_until;  ///< The game's word to the tick governor. It changes nothing in the world.
+    Step combat_until;  ///< The game's hint to the tick governor. It changes nothing in the world.
 };
 
 struct SeatState {
@@ -25,9 +25,9 @@ struct SeatState {
     bool occupied = false;
     bool connected = false;
     bool eliminated = false;
-    EntityId watching;  ///< Once eliminated.
+    EntityId watching;  ///< Whom the player watches, once eliminated.
 
-    /// From where the player sees the world.
+    /// The entity from which the player sees the world.
     EntityId viewpoint() const { return eliminated ? watching : avatar; }
 };
 
@@ -104,10 +104,10 @@ public:
     /// A word for each block: the slots that hold an entity.
     const std::uint64_t* alive() const { return at<std::uint64_t>(alive_offset_); }
 
-    /// Those of them that the shared rules run on: all on the server, the predicted on a client.
+    /// The living slots that the shared rules run on: all on the server, the predicted on a client.
     const std::uint64_t* awake() const { return at<std::uint64_t>(awake_offset_); }
 
-    /// Those that are far from every player, and so awake at only some steps.
+    /// The slots that are far from every player, and so awake at only some steps.
     const std::uint64_t* dozing() const { return at<std::uint64_t>(dozing_offset_); }
 
     void set_awake(int block, std::uint64_t slots) {
@@ -157,13 +157,14 @@ public:
     void destroy(int slot) { set_presence(slot, false, false); }
     void destroy_owned_by(Seat owner);
 
-    /// For a client, which is told what exists.
+    /// Marks a slot as filled or empty, for a client, which is told what exists.
     void set_presence(int slot, bool alive, bool awake);
 
     /// Copies what exists in `other`, at a cost that follows its entities and not its capacity.
     void mirror(const World& other);
 
-    /// Of every field, by value: the same on any platform, whatever the structs' padding holds.
+    /// A hash of every field, by value: the same on any platform, whatever the structs' padding
+    /// holds.
     std::uint64_t hash() const;
 
     /// Calls `visit(slot)` for each slot in a set of masks such as `alive()`.

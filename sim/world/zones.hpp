@@ -1,6 +1,6 @@
-// Fidelity within a map. Near a player's avatar everything thinks at every step; elsewhere, kinds
-// that may doze think once in eight. It is decided from the world alone, never from load, so it is
-// the same in every replay.
+// Decides how often each entity is simulated. Near a player's avatar everything runs at every step;
+// elsewhere, kinds that may doze run once in eight. It depends on the world alone, never on load,
+// so it is the same in every replay.
 #pragma once
 
 #include <tactus/sim/geometry/grid.hpp>
@@ -8,7 +8,7 @@
 
 namespace tactus::detail {
 
-/// A dozing entity thinks once in this many steps, and hot zones are redrawn as often.
+/// A dozing entity runs once in this many steps, and hot zones are redrawn as often.
 inline constexpr int doze_steps = 8;
 
 class Zones {
@@ -18,7 +18,7 @@ public:
     /// Sets which entities are awake for the world's current step.
     void update(World& world);
 
-    /// For a coasting world, in which everything gets its turn at once.
+    /// Wakes every entity, for a coasting world, in which all are run at once.
     static void wake_all(World& world);
 
 private:

@@ -1,6 +1,6 @@
 // The recent states of one block, as a client received them: a page for each snapshot that changed
-// it. A page holds the rows of all its entities side by side, so decoding a snapshot or drawing a
-// frame reads two or three runs of memory.
+// it. A page holds the rows of all its entities side by side, so decoding a snapshot or drawing the
+// scene reads two or three runs of memory.
 #pragma once
 
 #include <vector>
@@ -82,7 +82,7 @@ public:
         return empty;
     }
 
-    /// An empty page for a step after all others. It counts once it is committed.
+    /// An empty page for a step after all others. `at` does not see it until `commit`.
     Page& draft(Step step) {
         if (!draft_) {
             draft_ = std::make_unique<Page>();

@@ -1,6 +1,6 @@
 // Finding a client whose copy of the world has gone wrong. The server sends a checksum for each
 // block. A client that disagrees answers with a hash for each entity and one for each field, and
-// where they cross is the fault.
+// the entity and the field whose hashes differ locate the fault.
 #pragma once
 
 #include <tactus/core/time.hpp>
@@ -8,7 +8,7 @@
 
 namespace tactus::detail {
 
-/// One entity as a client holds it, or as the server believes that it does.
+/// One entity's row as a client has it, or as the server believes that the client has it.
 struct ChecksumRow {
     int index = 0;  ///< Within its block.
     const Projection* projection = nullptr;
@@ -42,7 +42,7 @@ struct DesyncReport {
 struct Desync {
     std::string_view kind;
     EntityId entity;         ///< None if the report came too late to tell.
-    std::string_view field;  ///< Or what else was wrong, in brackets.
+    std::string_view field;  ///< The field's name, or another kind of fault in brackets.
 };
 
 }  // namespace tactus::detail

@@ -1,4 +1,4 @@
-// The framing of a snapshot: a header, then groups. A group names some slots of one block and says
+// The layout of a snapshot: a header, then groups. A group names some slots of one block and says
 // the same thing of them all. docs/protocol.md has the byte layout.
 #pragma once
 
@@ -30,7 +30,7 @@ enum class Absence : std::uint8_t {
 inline constexpr int absence_count = 3;
 
 struct GroupHeader {
-    /// The first six are records at that Detail.
+    /// Values of `type`. A type below `detail_count` is a group of records at that Detail.
     static constexpr int absences = detail_count;
     static constexpr int checksums = detail_count + 1;
 
@@ -54,7 +54,8 @@ static_assert(baseline_ticks == 32, "a baseline's age has five bits");
 /// The most that a group's header and slot mask take.
 inline constexpr std::size_t max_group_overhead = 2 + 1 + 9;
 
-/// In the shortest of four forms: one slot, a list, all but a list, or the bits themselves.
+/// Writes a set of slots in the shortest of four forms: one slot, a list, all but a list, or the
+/// bits themselves.
 void write_slot_mask(ByteWriter& out, std::uint64_t mask);
 std::uint64_t read_slot_mask(ByteReader& in);
 

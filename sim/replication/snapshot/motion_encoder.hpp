@@ -1,4 +1,4 @@
-// The moving columns of a group's records, coded column by column and four entities at a time.
+// Encodes the moving columns of a group's records, column by column and four entities at a time.
 // They are most of what a snapshot holds.
 #pragma once
 
@@ -14,13 +14,13 @@ public:
     MotionEncoder() : differences_(RiceOrders::capacity) {}
 
     /// Takes the differences of the entities in `slots`, and fits the orders to all but the
-    /// `teleported`: those go by the escape code, and must not lengthen everyone else's.
+    /// `teleported`: those use the escape code, and must not lengthen the other entities' codes.
     void find(const Projection& projection, SnapshotRing::Rows rows, SnapshotRing::Rows baselines,
               std::uint64_t slots, std::uint64_t teleported);
 
     const RiceOrders& orders() const { return orders_; }
 
-    /// Of the nth of those entities.
+    /// Writes the moving columns of the nth entity of the last `find`.
     void put(int nth, RecordBits& bits) const {
         if (counts_[nth] <= BitCode::most_bits) [[likely]] {
             bits.put({words_[nth], static_cast<unsigned>(counts_[nth])});

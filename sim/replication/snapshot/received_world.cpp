@@ -214,7 +214,7 @@ bool ReceivedWorld::corrupt(Random& random) {
     const int last = static_cast<int>(kind.projection(detail).columns.size()) - 1;
     const int column = random.between(std::min(header_columns, last), last);
     const int error = random.between(1, 100);
-    // In every page, or the next delta from an older baseline would mend it unnoticed.
+    // Damage every page, or the next delta from an older baseline would mend it unnoticed.
     blocks_[slot / block_slots].pages.each_page([&](Page& page) {
         const ReceivedState state = page.at(slot % block_slots);
         if (state.row != nullptr && state.detail == detail) {

@@ -29,7 +29,7 @@ public:
     /// The steps of the snapshots that arrived, oldest first.
     const std::deque<Step>& steps() const { return steps_; }
 
-    /// What a slot held at a step, as far as this client knew then.
+    /// A slot's state at a step, as far as this client knew then.
     ReceivedState state_at(int slot, Step step) const {
         return blocks_[slot / block_slots].pages.at(step).at(slot % block_slots);
     }
@@ -53,9 +53,10 @@ public:
 private:
     struct Block {
         BlockPages pages;
-        std::uint64_t out_of_view = 0;  ///< Last removed for that reason, and not destroyed.
+        /// Slots whose entity left the view, and was not destroyed.
+        std::uint64_t out_of_view = 0;
 
-        // In the snapshot being decoded.
+        // Sets of slots in the snapshot being decoded.
         std::uint64_t named = 0;
         std::uint64_t withheld = 0;
         std::uint64_t leaving_view = 0;

@@ -12,7 +12,7 @@ namespace tactus::detail {
 /// The Rice order of each moving column, for one group of records.
 class RiceOrders {
 public:
-    /// No more moving columns fit a record.
+    /// A record has no room for more moving columns than this.
     static constexpr std::size_t capacity = 256;
 
     /// Picks the order for a column from the sum of `count` zigzagged differences.
@@ -56,7 +56,8 @@ private:
     unsigned count_ = 0;
 };
 
-/// After the moving columns: each changed column's distance from the last one, and its change.
+/// Writes the steady columns, which follow the moving ones: each changed column's distance from the
+/// last one, and its change.
 void put_steady(const Projection& projection, const Code* row, const Code* baseline,
                 RecordBits& bits);
 

@@ -77,7 +77,7 @@ TACTUS_HOT const EncodedRecords& RecordCache::encode(const SnapshotRing& ring,
     const Projection& projection = projection_of(ring, key);
     const SnapshotRing::Rows rows = ring.rows(key.block, key.detail);
     const SnapshotRing::Rows baselines = baselines_of(ring, key);
-    // These have left the cache since they were captured.
+    // The baselines have left the CPU's cache since they were captured.
     for (const int slot : SetBits{records.slots}) {
         prefetch(baselines[slot], baselines.width * sizeof(Code));
     }

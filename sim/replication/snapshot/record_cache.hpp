@@ -1,5 +1,6 @@
-// Encode once, copy many. The clients of a match have only a few baselines between them, so the
-// records of a block are encoded once for each baseline in use, and packets are copies of them.
+// Shares encoded records among the clients of a match. They have only a few baselines between them,
+// so the records of a block are encoded once for each baseline in use, and packets are copies of
+// them.
 #pragma once
 
 #include <memory>
@@ -30,7 +31,7 @@ struct EncodedRecords {
     void copy(std::uint64_t chosen, ByteWriter& out) const;
 };
 
-/// One serves all the matches of a shard in turn, so it stays in the CPU's cache.
+/// One cache serves all the matches of a shard in turn, so it stays in the CPU's cache.
 class RecordCache {
 public:
     RecordCache();
@@ -38,7 +39,7 @@ public:
     /// Forgets everything. Call it before each tick of each match.
     void begin_tick();
 
-    /// Good until the next call.
+    /// The records for a key, encoded on first use. Valid until the next call.
     const EncodedRecords& get(const SnapshotRing& ring, const RecordKey& key) {
         const std::size_t found = entry_by_key_[index_of(key)];
         return found != 0 ? entries_[found - 1].records : encode(ring, key);
@@ -73,7 +74,7 @@ private:
     std::vector<Entry> entries_;
     std::unique_ptr<std::uint8_t[]> bytes_;
     std::size_t bytes_used_ = 0;
-    MotionEncoder motion_;           ///< Of the block being encoded.
+    MotionEncoder motion_;           ///< For the block being encoded.
     std::vector<RowHashes> hashes_;  ///< By block and detail.
     std::uint64_t tick_ = 1;
     std::uint64_t records_encoded_ = 0;

@@ -93,7 +93,7 @@ ReplicaBlock& Replica::find_or_add(int block) {
 }
 
 std::optional<Desync> Replica::resynchronise(const SnapshotRing& ring, const DesyncReport& report) {
-    // Checksums come once a second, so more reports than that are repeats, or mischief.
+    // Checksums come once a second, so more reports than that are repeats, or abuse.
     const std::int64_t quiet_steps = ring.map().rate().per_second / 2;
     if (report.step <= resynchronised_at_ || report.step > ring.step() ||
         ring.step() - resynchronised_at_ < quiet_steps) {
@@ -107,7 +107,7 @@ std::optional<Desync> Replica::resynchronise(const SnapshotRing& ring, const Des
             desync = locate(ring, report, block, age);
         }
     }
-    // Whatever the client holds and should not will now be removed like any other entity.
+    // Whatever the client has and should not will now be removed like any other entity.
     block.may_have |= report.checked;
     forget_baselines();
     resynchronised_at_ = ring.step();

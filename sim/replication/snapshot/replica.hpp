@@ -19,17 +19,17 @@ struct SlotSet {
     std::uint64_t slots = 0;
 };
 
-/// A block that has something in the client's view, or had.
+/// A block with entities that are in the client's view, or were until lately.
 struct alignas(cache_line_bytes) ReplicaBlock {
     int block = 0;
     std::uint64_t relevant = 0;  ///< What the client should have.
-    std::uint64_t owned = 0;     ///< Those of them sent at the owner's detail,
-    std::uint64_t teamed = 0;    ///< and at the team's.
-    std::uint64_t may_have = 0;  ///< What it may have: sent, and not known to be removed.
-    std::uint64_t urgent = 0;    ///< Named by an event, and perhaps not there yet.
+    std::uint64_t owned = 0;     ///< The relevant slots sent at the owner's detail.
+    std::uint64_t teamed = 0;    ///< The relevant slots sent at the team's detail.
+    std::uint64_t may_have = 0;  ///< Slots that were sent, and are not known to be removed.
+    std::uint64_t urgent = 0;    ///< Named by an event, and perhaps not yet at the client.
 
-    /// By ring entry: the slots of which that snapshot told the present truth, be it a state or
-    /// a removal. A slot's bits are cleared when its entity, presence or detail changes.
+    /// By ring entry: the slots that this snapshot left up to date, with a state or a removal. A
+    /// slot's bits are cleared when its entity, presence or detail changes.
     std::array<std::uint64_t, baseline_ticks> covered{};
 
     /// The relevant slots whose detail follows from that relation to the client.
@@ -46,7 +46,7 @@ public:
     /// each entity whole.
     Replica(const Map& map, Seat seat, bool takes_deltas = true);
 
-    /// For a client that holds nothing.
+    /// Starts again, for a client that has no entities.
     void clear();
 
     /// From the next snapshot each entity is sent whole, until one that has it is acknowledged.
@@ -69,9 +69,9 @@ public:
         awaited_ &= (acknowledged_ & (0 - acknowledged_)) - 1;
     }
 
-    /// What the next tick will touch, unless room is short.
+    /// Prefetches what the next tick will touch, unless the snapshot runs out of room.
     void prefetch_blocks(const SnapshotRing& ring) const {
-        // Its baseline will most likely be as old as it was at the last tick.
+        // The next tick's baseline will most likely be as old as it was at the last tick.
         const int age = std::countr_zero(acknowledged_) % baseline_ticks;
         for (const ReplicaBlock& block : blocks_) {
             prefetch(&block);
@@ -97,7 +97,7 @@ public:
 
     std::size_t entry(int age) const { return (tick_ - age) % baseline_ticks; }
 
-    /// It grows while the entity waits for room in a snapshot.
+    /// An entity's priority, which grows while it waits for room in a snapshot.
     std::uint16_t& priority(const Map& map, int slot) {
         const Pool& pool = map.pool_of_slot(slot);
         return priorities_[pool.entities_before + slot - pool.first_slot()];
@@ -107,7 +107,7 @@ public:
     std::optional<int>& checksum_cursor() { return checksum_cursor_; }
 
 private:
-    /// Visits the entities in `slots` as the client should hold them at that age.
+    /// Visits the entities in `slots` as the client should have them at that age.
     static void each_row(const SnapshotRing& ring, const ReplicaBlock& block, std::uint64_t slots,
                          int age, FunctionRef<void(const ChecksumRow&)> visit);
 
@@ -119,7 +119,7 @@ private:
 
     Seat seat_;
     bool takes_deltas_;
-    std::uint16_t own_slot_ = SnapshotRing::no_slot;  ///< The first, at the last tick.
+    std::uint16_t own_slot_ = SnapshotRing::no_slot;  ///< The seat's first entity at the last tick.
     std::uint64_t tick_ = 0;
     std::uint32_t acknowledged_ = 0;
     std::uint32_t awaited_ = 0;

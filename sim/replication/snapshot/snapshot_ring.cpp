@@ -12,7 +12,7 @@ struct Differences {
     std::uint64_t steady = 0;
 };
 
-/// Two columns at a time.
+/// Compares two rows, two columns at a time.
 Differences compare(const Projection& projection, const Code* a, const Code* b) {
     Differences found;
     const std::size_t count = projection.columns.size();
@@ -119,7 +119,8 @@ std::uint64_t SnapshotRing::take_dirty(const World& world, int block) {
 void SnapshotRing::capture_block(const World& world, int block, std::uint64_t dirty) {
     const Pool& pool = map_->pool_of_block(block);
     const std::uint8_t* first = world.stored(block * block_slots);
-    // The entry that is being replaced is right for those that have not changed all the way round.
+    // The ring entry being overwritten is already right for entities that have not changed since it
+    // was written.
     std::uint64_t stale = 0;
     for (const Detail detail : pool.kind->details()) {
         const ByAge& changes = changes_[blocks_[block].changes[static_cast<int>(detail)]];
@@ -135,7 +136,8 @@ void SnapshotRing::capture_block(const World& world, int block, std::uint64_t di
         Code* rows = store.codes.data() + place(0) * store.per_tick;
         const Code* before = store.codes.data() + place(1) * store.per_tick;
         if (reads_all) {
-            // Both have left the cache. Asking for them all at once overlaps the misses.
+            // Both sets of rows have left the cache. Asking for them all at once overlaps the
+            // misses.
             prefetch(rows, count * width * sizeof(Code));
             prefetch(before, count * width * sizeof(Code));
             read_rows(columns, first, pool.stride, count, rows);

@@ -25,7 +25,7 @@ public:
     /// Starts a new tick with the world as it is.
     void capture(const World& world);
 
-    /// For before a tick's steps. It does nothing in a world too large to stay in the cache.
+    /// Call it before a tick's steps. It does nothing in a world too large to stay in the cache.
     void prefetch_for_capture() const;
 
     const Map& map() const { return *map_; }
@@ -41,7 +41,7 @@ public:
         return {store.codes.data() + place(age) * store.per_tick, store.width};
     }
 
-    /// As Kind's, and nearer to hand.
+    /// The same as Kind::detail_for, from memory that is already in the cache.
     Detail detail_for(int block, Audience relation) const {
         return blocks_[block].details[static_cast<int>(relation)];
     }
@@ -51,7 +51,7 @@ public:
         return changes_[blocks_[block].changes[static_cast<int>(detail)]][age];
     }
 
-    /// Those of them that changed in a steady column.
+    /// As `changed_since`, for changes in a steady column only.
     std::uint64_t unsteady_since(int block, Detail detail, int age) const {
         return changes_[blocks_[block].steady_changes[static_cast<int>(detail)]][age];
     }
@@ -63,7 +63,8 @@ public:
     int first_owned(Seat seat) const { return first_owned_[seat.index]; }
     int next_owned(int slot) const { return next_owned_[slot]; }
 
-    /// Empty for a kind that tells teammates nothing extra.
+    /// The entities of a block that are on a team. Empty for a kind that sends teammates nothing
+    /// extra.
     std::uint64_t on_team(int block, Team team) const {
         const std::vector<std::uint64_t>& teams = blocks_[block].teams;
         return teams.empty() || team == 0 ? 0 : teams[team % max_teams];

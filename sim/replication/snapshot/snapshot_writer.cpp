@@ -4,14 +4,15 @@
 namespace tactus::detail {
 namespace {
 
-/// A sweep is spread over snapshots, so that one in which nothing changed stays under 50 bytes.
+/// A sweep of checksums over all blocks is spread over snapshots, so that one in which nothing
+/// changed stays under 50 bytes.
 constexpr int checksums_per_snapshot = 6;
 
 /// Room kept during a sweep: the checksums, and the withheld slots of at least two blocks.
 constexpr std::size_t checksum_bytes = 3 + 2 * checksums_per_snapshot;
 constexpr std::size_t checksum_reserve = checksum_bytes + 2 * max_group_overhead;
 
-/// The records of this many stay in the cache from one client to the next.
+/// The records of this many groups stay in the cache from one client to the next.
 constexpr std::size_t few_groups = 4;
 
 /// Writes a group if it ends within `limit`, and otherwise leaves `out` as it was.
@@ -35,7 +36,7 @@ bool try_absence(ByteWriter& out, std::size_t limit, int block, Absence absence,
 }  // namespace
 
 SnapshotWriter::SnapshotWriter() {
-    // Each has at most one element for each entity.
+    // Each vector has at most one element for each entity.
     groups_.reserve(max_slots);
     candidates_.reserve(max_slots);
 }
@@ -188,7 +189,7 @@ void SnapshotWriter::mark_sent(Job& job, const Group& group, std::uint64_t slots
             group.chosen |= bit_at(next.index);
             job.replica.priority(job.ring.map(), group.key.block * block_slots + next.index) = 0;
         } else if (job.out.size() + cost > job.limit) {
-            // It would not fit by itself, so it must not hold up all the others.
+            // This record would not fit even by itself, so it must not block all the others.
             ++job.withheld;
         } else {
             break;

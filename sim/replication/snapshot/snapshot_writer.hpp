@@ -1,6 +1,6 @@
 // Writes one client's snapshot: removals, its own entities, then copies of shared records. When
-// they do not all fit, those that have waited longest for their weight go first and the rest wait,
-// so a join or a resynchronisation needs no path of its own.
+// they do not all fit, the entities with the highest priority (weight, summed over the ticks
+// waited) go first and the rest wait, so a join or a resynchronisation needs no path of its own.
 #pragma once
 
 #include <tactus/sim/replication/snapshot/record_cache.hpp>
@@ -8,7 +8,7 @@
 
 namespace tactus::detail {
 
-/// One serves all the matches of a shard in turn.
+/// One writer serves all the matches of a shard in turn.
 class SnapshotWriter {
 public:
     /// How much an entity matters to the client, from 1 up. Asked only when room is short.
