@@ -6,7 +6,7 @@
 
 namespace tactus::detail {
 
-/// It must outlive its transports.
+/// The link must outlive its transports.
 class DpdkLink {
 public:
     /// Throws std::runtime_error, with advice, if the module or the device cannot be had.

@@ -40,7 +40,7 @@ struct TransportOptions {
 struct MadeTransport {
     std::unique_ptr<Transport> transport;
     Backend backend = Backend::socket;  ///< Never `automatic`.
-    std::string fallback_reason;        ///< What it does without, and why. Empty if nothing.
+    std::string fallback_reason;        ///< Which feature it lacks, and why. Empty if none.
 };
 
 /// Call it on the thread that will use the transport. The bound UDP socket stays the caller's, and

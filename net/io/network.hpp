@@ -8,7 +8,7 @@ namespace tactus::detail {
 
 class DpdkLink;
 
-/// It must outlive its transports.
+/// A Network must outlive its transports.
 class Network {
 public:
     /// With `steer`, each datagram should go straight to the shard that it names. Throws

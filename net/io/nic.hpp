@@ -16,11 +16,12 @@ struct NicPacket {
     MutableBytes bytes;
     bool verified = false;  ///< The card found its IP and UDP checksums good.
 
-    /// A tag that the driver took out of the frame, or 0.
+    /// A VLAN tag that the driver took out of the Ethernet frame, or 0.
     std::uint16_t stripped_vlan = 0;
 };
 
-/// Where a UDP frame's headers lie, for a card that is to finish its checksums. Zeros: it is not.
+/// The sizes of the headers before UDP, for a card that is to finish the checksums. Zeros ask it
+/// not to.
 struct ChecksumRequest {
     std::uint8_t link_bytes = 0;
     std::uint8_t ip_bytes = 0;  ///< 20 for IPv4, and 40 for IPv6.
@@ -36,23 +37,26 @@ public:
 
     virtual ~NicQueue() = default;
 
-    /// The next frames that have arrived. They are the caller's until the next call to `receive`.
+    /// The next Ethernet frames that have arrived. They are the caller's until the next call to
+    /// `receive`.
     virtual std::span<const NicPacket> receive() = 0;
 
-    /// The card's own buffer for the next frame, the same one until `send`. Empty if the pool is.
+    /// The card's own buffer for the next Ethernet frame, the same one until `send`. Empty if the
+    /// pool is.
     virtual MutableBytes prepare() = 0;
 
     /// Queues `frame`, which lies within the prepared buffer. A full burst goes out by itself.
     virtual void send(MutableBytes frame, ChecksumRequest request) = 0;
 
-    /// Sends what is queued. Returns how many frames the ring has refused since the last call.
+    /// Sends what is queued. Returns how many Ethernet frames the ring has refused since the last
+    /// call.
     virtual std::size_t flush() = 0;
 };
 
 /// What the card looks at to choose a datagram's queue.
 struct Steering {
     enum class By : std::uint8_t {
-        nothing,       ///< But for a hash of the sender's address, if the card has one.
+        nothing,       ///< Only a hash of the sender's address, if the card has one.
         payload_byte,  ///< Byte 1.
         udp_port,      ///< Queue N takes `udp_port` + N.
     };
@@ -76,16 +80,17 @@ struct NicOptions {
     std::string device;
     int queues = 1;
 
-    /// Frames in each ring, or as many as the card allows. 8,192 hold 5 ms of a full shard's input.
+    /// Ethernet frames in each ring, or as many as the card allows. 8,192 hold 5 ms of a full
+    /// shard's input.
     int ring = 8192;
 
-    /// In each queue's pool. 0: enough that it cannot run out.
+    /// Buffers in each queue's pool. 0: enough that it cannot run out.
     int buffers = 0;
     bool checksum_offload = true;
-    std::uint16_t vlan = 0;  ///< For the card's filter. Frames keep their tags.
+    std::uint16_t vlan = 0;  ///< For the card's filter. Ethernet frames keep their tags.
     Steering steering;
 
-    // DPDK starts once in a process, so only the first card's count.
+    // DPDK starts once in a process, so the options below count only for the first card.
     Hugepages hugepages = Hugepages::automatic;
     std::vector<std::string> eal;  ///< Further arguments for `rte_eal_init`.
 
@@ -117,7 +122,7 @@ struct NicFacts {
 
 struct NicStatus {
     bool link_up = false;
-    std::uint64_t missed = 0;   ///< Frames that the card dropped because a receive ring was full.
+    std::uint64_t missed = 0;   ///< Ethernet frames dropped because a receive ring was full.
     std::uint64_t starved = 0;  ///< Times that it found the pool empty.
 };
 

@@ -11,7 +11,8 @@
 
 namespace tactus::detail {
 
-/// They lie end to end, and every batch starts at the same place, so few cache lines are in use.
+/// The datagrams lie end to end, and every batch starts at the same place, so few cache lines are
+/// in use.
 class SendBatch {
 public:
     /// Twice the snapshots of a full match, so that most wakes send with one system call.

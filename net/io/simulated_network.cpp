@@ -152,7 +152,8 @@ SimulatedNetwork::Flight* SimulatedNetwork::next_due(Inbox& inbox, bool to_serve
             idle_flights_.push_back(flight);
             continue;
         }
-        // A hold is applied on arrival, so that it catches packets sent before it began.
+        // `hold_uplink_until` is applied on arrival, so that it catches packets sent before it
+        // began.
         if (to_server && !flight->injected) {
             const Instant release = clients_[flight->client].link.hold_uplink_until;
             if (arrival.time < release) {

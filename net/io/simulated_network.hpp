@@ -52,10 +52,10 @@ public:
     Address server_address() const;
 
     /// Clients are numbered from 0. Each draws its own random numbers, so one client's traffic
-    /// never changes another's luck.
+    /// never changes another's losses and delays.
     int add_client(const Link& link);
 
-    /// It may be changed at any time, and lasts as long as the network.
+    /// The link may be changed at any time, and lasts as long as the network.
     Link& link(int client);
 
     Address address_of(int client) const { return clients_[client].address; }
@@ -69,10 +69,10 @@ public:
     /// Delivers all that is due. The callback may send.
     void receive_at(int client, FunctionRef<void(const Address& from, MutableBytes)> deliver);
 
-    /// Puts a packet before the server at once, past every link.
+    /// Delivers a packet to the server at once, bypassing every link.
     void inject(const Address& from, Bytes bytes);
 
-    /// Puts a packet before a client at once, as if from the server.
+    /// Delivers a packet to a client at once, as if from the server.
     void inject_to(int client, Bytes bytes);
 
 private:

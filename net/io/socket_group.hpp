@@ -12,8 +12,8 @@ namespace tactus::detail {
 /// outlive every transport made from it.
 class SocketGroup {
 public:
-    /// For each socket and direction. The kernel doubles it, and charges about 800 B for an input
-    /// packet, so it holds 100 ms of traffic at 100,000 packets a second.
+    /// The buffer size for each socket and direction. The kernel doubles it, and charges about 800
+    /// B for an input packet, so it holds 100 ms of traffic at 100,000 packets a second.
     static constexpr int buffer_bytes = 4 << 20;
 
     /// Binding [::] serves IPv4 as well. With `steer`, byte 1 of a datagram, modulo `count`, picks

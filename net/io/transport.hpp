@@ -13,7 +13,8 @@ struct Datagram {
     MutableBytes bytes;  ///< Writable, so that it can be decrypted in place.
 };
 
-/// Why a transport that does the kernel's work dropped a frame. docs/metrics.md explains each.
+/// Why a transport that does the kernel's work dropped an Ethernet frame. docs/metrics.md explains
+/// each.
 enum class EthernetDrop : std::uint8_t {
     malformed,
     bad_checksum,

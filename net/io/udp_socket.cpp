@@ -6,7 +6,7 @@
 namespace tactus::detail {
 namespace {
 
-/// Oversized datagrams that one call skips, so that a flood of them cannot hold up a frame.
+/// Oversized datagrams that one call skips, so that a flood of them cannot stall the game's update.
 constexpr int max_skipped = 256;
 
 }  // namespace

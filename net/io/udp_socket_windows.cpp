@@ -6,7 +6,7 @@
 namespace tactus::detail {
 namespace {
 
-/// Datagrams that one call skips, so that a flood of them cannot hold up a frame.
+/// Datagrams that one call skips, so that a flood of them cannot stall the game's update.
 constexpr int most_skipped = 256;
 
 SOCKET handle_of(const Descriptor& descriptor) {

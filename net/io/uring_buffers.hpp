@@ -30,8 +30,8 @@ private:
 /// and again after `give_back`.
 class ReceiveBuffers {
 public:
-    /// The kernel takes them in rotation, so fewer stay warmer. When they run out, datagrams wait
-    /// in the socket.
+    /// The kernel takes them in rotation, so a small number stays in the cache better. When they
+    /// run out, datagrams wait in the socket.
     static constexpr unsigned count = 128;
     static constexpr std::uint16_t group = 0;
 

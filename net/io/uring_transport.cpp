@@ -11,8 +11,8 @@ constexpr unsigned completion_capacity = 1024;
 static_assert(completion_capacity >
               request_capacity + ReceiveBuffers::count + ZeroCopyBuffers::count);
 
-/// `receive` stops collecting at this many, which leaves buffers for the system call that passes
-/// it.
+/// `receive` stops collecting at this many, which leaves buffers for the system call that
+/// overshoots this number.
 constexpr std::size_t batch_target = ReceiveBuffers::count / 2;
 
 /// System calls in one `receive`. An empty datagram ends the receive request, so under a flood of

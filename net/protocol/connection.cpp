@@ -108,7 +108,7 @@ void Connection::estimate_loss(std::uint64_t old_end) {
             loss_ += (lost - loss_) * loss_smoothing;
         }
     }
-    // Or it would decay into the denormal numbers, which are slow.
+    // Otherwise the estimate would decay into the denormal numbers, which are slow.
     loss_ = loss_ < 1e-6F ? 0 : loss_;
 }
 

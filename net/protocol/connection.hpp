@@ -18,7 +18,7 @@ enum class Side : std::uint8_t { client, server };
 
 struct OpenedPacket {
     std::uint64_t number = 0;
-    bool is_newest = false;  ///< Of those accepted so far.
+    bool is_newest = false;  ///< Its number is above all those accepted so far.
     Bytes frames;
 
     // The peer's acknowledgement; `ack_marks` is zero if it has had nothing yet.
@@ -61,7 +61,7 @@ public:
     /// Encrypts what `begin` started, and returns the datagram's size.
     std::size_t seal(const ByteWriter& packet, Instant now);
 
-    // Each is for a little before the call, and reads nothing itself.
+    // Call each a little before `open` or `seal`. They only prefetch, and read no memory.
     void prefetch_for_open() const {
         prefetch(this, 2 * cache_line_bytes);
         opening_.prefetch_for(cache_line_bytes);
@@ -72,7 +72,7 @@ public:
         sealing_.prefetch_for(6 * cache_line_bytes);
     }
 
-    /// For after one of those has had time to take effect.
+    /// Call it once one of the prefetches above has had time to finish, since it reads members.
     void prefetch_send_time() const {
         prefetch(&send_times_[next_number_ % timed_packets]);
         prefetch(&send_times_[acknowledged_.end() % timed_packets]);
@@ -87,7 +87,7 @@ public:
     /// When the peer last acknowledged something new.
     Instant acknowledged_at() const { return acknowledged_at_; }
 
-    /// Smoothed, and its latest sample. Zero until there is one.
+    /// The smoothed round trip, and its latest sample. Zero until there is one.
     Duration round_trip() const { return round_trip_; }
     Duration latest_round_trip() const { return latest_round_trip_; }
 

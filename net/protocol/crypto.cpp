@@ -36,7 +36,8 @@ using Nonce = std::array<std::uint8_t, 12>;
 
 /// Noise writes the counter little-endian for ChaCha20 and big-endian for AES.
 Nonce nonce_for(std::uint64_t counter, bool big_endian) {
-    // In the pieces that the cipher will load it in, or that load waits for the stores to finish.
+    // Store it in the same pieces as the cipher will load, or the load waits for the stores to
+    // finish.
     const std::uint64_t written = big_endian ? __builtin_bswap64(counter) : counter;
     Nonce nonce;
     store(nonce.data(), written << 32);

@@ -29,7 +29,7 @@ T secure_random() {
     return std::bit_cast<T>(bytes);
 }
 
-/// Each is of the parts joined together.
+/// Each hashes the concatenation of its parts.
 Digest sha256(std::initializer_list<Bytes> parts);
 Digest hmac_sha256(const Key& key, std::initializer_list<Bytes> parts);
 
@@ -60,10 +60,11 @@ public:
     /// `sealed` holds the plain text, then room for the tag.
     void seal(std::uint64_t counter, Bytes associated, MutableBytes sealed) const;
 
-    /// If it is false, the bytes are garbage.
+    /// False if authentication fails, and the bytes are then garbage.
     [[nodiscard]] bool open(std::uint64_t counter, Bytes associated, MutableBytes sealed) const;
 
-    /// The round keys, and the powers of the hash key that a text of about this size needs.
+    /// Prefetches the round keys, and the powers of the hash key that a text of about this size
+    /// needs.
     void prefetch_for(std::size_t text_bytes) const {
         constexpr std::size_t near_bytes = 6 * cache_line_bytes;
         prefetch(state_.data(), near_bytes);

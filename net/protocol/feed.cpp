@@ -8,7 +8,7 @@ constexpr int position_bits = 24;
 /// Left unused, so that a lost piece fits a later packet with a few more transport frames.
 constexpr std::size_t slack_bytes = 16;
 
-/// A server that sends more than this without ending an item is not one to go on with.
+/// A server that sends more than this without ending an item is taken to be broken.
 constexpr std::size_t most_unread_bytes = 4 * max_transfer_bytes;
 constexpr std::size_t most_early_pieces = 4096;
 

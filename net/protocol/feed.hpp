@@ -1,8 +1,10 @@
-// One run of items for many readers: a match's frames, or what its spectators see. It is written
-// once into a log, and each reader has only a place in it.
+// A feed is one reliable sequence of items for many readers: a match's step inputs, or the
+// snapshots that its spectators see. It is written once into a log, and each reader has only a
+// place in it.
 //
-// A reader gets an opening of its own, then the log from some point on, all in order. Each packet
-// also repeats a little of what is unacknowledged, so a single loss mostly costs no round trip.
+// A reader gets an opening of its own (the state to start from, if it needs one), then the log from
+// some point on, all in order. That is one run. Each packet also repeats a little of what is
+// unacknowledged, so a single loss mostly costs no round trip.
 #pragma once
 
 #include <map>
@@ -14,7 +16,7 @@
 
 namespace tactus::detail {
 
-/// The most that a sender has in flight, and so that a receiver holds out of order.
+/// The most that a sender has in flight, and so that a receiver keeps out of order.
 inline constexpr std::uint64_t feed_window_bytes = 256 << 10;
 
 /// The newest bytes of an endless run of items.
@@ -96,7 +98,7 @@ private:
         return offset - from_ + opening_size();
     }
 
-    /// All before it has arrived.
+    /// The position before which every byte has arrived.
     std::uint64_t settled() const { return flights_.empty() ? sent_ : flights_[0].from; }
     bool may_send_more() const;
     void copy(const FeedLog& log, std::uint64_t from, std::uint64_t to, ByteWriter& out) const;
@@ -106,7 +108,8 @@ private:
     Bytes opening_;
     std::uint64_t from_ = 0;
     std::uint64_t sent_ = 0;
-    /// By position. A connection remembers no more acknowledgements than this.
+    /// The pieces in flight, by position. A connection remembers no more acknowledgements than
+    /// this.
     List<Flight, 48> flights_;
 };
 

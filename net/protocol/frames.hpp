@@ -45,9 +45,9 @@ struct ChunkAck {
     std::uint64_t later = 0;
 };
 
-/// From a client that runs the whole game: where it stands after a step.
+/// From a client that runs the whole game: its running checksum after a step.
 struct StepChecksum {
-    std::uint8_t run = 0;    ///< Of its feed, which tells a report from before a repair.
+    std::uint8_t run = 0;    ///< The feed's run, which tells a report from before a repair.
     std::uint32_t step = 0;  ///< The low 24 bits.
     std::uint32_t sum = 0;
 };
@@ -60,8 +60,9 @@ struct Frames {
     std::optional<CloseMessage> close;
 
     // From a client.
-    bool ready = false;   ///< It has the map and wants snapshots.
-    bool resume = false;  ///< It has the streams that its Welcome named, and goes on with them.
+    bool ready = false;  ///< The client has the map and wants snapshots.
+    /// The client has the streams that its Welcome named, and goes on with them.
+    bool resume = false;
     std::optional<ChunkAck> chunk_ack;
     std::optional<std::uint64_t> path_response;
     std::optional<Bytes> desync;

@@ -28,7 +28,7 @@ struct Knock {
 };
 
 struct CookieReply {
-    std::uint64_t nonce = 0;  ///< The Knock's.
+    std::uint64_t nonce = 0;  ///< Copied from the Knock.
     Cookie cookie{};
 
     void write(ByteWriter& out) const;
@@ -85,7 +85,7 @@ struct Welcome {
     Duration seat_hold{};         ///< How long after that the seat is kept.
     Duration max_input_margin{};  ///< How early inputs may be and still be fully compensated.
     Duration max_extra_delay{};   ///< What may be added to two ticks of render delay.
-    /// The streams that the server still holds for this seat, named by the connection that began
+    /// The streams that the server still keeps for this seat, named by the connection that began
     /// them. Zero if none.
     ConnectionId streams{};
 

@@ -1,5 +1,5 @@
-// Why a connection ended and why a datagram was dropped. The numbers of the first are on the wire;
-// the names of both are metric labels.
+// Why a connection ended and why a datagram was dropped. A DisconnectReason's number is on the
+// wire; the names of both are metric labels.
 #pragma once
 
 #include <cstdint>

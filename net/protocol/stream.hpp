@@ -13,7 +13,7 @@ namespace tactus::detail {
 
 inline constexpr std::size_t max_stream_buffer_bytes = 16384;
 
-/// The most of a packet that the stream takes.
+/// The most bytes of a packet that the stream takes.
 inline constexpr std::size_t max_segment_bytes = 400;
 
 class StreamSender {
@@ -36,14 +36,15 @@ public:
     bool is_half_full() const { return 2 * waiting_.size() > waiting_.capacity(); }
     void prefetch_waiting() const { prefetch(waiting_.data()); }
 
-    // For a match that moves. `restore` is false if what was waiting does not fit.
+    // Saving and restoring, for a match that moves. `restore` is false if what was waiting does not
+    // fit.
     std::size_t saved_room() const { return 8 + waiting_.capacity(); }
     void save(ByteWriter& out) const;
     [[nodiscard]] bool restore(ByteReader& in);
 
 private:
     std::vector<std::uint8_t> waiting_;  ///< Never grows past its first capacity.
-    std::uint16_t offset_ = 0;           ///< Of the first waiting byte.
+    std::uint16_t offset_ = 0;           ///< The stream offset of the first waiting byte.
     std::size_t cursor_ = 0;
 };
 
@@ -68,7 +69,7 @@ public:
 
     bool empty() const { return arrived_.empty(); }
 
-    // As StreamSender's.
+    // Saving and restoring, as in StreamSender.
     std::size_t saved_room() const { return 8 + arrived_.capacity(); }
     void save(ByteWriter& out) const;
     [[nodiscard]] bool restore(ByteReader& in);

@@ -15,7 +15,7 @@ namespace tactus::detail {
 struct SeatGrant {
     MatchId match;
     Seat seat;
-    std::uint64_t serial = 0;  ///< Tells this tenancy from the seat's earlier and later ones.
+    std::uint64_t serial = 0;  ///< Tells this grant from the seat's earlier and later ones.
 
     friend constexpr bool operator==(const SeatGrant&, const SeatGrant&) = default;
 };
@@ -47,7 +47,7 @@ private:
         Aead cipher_for(Bytes header) const;
     };
 
-    List<Known, 1 + max_others> keys_;  ///< The first seals.
+    List<Known, 1 + max_others> keys_;  ///< Only the first seals new tokens.
 };
 
 struct Ticket {
@@ -58,7 +58,7 @@ struct Ticket {
     Key secret{};
     std::vector<std::uint8_t> token;
 
-    /// With a new secret.
+    /// Makes a ticket with a new secret.
     static Ticket issue(const ClusterKey& key, const SeatGrant& grant, std::vector<Route> routes);
 
     /// URL-safe Base64.

@@ -11,7 +11,7 @@ namespace tactus::detail {
 
 inline constexpr std::size_t chunk_bytes = 1024;
 
-/// Holds no copy: the bytes must outlive it.
+/// Keeps no copy, so the bytes must outlive the sender.
 class TransferSender {
 public:
     TransferSender() = default;

@@ -64,7 +64,8 @@ struct Route {
 
 using SealedToken = List<std::uint8_t, 128>;
 
-/// The last word of a connection, or the answer to a handshake that cannot go on.
+/// Says why a connection ends, as its last message or as the answer to a handshake that cannot go
+/// on.
 struct CloseMessage {
     DisconnectReason reason = DisconnectReason::unknown;
 
@@ -107,7 +108,7 @@ struct CloseMessage {
     }
 };
 
-/// A Farewell without a token, for keeping.
+/// A CloseMessage without its token, which makes it small enough to keep for each session.
 struct StoredCloseMessage {
     DisconnectReason reason = DisconnectReason::unknown;
     Route route{};

@@ -13,5 +13,5 @@ set_target_properties(tactus_dpdk PROPERTIES
     CXX_EXTENSIONS ON
     CXX_VISIBILITY_PRESET hidden)
 
-# Whatever can load it is built with it.
+# Any target that can load the module depends on it, so that both are built.
 add_dependencies(tactus_io tactus_dpdk)

@@ -25,7 +25,8 @@ std::string with_defaults(const NicOptions& options) {
     };
     if (device.starts_with("net_memif")) {
         add("rsize", std::countr_zero(static_cast<unsigned>(options.ring)));
-        // No smaller: 22.11 garbles frames that come after one which took several slots.
+        // No smaller: DPDK 22.11 garbles Ethernet frames that come after one which took several
+        // slots.
         add("bsize", NicQueue::buffer_bytes);
     } else if (device.starts_with("net_af_packet")) {
         add("qpairs", options.queues);
@@ -58,7 +59,8 @@ void remove_stale_socket(const std::string& device) {
     const std::string path = device.substr(start, device.find(',', start) - start);
     sockaddr_un address{.sun_family = AF_UNIX};
     path.copy(address.sun_path, sizeof address.sun_path - 1);
-    // Of another type than memif's, so that a live server's socket refuses it for that reason.
+    // The probe's socket type differs from memif's, so a live server refuses it with another error
+    // than ECONNREFUSED.
     const int probe = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     const bool is_dead =
         connect(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 &&
@@ -104,7 +106,8 @@ Device::Device(const NicOptions& options) : is_memif_(options.device.starts_with
 }
 
 Device::~Device() {
-    // memif hears of its peer's leaving on that thread, and would free the same things twice.
+    // memif handles its peer's disconnection on the interrupt thread. Releasing it from another
+    // thread could free the same things twice.
     if (is_memif_) {
         between_interrupts(std::packaged_task<void()>([this] { release(); }));
     } else {

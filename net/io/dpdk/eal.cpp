@@ -14,7 +14,8 @@
 namespace tactus::detail::dpdk {
 namespace {
 
-/// The first lines name the cause. The rest are its consequences.
+/// How much of DPDK's log an error quotes. The first lines name the cause, and the rest are its
+/// consequences.
 constexpr std::size_t max_quoted_bytes = 400;
 
 std::mutex capture_turn;
@@ -60,12 +61,13 @@ std::vector<std::string> arguments_for(const NicOptions& options) {
     if (options.uses_hugepages()) {
         arguments.emplace_back("--in-memory");
     } else {
-        // It cannot grow, so there is room for another card. It is not resident until it is used.
+        // DPDK's memory cannot grow, so leave room for a second card. It is not resident until it
+        // is used.
         const std::uint64_t megabytes = 2 * options.memory_bytes(options.queues) >> 20;
         arguments.insert(arguments.end(),
                          {"--no-huge", "--no-shconf", "-m" + std::to_string(megabytes)});
     }
-    // Without one of these it would take every card that it can.
+    // Without one of these DPDK would take every card that it can.
     arguments.push_back(options.is_virtual() ? "--no-pci" : "--allow=" + options.device);
     arguments.insert(arguments.end(), options.eal.begin(), options.eal.end());
     return arguments;
@@ -78,7 +80,7 @@ void start_eal(const NicOptions& options) {
     if (running) {
         return;
     }
-    // DPDK may keep pointers into them.
+    // DPDK may keep pointers into the arguments.
     static auto* const arguments = new std::vector<std::string>;
     *arguments = arguments_for(options);
     std::vector<char*> pointers;
@@ -90,12 +92,12 @@ void start_eal(const NicOptions& options) {
     static std::FILE* const stream = fopencookie(nullptr, "w", {.write = write_log});
     rte_openlog_stream(stream);
 
-    // It pins the thread that calls it, and every later thread would inherit that.
+    // rte_eal_init pins the thread that calls it, and every later thread would inherit that.
     std::thread([&] {
         running = rte_eal_init(static_cast<int>(arguments->size()), pointers.data()) >= 0;
     }).join();
     if (!running) {
-        // Its error numbers mislead: a lack of hugepages is "permission denied".
+        // DPDK's error numbers mislead: a lack of hugepages is "permission denied".
         fail("cannot start DPDK", 0,
              "Run `tactus doctor` with the same config, and check dpdk.device and dpdk.eal");
     }

@@ -5,7 +5,7 @@
 
 namespace tactus::detail::dpdk {
 
-/// Does nothing if it is running. Throws std::runtime_error, with advice.
+/// Does nothing if the EAL is already running. Throws std::runtime_error, with advice.
 void start_eal(const NicOptions& options);
 
 /// DPDK gives its reasons only to its log. While one of these lives the log is kept, for an error

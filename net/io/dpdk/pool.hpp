@@ -12,7 +12,8 @@ struct FreePool {
 };
 using Pool = std::unique_ptr<rte_mempool, FreePool>;
 
-/// For rings of `ring_slots` in all, on a NUMA node. Throws std::runtime_error, with advice.
+/// Makes a pool for rings of `ring_slots` in all, on a NUMA node. Throws std::runtime_error, with
+/// advice.
 Pool make_pool(const NicOptions& options, std::size_t ring_slots, int node);
 
 }  // namespace tactus::detail::dpdk

@@ -90,7 +90,8 @@ private:
             options.vlan != 0 && (info.rx_offload_capa & RTE_ETH_RX_OFFLOAD_VLAN_FILTER) != 0;
         config.rxmode.offloads |= filters_vlan_ ? RTE_ETH_RX_OFFLOAD_VLAN_FILTER : 0;
 
-        // What no rule steers is spread, so that no one shard does all the handing off.
+        // Packets that no rule steers are spread over the queues, so that no one shard does all the
+        // handing off.
         const std::uint64_t hashed =
             info.flow_type_rss_offloads & (RTE_ETH_RSS_IP | RTE_ETH_RSS_UDP);
         if (options.queues > 1 && hashed != 0) {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t send_lookahead = 3;
 
-/// A line that was fetched only to be read must be asked for again when it is written.
+/// A cache line that was fetched only to be read must be asked for again when it is written.
 void prefetch_to_write(const std::uint8_t* start, std::size_t bytes) {
     for (std::size_t offset = 0; offset < bytes; offset += RTE_CACHE_LINE_SIZE) {
         __builtin_prefetch(start + offset, 1);
@@ -53,7 +53,7 @@ std::span<const NicPacket> Queue::receive() {
     lent_ = rte_eth_rx_burst(port_, index_, incoming_.data(), max_batch);
     for (std::size_t index = 0; index < lent_; ++index) {
         rte_mbuf& buffer = *incoming_[index];
-        // A frame in parts that do not fit one buffer stays cut short, and is refused.
+        // An Ethernet frame in parts that do not fit one buffer stays cut short, and is refused.
         if (buffer.nb_segs > 1) [[unlikely]] {
             rte_pktmbuf_linearize(&buffer);
         }
@@ -105,7 +105,8 @@ void Queue::send(MutableBytes frame, ChecksumRequest request) {
         buffer.tx_offload = rte_mbuf_tx_offload(request.link_bytes, request.ip_bytes,
                                                 sizeof(rte_udp_hdr), 0, 0, 0, 0);
     }
-    // Buffers come back from the card cold. A coming frame will lie much where this one does.
+    // Buffers come back from the card cold. The next Ethernet frames will lie at much the same
+    // offset as this one.
     const std::size_t end = std::min(filled_ + send_lookahead, taken_);
     for (; warmed_ < end; ++warmed_) {
         const auto* start = static_cast<std::uint8_t*>(outgoing_[warmed_]->buf_addr);

@@ -9,10 +9,10 @@ namespace tactus::detail::dpdk {
 
 class Queue final : public NicQueue {
 public:
-    /// Small enough that the driver finds the frames still in the first-level cache.
+    /// Small enough that the driver finds the Ethernet frames still in the first-level cache.
     static constexpr std::size_t send_burst = 32;
 
-    /// The most buffers that a queue holds outside the card's rings.
+    /// The most buffers that a queue has outside the card's rings.
     static constexpr std::size_t max_outside_rings = max_batch + send_burst;
 
     Queue(std::uint16_t port, std::uint16_t index, rte_mempool& pool);
@@ -35,11 +35,11 @@ private:
     bool registered_;
 
     std::size_t lent_ = 0;
-    bool all_plain_ = true;  ///< Those lent can go back to the pool without being looked at.
+    bool all_plain_ = true;  ///< The lent buffers can go back to the pool without a check.
     std::array<rte_mbuf*, max_batch> incoming_{};
     std::array<NicPacket, max_batch> frames_{};
 
-    /// The first `filled_` hold frames. Those from there to `taken_` are blank.
+    /// The first `filled_` have Ethernet frames in them. Those from there to `taken_` are blank.
     std::array<rte_mbuf*, send_burst> outgoing_{};
     std::size_t filled_ = 0;
     std::size_t taken_ = 0;

@@ -12,7 +12,7 @@ using PartialSum = std::uint64_t;
 /// Uses AVX2 where the CPU has it.
 PartialSum sum_of(Bytes bytes);
 
-/// The same on any CPU.
+/// As `sum_of`, with no special instructions.
 PartialSum portable_sum_of(Bytes bytes);
 
 /// For a header, whose length is known.

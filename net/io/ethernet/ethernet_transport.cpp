@@ -4,12 +4,12 @@
 namespace tactus::detail {
 namespace {
 
-/// A burst may hold nothing for the shard. This many in one call get past a flood of such frames,
-/// and still return.
+/// A burst may have no datagram for the shard. Reading up to this many bursts in one call gets past
+/// a flood of such Ethernet frames, and still returns.
 constexpr int max_bursts = 16;
 
 /// Where a datagram starts in a buffer. Its family is not yet known, so there is room for any
-/// headers. A frame with the usual ones, IPv4 and no tag, starts on a cache line.
+/// headers. An Ethernet frame with the usual ones, IPv4 and no tag, starts on a cache line.
 constexpr std::size_t payload_offset =
     64 + ethernet_header_bytes + ipv4_header_bytes + udp_header_bytes;
 static_assert(payload_offset >= max_header_bytes &&
@@ -63,7 +63,7 @@ std::span<const Datagram> EthernetTransport::receive() {
     if (const EthernetFault fault = link.read(rest)) {
         return fault;
     }
-    // One tag, whether or not the driver has taken it out.
+    // Accept one VLAN tag, whether or not the driver has taken it out.
     if (std::max(link.vlan, frame.stripped_vlan) != interface_.vlan ||
         std::min(link.vlan, frame.stripped_vlan) != 0) {
         return EthernetDrop::not_ours;
@@ -71,7 +71,7 @@ std::span<const Datagram> EthernetTransport::receive() {
     if (std::memcmp(frame.bytes.data(), mac_.data(), sizeof mac_) != 0) {
         return is_multicast(link.to) ? take_other(frame) : EthernetDrop::not_ours;
     }
-    // Twice over, so that each is compiled for one family.
+    // `take_udp` is called in two places, so that each copy is compiled for one family.
     if (link.type == EtherType::ipv4) [[likely]] {
         if (IpHeader ip; !ip.read_ipv4(rest, frame.verified) && ip.protocol == IpProtocol::udp) {
             return take_udp(ip, rest, frame.verified);
@@ -113,7 +113,8 @@ std::span<const Datagram> EthernetTransport::receive() {
     return {};
 }
 
-/// All that is not a sound UDP packet for our card. It is rare, so it is read again from the start.
+/// Handles all but valid UDP packets for our card. That is rare, so the Ethernet frame is read
+/// again from the start.
 [[gnu::noinline]] EthernetFault EthernetTransport::take_other(const NicPacket& frame) {
     MutableBytes rest = frame.bytes;
     LinkHeader link;
@@ -250,7 +251,8 @@ void EthernetTransport::refresh_neighbours() {
             control_.solicit(pending.neighbour, now_);
         }
     }
-    // A link that is not up yet refuses these. That loses nothing, since they will be sent again.
+    // A link that is not up yet refuses the announcements. That loses nothing, since they will be
+    // sent again.
     if (queue_->flush() == 0 && announcements_left_ > 0) {
         --announcements_left_;
     }

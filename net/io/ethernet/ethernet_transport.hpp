@@ -71,7 +71,8 @@ private:
     LinkControl control_;
     std::array<Family, 2> families_;
 
-    /// The neighbour last looked up since the flush. A load generator sends all to one.
+    /// Caches the last look-up until the next flush. A load generator sends everything to one
+    /// neighbour.
     Ip last_neighbour_;
     std::optional<MacAddress> last_mac_;
 

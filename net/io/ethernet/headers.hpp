@@ -56,7 +56,7 @@ struct LinkHeader {
     EtherType type{};
 
     [[gnu::always_inline]] EthernetFault read(MutableBytes& rest) {
-        // No frame that we take is shorter than a tagged header.
+        // No Ethernet frame that we take is shorter than a tagged header.
         if (rest.size() < ethernet_header_bytes + vlan_tag_bytes) {
             return EthernetDrop::malformed;
         }
@@ -84,7 +84,7 @@ struct LinkHeader {
     }
 };
 
-/// Either version, as its addresses are.
+/// An IPv4 or IPv6 header, according to its addresses.
 struct IpHeader {
     Ip from{};
     Ip to{};
@@ -210,7 +210,7 @@ private:
     [[gnu::always_inline]] static bool passes_checksum(Bytes datagram, const IpHeader& ip) {
         const auto field = load<std::uint16_t>(&datagram[6]);
         if (field == 0) {
-            return ip.to.is_ipv4();  // Only there may a sender go without.
+            return ip.to.is_ipv4();  // Only IPv4 lets a sender omit the checksum.
         }
         // A kernel on the far end of a virtual link leaves the sum for a card that is not there.
         const PartialSum pseudo = ip.pseudo_sum(datagram.size());

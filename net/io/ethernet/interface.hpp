@@ -1,4 +1,4 @@
-// Who we are on an Ethernet link, and which neighbour takes a datagram onward.
+// Our addresses on an Ethernet link, and the gateways that take datagrams beyond it.
 #pragma once
 
 #include <optional>
@@ -52,7 +52,7 @@ private:
     static constexpr std::uint32_t mapped_prefix = 0xffff0000;
 };
 
-/// Our address in one family, the prefix that is on the link, and the way to all else.
+/// Our address in one family, the prefix that is on the link, and the gateway to everything else.
 struct Subnet {
     Ip ip{};
     int prefix_bits = 128;  ///< Of all 128, so an IPv4 /24 is 120.

@@ -32,7 +32,7 @@ constexpr std::uint8_t advertisement = 136;
 constexpr std::uint8_t solicited_flag = 0x40;
 constexpr std::uint8_t override_flag = 0x20;
 
-/// No router forwards a packet and leaves it this, so it proves that the sender is on the link.
+/// Every router lowers the hop limit, so this value proves that the sender is on the link.
 constexpr std::uint8_t hop_limit = 255;
 constexpr auto all_nodes =
     std::bit_cast<Ip>(Ip::Octets{0xff, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1});
@@ -104,7 +104,8 @@ EthernetFault LinkControl::receive_arp(Bytes message, Instant now) {
     const auto mac = load<MacAddress>(&message[arp::sender_mac]);
     const Ip sender = Ip::load_ipv4(&message[arp::sender_ip]);
     const Ip target = Ip::load_ipv4(&message[arp::target_ip]);
-    // Whoever it is for, it may tell of a known neighbour's move, as when a gateway fails over.
+    // Whoever an ARP message is for, it may tell of a known neighbour's move, as when a gateway
+    // fails over.
     learn(sender, mac, interface_.owns(target), now);
     if (!interface_.owns(target) || interface_.owns(sender) || is_multicast(mac)) {
         return EthernetDrop::not_ours;

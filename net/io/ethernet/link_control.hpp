@@ -10,7 +10,8 @@ namespace tactus::detail {
 
 class LinkControl {
 public:
-    /// Each kind has an allowance of its own, so that a flood of pings cannot silence ARP.
+    /// Each kind of message has a rate limit of its own, so that a flood of pings cannot silence
+    /// ARP.
     static constexpr Rate allowance = Rate::per_second(1000, 200);
 
     /// All that is passed by reference must outlive it, but for the hardware address.

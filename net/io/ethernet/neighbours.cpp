@@ -65,7 +65,7 @@ void Neighbours::learn(const Ip& ip, const MacAddress& mac, bool may_add, Instan
     store(&word, mac);
     std::optional<std::size_t> index = place_of(ip);
     if (index && places_[*index].mac == word) {
-        places_[*index].ask_at = now + fresh_for;  // No reader need miss for this.
+        places_[*index].ask_at = now + fresh_for;  // The version stays, so readers do not miss.
         return;
     }
     if (!index && may_add) {

@@ -23,10 +23,11 @@ public:
 
     std::optional<MacAddress> find(const Ip& ip) const;
 
-    /// A stranger is taken in only with `may_add`.
+    /// An address that is not in the table is added only with `may_add`.
     void learn(const Ip& ip, const MacAddress& mac, bool may_add, Instant now);
 
-    /// True, for one caller a second, of a neighbour that is stale or a gateway that is unknown.
+    /// Whether the caller should ask for the address again: it is stale, or an unknown gateway's.
+    /// True for at most one caller a second.
     bool claim_refresh(const Ip& ip, Instant now);
 
 private:
