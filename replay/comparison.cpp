@@ -15,7 +15,7 @@ std::string encoded(std::span<const MessageType> types, int type, const void* me
     return std::string(text_of(out.written()));
 }
 
-/// All that a frame has from one seat but its input and view, in a form that can be compared.
+/// All that a step input has from one seat but its input and view, in a form that can be compared.
 std::pair<std::string, std::string> acts_of(const GameType& game, const StepInput& step_input,
                                             Seat seat) {
     std::pair<std::string, std::string> acts;

@@ -1,4 +1,4 @@
-// Where two recordings part, and what went into the step at which they did.
+// Finds where two recordings diverge, and the difference in step inputs that led to it.
 #pragma once
 
 #include <tactus/replay/replayer.hpp>
@@ -17,7 +17,7 @@ struct Comparison {
 
     std::optional<Divergence> divergence;
 
-    /// The first thing that their frames have otherwise, no later than the parting. Empty if none.
+    /// The first difference between their step inputs, no later than the divergence. Empty if none.
     std::string cause;
     Step cause_step;
 };

@@ -15,7 +15,7 @@ inline constexpr std::string_view recording_magic = "TACTUSRC";
 inline constexpr std::uint16_t recording_version = 1;
 inline constexpr std::string_view recording_extension = ".tactus";
 
-/// Of a block, before or after compression. One that claims more is refused unread.
+/// The largest block, before or after compression. One that claims more is refused unread.
 inline constexpr std::size_t max_block_bytes = std::size_t{256} << 20;
 
 /// The message says what is wrong: not a recording, newer, damaged, or of another build.
@@ -63,17 +63,18 @@ struct RecordingTitle {
 
 /// Why a file ends. The numbers are stored.
 enum class RecordingEnd : std::uint8_t {
-    cut_short = 0,  ///< It has no last block: it is still being written, or its host died.
+    cut_short = 0,  ///< No end block: the file is still being written, or its host died.
     match_ended = 1,
-    match_left = 2,  ///< For another host, or to be taken up after a restart.
-    continued = 3,   ///< In the host's next file.
+    match_left = 2,  ///< The match moved to another host, or will resume after a restart.
+    continued = 3,   ///< The recording goes on in the host's next file.
     broken_off = 4,  ///< The host could not keep up. Its next file starts later.
 };
 
 inline constexpr std::array<std::string_view, 5> recording_end_names{
     "cut_short", "match_ended", "match_left", "continued", "broken_off"};
 
-/// What a block's signature is of. `before` is that of the block before, or of the file's start.
+/// The digest that a block's signature covers. `before` is the digest of the block before, or of
+/// the file's start.
 Digest block_digest(const Digest& before, Bytes header, Bytes body);
 
 std::string compressed(Bytes bytes);

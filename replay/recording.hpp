@@ -7,12 +7,13 @@
 
 namespace tactus::detail {
 
-/// A host's files are far shorter. The simulator's reach this after about a day of play.
+/// The largest file that is read. A host's files are far shorter. The simulator's reach this after
+/// about a day of play.
 inline constexpr std::uintmax_t max_recording_bytes = std::uintmax_t{1} << 30;
 
 class Recording {
 public:
-    /// A checkpoint, or a run of frames that ends at its step.
+    /// A checkpoint, or a run of step inputs that ends at its step.
     struct Block {
         bool is_checkpoint = false;
         Step step;
@@ -54,7 +55,7 @@ public:
     /// Works every link out again from the checkpoints and landmarks. Throws if they do not chain.
     std::vector<Link> links() const;
 
-    /// The one that it was recorded with. Throws if none is.
+    /// The game and build that made the recording. Throws if it is not among `games`.
     const GameType& game_among(std::span<const GameType* const> games) const;
 
     [[noreturn]] void fail(const std::string& problem) const;

@@ -15,7 +15,7 @@ RecordingWriter::RecordingWriter(RecordingTitle title, const SigningKey& key,
 void RecordingWriter::add(const RecordingSection& section) {
     step_ = section.step;
     if (section.kind == RecordingSection::Kind::steps) {
-        // They are bit-packed already.
+        // Step inputs are bit-packed already, so they are not compressed.
         add_block(BlockHeader::Kind::steps, section.body);
     } else {
         add_block(BlockHeader::Kind::checkpoint, bytes_of(compressed(section.body)));

@@ -1,4 +1,5 @@
-// Turns a reel's sections into the bytes of one file. Storing them is the caller's work.
+// Turns a recording buffer's sections into the bytes of one file. Storing them is the caller's
+// work.
 #pragma once
 
 #include <utility>
@@ -12,11 +13,11 @@ public:
     /// Starts with a checkpoint, of either kind. The key must outlive it.
     RecordingWriter(RecordingTitle title, const SigningKey& key, const RecordingSection& first);
 
-    /// One that follows on: frames, or the checkpoint that they lead to.
+    /// Adds a section that follows the last: step inputs, or the checkpoint that they lead to.
     void add(const RecordingSection& section);
     void finish(RecordingEnd why);
 
-    /// What has been made since the last call.
+    /// The file's bytes that have been made since the last call.
     std::string take() { return std::exchange(made_, {}); }
 
     Step step() const { return step_; }

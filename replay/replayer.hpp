@@ -32,16 +32,16 @@ public:
     /// the recorded world.
     bool advance();
 
-    /// From now on it gets each step's shots, and what the game records.
+    /// From now on the observer gets each step's shots, and what the game records.
     void observe(StepOutput* observer) { observer_ = observer; }
 
     const World& world() const { return simulation_.world(); }
     const Simulation& simulation() const { return simulation_; }
 
-    /// Of the step being run, or else the last.
+    /// The input of the step being run, or else of the last one.
     const StepInput& step_input() const { return step_input_; }
 
-    /// Of the player who has the seat, or last had it.
+    /// The name of the player who has the seat, or last had it.
     std::string name_at(Seat seat) const {
         return seat.index < names_.size() ? names_[seat.index] : "";
     }
@@ -69,7 +69,7 @@ private:
     std::vector<std::string> names_;
     StepOutput* observer_ = nullptr;
 
-    // The block in hand.
+    // The block being replayed.
     std::size_t next_block_ = 0;
     RecordedSteps run_;
     ByteReader step_inputs_{{}};

@@ -6,7 +6,7 @@
 
 namespace tactus::detail {
 
-/// In metres. A finding is only shown, so it may use floating point.
+/// A point in metres. A shot's analysis is only displayed, so it may use floating point.
 struct Point {
     double x = 0;
     double y = 0;
@@ -56,7 +56,7 @@ struct Shot {
         int slot = 0;
         std::string player;  ///< Empty if nobody owns it.
         Hitboxes judged;     ///< In the view that the server used.
-        Hitboxes claimed;    ///< Where that was clamped: near enough in the shooter's own.
+        Hitboxes claimed;    ///< If the view was clamped: roughly as in the shooter's own.
         Hitboxes present;
         bool is_gone = false;  ///< Destroyed or teleported since the view.
     };
@@ -80,7 +80,7 @@ struct Shot {
     static constexpr std::array<std::string_view, 7> verdict_names{
         "hit", "missed", "blocked", "out_of_range", "target_gone", "clamped", "rejected"};
 
-    /// While the replayer is in the middle of the step that fired it.
+    /// Call it while the replayer is in the middle of the step that fired it.
     static Shot examine(const Replayer& replayer, Seat seat, const Ray& ray, const Impact& impact);
 
     const Body* target_body() const { return target ? &bodies[*target] : nullptr; }
@@ -100,7 +100,7 @@ struct Shot {
 
     Verdict verdict = Verdict::missed;
     std::optional<std::size_t> target;  ///< What it hit, or came nearest to as the shooter saw it.
-    Approach approach;                  ///< To that.
+    Approach approach;                  ///< How near the ray came to `target`.
     std::vector<Consequence> consequences;
 };
 
