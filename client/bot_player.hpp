@@ -10,7 +10,7 @@ public:
     BotPlayer(const GameType& game, std::uint64_t seed)
         : bot_(game.make_bot(seed)), input_(game.input.layout().size()) {}
 
-    /// Looks at what is on screen and sets the input, as a player does before each frame.
+    /// Looks at what is on screen and sets the input, as a player does before each update.
     void play(Client& client) {
         if (client.state() == ClientState::playing) {
             bot_->think(client, input_.data());

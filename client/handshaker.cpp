@@ -8,7 +8,7 @@ namespace {
 constexpr Duration resend_interval = 100ms;
 /// How much later each route is tried than the one before it.
 constexpr Duration head_start = 250ms;
-/// After an answer that settles nothing. A coordinator may know better by then.
+/// The wait after an answer that settles nothing. A coordinator may know better by then.
 constexpr Duration ask_again_after = 500ms;
 /// The server forgets a Hello that it accepted, so one this old is made afresh.
 constexpr Duration hello_patience = 3s;

@@ -45,7 +45,8 @@ public:
     bool receive(MutableBytes packet, Instant now);
 
     const std::optional<Accepted>& accepted() const { return accepted_; }
-    /// For good: a redirect is followed, and `unknown_match` counts once every route has said it.
+    /// A final refusal. A redirect is followed instead, and `unknown_match` counts only once every
+    /// route has said it.
     const std::optional<CloseMessage>& refused() const { return refused_; }
 
 private:

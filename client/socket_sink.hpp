@@ -15,7 +15,7 @@ public:
         socket_.send(to, Bytes(buffer).first(size));
     }
 
-    /// Hands the client what has arrived, then updates it. A flood cannot hold up the frame.
+    /// Hands the client what has arrived, then updates it. A flood cannot stall the update.
     void pump(Client& client, Instant now) {
         for (int count = 0; count < max_packets_per_pump; ++count) {
             const std::optional<UdpSocket::Received> received = socket_.receive(buffer);

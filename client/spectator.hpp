@@ -1,4 +1,4 @@
-// A spectator's controls. The client holds every entity for the last ten seconds, so none of them
+// A spectator's controls. The client keeps every entity for the last ten seconds, so no control
 // needs the server: each takes effect at the next update.
 #pragma once
 

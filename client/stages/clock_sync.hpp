@@ -50,7 +50,7 @@ public:
 
     void update(Instant now, float loss);
 
-    /// A game runs a step at its first frame after the step is due. The lead grows by that wait.
+    /// A game runs a step at its first update after the step is due. The lead grows by that wait.
     void note_update_wait(Duration wait);
 
     /// False until the server has said when one of our packets arrived.

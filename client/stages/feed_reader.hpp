@@ -11,7 +11,7 @@ public:
     /// `nearby` is any step within a day of the first packet's.
     explicit FeedReader(Step nearby) : header_{.step = nearby} {}
 
-    // As a Stage's.
+    // These two work as Stage::decode and Stage::apply do.
     bool decode(Bytes body) {
         ByteReader in(body);
         const SnapshotHeader header = SnapshotHeader::read(in, header_.step);

@@ -18,8 +18,8 @@ public:
     /// The input that was given for a step, if it is still kept.
     std::optional<Bytes> encoded(Step step) const;
 
-    /// Gives the seat its input for the frame's step, rounded as the server will have it. For a
-    /// step that got none the server repeats the held controls, and so does this.
+    /// Puts the seat's input for its step into `step_input`, rounded as the server will have it.
+    /// For a step that got none the server repeats the held controls, and so does this.
     void fill(StepInput& step_input, Seat seat) const;
 
 private:

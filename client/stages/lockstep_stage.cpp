@@ -31,7 +31,8 @@ void LockstepStage::apply(const std::optional<Echo>& echo, Instant now) {
 }
 
 Duration LockstepStage::time_to_show(Instant now) const {
-    // Lockstep cannot guess, so on a slow connection the delay grows to what frames need to come.
+    // Lockstep cannot guess, so on a slow connection the delay grows to the time that step inputs
+    // take to arrive.
     const Duration arrived = clocks_.render_time(now);
     if (!clocks_.knows_uplink()) {
         return arrived;

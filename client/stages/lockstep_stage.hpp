@@ -1,4 +1,5 @@
-// Playing under lockstep or rollback: frames in, and the whole game run here.
+// Playing under lockstep or rollback: the server sends step inputs, and the client runs the whole
+// game.
 #pragma once
 
 #include <tactus/client/stages/feed_reader.hpp>

@@ -89,7 +89,7 @@ Instant PlayerStage::next_step_at(Instant now) const {
         return soon;
     }
     const Instant due = clocks_.when_input_time_is(map_->rate().time_of(input_step() + 1));
-    // The clock may be slowed on the way there, and a frame that comes too soon runs no step.
+    // The clock may be slowed on the way there, and an update that comes too soon runs no step.
     return std::min(due + clocks_.slowing_within(due - now), soon + 2ms);
 }
 

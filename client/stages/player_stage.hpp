@@ -19,7 +19,7 @@ public:
     Instant next_step_at(Instant now) const final;
 
 protected:
-    /// Returns how many got an input.
+    /// Runs the steps that are due, and returns how many got an input.
     int run_due_steps(Instant now);
 
     void show_effect(Step step, int type, const void* event);

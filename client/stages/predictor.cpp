@@ -33,7 +33,7 @@ void Predictor::run_step(StepOutput& output) {
 void Predictor::replay_to(Step target) {
     world_.mirror(received_.latest());
     world_.header().step = std::max(step(), target - InputLog::kept_steps);
-    StepOutput silent;  // Effects have had their one showing.
+    StepOutput silent;  // Effects were shown when each step first ran.
     StepContext context{world_, step_input_, received_, silent, scratch_.get(), seat_};
     game_.restore(context);
     while (step() < target) {

@@ -13,7 +13,7 @@ public:
     /// Both must outlive it.
     Presentation(const ReceivedWorld& received, const Predictor& predictor, Seat seat);
 
-    /// Starts a frame. `step_fraction` is how far the input clock is past the predicted step.
+    /// Moves the scene on. `step_fraction` is how far the input clock is past the predicted step.
     void advance(Duration render_time, Duration max_extrapolation, double step_fraction);
 
     /// Until the scene reaches `step`, the entity's unblended fields are shown as predicted.

@@ -9,11 +9,11 @@ class Smoother {
 public:
     explicit Smoother(const Smoothing& settings) : settings_(settings) {}
 
-    /// Before a step: the world is what to blend from.
+    /// Call it before a step, with the world to blend from.
     void remember(const World& world);
 
-    // Around a reconciliation. Both worlds are at the same step. `after` is true if something that
-    // can be seen was corrected.
+    // Call these before and after a reconciliation. Both worlds are at the same step.
+    // `after_correction` is true if something that can be seen was corrected.
     void before_correction(const World& world);
     bool after_correction(const World& world);
 
@@ -24,13 +24,13 @@ public:
     void apply(int slot, double fraction, std::uint8_t* stored) const;
 
 private:
-    /// One blended lane.
+    /// One blended leaf field.
     struct Value {
         const LeafField* leaf;
-        double earlier = 0;    ///< At the step before.
-        double expected = 0;   ///< Before the correction in progress.
-        double moved = 0;      ///< By that correction.
-        double remainder = 0;  ///< Added on screen.
+        double earlier = 0;    ///< Its value at the step before.
+        double expected = 0;   ///< Its value before the correction in progress.
+        double moved = 0;      ///< How far that correction moved it.
+        double remainder = 0;  ///< The error still being faded out, added on screen.
     };
 
     struct Tracked {

@@ -7,7 +7,7 @@ namespace {
 
 constexpr int desync_report_copies = 3;
 
-/// How far behind the scene the past is kept, for the replays of shots not yet confirmed.
+/// How far behind the scene received states are kept, for the replays of shots not yet confirmed.
 constexpr Duration kept_behind_scene = 500ms;
 
 }  // namespace
@@ -25,7 +25,7 @@ bool SnapshotStage::decode(Bytes body) {
 }
 
 void SnapshotStage::apply(const std::optional<Echo>& echo, Instant now) {
-    // A game that has stopped drawing must not make the past pile up.
+    // A game that has stopped drawing must not make old states pile up.
     const Step oldest_drawn = std::max(presentation_.view().from,
                                        decoded_.step - rewind_seconds * map_->rate().per_second);
     const Step keep_from = oldest_drawn - map_->rate().step_at(kept_behind_scene).number;

@@ -4,8 +4,8 @@
 namespace tactus::detail {
 namespace {
 
-/// On top of a player's delay. Smoothness matters more to a spectator, and this mostly leaves time
-/// for what was lost to come again.
+/// Added to a player's render delay. Smoothness matters more to a spectator, and this mostly leaves
+/// time for what was lost to come again.
 constexpr Duration spectator_buffer = 300ms;
 
 }  // namespace

@@ -1,5 +1,6 @@
-// A match as one connection has it: what the server's packets mean, and a scene to draw. There is
-// one for the models that send states, one for those that send frames, and one for a spectator.
+// A stage is the client's side of a match for one connection: it decodes the server's packets, and
+// makes a scene to draw. There is one for the sync models that send snapshots, one for those that
+// send step inputs, and one for a spectator.
 #pragma once
 
 #include <deque>
@@ -28,8 +29,8 @@ public:
 
     // From the server.
 
-    /// The body of a packet that is newer than the last. False if it is malformed. Nothing changes
-    /// until `apply`, for which the bytes must last.
+    /// Decodes the body of a packet that is newer than the last. False if it is malformed. Nothing
+    /// changes until `apply`, for which the bytes must last.
     virtual bool decode(Bytes body) = 0;
     virtual void apply(const std::optional<Echo>& echo, Instant now) = 0;
 
@@ -39,7 +40,7 @@ public:
     /// The server has sent what no server would, and it is too late to refuse the packet.
     virtual bool is_broken() const { return false; }
 
-    /// Holds an event until the scene shows the step that brought it. False if it is malformed.
+    /// Queues an event until the scene shows the step that brought it. False if it is malformed.
     bool queue_event(Bytes encoded);
     void release_all_events() { release_events(heard_step_); }
 
@@ -88,7 +89,7 @@ protected:
     ClientStats& stats_;
     std::deque<AnyEvent>& events_;
     ClockSync clocks_;
-    Step heard_step_;  ///< That of the events now arriving.
+    Step heard_step_;  ///< The step of the events now arriving.
     bool has_scene_ = false;
 
 private:

@@ -105,8 +105,8 @@ void Timeline::confirm(StepOutput& output) {
     }
 }
 
-/// The others are taken to hold their controls and press nothing, as the server takes a player
-/// whose input is late.
+/// Other players are taken to keep their held controls and press nothing, as the server takes a
+/// player whose input is late.
 void Timeline::guess(StepOutput& output) {
     const MessageType& type = parts_.map.game().input;
     const bool starts = !std::exchange(is_guessing_, true);

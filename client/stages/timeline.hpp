@@ -1,6 +1,6 @@
-// The whole game, run on the client. The confirmed world has had only the server's frames, so it is
-// the server's. Under rollback a second one runs on from it with guessed frames, and is run again
-// when a guess proves wrong. Lockstep is the same with no room for guesses.
+// The whole game, run on the client. The confirmed world has had only the server's step inputs, so
+// it equals the server's. Under rollback a second one runs on from it with guessed step inputs, and
+// is run again when a guess proves wrong. Lockstep is the same with no room for guesses.
 #pragma once
 
 #include <tactus/client/stages/input_log.hpp>
@@ -31,8 +31,8 @@ public:
     /// Starts again from the state that opens the feed, if one has come.
     void take_state();
 
-    /// Brings the shown world to `target`, or as near as frames and the window allow. The outlet
-    /// gets each step once, the first time that it is run.
+    /// Brings the shown world to `target`, or as near as the step inputs received and the window
+    /// allow. `output` gets each step once, the first time that it is run.
     void run_to(Step target, StepOutput& output);
 
     bool has_state() const { return run_.has_value(); }
@@ -42,7 +42,7 @@ public:
     const World& shown() const { return is_guessing_ ? guessed_->world() : confirmed(); }
     Smoother& smoother() { return smoother_; }
 
-    /// The newest, for the next few packets.
+    /// The newest checksum, which is repeated in the next few packets.
     std::optional<StepChecksum> take_checksum();
 
     /// Changes one field of the confirmed world. False if it has none to change.
