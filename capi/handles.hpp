@@ -16,10 +16,10 @@ const RecordType* type_at(int number);
 
 int number_of(RecordType::Role role, int index);
 
-/// Gives the length, and copies what fits with a zero byte after it.
+/// Returns the text's length, and copies what fits with a zero byte after it.
 int copy_text(std::string_view text, char* out, int room);
 
-/// Gives how many there are, and converts those that fit.
+/// Returns how many items there are, and converts those that fit.
 template <class Out>
 int copy_each(const auto& items, Out* out, int room, auto convert) {
     int count = 0;
