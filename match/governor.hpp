@@ -31,12 +31,12 @@ struct Pressure {
 
 class Governor {
 public:
-    /// How things stand after a tick.
+    /// The match's state after a tick.
     struct Signals {
         int players = 0;
-        int active_players = 0;  ///< Whose controls moved in the last few seconds.
-        bool in_combat = false;  ///< The game's own word.
-        Duration cost{};         ///< Of a tick, smoothed.
+        int active_players = 0;  ///< Players whose controls moved in the last few seconds.
+        bool in_combat = false;  ///< As the game reports it.
+        Duration cost{};         ///< The time that a tick takes, smoothed.
         Pressure pressure;
     };
 

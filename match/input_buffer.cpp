@@ -66,7 +66,8 @@ void InputBuffer::restore(StepInput& step_input, Step last_run, Seat seat, ByteR
     };
     read(last_run, step_input.input(seat), step_input.view(seat));
     for (int ahead = in.u16(); ahead > 0; ahead = in.u16()) {
-        // This host's buffer may be the shorter. Then the farthest inputs are read and not kept.
+        // This host's buffer may be shorter than the last host's. Then the farthest inputs are read
+        // and not kept.
         const Step step = last_run + ahead;
         const Step kept_at = std::min(step, last_run + steps_);
         Entry& waiting = entry(kept_at, seat);

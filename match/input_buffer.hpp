@@ -9,7 +9,7 @@ namespace tactus::detail {
 
 class InputBuffer {
 public:
-    /// It holds at least `horizon` of game time past the last step that was run.
+    /// It has room for at least `horizon` of game time past the last step that was run.
     InputBuffer(const Map& map, Duration horizon);
 
     /// A view, and after it the game's Input struct. It counts only once it is marked as filled.
@@ -55,14 +55,14 @@ public:
         is_filled_[index_of(step, seat)] = is_filled ? 1 : 0;
     }
 
-    /// After each step, so that its entries can serve a later one.
+    /// Call it after each step, to free that step's entries for a later one.
     void retire(Step step);
 
     void prefetch_entry(Step step, Seat seat) { prefetch(&entry(step, seat), stride_); }
 
-    /// Moves the seat's input for the frame's step into the frame. If none came, the last input's
-    /// held controls stay and its presses are released; then it is `missed`.
-    /// Unless it `compares`, any that came counts as `changed`.
+    /// Moves the seat's input for its step into `step_input`. If none came, the last input's held
+    /// controls stay and its presses are released; then it is `missed`. Unless it `compares`, any
+    /// that came counts as `changed`.
     Filled fill(StepInput& step_input, Seat seat, bool compares);
 
     /// Puts the seat's controls at rest, and forgets what it had sent ahead.
@@ -82,7 +82,7 @@ private:
     std::int64_t steps_;  ///< A power of two.
     int seats_;
     std::size_t stride_;
-    std::vector<std::uint8_t> bytes_;      ///< Step by step, the order in which it is read.
+    std::vector<std::uint8_t> bytes_;      ///< Ordered by step, which is how it is read.
     std::vector<std::uint8_t> is_filled_;  ///< In the same order.
 };
 

@@ -5,7 +5,7 @@
 namespace tactus::detail {
 namespace {
 
-/// All of an entry but its fields.
+/// The most bytes that an entry takes, apart from its `fields`.
 constexpr std::size_t most_entry_bytes = 96 + 2 * max_player_name_bytes;
 
 /// A few seconds of a busy game, or every player leaving at once.

@@ -41,7 +41,7 @@ struct JournalEntry {
     int type = 0;
     Bytes fields{};
 
-    // Of a player's session.
+    // Only for the kinds that concern a player's session.
     std::uint64_t serial = 0;
     Address address{};
     Step last_acknowledged{};                             ///< The newest step whose input arrived.
@@ -57,7 +57,7 @@ struct JournalEntry {
 
 class Journal {
 public:
-    /// One that is not `kept` takes no memory and forgets all that it is given.
+    /// A journal that is not `kept` takes no memory and forgets all that it is given.
     Journal(const Map& map, bool kept);
 
     bool is_kept() const { return !bytes_.empty(); }
@@ -71,7 +71,7 @@ public:
     void clear() { size_ = 0; }
     std::size_t capacity() const { return bytes_.size(); }
 
-    /// Of the last entry.
+    /// The sequence number of the last entry.
     std::uint64_t sequence() const { return sequence_; }
     void continue_from(std::uint64_t sequence) { sequence_ = sequence; }
 

@@ -3,12 +3,12 @@
 namespace tactus::detail {
 namespace {
 
-/// Two at once, and one at each of the next ticks.
+/// A close message is sent twice at once, and then once at each of this many ticks.
 constexpr int close_repeats = 3;
 
 constexpr Rate challenge_rate{100ms, 2};
 
-/// In one tick. A client acknowledges no more than 32 at a time.
+/// Feed packets in one tick. A client acknowledges no more than 32 at a time.
 constexpr int most_feed_packets = 24;
 
 /// The bits of a connection id that are random. The rest tell the gateway where its seat is.

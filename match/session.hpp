@@ -48,7 +48,7 @@ public:
 
     /// Whether events and commands flow. They do from `start_playing`, through any moves.
     bool has_streams() const { return has_streams_; }
-    /// What a Welcome calls them; zero if there are none.
+    /// The id by which a Welcome names the streams; zero if there are none.
     ConnectionId streams() const { return has_streams_ ? streams_ : ConnectionId{}; }
 
     // The streams, for a match that moves. Keys are never saved: the client shakes hands again.
@@ -70,7 +70,8 @@ public:
     const StreamSender& events() const { return events_; }
     const Address& address() const { return address_; }
 
-    /// Charges one packet. Only for those that have proved authentic, so forgeries cost nothing.
+    /// Counts one packet against the rate limit. Call it only for authentic packets, so that
+    /// forgeries cannot use up a player's allowance.
     bool allow_packet(Rate rate, Instant now) { return allowance_.allow(rate, now); }
 
     /// Takes note of a valid packet and of its transport frames. True if it completed a move to

@@ -21,7 +21,7 @@ class ViewValidator {
 public:
     enum class Verdict : std::uint8_t { fair, clamped, rejected };
 
-    /// A measure of the round trip. The highest of the last few seconds counts, so that the way
+    /// Adds a sample of the round trip. The highest of the last few seconds counts, so that the way
     /// down from a spike is not mistaken for a lie.
     void observe(Duration round_trip, Instant now);
 

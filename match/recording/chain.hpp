@@ -12,7 +12,7 @@ struct Chain {
     static constexpr std::size_t saved_bytes = 2 * sizeof(Digest);
 
     Digest head{};       ///< The last link; zeros before the first.
-    Digest landmarks{};  ///< Of those since; zeros if there were none.
+    Digest landmarks{};  ///< A hash of the landmarks since; zeros if there were none.
 
     /// Whether a link falls after this step. Others are made when a match starts, moves and ends.
     static constexpr bool is_due(Step step, StepRate rate) {

@@ -3,13 +3,14 @@
 namespace tactus::detail {
 namespace {
 
-/// It is emptied about once a second.
+/// The buffer is emptied about once a second.
 constexpr int seconds_of_room = 4;
 
-/// Between two emptyings; past half of it the run is closed early.
+/// Room for the landmarks of one run of steps. Past half of it the run is closed early.
 constexpr std::size_t landmark_room = 4 * sizeof(Landmark::Buffer);
 
-/// Before a run's frames: the section's header, the count, the hash and the frames' size.
+/// What comes before a run's step inputs: the section's header, their count, the world's hash and
+/// their size.
 constexpr std::size_t run_header_bytes = RecordingSection::header_bytes + 4 + 8 + 4;
 
 std::size_t room_for(const Simulation& simulation, std::int64_t rewind_steps) {
@@ -17,7 +18,7 @@ std::size_t room_for(const Simulation& simulation, std::int64_t rewind_steps) {
     const std::size_t for_a_player = 16 + max_player_name_bytes;
     const std::size_t checkpoint =
         128 + simulation.saved_room(rewind_steps) + map.seats() * for_a_player;
-    // Every input as long as it is on the wire. Played ones take a fraction of that.
+    // Allows each input its full size on the wire. Inputs from real play take a fraction of that.
     const std::size_t busy_step =
         16 + map.seats() * std::max<std::size_t>(map.game().input.max_bytes(), 2);
     const std::size_t everyone_joining =

@@ -1,6 +1,6 @@
 // The last few seconds of a match's recording. The shard writes it, and the control plane takes it
 // away to a file. If nobody does so in time it breaks off, and opens again at the next checkpoint:
-// a recording never holds up its match.
+// a recording never delays its match.
 #pragma once
 
 #include <tactus/match/recording/sections.hpp>
@@ -11,16 +11,16 @@ namespace tactus::detail {
 
 class RecordingBuffer {
 public:
-    /// Its checkpoints have up to `rewind_steps` of rewind history.
+    /// Each checkpoint includes up to `rewind_steps` steps of the rewind buffer.
     RecordingBuffer(const Simulation& simulation, std::int64_t rewind_steps);
 
     std::size_t capacity() const { return capacity_; }
 
-    // During a step.
+    // Call these during a step.
     void note_view(Seat seat) { codec_.note_view(seat); }
     void add_landmark(Bytes entry) { landmarks_.bytes(entry); }
 
-    // Each is false if that broke the reel.
+    // Each returns false if it ran out of room, which breaks the recording off.
     bool add_step(const StepInput& step_input, const World& world);
     bool add_checkpoint(const Chain& before, Bytes saved_world, const Simulation& simulation,
                         const Roster& roster);
@@ -38,7 +38,7 @@ private:
     std::int64_t rewind_steps_;
     std::size_t capacity_;
     std::unique_ptr<std::uint8_t[]> bytes_;
-    std::size_t size_ = 0;  ///< Of the sections that are closed. An open run of frames follows.
+    std::size_t size_ = 0;  ///< Bytes in closed sections. An open run of step inputs follows.
     bool is_running_ = false;
 
     // The open run.

@@ -10,15 +10,15 @@ namespace tactus::detail {
 struct RecordingSection {
     /// The numbers are stored.
     enum class Kind : std::uint8_t {
-        opening = 1,     ///< A checkpoint that no frames lead up to.
-        checkpoint = 2,  ///< One that follows from the frames before it.
+        opening = 1,     ///< A checkpoint that no recorded steps lead up to.
+        checkpoint = 2,  ///< A checkpoint that follows from the steps before it.
         steps = 3,
     };
 
     static constexpr std::size_t header_bytes = 1 + 8 + 4;
 
     Kind kind = Kind::opening;
-    Step step;  ///< The checkpoint's, or that of the last frame.
+    Step step;  ///< The checkpoint's step, or the last step of the run.
     Bytes body;
 
     static RecordingSection read(ByteReader& in) {
@@ -42,21 +42,22 @@ struct Landmark {
     using Buffer = std::array<std::uint8_t, 32 + longest_name + max_message_bytes>;
 };
 
-/// A run of frames, and what they led to.
+/// A run of step inputs, and what they led to.
 struct RecordedSteps {
     std::uint32_t count = 0;
-    std::uint64_t world_hash = 0;  ///< After the last.
+    std::uint64_t world_hash = 0;  ///< After the last step.
     Bytes steps;
     Bytes landmarks;
 
     static std::optional<RecordedSteps> read(Bytes body);
 };
 
-/// All that a replay or a fork needs to start at a step. Frames after it start from inputs at rest.
+/// All that a replay or a fork needs to start at a step. The step inputs after it are encoded
+/// starting from inputs at rest.
 struct RecordedCheckpoint {
     Chain before;      ///< The chain as it was before this checkpoint's link.
     Bytes world;       ///< The start of `simulation`.
-    Bytes simulation;  ///< The world, then its history.
+    Bytes simulation;  ///< The world, then its rewind buffer.
     std::vector<std::pair<Seat, std::string_view>> names;
 
     static std::optional<RecordedCheckpoint> read(Bytes body);

@@ -1,7 +1,8 @@
 // What all of a match's spectators see, encoded once and kept for as long as the map delays it.
 //
 // At each tick it is a snapshot of every entity, with the fields that everyone may have, against
-// the tick before. Every two seconds one stands alone, and a newcomer starts there.
+// the tick before. Every two seconds one is a keyframe, with no baseline, and a new spectator
+// starts there.
 #pragma once
 
 #include <tactus/match/session.hpp>
@@ -13,17 +14,17 @@ public:
     /// The map must outlive it.
     SpectatorFeed(const Map& map, const SpectatorSettings& settings);
 
-    /// For the next tick. False if there is no room for it.
+    /// Adds an event to the next tick. False if there is no room for it.
     bool add_event(Bytes encoded);
 
     /// Returns how many bytes the tick took.
     std::size_t capture(SnapshotWriter& writer, const SnapshotRing& ring, SnapshotHeader header,
                         Instant now);
 
-    /// Lets out the ticks that have waited long enough.
+    /// Makes visible the ticks that have waited out the map's delay.
     void release(Instant now);
 
-    /// For when nobody watches. What comes next will not follow on.
+    /// Drops all that waits, for when nobody watches. The next tick will be a keyframe.
     void forget();
 
     /// Where in the log a newcomer starts; none until something has been released.
