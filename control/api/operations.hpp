@@ -22,7 +22,7 @@ enum class Operation : std::uint8_t {
     find_player,
     list_recordings,
     get_recording,
-    // Of one match, which only its host can answer for while it runs.
+    // Routes about one match, which only its host can answer while it runs.
     get_match,
     end_match,
     issue_ticket,

@@ -6,7 +6,7 @@
 namespace tactus::detail {
 namespace {
 
-/// The bodies of the answers that are 200.
+/// Sends a GET to each host that has run the match, and returns the bodies of the 200 answers.
 std::vector<std::string> ask_past_hosts(const RecordingFinder& finder, MatchId match,
                                         std::optional<std::uint32_t> epoch,
                                         const std::string& path) {

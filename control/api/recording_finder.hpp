@@ -1,5 +1,5 @@
 // A cluster's recordings. Each stays on the disk of the host that made it, so they are found by
-// asking whichever hosts now stand where the match has run.
+// asking the live hosts at the addresses where the match has run.
 #pragma once
 
 #include <tactus/control/api/body.hpp>
@@ -8,12 +8,12 @@
 
 namespace tactus::detail {
 
-/// It lets through what the database and Redis throw. A host that does not answer is passed over.
+/// Errors from the database and Redis propagate. A host that does not answer is skipped.
 struct RecordingFinder {
     ClusterLink& cluster;
     HistoryStore& history;
 
-    /// By epoch and first step.
+    /// The match's recordings, sorted by epoch and first step.
     Json list(MatchId match) const;
     std::optional<std::string> fetch(const std::string& name) const;
 };

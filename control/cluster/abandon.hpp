@@ -7,8 +7,8 @@
 
 namespace tactus::detail {
 
-/// Writes the outbox messages and the history that its checkpoint still holds, if it has one that
-/// can be read, and then marks it as crashed. False if it has another result or epoch by then.
+/// Writes the outbox messages and the history that are still in the match's checkpoint, if that can
+/// be read, and then marks the match as crashed. False if it has another result or epoch by then.
 bool abandon(const MatchRecord& match, std::string_view reason, CheckpointStore& checkpoints,
              HistoryStore& history, ControlCounters& counters);
 

@@ -28,7 +28,8 @@ struct ControlCounters {
     Count orphans{0};
     Count locator_answers{0};
 
-    /// A match has not been played since then. Another machine's clock may have said when.
+    /// Counts the time since a match was last played. `since` may come from another machine's
+    /// clock, so it may lie in the future.
     void add_downtime(WallTime since) {
         downtime_ms += std::max<std::int64_t>((wall_time_now() - since).count(), 0);
     }

@@ -29,7 +29,7 @@ bool HostDirectory::refresh() {
         if (known == nullptr) {
             log(LogLevel::info, "host " + host.id + " holds a lease, in zone " + host.zone);
         } else if (known->renewal == host.renewal) {
-            host = *known;  // With what has been placed on it since it reported.
+            host = *known;  // Keep the count of what was placed on it since it reported.
         }
     }
     hosts_.swap(hosts);

@@ -16,10 +16,12 @@ public:
 
     std::vector<HostLease> hosts() const;
 
-    /// Also one whose lease lapsed within the last minutes: it may only be cut off from Redis.
+    /// Also finds a host whose lease lapsed in the last ten minutes, since it may only be cut off
+    /// from Redis.
     std::optional<HostLease> find(const std::string& id) const;
 
-    /// The API of a host that `find` knows, or that Redis remembers from before our time.
+    /// The API of a host that `find` knows, or that Redis remembers from before this process
+    /// started.
     std::optional<Address> api_of(const std::string& id);
 
     bool is_live(const std::string& id) const;
@@ -29,7 +31,7 @@ public:
         Address api;
     };
 
-    /// As `tactus::detail::place`. It reads the leases again before it says that there is none.
+    /// As `tactus::detail::place`. It reads the leases again before it says that there is no host.
     std::optional<Choice> place(const PlacementRequest& wanted);
 
 private:
@@ -42,7 +44,7 @@ private:
     const HostLease* live(const std::string& id) const;
 
     Leases& leases_;
-    std::mutex refreshing_;  ///< So that an older view cannot replace a newer.
+    std::mutex refreshing_;  ///< Serialises `refresh`, so an older view cannot replace a newer.
     mutable std::mutex mutex_;
     std::vector<HostLease> hosts_;  ///< By id.
     std::map<std::string, Lapsed> lapsed_;

@@ -15,7 +15,7 @@ struct MapOffer {
     std::uint64_t build = 0;
     std::uint64_t hash = 0;
     int seats = 0;
-    bool is_current = true;  ///< If not, a reload replaced it: it takes old matches only.
+    bool is_current = true;  ///< If false, a reload replaced it: it takes old matches only.
 };
 
 struct HostLease {
@@ -30,7 +30,7 @@ struct HostLease {
     int shards = 1;
     int matches = 0;
     int max_matches = 0;
-    int seats = 0;  ///< In its matches, taken or not.
+    int seats = 0;  ///< Seats in all its matches, taken or not.
     int players = 0;
     double load = 0;  ///< The share of the time that its shards are awake.
     double loss = 0;  ///< The share of packets that it drops.
@@ -40,7 +40,8 @@ struct HostLease {
 
     std::uint64_t renewal = 0;  ///< Tells a fresh report from the last.
 
-    /// To one of its shards, by the first address of that family if it has one, or else its first.
+    /// The route to one of the host's shards. It uses the host's first address of the given family,
+    /// or else its first address.
     Route route_to(int shard, std::optional<bool> is_ipv4 = {}) const;
 
     std::string to_text() const;
@@ -58,14 +59,14 @@ class Leases {
 public:
     Leases(Redis& redis, Duration period) : redis_(redis), period_(period) {}
 
-    /// So three renewals in a row may be lost.
+    /// A lease is renewed this often, so three renewals in a row may be lost.
     static constexpr int renewals_in_a_period = 4;
 
     void renew(const HostLease& host);
     void give_up(const std::string& host);
     std::vector<HostLease> hosts();
 
-    /// Where the host's API was, if it has held a lease within a day and has not given it up.
+    /// Where the host's API was, if it has had a lease within a day and has not given it up.
     std::optional<Address> last_api(const std::string& host);
 
     /// The ids of the live hosts, with those whose lease this version cannot read.
@@ -79,7 +80,7 @@ private:
     bool renew(const std::string& role, const std::string& id, const std::string& text,
                std::vector<RedisCommand> more = {});
 
-    /// Id, text, id, text...
+    /// The live leases of a role, as a flat list: id, text, id, text...
     std::vector<RedisReply> holders(const std::string& role);
 
     Redis& redis_;

@@ -1,4 +1,4 @@
-// A member's ways to the rest of its cluster.
+// The connections through which a host or a coordinator reaches the rest of its cluster.
 #pragma once
 
 #include <tactus/control/cluster/lease.hpp>

@@ -32,7 +32,8 @@ struct PlacementRequest {
 /// A player who gave no figure for the zone counts as infinitely far from it.
 double median_latency(std::span<const ZoneLatencies> players, const std::string& zone);
 
-/// What the host would play the match on. Null if it lacks the map, or has it in another build.
+/// The version of the map that the host would play the match on. Null if it lacks the map, or has
+/// it in another build.
 const MapOffer* offer_for(const HostLease& host, const PlacementRequest& wanted);
 
 /// Why the host is given no match of any kind. Empty if it is open to them.

@@ -16,8 +16,9 @@ constexpr Duration loss_memory = 60s;
 
 constexpr const char* unwritten_key = "tactus:unwritten";
 
-/// Arguments: the lifetime and the set of the unwritten; then for each key an epoch, a label, a
-/// checkpoint, and what to add to that set if anything. Answers with the numbers of StoreResult.
+/// Arguments: the lifetime, and the key of the set of matches that may lack a database row; then
+/// for each key an epoch, a label, a checkpoint, and what to add to that set if anything. Answers
+/// with the numbers of StoreResult.
 constexpr const char* store_unless_fenced = R"(
 local outcomes = {}
 for index, key in ipairs(KEYS) do
@@ -116,7 +117,8 @@ ReconnectCache::ReconnectCache(Redis& redis)
     : redis_(redis), fence_owner_(std::to_string(secure_random<std::uint64_t>())) {}
 
 std::vector<StoreResult> ReconnectCache::store(std::span<const PackedCheckpoint> checkpoints) {
-    // The next renewal of the lease will find out when it is back. No request need wait for that.
+    // The next renewal of the lease will find out when Redis is back. No request need wait for
+    // that.
     if (!redis_.is_up()) {
         return {checkpoints.size(), StoreResult::failed};
     }
@@ -154,7 +156,7 @@ void ReconnectCache::unfence(MatchId match) {
     try {
         redis_.run({"EVAL", remove_fence, "1", match_key(match), fence_owner_});
     } catch (const RedisError&) {
-        return;  // It lapses by itself.
+        return;  // The fence expires by itself.
     }
 }
 

@@ -10,19 +10,21 @@ namespace tactus::detail {
 inline constexpr Duration checkpoint_lifetime = 60s;
 inline constexpr Duration seat_record_lifetime = 90s;
 
-/// How long a seizure lasts unless its bidder renews it.
+/// How long a checkpoint stays fenced, unless the process that is taking the match over renews the
+/// fence.
 inline constexpr Duration fence_time = 3s;
 
 struct SeatRecord {
     std::string player;
     MatchId match;
-    Seat seat;  ///< Nobody's, once they have left.
+    Seat seat;  ///< No seat, once the player has left.
 };
 
 struct CrashCounts {
     int crashes = 0;  ///< Hosts that died, within a day, inside this match's code.
 
-    /// Hosts that died under it and blamed no match, each within a minute of the last.
+    /// Hosts that died while running the match and blamed no match, each within a minute of the
+    /// last.
     int unexplained = 0;
 };
 
@@ -38,28 +40,28 @@ public:
 
     std::optional<CheckpointLabel> label(MatchId match);
 
-    /// The checkpoint, without seizing it. Empty if there is none.
+    /// The checkpoint, without fencing it. Empty if there is none.
     std::string peek(MatchId match);
 
     /// The matches that were stored while the database may have had no row for them.
     std::vector<MatchId> unwritten();
     void note_written(MatchId match);
 
-    /// False if Redis is away, which it does not wait to find out again.
+    /// Stores who sits where. False if Redis is down; if that is already known, it returns at once.
     bool record(std::span<const SeatRecord> seats);
 
-    /// Where the player may have a seat. The match's host has the last word.
+    /// Where the player may have a seat. Only the match's host knows for sure.
     std::vector<MatchId> matches_of(const std::string& player);
 
-    /// The host died inside the match's code.
+    /// Records that the host died inside the match's code.
     void record_crash(MatchId match, const std::string& host);
 
-    /// Notes that the host has died under the match, and sums up the case against the match.
+    /// Records that the host died while it ran the match, and returns the match's counts so far.
     CrashCounts note_loss(MatchId match, const std::string& host);
 
 private:
     Redis& redis_;
-    std::string fence_owner_;  ///< Tells our seizures from those of other processes.
+    std::string fence_owner_;  ///< Tells our fences from those of other processes.
 };
 
 }  // namespace tactus::detail

@@ -7,7 +7,7 @@
 namespace tactus::detail {
 namespace {
 
-/// A handler mostly waits for a host, and for seconds if that has hung.
+/// A handler mostly waits for a host, and for seconds if the host has hung.
 constexpr int coordinator_http_threads = 32;
 
 /// A port that the system chose for TCP may be taken for UDP.

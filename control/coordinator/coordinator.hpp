@@ -14,8 +14,9 @@ namespace tactus::detail {
 
 class Coordinator {
 public:
-    /// The locator listens at `udp`, or else at the API's address and port. It is serving when this
-    /// returns, even if Redis or the database is away. Throws std::runtime_error with advice.
+    /// The locator listens at `udp`, or else at the API's address and port. The coordinator is
+    /// serving when this returns, even if Redis or the database is away. Throws std::runtime_error
+    /// with advice.
     Coordinator(const ServerConfig& config, std::optional<Address> udp, const Keys& keys,
                 std::function<Keys()> key_loader = {});
 

@@ -85,8 +85,8 @@ std::optional<std::string> CoordinatorApi::cached_owner(MatchId match) {
 }
 
 HttpResponse CoordinatorApi::readiness() {
-    // Not whether Redis or the database is up: they are down for every coordinator at once, and
-    // most calls work without one of them.
+    // Readiness does not require Redis or the database to be up: they are down for every
+    // coordinator at once, and most calls work without one of them.
     if (!parts_.cluster.redis.is_up() && parts_.directory.hosts().empty()) {
         return problem(503, parts_.cluster.redis.url().name() + " is away, and no host is known");
     }
@@ -165,7 +165,7 @@ HttpResponse CoordinatorApi::create_match(const Call& call) {
             last_refusal = error.what();
         } catch (const PeerUnreachable& error) {
             last_refusal = error.what();
-            // Only a key keeps the next host from making a second match.
+            // Only an idempotency key keeps the next host from making a second match.
             if (creation.idempotency_key.empty()) {
                 return problem(503, "the match may or may not have been made: " + last_refusal);
             }
@@ -209,7 +209,7 @@ HttpResponse CoordinatorApi::list_matches(const Call& call) {
     const bool more = records.size() > page.limit;
     records.resize(std::min(records.size(), page.limit));
 
-    // The database says which there are, and their hosts say how they stand.
+    // The database says which matches exist, and their hosts give each one's live state.
     std::map<std::string, int> counts;
     for (const MatchRecord& record : records) {
         ++counts[record.host];
@@ -293,7 +293,7 @@ HttpResponse CoordinatorApi::ask_owner(const Call& call) {
                 return answer;
             }
         } catch (const PeerUnreachable&) {
-            break;  // It may have been carried out, so it is not sent again.
+            break;  // The request may have been carried out, so it is not sent again.
         }
         std::this_thread::sleep_for(tries * owner_retry_pause);
     }

@@ -10,16 +10,18 @@
 namespace tactus::detail {
 namespace {
 
-/// Each rescue mostly waits for a host and the database.
+/// Each recovery mostly waits for a host and the database.
 constexpr std::size_t recoveries_at_once = 16;
 
 constexpr std::size_t max_orphans_of_a_host = 100'000;
 
-/// For a match that kills in a way which leaves no record, such as by using up the memory. Its
-/// neighbours are scattered by each recovery, so they are seldom there that often.
+/// Catches a match that kills its host without leaving a crash record, such as by using up the
+/// memory. Each recovery scatters the other matches of that host, so an innocent one is seldom on
+/// this many dying hosts.
 constexpr int unexplained_losses_to_quarantine = 5;
 
-/// None if the checkpoint has expired or cannot be read, or its host has written the row since.
+/// The match's row, from the unwritten history in its checkpoint. None if the checkpoint has
+/// expired or cannot be read, or its host has written the row since.
 std::optional<NewMatch> opening_in(std::string_view checkpoint) {
     try {
         for (const HistoryBatch& batch : unpack_batches(SavedMatch::unpack(checkpoint).history)) {
@@ -64,7 +66,8 @@ void Failover::write_missing_rows() {
 }
 
 std::vector<MatchRecord> Failover::find_orphans() {
-    // The owners first: one that was given a match just now had its lease before that.
+    // Read the owners before the leases: a host that was given a match just now had its lease
+    // before that.
     const std::vector<std::string> owners = history_.running_hosts();
     const std::vector<std::string> live = cluster_.leases.host_ids();
     std::vector<MatchRecord> orphans;
@@ -150,7 +153,8 @@ bool Failover::recover(const Orphan& orphan) {
     const auto next_host = [&] {
         std::optional<HostDirectory::Choice> choice = directory_.place(wanted);
         if (!choice && label->is_persistent && wanted.map_hash && bad_checkpoint.empty()) {
-            // It may fit an edited map. If not, a host with its own version may still come.
+            // A persistent match may fit an edited map. If not, a host with the original version
+            // may still appear.
             wanted.map_hash.reset();
             may_yet_work = true;
             choice = directory_.place(wanted);
@@ -168,7 +172,8 @@ bool Failover::recover(const Orphan& orphan) {
                 return true;
             }
             if (answer.status == 409) {
-                return false;  // Someone else has bid. The next sweep will see how that went.
+                // Another takeover got there first. The next sweep will see how it went.
+                return false;
             }
             bad_checkpoint = answer.status == 422 ? detail_of(answer) : bad_checkpoint;
             may_yet_work = may_yet_work || answer.status != 422;
@@ -191,7 +196,7 @@ bool Failover::still_answers(const std::string& host) {
     if (const std::optional<Address> api = is_new ? directory_.api_of(host) : std::nullopt) {
         try {
             const std::string self = cluster_.peers.request(*api, "GET", "/v1/hosts").body;
-            // Its port may have passed to a new process.
+            // The host's port may have passed to a new process.
             answer->second = self.find(host) != std::string::npos;
         } catch (const PeerUnreachable&) {
             answer->second = false;

@@ -1,5 +1,5 @@
 // Finds the matches whose host has lost its lease, and has other hosts resume them. Any number of
-// coordinators may do so at once: the database grants each epoch to one bidder.
+// coordinators may do so at once: the database grants each epoch to one host only.
 #pragma once
 
 #include <functional>
@@ -18,8 +18,8 @@ public:
     OutageGrace(Duration lease, Instant now)
         : lease_(lease), last_heard_(now), steady_since_(now) {}
 
-    /// After each try to renew our own lease. `was_intact` is whether Redis answered and still had
-    /// it, and `mishaps` is Redis::mishaps.
+    /// Call it after each try to renew our own lease. `was_intact` is whether Redis answered and
+    /// still had it, and `mishaps` is Redis::mishaps.
     void note_renewal(bool was_intact, std::uint64_t mishaps, Instant now);
 
     bool is_over(std::uint64_t mishaps, Instant now) const;
@@ -46,7 +46,8 @@ public:
           patience_(patience),
           counters_(counters) {}
 
-    /// Throws if Redis or the database is away.
+    /// Looks for orphaned matches once, and tries to recover each. Throws if Redis or the database
+    /// is away.
     void sweep();
 
 private:
@@ -72,12 +73,13 @@ private:
     HostDirectory& directory_;
     HistoryStore& history_;
     const OutageGrace& grace_;
-    std::function<void()> renew_own_lease_;  ///< It tells `grace_` what it found.
+    std::function<void()> renew_own_lease_;  ///< Reports its result to `grace_`.
     Duration patience_;
     ControlCounters& counters_;
     std::map<std::pair<MatchId, std::uint32_t>, Instant> waiting_;  ///< By match and epoch.
 
-    // Within a sweep, so that a host that has hung costs one wait and not one for each match.
+    // What this sweep has learnt of hosts, so that a host that has hung costs one wait and not one
+    // for each match.
     std::mutex mutex_;
     std::map<std::string, bool> answers_;
     std::set<std::string> unreachable_;

@@ -9,7 +9,8 @@ namespace {
 
 constexpr Duration location_lifetime = 200ms;
 
-/// After it has failed. Waiting for it would hold up the answers that Redis can give.
+/// How long the database is left alone after it has failed. Waiting for it would delay the answers
+/// that Redis can give.
 constexpr Duration database_backoff = 2s;
 
 }  // namespace

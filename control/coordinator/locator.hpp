@@ -21,11 +21,12 @@ public:
 
     Address address() const { return socket_.address(); }
 
-    /// Answers what arrives until then.
+    /// Answers the packets that arrive until `deadline`.
     void serve_until(Instant deadline);
 
 private:
-    /// With no reason, the match is between hosts or cannot be looked up, and nothing is said.
+    /// With no `reason`, the match is between hosts or cannot be looked up, and the player gets no
+    /// answer.
     struct MatchLocation {
         std::optional<DisconnectReason> reason;
         std::optional<HostLease> host;

@@ -19,7 +19,7 @@ public:
 
     const std::filesystem::path& path() const { return path_; }
 
-    /// The same for every process that has had this folder.
+    /// An id that is the same for every process that has had this folder.
     const std::string& name() const { return name_; }
 
 private:

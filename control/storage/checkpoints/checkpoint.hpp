@@ -9,7 +9,7 @@ namespace tactus::detail {
 
 inline constexpr std::uint16_t checkpoint_version = 1;
 
-/// Before compression. One that claims more is refused unread.
+/// The largest checkpoint, before compression. One that claims more is refused unread.
 inline constexpr std::size_t max_checkpoint_bytes = std::size_t{256} << 20;
 
 /// The message names the fault: corrupt, newer, or for another build or map.
@@ -18,7 +18,7 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-/// Nothing is wrong with it but that it needs another program, build or map.
+/// The checkpoint is intact, but needs another program, build or map.
 class UnfitCheckpoint : public BadCheckpoint {
 public:
     using BadCheckpoint::BadCheckpoint;
@@ -27,7 +27,7 @@ public:
 struct SavedMatch {
     enum class Kind : std::uint8_t {
         routine,
-        move,  ///< Of a frozen match, with all that its players need to notice nothing.
+        move,  ///< Taken from a frozen match, with all that a seamless move needs.
         last,  ///< The match has ended, and only its history is left.
     };
 

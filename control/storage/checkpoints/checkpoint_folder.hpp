@@ -19,7 +19,7 @@ public:
     std::vector<MatchId> matches() const;
     void remove(MatchId match);
 
-    /// Keeps a checkpoint that was refused, under a name that is not read again. Returns that.
+    /// Keeps a checkpoint that was refused, under a name that is not read again. Returns that name.
     std::filesystem::path set_aside(MatchId match);
 
     std::filesystem::path file_of(MatchId match) const;

@@ -13,7 +13,7 @@ struct CheckpointLabel {
     std::uint32_t epoch = 0;
     std::string host;
     int shard = 0;
-    std::string map;  ///< Empty if the match has ended, so that any host can see to the rest.
+    std::string map;  ///< Empty once the match has ended: any host can then write its history.
     std::uint64_t build = 0;
     std::uint64_t map_hash = 0;
     WallTime time;
@@ -29,7 +29,7 @@ struct PackedCheckpoint {
 enum class StoreResult : std::uint8_t {
     stored,
     failed,
-    fenced,      ///< Another host is bidding for the match.
+    fenced,      ///< Another host is taking over the match.
     superseded,  ///< Another host has stored a later epoch.
 };
 
@@ -38,16 +38,17 @@ class CheckpointStore {
 public:
     virtual ~CheckpointStore() = default;
 
-    /// Each replaces its match's last. Says what became of each, and does not throw.
+    /// Each checkpoint replaces its match's last. Says what became of each, and does not throw.
     virtual std::vector<StoreResult> store(std::span<const PackedCheckpoint> checkpoints) = 0;
 
-    /// The match's checkpoint, if it has one. For a few seconds none of `epoch` or before can
-    /// replace it, so the old owner cannot promise what the bidder has not read. Throws a
-    /// std::runtime_error if it cannot tell.
+    /// Begins a takeover: fences the match's checkpoint and returns it, if there is one. For a few
+    /// seconds no checkpoint of `epoch` or before can be stored, so the old owner cannot confirm
+    /// anything (a kick, a ticket) that the new owner has not read. Throws a std::runtime_error if
+    /// it cannot tell whether there is one.
     virtual std::optional<std::string> fence(MatchId match, std::uint32_t epoch) = 0;
 
-    /// The bid has failed, and the owner may go on unless another process bids too. It does not
-    /// throw.
+    /// Removes this process's fence after a failed takeover. The owner can store checkpoints again,
+    /// unless another process has fenced the match too. It does not throw.
     virtual void unfence(MatchId match) = 0;
 };
 

@@ -22,7 +22,7 @@ struct CrashRecord {
     MatchId match;           ///< Zero if the thread was in no match.
     Step step;
 
-    /// One line, to the file and to standard error. A signal handler may call it.
+    /// Writes one line, to the file and to standard error. A signal handler may call it.
     void write(const char* file) const;
 };
 
@@ -31,10 +31,10 @@ struct PastCrash {
     MatchId match;
 };
 
-/// A name that no record has. Makes the folder.
+/// A path for a new crash record. Makes the folder.
 std::filesystem::path new_crash_file(const std::filesystem::path& folder);
 
-/// Those within `crash_memory` that blame a match.
+/// The crashes within `crash_memory` that blame a match.
 std::vector<PastCrash> recent_crashes(const std::filesystem::path& folder);
 
 }  // namespace tactus::detail

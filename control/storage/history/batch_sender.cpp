@@ -8,10 +8,10 @@
 namespace tactus::detail {
 namespace {
 
-/// A transaction holds its matches' rows, so it is kept to a fraction of a second.
+/// A transaction locks its matches' rows, so it is kept to a fraction of a second.
 constexpr std::size_t rows_in_a_transaction = 10'000;
 
-/// What is never dropped.
+/// Whether a batch must never be dropped.
 bool is_vital(const HistoryBatch& batch) {
     return batch.opening || !batch.messages.empty() || batch.result;
 }
@@ -89,7 +89,7 @@ bool BatchSender::write(Batches batches) {
             refuse(*batches.front(), error);
             return true;
         }
-        // One bad batch must not hold up the rest.
+        // One bad batch must not block the rest.
         return std::ranges::all_of(batches, [&](const auto& one) { return write({&one, 1}); });
     }
     if (is_database_down.value() != 0) {

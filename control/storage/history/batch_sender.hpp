@@ -10,11 +10,11 @@
 
 namespace tactus::detail {
 
-/// A batch on its way. The batch does not change once the courier has it.
+/// A batch on its way. The batch does not change once the sender has it.
 struct QueuedBatch {
     HistoryBatch batch;
 
-    /// It need no longer go with its match's checkpoints.
+    /// Set once the batch no longer needs to be stored with its match's checkpoints.
     std::atomic<bool> is_settled = false;
 };
 
@@ -27,7 +27,7 @@ public:
                 std::uint64_t spool_limit_bytes,
                 std::function<void(const Superseded&)> on_superseded);
 
-    /// Goes on with a backlog until `deadline`.
+    /// Writes or spools the queued batches. It works on the spool's backlog until `deadline`.
     void deliver(const QueuedBatches& queue, Instant deadline);
 
     bool has_backlog() const { return !spool_.empty() || !overflow_.empty(); }
@@ -54,9 +54,10 @@ private:
     std::uint64_t spool_limit_bytes_;
     std::function<void(const Superseded&)> on_superseded_;
 
-    QueuedBatches
-        spooled_;  ///< Vital ones. The disk may be lost with the host, so they are unsettled.
-    QueuedBatches overflow_;  ///< Vital ones for which the spool had no room.
+    /// Vital batches (a match's row, messages or a result) in the spool. The disk may be lost with
+    /// the host, so they are not settled yet.
+    QueuedBatches spooled_;
+    QueuedBatches overflow_;  ///< Vital batches for which the spool had no room.
     bool is_dropping_ = false;
     std::string spool_problem_;
 };

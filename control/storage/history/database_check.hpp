@@ -7,7 +7,7 @@
 
 namespace tactus::detail {
 
-/// One that is away may come back, so that only gets a warning. One that a later version has
+/// A database that is down may come back, so that only gets a warning. One that a later version has
 /// migrated is an InputError.
 inline void check_database(HistoryStore& history) {
     try {

@@ -113,9 +113,9 @@ struct HistoryBatch {
     MatchId match;
     std::uint32_t epoch = 1;
 
-    Step step;  ///< The checkpoint's.
+    Step step;  ///< The checkpoint's step.
     int players = 0;
-    bool started = false;  ///< It has left the lobby.
+    bool started = false;  ///< The match has left the lobby.
 
     /// For a match that must not wait for HistoryStore::create: its row is made if there is none.
     std::optional<NewMatch> opening;
@@ -131,7 +131,7 @@ struct Superseded {
     MatchId match;
     std::uint32_t written_epoch = 0;
 
-    // As the database has them. The epoch is the same if the match was given up as crashed.
+    // The match as the database has it. The epoch is the same if the match was given up as crashed.
     std::uint32_t epoch = 0;
     std::string host;
     MatchState state = MatchState::active;

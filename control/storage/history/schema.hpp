@@ -6,7 +6,8 @@
 namespace tactus::detail {
 
 /// Applies the migrations that the database lacks, all or none. Several processes may do so at
-/// once. Throws a DatabaseError, of kind `newer_schema` if a later Tactus has been there.
+/// once. Throws a DatabaseError, of kind `newer_schema` if a later version of Tactus has migrated
+/// it.
 void migrate(sql::Connection& database, const std::string& name);
 
 /// How many migrations there are.

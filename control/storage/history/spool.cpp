@@ -102,7 +102,7 @@ std::string Spool::front() const {
 }
 
 void Spool::pop() {
-    // If it stays, the next process writes it again, to no effect.
+    // If the file cannot be removed, the next process writes its rows again, to no effect.
     ::unlink(files_.front().path.c_str());
     bytes_ -= files_.front().bytes;
     files_.pop_front();

@@ -13,15 +13,16 @@ namespace tactus::detail {
 /// at a time. A failure is a std::runtime_error.
 class Spool {
 public:
-    /// Makes the folder if need be, and holds it against other processes.
+    /// Makes the folder if need be, and locks it against other processes.
     explicit Spool(std::filesystem::path folder);
 
     bool empty() const { return files_.empty(); }
 
-    /// On disk, in whole blocks.
+    /// The spool's size on disk, in whole blocks.
     std::uint64_t bytes() const { return bytes_; }
 
-    /// It is on the disk when this returns. False if the spool would then be over `limit_bytes`.
+    /// The entry is on the disk when this returns. False if the spool would then be over
+    /// `limit_bytes`.
     bool push(std::string_view entry, std::uint64_t limit_bytes);
 
     std::string front() const;

@@ -36,7 +36,7 @@ std::optional<MatchRecord> select_match(sql::Connection& database, const std::st
     return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
 }
 
-/// With the match's row locked.
+/// Decides a claim. The caller has locked the match's row.
 ClaimResult::Kind judge(sql::Connection& database, const Claim& claim, const MatchRecord& match) {
     if (is_final(match.state)) {
         return ClaimResult::Kind::finished;
@@ -135,7 +135,7 @@ const std::string& HistoryStore::name() const {
 
 Creation HistoryStore::create(const NewMatch& match) {
     const auto database = connections_->borrow();
-    // It goes round again only if the match in the way was discarded at that moment.
+    // The loop repeats only if the conflicting match was discarded at that moment.
     for (;;) {
         MatchRecord made{match};
         made.created_at = wall_time_now();

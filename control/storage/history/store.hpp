@@ -13,30 +13,31 @@ class ConnectionPool;
 
 struct Creation {
     MatchRecord match;
-    bool is_new = false;  ///< If not, it is the match that first came with that key or id.
+    bool is_new = false;  ///< If false, `match` is the one that first had that key or id.
 };
 
-/// A host's bid to run a match from a checkpoint.
+/// A host's request to take a match over, starting from a checkpoint.
 struct Claim {
     MatchId match;
-    std::uint32_t epoch = 0;  ///< The one to be replaced.
+    std::uint32_t epoch = 0;  ///< The epoch to be replaced.
     std::string host;
     std::string zone;
-    Step step;  ///< The checkpoint's. Rows of later steps are voided.
+    Step step;  ///< The checkpoint's step. Rows of later steps are voided.
     EpochCause cause = EpochCause::migration;
 };
 
 struct ClaimResult {
     enum class Kind : std::uint8_t {
         granted,
-        stale_epoch,  ///< The epoch has moved on.
+        stale_epoch,  ///< The match is no longer at the claim's epoch.
         finished,
-        stale_checkpoint,  ///< It would undo an outbox message that is out. Read it again.
+        /// The checkpoint is older than a published outbox message. Read the checkpoint again.
+        stale_checkpoint,
         unknown_match,
     };
 
     Kind kind = Kind::unknown_match;
-    MatchRecord match;  ///< As it now stands.
+    MatchRecord match;  ///< The match's row after the claim.
 };
 
 /// An empty or absent member lets all through.
@@ -45,13 +46,13 @@ struct MatchFilter {
     std::optional<MatchState> state;
     std::string host;
     std::string map;
-    std::string player;  ///< One who has joined it.
+    std::string player;  ///< A player who has joined the match.
     std::size_t limit = 100;
 
-    /// The last of the page before.
+    /// The last match of the page before.
     std::optional<MatchId> after;
 
-    /// Otherwise they come by rising id. This order also needs the creation time of `after`.
+    /// If false, matches come by rising id. If true, paging also needs `after_created_at`.
     bool newest_first = false;
     WallTime after_created_at;
 };
@@ -68,7 +69,7 @@ struct RowFilter {
 
 struct WriteReport {
     std::vector<Superseded> superseded;
-    std::size_t rows = 0;  ///< Those that were new, and counted.
+    std::size_t rows = 0;  ///< Rows that were new and were accepted.
 };
 
 /// Any thread may call it. Each call blocks, for a few seconds at worst, and may throw a
@@ -79,10 +80,10 @@ public:
     explicit HistoryStore(const std::string& url);
     ~HistoryStore();
 
-    /// Asks the database for a sign of life.
+    /// Runs a trivial query, to see that the database answers.
     void check();
 
-    /// Without any password, for the log.
+    /// The database's name for the log, without any password.
     const std::string& name() const;
 
     /// A new match is in the lobby, at epoch 1.
@@ -98,8 +99,8 @@ public:
     /// Gives the match its one result, at once. False if it has one, or another epoch.
     bool finish(MatchId match, std::uint32_t epoch, const MatchResult& result);
 
-    /// One transaction, which is safe to repeat. Rows of an old epoch count only up to the step
-    /// from which a later one took over, and its result not at all.
+    /// Writes the batches in one transaction, which is safe to repeat. Rows of an old epoch count
+    /// only up to the step from which a later one took over, and its result not at all.
     WriteReport write(std::span<const HistoryBatch* const> batches);
 
     std::optional<MatchRecord> find(MatchId match);

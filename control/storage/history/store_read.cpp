@@ -50,7 +50,7 @@ sql::Answer select_rows(sql::Connection& database, const std::string& columns_an
         where.values);
 }
 
-/// The column is signed, so the upper half of the ids comes before the lower.
+/// The id column is signed, so the upper half of the ids comes before the lower.
 std::vector<MatchRecord> select_by_id(sql::Connection& database, const Conditions& shared,
                                       const MatchFilter& filter) {
     constexpr std::uint64_t half = std::uint64_t{1} << 63;

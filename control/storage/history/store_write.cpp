@@ -81,7 +81,7 @@ private:
         MatchState state = MatchState::lobby;
         Step step;
         std::int64_t players = 0;
-        std::optional<Step> outbox_step;  ///< Of the latest message that is out.
+        std::optional<Step> outbox_step;  ///< The step of the latest message in the outbox.
 
         friend bool operator==(const Progress&, const Progress&) = default;
     };
@@ -93,7 +93,7 @@ private:
         Progress latest;
     };
 
-    /// Until the commit, no claim can come between the reading of an epoch and the rows that rest
+    /// Until the commit, no claim can come between the reading of an epoch and the rows that depend
     /// on it. Every writer locks in the same order.
     void lock_matches() {
         auto ids = gather({{"id", integer}});

@@ -19,7 +19,7 @@ struct MatchBatches {
 
     std::uint32_t epoch = 0;
     std::int64_t next_ordinal = 0;
-    QueuedBatches unsettled;        ///< The courier has them, or will.
+    QueuedBatches unsettled;        ///< Given to the sender, or queued for it.
     std::deque<Deferred> deferred;  ///< Messages and the result, until their checkpoint is stored.
 
     std::string unwritten() const {
@@ -47,7 +47,8 @@ HistoryBatch heading_of(const HistoryBatch& batch) {
 
 }  // namespace
 
-/// The mutex guards the ledgers, the queue and the counts of rounds. The courier is the thread's.
+/// The mutex guards `matches`, the queue and the counts of flushes. The sender belongs to the
+/// worker's thread.
 class HistoryWriter::Worker {
 public:
     Worker(HistoryStore& store, const HistorySettings& given,
@@ -58,7 +59,7 @@ public:
           on_superseded_(std::move(on_superseded)),
           thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
-    /// Returns its mark.
+    /// Stages a batch, and returns its mark.
     std::uint64_t accept(HistoryBatch batch) {
         MatchBatches& state = matches[batch.match];
         state.epoch = batch.epoch;
@@ -145,7 +146,8 @@ private:
         }
     }
 
-    /// Rows that were adopted, or spooled by an earlier process, are of old epochs and are no news.
+    /// Rows that were adopted, or spooled by an earlier process, are of old epochs, so they are not
+    /// reported.
     void report(const Superseded& news) {
         std::unique_lock lock(mutex);
         const auto found = matches.find(news.match);

@@ -1,6 +1,6 @@
 // Takes a host's history to the database, on a thread of its own and by way of the disk if need be.
 //
-// An outbox message must not be seen before a checkpoint that holds it is stored, nor be lost if
+// An outbox message must not be seen before a checkpoint that contains it is stored, nor be lost if
 // the host dies just after. So for each checkpoint a host calls `stage`, stores what that returns
 // beside the checkpoint, and then calls `release`. Whoever resumes from the checkpoint calls
 // `adopt`. What is thereby written twice has the same key both times, and counts once.
@@ -14,8 +14,8 @@
 namespace tactus::detail {
 
 struct Staged {
-    std::string unwritten;     ///< All of the match that may yet be lost with this host. Versioned.
-    std::uint64_t mark = 0;    ///< For `release`.
+    std::string unwritten;   ///< The match's history that would be lost with this host. Versioned.
+    std::uint64_t mark = 0;  ///< For `release`.
     bool has_opening = false;  ///< The match's own row is among the unwritten.
 };
 
@@ -24,7 +24,7 @@ struct WriterFigures {
     std::uint64_t rows_written = 0;
     std::uint64_t rows_dropped = 0;
     std::uint64_t write_failures = 0;
-    std::uint64_t messages_held = 0;  ///< With results: those that wait for a checkpoint.
+    std::uint64_t messages_held = 0;  ///< Messages and results that wait for a checkpoint.
     std::uint64_t spool_bytes = 0;
     std::uint64_t spool_limit_bytes = 0;
 };
@@ -32,7 +32,7 @@ struct WriterFigures {
 /// Any thread but a shard's may call it. Only `flush` and the destructor wait for the database.
 class HistoryWriter {
 public:
-    /// Runs on the writer's thread, each time that such a match is written to.
+    /// Runs on the writer's thread, each time that a superseded match is written to.
     using OnSuperseded = std::function<void(const Superseded&)>;
 
     /// Throws if the folder cannot be used, or another process has it. What an earlier process
@@ -43,20 +43,24 @@ public:
     /// Writes or spools all that has been released.
     ~HistoryWriter();
 
-    /// Events and sessions go on their way. Messages and the result are held.
+    /// Queues the batch's events and sessions for writing. Its messages and result wait for
+    /// `release`.
     Staged stage(HistoryBatch batch);
 
-    /// The checkpoint is stored: lets go of what was held up to that mark.
+    /// Call it once the checkpoint is stored. Queues the messages and result that were staged up to
+    /// `mark`.
     void release(MatchId match, std::uint64_t mark);
 
-    /// Both at once, for a match that will not be resumed from any checkpoint stored so far.
+    /// `stage` and `release` at once, for a match that will not be resumed from any checkpoint
+    /// stored so far.
     void write(HistoryBatch batch);
 
     /// Takes on a checkpoint's `unwritten`, once its claim is granted. Throws a std::runtime_error
-    /// that says whether it is corrupt or newer. True if it holds the result: the match is over.
+    /// that says whether it is corrupt or newer. True if it contains the result: the match is over.
     bool adopt(MatchId match, std::uint32_t epoch, std::string_view unwritten);
 
-    /// The match has left this host without a result. What is still held is dropped.
+    /// The match has left this host without a result. Messages that were never released are
+    /// dropped.
     void forget(MatchId match);
 
     /// Writes now. True if all that was released is in the database, and false if some is spooled.

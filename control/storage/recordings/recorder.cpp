@@ -121,7 +121,8 @@ void Recorder::write(const Source& source, const RecordingSection& section) {
 }
 
 bool Recorder::is_long_enough(const OpenFile& file, const Map& map) const {
-    // Several must fit the limit, or a long match would lose all of its past at once.
+    // Several files must fit the limit, or expiry would remove all of a long match's recording at
+    // once.
     const std::uint64_t long_bytes = std::min(long_file_bytes, settings_.limit_bytes / 4);
     const RecordingFolder::File* stored = folder_.find(file.name);
     return (stored != nullptr && stored->bytes >= long_bytes) ||

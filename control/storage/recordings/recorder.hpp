@@ -39,7 +39,7 @@ public:
     void add(const Source& source, Bytes recording);
     void finish(MatchId match, RecordingEnd why);
 
-    // Each first writes what is waiting.
+    // Each of these first writes what is waiting.
     std::vector<Listed> list(MatchId match);
     std::optional<std::string> read(const RecordingName& name);
 

@@ -25,7 +25,7 @@ struct RecordingName {
     friend auto operator<=>(const RecordingName&, const RecordingName&) = default;
 };
 
-/// For one thread at a time. No file is held open, so there may be one for each of 10,000 matches.
+/// For one thread at a time. No file is kept open, so there may be one for each of 10,000 matches.
 class RecordingFolder {
 public:
     struct File {
@@ -34,7 +34,7 @@ public:
         std::filesystem::file_time_type written_at;
     };
 
-    /// Takes stock of what is there. The folder need not exist.
+    /// Lists the files that are there. The folder need not exist.
     RecordingFolder(std::filesystem::path path, const RecordingSettings& settings);
 
     /// Each throws a std::system_error. A file that was begun is left with what reached it, and one

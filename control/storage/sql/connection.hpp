@@ -75,7 +75,7 @@ struct Column {
 enum class Dialect : std::uint8_t { sqlite, postgres };
 
 /// For one thread at a time. Each call may throw a DatabaseError. A statement is prepared once and
-/// kept, so its text must never hold a value.
+/// kept, so its text must never contain a value.
 class Connection {
 public:
     virtual ~Connection() = default;
@@ -93,7 +93,7 @@ public:
     /// Statements with no parameters, which may take minutes.
     virtual void run_script(const std::string& statements) = 0;
 
-    /// Open, and outside any transaction.
+    /// True if the connection is open, and outside any transaction.
     virtual bool is_reusable() = 0;
 
     /// Called between uses, to give back memory that recent work has not needed.

@@ -12,7 +12,7 @@ class DatabaseError : public std::runtime_error {
 public:
     enum class Kind : std::uint8_t {
         unavailable,  ///< Trying again may help.
-        bad_data,     ///< It will never take these values.
+        bad_data,     ///< The database will never take these values.
         newer_schema,
     };
 

@@ -14,13 +14,14 @@
 namespace tactus::detail::sql {
 namespace {
 
-/// The server gives up first, so this is for one that is frozen or cut off.
+/// The server's own statement timeout comes first, so this is for a server that is frozen or cut
+/// off.
 constexpr Duration statement_patience = 7s;
 constexpr Duration script_patience = 30min;
 
-/// A host that freezes inside a transaction holds its matches' rows, and so holds up their
-/// recovery: the server ends such a session. Every statement here is written for an index, and its
-/// plan is kept from when the tables may have been empty.
+/// A host that freezes inside a transaction keeps its matches' rows locked, which delays their
+/// recovery, so the server ends such a session. Every statement here is written for an index, and
+/// its plan may date from when the tables were empty, so sequential scans are turned off.
 constexpr const char* session_settings =
     "SET statement_timeout = '6s'; SET idle_in_transaction_session_timeout = '2s';"
     "SET default_transaction_isolation = 'read committed'; SET client_min_messages = warning;"

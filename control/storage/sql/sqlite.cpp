@@ -17,8 +17,9 @@ constexpr Duration cache_lifetime = 10s;
 class SqliteConnection final : public Connection {
 public:
     explicit SqliteConnection(const std::string& path) : path_(path) {
-        // It holds players' addresses. SQLite would make it readable by all, and gives its other
-        // files this one's mode. To open and close it here would drop other connections' locks.
+        // Create the file first, with mode 0600, since it has players' addresses. SQLite would make
+        // it readable by all, and gives its other files this one's mode. mknod is used because
+        // opening and closing the file here would drop other connections' locks.
         ::mknod(path.c_str(), S_IFREG | 0600, 0);
         sqlite3* opened = nullptr;
         const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
@@ -44,7 +45,8 @@ public:
             named += fmt::format("{} AS {}", parameter, columns[index].name);
             bare += parameter;
         }
-        // For an INSERT from a SELECT, SQLite copies each page that it touches, to undo it by.
+        // For an INSERT from a SELECT, SQLite copies each page that it touches, so that it can undo
+        // the statement.
         const bool inserts = statement.starts_with("INSERT");
         sqlite3_stmt* prepared = prepare(
             replaced(statement, "{rows}", inserts ? "VALUES (" + bare + ")" : "SELECT " + named));
@@ -74,7 +76,8 @@ public:
 private:
     using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
 
-    /// SQLite does not wait for a rival that is making the same change.
+    /// SQLite does not wait for another connection that is also switching to WAL mode, so this
+    /// retries.
     void use_write_ahead_log() {
         int status = SQLITE_BUSY;
         const auto deadline = std::chrono::steady_clock::now() + busy_limit_ms * 1ms;
@@ -172,7 +175,7 @@ private:
 }  // namespace
 
 std::unique_ptr<Connection> open_sqlite(const std::string& path) {
-    // Its count of memory takes a lock at each allocation.
+    // SQLite's memory statistics take a lock at each allocation.
     [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     return std::make_unique<SqliteConnection>(path);
 }
