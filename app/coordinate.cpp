@@ -18,7 +18,8 @@ int CoordinatorCommand::run(Games /*games*/) const {
     const auto load_keys = [&] { return Keys::load_or_create(settings.data_dir, true); };
 
     const Signals signals{SIGINT, SIGTERM, SIGHUP};
-    // A config's `udp` is a host's, which may share the file.
+    // The config's `udp` is meant for a host, which may share the file, so only the flag counts
+    // here.
     const auto udp = overrides.udp.empty() ? std::nullopt : std::optional(settings.host.udp);
     Coordinator coordinator(settings, udp, load_keys(), load_keys);
     log(LogLevel::info,

@@ -19,7 +19,7 @@ double mean_tick_microseconds(const ShardMetrics& metrics) {
     return 1000 * to_milliseconds(metrics.tick_time.sum()) / ticks;
 }
 
-/// The server, with its playground open for as long as it runs.
+/// The server, with its demo backend open for as long as it runs.
 class DemoServer {
 public:
     DemoServer(const DemoCommand& command, Games games, const Signals& signals)
@@ -68,7 +68,8 @@ void print_welcome(const DemoServer& server) {
     }
 }
 
-/// One full match, so that the dashboard has something to show.
+/// Plays bot matches (one by default) until a signal or for an hour, so that the dashboard has
+/// something to show.
 int run_until_stopped(const DemoServer& server, const LoadPlan& plan, Games games,
                       const Signals& signals) {
     LoadRun run(server->url(), server.keys.api, plan, games, signals);

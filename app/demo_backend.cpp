@@ -10,10 +10,11 @@ namespace {
 constexpr int most_bots_in_a_match = 11;
 constexpr std::size_t most_demo_matches = 16;
 
-/// The API is called from one of its own threads, so those that wait here must not wait for long.
+/// A request calls the API from one of the API's own threads, so other requests must not tie up the
+/// remaining threads by waiting long for the lock.
 constexpr Duration demo_lock_timeout = 1s;
 
-/// The match is full, or is no more.
+/// The HTTP status for a match that is full or has ended.
 constexpr int conflict = 409;
 
 }  // namespace

@@ -1,5 +1,5 @@
-// The part of `tactus demo` that a browser plays in. It does what a studio's backend would: it
-// finds a match, with bots in it, and hands out a ticket. Unlike one, it asks for no key.
+// Stands in for a studio's backend in `tactus demo`, so that a browser can play. It finds a match,
+// with bots in it, and hands out a ticket. Unlike a real backend, it asks for no key.
 #pragma once
 
 #include <list>
@@ -13,10 +13,10 @@ namespace tactus::detail {
 /// Any thread may call it.
 class DemoBackend {
 public:
-    /// Both must outlive it.
+    /// The games and the signals must outlive it.
     DemoBackend(Games games, const Signals& signals) : games_(games), signals_(signals) {}
 
-    /// Once the server runs, and before it stops.
+    /// Call `open` once the server runs, and `close` before it stops.
     void open(const std::string& url, const std::string& api_key);
     void close();
 

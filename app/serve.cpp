@@ -16,7 +16,7 @@ namespace {
 
 constexpr Duration drain_poll_interval = 100ms;
 
-/// It takes `agones`, whose thread must end before the server does.
+/// It owns `agones`, whose thread must end before the server does.
 void serve_until_done(Server& server, const Signals& signals, bool in_cluster,
                       std::unique_ptr<Agones> agones) {
     if (agones) {
@@ -48,7 +48,7 @@ void serve_until_done(Server& server, const Signals& signals, bool in_cluster,
 int ServeCommand::run(Games games) const {
     ServerConfig settings = load_server_config(config, overrides);
     if (settings.host.transport.backend == Backend::dpdk) {
-        load_dpdk_module();  // What to install comes before what to configure.
+        load_dpdk_module();  // Report a missing module before any fault in its config.
     }
     if (const std::optional<std::string> fault = dpdk_fault_in(settings.host)) {
         throw InputError(*fault);

@@ -22,7 +22,7 @@ Figures::Texts faults_in(const Scenario& scenario, const Figures& report) {
     return faults;
 }
 
-/// So that a slip of the hand cannot cost a scenario or a map.
+/// Guards against a mistyped path overwriting a scenario or a map.
 void refuse_to_overwrite_another_kind(const std::string& path) {
     std::string start(recording_magic.size(), '\0');
     std::error_code ignored;

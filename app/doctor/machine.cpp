@@ -23,7 +23,7 @@ std::string word_in(const Path& file) {
     return word;
 }
 
-/// In a file of names, each followed by its value.
+/// The value for `name`, in a file of names, each followed by its value.
 std::string word_after(const std::string& name, const Path& file) {
     std::ifstream in(file);
     std::string word;
@@ -44,7 +44,8 @@ std::string link_name(const Path& link) {
     return std::filesystem::read_symlink(link, error).filename();
 }
 
-/// Of either version. Each says "no quota" with a word that is not an unsigned number.
+/// The CPU quota of a control group of version 1 or 2. Each says "no quota" with a word that is not
+/// an unsigned number.
 std::optional<CpuQuota> quota_of(const Path& group) {
     std::string quota = word_in(group / "cpu.cfs_quota_us");
     std::string period = word_in(group / "cpu.cfs_period_us");
@@ -134,7 +135,7 @@ int granted_buffer(int descriptor, int option) {
     return bytes / 2;
 }
 
-/// Does as a server would, on a spare port.
+/// Opens sockets as a server would, on a spare port.
 void try_sockets(Machine& machine) {
     const Address spare = Address::ipv4({}, 0);
     const SocketGroup sockets(spare, 1, false);

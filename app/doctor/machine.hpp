@@ -1,5 +1,5 @@
 // What `tactus doctor` finds out about a host. Looking is kept apart from judging, so that every
-// verdict can be tested on a machine that does not deserve it.
+// verdict can be tested on any machine.
 #pragma once
 
 #include <filesystem>
@@ -19,12 +19,12 @@ struct Card {
     std::string driver;   ///< Empty: none is bound.
     std::string interface;
     std::string iommu_group;      ///< Empty: there is no IOMMU.
-    bool may_open_group = false;  ///< Its file in /dev/vfio.
+    bool may_open_group = false;  ///< This user may open the group's file in /dev/vfio.
     int node = -1;                ///< -1: the host has no NUMA nodes to speak of.
 };
 
 struct Machine {
-    // From files.
+    // Read from /proc, /sys and /dev.
     std::string kernel;
     std::optional<CpuQuota> quota;  ///< The tightest of those on this process's control groups.
     std::string governor;           ///< Empty where the CPUs' speed is not ours to set.
@@ -32,7 +32,7 @@ struct Machine {
     std::map<int, std::uint64_t> free_hugepage_bytes_by_node;
     std::vector<Card> cards;
 
-    // From trying. A refusal is empty if there was none.
+    // Found by trying each feature. A refusal is the error's text, and is empty if it worked.
     int cores = 1;
     bool has_aes = false;
     std::string uring_refusal;

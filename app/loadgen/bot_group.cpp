@@ -11,10 +11,10 @@ constexpr int most_joining = 512;
 constexpr Duration update_slack = 4ms;
 constexpr Duration longest_catch_up = 150ms;
 
-/// Inputs are sent a step and 2 ms early, so a frame this late has used half of their margin.
+/// Inputs are sent a step and 2 ms early, so an update this late has used half of their margin.
 constexpr Duration late_update = 10ms;
 
-/// So that falling behind with junk never stops the bots' own frames.
+/// So that falling behind with junk never stops the bots' own updates.
 constexpr int most_junk_per_wake = 1000;
 
 }  // namespace
@@ -147,8 +147,8 @@ void BotGroup::run_update(Turn& turn) {
     ++totals.updates;
     totals.late_updates += real - turn.at > late_update ? 1 : 0;
 
-    // A frame that is late runs as of its own time, and the next follows at once. Otherwise a busy
-    // generator would put two steps in one packet, and so ease the load.
+    // An update that is late runs as of its own time, and the next follows at once. Otherwise a
+    // busy generator would put two steps in one packet, and so ease the load.
     const Instant now = std::clamp(turn.at + update_slack, real - longest_catch_up, real);
     FullBot& leader = *turn.squad->leader;
     leader.run_update(now);

@@ -8,7 +8,8 @@
 
 namespace tactus::detail {
 
-/// A squad is one full bot, its member 0, and any thin bots that follow it in the same match.
+/// A squad is one full bot (member 0) and any thin bots in the same match that borrow its view of
+/// the world, for which it is their scout.
 struct BotId {
     int squad = 0;
     int member = 0;
@@ -22,7 +23,7 @@ struct BotGroupSettings {
     std::uint64_t seed = secure_random<std::uint64_t>();
 };
 
-/// How fast bots with a ticket are let try it.
+/// How fast bots with a ticket may start to connect.
 enum class JoinPace : std::uint8_t {
     paused,
     steady,  ///< As fast as the server takes them, within what one shard's key exchanges allow.
@@ -35,10 +36,10 @@ public:
     BotGroup(const GameType& game, BotNetwork& network, const Clock& clock,
              const BotGroupSettings& settings);
 
-    /// With places for that many bots, all empty. The number is the caller's name for it.
+    /// Adds a squad with `size` empty places for bots. The caller chooses its number.
     void add_squad(int squad, int size);
 
-    /// Its bots leave.
+    /// The squad's bots leave their match.
     void remove_squad(int squad);
     void remove_all();
 
@@ -52,7 +53,7 @@ public:
 
     void set_join_pace(JoinPace pace) { pace_ = pace; }
 
-    /// It needs `makes_junk`.
+    /// Works only with BotGroupSettings::makes_junk.
     void set_junk_rate(double per_second);
 
     /// Call it each millisecond.
@@ -86,7 +87,7 @@ private:
     const Clock& clock_;
     BotServices services_;
     std::map<int, Squad> squads_;
-    std::vector<Turn> turns_;  ///< Each squad's next frame.
+    std::vector<Turn> turns_;  ///< Each squad's next update.
     std::vector<Turn*> due_;
     std::deque<QueuedJoin> waiting_;
     JoinPace pace_ = JoinPace::steady;

@@ -1,4 +1,5 @@
-// How a thread of bots moves its datagrams. Each bot has a line, which to the server is an address.
+// How a thread of bots moves its datagrams. Each bot has a numbered socket, real or emulated, which
+// the server sees as one address.
 #pragma once
 
 #include <memory>
@@ -18,17 +19,19 @@ struct Arrival {
     MutableBytes bytes;
 };
 
-/// Made, used and destroyed on one thread. Lines are numbered from 0, and open at their first send.
+/// Made, used and destroyed on one thread. Sockets are numbered from 0, and open at their first
+/// send.
 class BotNetwork {
 public:
     virtual ~BotNetwork() = default;
 
-    /// As a DatagramSink's, though the buffer may be longer.
+    /// As DatagramSink::prepare, though the buffer may be longer.
     virtual MutableBytes prepare() = 0;
     virtual void send(int socket_index, const Address& to, std::size_t size) = 0;
     virtual void flush() {}
 
-    /// Asks for the line to be read. A network that has one queue for all lines needs no asking.
+    /// Asks for the socket to be read. A network that has one queue for all sockets needs no
+    /// asking.
     virtual void expect(int /*socket_index*/) {}
 
     /// The next batch that has arrived, or none. It is the caller's until the next call.
@@ -37,10 +40,10 @@ public:
     virtual void close(int /*socket_index*/) {}
 };
 
-/// A UDP socket for each line, as real players have.
+/// A UDP socket for each bot, as real players have.
 std::unique_ptr<BotNetwork> make_socket_network();
 
-/// The same, but toward 127.0.0.0/8 each line is an address in that range, and 64 of them share a
+/// The same, but toward 127.0.0.0/8 each bot is an address in that range, and 64 of them share a
 /// socket and its system calls. That takes half the CPU.
 std::unique_ptr<BotNetwork> make_loopback_network();
 

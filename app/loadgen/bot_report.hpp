@@ -19,12 +19,13 @@ struct BotPeriod {
         return count(total) / to_seconds(length);
     }
 
-    /// Zero if there is no whole.
+    /// The ratio of two counts over the period. Zero if `whole` did not rise.
     double share(std::uint64_t BotTotals::* part, std::uint64_t BotTotals::* whole) const {
         return count(whole) > 0 ? count(part) / count(whole) : 0;
     }
 
-    /// Of the worse direction. Thin bots count it exactly; without any it is the clients' estimate.
+    /// The share of packets lost in the worse direction. Thin bots count it exactly; without any it
+    /// is the clients' estimate.
     double loss() const;
 
     double busy_share() const { return to_seconds(after.busy - before.busy) / to_seconds(length); }

@@ -3,7 +3,7 @@
 namespace tactus::detail {
 namespace {
 
-/// Bounds one call, so that frames still run while packets pour in.
+/// Bounds one call, so that updates still run while packets pour in.
 constexpr std::size_t most_packets_at_once = 16384;
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Gives each bot a line on a network, and hands it what arrives there.
+// Gives each bot a socket on a network, and hands it what arrives there.
 #pragma once
 
 #include <deque>
@@ -10,12 +10,12 @@
 
 namespace tactus::detail {
 
-/// Packets that wait for a full bot's next frame, as they would in its socket.
+/// Packets that wait for a full bot's next update, as they would in its socket.
 using Inbox = std::vector<std::vector<std::uint8_t>>;
 
 class BotSockets {
 public:
-    /// Who has a line: one of the two, or nobody.
+    /// Who reads a socket: one of the two, or nobody.
     struct Receiver {
         ThinClient* thin = nullptr;
         Inbox* inbox = nullptr;
@@ -39,10 +39,11 @@ private:
 
     BotNetwork& network_;
     std::vector<Receiver> receivers_;
-    std::deque<int> free_sockets_;  ///< Oldest first, so that late packets seldom find a new party.
+    /// Oldest first, so that late packets seldom find a new receiver.
+    std::deque<int> free_sockets_;
 };
 
-/// One bot's line, for as long as it exists.
+/// One bot's socket, for as long as it exists.
 class BotSocket final : public DatagramSink {
 public:
     /// If there is a `recorder`, it sees all that is sent.

@@ -1,4 +1,4 @@
-// A Troop on a thread of its own, in real time.
+// Runs a BotGroup on a thread of its own, in real time.
 #pragma once
 
 #include <functional>
@@ -16,20 +16,20 @@ public:
     using Order = std::function<void(BotGroup&)>;
     using NetworkMaker = std::function<std::unique_ptr<BotNetwork>()>;
 
-    /// The network is made on the crowd's thread. What that throws is thrown here.
+    /// The network is made on the new thread. What that throws is thrown here.
     BotThread(const GameType& game, const BotGroupSettings& settings,
               const NetworkMaker& make_network);
 
-    /// It is carried out before the next wake, after those posted earlier.
+    /// The order is carried out before the next wake, after those posted earlier.
     void post(Order order);
 
-    /// Returns once all have been carried out.
+    /// Returns once all orders have been carried out.
     void await_orders() const;
 
     /// As of the last wake. Until `totals` shows it, an order counts as a bot that is waiting.
     BotTotals totals() const;
 
-    /// Those since the last call.
+    /// The join times since the last call.
     std::vector<Duration> take_join_times();
 
 private:

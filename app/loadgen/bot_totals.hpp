@@ -7,14 +7,15 @@ namespace tactus::detail {
 
 struct BotTotals {
     // Players.
-    int waiting = 0;    ///< Have a ticket, and have not been let try it yet.
+    int waiting = 0;    ///< Have a ticket, and have not started to connect.
     int joining = 0;    ///< Connecting, for the first time or again.
     int rejoining = 0;  ///< Those of them that have played before.
     int playing = 0;
     int joined = 0;        ///< Have played at some time.
     int never_joined = 0;  ///< Gave up without playing.
     int seats_lost = 0;
-    std::array<int, disconnect_reason_count> reasons{};  ///< Why those two ended.
+    /// Why bots never joined or lost their seats.
+    std::array<int, disconnect_reason_count> reasons{};
     std::uint64_t reconnects = 0;
 
     // Traffic.
@@ -45,7 +46,7 @@ struct BotTotals {
     // The generator itself.
     std::uint64_t updates = 0;
     std::uint64_t late_updates = 0;
-    Duration busy{};  ///< Of the busiest thread.
+    Duration busy{};  ///< Time spent working, by the busiest thread.
 
     void add(const BotTotals& other);
 };
@@ -57,7 +58,7 @@ struct BotStatistics {
     std::vector<Duration> join_times;
 };
 
-/// Keeps one bot's comings and goings in a ledger, for as long as it exists.
+/// Counts one bot's state, and its changes, in a BotStatistics for as long as the bot exists.
 class BotStateTracker {
 public:
     BotStateTracker(BotStatistics& statistics, Instant now);

@@ -15,7 +15,7 @@ constexpr Duration closing_patience = 300ms;
 constexpr int generator_ring = 16384;
 
 /// Players live in 198.19.0.0/16, half of the range that RFC 2544 sets aside for benchmarks. Past
-/// 65,536 lines they share addresses, on further ports.
+/// 65,536 bots they share addresses, on further ports.
 constexpr int first_player_port = 20000;
 
 Address address_of_socket(int socket_index) {
@@ -47,7 +47,8 @@ public:
         }
     }
 
-    /// memif takes its rings away at once, so the server must have said its last farewells by then.
+    /// memif takes its rings away at once, so the server must have sent its last close messages by
+    /// then.
     ~DpdkNetwork() override { std::this_thread::sleep_for(closing_patience); }
 
     MutableBytes prepare() override { return transport_->prepare(); }

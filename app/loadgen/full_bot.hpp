@@ -20,12 +20,12 @@ class FullBot {
 public:
     FullBot(BotServices& services, std::string_view ticket, Instant now);
 
-    /// Before a frame, and before the switchboard delivers.
+    /// Call it before an update, and before BotSockets::deliver.
     void listen() { socket_.expect(); }
 
     void run_update(Instant now);
 
-    /// A new process on a new port, which has nothing but the ticket.
+    /// Acts as a new process on a new port, which has nothing but the ticket.
     void restart(Instant now);
 
     void leave(Instant now) { client_->leave(socket_, now); }

@@ -6,7 +6,8 @@ namespace {
 
 constexpr std::size_t junk_packets_kept = 1024;
 
-/// So many of a sort come together, from one address, so that they can be sent in one call.
+/// This many packets of a sort come together, from one address, so that they can be sent in one
+/// call.
 constexpr std::uint64_t junk_run = 25;
 
 /// A client's data packet starts with its type and its connection id.

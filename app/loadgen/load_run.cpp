@@ -121,7 +121,7 @@ void LoadRun::add_matches(int count) {
         }
         issue_tickets(filling);
 
-        // Bots that are being held back make no progress, and are not waited for.
+        // Bots whose joining is paused make no progress, and are not waited for.
         for (int waiting = totals().waiting;
              waiting > most_unused_tickets && pause(20ms) && totals().waiting < waiting;) {
             waiting = totals().waiting;
@@ -182,7 +182,8 @@ void LoadRun::end_matches(int count) {
         std::erase_if(vacancies_, [&](const Vacancy& seat) { return seat.match == match.id; });
         ending.push_back(match.id);
     }
-    // Or they would hear that their match had ended, and count it as a seat lost.
+    // Wait for the bots to leave, or they would hear that their match had ended, and count it as a
+    // seat lost.
     std::ranges::for_each(bot_threads_, &BotThread::await_orders);
     std::ranges::for_each(ending, [&](const std::string& id) { apis_[0].end_match(id); });
 }

@@ -26,7 +26,7 @@ public:
     /// Creates matches and gives their tickets to bots. It throws ApiRefusal if the server is full.
     void add_matches(int count);
 
-    /// The same for one, without a look at the signals, so any thread may call it.
+    /// As `add_matches` for one match, without checking for signals, so any thread may call it.
     void add_match();
     const std::string& newest_match() const { return matches_.back().id; }
 
@@ -34,7 +34,7 @@ public:
     void reserve_matches(int count);
     void end_reserved_matches();
 
-    /// The oldest first. Their bots leave.
+    /// Ends matches, the oldest first. Their bots leave.
     void end_matches(int count);
 
     int matches() const { return static_cast<int>(matches_.size()); }
@@ -52,7 +52,7 @@ public:
     void tell_all(const BotThread::Order& order);
     void set_junk_rate(double per_second);
 
-    /// How many should be playing.
+    /// How many bots should be playing.
     int wanted() const { return matches() * players_ - static_cast<int>(vacancies_.size()); }
 
     BotTotals totals() const;
@@ -60,10 +60,11 @@ public:
 
     // Time.
 
-    /// Until every bot is playing or has given up, or none has got further for 15 s.
+    /// Waits until every bot is playing or has given up, or none has got further for 15 s.
     void await_joins();
 
-    /// False, and at once, when a signal has come or every bot has gone for good.
+    /// Waits for `length`. Returns false at once when a signal has come or every bot has gone for
+    /// good.
     bool pause(Duration length);
 
     bool was_interrupted() const { return interrupted_; }
@@ -97,7 +98,7 @@ private:
 
     const Signals& signals_;
     LoadPlan plan_;
-    std::deque<ApiClient> apis_;  ///< The first is for all but tickets.
+    std::deque<ApiClient> apis_;  ///< All fetch tickets; the first also makes every other call.
     std::string map_;
     int players_ = 0;
     std::deque<BotThread> bot_threads_;

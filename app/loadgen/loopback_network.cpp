@@ -11,7 +11,7 @@ namespace {
 /// A few ticks of this many snapshots fit a socket buffer of the default size.
 constexpr int bots_per_socket = 64;
 
-/// Line 0 is 127.1.0.0. All of 127.0.0.0/8 is this machine's, with nothing to set up.
+/// Bot socket 0 is 127.1.0.0. All of 127.0.0.0/8 is this machine's, with nothing to set up.
 constexpr std::uint32_t first_loopback_address = 0x7f010000;
 
 /// A batch of datagrams, each with the address of ours that it is from or for.
@@ -43,7 +43,7 @@ struct AddressedBatch {
     std::array<Slot, capacity> slots{};
 };
 
-/// If it cannot be had, its datagrams are lost and its bots fail to join.
+/// If the socket cannot be opened, its datagrams are lost and its bots fail to join.
 Descriptor open_shared_socket() {
     Descriptor made(socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
     const auto set = [&](int level, int option, int value) {

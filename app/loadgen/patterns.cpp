@@ -17,7 +17,7 @@ namespace {
 constexpr int ramp_stages = 10;
 constexpr int timeline_rows = 40;
 
-// In each second of a soak.
+// The shares of players and matches that turn over in each second of a soak.
 constexpr double leaving_share = 0.02;
 constexpr double restarting_share = 0.005;
 constexpr double ending_share = 0.025;
@@ -236,7 +236,7 @@ LoadResult run_pattern(const std::string& name, const std::string& url, const st
     const Pattern& pattern = *std::ranges::find(load_patterns, name, &Pattern::name);
     plan.makes_junk = pattern.play == junk_mix;
     Trial trial(url, api_key, plan, games, signals);
-    // Now, so that a long run is not lost to a mistyped folder.
+    // Try the file now, so that a long run is not lost to a mistyped folder.
     if (!report.empty()) {
         write_report(report + ".json", "", std::ios::app);
     }

@@ -35,7 +35,7 @@ double Period::missed_input_share() const {
 }
 
 double Period::offered_share() const {
-    // Of all the host's matches, since others may be using it too.
+    // Averaged over all the host's matches, since others may be using it too.
     const double steps_each =
         count("tactus_steps_total") / std::max(end_.server.sum("tactus_matches"), 1.0);
     // Steps are counted a tick at a time, and inputs as they are sent.

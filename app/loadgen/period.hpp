@@ -9,7 +9,7 @@ namespace tactus::detail {
 /// The value that this share of them lie below, between two if need be. Zero if there are none.
 double quantile(std::vector<double> values, double share);
 
-/// Both ends at one moment.
+/// The bots' totals and the host's metrics at one moment.
 struct Moment {
     Instant time;
     int matches = 0;
@@ -49,7 +49,7 @@ public:
     /// Input packets sent, for each step that a player was in.
     double offered_share() const;
 
-    /// Of the busiest shard.
+    /// The share of the time that the busiest shard was working.
     double busy_share() const;
     double memory_mib() const;
 

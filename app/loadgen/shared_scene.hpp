@@ -1,9 +1,9 @@
 // One client's copy of a match, lent to the bots of other players who decode nothing themselves.
 //
-// Each sees the others as the scout's latest snapshot has them, and says so in its input, so lag
-// compensation judges its shots as it would a real client's. Its own avatar is moved on at the
-// speed that it last had, in place of prediction. The fields that only an owner is sent stay as the
-// scout's own were when it joined.
+// That client is the scout. Each bot sees the others as the scout's latest snapshot has them, and
+// says so in its input, so lag compensation judges its shots as it would a real client's. Its own
+// avatar is moved on at the speed that it last had, in place of prediction. The fields that only an
+// owner is sent stay as the scout's own were when it joined.
 #pragma once
 
 #include <tactus/client/client.hpp>
@@ -14,8 +14,8 @@ class SharedScene final : private SceneSource {
 public:
     explicit SharedScene(const Map& map);
 
-    /// For a round of thinking about the step after `now`. It lasts until the scout, which must be
-    /// playing, has its next frame.
+    /// Begins a round of thinking about the step after `now`. It lasts until the scout, which must
+    /// be playing, has its next update.
     void begin(Client& scout, Step now);
 
     /// Has the bot think as the seat's player. False if the scout cannot see that player's avatar.
@@ -33,12 +33,12 @@ private:
         std::uint8_t teleports = 0;
         Step step;
         Vec3 position;
-        Vec3 stride;  ///< In one step.
+        Vec3 stride;  ///< How far it moves in one step.
 
         void note(const EntityHeader& header, Vec3 place, Step seen_at);
     };
 
-    /// What an avatar has that other players are not told.
+    /// The fields of an avatar that other players are not sent.
     struct OwnerFields {
         const Kind* kind = nullptr;
         std::optional<std::uint32_t> position_offset;

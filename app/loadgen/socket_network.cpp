@@ -11,8 +11,8 @@
 namespace tactus::detail {
 namespace {
 
-/// It reads a socket when its bot has a frame, as a game does. Waiting on them all with epoll would
-/// charge a wake-up to each of the server's sends on loopback.
+/// It reads a socket when its bot has an update, as a game does. Waiting on them all with epoll
+/// would charge a wake-up to each of the server's sends on loopback.
 class SocketNetwork final : public BotNetwork {
 public:
     MutableBytes prepare() override { return outgoing_; }

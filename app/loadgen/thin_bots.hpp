@@ -1,5 +1,6 @@
-// The thin bots that follow one scout. They keep its clock, and the game's own bot plays each of
-// them through its eyes. That bot thinks once a snapshot, and its controls are held in between.
+// The thin bots that follow one full bot, their scout. They use the scout's clock, and the game's
+// own bot plays each of them from the scout's copy of the world. That bot thinks once a snapshot,
+// and its controls are held in between.
 #pragma once
 
 #include <tactus/app/loadgen/full_bot.hpp>
@@ -9,7 +10,7 @@ namespace tactus::detail {
 
 class ThinBots {
 public:
-    /// With room for that many.
+    /// Makes `count` empty places for bots.
     ThinBots(BotServices& services, int count);
 
     void admit(int index, std::string_view ticket, Instant now);
@@ -18,10 +19,10 @@ public:
     void restart(int index, Instant now);
     void dismiss(int index, Instant now);
 
-    /// Before a frame, and before the switchboard delivers.
+    /// Call it before an update, and before BotSockets::deliver.
     void listen();
 
-    /// After each of the scout's frames.
+    /// Call it after each of the scout's updates.
     void run_update(Client& scout, Instant now);
 
     int size() const { return static_cast<int>(clients_.size()); }
@@ -45,8 +46,8 @@ private:
     std::vector<std::optional<ThinClient>> clients_;
     std::vector<std::optional<BotSocket>> sockets_;
     std::vector<std::unique_ptr<AnyBot>> bots_;
-    std::vector<Seat> seats_;           ///< Of those that are playing.
-    std::vector<bool> changed_;         ///< Since the input was last encoded.
+    std::vector<Seat> seats_;           ///< No seat for a bot that is not playing.
+    std::vector<bool> changed_;         ///< The input changed since it was last encoded.
     std::vector<std::uint8_t> inputs_;  ///< The game's Input struct.
 
     std::vector<std::uint8_t> encoded_;  ///< A ring of recent steps, each with every bot's input.

@@ -11,7 +11,7 @@ constexpr Duration thin_keep_alive = 25ms;
 /// at 60 steps, and within what a connection remembers.
 constexpr std::uint64_t packets_until_lost = 40;
 
-/// Made once, since a Frames is large enough for its making to show in a profile.
+/// Made once, since constructing a `Frames` costs enough to show in a profile.
 constexpr Frames inputs_follow{.body = Bytes{}};
 
 }  // namespace
@@ -163,7 +163,7 @@ void ThinClient::take_snapshot(const Frames& frames, std::size_t bytes, Instant 
 void ThinClient::tend(DatagramSink& sink, Instant now) {
     if (is_linked() && !is_timed_out(now)) {
         if (connection_.next_number() == 0 || now - connection_.sent_at() >= thin_keep_alive) {
-            // It says that it has the map: it will never look at it.
+            // A thin client never uses the map, so it claims to have it already.
             finish_packet(sink, begin_packet(sink, {.ready = !is_playing()}, now), now);
         }
     } else if (reconnect_->handshaker && now > reconnect_->give_up_at) {

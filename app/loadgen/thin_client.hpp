@@ -14,10 +14,10 @@ public:
 
     void receive(MutableBytes packet, Instant now);
 
-    /// For a frame with no input to send: shakes hands, or keeps the connection alive.
+    /// For an update with no input to send: shakes hands, or keeps the connection alive.
     void tend(DatagramSink& sink, Instant now);
 
-    /// For a frame with input. `write_inputs` appends an InputBatch to the packet.
+    /// For an update with input. `write_inputs` appends an InputBatch to the packet.
     void play(DatagramSink& sink, FunctionRef<void(ByteWriter&)> write_inputs, Instant now);
 
     /// Forgets all but the ticket, and connects again.
@@ -28,7 +28,7 @@ public:
     bool is_playing() const { return state_ == ClientState::playing; }
     Seat seat() const { return seat_; }
 
-    // Each is for a little before the call, and reads nothing itself.
+    // Call each a little before `receive` or `play`. They only prefetch, and read no memory.
     void prefetch_for_receive() const {
         prefetch(this, head_bytes());
         connection_.prefetch_for_open();

@@ -6,10 +6,10 @@
 namespace tactus::detail {
 namespace {
 
-/// For clocks to be found, and for the loss of an overload to have been counted.
+/// Time for the bots' clocks to synchronise, and for the loss of an overload to have been counted.
 constexpr Duration settling_time = 1s;
 
-/// A shard with this much to spare is not what held the load back.
+/// A shard with this much to spare is not what limited the load.
 constexpr double spare_shard = 0.85;
 
 Period run_stage(Trial& trial, int matches, Duration length) {

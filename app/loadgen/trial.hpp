@@ -15,7 +15,7 @@ public:
     LoadRun& run() { return run_; }
     Moment now();
 
-    /// Cut short by a signal.
+    /// Measures the next `length` of time, or less if a signal comes.
     Period watch(Duration length);
 
     /// Adds or ends matches, and waits for the newcomers to settle in.
@@ -35,7 +35,7 @@ private:
 struct Capacity {
     std::optional<Period> best;  ///< The last stage, if that was sustained.
     std::string limit;           ///< server, generator, admission, ceiling or interrupted.
-    std::string shortfall;       ///< Of the last stage that was not sustained.
+    std::string shortfall;       ///< Why the last failed stage was not sustained.
 
     /// Takes note of one more stage.
     void judge(const Period& stage);

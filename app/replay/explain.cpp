@@ -24,7 +24,7 @@ public:
         replayer.observe(this);
     }
 
-    /// Those of the next step. None when there can be no more.
+    /// Runs the next step, and returns its shots. None when there can be no more.
     std::optional<std::vector<Found>> run_step() {
         const bool is_past = (command_.shot && fired_ >= *command_.shot) ||
                              (command_.step && replayer_.world().step().number >= *command_.step);

@@ -14,7 +14,7 @@
 namespace tactus::detail {
 namespace {
 
-/// Its 64 hex digits, or a file that holds them.
+/// Reads a key from its 64 hex digits, or a file that holds them.
 Key trusted_key(const std::string& given) {
     std::error_code ignored;
     std::string text = key_from_hex(given) || !std::filesystem::exists(given, ignored)
@@ -114,7 +114,7 @@ private:
 
     std::vector<Key> trusted_;
     std::optional<Games> games_;
-    std::map<Digest, std::string> places_;  ///< Of each link so far.
+    std::map<Digest, std::string> places_;  ///< The file and step of each link so far.
     std::map<MatchId, End> ends_;
     Figures::Texts faults_;
 };

@@ -12,7 +12,7 @@ public:
     /// The match's simulation must outlive it.
     explicit DeterminismCheck(const Simulation& original);
 
-    /// The frame must last until `after_step`.
+    /// The step input must last until `after_step`.
     void before_step(const StepInput& step_input);
     void after_step();
 

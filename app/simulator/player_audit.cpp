@@ -8,7 +8,7 @@ namespace {
 
 constexpr Duration proof_of_recovery = 500ms;
 
-/// What a frame and the wait to read the socket add to the age of a view.
+/// What a client's update and the wait to read the socket add to the age of a view.
 constexpr Duration update_allowance = 40ms;
 
 bool can_be_hit(const World& world, int slot) {

@@ -7,14 +7,14 @@
 
 namespace tactus::detail {
 
-/// What all the watches of a run share.
+/// What all the player audits of a run share.
 struct AuditState {
     Rig& rig;
     ServerStates server_states;
     SimulationCounts counts;
     bool is_open = true;
 
-    /// Shares and means are being taken.
+    /// Whether samples count toward shares and means now.
     bool is_measuring() const { return is_open && rig.elapsed() >= 3s; }
 };
 
@@ -42,7 +42,7 @@ public:
     Duration round_trip() const { return round_trip_; }
     const SimulationCounts::Shots& shots() const { return shots_; }
 
-    /// Adds what is left over to the tallies.
+    /// Adds what is left over to the run's counts.
     void close();
 
 private:

@@ -43,7 +43,7 @@ void Rig::Player::send(const Address& to, std::size_t size) {
 void Rig::Player::run_update() {
     const Instant now = local_time();
     control(*client_);
-    // Like a game, it reads its socket once a frame.
+    // Like a game, it reads its socket once in each update.
     rig_.network_.receive_at(
         index_, [&](const Address&, MutableBytes packet) { client_->receive(packet, now); });
     client_->update(*this, now);

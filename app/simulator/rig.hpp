@@ -15,14 +15,14 @@ public:
     public:
         Player(Rig& rig, int index, std::string ticket, ClientOptions options);
 
-        /// Before each frame. By default the game's bot plays.
+        /// Runs before each update. By default the game's bot plays.
         std::function<void(Client&)> control;
 
-        /// After each frame, for each event and then once.
+        /// After each update, `on_event` runs for each event, and then `after_update` runs once.
         std::function<void(const AnyEvent&)> on_event;
         std::function<void()> after_update;
 
-        /// Zero: a frame whenever the client has a step to run.
+        /// Zero: an update whenever the client has a step to run.
         Duration update_interval{};
         Instant frozen_until{};
 
@@ -30,7 +30,7 @@ public:
         const std::string& ticket() const { return ticket_; }
         Instant local_time() const;
 
-        /// A new process on a new port, which has nothing but the ticket.
+        /// Acts as a new process on a new port, which has nothing but the ticket.
         void restart();
         void set_drift(double parts_per_million);
 
@@ -84,7 +84,7 @@ public:
     Shard& shard() { return *shard_; }
     const ShardMetrics& metrics() const { return *metrics_; }
 
-    /// It stays readable after it has ended.
+    /// The match stays readable after it has ended.
     Match& match() { return *match_; }
 
     /// The real time that the shard's last wake took, less the simulated network's deliveries.

@@ -9,13 +9,13 @@ namespace tactus::detail {
 /// Its key is no secret and it reads no clock, so the same run gives the same bytes.
 class RigRecorder {
 public:
-    /// The match must keep a reel, and outlive it.
+    /// The match must be recorded, and must outlive the recorder.
     explicit RigRecorder(Match& match) : match_(match), recording_(match.recorder().room()) {}
 
-    /// About once a second of the match. Gives the file's next bytes.
+    /// Call it about once a second of match time. Returns the file's next bytes.
     std::string take();
 
-    /// Gives its last bytes.
+    /// Returns the file's last bytes.
     std::string finish();
 
 private:

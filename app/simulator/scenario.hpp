@@ -10,7 +10,8 @@ namespace tactus::detail {
 
 /// The keys of a [link] table or a `link` event. One that was left out changes nothing.
 struct LinkChange {
-    std::optional<std::pair<Duration, Duration>> round_trip;  ///< Of the first and the last player.
+    /// The first player's and the last's; the others lie evenly between.
+    std::optional<std::pair<Duration, Duration>> round_trip;
     std::optional<Duration> jitter;
     std::optional<double> loss;
     std::optional<double> duplicate;
@@ -65,7 +66,7 @@ struct Scenario {
 
 Scenario read_scenario(const ConfigTable& file, const MapCatalog& maps);
 
-/// A line for each.
+/// A line of text for each expectation that the report does not meet.
 Figures::Texts unmet_expectations(const Scenario& scenario, const Figures& report);
 
 }  // namespace tactus::detail

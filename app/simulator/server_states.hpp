@@ -1,4 +1,4 @@
-// What the server held at each recent snapshot, to compare clients' copies with. It works from the
+// The server's world at each recent snapshot, to compare clients' copies with. It works from the
 // game's declared values and precisions, and shares no code with the snapshot codec.
 #pragma once
 
@@ -20,7 +20,7 @@ public:
 
     void record(const World& world);
 
-    /// What the newest snapshot was to hold for a player.
+    /// What the newest snapshot was meant to contain for a player.
     void record_relevant(Seat seat, std::span<const SlotSet> relevant) {
         moments_.back().relevant[seat].assign(relevant.begin(), relevant.end());
     }
@@ -28,7 +28,7 @@ public:
     /// Null if it is too long ago.
     const World* at(Step step) const;
 
-    /// Of the client's newest snapshot.
+    /// Compares the client's newest snapshot with the server's world at that step.
     std::optional<Comparison> compare(const ReceivedWorld& received, Seat seat) const;
 
 private:

@@ -78,7 +78,8 @@ private:
             inject(fault, index);
         }
 
-        // Play goes on through a change of link or of drift, so each end is a fault of an instant.
+        // Play goes on through a change of link or of drift, so its start and its end each count as
+        // an instant fault.
         const bool is_instant = !fault.length || fault.kind == link || fault.kind == drift;
         if (cue.begins || is_instant) {
             auditor_.audit(index).fault_began();

@@ -15,7 +15,7 @@ constexpr double stormy_seconds = 14;
 constexpr double longest_fault_seconds = 9;
 constexpr double healing_seconds = 8;
 
-/// From the healing of the network, for the slowest player.
+/// The time allowed for the slowest player to recover, from the healing of the network.
 constexpr int recovery_ms = 4000;
 
 class Drawing {
@@ -77,7 +77,8 @@ std::string draw_scenario(std::uint64_t seed, const std::map<std::string, Hosted
     Random& random = out.random();
     const auto& [name, hosted] = *std::next(maps.begin(), random.below(maps.size()));
     const int players = std::min(random.between(2, most_players), hosted.map->seats());
-    // Even a chain of faults must be shorter than the hold, or losing the seat would be right.
+    // Even a chain of faults must be shorter than the seat's hold, or losing the seat would be
+    // right.
     const double longest = std::min(
         longest_fault_seconds, to_seconds(hosted.settings.connection.seat_hold) / most_faults + 3);
     const double healed_at = stormy_seconds + longest;

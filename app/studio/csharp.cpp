@@ -1,5 +1,5 @@
 // A game's structs in C#, each with the code that reads and writes it field by field. Nothing in
-// them needs reflection, so they are safe ahead of time.
+// them needs reflection, so they are safe under ahead-of-time compilation.
 #include <fmt/format.h>
 
 #include <tactus/app/studio/shape.hpp>

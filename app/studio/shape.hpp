@@ -20,10 +20,11 @@ struct Shape {
     std::vector<Shape> parts{};          ///< An object's members, or each element.
 };
 
-/// "round_over" as "RoundOver". What an identifier cannot hold parts words.
+/// "round_over" as "RoundOver". Any character but a letter or a digit separates words.
 std::string pascal_case(std::string_view name);
 
-/// One for each type, and no two alike. An event and a command may share their declared name.
+/// A struct name for each type, and no two alike. An event and a command may share their declared
+/// name.
 std::vector<std::string> struct_names_of(std::span<const RecordType> types);
 
 std::string csharp_bindings(const GameType& game);
