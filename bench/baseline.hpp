@@ -1,4 +1,4 @@
-// The frame of a baseline: a server and its clients that only move packets, each on its own core
+// The skeleton of a baseline: a server and its clients that only move packets, each on its own core
 // and to the timetable of the real ones.
 #pragma once
 

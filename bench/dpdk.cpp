@@ -21,8 +21,8 @@ constexpr int floor_runs = 3;
 /// By then the last attempt must be over.
 constexpr Duration time_allowed = 185s;
 
-/// Of its core, for the whole server. On a full core history and recordings fall behind, which no
-/// tick shows.
+/// The share of its core that the whole server may use. On a full core history and recordings fall
+/// behind, which no tick shows.
 constexpr double most_core_share = 0.95;
 
 /// When a hypervisor takes more of the time than this, a failure says little about the load.
@@ -122,7 +122,7 @@ Capacity find_sustained(const Load& load, double floor_matches, Instant deadline
         }
         fmt::print(stderr, "After {:.0f} s, {:.1f}% of them stolen: {}\n", period.seconds(),
                    100 * stolen, capacity.shortfall);
-        // With time for only one more, it had better last.
+        // With time for only one more attempt, cut more, so that it succeeds.
         const double kept = left < 2 * sustain_for ? 0.85 : stolen > most_stolen ? 0.99 : 0.95;
         matches = static_cast<int>(matches * kept);
     }

@@ -16,7 +16,7 @@ namespace {
 
 using EnetHost = std::unique_ptr<ENetHost, decltype(&enet_host_destroy)>;
 
-/// As a Tactus shard asks for.
+/// The same size as a Tactus shard asks for.
 constexpr int socket_buffer_bytes = 4 << 20;
 
 /// One call of enet_host_service reads at most this many datagrams.

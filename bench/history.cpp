@@ -101,7 +101,7 @@ std::uint64_t replay(const Journals& journals, HistoryStore& store, const std::s
     return writer.figures().rows_written;
 }
 
-/// With the database away.
+/// Measures the spool's size while the database is unreachable.
 void measure_spool(const Journals& journals, Figures& figures) {
     const WorkFolder folder;
     HistoryStore away("sqlite:" + (folder.path() / "absent/history.db").string());
@@ -117,7 +117,7 @@ void measure_spool(const Journals& journals, Figures& figures) {
     figures.add_ratio("spool_bytes_per_match_second", writer.figures().spool_bytes, seconds_played);
 }
 
-/// Of the server's processes that are still alive.
+/// The CPU time of the database server's processes that are still alive.
 Duration cpu_time_of(const TestPostgres& postgres) {
     std::ifstream children(fmt::format("/proc/{0}/task/{0}/children", postgres.pid()));
     Duration total{};

@@ -30,7 +30,7 @@ struct Load {
     }
 };
 
-/// Of whole UDP payloads.
+/// The sizes of whole UDP payloads, in bytes.
 struct PacketSizes {
     std::size_t input = 0;
     std::size_t snapshot = 0;

@@ -25,7 +25,7 @@ FedShard& shard_with(int matches) {
     return entry->second;
 }
 
-/// With no phase, all of them.
+/// Times one phase of a tick, or with no `phase` the whole tick.
 void time_ticks(benchmark::State& state, std::optional<Phase> phase) {
     FedShard& shard = shard_with(static_cast<int>(state.range(0)));
     while (state.KeepRunning()) {

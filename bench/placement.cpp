@@ -66,7 +66,7 @@ private:
     std::uint64_t renewals_ = 0;
 };
 
-/// Its players are nearest to that zone.
+/// The body of a request whose players are nearest to zone `nearest`.
 std::string request_for(int nearest) {
     nlohmann::json roster(Load::players, nlohmann::json::object());
     for (int index = 0; index < Load::players; ++index) {

@@ -42,8 +42,9 @@ double seconds_to_verify(const std::string& bytes, const GameType& game) {
     return to_seconds(SystemClock().now() - start);
 }
 
-/// Of two whole server processes, which run at once on one core, so that whatever else the machine
-/// does falls on both. A window holds two checkpoints of each match.
+/// The CPU time of a server that records, over that of one that does not. The two processes run at
+/// once on one core, so that whatever else the machine does falls on both. A window holds two
+/// checkpoints of each match.
 double cpu_ratio(bool records_first) {
     static const Load usual = load_on_two_cores(16);
     std::array<std::optional<ServedLoad>, 2> servers;

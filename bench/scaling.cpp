@@ -17,7 +17,7 @@ namespace {
 
 constexpr int rounds = 7;
 constexpr Duration window = 400ms;
-/// After another shard has had the caches.
+/// Time to warm the CPU's caches again after another shard has used them.
 constexpr Duration settling = 100ms;
 
 constexpr double most_cost_growth = 1.3;
@@ -36,7 +36,7 @@ double resident_bytes() {
     return pages * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
-/// For one match.
+/// The share of a core that one match takes.
 double core_share(FedShard& shard) {
     shard.run(settling);
     return to_seconds(shard.run(window)) / to_seconds(window) / shard.matches();

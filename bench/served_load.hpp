@@ -48,7 +48,7 @@ inline double median(std::vector<double> values) {
     return quantile(std::move(values), 0.5);
 }
 
-/// Through the kernel, with thin bots.
+/// Measures the real server through the kernel, with thin bots.
 Measurement measure_server(const Load& load);
 
 }  // namespace tactus::detail::bench
