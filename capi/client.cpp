@@ -93,15 +93,15 @@ void tactus_client_advance(tactus_client* client, double now) {
 }
 
 int32_t tactus_client_next_datagram(tactus_client* client, tactus_datagram* out) {
-    if (client == nullptr || out == nullptr || client->outbox.letters.empty()) {
+    if (client == nullptr || out == nullptr || client->outbox.packets.empty()) {
         return 0;
     }
-    const auto& [to, bytes] = client->outbox.letters.front();
+    const auto& [to, bytes] = client->outbox.packets.front();
     std::ranges::copy(to.ip, out->ip);
     std::ranges::copy(bytes, out->bytes);
     out->port = to.port;
     out->size = static_cast<int>(bytes.size());
-    client->outbox.letters.pop_front();
+    client->outbox.packets.pop_front();
     return 1;
 }
 

@@ -53,13 +53,13 @@ public:
     MutableBytes prepare() override { return buffer_; }
 
     void send(const Address& to, std::size_t size) override {
-        if (letters.size() == most_packets) {
-            letters.pop_front();
+        if (packets.size() == most_packets) {
+            packets.pop_front();
         }
-        letters.push_back({to, {buffer_.data(), buffer_.data() + size}});
+        packets.push_back({to, {buffer_.data(), buffer_.data() + size}});
     }
 
-    std::deque<Packet> letters;
+    std::deque<Packet> packets;
 
 private:
     static constexpr std::size_t most_packets = 16384;

@@ -99,16 +99,16 @@ private:
     }
 
     void collect_from(std::uint32_t number) {
-        for (Outbox::Packet& letter : std::exchange(guests_.at(number)->outbox.letters, {})) {
-            gateway_.receive({address_of(number), letter.bytes}, now_);
+        for (Outbox::Packet& packet : std::exchange(guests_.at(number)->outbox.packets, {})) {
+            gateway_.receive({address_of(number), packet.bytes}, now_);
         }
     }
 
     void deliver_to_guests() {
-        for (Outbox::Packet& letter : std::exchange(outbox_.letters, {})) {
-            const auto guest = guests_.find(load<std::uint32_t>(&letter.to.ip[12]));
+        for (Outbox::Packet& packet : std::exchange(outbox_.packets, {})) {
+            const auto guest = guests_.find(load<std::uint32_t>(&packet.to.ip[12]));
             if (guest != guests_.end()) {
-                guest->second->client.receive(letter.bytes, now_);
+                guest->second->client.receive(packet.bytes, now_);
             }
         }
     }

@@ -14,7 +14,7 @@ tactus_client* tactus_client_connect(const char* ticket) {
         sink->pump(handle->client, handle->now);
     };
     handle->flush = [handle, sink] {
-        for (const auto& [to, bytes] : std::exchange(handle->outbox.letters, {})) {
+        for (const auto& [to, bytes] : std::exchange(handle->outbox.packets, {})) {
             sink->socket().send(to, bytes);
         }
     };

@@ -81,7 +81,7 @@ bool Replayer::advance() {
 void Replayer::run_step() {
     codec_.decode(step_inputs_, world(), step_input_);
     if (!step_inputs_.ok() || (run_.count == 1 && !step_inputs_.at_end())) {
-        recording_.fail("is damaged: the frame of step " +
+        recording_.fail("is damaged: the input of step " +
                         std::to_string(step_input_.step().number) + " is malformed");
     }
     const bool is_fated =

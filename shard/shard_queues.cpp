@@ -36,12 +36,12 @@ private:
 class CarriedPacket {
 public:
     CarriedPacket() = default;
-    explicit CarriedPacket(const Datagram& datagram) { hold(datagram.from, datagram.bytes); }
-    CarriedPacket(const CarriedPacket& other) noexcept { hold(other.from_, other.held()); }
+    explicit CarriedPacket(const Datagram& datagram) { assign(datagram.from, datagram.bytes); }
+    CarriedPacket(const CarriedPacket& other) noexcept { assign(other.from_, other.bytes()); }
 
     CarriedPacket& operator=(const CarriedPacket& other) noexcept {
         if (this != &other) {
-            hold(other.from_, other.held());
+            assign(other.from_, other.bytes());
         }
         return *this;
     }
@@ -49,9 +49,9 @@ public:
     Datagram datagram() { return {from_, MutableBytes(bytes_).first(size_)}; }
 
 private:
-    Bytes held() const { return Bytes(bytes_).first(size_); }
+    Bytes bytes() const { return Bytes(bytes_).first(size_); }
 
-    void hold(const Address& from, Bytes bytes) {
+    void assign(const Address& from, Bytes bytes) {
         from_ = from;
         size_ = bytes.size();
         std::ranges::copy(bytes, bytes_.begin());

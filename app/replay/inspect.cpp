@@ -119,12 +119,13 @@ int DiffCommand::run(Games games) const {
     if (!found.cause.empty()) {
         report.add("frames_part_at", found.cause_step.number);
         report.add("frames_differ_in", found.cause);
-        text += fmt::format("Their frames first differ at step {}: {}\n", found.cause_step.number,
-                            found.cause);
+        text += fmt::format("Their step inputs first differ at step {}: {}\n",
+                            found.cause_step.number, found.cause);
     } else if (found.divergence) {
         text += found.divergence->step == found.from
                     ? "That is the first step that both have, so they began differently.\n"
-                    : "Their frames are the same until then, so the maps differ or the game is not "
+                    : "Their step inputs are the same until then, so the maps differ or the game "
+                      "is not "
                       "deterministic.\n";
     }
     if (json) {

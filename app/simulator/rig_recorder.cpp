@@ -14,7 +14,7 @@ std::string RigRecorder::take() {
             writer_.emplace(std::move(title), key_, section);
         } else if (section.kind == RecordingSection::Kind::opening) {
             throw std::runtime_error(
-                "the match's frames outgrew its buffer, so the recording broke off");
+                "the match's steps outgrew its buffer, so the recording broke off");
         } else {
             writer_->add(section);
         }

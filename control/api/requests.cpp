@@ -59,15 +59,15 @@ SeatRequest SeatRequest::read(const Body& body) {
 MatchRequest MatchRequest::read(const HttpRequest& request) {
     const Body body(request,
                     {"map", "endless", "roster", "zone", "build", "fork_recording", "fork_step"});
-    MatchRequest read{.wanted = {.map = body.text("map"), .zone = body.text_if_any("zone")},
+    MatchRequest read{.placement = {.map = body.text("map"), .zone = body.text_if_any("zone")},
                       .is_endless = body.flag("endless"),
                       .idempotency_key = read_idempotency_key(request)};
-    if (read.wanted.map.empty()) {
+    if (read.placement.map.empty()) {
         body.fail("map", "must name a map");
     }
     if (body.has("build")) {
-        read.wanted.build = parse_unsigned(body.text("build"), 16);
-        if (!read.wanted.build) {
+        read.placement.build = parse_unsigned(body.text("build"), 16);
+        if (!read.placement.build) {
             body.fail("build", "must be 16 hex digits, as GET /v1/maps gives them");
         }
     }
@@ -84,7 +84,7 @@ MatchRequest MatchRequest::read(const HttpRequest& request) {
     std::set<std::string> names;
     for (const Body& entry : body.objects("roster", {"player", "team", "data", "latency_ms"})) {
         read.roster.push_back(SeatRequest::read(entry));
-        read.wanted.players.push_back(read_latencies(entry));
+        read.placement.players.push_back(read_latencies(entry));
         if (!names.insert(read.roster.back().player).second) {
             entry.fail("player", "is in the roster twice");
         }

@@ -22,7 +22,7 @@ struct ForkRequest {
 };
 
 struct MatchRequest {
-    PlacementRequest wanted;
+    PlacementRequest placement;
     bool is_endless = false;
     std::vector<SeatRequest> roster;
     std::optional<ForkRequest> fork;

@@ -149,11 +149,12 @@ HttpResponse CoordinatorApi::create_match(const Call& call) {
         if (const std::optional<MatchRecord> first = first_with_key()) {
             return repeat_creation(call, creation, *first);
         }
-        const std::optional<HostDirectory::Choice> host = parts_.directory.place(creation.wanted);
+        const std::optional<HostDirectory::Choice> host =
+            parts_.directory.place(creation.placement);
         if (!host) {
             break;
         }
-        creation.wanted.avoided_hosts.insert(host->id);
+        creation.placement.avoided_hosts.insert(host->id);
         try {
             HttpResponse answer = pass_on(host->api, call.request);
             if (answer.status != 503 && answer.status != misdirected) {
@@ -171,7 +172,7 @@ HttpResponse CoordinatorApi::create_match(const Call& call) {
             }
         }
     }
-    return refuse_creation(creation.wanted, last_refusal);
+    return refuse_creation(creation.placement, last_refusal);
 }
 
 HttpResponse CoordinatorApi::repeat_creation(const Call& call, const MatchRequest& creation,

@@ -96,7 +96,7 @@ std::size_t SpectatorFeed::capture(SnapshotWriter& writer, const SnapshotRing& r
 void SpectatorFeed::release(Instant now) {
     for (; waiting_ > 0 && now - marks_[first_waiting_].taken_at >= settings_.delay; --waiting_) {
         if (marks_[first_waiting_].is_keyframe) {
-            entrance_ = released_.end;
+            join_offset_ = released_.end;
         }
         released_ = marks_[first_waiting_];
         first_waiting_ = (first_waiting_ + 1) % marks_.size();
@@ -109,7 +109,7 @@ void SpectatorFeed::forget() {
     keyframe_at_.reset();
     waiting_ = 0;
     released_ = {.end = log_.end()};
-    entrance_.reset();
+    join_offset_.reset();
 }
 
 FeedTick SpectatorFeed::feed_tick() const {

@@ -28,7 +28,7 @@ public:
     void forget();
 
     /// Where in the log a newcomer starts; none until something has been released.
-    std::optional<std::uint64_t> entrance() const { return entrance_; }
+    std::optional<std::uint64_t> join_offset() const { return join_offset_; }
     FeedTick feed_tick() const;
 
 private:
@@ -59,7 +59,7 @@ private:
     std::size_t waiting_ = 0;
 
     Mark released_;
-    std::optional<std::uint64_t> entrance_;
+    std::optional<std::uint64_t> join_offset_;
 };
 
 }  // namespace tactus::detail

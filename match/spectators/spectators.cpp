@@ -111,13 +111,13 @@ void Spectators::serve(MatchServices& services, Place& place, Duration interval,
     const FeedTick tick = feed_.feed_tick();
     if (const auto fault = link.is_open() ? link.age(interval, limits_.timeout) : std::nullopt) {
         hold(services, place, *fault, now);
-    } else if (link.state() != Session::State::playing || !feed_.entrance()) {
+    } else if (link.state() != Session::State::playing || !feed_.join_offset()) {
         link.send_housekeeping(services, limits_, interval, now);
     } else if (place.feed.is_lost(tick.log)) {
         hold(services, place, DisconnectReason::backlog, now);
     } else {
         if (!place.feed.is_started()) {
-            place.feed.start({}, *feed_.entrance());
+            place.feed.start({}, *feed_.join_offset());
         }
         link.send_feed(services, limits_, tick, place.feed, now);
     }

@@ -50,7 +50,7 @@ void Simulation::rebuild_scratch() {
 }
 
 void Simulation::advance(const StepInput& step_input, StepOutput& output) {
-    require(step_input.step() == world_.step() + 1, "frames are applied in order");
+    require(step_input.step() == world_.step() + 1, "step inputs are applied in order");
     const GameType& game = world_.map().game();
     StepContext context{world_, step_input, rewind_buffer_, output, scratch_.get()};
     const bool coasts = game.coast != nullptr && world_.header().occupied_seats == 0 &&

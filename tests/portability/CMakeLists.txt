@@ -1,9 +1,9 @@
 # Programs that scripts/portability builds with each compiler and for each processor. They compile
 # the few sources that they need of the upper layers, so that each build stays short.
 if(TACTUS_WASM)
-    add_executable(run_frames EXCLUDE_FROM_ALL run_frames.cpp
+    add_executable(run_steps EXCLUDE_FROM_ALL run_steps.cpp
         ${PROJECT_SOURCE_DIR}/match/recording/sections.cpp)
-    target_link_libraries(run_frames PRIVATE tactus_games)
+    target_link_libraries(run_steps PRIVATE tactus_games)
     return()
 elseif(WIN32)
     return()
@@ -17,5 +17,5 @@ add_executable(verify_recording verify_recording.cpp
     ${PROJECT_SOURCE_DIR}/replay/signature.cpp)
 target_link_libraries(verify_recording PRIVATE tactus_games PkgConfig::sodium PkgConfig::zstd)
 
-add_library(run_frames OBJECT EXCLUDE_FROM_ALL run_frames.cpp) # For clang-tidy.
-target_link_libraries(run_frames PRIVATE tactus_games)
+add_library(run_steps OBJECT EXCLUDE_FROM_ALL run_steps.cpp) # For clang-tidy.
+target_link_libraries(run_steps PRIVATE tactus_games)

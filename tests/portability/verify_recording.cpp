@@ -1,5 +1,5 @@
 // Verifies recordings of the bundled games, and prints each one's last world hash. With --unpack it
-// writes them out for run_frames instead.
+// writes them out for run_steps instead.
 #include <iostream>
 
 #include <tactus/replay/replayer.hpp>

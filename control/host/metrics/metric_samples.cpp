@@ -67,7 +67,7 @@ void MetricSamples::add(const WriterFigures& writer) {
     count("tactus_history_rows_dropped", "Rows that were lost.", writer.rows_dropped);
     count("tactus_history_write_failures", "Writes that failed.", writer.write_failures);
     gauge("tactus_history_messages_held", "Outbox messages that wait for a checkpoint.",
-          writer.messages_held);
+          writer.messages_deferred);
     gauge("tactus_history_spool_bytes", "History that waits on disk.", writer.spool_bytes);
     gauge("tactus_history_spool_limit_bytes", "The most that may.", writer.spool_limit_bytes);
 }

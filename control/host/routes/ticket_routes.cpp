@@ -52,12 +52,12 @@ HttpResponse TicketRoutes::create_match(const Call& call) const {
         }
     }
 
-    const HostedMap hosted = map_named(wanted.wanted.map, *maps.current());
+    const HostedMap hosted = map_named(wanted.placement.map, *maps.current());
     const std::vector<PlayerInfo> roster = roster_from(wanted, *hosted.map);
     const std::string& zone = status.identity().zone;
     const std::uint64_t build = hosted.map->game().build_id;
-    if (wanted.wanted.build.value_or(build) != build ||
-        (!wanted.wanted.zone.empty() && wanted.wanted.zone != zone)) {
+    if (wanted.placement.build.value_or(build) != build ||
+        (!wanted.placement.zone.empty() && wanted.placement.zone != zone)) {
         return problem(503,
                        fmt::format("this host is in zone {} and has build {:016x}", zone, build));
     }

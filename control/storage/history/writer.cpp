@@ -232,7 +232,7 @@ WriterFigures HistoryWriter::figures() const {
     for (const auto& [match, state] : worker_->matches) {
         for (const MatchBatches::Deferred& deferred : state.deferred) {
             const HistoryBatch& batch = deferred.queued->batch;
-            figures.messages_held += batch.messages.size() + (batch.result ? 1 : 0);
+            figures.messages_deferred += batch.messages.size() + (batch.result ? 1 : 0);
         }
     }
     return figures;

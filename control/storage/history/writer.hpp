@@ -24,7 +24,7 @@ struct WriterFigures {
     std::uint64_t rows_written = 0;
     std::uint64_t rows_dropped = 0;
     std::uint64_t write_failures = 0;
-    std::uint64_t messages_held = 0;  ///< Messages and results that wait for a checkpoint.
+    std::uint64_t messages_deferred = 0;  ///< Messages and results that wait for a checkpoint.
     std::uint64_t spool_bytes = 0;
     std::uint64_t spool_limit_bytes = 0;
 };

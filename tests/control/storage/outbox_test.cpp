@@ -26,7 +26,7 @@ TEST_F(Handover, AMessageWaitsForItsCheckpoint) {
     old_host.flush();
     EXPECT_EQ(steps().size(), 4);
     EXPECT_EQ(keys(), Keys{});
-    EXPECT_EQ(old_host.figures().messages_held, 3);
+    EXPECT_EQ(old_host.figures().messages_deferred, 3);
 
     old_host.release(first_match, first.mark);
     old_host.flush();
