@@ -2,6 +2,39 @@
 #include <tactus/sim/world/game_type.hpp>
 
 namespace tactus::detail {
+namespace {
+
+bool has_proposals(const Kind& kind) {
+    return std::ranges::count(kind.layout().leaves, Conflict::server_decides,
+                              &LeafField::conflict) > 0;
+}
+
+}  // namespace
+
+std::vector<std::string> GameType::warnings() const {
+    std::vector<std::string> found;
+    const bool has_settle = std::ranges::count(hooks, "settle") > 0;
+    if (can_see != nullptr &&
+        std::ranges::none_of(kinds, [](const Kind& kind) { return kind.declaration().filtered; })) {
+        found.emplace_back("can_see() never runs, because no kind is declared `filtered`");
+    }
+    if (may_edit != nullptr &&
+        std::ranges::all_of(edit_commands, [](int edit) { return edit < 0; })) {
+        found.emplace_back("may_edit() never runs, because no field is writable()");
+    }
+    if (has_settle && std::ranges::none_of(kinds, has_proposals)) {
+        found.emplace_back(
+            "settle() never runs, because no field is writable(Conflict::server_decides)");
+    }
+    for (const Kind& kind : kinds) {
+        if (!has_settle && has_proposals(kind)) {
+            found.push_back(
+                "edits of " + kind.layout().name +
+                "'s server_decides fields have no effect, because the game has no settle()");
+        }
+    }
+    return found;
+}
 
 void GameType::declare_edits() {
     for (const Kind& kind : kinds) {
@@ -10,6 +43,14 @@ void GameType::declare_edits() {
             bad_declaration(
                 kind.layout().name,
                 "a writable field needs the game's may_edit(), and a filtered kind its can_see()");
+        }
+        if (has_proposals(kind) && std::ranges::count(hooks, "settle") > 0 &&
+            !settled_kinds[edit_commands.size()]) {
+            bad_declaration(
+                kind.layout().name,
+                "it has a server_decides field, and the game's settle() does not take it. "
+                "Add `static void settle(const Referee<Game>&, Seat, Entity<T>, const T& "
+                "proposed)` for it");
         }
         edit_commands.push_back(edit ? static_cast<int>(commands.size()) : -1);
         if (edit) {

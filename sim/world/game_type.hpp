@@ -59,13 +59,22 @@ struct GameType {
 
     void (*settle)(StepContext&, Seat, int kind, EntityId, const std::uint8_t* proposed) = nullptr;
 
+    /// The names of the hooks that the game has.
+    std::vector<std::string_view> hooks{};
+
+    /// By kind: whether `settle` has an overload for it.
+    std::vector<bool> settled_kinds{};
+
     /// By kind: its edit's index in `commands`, or -1.
     std::vector<int> edit_commands{};
 
     /// A hash of the name, version and declarations. Only equal builds may play together.
     std::uint64_t build_id = 0;
 
-    /// Adds the edits to `commands`.
+    /// A sentence for each hook that nothing can set off, and each edit that can have no effect.
+    std::vector<std::string> warnings() const;
+
+    /// Adds the edits to `commands`. Stops the program if a kind lacks a hook that it needs.
     void declare_edits();
 
     /// Works out `build_id`, once all else is set.

@@ -7,3 +7,8 @@ tactus_test(sim_tests
     SOURCES geometry/level_test.cpp geometry/surface_test.cpp replication/snapshot_test.cpp
             schema/schema_test.cpp world/rewind_buffer_test.cpp world/map_test.cpp world/world_test.cpp
     LIBRARIES sampler rapidcheck)
+
+tactus_test(hooks_tests SOURCES game/hooks_test.cpp LIBRARIES Tactus::game)
+add_test(NAME Hooks.EachMistakeIsRefusedInPlainWords
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/game/refused_hooks ${CMAKE_CXX_COMPILER}
+                 ${TACTUS_INCLUDE_DIR} ${PROJECT_SOURCE_DIR}/sdk/include)
