@@ -25,7 +25,7 @@ public:
     MeasuredMatch(const HostedMap& hosted, int players) : rig_(hosted, 1) {
         for (int index = 0; index < players; ++index) {
             rig_.join({.round_trip = 20ms + 180ms * index / players, .jitter = 5ms},
-                      {.maps = maps_});
+                      ClientOptions{.maps = maps_});
         }
         rig_.run_for(4s);
         if (rig_.match().seats().connected() != players) {

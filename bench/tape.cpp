@@ -51,7 +51,7 @@ Tape record_arena(Duration length) {
     };
     for (int index = 0; index < map.seats(); ++index) {
         rig.join({.round_trip = 20ms + Duration{180ms} * index / (map.seats() - 1)},
-                 {.maps = maps});
+                 ClientOptions{.maps = maps});
     }
     while (rig.now() + 1ms < first_tick + length) {
         rig.advance();

@@ -6,5 +6,6 @@ tactus_layer(client PORTABLE
             stages/stage.cpp stages/timeline.cpp
     USES protocol sim_replication)
 if(NOT TACTUS_WASM)
+    target_sources(tactus_client PRIVATE socket_client.cpp)
     target_link_libraries(tactus_client PUBLIC tactus_udp)
 endif()

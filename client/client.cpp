@@ -38,7 +38,7 @@ std::unique_ptr<Stage> make_stage(const StageParts& parts) {
 
 }  // namespace
 
-Client::Client(const GameType& game, std::string_view ticket, ClientOptions options, Instant now)
+Client::Client(const GameType& game, std::string_view ticket, ClientConfig options, Instant now)
     : game_(game),
       options_(std::move(options)),
       give_up_at_(now + options_.connect_timeout),

@@ -9,24 +9,12 @@
 #include <tactus/net/protocol/transfer.hpp>
 #include <tactus/sim/game/scene.hpp>
 
-namespace tactus {
-
-enum class ClientState : std::uint8_t {
-    connecting,
-    loading,  ///< Connected, and waiting for the map or the first snapshot.
-    playing,
-    reconnecting,  ///< The last scene is still there to draw.
-    closed,
-};
-
-}  // namespace tactus
-
 namespace tactus::detail {
 
 class Client final : public SceneSource {
 public:
     /// A ticket that cannot be read gives a client that is closed, with the reason.
-    Client(const GameType& game, std::string_view ticket, ClientOptions options, Instant now);
+    Client(const GameType& game, std::string_view ticket, ClientConfig options, Instant now);
     Client(const Client&) = delete;
     Client& operator=(const Client&) = delete;
 
@@ -37,10 +25,11 @@ public:
     /// Held controls stay until set again; a press goes into exactly one step.
     void set_input(const void* input);
 
-    /// Call it each frame: it reconciles, predicts, sends and moves the scene on.
+    /// Call it in each pass of the game's loop: it reconciles, predicts, sends and moves the scene
+    /// on.
     void update(DatagramSink& sink, Instant now);
 
-    /// For a caller without frames of its own: when `update` next has something to do.
+    /// For a caller with no loop of its own: when `update` next has something to do.
     Instant next_update(Instant now) const;
 
     void set_interpolation(bool is_on) { options_.interpolates = is_on; }
@@ -63,7 +52,7 @@ public:
     /// Null unless its ticket is a spectator's and it has a scene. Good until the next update.
     Spectator* spectator() { return has_scene() ? stage_->spectator() : nullptr; }
 
-    /// The SceneSource functions need this to be true.
+    /// The SceneSource functions below may be called only while this is true.
     bool has_scene() const { return stage_ != nullptr && stage_->has_scene(); }
     const World& drawn() const override { return stage_->drawn(); }
     void draw_pool(const Pool& pool) override { stage_->draw_pool(pool); }
@@ -90,7 +79,7 @@ public:
     const ReceivedWorld* received() const { return stage_->received(); }
 
 private:
-    /// They outlast a connection, for a server that has kept its ends of them.
+    /// The streams outlast a connection, so that they can go on after the match has moved.
     struct Streams {
         ConnectionId name;
         StreamSender commands{max_stream_buffer_bytes};
@@ -132,7 +121,7 @@ private:
     void send(DatagramSink& sink, int fresh_inputs, Instant now);
 
     const GameType& game_;
-    ClientOptions options_;
+    ClientConfig options_;
     Ticket ticket_;
     ClientState state_ = ClientState::connecting;
     DisconnectReason reason_ = DisconnectReason::unknown;
@@ -141,7 +130,7 @@ private:
     Instant give_up_at_;
     Instant checked_at_;
     std::optional<Instant> last_snapshot_at_;
-    std::optional<Handshaker> handshaker_;  ///< Beside a link, while that is quiet.
+    std::optional<Handshaker> handshaker_;  ///< It also runs beside a link that has gone quiet.
     std::deque<AnyEvent> events_;
     std::unique_ptr<Link> link_;
     Streams streams_;

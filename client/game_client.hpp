@@ -1,4 +1,4 @@
-// The client that a game uses. Each frame:
+// The client that a game uses. In each pass of its loop:
 //
 //     client.set_input(read_controls());
 //     client.update();
@@ -6,8 +6,7 @@
 //     if (const auto scene = client.scene()) { draw(*scene); }
 #pragma once
 
-#include <tactus/client/socket_sink.hpp>
-#include <tactus/net/io/system_clock.hpp>
+#include <tactus/client/socket_client.hpp>
 #include <tactus/sim/game/game.hpp>
 
 namespace tactus {
@@ -36,18 +35,19 @@ template <class Game>
 class GameClient {
 public:
     explicit GameClient(std::string_view ticket, ClientOptions options = {})
-        : client_(detail::game_type<Game>(), ticket, std::move(options), clock_.now()) {}
+        : client_(detail::game_type<Game>(), ticket, std::move(options)) {}
 
     /// Held controls stay until set again. A press goes into exactly one step, with the aim and
-    /// the scene of this moment, however the frames fall.
+    /// the scene of this moment, however the updates fall.
     void set_input(const typename Game::Input& input) { client_.set_input(&input); }
 
     /// Receives, predicts, sends, and moves the scene on. It never blocks.
-    void update() { sink_.pump(client_, clock_.now()); }
+    void update() { client_.update(); }
 
     /// None until the first snapshot.
     std::optional<Scene<Game>> scene() {
-        return client_.has_scene() ? std::optional(Scene<Game>(client_)) : std::nullopt;
+        detail::SceneSource* source = client_.scene();
+        return source != nullptr ? std::optional(Scene<Game>(*source)) : std::nullopt;
     }
 
     std::optional<Event<Game>> poll_event() {
@@ -60,7 +60,7 @@ public:
     Spectator* spectator() { return client_.spectator(); }
 
     /// Gives up the seat. Without this it is held, and the same ticket gets it back.
-    void leave() { client_.leave(sink_, clock_.now()); }
+    void leave() { client_.leave(); }
 
     /// It changes when the player travels. Keep it, to come back after a restart.
     std::string ticket() const { return client_.ticket(); }
@@ -70,9 +70,7 @@ public:
     const ClientStats& stats() const { return client_.stats(); }
 
 private:
-    detail::SystemClock clock_;
-    detail::SocketSink sink_;
-    detail::Client client_;
+    detail::SocketClient client_;
 };
 
 }  // namespace tactus

@@ -4,44 +4,32 @@
 #include <map>
 #include <memory>
 
-#include <tactus/net/protocol/crypto.hpp>
-#include <tactus/sim/replication/snapshot/received_world.hpp>
+#include <tactus/core/time.hpp>
+#include <tactus/net/protocol/cipher.hpp>
 
 namespace tactus {
+
+namespace detail {
+class Map;
+}  // namespace detail
+
+enum class ClientState : std::uint8_t {
+    connecting,
+    loading,  ///< Connected, and waiting for the map or the first snapshot.
+    playing,
+    reconnecting,  ///< The last scene is still there to draw.
+    closed,
+};
 
 /// How a correction looks. The predicted state itself is always corrected at once and exactly.
 struct Smoothing {
     double ignore_below_m = 0.01;  ///< Too small to see: not smoothed, and not counted.
     double snap_above_m = 2;       ///< Too far to glide.
-    Duration fade = 100ms;         ///< In which what is left of an error falls to a third.
+    Duration fade = 100ms;         ///< The time in which an error on screen falls to a third.
 };
 
 /// Maps by their hash. A client that finds its map here skips the download.
 using MapCache = std::map<std::uint64_t, std::shared_ptr<const detail::Map>>;
-
-namespace detail {
-
-/// Sees inside a client. The simulator and the tests use it.
-class ClientObserver {
-public:
-    virtual ~ClientObserver() = default;
-
-    virtual void snapshot(const ReceivedWorld& /*received*/) {}
-
-    /// Under lockstep and rollback: after each step that was run on the server's own frame.
-    virtual void confirmed(const World& /*world*/) {}
-
-    /// After each predicted step, first runs and replays alike.
-    virtual void predicted(const World& /*world*/) {}
-
-    /// A press has been set, and the scene is still what the player saw.
-    virtual void pressed() {}
-
-    /// The first time that the shared rules cast this ray.
-    virtual void shot(Step /*step*/, const Ray& /*ray*/) {}
-};
-
-}  // namespace detail
 
 struct ClientOptions {
     Cipher cipher = detail::fastest_cipher();
@@ -64,11 +52,6 @@ struct ClientOptions {
 
     /// May be shared by the clients of one thread.
     std::shared_ptr<MapCache> maps;
-
-    detail::ClientObserver* observer = nullptr;
-
-    /// For the simulator; the server must use the same.
-    std::uint64_t first_packet_number = 0;
 };
 
 struct ClientStats {

@@ -180,6 +180,20 @@ inline Vec3 clamp_length(Vec3 vector, Fixed limit) {
     return vector * (limit / length(vector));
 }
 
+/// The square of the distance, in 1/65536 square metres. It cannot overflow.
+inline std::int64_t distance_squared(Vec3 a, Vec3 b) {
+    const auto square = [](Fixed from, Fixed to) {
+        const std::int64_t apart = (to.raw() - from.raw()) / 256;
+        return apart * apart;
+    };
+    return square(a.x, b.x) + square(a.y, b.y) + square(a.z, b.z);
+}
+
+/// In the same unit, to compare with it.
+inline std::int64_t squared(Fixed distance) {
+    return distance_squared({}, {distance, 0, 0});
+}
+
 /// The unit vector that looks along +z at yaw 0, along +x at yaw 90, and up at pitch 90.
 Vec3 direction(Angle yaw, Angle pitch = {});
 

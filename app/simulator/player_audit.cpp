@@ -41,8 +41,7 @@ PlayerAudit::PlayerAudit(AuditState& state, const PlayerInfo& info, const Link& 
     : state_(state),
       seat_(seat_at(state.rig.players())),
       round_trip_(link.round_trip),
-      player_(
-          &state.rig.start_client(state.rig.ticket_for(info).to_text(), link, {.observer = this})) {
+      player_(&state.rig.start_client(state.rig.ticket_for(info).to_text(), link, {{}, this})) {
     player_->on_event = [this](const AnyEvent& event) { event_polled(event); };
     player_->after_update = [this] { after_update(); };
 }

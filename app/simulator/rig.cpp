@@ -6,7 +6,7 @@
 
 namespace tactus::detail {
 
-Rig::Player::Player(Rig& rig, int index, std::string ticket, ClientOptions options)
+Rig::Player::Player(Rig& rig, int index, std::string ticket, ClientConfig options)
     : control([this](Client& client) { bot_.play(client); }),
       rig_(rig),
       index_(index),
@@ -104,11 +104,11 @@ Ticket Rig::ticket_for(const PlayerInfo& player) {
     return Ticket::issue(key_, *grant, {{network_.server_address(), 0}});
 }
 
-Rig::Player& Rig::start_client(const std::string& ticket, const Link& link, ClientOptions options) {
+Rig::Player& Rig::start_client(const std::string& ticket, const Link& link, ClientConfig options) {
     return players_.emplace_back(*this, network_.add_client(link), ticket, std::move(options));
 }
 
-Rig::Player& Rig::join(const Link& link, ClientOptions options, Team team) {
+Rig::Player& Rig::join(const Link& link, ClientConfig options, Team team) {
     const std::string name = "player-" + std::to_string(players());
     return start_client(ticket_for({std::string_view(name), team}).to_text(), link,
                         std::move(options));

@@ -13,7 +13,7 @@ public:
     /// A client process. Its clock has an origin and a rate of its own.
     class Player final : public DatagramSink {
     public:
-        Player(Rig& rig, int index, std::string ticket, ClientOptions options);
+        Player(Rig& rig, int index, std::string ticket, ClientConfig options);
 
         /// Runs before each update. By default the game's bot plays.
         std::function<void(Client&)> control;
@@ -45,7 +45,7 @@ public:
         Rig& rig_;
         int index_;
         std::string ticket_;
-        ClientOptions options_;
+        ClientConfig options_;
         BotPlayer bot_;
         Instant drift_since_;
         Instant local_at_drift_;
@@ -61,12 +61,12 @@ public:
         : Rig({.id = {1}, .hosted = hosted, .seed = seed, .endless = endless, .uptime = uptime}) {}
 
     /// Takes a seat, and starts a client that connects to it.
-    Player& join(const Link& link, ClientOptions options = {}, Team team = 0);
+    Player& join(const Link& link, ClientConfig options = {}, Team team = 0);
 
     // The two halves of `join`. The seat must be free.
     Ticket ticket_for(const PlayerInfo& player);
     Ticket spectator_ticket();
-    Player& start_client(const std::string& ticket, const Link& link, ClientOptions options = {});
+    Player& start_client(const std::string& ticket, const Link& link, ClientConfig options = {});
 
     /// Moves time on by a millisecond, and runs the shard and the clients that are due.
     void advance();

@@ -3,7 +3,7 @@
 namespace tactus::detail {
 
 Predictor::Predictor(const ReceivedWorld& received, const InputLog& inputs, Seat seat,
-                     const ClientOptions& options)
+                     const ClientConfig& options)
     : received_(received),
       inputs_(inputs),
       game_(received.latest().map().game()),

@@ -12,7 +12,7 @@ class Predictor {
 public:
     /// All that is passed by reference must outlive it.
     Predictor(const ReceivedWorld& received, const InputLog& inputs, Seat seat,
-              const ClientOptions& options);
+              const ClientConfig& options);
 
     /// Runs the next step for the first time.
     void advance(StepOutput& output);

@@ -1,7 +1,7 @@
 // Makes predicted entities move smoothly on screen: between two steps, and through a correction.
 #pragma once
 
-#include <tactus/client/options.hpp>
+#include <tactus/client/config.hpp>
 
 namespace tactus::detail {
 

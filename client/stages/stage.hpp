@@ -5,8 +5,8 @@
 
 #include <deque>
 
+#include <tactus/client/config.hpp>
 #include <tactus/client/event.hpp>
-#include <tactus/client/options.hpp>
 #include <tactus/client/spectator.hpp>
 #include <tactus/client/stages/clock_sync.hpp>
 #include <tactus/net/protocol/frames.hpp>
@@ -17,7 +17,7 @@ namespace tactus::detail {
 struct StageParts {
     std::shared_ptr<const Map> map;
     const Welcome& welcome;
-    const ClientOptions& options;
+    const ClientConfig& options;
     ClientStats& stats;
     std::deque<AnyEvent>& events;
 };
@@ -85,7 +85,7 @@ protected:
     void release_events(Step shown);
 
     std::shared_ptr<const Map> map_;
-    const ClientOptions& options_;
+    const ClientConfig& options_;
     ClientStats& stats_;
     std::deque<AnyEvent>& events_;
     ClockSync clocks_;

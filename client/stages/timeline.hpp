@@ -21,7 +21,7 @@ public:
         const InputLog& inputs;
         Seat seat;
         int window = 0;  ///< The most steps that may be guessed.
-        const ClientOptions& options;
+        const ClientConfig& options;
         ClientStats& stats;
     };
 

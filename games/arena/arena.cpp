@@ -1,7 +1,6 @@
-#include <algorithm>
+#include "arena.hpp"
 
-#include <tactus/core/cpu_features.hpp>
-#include <tactus/games/arena/arena.hpp>
+#include <algorithm>
 
 namespace tactus::arena {
 namespace {

@@ -1,7 +1,7 @@
 // arena: a 3D free-for-all shooter with hitscan weapons. It is the benchmark game.
 #pragma once
 
-#include <tactus/games/arena/state.hpp>
+#include "state.hpp"
 
 namespace tactus::arena {
 

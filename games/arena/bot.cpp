@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <tactus/games/arena/arena.hpp>
+#include "arena.hpp"
 
 namespace tactus::arena {
 namespace {

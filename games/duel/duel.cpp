@@ -1,4 +1,4 @@
-#include <tactus/games/duel/duel.hpp>
+#include "duel.hpp"
 
 namespace tactus::duel {
 namespace {

@@ -2,7 +2,7 @@
 // rules run under every sync model, and its maps choose.
 #pragma once
 
-#include <tactus/games/duel/state.hpp>
+#include "state.hpp"
 
 namespace tactus::duel {
 

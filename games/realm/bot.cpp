@@ -1,4 +1,4 @@
-#include <tactus/games/realm/realm.hpp>
+#include "realm.hpp"
 
 namespace tactus::realm {
 

@@ -1,5 +1,5 @@
 // Heroes: what their own client predicts, and what the referee then makes of it.
-#include <tactus/games/realm/realm.hpp>
+#include "realm.hpp"
 
 namespace tactus::realm {
 namespace {

@@ -1,6 +1,6 @@
 // The meteor: a rare event whose time and place come from the match's hash chain. Nobody can
 // foresee it, and anyone with the recording can check that it was not arranged.
-#include <tactus/games/realm/realm.hpp>
+#include "realm.hpp"
 
 namespace tactus::realm {
 namespace {

@@ -1,5 +1,5 @@
 // Mobs: they patrol near home, chase a hero who comes close, and bite.
-#include <tactus/games/realm/realm.hpp>
+#include "realm.hpp"
 
 namespace tactus::realm {
 namespace {

@@ -1,5 +1,5 @@
 // realm's hooks, and its loot and signs.
-#include <tactus/games/realm/realm.hpp>
+#include "realm.hpp"
 
 namespace tactus::realm {
 namespace {

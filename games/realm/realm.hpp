@@ -2,7 +2,7 @@
 // portals. It is the example of interest, zones, predicted hits, edits and travel.
 #pragma once
 
-#include <tactus/games/realm/state.hpp>
+#include "state.hpp"
 
 namespace tactus::realm {
 

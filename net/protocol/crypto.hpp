@@ -6,12 +6,7 @@
 
 #include <tactus/core/bytes.hpp>
 #include <tactus/core/prefetch.hpp>
-
-namespace tactus {
-
-enum class Cipher : std::uint8_t { aes_gcm, chacha_poly };
-
-}  // namespace tactus
+#include <tactus/net/protocol/cipher.hpp>
 
 namespace tactus::detail {
 
@@ -40,13 +35,6 @@ Key x25519_public_key(const Key& secret);
 
 /// False if the peer's key is one of the few that give no secret.
 bool x25519(const Key& secret, const Key& peer, Key& shared);
-
-/// AES-GCM needs hardware support. ChaCha20-Poly1305 runs anywhere.
-bool is_available(Cipher cipher);
-
-inline Cipher fastest_cipher() {
-    return is_available(Cipher::aes_gcm) ? Cipher::aes_gcm : Cipher::chacha_poly;
-}
 
 /// Authenticated encryption in place, with a counter as the nonce in the way that Noise lays down.
 class Aead {

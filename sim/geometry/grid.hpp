@@ -79,20 +79,3 @@ private:
 };
 
 }  // namespace tactus::detail
-
-namespace tactus {
-
-/// The square of the distance, in 1/65536 square metres. It cannot overflow.
-inline std::int64_t distance_squared(Vec3 a, Vec3 b) {
-    const auto square = [](Fixed from, Fixed to) {
-        const std::int64_t apart = (to.raw() - from.raw()) / 256;
-        return apart * apart;
-    };
-    return square(a.x, b.x) + square(a.y, b.y) + square(a.z, b.z);
-}
-
-inline std::int64_t squared(Fixed distance) {
-    return distance_squared({}, {distance, 0, 0});
-}
-
-}  // namespace tactus

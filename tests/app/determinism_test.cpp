@@ -3,7 +3,7 @@
 
 #include <tactus/app/simulator/simulator.hpp>
 #include <tactus/control/maps/map_catalog.hpp>
-#include <tactus/sim/game/game.hpp>
+#include <tactus/game.hpp>
 
 #include "control/failure.hpp"
 #include "support/work_folder.hpp"

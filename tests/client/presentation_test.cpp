@@ -81,7 +81,7 @@ TEST(Presentation, OthersGoOnForThreeMissedTicksAndThenTheClientReportsLag) {
 /// largest jump on their screen as that is put right.
 double jump_when_corrected(Duration unheard_run, Smoothing smoothing = {}) {
     TrialMatch match;
-    Person& ann = match.join(100ms, {.smoothing = smoothing});
+    Person& ann = match.join(100ms, ClientOptions{.smoothing = smoothing});
     match.link(ann).blackout = true;
     ann.input.north = 1;
     match.rig.run_for(unheard_run);

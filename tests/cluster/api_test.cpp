@@ -11,6 +11,7 @@
 #include <tactus/control/http/url.hpp>
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/io/address_text.hpp>
+#include <tactus/net/io/udp_socket.hpp>
 
 #include "cluster/fixture.hpp"
 

@@ -4,7 +4,7 @@
 #include <csignal>
 
 #include <tactus/core/assert.hpp>
-#include <tactus/sim/game/game.hpp>
+#include <tactus/game.hpp>
 
 namespace tactus::metronome {
 

@@ -61,7 +61,8 @@ protected:
     static constexpr int offerings = 2;
     std::array<const GameType*, 1> games{&game_type<Relic>()};
     Rig rig{MapCatalog(release + "/maps", games).load("vault"), 1};
-    Rig::Player& player = rig.join({.round_trip = 40ms}, {.cipher = Cipher::chacha_poly});
+    Rig::Player& player =
+        rig.join({.round_trip = 40ms}, ClientOptions{.cipher = Cipher::chacha_poly});
 };
 
 TEST_F(OldSession, IsUnderstoodByTodaysServer) {

@@ -126,8 +126,7 @@ TEST_P(InputOnly, ALatecomerOnALossyLinkGetsAStateOfManyPacketsAndAgreesFromThen
     ann.order(Verb::scatter, 2000);
     ann.input.north = 1;
     match.rig.run_for(1s);
-    Person& bob =
-        match.steer(match.rig.join({.round_trip = 150ms, .loss = 0.2}, {.observer = &seen}));
+    Person& bob = match.steer(match.rig.join({.round_trip = 150ms, .loss = 0.2}, {{}, &seen}));
     ASSERT_TRUE(match.rig.run_until([&] { return bob.is_playing(); }, 10s));
     match.rig.run_for(2s);
 
@@ -138,7 +137,7 @@ TEST_P(InputOnly, ALatecomerOnALossyLinkGetsAStateOfManyPacketsAndAgreesFromThen
 
 TEST_P(InputOnly, APlayerWhoStopsHoldsUpNobodyAndCatchesUp) {
     Person& ann = match.join();
-    Person& bob = match.join(100ms, {.observer = &seen});
+    Person& bob = match.join(100ms, {{}, &seen});
     ann.input.north = 1;
     bob.process.frozen_until = match.rig.now() + 3s;
     const Step before = ann.client().drawn().step();
@@ -151,7 +150,7 @@ TEST_P(InputOnly, APlayerWhoStopsHoldsUpNobodyAndCatchesUp) {
 }
 
 TEST_P(InputOnly, AClientThatLostEverythingComesBackByAStateTransfer) {
-    Person& ann = match.join(100ms, {.observer = &seen});
+    Person& ann = match.join(100ms, {{}, &seen});
     ann.order(Verb::take, 3);
     match.rig.run_for(1s);
     ann.process.restart();
@@ -163,7 +162,7 @@ TEST_P(InputOnly, AClientThatLostEverythingComesBackByAStateTransfer) {
 }
 
 TEST_P(InputOnly, ADamagedWorldIsFoundByItsChecksumAndReplaced) {
-    Person& ann = match.join(150ms, {.observer = &seen});
+    Person& ann = match.join(150ms, {{}, &seen});
     Random random(1);
     ASSERT_TRUE(ann.client().corrupt(random));
     match.rig.run_for(1500ms);
@@ -208,7 +207,7 @@ TEST(Rollback, AnInputThatContradictsTheGuessArrivesJustAsTheWindowIsFull) {
         Hashes seen;
         TrialMatch match(model_config("rollback"));
         match.rig.match().observe(&server);
-        Person& ann = match.join(40ms, {.observer = &seen});
+        Person& ann = match.join(40ms, {{}, &seen});
         Person& bob = match.join(40ms);
         const ClientStats& stats = ann.client().stats();
         const std::uint64_t rollbacks = stats.rollbacks;

@@ -1,6 +1,8 @@
 // A running shard leaves the heap alone, whatever its players and the network do.
 #include <cstdlib>
 
+#include <tactus/net/io/udp_socket.hpp>
+
 #include "shard/allocation_counter.hpp"
 #include "shard/live_host.hpp"
 

@@ -2,6 +2,7 @@
 #include <sched.h>
 
 #include <tactus/net/io/address_text.hpp>
+#include <tactus/net/io/udp_socket.hpp>
 
 #include "shard/live_host.hpp"
 

@@ -2,7 +2,7 @@
 // owns, an inventory, and a door that blocks a rewound shot.
 #pragma once
 
-#include <tactus/sim/game/game.hpp>
+#include <tactus/game.hpp>
 
 namespace trial {
 

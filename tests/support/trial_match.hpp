@@ -70,7 +70,7 @@ public:
     }
 
     /// Returns once the player is in, and their clocks have settled.
-    Person& join(Duration round_trip = 100ms, ClientOptions options = {}, Team team = 0) {
+    Person& join(Duration round_trip = 100ms, ClientConfig options = {}, Team team = 0) {
         Person& person = steer(rig.join({.round_trip = round_trip}, std::move(options), team));
         EXPECT_TRUE(rig.run_until([&] { return person.is_playing(); }, 10s));
         rig.run_for(1s);

@@ -9,6 +9,7 @@
 #include <tactus/control/http/client.hpp>
 #include <tactus/control/maps/map_config.hpp>
 #include <tactus/net/io/address_text.hpp>
+#include <tactus/net/io/udp_socket.hpp>
 
 #include "control/failure.hpp"
 #include "shard/players.hpp"

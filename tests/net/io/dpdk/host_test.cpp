@@ -1,4 +1,5 @@
 // Shards and real clients over memif, where the test chooses each packet's queue as a card would.
+#include <tactus/client/client.hpp>
 #include <tactus/control/maps/map_config.hpp>
 #include <tactus/shard/host.hpp>
 
