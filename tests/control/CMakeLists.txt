@@ -19,6 +19,6 @@ tactus_test(journal_rows_tests
     LIBRARIES tactus_app tactus_games)
 
 tactus_test(host_tests THREADED
-    SOURCES host/api_test.cpp host/live_maps_test.cpp host/recorder_test.cpp
-            host/server_config_test.cpp host/websocket_test.cpp
+    SOURCES host/api_test.cpp host/live_maps_test.cpp host/match_registry_test.cpp
+            host/recorder_test.cpp host/server_config_test.cpp host/websocket_test.cpp
     LIBRARIES tactus_app tactus_games)
