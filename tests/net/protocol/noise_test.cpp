@@ -1,4 +1,7 @@
-// The Noise handshake and the ciphers, against the public test vectors.
+// The Noise handshake and the ciphers, against the public test vectors and a transcript of our own.
+// That one was worked out from the Noise specification with Node's crypto module, not with our
+// code.
+#include <filesystem>
 #include <fstream>
 
 #include <gtest/gtest.h>
@@ -11,28 +14,40 @@
 namespace tactus::detail {
 namespace {
 
-constexpr const char* noise_vectors = TACTUS_SOURCE_DIR "/../shared/data/noise/nnpsk0.json";
+constexpr const char* public_vectors = TACTUS_SOURCE_DIR "/../shared/data/noise/nnpsk0.json";
+constexpr const char* own_transcript =
+    TACTUS_SOURCE_DIR "/tests/net/protocol/noise_transcript.json";
 
 Key key_from(const std::string& hex) {
     return load<Key>(from_hex(hex).data());
 }
 
-class NoiseVector : public testing::TestWithParam<Cipher> {
+class NoiseTranscript : public testing::TestWithParam<Cipher> {
 protected:
     void SetUp() override {
-        std::ifstream file(noise_vectors);
-        if (!file) {
-            GTEST_SKIP() << "the public test vectors are not at " << noise_vectors;
-        }
         if (!is_available(GetParam())) {
             GTEST_SKIP() << "this CPU has no AES instructions";
         }
+    }
+
+    void check_against(const char* path) {
+        std::ifstream file(path);
         const std::string name = GetParam() == Cipher::aes_gcm ? "AESGCM" : "ChaChaPoly";
         const nlohmann::json all = nlohmann::json::parse(file);
         for (const nlohmann::json& each : all.at("vectors")) {
             if (each.at("protocol_name") == "Noise_NNpsk0_25519_" + name + "_SHA256") {
                 vector_ = each;
             }
+        }
+        NoiseHandshake client = side("init");
+        NoiseHandshake server = side("resp");
+        exchange(0, client, server);
+        exchange(1, server, client);
+        ASSERT_GT(messages(), 2);
+        for (const NoiseHandshake& end : {client, server}) {
+            EXPECT_EQ(to_hex(end.hash()), text("handshake_hash"));
+            check_transport(end.split(), Aead::Library::fastest);
+            check_transport(end.split(), Aead::Library::plain);
         }
     }
 
@@ -80,20 +95,18 @@ private:
     nlohmann::json vector_;
 };
 
-TEST_P(NoiseVector, GivesEveryCiphertextAndTheHandshakeHash) {
-    NoiseHandshake client = side("init");
-    NoiseHandshake server = side("resp");
-    exchange(0, client, server);
-    exchange(1, server, client);
-    ASSERT_GT(messages(), 2);
-    for (const NoiseHandshake& end : {client, server}) {
-        EXPECT_EQ(to_hex(end.hash()), text("handshake_hash"));
-        check_transport(end.split(), Aead::Library::fastest);
-        check_transport(end.split(), Aead::Library::plain);
-    }
+TEST_P(NoiseTranscript, MatchesOurOwnTranscript) {
+    check_against(own_transcript);
 }
 
-INSTANTIATE_TEST_SUITE_P(Ciphers, NoiseVector,
+TEST_P(NoiseTranscript, MatchesThePublicVectors) {
+    if (!std::filesystem::exists(public_vectors)) {
+        GTEST_SKIP() << "the public test vectors are not at " << public_vectors;
+    }
+    check_against(public_vectors);
+}
+
+INSTANTIATE_TEST_SUITE_P(Ciphers, NoiseTranscript,
                          testing::Values(Cipher::aes_gcm, Cipher::chacha_poly),
                          [](const auto& each) { return each.index == 0 ? "Aes" : "ChaCha"; });
 
