@@ -54,7 +54,7 @@ endif()
 if(TACTUS_TESTS AND TACTUS_SERVER)
     enable_testing()
     add_subdirectory(tests)
-    # scripts/bench builds the one that it runs, and clang-tidy compiles them all.
+    # scripts/bench builds the one that it runs, and scripts/test all of them.
     add_subdirectory(bench EXCLUDE_FROM_ALL)
     add_subdirectory(tests/portability EXCLUDE_FROM_ALL)
 elseif(TACTUS_TESTS)

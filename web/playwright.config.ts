@@ -4,7 +4,7 @@ export default defineConfig({
     testDir: "tests",
     outputDir: "../build/browser-tests",
     workers: 1,
-    reporter: "list",
+    reporter: [["list"], ["junit", { outputFile: "../build/browser/report.xml" }]],
     // These only keep a broken build from hanging.
     timeout: 180_000,
     expect: { timeout: 60_000 },
