@@ -118,5 +118,5 @@ set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "cmake (>= 3.25), g++ (>= 4:12), libsodium-
 string(JOIN ", " CPACK_DEBIAN_DEV_PACKAGE_RECOMMENDS "tactus (= ${PROJECT_VERSION})" ninja-build
     libboost-dev libcli11-dev libcurl4-openssl-dev libfmt-dev libhiredis-dev libipsec-mb-dev
     libmimalloc-dev libpq-dev libpugixml-dev libspdlog-dev libsqlite3-dev libtomlplusplus-dev
-    liburing-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev zlib1g-dev)
+    liburing-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev rapidjson-dev zlib1g-dev)
 include(CPack)
