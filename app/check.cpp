@@ -1,5 +1,6 @@
 // `tactus check`: reads a file as the server would, and prints the values in effect.
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <tactus/app/commands.hpp>
 #include <tactus/app/simulator/scenario.hpp>
@@ -7,6 +8,7 @@
 #include <tactus/control/http/pages.hpp>
 #include <tactus/control/maps/tiled/tiled_config.hpp>
 #include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/json.hpp>
 #include <tactus/control/support/text.hpp>
 
 namespace tactus::detail {
@@ -28,11 +30,14 @@ void warn_of_floats(const HostedMap& hosted) {
     }
 }
 
-/// The members that a Tiled map adds to the report, each followed by a comma.
-std::string tiled_report(const ConfigTable& map) {
+/// Adds what was found in the map's Tiled file, if it has one.
+void add_tiled_counts(const ConfigTable& map, nlohmann::ordered_json& report) {
     LevelSource unused;
-    const std::optional<TiledCounts> counts = read_tiled(map.table("tiled"), unused);
-    return counts ? counts->json_members() + ", " : "";
+    if (const std::optional<TiledCounts> counts = read_tiled(map.table("tiled"), unused)) {
+        report["solid_tiles"] = counts->solid_tiles;
+        report["solid_objects"] = counts->solid_objects;
+        report["objects"] = counts->objects;
+    }
 }
 
 }  // namespace
@@ -66,9 +71,12 @@ int CheckCommand::run(Games games) const {
     }
 
     if (json) {
-        fmt::print("{{\"file\": {}, \"kind\": \"{}\", {}\"effective\": {}}}\n",
-                   string_literal(file), kind, kind == "map" ? tiled_report(table) : "",
-                   table.effective_json());
+        nlohmann::ordered_json report{{"file", file}, {"kind", kind}};
+        if (kind == "map") {
+            add_tiled_counts(table, report);
+        }
+        report["effective"] = table.effective_json();
+        fmt::print("{}\n", printable(dump_json(report)));
     } else {
         fmt::print("# {} is a valid {} file. In effect:\n{}", printable(file), kind,
                    table.effective_toml());

@@ -1,5 +1,7 @@
 tactus_layer(support
-    SOURCES bundled_files.cpp keys.cpp log.cpp text.cpp text_file.cpp wall_time.cpp toml/section.cpp
-            toml/syntax.cpp toml/table.cpp toml/toml_reader.cpp toml/value.cpp
+    SOURCES bundled_files.cpp json.cpp keys.cpp log.cpp text.cpp text_file.cpp wall_time.cpp
+            toml/limits.cpp toml/section.cpp toml/syntax_error.cpp toml/table.cpp
+            toml/toml_reader.cpp toml/toml_writer.cpp toml/value.cpp
     USES protocol udp
-    LIBRARIES fmt::fmt spdlog::spdlog tomlplusplus::tomlplusplus Threads::Threads)
+    LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::rapidjson spdlog::spdlog
+              tomlplusplus::tomlplusplus Threads::Threads)

@@ -1,4 +1,5 @@
-// The server's log, on standard error. Shards never call it: they post Notices.
+// The server's log, on standard error. Writing can block, so a shard thread never logs: it
+// queues a Notice for the control plane to log.
 #pragma once
 
 #include <array>

@@ -1,13 +1,15 @@
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <charconv>
 #include <cstdint>
 #include <numeric>
 #include <vector>
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <rapidjson/encodings.h>
+#include <rapidjson/memorystream.h>
 
+#include <tactus/control/support/json.hpp>
 #include <tactus/control/support/text.hpp>
 
 namespace tactus::detail {
@@ -28,7 +30,7 @@ std::string escape(char32_t code) {
     }
 }
 
-/// Insertions, deletions, changes and swaps of neighbours.
+/// How many insertions, deletions, changes and swaps of adjacent bytes turn `from` into `to`.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
     std::vector<std::size_t> two_back(to.size() + 1);
     std::vector<std::size_t> previous(to.size() + 1);
@@ -51,7 +53,8 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     return current.back();
 }
 
-/// Case and the choice of separator are the commonest slips, so they cost nothing.
+/// The word in lower case with `_` between its parts. Case and separators are the commonest typos,
+/// so they do not count towards the distance between two words.
 std::string folded(std::string_view word) {
     std::string result = lower_case(word);
     std::ranges::replace(result, '-', '_');
@@ -67,30 +70,22 @@ bool is_end_word(const std::string& part, const std::string& whole) {
 }  // namespace
 
 Utf8Character first_character(std::string_view text) {
-    if (text.empty()) {
+    rapidjson::MemoryStream bytes(text.data(), text.size());
+    unsigned code = 0;
+    if (!rapidjson::UTF8<>::Decode(bytes, &code)) {
         return {};
     }
-    const auto lead = static_cast<std::uint8_t>(text.front());
-    const auto size = static_cast<std::size_t>(std::countl_one(lead));
-    if (size == 0) {
-        return {lead, 1};
+    return {code, bytes.Tell()};
+}
+
+std::string valid_utf8(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+        const std::size_t size = first_character(text).size;
+        result += size == 0 ? "\uFFFD" : text.substr(0, size);
+        text.remove_prefix(std::max<std::size_t>(size, 1));
     }
-    if (size == 1 || size > 4 || size > text.size()) {
-        return {};
-    }
-    char32_t code = lead & (0x7f >> size);
-    for (const char byte : text.substr(1, size - 1)) {
-        if ((byte & 0xc0) != 0x80) {
-            return {};
-        }
-        code = (code << 6) | (byte & 0x3f);
-    }
-    constexpr std::array<char32_t, 5> least_code_of_size{0, 0, 0x80, 0x800, 0x10000};
-    const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-    if (code < least_code_of_size[size] || code > 0x10ffff || surrogate) {
-        return {};
-    }
-    return {code, size};
+    return result;
 }
 
 std::string lower_case(std::string_view text) {
@@ -140,21 +135,7 @@ std::string excerpt(std::string_view text) {
 }
 
 std::string string_literal(std::string_view text) {
-    std::string result = "\"";
-    while (!text.empty()) {
-        const auto [code, size] = first_character(text);
-        if (size == 0) {
-            result += "\\ufffd";
-        } else if (is_control(code)) {
-            result += escape(code);
-        } else if (code == '"' || code == '\\') {
-            result += {'\\', text.front()};
-        } else {
-            result += text.substr(0, size);
-        }
-        text.remove_prefix(std::max<std::size_t>(size, 1));
-    }
-    return result + '"';
+    return printable(dump_json(text));
 }
 
 std::optional<std::string> nearest(std::string_view word, std::span<const std::string> candidates) {

@@ -16,6 +16,9 @@ struct Utf8Character {
 
 Utf8Character first_character(std::string_view text);
 
+/// The text, with U+FFFD in place of each byte that is not UTF-8.
+std::string valid_utf8(std::string_view text);
+
 /// Changes ASCII letters only.
 std::string lower_case(std::string_view text);
 
@@ -29,14 +32,14 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base = 10
 /// are written as escapes.
 std::string printable(std::string_view text);
 
-/// The same, cut short if it would swamp a message.
+/// `printable(text)`, cut to about 80 bytes, for quoting in a message.
 std::string excerpt(std::string_view text);
 
 /// The text in double quotes, as both JSON and TOML read it. Bytes that are not UTF-8 become
 /// U+FFFD.
 std::string string_literal(std::string_view text);
 
-/// The candidate that `word` is most likely a slip for, if any is close.
+/// The candidate that `word` is most likely a misspelling of, if any is close.
 std::optional<std::string> nearest(std::string_view word, std::span<const std::string> candidates);
 
 }  // namespace tactus::detail

@@ -10,11 +10,11 @@ namespace tactus::detail {
 /// The bytes as they are. A pipe will do, if it ends within five seconds.
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
 
-/// The file as `normalize_text` gives it, refused unless that is valid UTF-8.
+/// The file's text, as `decode_text` gives it.
 std::string read_text_file(const std::filesystem::path& path, std::size_t max_bytes);
 
-/// Turns UTF-16 into UTF-8 and every line ending into "\n", and drops a byte order mark and a final
-/// Ctrl-Z. Bytes of other encodings are left for the caller, who knows where they do no harm.
-std::string normalize_text(std::string_view bytes, std::string_view file_name);
+/// Turns UTF-8, UTF-16 or UTF-32 into valid UTF-8, with no byte order mark and with "\n" for every
+/// line ending. For any other bytes, the error names `file_name` and the line.
+std::string decode_text(std::string_view bytes, std::string_view file_name);
 
 }  // namespace tactus::detail

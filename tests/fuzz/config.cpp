@@ -1,4 +1,6 @@
 // Config text, read as a server's file and as a map's. An InputError is the only way to fail.
+#include <nlohmann/json.hpp>
+
 #include <tactus/control/host/config/server_config.hpp>
 #include <tactus/control/maps/map_config.hpp>
 #include <tactus/control/support/input_error.hpp>

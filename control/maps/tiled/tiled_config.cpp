@@ -41,16 +41,6 @@ std::vector<std::string> read_solid_layers(const ConfigTable& table, const tiled
 
 }  // namespace
 
-std::string TiledCounts::json_members() const {
-    std::string by_type;
-    for (const auto& [type, count] : objects) {
-        by_type +=
-            fmt::format("{}{}: {}", by_type.empty() ? "" : ", ", string_literal(type), count);
-    }
-    return fmt::format(R"("solid_tiles": {}, "solid_objects": {}, "objects": {{{}}})", solid_tiles,
-                       solid_objects, by_type);
-}
-
 std::optional<TiledCounts> read_tiled(const ConfigTable& table, LevelSource& level) {
     if (table.keys().empty()) {
         return std::nullopt;

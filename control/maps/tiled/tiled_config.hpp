@@ -14,9 +14,6 @@ struct TiledCounts {
     std::size_t solid_tiles = 0;
     std::size_t solid_objects = 0;
     std::map<std::string, std::size_t> objects;  ///< By type, in all layers.
-
-    /// As members of a JSON object, without the braces.
-    std::string json_members() const;
 };
 
 /// Adds the Tiled map to the level. An empty table adds nothing, and gives no counts.

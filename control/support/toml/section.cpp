@@ -11,33 +11,34 @@ namespace tactus::detail {
 namespace {
 
 /// For each key that was asked for, the name of a table in which it was.
-using Homes = std::map<std::string, std::string>;
+using TablesByKey = std::map<std::string, std::string>;
 
-void collect_homes(const ConfigSection& section, std::string_view except, Homes& homes) {
+void collect_tables(const ConfigSection& section, std::string_view except, TablesByKey& tables) {
     if (section.name != except) {
         for (const std::string& key : section.asked) {
-            homes.try_emplace(key, section.name);
+            tables.try_emplace(key, section.name);
         }
     }
     for (const auto& [key, children] : section.children) {
         for (const ConfigSection& child : children) {
-            collect_homes(child, except, homes);
+            collect_tables(child, except, tables);
         }
     }
 }
 
-std::string describe_home(std::string_view table_name) {
+std::string describe_table(std::string_view table_name) {
     return table_name.empty() ? "at the top of the file, before any [table]"
                               : fmt::format("under [{}]", table_name);
 }
 
-/// The right key in the wrong table is likelier than a slip, and a slip likelier than both at once.
+/// The fix for an unknown key. In order of likelihood: it is in the wrong table, it is misspelt, or
+/// it is both.
 std::string suggest(const std::string& key, const ConfigSection& section,
                     const ConfigSection& root) {
-    Homes homes;
-    collect_homes(root, section.name, homes);
-    if (const auto home = homes.find(key); home != homes.end()) {
-        return fmt::format("it belongs {}", describe_home(home->second));
+    TablesByKey tables;
+    collect_tables(root, section.name, tables);
+    if (const auto table = tables.find(key); table != tables.end()) {
+        return fmt::format("it belongs {}", describe_table(table->second));
     }
 
     std::vector<std::string> here{section.asked.begin(), section.asked.end()};
@@ -47,11 +48,11 @@ std::string suggest(const std::string& key, const ConfigSection& section,
     }
 
     std::vector<std::string> elsewhere;
-    for (const auto& [other_key, table_name] : homes) {
+    for (const auto& [other_key, table_name] : tables) {
         elsewhere.push_back(other_key);
     }
     if (const auto meant = nearest(key, elsewhere)) {
-        return fmt::format("did you mean {}, {}?", *meant, describe_home(homes.at(*meant)));
+        return fmt::format("did you mean {}, {}?", *meant, describe_table(tables.at(*meant)));
     }
 
     constexpr std::size_t max_listed = 24;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
@@ -11,6 +12,7 @@
 #include <tactus/control/support/toml/section.hpp>
 #include <tactus/control/support/toml/table.hpp>
 #include <tactus/control/support/toml/toml_reader.hpp>
+#include <tactus/control/support/toml/toml_writer.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -25,7 +27,12 @@ std::string describe(const ConfigValue& value) {
     if (value.is<ConfigValue::Date>()) {
         return "a date or time";
     }
-    return (value.is<std::string>() ? "the text " : "") + excerpt(to_json(value));
+    if (const auto* text = std::get_if<std::string>(&value.content)) {
+        return "the text " + excerpt(string_literal(*text));
+    }
+    // JSON has no spelling for "nan" or "inf".
+    const auto* number = std::get_if<double>(&value.content);
+    return number != nullptr ? fmt::to_string(*number) : config_json(value).dump();
 }
 
 bool is_quoted_number(const ConfigValue& value) {
@@ -72,7 +79,8 @@ struct Given {
 
     bool boolean() const {
         if (!value.is<bool>()) {
-            const bool quoted = to_json(value) == "\"true\"" || to_json(value) == "\"false\"";
+            const auto* word = std::get_if<std::string>(&value.content);
+            const bool quoted = word != nullptr && (*word == "true" || *word == "false");
             expected("true or false",
                      quoted ? "remove the quotes" : "write one of the two, unquoted");
         }
@@ -147,12 +155,12 @@ struct ConfigTable::Document {
     ConfigValue given;
     ConfigValue effective;
     ConfigSection root{.given = &given, .effective = &effective};
-    std::list<ConfigValue> stand_ins;
+    std::list<ConfigValue> placeholders;
 
     /// An empty table for one that `parent` lacks. Errors about it blame the parent's line.
-    const ConfigValue& stand_in(const ConfigValue& parent) {
-        stand_ins.emplace_back().place = parent.place;
-        return stand_ins.back();
+    const ConfigValue& placeholder(const ConfigValue& parent) {
+        placeholders.emplace_back().place = parent.place;
+        return placeholders.back();
     }
 };
 
@@ -169,7 +177,7 @@ ConfigTable ConfigTable::parse(std::string_view text, const std::filesystem::pat
                                      printable(name.native()), max_config_bytes));
     }
     const auto document = std::make_shared<Document>();
-    read_toml(normalize_text(text, name.native()), name.native(), document->given);
+    read_toml(decode_text(text, name.native()), name.native(), document->given);
     return {document, document->root};
 }
 
@@ -266,7 +274,7 @@ ConfigTable ConfigTable::table(std::string_view key) const {
     }
     std::list<ConfigSection>& sections = section_->children[std::string{key}];
     if (sections.empty()) {
-        const ConfigValue& value = given ? given->value : document_->stand_in(*section_->given);
+        const ConfigValue& value = given ? given->value : document_->placeholder(*section_->given);
         sections.push_back(
             {dotted_name(section_->name, key), &value, &section_->effective->entry(key)});
     }
@@ -297,8 +305,9 @@ void ConfigTable::require(std::string_view key, std::string_view example) const 
     std::vector<std::string> unclaimed = keys();
     std::erase_if(unclaimed,
                   [&](const std::string& other) { return section_->asked.contains(other); });
-    if (const auto slip = nearest(key, unclaimed)) {
-        fail(*slip, fmt::format("the required key {0} is missing; did you mean {0} here?", key));
+    if (const auto misspelt = nearest(key, unclaimed)) {
+        fail(*misspelt,
+             fmt::format("the required key {0} is missing; did you mean {0} here?", key));
     }
     const bool is_whole_line = example.starts_with(fmt::format("{} =", key));
     fail(key, is_whole_line ? fmt::format("is missing; add a line such as {}", example)
@@ -314,8 +323,8 @@ void ConfigTable::reject_unknown_keys() const {
     tactus::detail::reject_unknown_keys(*section_);
 }
 
-std::string ConfigTable::effective_json() const {
-    return to_json(*section_->effective);
+nlohmann::ordered_json ConfigTable::effective_json() const {
+    return config_json(*section_->effective);
 }
 
 std::string ConfigTable::effective_toml() const {

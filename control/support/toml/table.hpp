@@ -1,5 +1,5 @@
-// Reading a user's TOML file key by key. The reading is the schema: what was asked for decides
-// which keys are unknown, and what the effective configuration is.
+// Reading a user's TOML file key by key. There is no separate schema: a key that the code never
+// reads is unknown, and the keys that it reads make up the effective configuration.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <nlohmann/json_fwd.hpp>
 
 namespace tactus::detail {
 
@@ -63,14 +65,14 @@ public:
     /// Fails if the key is absent. `example` is a value as TOML spells it, or a whole line.
     void require(std::string_view key, std::string_view example) const;
 
-    /// Blames the key's line, or this table's if the key is absent or empty.
+    /// Throws an error at the key's line, or at this table's if the key is absent or empty.
     [[noreturn]] void fail(std::string_view key, std::string_view problem_and_fix) const;
 
     /// Fails on the first key, here or below, that was never read. Call it on the root, last.
     void reject_unknown_keys() const;
 
     // All that was read, here and below, with the values in effect.
-    std::string effective_json() const;
+    nlohmann::ordered_json effective_json() const;
     std::string effective_toml() const;
 
     /// The document's own file.

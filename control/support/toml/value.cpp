@@ -2,8 +2,10 @@
 #include <cctype>
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/json.hpp>
 #include <tactus/control/support/text.hpp>
 #include <tactus/control/support/toml/value.hpp>
 
@@ -14,33 +16,6 @@ bool is_bare_key(std::string_view key) {
     return !key.empty() && std::ranges::all_of(key, [](unsigned char letter) {
         return std::isalnum(letter) != 0 || letter == '_' || letter == '-';
     });
-}
-
-bool is_list_of_tables(const ConfigValue& value) {
-    return value.is<ConfigValue::List>() && !value.children().empty() &&
-           value.children().front().is<ConfigValue::Table>();
-}
-
-/// TOML gives every key to the header above it, so a table's plain values go before its tables.
-void write_toml(const ConfigValue& table, std::string_view table_name, std::string& out) {
-    for (const ConfigValue& value : table.children()) {
-        if (!value.is<ConfigValue::Table>() && !is_list_of_tables(value)) {
-            // The two formats spell numbers, strings, booleans and lists of them alike.
-            out += fmt::format("{} = {}\n", dotted_name("", value.key), to_json(value));
-        }
-    }
-    for (const ConfigValue& value : table.children()) {
-        const std::string name = dotted_name(table_name, value.key);
-        if (value.is<ConfigValue::Table>()) {
-            out += fmt::format("\n[{}]\n", name);
-            write_toml(value, name, out);
-        } else if (is_list_of_tables(value)) {
-            for (const ConfigValue& item : value.children()) {
-                out += fmt::format("\n[[{}]]\n", name);
-                write_toml(item, name, out);
-            }
-        }
-    }
 }
 
 }  // namespace
@@ -89,33 +64,29 @@ std::string dotted_name(std::string_view table_name, std::string_view key) {
     return table_name.empty() ? spelling : fmt::format("{}.{}", table_name, spelling);
 }
 
-std::string to_json(const ConfigValue& value) {
+nlohmann::ordered_json config_json(const ConfigValue& value) {
     if (const auto* flag = std::get_if<bool>(&value.content)) {
-        return *flag ? "true" : "false";
+        return *flag;
     }
     if (const auto* integer = std::get_if<std::int64_t>(&value.content)) {
-        return std::to_string(*integer);
+        return *integer;
     }
     if (const auto* number = std::get_if<double>(&value.content)) {
-        return fmt::format("{}", *number);
+        return json_number(*number);
     }
     if (const auto* text = std::get_if<std::string>(&value.content)) {
-        return string_literal(*text);
+        return *text;
     }
     const bool is_table = value.is<ConfigValue::Table>();
-    std::string inside;
+    auto json = is_table ? nlohmann::ordered_json::object() : nlohmann::ordered_json::array();
     for (const ConfigValue& child : value.children()) {
-        inside += inside.empty() ? "" : ", ";
-        inside += is_table ? string_literal(child.key) + ": " : "";
-        inside += to_json(child);
+        if (is_table) {
+            json[child.key] = config_json(child);
+        } else {
+            json.push_back(config_json(child));
+        }
     }
-    return is_table ? '{' + inside + '}' : '[' + inside + ']';
-}
-
-std::string to_toml(const ConfigValue& table) {
-    std::string out;
-    write_toml(table, "", out);
-    return out;
+    return json;
 }
 
 }  // namespace tactus::detail

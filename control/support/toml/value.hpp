@@ -9,6 +9,8 @@
 #include <string_view>
 #include <variant>
 
+#include <nlohmann/json_fwd.hpp>
+
 namespace tactus::detail {
 
 struct ConfigPlace {
@@ -65,10 +67,7 @@ private:
 /// "tick.min_ms", with the key in quotes if TOML needs them. The root table's name is empty.
 std::string dotted_name(std::string_view table_name, std::string_view key);
 
-/// On one line.
-std::string to_json(const ConfigValue& value);
-
-/// A whole document.
-std::string to_toml(const ConfigValue& table);
+/// The value as JSON, with each table's keys in their own order.
+nlohmann::ordered_json config_json(const ConfigValue& value);
 
 }  // namespace tactus::detail

@@ -204,8 +204,10 @@ TEST_F(Tiled, TypedObjectsBecomeMarkersAndTemplatesFillThemIn) {
     EXPECT_EQ(level.markers[1].position, (Vec3{0.5, 0, 0}));
     EXPECT_EQ(level.markers[1].name, "hub");
     EXPECT_EQ(level.markers[3].name, "first");
-    EXPECT_EQ(counts.json_members(), R"("solid_tiles": 0, "solid_objects": 0, "objects": )"
-                                     R"({"coin": 1, "exit": 1, "portal": 1, "spawn": 1})");
+    EXPECT_EQ(counts.solid_tiles, 0U);
+    EXPECT_EQ(counts.solid_objects, 0U);
+    EXPECT_EQ(counts.objects,
+              (decltype(counts.objects){{"coin", 1}, {"exit", 1}, {"portal", 1}, {"spawn", 1}}));
 }
 
 TEST_F(Tiled, WindowsEncodingsAreRead) {
@@ -307,8 +309,10 @@ TEST_F(PublicTiled, TinyPlatformerReadsAlikeFromTmxAndJson) {
     for (const char* name : {"level.tmx", "level.json"}) {
         solids.push_back(
             open(samples / "tiny-platformer" / name, "solid_layers = 'background'").solids);
-        EXPECT_EQ(counts.json_members(), R"("solid_tiles": 987, "solid_objects": 0, "objects": )"
-                                         R"({"monster": 8, "player": 1, "treasure": 8})");
+        EXPECT_EQ(counts.solid_tiles, 987U);
+        EXPECT_EQ(counts.solid_objects, 0U);
+        EXPECT_EQ(counts.objects,
+                  (decltype(counts.objects){{"monster", 8}, {"player", 1}, {"treasure", 8}}));
     }
     EXPECT_EQ(solids[0], solids[1]);
     Fixed area;
@@ -320,8 +324,9 @@ TEST_F(PublicTiled, TinyPlatformerReadsAlikeFromTmxAndJson) {
 
 TEST_F(PublicTiled, StickerKnightsHeroFallsOntoGroundMadeOfTileObjects) {
     const Level level(open(samples / "sticker-knight/sandbox.tmx", "solid_layers = 'ground'"));
-    EXPECT_EQ(counts.json_members(), R"("solid_tiles": 0, "solid_objects": 35, "objects": )"
-                                     R"({"coin": 6, "exit": 1, "hero": 1})");
+    EXPECT_EQ(counts.solid_tiles, 0U);
+    EXPECT_EQ(counts.solid_objects, 35U);
+    EXPECT_EQ(counts.objects, (decltype(counts.objects){{"coin", 6}, {"exit", 1}, {"hero", 1}}));
     const Box hero = Box::standing_at(level.markers("hero")[0].position, 0.5, 2);
     EXPECT_EQ(level.move(hero, {0, -5, 0}).travelled.y, Fixed{(979.5 - 991) / 32});
 }

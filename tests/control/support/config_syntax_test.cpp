@@ -47,7 +47,7 @@ TEST(ConfigSyntax, CommonSlipsGetTheLineTheKeyAndAFix) {
         {"[1, }", "brackets do not match"},
         {"[1, 2", "write a list"},
         {"'''never closed\n\n", "never closed"},
-        {"'caf\xe9'", "save the file as UTF-8"},
+        {"é", "U+00E9"},
     };
     for (const auto& [value, fix] : slips) {
         const std::string message = syntax_error("# map\n[tick]\nrate = " + value + "\n");
@@ -74,8 +74,16 @@ TEST(ConfigSyntax, AnUnclosedListPointsBackToItsStart) {
     EXPECT_TRUE(mentions(syntax_error("a = [1,\n2\nb = 3"), "starts on line 1"));
 }
 
-TEST(ConfigSyntax, CommentsMayBeInALegacyEncoding) {
-    EXPECT_EQ(ConfigTable::parse("# \x93x\x94\na = '#' # caf\xe9", "f").text("a", ""), "#");
+TEST(ConfigSyntax, ALegacyEncodingIsRefusedWithItsLineAndAFix) {
+    for (const char* text : {"\na = 'caf\xe9'", "\n# caf\xe9\na = 1"}) {
+        EXPECT_TRUE(mentions(syntax_error(text), "f.toml:2: "));
+        EXPECT_TRUE(mentions(syntax_error(text), "save the file as UTF-8"));
+    }
+}
+
+TEST(ConfigSyntax, CommentsMayHoldAnyCharacter) {
+    const std::string comment = "# \f\x1b it's " + repeated(".", 40);
+    EXPECT_EQ(ConfigTable::parse(comment + "\na = '#' " + comment, "f").text("a", ""), "#");
 }
 
 TEST(ConfigSyntax, StringsHideBracketsDotsAndQuotes) {
@@ -95,6 +103,10 @@ TEST(ConfigSyntax, NestingOfEveryKindStopsAtSixteen) {
                  "a = " + repeated("[", depth) + repeated("]", depth),
                  "a = " + repeated("{a=", depth) + "1" + repeated("}", depth),
                  repeated("a.", depth) + "a = 1",
+                 repeated("'=,#'.", depth) + "a = 1",
+                 "b = '''\n''''\n" + repeated("\"\\\"\".", depth) + "a = 1",
+                 "a = [\n{" + repeated("a.", depth - 2) + "a = 1}]",
+                 "[[a]]\n[[" + repeated("a.", depth - 1) + "a]]",
                  "[" + repeated("a.", depth - 1) + "a]",
                  "[a.a]\na.a = {b = 1.5, " + repeated("a.", depth - 4) + "a = 1}",
              }) {

@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include <tactus/control/support/toml/table.hpp>
 
 #include "control/failure.hpp"
@@ -32,9 +34,9 @@ std::string error_in(std::string_view text) {
 }
 
 TEST(ConfigTable, AbsentKeysTakeTheirDefaults) {
-    EXPECT_EQ(read_all(parse("")).effective_json(),
-              R"({"tick": {"interval_ms": 50, "load": 0.5}, "game": "arena", "record": false, )"
-              R"("title": "a \"b\"", "layers": [], "event": []})");
+    EXPECT_EQ(read_all(parse("")).effective_json().dump(),
+              R"({"tick":{"interval_ms":50,"load":0.5},"game":"arena","record":false,)"
+              R"("title":"a \"b\"","layers":[],"event":[]})");
 }
 
 TEST(ConfigTable, WholeAndRealNumbersStandForEachOtherExactly) {
@@ -121,7 +123,7 @@ TEST(ConfigTable, HandlesOnOneTableShareWhatWasRead) {
         root.tables("l").at(0).integer(key, 0, 0, 9);
     }
     EXPECT_NO_THROW(root.reject_unknown_keys());
-    EXPECT_EQ(root.effective_json(), R"({"t": {"a": 1, "b": 2}, "l": [{"a": 1, "b": 2}]})");
+    EXPECT_EQ(root.effective_json().dump(), R"({"t":{"a":1,"b":2},"l":[{"a":1,"b":2}]})");
 }
 
 TEST(ConfigTable, AnUnderlayMergesTablesButNotLists) {
@@ -142,6 +144,13 @@ TEST(ConfigTable, TheEffectiveTomlReadsBackTheSame) {
         read_all(parse("title = \"é\\n\\u007f\\\\\"\nrtt_ms = [1e-7, 200]\n[[event]]\nat_s = "
                        "0.1\n[[event]]\nat_s = 2"));
     EXPECT_EQ(read_all(parse(first.effective_toml())).effective_json(), first.effective_json());
+}
+
+TEST(ConfigTable, EffectiveValuesAreWrittenAsAPersonWould) {
+    const ConfigTable root = read_all(parse("rtt_ms = [0.1, 200]\ntitle = \"é\\u009b\""));
+    EXPECT_EQ(root.effective_json().at("rtt_ms").dump(), "[0.1,200]");
+    EXPECT_TRUE(mentions(root.effective_toml(), "0.1,"));
+    EXPECT_TRUE(mentions(root.effective_toml(), "title = \"é\\u009b\"\n"));
 }
 
 }  // namespace

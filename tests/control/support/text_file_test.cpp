@@ -39,18 +39,24 @@ std::string utf16(std::u16string_view text, bool little_endian) {
 TEST_F(TextFile, MarksLineEndingsAndControlZAreTakenInStride) {
     EXPECT_EQ(read_back("\xef\xbb\xbfx\r\ny\rz\n\r\n\x1a"), "x\ny\nz\n\n");
     EXPECT_EQ(read_back(""), "");
+    EXPECT_EQ(read_back("\xef\xbb\xbf"), "");
+    for (const char* shortest : {"a", "é", "ab\n"}) {
+        EXPECT_EQ(read_back(shortest), shortest);
+    }
 }
 
 TEST_F(TextFile, Utf16IsReadInEitherOrderWithOrWithoutAMark) {
     for (const bool little_endian : {true, false}) {
         EXPECT_EQ(read_back(utf16(u"\ufeff# é€🎮\r\n", little_endian)), "# é€🎮\n");
-        EXPECT_EQ(read_back(utf16(u"# é€🎮\r\n", little_endian) + "\x1a"), "# é€🎮\n");
+        EXPECT_EQ(read_back(utf16(u"# é€🎮\r\n", little_endian)), "# é€🎮\n");
+        EXPECT_EQ(read_back(utf16(u"\ufeffa\x1a", little_endian)), "a");
+        EXPECT_EQ(read_back(utf16(u"\ufeff", little_endian)), "");
     }
 }
 
 TEST_F(TextFile, OtherEncodingsAreRefusedWithLineAndFix) {
     for (const std::string& bytes :
-         {"a\ncaf\xe9"s, "a\nb\0"s, utf16(u"a\n\xd800z", true), utf16(u"a\n", false) + "z"}) {
+         {"a\ncaf\xe9"s, "a\nb\0"s, utf16(u"a\n\xd800z", true), utf16(u"a\n\xd800", false)}) {
         const std::string message = failure_of([&] { read_back(bytes); });
         EXPECT_TRUE(mentions(message, "file.toml:2: "));
         EXPECT_TRUE(mentions(message, "save the file as UTF-8"));

@@ -14,6 +14,11 @@ TEST(Text, PrintableEscapesControlsAndBadBytesOnly) {
               "\\xff\\xc0\\x80\\xed\\xa0\\x80\\xe2\\x82");
 }
 
+TEST(Text, ABadByteDoesNotTakeItsNeighboursWithIt) {
+    EXPECT_EQ(valid_utf8("\xe9-é\xa0\x90"), "\uFFFD-é\uFFFD\uFFFD");
+    EXPECT_EQ(string_literal("\xe9\"é\x7f\n"), "\"\uFFFD\\\"é\\u007f\\n\"");
+}
+
 TEST(Text, AnExcerptEndsBetweenCharacters) {
     EXPECT_EQ(excerpt(std::string(79, 'a') + "éé"), std::string(79, 'a') + "é...");
 }
