@@ -40,6 +40,7 @@ std::string read_idempotency_key(const HttpRequest& request) {
 
 std::string fingerprint_of(const Json& body) {
     const std::string sorted = nlohmann::json(body).dump();
+    // Databases hold this text from earlier releases, so its spelling must stay, space included.
     return fmt::format(R"({{"sha256": "{:02x}"}})", fmt::join(sha256({bytes_of(sorted)}), ""));
 }
 

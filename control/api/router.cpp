@@ -23,12 +23,12 @@ std::string_view bearer_key_of(const HttpRequest& request) {
 
 /// If the path fits the pattern, the segment that stands where its braces are.
 std::optional<std::string_view> fit(std::string_view pattern, std::string_view path) {
-    const std::size_t hole = pattern.find('{');
-    if (hole == std::string_view::npos || !path.starts_with(pattern.substr(0, hole))) {
+    const std::size_t brace = pattern.find('{');
+    if (brace == std::string_view::npos || !path.starts_with(pattern.substr(0, brace))) {
         return path == pattern ? std::optional(std::string_view{}) : std::nullopt;
     }
-    const std::string_view segment = path.substr(hole, path.find('/', hole) - hole);
-    const bool fits = path.substr(hole + segment.size()) == pattern.substr(pattern.find('}') + 1);
+    const std::string_view segment = path.substr(brace, path.find('/', brace) - brace);
+    const bool fits = path.substr(brace + segment.size()) == pattern.substr(pattern.find('}') + 1);
     return fits ? std::optional(segment) : std::nullopt;
 }
 
@@ -87,7 +87,7 @@ HttpResponse Router::handle(const HttpRequest& request) {
 }
 
 bool Router::allow(const LiveKeys::Caller& caller, const Address& from) {
-    // What a coordinator passes on has been counted there.
+    // A request that a coordinator forwards has already counted against the limit there.
     if (caller.scope == Scope::peer) {
         return true;
     }

@@ -5,6 +5,7 @@
 
 #include <tactus/control/cluster/agones.hpp>
 #include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/json.hpp>
 #include <tactus/control/support/log.hpp>
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/io/address_text.hpp>
@@ -78,8 +79,8 @@ Agones::~Agones() {
     }
 }
 
-Address Agones::public_address(Duration patience) {
-    for (const Instant deadline = SystemClock{}.now() + patience;;) {
+Address Agones::public_address(Duration timeout) {
+    for (const Instant deadline = SystemClock{}.now() + timeout;;) {
         try {
             return address_in(Json::parse(call("GET", "/gameserver")).at("status"));
         } catch (const std::exception& error) {
@@ -115,7 +116,7 @@ void Agones::start(std::function<AgonesStatus()> status) {
 
 void Agones::report(const AgonesStatus& status) {
     call("POST", "/health", "{}");
-    // It is Ready first, even if it already has a match.
+    // The game server must be Ready before it is Allocated, even if it already has a match.
     const std::string_view state = status.matches > 0 && !state_.empty() ? "/allocate" : "/ready";
     if (state != state_) {
         call("POST", state, "{}");
@@ -134,8 +135,8 @@ void Agones::report_matches(const AgonesStatus& status) {
     // Agones refuses a count above the capacity.
     const std::int64_t capacity =
         std::max<std::int64_t>(status.matches, status.has_room ? *planned_capacity_ : 0);
-    std::string counter =
-        fmt::format(R"({{"count":"{}","capacity":"{}"}})", status.matches, capacity);
+    std::string counter = dump_json(
+        {{"count", std::to_string(status.matches)}, {"capacity", std::to_string(capacity)}});
     if (counter != counter_) {
         call("PATCH", counter_path, counter);
         counter_ = std::move(counter);

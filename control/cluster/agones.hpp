@@ -11,7 +11,7 @@ namespace tactus::detail {
 
 struct AgonesStatus {
     int matches = 0;
-    bool has_room = true;  ///< If not, the fleet's autoscaler is to count on none here.
+    bool has_room = true;  ///< If not, the fleet's autoscaler is told of no spare capacity.
 };
 
 /// The game server is Allocated while it has matches, so that Agones leaves it alone, and Ready
@@ -29,7 +29,7 @@ public:
 
     /// The node's address, with the port named "game" or else the first. The sidecar may start
     /// after us, so it waits, and then throws a std::runtime_error. Call it before `start`.
-    Address public_address(Duration patience = 60s);
+    Address public_address(Duration timeout = 60s);
 
     /// `status` runs on a thread of this object's. While it throws, the host counts as unhealthy.
     void start(std::function<AgonesStatus()> status);
@@ -44,7 +44,7 @@ private:
     HttpClient sidecar_;
     Duration interval_;
 
-    // What the sidecar has taken, and the counter's capacity in the fleet's manifest.
+    // What the sidecar last accepted, and the counter's capacity in the fleet's manifest.
     std::string_view state_;
     std::string counter_;
     std::optional<std::int64_t> planned_capacity_;

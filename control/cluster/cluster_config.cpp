@@ -28,8 +28,8 @@ ClusterSettings read_cluster_config(const ConfigTable& cluster) {
     settings.lease = read_ms(cluster, "lease_ms", settings.lease, 500ms, 30s);
     settings.checkpoint_interval =
         read_ms(cluster, "checkpoint_ms", settings.checkpoint_interval, 100ms, 10s);
-    settings.recovery_patience =
-        read_seconds(cluster, "give_up_after_s", settings.recovery_patience, 0s, 60s);
+    settings.recovery_timeout =
+        read_seconds(cluster, "give_up_after_s", settings.recovery_timeout, 0s, 60s);
     return settings;
 }
 

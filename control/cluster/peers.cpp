@@ -14,19 +14,19 @@ constexpr Duration peer_timeout = 3s;
 
 constexpr std::size_t max_idle_per_peer = 4;
 
-/// Hosts come and go, and their connections must not pile up.
+/// An unused connection is closed after this long, so that those to departed hosts do not pile up.
 constexpr Duration idle_peer_lifetime = 30s;
 
 }  // namespace
 
-std::unique_ptr<HttpClient> Peers::borrow(const std::string& url) {
+std::unique_ptr<HttpClient> Peers::acquire(const std::string& url) {
     const std::scoped_lock lock(mutex_);
     auto idle = idle_.extract(url);
     return idle ? std::move(idle.mapped().client)
                 : std::make_unique<HttpClient>(url, "", peer_timeout);
 }
 
-void Peers::give_back(const std::string& url, std::unique_ptr<HttpClient> client) {
+void Peers::release(const std::string& url, std::unique_ptr<HttpClient> client) {
     const Instant now = SystemClock().now();
     const std::scoped_lock lock(mutex_);
     if (idle_.count(url) < max_idle_per_peer) {
@@ -43,7 +43,7 @@ HttpResponse Peers::request(const Address& api, std::string_view method, std::st
                             std::string_view body, HttpHeaders headers) {
     const std::string url = "http://" + to_string(api);
     headers["Authorization"] = "Bearer " + peer_key(keys_.current()->cluster);
-    std::unique_ptr<HttpClient> client = borrow(url);
+    std::unique_ptr<HttpClient> client = acquire(url);
     HttpResponse response;
     try {
         response = client->request(method, target, body, std::move(headers));
@@ -52,7 +52,7 @@ HttpResponse Peers::request(const Address& api, std::string_view method, std::st
     } catch (const std::runtime_error& error) {
         throw PeerUnreachable(error.what());
     }
-    give_back(url, std::move(client));
+    release(url, std::move(client));
     if (response.status == 401) {
         throw PeerClosed(to_string(api) +
                          " has another cluster key; give every member the same one");

@@ -13,7 +13,7 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-/// It could not be reached or would not listen, so a POST has not been carried out.
+/// The host took no connection, or refused the key, so the request was certainly not carried out.
 class PeerClosed : public PeerUnreachable {
 public:
     using PeerUnreachable::PeerUnreachable;
@@ -50,8 +50,8 @@ private:
         Instant since;
     };
 
-    std::unique_ptr<HttpClient> borrow(const std::string& url);
-    void give_back(const std::string& url, std::unique_ptr<HttpClient> client);
+    std::unique_ptr<HttpClient> acquire(const std::string& url);
+    void release(const std::string& url, std::unique_ptr<HttpClient> client);
 
     const LiveKeys& keys_;
     std::mutex mutex_;
@@ -62,7 +62,7 @@ private:
 /// A host names the shard in this header when it takes a match on.
 inline constexpr const char* shard_header = "tactus-shard";
 
-/// The `detail` of a problem.
+/// The `detail` of an `application/problem+json` response, or else its status.
 std::string detail_of(const HttpResponse& problem);
 
 }  // namespace tactus::detail

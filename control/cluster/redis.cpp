@@ -47,9 +47,9 @@ bool has_timed_out(const redisContext& connection) {
     return connection.err == REDIS_ERR_IO && errno == EAGAIN;
 }
 
-/// None if the server had closed the connection.
-std::optional<std::vector<RedisReply>> converse(redisContext& connection,
-                                                std::span<const RedisCommand> commands) {
+/// Sends the commands and reads their replies. None if the server had closed the connection.
+std::optional<std::vector<RedisReply>> send_and_read(redisContext& connection,
+                                                     std::span<const RedisCommand> commands) {
     for (const RedisCommand& command : commands) {
         std::vector<const char*> words;
         std::vector<std::size_t> sizes;
@@ -89,6 +89,8 @@ RedisUrl RedisUrl::parse(std::string_view url) {
     check_url(url.starts_with(scheme), "does not start with redis://");
     url.remove_prefix(scheme.size());
 
+    // The credentials are cut off first, since a password may hold an unescaped /, ? or @, at
+    // which libcurl would end it.
     RedisUrl parsed;
     if (const std::size_t at = url.rfind('@'); at != std::string_view::npos) {
         const std::size_t colon = url.substr(0, at).find(':');
@@ -97,24 +99,16 @@ RedisUrl RedisUrl::parse(std::string_view url) {
         parsed.password = credential(url.substr(password, at - password));
         url.remove_prefix(at + 1);
     }
-    if (const std::size_t slash = url.find('/'); slash != std::string_view::npos) {
-        parsed.database = url.substr(slash + 1);
-        check_url(parsed.database.empty() || parse_unsigned(parsed.database),
-                  "has a database that is not a number");
-        url = url.substr(0, slash);
+    check_url(url.find_first_of("?#") == std::string_view::npos, "has a query or a fragment");
+    Result<UrlParts> parts = split_url(fmt::format("{}{}", scheme, url));
+    if (!parts) {
+        check_url(false, parts.problem());
     }
-    if (const std::size_t colon = url.rfind(':');
-        colon != std::string_view::npos && !url.ends_with(']')) {
-        const std::uint64_t port = parse_unsigned(url.substr(colon + 1)).value_or(0);
-        check_url(port >= 1 && port <= 65535, "needs a port from 1 to 65535");
-        parsed.port = static_cast<int>(port);
-        url = url.substr(0, colon);
-    }
-    const bool is_bracketed = url.starts_with('[') && url.ends_with(']');
-    parsed.host = is_bracketed ? url.substr(1, url.size() - 2) : url;
-    check_url(!parsed.host.empty() && is_visible_ascii(parsed.host), "has no host");
-    check_url(is_bracketed || url.find(':') == std::string_view::npos,
-              "needs [brackets] around an IPv6 address");
+    parsed.host = parts->host;
+    parsed.port = parts->port.value_or(parsed.port);
+    parsed.database = parts->path.substr(1);
+    check_url(parsed.database.empty() || parse_unsigned(parsed.database),
+              "has a database that is not a number");
     return parsed;
 }
 
@@ -123,7 +117,7 @@ std::string RedisUrl::name() const {
 }
 
 Redis::Redis(RedisUrl url, Duration timeout) : url_(std::move(url)), timeout_(timeout) {
-    // hiredis writes to its socket with plain `write`.
+    // hiredis uses plain `write`, which raises SIGPIPE if Redis has closed the connection.
     std::signal(SIGPIPE, SIG_IGN);
 }
 
@@ -139,15 +133,15 @@ Redis::Connection Redis::connect() const {
         redisSetTimeout(connection.get(), limit) != REDIS_OK) {
         throw RedisError(connection ? connection->errstr : "out of memory");
     }
-    std::vector<RedisCommand> greeting;
+    std::vector<RedisCommand> setup;
     if (!url_.password.empty()) {
-        greeting.push_back(url_.user.empty() ? RedisCommand{"AUTH", url_.password}
-                                             : RedisCommand{"AUTH", url_.user, url_.password});
+        setup.push_back(url_.user.empty() ? RedisCommand{"AUTH", url_.password}
+                                          : RedisCommand{"AUTH", url_.user, url_.password});
     }
     if (!url_.database.empty()) {
-        greeting.push_back({"SELECT", url_.database});
+        setup.push_back({"SELECT", url_.database});
     }
-    if (!converse(*connection, greeting)) {
+    if (!send_and_read(*connection, setup)) {
         throw RedisError(connection->errstr);
     }
     return connection;
@@ -165,12 +159,12 @@ Redis::Connection Redis::take_idle() {
 
 std::vector<RedisReply> Redis::attempt(std::span<const RedisCommand> commands) {
     Connection connection = take_idle();
-    auto replies = connection ? converse(*connection, commands) : std::nullopt;
+    auto replies = connection ? send_and_read(*connection, commands) : std::nullopt;
     if (!replies) {
         // An idle connection may date from before a restart.
-        mishaps_ += connection ? 1 : 0;
+        failure_count_ += connection ? 1 : 0;
         connection = connect();
-        replies = converse(*connection, commands);
+        replies = send_and_read(*connection, commands);
     }
     if (!replies) {
         throw RedisError(connection->errstr);
@@ -188,7 +182,7 @@ std::vector<RedisReply> Redis::pipeline(std::span<const RedisCommand> commands) 
         }
         return replies;
     } catch (const RedisError& error) {
-        ++mishaps_;
+        ++failure_count_;
         const std::string message = url_.name() + " is unavailable: " + error.what();
         if (is_up_.exchange(false)) {
             log(LogLevel::warning, message);

@@ -64,7 +64,7 @@ public:
     bool is_up() const { return is_up_; }
 
     /// Commands that failed and connections that broke, so far.
-    std::uint64_t mishaps() const { return mishaps_; }
+    std::uint64_t failure_count() const { return failure_count_; }
 
 private:
     using Connection = std::unique_ptr<redisContext, void (*)(redisContext*)>;
@@ -78,7 +78,7 @@ private:
     std::mutex mutex_;
     std::vector<Connection> idle_;
     std::atomic<bool> is_up_{true};
-    std::atomic<std::uint64_t> mishaps_{0};
+    std::atomic<std::uint64_t> failure_count_{0};
 };
 
 }  // namespace tactus::detail

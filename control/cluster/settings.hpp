@@ -19,11 +19,12 @@ struct ClusterSettings {
     Duration checkpoint_interval = 1s;
 
     /// A match whose host has died, and that no other can take for this long, is given up.
-    Duration recovery_patience = 30s;
+    Duration recovery_timeout = 30s;
 };
 
-/// The address itself, unless it stands for every interface. Then it is the one by which this
-/// machine reaches Redis; an InputError says to give `setting` if there is none.
+/// An address at which other members can reach a socket that is bound to `bound`. For a wildcard,
+/// that is this machine's address on its route to Redis. If there is no route, an InputError tells
+/// the user to give `setting`.
 Address reachable_address(const Address& bound, const RedisUrl& redis, std::string_view setting);
 
 }  // namespace tactus::detail

@@ -28,7 +28,7 @@ Coordinator::Coordinator(const ServerConfig& config, std::optional<Address> udp,
       grace_(config.cluster.lease, SystemClock().now()),
       failover_(
           cluster_, directory_, history_, grace_, [this] { renew_lease(); },
-          config.cluster.recovery_patience, counters_),
+          config.cluster.recovery_timeout, counters_),
       api_({cluster_, directory_, history_, counters_, [this] { return metrics(); },
             [this] { reload_keys(); }}),
       router_(keys_, history_, {config.requests_per_second, config.pages, config.demo},
@@ -79,7 +79,7 @@ void Coordinator::renew_lease() {
     } catch (const RedisError&) {
         was_intact = false;
     }
-    grace_.note_renewal(was_intact, cluster_.redis.mishaps(), SystemClock().now());
+    grace_.note_renewal(was_intact, cluster_.redis.failure_count(), SystemClock().now());
 }
 
 void Coordinator::reload_keys() {

@@ -37,23 +37,23 @@ std::optional<NewMatch> opening_in(std::string_view checkpoint) {
 
 }  // namespace
 
-void OutageGrace::note_renewal(bool was_intact, std::uint64_t mishaps, Instant now) {
+void OutageGrace::note_renewal(bool was_intact, std::uint64_t failures, Instant now) {
     const std::scoped_lock lock(mutex_);
-    if (!was_intact || mishaps != mishaps_ || now - last_heard_ > lease_ / 2) {
+    if (!was_intact || failures != failures_ || now - last_heard_ > lease_ / 2) {
         steady_since_ = now;
     }
-    mishaps_ = mishaps;
+    failures_ = failures;
     last_heard_ = now;
 }
 
-bool OutageGrace::is_over(std::uint64_t mishaps, Instant now) const {
+bool OutageGrace::is_over(std::uint64_t failures, Instant now) const {
     const std::scoped_lock lock(mutex_);
-    return mishaps == mishaps_ && now - last_heard_ <= lease_ / 2 &&
+    return failures == failures_ && now - last_heard_ <= lease_ / 2 &&
            now - steady_since_ >= 2 * lease_;
 }
 
 bool Failover::may_act() const {
-    return grace_.is_over(cluster_.redis.mishaps(), SystemClock().now());
+    return grace_.is_over(cluster_.redis.failure_count(), SystemClock().now());
 }
 
 void Failover::write_missing_rows() {

@@ -19,15 +19,15 @@ public:
         : lease_(lease), last_heard_(now), steady_since_(now) {}
 
     /// Call it after each try to renew our own lease. `was_intact` is whether Redis answered and
-    /// still had it, and `mishaps` is Redis::mishaps.
-    void note_renewal(bool was_intact, std::uint64_t mishaps, Instant now);
+    /// still had it, and `failures` is Redis::failure_count.
+    void note_renewal(bool was_intact, std::uint64_t failures, Instant now);
 
-    bool is_over(std::uint64_t mishaps, Instant now) const;
+    bool is_over(std::uint64_t failures, Instant now) const;
 
 private:
     Duration lease_;
     mutable std::mutex mutex_;
-    std::uint64_t mishaps_ = 0;
+    std::uint64_t failures_ = 0;
     Instant last_heard_;
     Instant steady_since_;
 };

@@ -1,5 +1,6 @@
 tactus_layer(http
-    SOURCES client.cpp message.cpp origin.cpp pages.cpp server.cpp url.cpp wire.cpp
+    SOURCES beast_messages.cpp client.cpp curl_session.cpp message.cpp origin.cpp pages.cpp
+            server.cpp url.cpp
     APART websocket_server.cpp
     USES shard support
-    LIBRARIES Boost::headers fmt::fmt Threads::Threads)
+    LIBRARIES Boost::headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::curl Threads::Threads)

@@ -13,6 +13,9 @@ namespace tactus::detail {
 /// Names are in lower case when received. A repeated header's values are joined by commas.
 using HttpHeaders = std::map<std::string, std::string>;
 
+/// Adds a header that was received, under the rules of HttpHeaders.
+void add_header(HttpHeaders& headers, std::string_view name, std::string_view value);
+
 struct HttpRequest {
     std::string method;
     std::string path;                          ///< As sent, without the query.

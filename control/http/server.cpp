@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <optional>
 #include <thread>
@@ -8,21 +7,24 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/strand.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/write.hpp>
 #include <fmt/core.h>
 
+#include <tactus/control/http/beast_messages.hpp>
 #include <tactus/control/http/endpoints.hpp>
 #include <tactus/control/http/server.hpp>
-#include <tactus/control/http/wire.hpp>
 #include <tactus/net/io/address_text.hpp>
 
 namespace tactus::detail {
 namespace {
 
 namespace asio = boost::asio;
+namespace http = boost::beast::http;
 using asio::ip::tcp;
 using ErrorCode = boost::system::error_code;
 
@@ -38,10 +40,13 @@ using Timer = asio::basic_waitable_timer<std::chrono::steady_clock,
 /// How long a client may go on sending after our last response.
 constexpr Duration linger_timeout = 2s;
 
-/// After a failed accept. Without descriptors it would otherwise fail again at once, for ever.
+/// How often a connection that is past its deadline has its pending read or write cancelled.
+constexpr Duration cancel_interval = 50ms;
+
+/// The wait after a failed accept. A process that is out of descriptors would otherwise spin.
 constexpr Duration accept_pause = 50ms;
 
-/// Clients past the limit that are being told so. Any more are closed without a word.
+/// How many clients past `max_connections` may be getting a 503 at once. Any more are just closed.
 constexpr int max_refusals = 64;
 
 std::string explain_listen_failure(const Address& address, const ErrorCode& error) {
@@ -86,49 +91,65 @@ public:
     }
 
 private:
-    using Step = void (Connection::*)();
-
     void await_request() {
-        reader_.emplace();
-        continue_sent_ = false;
+        parser_.emplace();
         set_deadline(service_.limits.idle_timeout);
-        if (input_.empty()) {
-            receive(&Connection::begin_request);
+        await_first_byte();
+    }
+
+    void await_first_byte() {
+        // Some clients follow a body with a line break that they do not count.
+        const std::string_view waiting(static_cast<const char*>(input_.data().data()),
+                                       input_.size());
+        input_.consume(std::min(waiting.find_first_not_of("\r\n"), waiting.size()));
+        if (input_.size() > 0) {
+            read_header();
         } else {
-            begin_request();
+            receive(&Connection::await_first_byte);
         }
     }
 
-    void begin_request() {
-        if (!expired_) {
-            set_deadline(service_.limits.request_timeout);
-            read_request();
+    void read_header() {
+        set_deadline(service_.limits.request_timeout);
+        http::async_read_header(socket_, input_, *parser_, then(&Connection::on_header));
+    }
+
+    void on_header(ErrorCode error, std::size_t header_bytes) {
+        if (!error && header_bytes > max_http_header_bytes) {
+            error = http::error::header_limit;
+        }
+        if (error || parser_->is_done()) {
+            on_request(error, 0);
+        } else if (parser_->expects_continue()) {
+            output_ = BeastResponse(http::status::continue_, 11);
+            http::async_write(socket_, output_, then(&Connection::read_body));
+        } else {
+            read_body({}, 0);
         }
     }
 
-    void read_request() {
-        try {
-            if (reader_->read(input_)) {
-                respond(call_handler(), reader_->keep_alive());
-            } else if (expired_) {
-                refuse(408, "the request did not arrive in time; check its Content-Length");
-            } else if (reader_->expects_continue() && !std::exchange(continue_sent_, true)) {
-                output_ = "HTTP/1.1 100 Continue\r\n\r\n";
-                send(&Connection::read_request);
-            } else {
-                receive(&Connection::read_request);
-            }
-        } catch (const HttpError& error) {
-            refuse(error.status(), error.detail());
+    void read_body(ErrorCode error, std::size_t /*bytes*/) {
+        if (!error) {
+            http::async_read(socket_, input_, *parser_, then(&Connection::on_request));
+        }
+    }
+
+    void on_request(ErrorCode error, std::size_t /*bytes*/) {
+        if (!error) {
+            respond(call_handler(), parser_->keep_alive());
+        } else if (error == asio::error::operation_aborted) {
+            refuse(408, "the request did not arrive in time; check its Content-Length");
+        } else if (std::optional<HttpResponse> refusal = refusal_for(error)) {
+            respond(std::move(*refusal), false);
         }
     }
 
     HttpResponse call_handler() {
         try {
-            HttpRequest request = reader_->take();
+            HttpRequest request = parser_->take();
             request.local = local_;
             request.remote = remote_;
-            if (reader_->is_head()) {
+            if (parser_->is_head()) {
                 request.method = "GET";
             }
             return service_.handler(request);
@@ -143,10 +164,27 @@ private:
 
     void refuse(int status, std::string_view detail) { respond(problem(status, detail), false); }
 
-    void respond(const HttpResponse& response, bool keep_alive) {
-        output_ = write_response(response, reader_ && reader_->is_head(), keep_alive);
+    void respond(HttpResponse response, bool keep_alive) {
+        const bool answers_head = parser_ && parser_->is_head();
+        try {
+            output_ = to_beast(std::move(response), answers_head, keep_alive);
+        } catch (const std::logic_error& error) {  // Beast takes no header of over 64 KiB.
+            output_ = to_beast(problem(500, error.what()), answers_head, keep_alive);
+        }
         set_deadline(service_.limits.request_timeout);
-        send(keep_alive ? &Connection::await_request : &Connection::linger);
+        http::async_write(socket_, output_, then(&Connection::on_response_sent));
+    }
+
+    void on_response_sent(ErrorCode error, std::size_t /*bytes*/) {
+        if (error) {
+            return;
+        }
+        std::string{}.swap(output_.body());  // An idle client holds no large buffer.
+        if (output_.keep_alive()) {
+            await_request();
+        } else {
+            linger();
+        }
     }
 
     /// Closing with bytes unread resets the connection, which can cost the client our response. So
@@ -159,48 +197,51 @@ private:
 
     void discard_input() {
         input_.clear();
-        if (!expired_) {
-            receive(&Connection::discard_input);
-        }
+        receive(&Connection::discard_input);
     }
 
-    /// Goes on to `next` with more input, or when the deadline has passed.
-    void receive(Step next) {
-        socket_.async_read_some(asio::buffer(block_), [self = shared_from_this(), next](
-                                                          ErrorCode error, std::size_t count) {
-            self->input_.append(self->block_.data(), count);
-            if (!error || error == asio::error::operation_aborted) {
-                std::invoke(next, self);
-            }
-        });
-    }
-
-    /// Goes on to `next` once all output is sent, if that is before the deadline.
-    void send(Step next, std::size_t sent = 0) {
-        socket_.async_write_some(
-            asio::buffer(output_) + sent,
-            [self = shared_from_this(), next, sent](ErrorCode error, std::size_t count) {
-                if (error || self->expired_) {
-                    return;
-                }
-                if (sent + count < self->output_.size()) {
-                    self->send(next, sent + count);
-                } else {
-                    std::string{}.swap(self->output_);  // An idle client holds no large buffer.
+    /// Fills the empty input buffer and goes on to `next`, unless the deadline passes first.
+    void receive(void (Connection::*next)()) {
+        socket_.async_read_some(
+            input_.prepare(input_.max_size()),
+            [self = shared_from_this(), next](ErrorCode error, std::size_t count) {
+                self->input_.commit(count);
+                if (!error && !self->expired_) {
                     std::invoke(next, self);
                 }
             });
     }
 
+    /// The callback for a read or write of Beast's. It keeps the connection alive until it has run.
+    struct Completion {
+        std::shared_ptr<Connection> connection;
+        void (Connection::*step)(ErrorCode, std::size_t);
+
+        void operator()(ErrorCode error, std::size_t bytes) const {
+            std::invoke(step, connection, error, bytes);
+        }
+    };
+
+    Completion then(decltype(Completion::step) step) { return {shared_from_this(), step}; }
+
+    /// After `timeout`, the pending read or write fails with `operation_aborted`. Beast's
+    /// `tcp_stream` has deadlines too, but it closes the socket, and a 408 could not be sent.
     void set_deadline(Duration timeout) {
         expired_ = false;
+        cancel_after(timeout);
+    }
+
+    void cancel_after(Duration timeout) {
         timer_.expires_after(timeout);
         timer_.async_wait([weak = weak_from_this()](ErrorCode) {
-            // The wait also ends when the deadline is moved, so only the time can tell.
+            // The wait also ends when the deadline is moved, so check that it has really passed.
             const auto self = weak.lock();
             if (self && self->timer_.expiry() <= std::chrono::steady_clock::now()) {
                 self->expired_ = true;
                 self->socket_.cancel();
+                // One operation of Beast's is many on the socket, and a cancel that falls between
+                // two of them is lost.
+                self->cancel_after(cancel_interval);
             }
         });
     }
@@ -210,11 +251,11 @@ private:
     Timer<Strand> timer_;
     Address local_;
     Address remote_;
-    std::optional<HttpRequestReader> reader_;
-    std::array<char, 4096> block_{};
-    std::string input_;
-    std::string output_;
-    bool continue_sent_ = false;
+    std::optional<HttpRequestParser> parser_;
+
+    /// Its size also limits a chunk's first line and the trailers, which Beast's parser does not.
+    boost::beast::flat_buffer input_{max_http_header_bytes};
+    BeastResponse output_;
     bool expired_ = false;
 };
 

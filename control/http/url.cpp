@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <charconv>
-#include <optional>
+#include <memory>
 
+#include <curl/curl.h>
 #include <fmt/core.h>
 
 #include <tactus/control/http/url.hpp>
@@ -11,25 +11,31 @@
 namespace tactus::detail {
 namespace {
 
-constexpr std::string_view scheme = "http://";
+using CurlText = std::unique_ptr<char, void (*)(void*)>;
 
-/// Removes and returns all that comes before the first of the `stops`.
-std::string_view take_until(std::string_view& text, std::string_view stops) {
-    const std::string_view taken = text.substr(0, text.find_first_of(stops));
-    text.remove_prefix(taken.size());
-    return taken;
+/// Empty if the URL has no such part.
+std::string part_of(CURLU* url, CURLUPart part) {
+    char* text = nullptr;
+    curl_url_get(url, part, &text, 0);
+    const CurlText owner(text, curl_free);
+    return text == nullptr ? "" : text;
 }
 
-bool skip(std::string_view& text, std::string_view prefix) {
-    const bool found = lower_case(text.substr(0, prefix.size())) == prefix;
-    text.remove_prefix(found ? prefix.size() : 0);
-    return found;
+Problem url_problem(CURLUcode code) {
+    switch (code) {
+        case CURLUE_NO_HOST: return {"has no host"};
+        case CURLUE_BAD_IPV6: return {"has a malformed IPv6 address, or lacks the ] after it"};
+        case CURLUE_BAD_PORT_NUMBER:
+            return {"needs a port from 1 to 65535, and [brackets] around an IPv6 address"};
+        default: return {fmt::format("is malformed ({})", curl_url_strerror(code))};
+    }
 }
 
-std::optional<std::uint16_t> parse_number(std::string_view digits, int base) {
-    std::uint16_t number = 0;
-    const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number, base);
-    return error == std::errc{} && stop == digits.end() ? std::optional{number} : std::nullopt;
+/// Removes and returns the text up to the first `separator`, which is removed too.
+std::string_view take_field(std::string_view& text, char separator) {
+    const std::string_view field = text.substr(0, text.find(separator));
+    text.remove_prefix(std::min(field.size() + 1, text.size()));
+    return field;
 }
 
 std::string decode_query_part(std::string_view text) {
@@ -44,32 +50,36 @@ std::string decode_query_part(std::string_view text) {
 
 }  // namespace
 
-std::string percent_encoded(std::string_view text) {
-    std::string encoded;
-    for (const unsigned char byte : text) {
-        const bool is_plain = byte < 0x80 && (std::isalnum(byte) != 0 || byte == '-');
-        encoded +=
-            is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+Result<UrlParts> split_url(const std::string& url) {
+    const std::unique_ptr<CURLU, void (*)(CURLU*)> parsed(curl_url(), curl_url_cleanup);
+    const CURLUcode code = curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(),
+                                        CURLU_NON_SUPPORT_SCHEME | CURLU_PATH_AS_IS);
+    if (code != CURLUE_OK) {
+        return url_problem(code);
     }
-    return encoded;
-}
-
-std::optional<std::string> percent_decoded(std::string_view text) {
-    std::string decoded(take_until(text, "%"));
-    while (skip(text, "%")) {
-        const auto byte = parse_number(text.substr(0, 2), 16);
-        if (text.size() < 2 || !byte) {
-            return {};
-        }
-        text.remove_prefix(2);
-        decoded += static_cast<char>(*byte);
-        decoded += take_until(text, "%");
+    UrlParts parts{.scheme = part_of(parsed.get(), CURLUPART_SCHEME),
+                   .host = part_of(parsed.get(), CURLUPART_HOST),
+                   .path = part_of(parsed.get(), CURLUPART_PATH)};
+    if (const std::string port = part_of(parsed.get(), CURLUPART_PORT); !port.empty()) {
+        parts.port = std::stoi(port);
     }
-    return decoded;
+    // libcurl passes over an empty host or port, as an unset shell variable leaves behind.
+    if (url.compare(parts.scheme.size(), 4, ":///") == 0) {
+        return url_problem(CURLUE_NO_HOST);
+    }
+    if (parts.port == 0 || url.find(parts.host + ":/", parts.scheme.size()) != std::string::npos ||
+        url.ends_with(parts.host + ":")) {
+        return url_problem(CURLUE_BAD_PORT_NUMBER);
+    }
+    if (parts.host.starts_with('[')) {
+        const std::string zone = part_of(parsed.get(), CURLUPART_ZONEID);
+        parts.host = parts.host.substr(1, parts.host.size() - 2) + (zone.empty() ? "" : "%" + zone);
+    }
+    return parts;
 }
 
 HttpUrl parse_url(std::string_view url) {
-    std::string_view rest = trimmed(url);
+    const std::string text(trimmed(url));
     const auto check = [&](bool holds, std::string_view problem) {
         if (!holds) {
             throw InputError(fmt::format("the URL \"{}\" {}; write it as http://HOST:PORT",
@@ -77,52 +87,61 @@ HttpUrl parse_url(std::string_view url) {
         }
     };
     // This comes first, and leaves the URL out, so that a password reaches no log.
-    if (rest.find('@') != std::string_view::npos) {
+    if (text.find('@') != std::string::npos) {
         throw InputError("the URL holds a user name; remove it, and give the API key separately");
     }
-    check(!skip(rest, "https://"), "uses https, which is not supported");
-    check(skip(rest, scheme), "does not start with http://");
-    check(is_visible_ascii(rest), "holds a space or a character that is not ASCII");
-    check(rest.find_first_of("?#") == std::string_view::npos, "has a query or a fragment");
-
-    HttpUrl parsed;
-    std::string_view authority = take_until(rest, "/");
-    parsed.authority = authority;
-    parsed.prefix = rest.substr(0, rest.find_last_not_of('/') + 1);
-    if (skip(authority, "[")) {
-        parsed.host = take_until(authority, "]");
-        check(skip(authority, "]"), "lacks the ] after its IPv6 address");
-    } else {
-        check(std::ranges::count(authority, ':') <= 1, "needs [brackets] around an IPv6 address");
-        parsed.host = take_until(authority, ":");
+    check(!lower_case(text).starts_with("https://"), "uses https, which is not supported");
+    check(lower_case(text).starts_with("http://"), "does not start with http://");
+    check(is_visible_ascii(text), "holds a space or a character that is not ASCII");
+    check(text.find_first_of("?#") == std::string::npos, "has a query or a fragment");
+    Result<UrlParts> parts = split_url(text);
+    if (!parts) {
+        check(false, parts.problem());
     }
-    check(!parsed.host.empty(), "has no host");
-    if (authority.empty()) {
-        authority = ":80";
-    }
-    check(skip(authority, ":") && parse_number(authority, 10).value_or(0) != 0,
-          "needs a port from 1 to 65535");
-    parsed.port = authority;
-    return parsed;
+    const bool is_ipv6 = parts->host.find(':') != std::string::npos;
+    return {.authority = (is_ipv6 ? "[" + parts->host + "]" : parts->host) +
+                         (parts->port ? fmt::format(":{}", *parts->port) : ""),
+            .host = parts->host,
+            .prefix = parts->path.substr(0, parts->path.find_last_not_of('/') + 1)};
 }
 
 void parse_target(std::string_view target, HttpRequest& request) {
-    // A proxy may send the whole URL.
-    if (skip(target, scheme)) {
-        take_until(target, "/?");
-    } else if (!target.starts_with('/')) {
-        throw HttpError(400, "the request's path must start with /");
+    const std::string_view path = take_field(target, '?');
+    request.path = path;
+    if (!path.starts_with('/')) {
+        // A proxy may send the whole URL.
+        Result<UrlParts> url = split_url(request.path);
+        if (!url || url->scheme != "http") {
+            throw HttpError(400, "the request's path must start with /");
+        }
+        request.path = url->path;
     }
-    const std::string_view path = take_until(target, "?");
-    request.path = path.empty() ? "/" : path;
-    while (skip(target, "?") || skip(target, "&")) {
-        const std::string name = decode_query_part(take_until(target, "=&"));
-        skip(target, "=");
-        const std::string_view value = take_until(target, "&");
-        if (!name.empty()) {
-            request.query[name] = decode_query_part(value);
+    while (!target.empty()) {
+        std::string_view pair = take_field(target, '&');
+        if (const std::string name = decode_query_part(take_field(pair, '=')); !name.empty()) {
+            request.query[name] = decode_query_part(pair);
         }
     }
+}
+
+std::string percent_encoded(std::string_view text) {
+    const std::string terminated(text);  // libcurl measures the text itself if its size is 0.
+    const CurlText encoded(
+        curl_easy_escape(nullptr, terminated.c_str(), static_cast<int>(text.size())), curl_free);
+    return encoded.get();
+}
+
+std::optional<std::string> percent_decoded(std::string_view text) {
+    const std::string terminated(text);
+    int size = 0;
+    const CurlText decoded(
+        curl_easy_unescape(nullptr, terminated.c_str(), static_cast<int>(text.size()), &size),
+        curl_free);
+    // libcurl leaves a malformed escape as it is, while each good one saves two bytes.
+    if (size + 2 * std::ranges::count(text, '%') != std::ssize(text)) {
+        return std::nullopt;
+    }
+    return std::string(decoded.get(), size);
 }
 
 bool is_visible_ascii(std::string_view text) {

@@ -1,4 +1,4 @@
-// Taking apart the URL that a client is given, and the target that a server is sent.
+// URLs, taken apart by libcurl, and the target that a server is sent.
 #pragma once
 
 #include <optional>
@@ -6,14 +6,26 @@
 #include <string_view>
 
 #include <tactus/control/http/message.hpp>
+#include <tactus/core/result.hpp>
 
 namespace tactus::detail {
 
+/// A URL of any scheme. Nothing in it is percent-decoded.
+struct UrlParts {
+    std::string scheme;  ///< In lower case.
+    std::string host;    ///< An IPv6 address is without its brackets.
+    std::optional<int> port;
+    std::string path;  ///< At least "/".
+};
+
+/// A problem reads on from "the URL ", and quotes none of it, since it may hold a password.
+Result<UrlParts> split_url(const std::string& url);
+
+/// The URL of an API.
 struct HttpUrl {
-    std::string authority;  ///< Host and port as written, for the Host header and for messages.
+    std::string authority;  ///< As in "example.com:8080" or "[::1]".
     std::string host;       ///< An IPv6 address is without its brackets.
-    std::string port;
-    std::string prefix;  ///< Empty, or a path with no slash at its end.
+    std::string prefix;     ///< Empty, or a path with no slash at its end.
 };
 
 /// Reads "http://host[:port][/prefix]". Throws an InputError.

@@ -6,15 +6,17 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/write.hpp>
 #include <boost/beast/websocket/stream.hpp>
 #include <netinet/tcp.h>
 #include <sys/resource.h>
 
 #include <tactus/control/http/backlog.hpp>
+#include <tactus/control/http/beast_messages.hpp>
 #include <tactus/control/http/endpoints.hpp>
 #include <tactus/control/http/origin.hpp>
 #include <tactus/control/http/websocket_server.hpp>
-#include <tactus/control/http/wire.hpp>
 #include <tactus/core/rate_limiter.hpp>
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/system_clock.hpp>
@@ -30,11 +32,13 @@ using ErrorCode = boost::system::error_code;
 using Executor = asio::io_context::executor_type;
 using Socket = asio::basic_stream_socket<tcp, Executor>;
 
-/// No shard may make a system call to wake this thread, so it looks as often as they wake.
+/// Waking this thread would cost a shard a system call, so it polls their queues at these
+/// intervals.
 constexpr Duration busy_interval = 1ms;
 constexpr Duration idle_interval = 100ms;
 
-/// Only a ticket's holder is ever sent data, so a stranger cannot keep a place for longer.
+/// A connection that is sent no game data for this long is closed. Only a player with a ticket is
+/// sent any, so nobody else can hold a connection for longer.
 constexpr Duration longest_without_data = 15s;
 
 /// More than a client sends at the highest step rate. The shard has the exact limit.
@@ -68,26 +72,27 @@ public:
     }
 
     void read_request() {
-        stream_.next_layer().async_read_some(
-            buffer_.prepare(max_datagram_bytes),
-            [self = shared_from_this()](ErrorCode error, std::size_t count) {
-                if (!error) {
-                    self->take_request(count);
-                }
+        boost::beast::http::async_read_header(
+            stream_.next_layer(), buffer_, *parser_,
+            [self = shared_from_this()](ErrorCode error, std::size_t header_bytes) {
+                self->on_request(error, header_bytes);
             });
     }
 
-    /// The answer is short, so one write that cannot block takes it all.
-    void refuse(int status, std::string_view detail) {
-        const std::string answer = write_response(problem(status, detail), false, false);
-        ::send(stream_.next_layer().native_handle(), answer.data(), answer.size(),
-               MSG_DONTWAIT | MSG_NOSIGNAL);
+    /// The answer is short, so the socket takes it all without blocking.
+    void refuse(int status, std::string_view detail) { refuse(problem(status, detail)); }
+
+    void refuse(HttpResponse answer) {
+        ErrorCode ignored;
+        stream_.next_layer().non_blocking(true, ignored);  // NOLINT(*-unused-return-value)
+        boost::beast::http::write(stream_.next_layer(), to_beast(std::move(answer), false, false),
+                                  ignored);
         shared_.counters.refused.add();
     }
 
     void send(const Datagram& datagram, Instant now) {
         if (datagram.from != address_ || !stream_.is_open()) {
-            return;  // It is for one that had this number before.
+            return;  // The datagram is for an earlier connection that had this tunnel number.
         }
         if (is_type(datagram.bytes, PacketType::server_data)) {
             played_at_ = now;
@@ -105,26 +110,27 @@ public:
     }
 
 private:
-    void take_request(std::size_t count) {
-        buffer_.commit(count);
-        unparsed_.append(static_cast<const char*>(buffer_.data().data()) + buffer_.size() - count,
-                         count);
+    void on_request(ErrorCode error, std::size_t header_bytes) {
+        if (!error && header_bytes > max_http_header_bytes) {
+            error = boost::beast::http::error::header_limit;
+        }
         try {
-            if (reader_->read(unparsed_)) {
-                upgrade(reader_->take());
-            } else if (buffer_.size() > max_http_header_bytes) {
-                refuse(413, "a request for a WebSocket has no body");
-            } else {
-                read_request();
+            if (!error) {
+                upgrade(parser_->take());
+            } else if (std::optional<HttpResponse> refusal = refusal_for(error)) {
+                refuse(std::move(*refusal));
             }
-        } catch (const HttpError& error) {
-            refuse(error.status(), error.detail());
+        } catch (const HttpError& refusal) {
+            refuse(refusal.status(), refusal.detail());
         }
     }
 
     void upgrade(HttpRequest request) {
         if (!request.headers.contains("upgrade")) {
             throw HttpError(426, "this port is for players' WebSockets; the API is on another");
+        }
+        if (!parser_->is_done()) {
+            throw HttpError(413, "a request for a WebSocket has no body");
         }
         if (!has_allowed_origin(request, shared_.settings.origins)) {
             throw HttpError(403, "that origin is not in websocket.origins");
@@ -133,7 +139,7 @@ private:
             request.remote = address_;
             address_.ip = forwarded_address(request).ip;
         }
-        reader_.reset();
+        parser_.reset();
 
         // The stream has a small buffer of its own, so it is given the few headers that it needs.
         boost::beast::websocket::request_type wanted(
@@ -186,8 +192,7 @@ private:
     Address address_;
     Instant played_at_ = SystemClock().now();
     boost::beast::flat_buffer buffer_;
-    std::optional<HttpRequestReader> reader_{std::in_place};
-    std::string unparsed_;
+    std::optional<HttpRequestParser> parser_{std::in_place};
     RateLimiter allowance_;
     Backlog backlog_;
     std::vector<std::uint8_t> writing_;

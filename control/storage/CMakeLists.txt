@@ -8,6 +8,6 @@ tactus_layer(storage
             recordings/recording_folder.cpp sql/connection.cpp sql/postgres.cpp
             sql/postgres_values.cpp sql/sqlite.cpp
     APART history/game_json.cpp
-    USES replay support
-    LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::curl PkgConfig::pq PkgConfig::sodium
+    USES http replay support
+    LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::pq PkgConfig::rapidjson PkgConfig::sodium
               PkgConfig::sqlite PkgConfig::zstd Threads::Threads)

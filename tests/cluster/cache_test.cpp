@@ -106,7 +106,7 @@ TEST_F(Cache, TheClientSignsInAgainAfterARestartAndCountsIt) {
     EXPECT_FALSE(cache.label(match));
     EXPECT_EQ(redis.run({"ACL", "WHOAMI"}).text, "member");
     EXPECT_TRUE(redis.is_up());
-    EXPECT_GT(redis.mishaps(), 0U);
+    EXPECT_GT(redis.failure_count(), 0U);
 }
 
 }  // namespace

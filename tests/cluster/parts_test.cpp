@@ -160,6 +160,7 @@ TEST(RedisUrl, IsReadInEachOfItsForms) {
     EXPECT_EQ(std::tie(full.user, full.password, full.host, full.port, full.database),
               std::tuple("ann", "p@ss:w", "::1", 7000, "3"));
     EXPECT_EQ(RedisUrl::parse("redis://:secret@cache").name(), "Redis at cache:6379");
+    EXPECT_EQ(RedisUrl::parse("redis://a/b+c@d#?@my_cache/").password, "a/b+c@d#?");
     EXPECT_EQ(RedisUrl::parse("unix:///run/redis.sock").name(), "Redis at /run/redis.sock");
 }
 

@@ -1,9 +1,9 @@
 #include <fstream>
 
-#include <curl/curl.h>
 #include <fmt/core.h>
 #include <sodium.h>
 
+#include <tactus/control/http/url.hpp>
 #include <tactus/control/storage/history/webhook.hpp>
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/core/bytes.hpp>
@@ -35,19 +35,9 @@ std::string signing_key(std::string_view secret) {
 }
 
 void check_webhook_url(const std::string& url) {
-    const std::unique_ptr<CURLU, void (*)(CURLU*)> parts(curl_url(), curl_url_cleanup);
-    if (!(url.starts_with("http://") || url.starts_with("https://")) ||
-        curl_url_set(parts.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK) {
+    if (!(url.starts_with("http://") || url.starts_with("https://")) || !split_url(url)) {
         throw InputError("webhook.url is malformed; write https://HOST[:PORT]/PATH, or http://");
     }
-}
-
-std::size_t ignore_body(char*, std::size_t size, std::size_t count, void*) {
-    return size * count;
-}
-
-int abort_if_stopped(void* stop, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
-    return stop != nullptr && static_cast<const std::stop_token*>(stop)->stop_requested() ? 1 : 0;
 }
 
 }  // namespace
@@ -67,55 +57,29 @@ std::string webhook_signature(std::string_view secret, std::string_view id, std:
 }
 
 WebhookClient::WebhookClient(WebhookSettings settings)
-    : settings_(std::move(settings)), curl_(curl_easy_init(), curl_easy_cleanup) {
+    : settings_(std::move(settings)), session_(settings_.ca_file) {
     check_webhook_url(settings_.url);
     signing_key(settings_.secret);
-    CURL* curl = curl_.get();
-    if (curl == nullptr) {
-        throw std::runtime_error("libcurl did not start");
+    if (!settings_.ca_file.empty() && !std::ifstream(settings_.ca_file)) {
+        throw InputError("cannot read webhook.ca_file, " + settings_.ca_file.string());
     }
-    if (!settings_.ca_file.empty()) {
-        if (!std::ifstream(settings_.ca_file)) {
-            throw InputError("cannot read webhook.ca_file, " + settings_.ca_file.string());
-        }
-        curl_easy_setopt(curl, CURLOPT_CAINFO, settings_.ca_file.c_str());
-        curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
-    }
-    // libcurl checks certificates and follows no redirect, unless it is told otherwise.
-    curl_easy_setopt(curl, CURLOPT_URL, settings_.url.c_str());
-    curl_easy_setopt(curl, CURLOPT_PROXY, "");
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "tactus");
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>(settings_.timeout / 1ms));
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, ignore_body);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, abort_if_stopped);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
 }
 
 void WebhookClient::post(const std::string& id, const std::string& body, std::stop_token stop) {
     const std::int64_t seconds = wall_time_now().time_since_epoch() / 1s;
-    std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(nullptr, curl_slist_free_all);
-    for (const std::string& header :
-         {std::string("Content-Type: application/json"), std::string("Expect:"),
-          "webhook-id: " + id, fmt::format("webhook-timestamp: {}", seconds),
-          "webhook-signature: " + webhook_signature(settings_.secret, id, seconds, body)}) {
-        headers.reset(curl_slist_append(headers.release(), header.c_str()));
-    }
-    CURL* curl = curl_.get();
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE, static_cast<long>(body.size()));
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.data());
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &stop);
-    const CURLcode outcome = curl_easy_perform(curl);
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, nullptr);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, nullptr);
-    if (outcome != CURLE_OK) {
-        throw std::runtime_error(curl_easy_strerror(outcome));
-    }
-    long status = 0;
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-    if (status / 100 != 2) {
-        throw std::runtime_error(fmt::format("it answered {}", status));
+    const HttpResponse response = session_.send(
+        {.method = "POST",
+         .url = settings_.url,
+         .headers = {{"Content-Type", "application/json"},
+                     {"webhook-id", id},
+                     {"webhook-timestamp", std::to_string(seconds)},
+                     {"webhook-signature", webhook_signature(settings_.secret, id, seconds, body)}},
+         .body = body,
+         .may_repeat = true,  // Delivery is at least once, so receivers expect repeats.
+         .timeout = settings_.timeout,
+         .stop = std::move(stop)});
+    if (response.status / 100 != 2) {
+        throw std::runtime_error(fmt::format("it answered {}", response.status));
     }
 }
 

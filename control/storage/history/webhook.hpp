@@ -1,16 +1,16 @@
 // Posting to a studio's webhook, over HTTP or HTTPS, signed as Standard Webhooks lays down.
 #pragma once
 
-#include <memory>
 #include <stop_token>
 
+#include <tactus/control/http/curl_session.hpp>
 #include <tactus/control/storage/history/records.hpp>
 #include <tactus/control/storage/history/settings.hpp>
 
 namespace tactus::detail {
 
 /// "v1," and the base64 of the HMAC-SHA-256 of "ID.SECONDS.BODY". The key is the secret, or for
-/// "whsec_BASE64" the bytes that it stands for. Throws an InputError if it will not do.
+/// "whsec_BASE64" the bytes that it stands for. Throws an InputError if the key is too short.
 std::string webhook_signature(std::string_view secret, std::string_view id, std::int64_t seconds,
                               std::string_view body);
 
@@ -25,7 +25,7 @@ public:
 
 private:
     WebhookSettings settings_;
-    std::unique_ptr<void, void (*)(void*)> curl_;
+    CurlSession session_;
 };
 
 }  // namespace tactus::detail

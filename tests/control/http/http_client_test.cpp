@@ -69,6 +69,40 @@ TEST(HttpClient, ReconnectsToAServerThatRestartedOnItsPort) {
     EXPECT_EQ(client.request("POST", "/").status, 200);
 }
 
+TEST(HttpClient, SendsEachMethodAndTargetAsGiven) {
+    const HttpServer server{
+        any_loopback_port, 1, [](const HttpRequest& request) {
+            const char* type = request.headers.contains("content-type") ? " typed" : "";
+            return HttpResponse{.body = request.method + request.path + request.body + type};
+        }};
+    HttpClient client{url_of(server.address().port), ""};
+    EXPECT_EQ(client.request("PATCH", "/a", "{}").body, "PATCH/a{} typed");
+    EXPECT_EQ(client.request("GET", "/a/../%2e#b").body, "GET/a/../%2e#b");
+    EXPECT_EQ(client.request("HEAD", "/").body, "");
+    EXPECT_EQ(client.request("DELETE", "/").body, "DELETE/");
+}
+
+TEST(HttpClient, IgnoresAProxyInTheEnvironment) {
+    RawSocket proxy;
+    setenv("http_proxy", url_of(proxy.bind()).c_str(), 1);
+    setenv("no_proxy", "", 1);
+    {
+        const HttpServer server{any_loopback_port, 1, tell_client_port};
+        EXPECT_NO_THROW(HttpClient(url_of(server.address().port), "").request("GET", "/"));
+    }
+    unsetenv("http_proxy");
+}
+
+TEST(Url, PercentEncodingCarriesAnyBytesAndRefusesABrokenEscape) {
+    const std::string bytes("a\0/%\xff +", 7);
+    EXPECT_EQ(percent_encoded(bytes), "a%00%2F%25%FF%20%2B");
+    EXPECT_EQ(percent_decoded(percent_encoded(bytes)), bytes);
+    EXPECT_EQ(percent_decoded(percent_encoded({})), "");
+    for (const char* broken : {"%", "%4", "%zz", "%%41"}) {
+        EXPECT_EQ(percent_decoded(broken), std::nullopt);
+    }
+}
+
 TEST(HttpClient, TakesALargeResponse) {
     const std::string body(12 << 20, 'a');
     const HttpServer server{any_loopback_port, 1,
@@ -79,7 +113,7 @@ TEST(HttpClient, TakesALargeResponse) {
 TEST(HttpClient, AsksWhetherAnUnreachableServerIsRunning) {
     RawSocket not_listening;
     HttpClient client{url_of(not_listening.bind()), ""};
-    const std::string message = failure_of<std::runtime_error>([&] { client.request("GET", "/"); });
+    const std::string message = failure_of<NotConnected>([&] { client.request("GET", "/"); });
     EXPECT_TRUE(mentions(message, "cannot reach 127.0.0.1:"));
     EXPECT_TRUE(mentions(message, "is the server running?"));
 }
@@ -89,6 +123,8 @@ TEST(HttpClient, ABadUrlOrKeyIsAnInputError) {
         {"https://localhost", "uses https"},
         {"localhost:80", "does not start with http://"},
         {"http://", "has no host"},
+        {"http:///v1", "has no host"},
+        {"http://localhost:0", "needs a port"},
         {"http://localhost:65536", "needs a port"},
         {"http://localhost:", "needs a port"},
         {"http://::1:80", "[brackets]"},
@@ -129,6 +165,16 @@ TEST_F(ScriptedServer, WhenAKeptConnectionClosesUnderThemGetIsRepeatedAndPostIsN
     }};
     client.request("GET", "/");
     EXPECT_EQ(client.request("GET", "/").status, 204);
+    EXPECT_TRUE(mentions(failure_to("POST"), "closed the connection without answering"));
+}
+
+TEST_F(ScriptedServer, APostThatAServerDiedUnderIsNotCalledUnsent) {
+    const std::jthread server{[&] {
+        RawSocket peer = answer_next_client(no_content);
+        peer.read("\r\n\r\n");
+        listener = RawSocket{};
+    }};
+    client.request("GET", "/");
     EXPECT_TRUE(mentions(failure_to("POST"), "closed the connection without answering"));
 }
 

@@ -6,7 +6,6 @@
 
 #include <tactus/control/http/client.hpp>
 #include <tactus/control/http/server.hpp>
-#include <tactus/control/http/wire.hpp>
 
 #include "control/failure.hpp"
 #include "control/raw_socket.hpp"
@@ -30,13 +29,13 @@ std::string answer_to(std::string_view bytes, const HttpHandler& handler = echo)
 void expect_problem(const std::string& answer, int status) {
     EXPECT_TRUE(mentions(answer, "HTTP/1.1 " + std::to_string(status)));
     EXPECT_TRUE(mentions(answer, "Content-Type: application/problem+json"));
-    EXPECT_TRUE(mentions(answer, "\"status\": " + std::to_string(status)));
+    EXPECT_TRUE(mentions(answer, "\"status\":" + std::to_string(status)));
 }
 
 TEST(HttpProblem, IsValidJsonWhateverTheDetail) {
     EXPECT_EQ(problem(404, "\"a\"\n\xff\0"s).body,
-              R"({"title": "Not Found", "status": 404, "detail": "\"a\"\n\ufffd\u0000"})"
-              "\n");
+              R"({"title":"Not Found","status":404,"detail":"\"a\"\n)"
+              "\uFFFD\\u0000\"}\n");
 }
 
 TEST(HttpServer, TheHandlerSeesTheRequestTakenApart) {
@@ -62,17 +61,19 @@ TEST(HttpServer, PipelinedRequestsAreAnsweredInOrder) {
 }
 
 TEST(HttpServer, ARequestMayArriveAByteAtATime) {
-    HttpRequestReader reader;
-    std::string input;
-    bool whole = false;
-    for (const char byte :
-         "POST /a HTTP/1.1\r\nA: b\r\nTransfer-Encoding: chunked\r\n\r\n"
-         "2\r\nhi\r\n0\r\nTrailer: c\r\n\r\n"s) {
-        ASSERT_FALSE(whole);
-        whole = reader.read(input += byte);
+    HttpRequest request;
+    {
+        const HttpServer server{any_loopback_port, 1,
+                                [&](const HttpRequest& whole) { return echo(request = whole); }};
+        RawSocket client{server.address()};
+        for (const char byte :
+             "POST /a HTTP/1.1\r\nA: b\r\nTransfer-Encoding: chunked\r\n\r\n"
+             "2\r\nhi\r\n0\r\nTrailer: c\r\n\r\n"s) {
+            client.send({&byte, 1});
+            std::this_thread::sleep_for(1ms);
+        }
+        client.read("$");
     }
-    ASSERT_TRUE(whole);
-    const HttpRequest request = reader.take();
     EXPECT_EQ(request.body, "hi");
     EXPECT_FALSE(request.headers.contains("trailer"));
 }
@@ -116,6 +117,34 @@ TEST(HttpServer, TheHeaderLimitIsExactAndHoldsForTheirSum) {
     expect_problem(answer_to("POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1;" +
                              std::string(100'000, 'a')),
                    431);
+}
+
+TEST(HttpServer, HeadersThatNeverEndAreRefusedAtTheLimit) {
+    const HttpServer server{any_loopback_port, 1, echo};
+    RawSocket client{server.address()};
+    client.send("GET / HTTP/1.1\r\n");
+    for (int line = 0; line < 12; ++line) {
+        client.send("A: " + std::string(1000, 'a') + "\r\n");
+        std::this_thread::sleep_for(1ms);
+    }
+    expect_problem(client.read(), 431);
+}
+
+TEST(HttpServer, AClientThatTakesNoResponseIsClosed) {
+    const std::string body(32 << 20, 'a');
+    const HttpServer server{any_loopback_port,
+                            1,
+                            [&](const HttpRequest& request) {
+                                return HttpResponse{.body = request.path == "/large" ? body : ""};
+                            },
+                            {.max_connections = 1, .request_timeout = 200ms}};
+    RawSocket stalled{server.address()};
+    stalled.send("GET /large HTTP/1.1\r\n\r\n");
+    stalled.read("200 OK");
+    HttpClient client{url_of(server.address().port), ""};
+    while (client.request("GET", "/").status != 200) {
+        std::this_thread::sleep_for(20ms);
+    }
 }
 
 TEST(HttpServer, MalformedRequestsGet400) {
