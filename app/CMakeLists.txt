@@ -1,4 +1,5 @@
-tactus_layer(console SOURCES figures.cpp signals.cpp USES support LIBRARIES fmt::fmt)
+tactus_layer(console SOURCES figures.cpp signals.cpp USES support
+    LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 add_subdirectory(loadgen)
 
 tactus_layer(app

@@ -3,8 +3,10 @@
 #include <stdexcept>
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <tactus/app/figures.hpp>
+#include <tactus/control/support/json.hpp>
 #include <tactus/control/support/text.hpp>
 #include <tactus/core/assert.hpp>
 
@@ -12,36 +14,23 @@ namespace tactus::detail {
 namespace {
 
 struct AsJson {
-    std::string operator()(std::int64_t count) const { return std::to_string(count); }
-    std::string operator()(double number) const {
-        return fmt::format("{:.{}g}", number, number < 1e6 ? 6 : 12);
-    }
-    std::string operator()(bool server_states) const { return server_states ? "true" : "false"; }
-    std::string operator()(const std::string& text) const { return string_literal(text); }
+    nlohmann::ordered_json operator()(const auto& value) const { return value; }
 
-    std::string operator()(const Figures::Tally& tally) const {
-        Figures::Texts members;
-        for (const auto& [name, count] : tally) {
-            members.push_back(fmt::format("{}: {}", string_literal(name), count));
-        }
-        return fmt::format("{{{}}}", fmt::join(members, ", "));
+    /// Rounded, since a measurement's further digits are noise.
+    nlohmann::ordered_json operator()(double number) const {
+        const std::string rounded = fmt::format("{:.{}g}", number, number < 1e6 ? 6 : 12);
+        return json_number(std::strtod(rounded.c_str(), nullptr));
     }
 
-    std::string operator()(Figures::Texts texts) const {
-        std::ranges::transform(texts, texts.begin(), string_literal);
-        return fmt::format("[{}]", fmt::join(texts, ", "));
-    }
-
-    std::string operator()(const Figures::Rows& rows) const {
-        Figures::Texts lines;
+    nlohmann::ordered_json operator()(const Figures::Rows& rows) const {
+        auto objects = nlohmann::ordered_json::array();
         for (const Figures::Row& row : rows) {
-            Figures::Texts members;
+            auto& object = objects.emplace_back(nlohmann::ordered_json::object());
             for (const auto& [name, number] : row) {
-                members.push_back(fmt::format("{}: {}", string_literal(name), (*this)(number)));
+                object[name] = (*this)(number);
             }
-            lines.push_back(fmt::format("\n    {{{}}}", fmt::join(members, ", ")));
         }
-        return fmt::format("[{}\n  ]", fmt::join(lines, ","));
+        return objects;
     }
 };
 
@@ -50,7 +39,7 @@ struct AsText {
 
     std::string operator()(std::int64_t count) const { return std::to_string(count); }
     std::string operator()(const std::string& text) const { return printable(text); }
-    std::string operator()(bool server_states) const { return server_states ? "yes" : "no"; }
+    std::string operator()(bool flag) const { return flag ? "yes" : "no"; }
 
     std::string operator()(double number) const {
         return key.ends_with("_share") ? fmt::format("{:.3f}%", 100 * number)
@@ -79,7 +68,7 @@ struct AsText {
     }
 };
 
-/// A share is printed with a percent sign, so its head need not say that it is one.
+/// A share is printed with a percent sign, so its column heading leaves out "_share".
 std::string head_of(std::string_view name) {
     return fmt::format("{:>8}", name.substr(0, name.rfind("_share")));
 }
@@ -112,13 +101,16 @@ std::vector<std::string> Figures::keys() const {
     return keys;
 }
 
-std::string Figures::to_json() const {
-    Texts members;
+nlohmann::ordered_json Figures::json() const {
+    auto object = nlohmann::ordered_json::object();
     for (const Entry& entry : entries_) {
-        members.push_back(
-            fmt::format("  {}: {}", string_literal(entry.key), std::visit(AsJson{}, entry.value)));
+        object[entry.key] = std::visit(AsJson{}, entry.value);
     }
-    return fmt::format("{{\n{}\n}}\n", fmt::join(members, ",\n"));
+    return object;
+}
+
+std::string Figures::to_json() const {
+    return dump_json(json(), 2) + '\n';
 }
 
 std::string Figures::to_text() const {

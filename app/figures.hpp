@@ -7,6 +7,8 @@
 #include <variant>
 #include <vector>
 
+#include <nlohmann/json_fwd.hpp>
+
 namespace tactus::detail {
 
 class Figures {
@@ -47,6 +49,7 @@ public:
 
     std::vector<std::string> keys() const;
 
+    nlohmann::ordered_json json() const;
     std::string to_json() const;
     std::string to_text() const;
 

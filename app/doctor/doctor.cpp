@@ -1,9 +1,11 @@
 // `tactus doctor`: says whether this host can serve a config well, and how to mend what is amiss.
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <tactus/app/commands.hpp>
 #include <tactus/app/doctor/findings.hpp>
 #include <tactus/control/host/config/dpdk_config.hpp>
+#include <tactus/control/support/json.hpp>
 #include <tactus/control/support/text.hpp>
 
 namespace tactus::detail {
@@ -15,15 +17,15 @@ std::string_view name_of(Verdict verdict) {
 }
 
 void print_json(const std::vector<Finding>& findings, bool passed) {
-    std::vector<std::string> objects;
-    objects.reserve(findings.size());
+    auto checks = nlohmann::ordered_json::array();
     for (const Finding& finding : findings) {
-        objects.push_back(
-            fmt::format(R"({{"check": "{}", "verdict": "{}", "detail": {}, "fix": {}}})",
-                        finding.check, name_of(finding.verdict), string_literal(finding.detail),
-                        finding.fix.empty() ? "null" : string_literal(finding.fix)));
+        checks.push_back(
+            {{"check", finding.check},
+             {"verdict", name_of(finding.verdict)},
+             {"detail", finding.detail},
+             {"fix", finding.fix.empty() ? nullptr : nlohmann::ordered_json(finding.fix)}});
     }
-    fmt::print("{{\"passed\": {}, \"checks\": [{}]}}\n", passed, fmt::join(objects, ", "));
+    fmt::print("{}\n", dump_json({{"passed", passed}, {"checks", checks}}));
 }
 
 void print_table(const std::vector<Finding>& findings, bool passed) {

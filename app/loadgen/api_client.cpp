@@ -2,6 +2,7 @@
 
 #include <tactus/app/loadgen/api_client.hpp>
 #include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/json.hpp>
 #include <tactus/control/support/text.hpp>
 
 namespace tactus::detail {
@@ -40,13 +41,13 @@ std::vector<RemoteMap> ApiClient::maps() {
 }
 
 std::string ApiClient::create_match(const std::string& map) {
-    const std::string body = "{\"map\": " + string_literal(map) + ", \"endless\": true}";
+    const std::string body = dump_json({{"map", map}, {"endless", true}});
     return read_answer(http_.request("POST", "/v1/matches", body),
                        [](const Json& json) { return json.at("id").get<std::string>(); });
 }
 
 std::string ApiClient::ticket(const std::string& match, const std::string& player) {
-    const std::string body = "{\"player\": " + string_literal(player) + "}";
+    const std::string body = dump_json({{"player", player}});
     return read_answer(http_.request("POST", "/v1/matches/" + match + "/tickets", body),
                        [](const Json& json) { return json.at("ticket").get<std::string>(); });
 }

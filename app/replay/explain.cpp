@@ -2,10 +2,12 @@
 #include <fstream>
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <tactus/app/commands.hpp>
 #include <tactus/app/replay/explanation.hpp>
 #include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/json.hpp>
 #include <tactus/control/support/text.hpp>
 
 namespace tactus::detail {
@@ -129,9 +131,13 @@ int ExplainCommand::run(Games games) const {
     ShotFinder finder(*this, replayer);
     std::optional<ShotFinder::Found> last;
     std::vector<std::string> lines;
+    auto summaries = nlohmann::ordered_json::array();
     while (std::optional<std::vector<ShotFinder::Found>> shots = finder.run_step()) {
         for (ShotFinder::Found& found : *shots) {
-            lines.push_back(json ? summary_of(found).to_json() : line_of(found));
+            lines.push_back(line_of(found));
+            if (json) {
+                summaries.push_back(summary_of(found).json());
+            }
             last = std::move(found);
         }
     }
@@ -155,7 +161,7 @@ int ExplainCommand::run(Games games) const {
     if (lines.size() == 1 && asks_for_one) {
         tell_of_one(*this, *last, replayer.world().map());
     } else if (json) {
-        fmt::print("{{\"shots\": [{}]}}\n", fmt::join(lines, ", "));
+        fmt::print("{}\n", dump_json({{"shots", summaries}}, 2));
     } else if (lines.empty()) {
         fmt::print("No shot was fired: the game cast no ray through a player's view.\n");
     } else {

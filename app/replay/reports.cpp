@@ -1,6 +1,8 @@
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <tactus/app/replay/reports.hpp>
+#include <tactus/control/support/json.hpp>
 #include <tactus/control/support/log.hpp>
 #include <tactus/control/support/text.hpp>
 
@@ -28,13 +30,15 @@ Figures outline_of(const Recording& recording) {
 }
 
 void print_all(const std::vector<Figures>& reports, bool json) {
-    std::vector<std::string> texts(reports.size());
-    std::ranges::transform(reports, texts.begin(), json ? &Figures::to_json : &Figures::to_text);
     if (reports.size() == 1) {
         reports.front().print(json);
     } else if (json) {
-        fmt::print("{{\"recordings\": [{}]}}\n", fmt::join(texts, ", "));
+        std::vector<nlohmann::ordered_json> objects(reports.size());
+        std::ranges::transform(reports, objects.begin(), &Figures::json);
+        fmt::print("{}\n", dump_json({{"recordings", objects}}, 2));
     } else {
+        std::vector<std::string> texts(reports.size());
+        std::ranges::transform(reports, texts.begin(), &Figures::to_text);
         fmt::print("{}", fmt::join(texts, "\n"));
     }
 }

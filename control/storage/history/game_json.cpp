@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
 
 #include <tactus/control/storage/history/game_json.hpp>
 #include <tactus/control/support/decimal.hpp>
@@ -53,53 +55,74 @@ Node shape_of(std::span<const LeafField> leaves, std::size_t prefix, std::string
         while (count < leaves.size() && part_of(leaves[count]) == part) {
             ++count;
         }
-        Node child = shape_of(leaves.first(count), prefix + part.size() + 1, std::string(part));
-        child.label = node.kind == Node::Kind::object ? string_literal(part) + ':' : "";
-        node.children.push_back(std::move(child));
+        node.children.push_back(
+            shape_of(leaves.first(count), prefix + part.size() + 1, std::string(part)));
         leaves = leaves.subspan(count);
     }
     return node;
 }
 
-void print_scalar(const LeafField& leaf, const std::uint8_t* object, std::string& out) {
+/// The history writer turns every event into JSON, so this streams, and builds no tree.
+using JsonWriter = rapidjson::Writer<rapidjson::StringBuffer>;
+
+void write_string(std::string_view text, JsonWriter& out) {
+    out.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));
+}
+
+/// RapidJSON's own `Double` would write a float's 0.1 as 0.10000000149011612, and 2 as 2.0.
+void write_shortest(std::floating_point auto number, JsonWriter& out) {
+    fmt::memory_buffer digits;
+    fmt::format_to(std::back_inserter(digits), "{}", number);
+    out.RawValue(digits.data(), digits.size(), rapidjson::kNumberType);
+}
+
+void write_scalar(const LeafField& leaf, const std::uint8_t* object, JsonWriter& out) {
     const double value = leaf.get(object);
-    const auto to = std::back_inserter(out);
-    if (leaf.value_type == ValueType::boolean) {
-        out += value != 0 ? "true" : "false";
+    if (leaf.value_type == ValueType::entity) {
+        if (const auto entity = load<EntityId>(object + leaf.offset)) {
+            write_string(fmt::format("{}:{}", entity.slot, entity.generation), out);
+        } else {
+            out.Null();
+        }
+    } else if (!std::isfinite(value)) {
+        out.Null();
+    } else if (leaf.value_type == ValueType::boolean) {
+        out.Bool(value != 0);
     } else if (leaf.value_type == ValueType::real) {
-        out += std::isfinite(value) ? fmt::to_string(static_cast<float>(value)) : "null";
+        write_shortest(static_cast<float>(value), out);
     } else if (leaf.value_type == ValueType::fixed || leaf.value_type == ValueType::angle) {
-        fmt::format_to(to, "{}", shortest_decimal(value, leaf.scale()));
-    } else if (leaf.value_type == ValueType::entity) {
-        const auto entity = load<EntityId>(object + leaf.offset);
-        out += entity ? fmt::format("\"{}:{}\"", entity.slot, entity.generation) : "null";
+        write_shortest(shortest_decimal(value, leaf.scale()), out);
     } else {
-        out += fmt::format_int(static_cast<std::int64_t>(value)).c_str();
+        out.Int64(static_cast<std::int64_t>(value));
     }
 }
 
-void print(const Node& node, const std::uint8_t* object, std::string& out) {
+void write_node(const Node& node, const std::uint8_t* object, JsonWriter& out) {
     std::span<const Node> children = node.children;
     if (node.kind == Node::Kind::list || node.kind == Node::Kind::text) {
         const auto size = static_cast<std::size_t>(node.leaf->get(object));
         children = children.first(std::min(size, children.size()));
     }
     if (node.kind == Node::Kind::scalar) {
-        print_scalar(*node.leaf, object, out);
+        write_scalar(*node.leaf, object, out);
     } else if (node.kind == Node::Kind::wide) {
-        out += fmt::format_int(load<std::int64_t>(object + node.leaf->offset)).c_str();
+        out.Int64(load<std::int64_t>(object + node.leaf->offset));
     } else if (node.kind == Node::Kind::text) {
         const std::uint8_t* bytes = object + (children.empty() ? 0 : children[0].leaf->offset);
-        out += string_literal(text_of({bytes, children.size()}));
-    } else {
-        const bool is_object = node.kind == Node::Kind::object;
-        out += is_object ? '{' : '[';
+        write_string(valid_utf8(text_of({bytes, children.size()})), out);
+    } else if (node.kind == Node::Kind::object) {
+        out.StartObject();
         for (const Node& child : children) {
-            out += &child == children.data() ? "" : ",";
-            out += child.label;
-            print(child, object, out);
+            write_string(child.name, out);
+            write_node(child, object, out);
         }
-        out += is_object ? '}' : ']';
+        out.EndObject();
+    } else {
+        out.StartArray();
+        for (const Node& child : children) {
+            write_node(child, object, out);
+        }
+        out.EndArray();
     }
 }
 
@@ -137,9 +160,10 @@ private:
         const double value = given.is_number() ? given.get<double>() : std::nan("");
         const bool is_whole =
             leaf.value_type == ValueType::integer || leaf.value_type == ValueType::bits;
-        // An angle that may be any goes round, so 270 is -90.
+        // An angle whose range is the whole circle wraps around, so 270 is stored as -90.
         const bool wraps = leaf.value_type == ValueType::angle && leaf.max - leaf.min == 360;
-        // What was printed must read back, though it is rounded to just past the range.
+        // A float at an end of its range is printed rounded, perhaps to just outside the range, and
+        // must still read back.
         const bool fits = (value >= leaf.min && value <= leaf.max) ||
                           (leaf.value_type == ValueType::real && std::abs(value) < 0x1.ffffffp127 &&
                            (float(value) == float(leaf.min) || float(value) == float(leaf.max))) ||
@@ -224,10 +248,10 @@ JsonShape::JsonShape(const Layout& layout)
     : layout_(&layout), root_(layout.leaves.empty() ? Node{} : shape_of(layout.leaves, 0, "")) {}
 
 std::string JsonShape::to_json(const void* object) const {
-    std::string json;
-    json.reserve(96);
-    print(root_, static_cast<const std::uint8_t*>(object), json);
-    return json;
+    rapidjson::StringBuffer json;
+    JsonWriter writer(json);
+    write_node(root_, static_cast<const std::uint8_t*>(object), writer);
+    return {json.GetString(), json.GetSize()};
 }
 
 Result<std::vector<std::uint8_t>> JsonShape::from_json(std::string_view json) const {

@@ -27,9 +27,9 @@ public:
 
         Kind kind = Kind::object;
         std::string name;
-        const LeafField* leaf = nullptr;  ///< The value, the low half of a wide one, or the size.
+        /// A scalar's value, the low half of a 64-bit (`wide`) one, or a list's or text's size.
+        const LeafField* leaf = nullptr;
         std::vector<Node> children;
-        std::string label;  ///< What comes before its value in an object: `"name":`.
     };
 
 private:

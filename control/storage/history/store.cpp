@@ -1,9 +1,11 @@
 // A match's row: its creation, its owners and its result.
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <tactus/control/storage/history/connection_pool.hpp>
 #include <tactus/control/storage/history/store.hpp>
 #include <tactus/control/storage/history/tables.hpp>
+#include <tactus/control/support/json.hpp>
 #include <tactus/control/support/text.hpp>
 
 namespace tactus::detail {
@@ -109,10 +111,11 @@ bool record_result(sql::Connection& database, MatchId match, std::uint32_t epoch
     if (ended.rows.empty()) {
         return false;
     }
-    const std::string body =
-        fmt::format(R"({{"status":"{}","reason":{},"outcome":{}}})", status,
-                    result.reason.empty() ? "null" : string_literal(result.reason),
-                    result.outcome.empty() ? "null" : result.outcome);
+    const auto outcome = nlohmann::ordered_json::parse(result.outcome, nullptr, false);
+    const std::string body = dump_json(
+        {{"status", status},
+         {"reason", result.reason.empty() ? nullptr : nlohmann::ordered_json(result.reason)},
+         {"outcome", outcome.is_discarded() ? nullptr : outcome}});
     database.run(
         "INSERT INTO outbox (match_id, sequence, step, time, type, body) "
         "VALUES ($1, $2, $3, $4, 'result', $5) ON CONFLICT DO NOTHING",

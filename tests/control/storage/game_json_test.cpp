@@ -25,8 +25,8 @@ struct Crate {
 };
 
 struct GameJson : testing::Test {
-    std::string read_back(std::string_view json) const {
-        Result<std::vector<std::uint8_t>> object = shape.from_json(json);
+    std::string read_back(std::string_view text) const {
+        Result<std::vector<std::uint8_t>> object = shape.from_json(text);
         return object ? shape.to_json(object->data()) : object.problem();
     }
 
