@@ -28,6 +28,14 @@ constexpr char control_z = 0x1a;
     throw InputError(fmt::format("{}: {}", printable(path.native()), problem_and_fix));
 }
 
+/// Names the line on which the text `before` ends.
+[[noreturn]] void refuse_encoding(std::string_view file_name, std::string_view before,
+                                  std::string_view problem) {
+    throw InputError(fmt::format("{}:{}: this line {}; save the file as UTF-8 text",
+                                 printable(file_name), std::ranges::count(before, '\n') + 1,
+                                 problem));
+}
+
 std::string explain(int error) {
     switch (error) {
         case ENOENT:
@@ -85,7 +93,9 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_bytes) 
 }
 
 std::string read_text_file(const std::filesystem::path& path, std::size_t max_bytes) {
-    return decode_text(read_file(path, max_bytes), path.native());
+    std::string text = decode_text(read_file(path, max_bytes), path.native());
+    require_utf8(text, path.native());
+    return text;
 }
 
 std::string decode_text(std::string_view bytes, std::string_view file_name) {
@@ -98,17 +108,25 @@ std::string decode_text(std::string_view bytes, std::string_view file_name) {
     rapidjson::StringBuffer output;
     bool is_valid = true;
     while (is_valid && input.Peek() != 0) {
-        is_valid = Transcoder::Transcode(input, output);
+        if (input.GetType() == rapidjson::kUTF8) {
+            output.Put(static_cast<char>(input.Take()));
+        } else {
+            is_valid = Transcoder::Transcode(input, output);
+        }
     }
 
     std::string text = with_unix_line_endings({output.GetString(), output.GetSize()});
     if (!is_valid || source.Tell() <= bytes.size()) {
-        throw InputError(fmt::format(
-            "{}:{}: {}; save the file as UTF-8 text", printable(file_name),
-            std::ranges::count(text, '\n') + 1,
-            is_valid ? "this line holds a zero byte" : "this line is neither UTF-8 nor UTF-16"));
+        refuse_encoding(file_name, text, is_valid ? "holds a zero byte" : "is damaged UTF-16");
     }
     return text;
+}
+
+void require_utf8(std::string_view text, std::string_view file_name) {
+    if (const std::string valid = valid_utf8(text); valid != text) {
+        refuse_encoding(file_name, {text.begin(), std::ranges::mismatch(text, valid).in1},
+                        "is neither UTF-8 nor UTF-16");
+    }
 }
 
 }  // namespace tactus::detail

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <tactus/control/support/text.hpp>
+#include <tactus/control/support/text_file.hpp>
 #include <tactus/control/support/toml/library.hpp>
 #include <tactus/control/support/toml/limits.hpp>
 #include <tactus/control/support/toml/syntax_error.hpp>
@@ -93,6 +94,7 @@ void read_toml(std::string text, const std::string& file_name, ConfigValue& root
     const ConfigPlace start{std::make_shared<const std::string>(file_name)};
     text += '\n';  // So that an unfinished last line gets the same error as any other.
     const std::optional<std::size_t> deep_key = blank_comments_and_find_deep_key(text);
+    require_utf8(text, file_name);
 
     // Any earlier mistake comes first, since it may be why the later text looks like a key.
     const std::size_t safe_size = deep_key ? text.rfind('\n', *deep_key) + 1 : text.size();

@@ -74,11 +74,10 @@ TEST(ConfigSyntax, AnUnclosedListPointsBackToItsStart) {
     EXPECT_TRUE(mentions(syntax_error("a = [1,\n2\nb = 3"), "starts on line 1"));
 }
 
-TEST(ConfigSyntax, ALegacyEncodingIsRefusedWithItsLineAndAFix) {
-    for (const char* text : {"\na = 'caf\xe9'", "\n# caf\xe9\na = 1"}) {
-        EXPECT_TRUE(mentions(syntax_error(text), "f.toml:2: "));
-        EXPECT_TRUE(mentions(syntax_error(text), "save the file as UTF-8"));
-    }
+TEST(ConfigSyntax, CommentsMayBeInALegacyEncodingButValuesMayNot) {
+    EXPECT_EQ(ConfigTable::parse("# \x93x\x94\na = '#' # caf\xe9\nb = 1", "f").text("a", ""), "#");
+    EXPECT_TRUE(mentions(syntax_error("\na = 'caf\xe9'"), "f.toml:2: "));
+    EXPECT_TRUE(mentions(syntax_error("\na = 'caf\xe9'"), "save the file as UTF-8"));
 }
 
 TEST(ConfigSyntax, CommentsMayHoldAnyCharacter) {
