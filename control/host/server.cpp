@@ -1,11 +1,12 @@
 #include <fstream>
 
-#include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <tactus/control/host/metrics/metric_samples.hpp>
 #include <tactus/control/host/notice_log.hpp>
 #include <tactus/control/host/server.hpp>
 #include <tactus/control/storage/history/database_check.hpp>
+#include <tactus/control/support/json.hpp>
 #include <tactus/net/io/address_text.hpp>
 
 namespace tactus::detail {
@@ -115,8 +116,7 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
 /// For a script that asked for port 0. The file appears whole, once the server is serving.
 void Server::publish_addresses() const {
     const std::filesystem::path draft = folder_.path() / "addresses.tmp";
-    std::ofstream(draft) << fmt::format(R"({{"udp": "{}", "http": "{}"}})",
-                                        to_string(host_.address()), url())
+    std::ofstream(draft) << dump_json({{"udp", to_string(host_.address())}, {"http", url()}})
                          << '\n';
     std::error_code ignored;
     std::filesystem::rename(draft, folder_.path() / "addresses.json", ignored);

@@ -1,4 +1,6 @@
 #include <fmt/format.h>
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
 
 #include <tactus/control/host/routes/world_json.hpp>
 #include <tactus/control/storage/history/game_json.hpp>
@@ -8,34 +10,64 @@ namespace tactus::detail {
 namespace {
 
 /// So that an answer stays quick enough to ask for several times a second.
-constexpr int most_entities_of_a_kind = 2048;
+constexpr std::size_t most_entities_of_a_kind = 2048;
 
 Json json_of(Vec3 point) {
     return {point.x.to_double(), point.y.to_double(), point.z.to_double()};
 }
 
-/// As text, since a JSON value for each field of thousands of entities would take too long.
-std::string describe_kind(const World& world, const Pool& pool) {
-    const JsonShape shape(pool.kind->layout());
-    std::vector<std::string> entities;
-    int count = 0;
+using JsonWriter = rapidjson::Writer<rapidjson::StringBuffer>;
+
+void write_text(std::string_view text, JsonWriter& out) {
+    out.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));
+}
+
+void write_entity(const World& world, int slot, const JsonShape& shape, JsonWriter& out) {
+    const EntityId id = world.id_of(slot);
+    const EntityHeader& header = world.header_of(slot);
+    out.StartObject();
+    out.Key("id");
+    write_text(fmt::format("{}:{}", id.slot, id.generation), out);
+    out.Key("owner");
+    header.owner ? out.Uint(header.owner.index) : out.Null();
+    out.Key("team");
+    out.Uint(header.team);
+    out.Key("position");
+    if (const std::optional<Vec3> position = world.position_of(id)) {
+        out.StartArray();
+        for (int axis = 0; axis < 3; ++axis) {
+            out.Double((*position)[axis].to_double());
+        }
+        out.EndArray();
+    } else {
+        out.Null();
+    }
+    out.Key("fields");
+    const std::string fields = shape.to_json(world.stored(slot));
+    out.RawValue(fields.data(), fields.size(), rapidjson::kObjectType);
+    out.EndObject();
+}
+
+void write_kind(const World& world, const Pool& pool, JsonWriter& out) {
+    std::vector<int> slots;
     for (int block = pool.first_block; block < pool.end_block; ++block) {
         for (const int index : SetBits{world.alive()[block]}) {
-            if (++count > most_entities_of_a_kind) {
-                continue;
-            }
-            const EntityId id = world.id_of(block * block_slots + index);
-            const EntityHeader& header = world.header_of(id.slot);
-            const std::optional<Vec3> position = world.position_of(id);
-            entities.push_back(fmt::format(
-                R"({{"id":"{}:{}","owner":{},"team":{},"position":{},"fields":{}}})", id.slot,
-                id.generation, header.owner ? std::to_string(header.owner.index) : "null",
-                header.team, position ? json_of(*position).dump() : "null",
-                shape.to_json(world.stored(id.slot))));
+            slots.push_back(block * block_slots + index);
         }
     }
-    return fmt::format(R"({{"name":{},"count":{},"entities":[{}]}})",
-                       string_literal(pool.kind->layout().name), count, fmt::join(entities, ","));
+    const JsonShape shape(pool.kind->layout());
+    out.StartObject();
+    out.Key("name");
+    write_text(valid_utf8(pool.kind->layout().name), out);
+    out.Key("count");
+    out.Uint64(slots.size());
+    out.Key("entities");
+    out.StartArray();
+    for (const int slot : std::span(slots).first(std::min(slots.size(), most_entities_of_a_kind))) {
+        write_entity(world, slot, shape, out);
+    }
+    out.EndArray();
+    out.EndObject();
 }
 
 }  // namespace
@@ -55,12 +87,21 @@ Json level_json(const Level& level) {
     return json;
 }
 
+// Streamed, since a tree with a value for each field of thousands of entities would take too long.
 std::string world_json(const World& world) {
-    std::vector<std::string> kinds;
+    rapidjson::StringBuffer text;
+    JsonWriter out(text);
+    out.StartObject();
+    out.Key("step");
+    out.Int64(world.step().number);
+    out.Key("kinds");
+    out.StartArray();
     for (const Pool& pool : world.map().pools()) {
-        kinds.push_back(describe_kind(world, pool));
+        write_kind(world, pool, out);
     }
-    return fmt::format(R"({{"step":{},"kinds":[{}]}})", world.step().number, fmt::join(kinds, ","));
+    out.EndArray();
+    out.EndObject();
+    return {text.GetString(), text.GetSize()};
 }
 
 }  // namespace tactus::detail

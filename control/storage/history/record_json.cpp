@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include <tactus/control/storage/history/record_json.hpp>
+#include <tactus/control/support/json.hpp>
 #include <tactus/control/support/log.hpp>
 
 namespace tactus::detail {
@@ -19,7 +20,7 @@ Json embedded(const std::string& text) {
 }  // namespace
 
 std::string dumped(const Json& json) {
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+    return dump_json(json) + "\n";
 }
 
 Json to_json(const MatchRecord& match) {
