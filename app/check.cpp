@@ -50,6 +50,7 @@ int CheckCommand::run(Games games) const {
     }
     // Any of a kind's own keys will do, so that one misspelt key does not change the kind.
     std::string_view kind = "server";
+    const GameType* game = nullptr;
     if (const std::filesystem::path path = file; path.filename().string().starts_with('_')) {
         // Defaults mean something only in the maps that take them.
         kind = "defaults";
@@ -58,7 +59,12 @@ int CheckCommand::run(Games games) const {
                        {"game", "extends", "max_players", "tick", "rules", "level", "tiled"})) {
         kind = "map";
         inherit(table);
-        warn_of_floats(read_map_config(table, games));
+        const HostedMap hosted = read_map_config(table, games);
+        game = &hosted.map->game();
+        warn_of_floats(hosted);
+        for (const std::string& warning : game->warnings()) {
+            fmt::print(stderr, "warning: {}\n", warning);
+        }
     } else if (has_any(table, {"map", "players", "teams", "seconds", "link", "event", "expect"})) {
         kind = "scenario";
         read_scenario(table, MapCatalog(maps, games));
@@ -72,7 +78,8 @@ int CheckCommand::run(Games games) const {
 
     if (json) {
         nlohmann::ordered_json report{{"file", file}, {"kind", kind}};
-        if (kind == "map") {
+        if (game != nullptr) {
+            report["hooks"] = game->hooks;
             add_tiled_counts(table, report);
         }
         report["effective"] = table.effective_json();
@@ -80,6 +87,9 @@ int CheckCommand::run(Games games) const {
     } else {
         fmt::print("# {} is a valid {} file. In effect:\n{}", printable(file), kind,
                    table.effective_toml());
+        if (game != nullptr) {
+            fmt::print("\n# Hooks found in {}: {}\n", game->name, fmt::join(game->hooks, ", "));
+        }
     }
     return 0;
 }

@@ -200,6 +200,15 @@ TEST_F(Program, CheckDoesNotPassAnEmptyFileAsAServerConfig) {
     expect_refusal(2, {"check", "maps/lost.toml"}, "has no keys");
 }
 
+TEST_F(Program, CheckListsTheHooksOfAMapsGame) {
+    Child check(folder, {"check", TACTUS_SOURCE_DIR "/configs/maps/realm.toml", "--json"});
+    ASSERT_EQ(check.status(), 0) << check.err();
+    const auto hooks = Json::parse(check.out()).at("hooks").get<std::set<std::string>>();
+    EXPECT_TRUE(hooks.contains("simulate") && hooks.contains("turned_back"));
+    EXPECT_FALSE(hooks.contains("outcome"));
+    EXPECT_EQ(check.err(), "");
+}
+
 TEST_F(Program, CheckPassesEveryBundledFileAsItsOwnKind) {
     namespace fs = std::filesystem;
     const fs::path configs = TACTUS_SOURCE_DIR "/configs";
