@@ -14,7 +14,12 @@ Kind kind_of() {
         requires { EntityKind{T::kind}; },
         "An entity needs `static constexpr tactus::EntityKind kind{.name = ...};`.");
     Kind::HitboxFunction hitboxes = nullptr;
-    if constexpr (requires { &T::hitboxes; }) {
+    constexpr bool has_hitboxes =
+        requires(const T& entity, Hitboxes& out) { entity.hitboxes(out); };
+    static_assert(has_hitboxes || !declares<HitboxesHook, T>(),
+                  "An entity's hitboxes() would never run. It must be a public `void "
+                  "hitboxes(Hitboxes&) const`.");
+    if constexpr (has_hitboxes) {
         hitboxes = [](const void* state, Hitboxes& out) {
             static_cast<const T*>(state)->hitboxes(out);
         };

@@ -6,6 +6,26 @@
 
 namespace tactus::detail {
 
+/// Whether a function's first parameter is what a hook of this game is handed first.
+template <class Game, class Function>
+inline constexpr bool takes_game_first = false;
+
+template <class Game, class Returned, class First, class... Others>
+inline constexpr bool takes_game_first<Game, Returned (*)(First, Others...)> =
+    std::is_base_of_v<WorldReader<Game>, std::remove_cvref_t<First>>;
+
+/// For the names that a game may also give to a helper of its own, such as `settle(Ball&)`.
+template <class Lookup, class Game>
+inline constexpr bool is_meant_as_hook = [] {
+    if constexpr (requires {
+                      requires std::is_pointer_v<typename Lookup::template Address<Game>>;
+                  }) {
+        return takes_game_first<Game, typename Lookup::template Address<Game>>;
+    } else {
+        return declares<Lookup, Game>();
+    }
+}();
+
 /// Each is true if the hook can be called as Hooks calls it.
 template <class Game>
 struct Callable {
@@ -59,19 +79,21 @@ consteval void check_hooks_with_overloads(Types<EachCommand...>, Types<EachInstr
                   "Each of the game's Commands needs a public "
                   "`static void command(const Referee<Game>&, Seat, const TheCommand&)`.");
     static_assert(
-        requires { typename Game::Commands; } || !declares<CommandHook, Game>(),
+        requires { typename Game::Commands; } || !is_meant_as_hook<CommandHook, Game>,
         "The game has command() but no `using Commands = Types<...>;`, so it would never run.");
     static_assert((Can::template instruct<EachInstruction> && ...),
                   "Each of the game's Instructions needs a public "
                   "`static void instruct(const Referee<Game>&, const TheInstruction&)`.");
     static_assert(
-        requires { typename Game::Instructions; } || !declares<InstructHook, Game>(),
+        requires { typename Game::Instructions; } || !is_meant_as_hook<InstructHook, Game>,
         "The game has instruct() but no `using Instructions = Types<...>;`, so it would never "
         "run.");
-    static_assert((Can::template settle<EachKind> || ...) || !declares<SettleHook, Game>(),
-                  "The game's settle() would never run. It must be a public "
-                  "`static void settle(const Referee<Game>&, Seat, Entity<T>, const T& proposed)`, "
-                  "where T is one of its Entities.");
+    static_assert(
+        (Can::template settle<EachKind> || ...) ||
+            !(Can::may_edit ? declares<SettleHook, Game>() : is_meant_as_hook<SettleHook, Game>),
+        "The game's settle() would never run. It must be a public "
+        "`static void settle(const Referee<Game>&, Seat, Entity<T>, const T& proposed)`, "
+        "where T is one of its Entities.");
 }
 
 /// Refuses a hook that is missing, or that is declared and cannot be called.
@@ -125,7 +147,7 @@ consteval void check_hooks() {
         "A game with an Outcome needs a public "
         "`static Outcome outcome(const WorldReader<Game>&)`.");
     static_assert(
-        !Can::outcome || requires { typename Game::Outcome; },
+        !is_meant_as_hook<OutcomeHook, Game> || requires { typename Game::Outcome; },
         "The game has outcome() but no `using Outcome = ...;`, so it would never run.");
     check_hooks_with_overloads<Game>(CommandsOf<Game>{}, InstructionsOf<Game>{},
                                      typename Game::Entities{});
@@ -154,7 +176,9 @@ std::vector<std::string_view> hook_names() {
     add_if(Can::coast, "coast");
     add_if(Can::can_see, "can_see");
     add_if(Can::may_edit, "may_edit");
-    add_if(declares<SettleHook, Game>(), "settle");
+    add_if([]<class... Listed>(Types<Listed...>) { return (Can::template settle<Listed> || ...); }(
+               typename Game::Entities{}),
+           "settle");
     add_if(Can::turned_back, "turned_back");
     add_if(!std::is_same_v<InstructionsOf<Game>, Types<>>, "instruct");
     add_if(Can::fate, "fate");

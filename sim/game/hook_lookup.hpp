@@ -13,6 +13,11 @@ struct AnyArgument {
     operator T&() const;
 };
 
+/// Not a function, a pointer to one, or a lambda.
+template <class T>
+inline constexpr bool is_plain_data =
+    std::is_object_v<T> && !std::is_pointer_v<T> && !std::is_empty_v<T>;
+
 /// For a class that cannot be derived from: whether some list of arguments calls the member.
 template <class Lookup, class Game, class... Arguments>
 consteval bool takes_some_arguments() {
@@ -30,7 +35,7 @@ consteval bool takes_some_arguments() {
 /// a template or not. Only a name that is ambiguous with a base's can show all of those.
 template <class Lookup, class Game>
 consteval bool declares() {
-    if constexpr (Lookup::template is_type_or_number<Game>) {
+    if constexpr (Lookup::template is_type_or_data<Game>) {
         return false;
     } else if constexpr (std::is_final_v<Game>) {
         return Lookup::template has_address<Game> || takes_some_arguments<Lookup, Game>();
@@ -42,21 +47,22 @@ consteval bool declares() {
 
 // A member's name cannot be a template's parameter, so each hook needs a struct of its own.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TACTUS_HOOK_LOOKUP(Lookup, hook)                                                          \
-    struct Lookup {                                                                               \
-        struct Namesake {                                                                         \
-            int hook;                                                                             \
-        };                                                                                        \
-        template <class Game>                                                                     \
-        static constexpr bool has_address = requires { &Game::hook; };                            \
-        template <class Game>                                                                     \
-        static constexpr bool is_type_or_number = requires { typename Game::hook; } || requires { \
-            requires std::is_arithmetic_v<decltype(Game::hook)> ||                                \
-                         std::is_enum_v<decltype(Game::hook)>;                                    \
-        };                                                                                        \
-        template <class Game, class... Arguments>                                                 \
-        static constexpr bool is_callable =                                                       \
-            requires { Game::hook(std::declval<Arguments>()...); };                               \
+#define TACTUS_HOOK_LOOKUP(Lookup, hook)                                                        \
+    struct Lookup {                                                                             \
+        struct Namesake {                                                                       \
+            int hook;                                                                           \
+        };                                                                                      \
+        template <class Game>                                                                   \
+        static constexpr bool has_address = requires { &Game::hook; };                          \
+        template <class Game>                                                                   \
+        using Address = decltype(&Game::hook);                                                  \
+        template <class Game>                                                                   \
+        static constexpr bool is_type_or_data = requires { typename Game::hook; } || requires { \
+            requires is_plain_data<decltype(Game::hook)>;                                       \
+        };                                                                                      \
+        template <class Game, class... Arguments>                                               \
+        static constexpr bool is_callable =                                                     \
+            requires { Game::hook(std::declval<Arguments>()...); };                             \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -78,6 +84,7 @@ TACTUS_HOOK_LOOKUP(TurnedBackHook, turned_back);
 TACTUS_HOOK_LOOKUP(InstructHook, instruct);
 TACTUS_HOOK_LOOKUP(FateHook, fate);
 TACTUS_HOOK_LOOKUP(OutcomeHook, outcome);
+TACTUS_HOOK_LOOKUP(HitboxesHook, hitboxes);
 
 #undef TACTUS_HOOK_LOOKUP
 

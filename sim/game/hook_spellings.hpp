@@ -1,15 +1,26 @@
 // Refuses the likely misspellings of a hook's name. A function counts as one only if the game lacks
-// the hook itself, and the function takes the hook's arguments.
+// the hook itself, and the function looks like that hook and not like a helper.
 #pragma once
 
-#include <tactus/sim/game/hook_lookup.hpp>
-#include <tactus/sim/game/play.hpp>
+#include <tactus/sim/game/hook_checks.hpp>
 
 namespace tactus::detail {
 
-#define TACTUS_REFUSE(hook, spelling, ...)         \
-    static_assert(                                 \
-        !requires { game.spelling(__VA_ARGS__); }, \
+template <class Function>
+inline constexpr bool returns_void = false;
+
+template <class... Parameters>
+inline constexpr bool returns_void<void (*)(Parameters...)> = true;
+
+/// It looks like the hook if it takes the hook's arguments or what a hook is handed first, and
+/// returns nothing, or something, as the hook does.
+#define TACTUS_REFUSE(hook, spelling, ...)                                                         \
+    static_assert(                                                                                 \
+        !requires { requires std::is_void_v<decltype(game.spelling(__VA_ARGS__))> == is_void; } && \
+            !requires {                                                                            \
+                requires takes_game_first<Game, decltype(&Game::spelling)> &&                      \
+                             returns_void<decltype(&Game::spelling)> == is_void;                   \
+            },                                                                                     \
         "The game's " #spelling "() would never run. The hook is named " #hook "().")
 
 /// The other ways in which people name functions: Decide, on_decide, onDecide and OnDecide.
@@ -31,21 +42,25 @@ void check_hook_spellings([[maybe_unused]] Game& game,
                           [[maybe_unused]] EntityId id, [[maybe_unused]] Random random,
                           [[maybe_unused]] AnyArgument any) {
     if constexpr (!declares<LoadHook, Game>()) {
+        constexpr bool is_void = false;
         TACTUS_REFUSE_STYLES(load, Load, level, rules);
         TACTUS_REFUSE(load, loads, level, rules);
         TACTUS_REFUSE_STYLES(load, Load, level, rules, assets);
     }
     if constexpr (!declares<StartHook, Game>()) {
+        constexpr bool is_void = true;
         TACTUS_REFUSE_STYLES(start, Start, referee);
         TACTUS_REFUSE(start, starts, referee);
         TACTUS_REFUSE(start, started, referee);
     }
     if constexpr (!declares<RestoreHook, Game>()) {
+        constexpr bool is_void = true;
         TACTUS_REFUSE_STYLES(restore, Restore, play);
         TACTUS_REFUSE(restore, restores, play);
         TACTUS_REFUSE(restore, restored, play);
     }
     if constexpr (!declares<DisconnectHook, Game>()) {
+        constexpr bool is_void = true;
         TACTUS_REFUSE_STYLES(disconnect, Disconnect, referee, seat);
         TACTUS_REFUSE(disconnect, disconnects, referee, seat);
         TACTUS_REFUSE(disconnect, disconnected, referee, seat);
@@ -54,6 +69,7 @@ void check_hook_spellings([[maybe_unused]] Game& game,
         TACTUS_REFUSE(disconnect, on_disconnected, referee, seat);
     }
     if constexpr (!declares<ReconnectHook, Game>()) {
+        constexpr bool is_void = true;
         TACTUS_REFUSE_STYLES(reconnect, Reconnect, referee, seat);
         TACTUS_REFUSE(reconnect, reconnects, referee, seat);
         TACTUS_REFUSE(reconnect, reconnected, referee, seat);
@@ -61,6 +77,7 @@ void check_hook_spellings([[maybe_unused]] Game& game,
         TACTUS_REFUSE(reconnect, on_reconnected, referee, seat);
     }
     if constexpr (!declares<LeaveHook, Game>()) {
+        constexpr bool is_void = true;
         TACTUS_REFUSE_STYLES(leave, Leave, referee, seat);
         TACTUS_REFUSE(leave, leaves, referee, seat);
         TACTUS_REFUSE(leave, left, referee, seat);
@@ -68,11 +85,13 @@ void check_hook_spellings([[maybe_unused]] Game& game,
         TACTUS_REFUSE(leave, on_left, referee, seat);
     }
     if constexpr (!declares<CommandHook, Game>()) {
+        constexpr bool is_void = true;
         TACTUS_REFUSE_STYLES(command, Command, referee, seat, any);
         TACTUS_REFUSE(command, commands, referee, seat, any);
         TACTUS_REFUSE(command, comand, referee, seat, any);
     }
     if constexpr (!declares<DecideHook, Game>()) {
+        constexpr bool is_void = true;
         TACTUS_REFUSE_STYLES(decide, Decide, referee);
         TACTUS_REFUSE(decide, decides, referee);
         TACTUS_REFUSE(decide, decided, referee);
@@ -82,22 +101,25 @@ void check_hook_spellings([[maybe_unused]] Game& game,
         TACTUS_REFUSE(decide, decid, referee);
     }
     if constexpr (!declares<CoastHook, Game>()) {
+        constexpr bool is_void = true;
         TACTUS_REFUSE_STYLES(coast, Coast, referee);
         TACTUS_REFUSE(coast, coasts, referee);
         TACTUS_REFUSE(coast, coasting, referee);
     }
     if constexpr (!declares<CanSeeHook, Game>()) {
+        constexpr bool is_void = false;
         TACTUS_REFUSE_STYLES(can_see, CanSee, world, seat, id);
         TACTUS_REFUSE(can_see, cansee, world, seat, id);
         TACTUS_REFUSE(can_see, canSee, world, seat, id);
     }
     if constexpr (!declares<MayEditHook, Game>()) {
+        constexpr bool is_void = false;
         TACTUS_REFUSE_STYLES(may_edit, MayEdit, referee, seat, id);
         TACTUS_REFUSE(may_edit, mayedit, referee, seat, id);
         TACTUS_REFUSE(may_edit, mayEdit, referee, seat, id);
-        TACTUS_REFUSE(may_edit, can_edit, referee, seat, id);
     }
     if constexpr (!declares<SettleHook, Game>()) {
+        constexpr bool is_void = true;
         TACTUS_REFUSE_STYLES(settle, Settle, referee, seat, any, any);
         TACTUS_REFUSE(settle, settles, referee, seat, any, any);
         TACTUS_REFUSE(settle, settled, referee, seat, any, any);
@@ -105,6 +127,7 @@ void check_hook_spellings([[maybe_unused]] Game& game,
         TACTUS_REFUSE(settle, settel, referee, seat, any, any);
     }
     if constexpr (!declares<TurnedBackHook, Game>()) {
+        constexpr bool is_void = true;
         TACTUS_REFUSE_STYLES(turned_back, TurnedBack, referee, seat);
         TACTUS_REFUSE(turned_back, turnedback, referee, seat);
         TACTUS_REFUSE(turned_back, turnedBack, referee, seat);
@@ -112,16 +135,19 @@ void check_hook_spellings([[maybe_unused]] Game& game,
         TACTUS_REFUSE(turned_back, turns_back, referee, seat);
     }
     if constexpr (!declares<InstructHook, Game>()) {
+        constexpr bool is_void = true;
         TACTUS_REFUSE_STYLES(instruct, Instruct, referee, any);
         TACTUS_REFUSE(instruct, instructs, referee, any);
         TACTUS_REFUSE(instruct, instruction, referee, any);
         TACTUS_REFUSE(instruct, on_instruction, referee, any);
     }
     if constexpr (!declares<FateHook, Game>()) {
+        constexpr bool is_void = true;
         TACTUS_REFUSE_STYLES(fate, Fate, referee, random);
         TACTUS_REFUSE(fate, fates, referee, random);
     }
     if constexpr (!declares<OutcomeHook, Game>()) {
+        constexpr bool is_void = false;
         TACTUS_REFUSE_STYLES(outcome, Outcome, world);
         TACTUS_REFUSE(outcome, outcomes, world);
     }

@@ -15,7 +15,10 @@ struct Tally {
     static constexpr EntityKind kind{.name = "tally", .capacity = 1};
     int decided = 0;
 
-    static void describe(Fields<Tally>& fields) { fields.add("decided", &Tally::decided); }
+    static void describe(Fields<Tally>& fields) {
+        fields.add("decided", &Tally::decided).rewound();
+    }
+    void hitboxes(auto& out) const { out.add_sphere({}, 1); }
 };
 
 struct Offer {
@@ -62,6 +65,7 @@ int decisions_in_one_step() {
 TEST(Hooks, ATemplateOrAnOverloadedHookRuns) {
     EXPECT_EQ(decisions_in_one_step<Generic>(), 1);
     EXPECT_EQ(decisions_in_one_step<Overloaded>(), 1);
+    EXPECT_TRUE(game_type<Least>().kinds[0].has_hitboxes());
 }
 
 TEST(Hooks, ThoseThatWereFoundAreListed) {
