@@ -29,8 +29,9 @@ Coordinator::Coordinator(const ServerConfig& config, std::optional<Address> udp,
       failover_(
           cluster_, directory_, history_, grace_, [this] { renew_lease(); },
           config.cluster.recovery_timeout, counters_),
-      api_({cluster_, directory_, history_, counters_, [this] { return metrics(); },
-            [this] { reload_keys(); }}),
+      api_(
+          cluster_, directory_, history_, counters_, [this] { return metrics(); },
+          [this] { reload_keys(); }),
       router_(keys_, history_, {config.requests_per_second, config.pages, config.demo},
               [this](const Call& call) { return api_.answer(call); }) {
     check_database(history_);

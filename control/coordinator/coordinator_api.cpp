@@ -36,7 +36,7 @@ HttpResponse between_hosts() {
 HttpResponse CoordinatorApi::answer(const Call& call) {
     switch (call.operation) {
         case Operation::readiness: return readiness();
-        case Operation::metrics: return {200, "text/plain; version=0.0.4", parts_.metrics()};
+        case Operation::metrics: return {200, "text/plain; version=0.0.4", metrics_()};
         case Operation::list_maps: return describe_maps(fresh_hosts());
         case Operation::list_hosts: return describe_hosts(fresh_hosts());
         case Operation::reload: return reload(call);
@@ -48,12 +48,28 @@ HttpResponse CoordinatorApi::answer(const Call& call) {
         case Operation::find_player: return find_player(call);
         case Operation::list_recordings: return list_recordings(call);
         case Operation::get_recording:
-            return recording_response(
-                call.subject, RecordingFinder{parts_.cluster, parts_.history}.fetch(call.subject));
+            return recording_response(call.subject,
+                                      RecordingFinder{cluster_, history_}.fetch(call.subject));
         case Operation::resume:
         case Operation::arrive: return problem(404, "a coordinator runs no matches");
-        default: return ask_owner(call);
+        case Operation::get_match:
+        case Operation::end_match:
+        case Operation::issue_ticket:
+        case Operation::admit_spectator:
+        case Operation::list_players:
+        case Operation::get_level:
+        case Operation::get_world:
+        case Operation::kick:
+        case Operation::command:
+        case Operation::move: return ask_owner(call);
+        case Operation::health:
+        case Operation::past_matches:
+        case Operation::match_history:
+        case Operation::events:
+        case Operation::sessions:
+        case Operation::outbox: break;
     }
+    return problem(500, "the router should have answered this route itself");
 }
 
 HttpResponse CoordinatorApi::pass_on(const Address& api, const HttpRequest& request) {
@@ -62,22 +78,21 @@ HttpResponse CoordinatorApi::pass_on(const Address& api, const HttpRequest& requ
         headers.insert(*key);
     }
     HttpResponse response =
-        parts_.cluster.peers.request(api, request.method, request.path, request.body, headers);
+        cluster_.peers.request(api, request.method, request.path, request.body, headers);
     std::erase_if(response.headers, [](const auto& header) { return header.first != "location"; });
     return response;
 }
 
 std::vector<HostLease> CoordinatorApi::fresh_hosts() {
-    if (parts_.cluster.redis.is_up()) {
-        parts_.directory.refresh();
+    if (cluster_.redis.is_up()) {
+        directory_.refresh();
     }
-    return parts_.directory.hosts();
+    return directory_.hosts();
 }
 
 std::optional<std::string> CoordinatorApi::cached_owner(MatchId match) {
     try {
-        const auto label =
-            parts_.cluster.redis.is_up() ? parts_.cluster.cache.label(match) : std::nullopt;
+        const auto label = cluster_.redis.is_up() ? cluster_.cache.label(match) : std::nullopt;
         return label ? std::optional(label->host) : std::nullopt;
     } catch (const RedisError&) {
         return {};
@@ -87,15 +102,15 @@ std::optional<std::string> CoordinatorApi::cached_owner(MatchId match) {
 HttpResponse CoordinatorApi::readiness() {
     // Readiness does not require Redis or the database to be up: they are down for every
     // coordinator at once, and most calls work without one of them.
-    if (!parts_.cluster.redis.is_up() && parts_.directory.hosts().empty()) {
-        return problem(503, parts_.cluster.redis.url().name() + " is away, and no host is known");
+    if (!cluster_.redis.is_up() && directory_.hosts().empty()) {
+        return problem(503, cluster_.redis.url().name() + " is away, and no host is known");
     }
     return {200, "text/plain", "ready\n"};
 }
 
 HttpResponse CoordinatorApi::reload(const Call& call) {
     try {
-        parts_.reload_keys();
+        reload_keys_();
     } catch (const InputError& error) {
         return problem(422, error.what());
     }
@@ -124,7 +139,7 @@ HttpResponse CoordinatorApi::tell_host(const Call& call) {
     const bool only_looks = call.operation == Operation::list_shards;
     const std::string name =
         only_looks ? call.subject : Body::if_any(call.request, {"host", "cordoned"}).text("host");
-    const std::vector<HostLease> hosts = only_looks ? parts_.directory.hosts() : fresh_hosts();
+    const std::vector<HostLease> hosts = only_looks ? directory_.hosts() : fresh_hosts();
     const auto host =
         std::ranges::find_if(hosts, [&](const HostLease& one) { return is_called(one, name); });
     if (host == hosts.end()) {
@@ -140,17 +155,15 @@ HttpResponse CoordinatorApi::tell_host(const Call& call) {
 HttpResponse CoordinatorApi::create_match(const Call& call) {
     MatchRequest creation = MatchRequest::read(call.request);
     const auto first_with_key = [&] {
-        return creation.idempotency_key.empty()
-                   ? std::nullopt
-                   : parts_.history.find_by_key(creation.idempotency_key);
+        return creation.idempotency_key.empty() ? std::nullopt
+                                                : history_.find_by_key(creation.idempotency_key);
     };
     std::string last_refusal;
     for (int tries = 0; tries < max_placement_tries; ++tries) {
         if (const std::optional<MatchRecord> first = first_with_key()) {
             return repeat_creation(call, creation, *first);
         }
-        const std::optional<HostDirectory::Choice> host =
-            parts_.directory.place(creation.placement);
+        const std::optional<HostDirectory::Choice> host = directory_.place(creation.placement);
         if (!host) {
             break;
         }
@@ -158,7 +171,7 @@ HttpResponse CoordinatorApi::create_match(const Call& call) {
         try {
             HttpResponse answer = pass_on(host->api, call.request);
             if (answer.status != 503 && answer.status != misdirected) {
-                parts_.counters.placements += answer.status == 201 ? 1 : 0;
+                counters_.placements += answer.status == 201 ? 1 : 0;
                 return answer;
             }
             last_refusal = detail_of(answer);
@@ -181,14 +194,14 @@ HttpResponse CoordinatorApi::repeat_creation(const Call& call, const MatchReques
     if (is_final(first.state)) {
         return reply(200, describe_record(first));
     }
-    const std::optional<Address> api = parts_.directory.api_of(first.host);
+    const std::optional<Address> api = directory_.api_of(first.host);
     const HttpResponse answer = api ? pass_on(*api, call.request) : between_hosts();
     return answer.status == misdirected ? between_hosts() : answer;
 }
 
 HttpResponse CoordinatorApi::refuse_creation(const PlacementRequest& wanted,
                                              const std::string& last_refusal) {
-    const std::vector<HostLease> hosts = parts_.directory.hosts();
+    const std::vector<HostLease> hosts = directory_.hosts();
     std::set<std::string> maps;
     for (const HostLease& host : hosts) {
         for (const MapOffer& offer : host.maps) {
@@ -198,7 +211,7 @@ HttpResponse CoordinatorApi::refuse_creation(const PlacementRequest& wanted,
     if (!maps.empty() && !maps.contains(wanted.map)) {
         return problem(400, no_such_map(wanted.map, std::vector(maps.begin(), maps.end())));
     }
-    ++parts_.counters.placements_refused;
+    ++counters_.placements_refused;
     return problem(503, "no host can take the match: " + explain_refusal(hosts, wanted) +
                             (last_refusal.empty() ? "" : "; the last said: " + last_refusal));
 }
@@ -206,7 +219,7 @@ HttpResponse CoordinatorApi::refuse_creation(const PlacementRequest& wanted,
 HttpResponse CoordinatorApi::list_matches(const Call& call) {
     const PageRequest page = PageRequest::read(call.request);
     std::vector<MatchRecord> records =
-        parts_.history.matches({.running = true, .limit = page.limit + 1, .after = page.after});
+        history_.matches({.running = true, .limit = page.limit + 1, .after = page.after});
     const bool more = records.size() > page.limit;
     records.resize(std::min(records.size(), page.limit));
 
@@ -217,12 +230,12 @@ HttpResponse CoordinatorApi::list_matches(const Call& call) {
     }
     std::map<std::string, Json> live;
     for (const auto& [id, count] : counts) {
-        const auto api = parts_.directory.is_live(id) ? parts_.directory.api_of(id) : std::nullopt;
+        const auto api = directory_.is_live(id) ? directory_.api_of(id) : std::nullopt;
         const std::string target =
             fmt::format("/v1/matches?limit={}&after={}", count, to_string(page.after));
         try {
             const Json answer =
-                Json::parse(api ? parts_.cluster.peers.request(*api, "GET", target).body : "{}");
+                Json::parse(api ? cluster_.peers.request(*api, "GET", target).body : "{}");
             for (const Json& match : answer.value("matches", Json::array())) {
                 live[match.at("id")] = match;
             }
@@ -242,19 +255,19 @@ HttpResponse CoordinatorApi::list_matches(const Call& call) {
 HttpResponse CoordinatorApi::find_player(const Call& call) {
     std::set<std::string> owners;
     try {
-        for (const MatchId match : parts_.cluster.cache.matches_of(call.subject)) {
-            if (const std::optional<CheckpointLabel> label = parts_.cluster.cache.label(match)) {
+        for (const MatchId match : cluster_.cache.matches_of(call.subject)) {
+            if (const std::optional<CheckpointLabel> label = cluster_.cache.label(match)) {
                 owners.insert(label->host);
             }
         }
     } catch (const RedisError&) {
-        for (const HostLease& host : parts_.directory.hosts()) {
+        for (const HostLease& host : directory_.hosts()) {
             owners.insert(host.id);
         }
     }
     Json seats = Json::array();
     for (const std::string& owner : owners) {
-        const std::optional<Address> api = parts_.directory.api_of(owner);
+        const std::optional<Address> api = directory_.api_of(owner);
         const Json answer = Json::parse(api ? pass_on(*api, call.request).body : "{}");
         std::ranges::copy(answer.value("seats", Json::array()), std::back_inserter(seats));
     }
@@ -262,11 +275,10 @@ HttpResponse CoordinatorApi::find_player(const Call& call) {
 }
 
 HttpResponse CoordinatorApi::list_recordings(const Call& call) {
-    if (!parts_.history.find(call.match())) {
+    if (!history_.find(call.match())) {
         throw call.no_such_match();
     }
-    return reply(
-        200, {{"recordings", RecordingFinder{parts_.cluster, parts_.history}.list(call.match())}});
+    return reply(200, {{"recordings", RecordingFinder{cluster_, history_}.list(call.match())}});
 }
 
 HttpResponse CoordinatorApi::ask_owner(const Call& call) {
@@ -275,8 +287,8 @@ HttpResponse CoordinatorApi::ask_owner(const Call& call) {
     std::optional<std::string> owner = cached_owner(match);
     std::optional<MatchRecord> record;
     for (int tries = 0; tries < max_owner_tries; ++tries, owner.reset()) {
-        if (!owner || !parts_.directory.is_live(*owner)) {
-            record = parts_.history.find(match);
+        if (!owner || !directory_.is_live(*owner)) {
+            record = history_.find(match);
             if (!record) {
                 throw call.no_such_match();
             }
@@ -285,7 +297,7 @@ HttpResponse CoordinatorApi::ask_owner(const Call& call) {
             }
             owner = record->host;
         }
-        const std::optional<Address> api = parts_.directory.api_of(*owner);
+        const std::optional<Address> api = directory_.api_of(*owner);
         if (!api) {
             break;
         }
@@ -298,7 +310,7 @@ HttpResponse CoordinatorApi::ask_owner(const Call& call) {
         }
         std::this_thread::sleep_for(tries * owner_retry_pause);
     }
-    record = call.operation == Operation::get_match ? parts_.history.find(match) : std::nullopt;
+    record = call.operation == Operation::get_match ? history_.find(match) : std::nullopt;
     return record ? reply(200, describe_record(*record)) : between_hosts();
 }
 

@@ -13,16 +13,15 @@ struct MatchRequest;
 /// Any thread may call it.
 class CoordinatorApi {
 public:
-    struct Parts {
-        ClusterLink& cluster;
-        HostDirectory& directory;
-        HistoryStore& history;
-        ControlCounters& counters;
-        std::function<std::string()> metrics;
-        std::function<void()> reload_keys;
-    };
-
-    explicit CoordinatorApi(Parts parts) : parts_(std::move(parts)) {}
+    CoordinatorApi(ClusterLink& cluster, HostDirectory& directory, HistoryStore& history,
+                   ControlCounters& counters, std::function<std::string()> metrics,
+                   std::function<void()> reload_keys)
+        : cluster_(cluster),
+          directory_(directory),
+          history_(history),
+          counters_(counters),
+          metrics_(std::move(metrics)),
+          reload_keys_(std::move(reload_keys)) {}
 
     HttpResponse answer(const Call& call);
 
@@ -43,7 +42,12 @@ private:
     HttpResponse list_recordings(const Call& call);
     HttpResponse ask_owner(const Call& call);
 
-    Parts parts_;
+    ClusterLink& cluster_;
+    HostDirectory& directory_;
+    HistoryStore& history_;
+    ControlCounters& counters_;
+    std::function<std::string()> metrics_;
+    std::function<void()> reload_keys_;
 };
 
 }  // namespace tactus::detail

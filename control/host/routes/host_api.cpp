@@ -18,6 +18,11 @@ HttpResponse HostApi::answer(const Call& call) const {
 }
 
 HttpResponse HostApi::dispatch(const Call& call) const {
+    // For a route that changes one running match.
+    const auto locked = [&](const auto& routes, auto route) {
+        const MatchLock match = registry.lock(call.match());
+        return match ? (routes.*route)(call, match) : answers.for_absent(call);
+    };
     switch (call.operation) {
         case Operation::readiness: return admin.readiness();
         case Operation::metrics: return admin.metrics();
@@ -38,25 +43,20 @@ HttpResponse HostApi::dispatch(const Call& call) const {
         case Operation::get_recording: return recordings.get_recording(call);
         case Operation::resume: return peers.resume(call);
         case Operation::arrive: return peers.arrive(call);
-        default: return dispatch_locked(call);
+        case Operation::issue_ticket: return locked(tickets, &TicketRoutes::issue_ticket);
+        case Operation::admit_spectator: return locked(tickets, &TicketRoutes::admit_spectator);
+        case Operation::end_match: return locked(changes, &ChangeRoutes::end_match);
+        case Operation::kick: return locked(changes, &ChangeRoutes::kick);
+        case Operation::command: return locked(changes, &ChangeRoutes::command);
+        case Operation::move: return locked(changes, &ChangeRoutes::move);
+        case Operation::health:
+        case Operation::past_matches:
+        case Operation::match_history:
+        case Operation::events:
+        case Operation::sessions:
+        case Operation::outbox: break;
     }
-}
-
-/// The operations that change one running match.
-HttpResponse HostApi::dispatch_locked(const Call& call) const {
-    const MatchLock locked = registry.lock(call.match());
-    if (!locked) {
-        return answers.for_absent(call);
-    }
-    switch (call.operation) {
-        case Operation::issue_ticket: return tickets.issue_ticket(call, locked);
-        case Operation::admit_spectator: return tickets.admit_spectator(call, locked);
-        case Operation::end_match: return changes.end_match(call, locked);
-        case Operation::kick: return changes.kick(call, locked);
-        case Operation::command: return changes.command(call, locked);
-        case Operation::move: return changes.move(call, locked);
-        default: return problem(501, "a host does not answer this route");
-    }
+    return problem(500, "the router should have answered this route itself");
 }
 
 }  // namespace tactus::detail

@@ -25,7 +25,6 @@ struct HostApi {
 
 private:
     HttpResponse dispatch(const Call& call) const;
-    HttpResponse dispatch_locked(const Call& call) const;
 };
 
 }  // namespace tactus::detail
