@@ -97,7 +97,7 @@ int DemoCommand::run(Games games) const {
         return run_until_stopped(server, load, games, signals);
     }
 
-    const ShardMetrics& metrics = server->host().metrics(0);
+    const ShardMetrics& metrics = server->shard_pool().metrics(0);
     const Instant start = SystemClock().now();
     LoadResult result = run_load(server->url(), server.keys.api, load, games, signals, [&] {
         return fmt::format("  tick {:.0f} us  hits {}", mean_tick_microseconds(metrics),
@@ -106,7 +106,7 @@ int DemoCommand::run(Games games) const {
 
     Figures& figures = result.figures;
     figures.heading("Server");
-    figures.add("backend", std::string(name_of(server->host().started(0).backend)));
+    figures.add("backend", std::string(name_of(server->shard_pool().started(0).backend)));
     figures.add("tick_us_mean", mean_tick_microseconds(metrics));
     figures.add("tick_overruns", metrics.overruns.value());
     figures.add_ratio("shard_busy_share", metrics.busy_nanoseconds.value(),

@@ -68,7 +68,7 @@ int ServeCommand::run(Games games) const {
     Server server(
         settings, std::move(maps), keys,
         [&] { return MapCatalog(settings.maps, games).load_all(); }, load_keys);
-    const Host& host = server.host();
+    const ShardPool& host = server.shard_pool();
     log(LogLevel::info,
         fmt::format("serving udp {} and {}; {} shard(s) on {}; maps: {}", to_string(host.address()),
                     server.url(), host.shards(), name_of(host.started(0).backend),

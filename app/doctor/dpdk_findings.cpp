@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::uint64_t hugepage_bytes = 2 << 20;
 
-Verdict failure_under_dpdk(const HostSettings& settings) {
+Verdict failure_under_dpdk(const ShardPoolSettings& settings) {
     return settings.transport.backend == Backend::dpdk ? Verdict::failure : Verdict::note;
 }
 
@@ -35,7 +35,7 @@ std::string list_cards(const Machine& machine) {
     return list.empty() ? "this host has no PCI network card" : list;
 }
 
-Finding judge_module(const Machine& machine, const HostSettings& settings) {
+Finding judge_module(const Machine& machine, const ShardPoolSettings& settings) {
     if (machine.dpdk_refusal.empty()) {
         return {"dpdk_module", Verdict::ok, machine.dpdk_module};
     }
@@ -46,7 +46,7 @@ Finding judge_module(const Machine& machine, const HostSettings& settings) {
             stop == std::string::npos ? refusal : refusal.substr(stop + 2)};
 }
 
-Finding judge_hugepages(const Machine& machine, const HostSettings& settings) {
+Finding judge_hugepages(const Machine& machine, const ShardPoolSettings& settings) {
     const NicOptions& nic = settings.transport.dpdk.nic;
     if (!nic.uses_hugepages()) {
         return {"hugepages", Verdict::ok, "these settings run DPDK without them"};
@@ -100,7 +100,7 @@ Finding judge_binding(const Card& card, Verdict if_amiss) {
     return {"nic", Verdict::ok, describe(card)};
 }
 
-Finding judge_card(const Machine& machine, const HostSettings& settings) {
+Finding judge_card(const Machine& machine, const ShardPoolSettings& settings) {
     const NicOptions& nic = settings.transport.dpdk.nic;
     if (nic.is_virtual()) {
         return {"nic", Verdict::ok, excerpt(nic.name()) + " is virtual, and needs no binding"};
@@ -116,7 +116,7 @@ Finding judge_card(const Machine& machine, const HostSettings& settings) {
 
 }  // namespace
 
-std::vector<Finding> judge_dpdk(const Machine& machine, const HostSettings& settings) {
+std::vector<Finding> judge_dpdk(const Machine& machine, const ShardPoolSettings& settings) {
     return {judge_module(machine, settings), judge_hugepages(machine, settings),
             judge_card(machine, settings)};
 }

@@ -21,10 +21,10 @@ struct Finding {
 };
 
 /// The kernel, its limits and the CPUs.
-std::vector<Finding> judge_system(const Machine& machine, const HostSettings& settings);
+std::vector<Finding> judge_system(const Machine& machine, const ShardPoolSettings& settings);
 
 /// The module, hugepages and the card.
-std::vector<Finding> judge_dpdk(const Machine& machine, const HostSettings& settings);
+std::vector<Finding> judge_dpdk(const Machine& machine, const ShardPoolSettings& settings);
 
 /// As "640 KiB" or "4 MiB".
 std::string size_text(std::uint64_t bytes);

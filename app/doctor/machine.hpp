@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <map>
 
-#include <tactus/shard/host.hpp>
+#include <tactus/shard/shard_pool.hpp>
 
 namespace tactus::detail::doctor {
 

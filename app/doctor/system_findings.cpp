@@ -10,11 +10,11 @@ namespace {
 /// A shard's registered buffers, and its rings, which newer kernels count too.
 constexpr std::uint64_t locked_bytes_per_shard = 680 << 10;
 
-bool uses_sockets(const HostSettings& settings) {
+bool uses_sockets(const ShardPoolSettings& settings) {
     return settings.transport.backend != Backend::dpdk;
 }
 
-Finding judge_uring(const Machine& machine, const HostSettings& settings) {
+Finding judge_uring(const Machine& machine, const ShardPoolSettings& settings) {
     if (machine.uring_refusal.empty()) {
         return {"io_uring", Verdict::ok, "works, on Linux " + machine.kernel};
     }
@@ -27,7 +27,7 @@ Finding judge_uring(const Machine& machine, const HostSettings& settings) {
             "container's seccomp profile allow io_uring; or set backend = \"socket\""};
 }
 
-Finding judge_steering(const Machine& machine, const HostSettings& settings) {
+Finding judge_steering(const Machine& machine, const ShardPoolSettings& settings) {
     if (machine.steering_refusal.empty()) {
         return {"steering", Verdict::ok, "the kernel can steer packets to their shard"};
     }
@@ -36,7 +36,7 @@ Finding judge_steering(const Machine& machine, const HostSettings& settings) {
             "let the sandbox allow SO_ATTACH_REUSEPORT_CBPF, or set shards.steer = false"};
 }
 
-Finding judge_ipv6(const Machine& machine, const HostSettings& settings) {
+Finding judge_ipv6(const Machine& machine, const ShardPoolSettings& settings) {
     if (machine.has_ipv6) {
         return {"ipv6", Verdict::ok, "the kernel has it"};
     }
@@ -45,7 +45,7 @@ Finding judge_ipv6(const Machine& machine, const HostSettings& settings) {
             "take ipv6.disable=1 off the kernel's command line, or give `udp` an IPv4 address"};
 }
 
-Finding judge_buffers(const Machine& machine, const HostSettings& settings) {
+Finding judge_buffers(const Machine& machine, const ShardPoolSettings& settings) {
     constexpr int wanted = SocketGroup::buffer_bytes;
     const std::string granted =
         fmt::format("{} to receive and {} to send", size_text(machine.receive_buffer_bytes),
@@ -61,7 +61,7 @@ Finding judge_buffers(const Machine& machine, const HostSettings& settings) {
                         wanted)};
 }
 
-Finding judge_locked_memory(const Machine& machine, const HostSettings& settings) {
+Finding judge_locked_memory(const Machine& machine, const ShardPoolSettings& settings) {
     const TransportOptions& transport = settings.transport;
     const bool maps_for_card = !uses_sockets(settings) && !transport.dpdk.nic.is_virtual();
     const bool zero_copy = uses_sockets(settings) && transport.backend != Backend::socket &&
@@ -84,7 +84,7 @@ Finding judge_locked_memory(const Machine& machine, const HostSettings& settings
             "under Docker"};
 }
 
-Finding judge_cores(const Machine& machine, const HostSettings& settings) {
+Finding judge_cores(const Machine& machine, const ShardPoolSettings& settings) {
     const int cores =
         settings.cpus.empty() ? machine.cores : static_cast<int>(settings.cpus.size());
     const std::string detail = fmt::format("{} for {} shard(s)", cores, settings.shards);
@@ -95,7 +95,7 @@ Finding judge_cores(const Machine& machine, const HostSettings& settings) {
             fmt::format("use --shards {}, or allow the process more cores", cores)};
 }
 
-Finding judge_quota(const Machine& machine, const HostSettings& settings) {
+Finding judge_quota(const Machine& machine, const ShardPoolSettings& settings) {
     if (!machine.quota) {
         return {"cpu_quota", Verdict::ok, "none"};
     }
@@ -138,7 +138,7 @@ std::string size_text(std::uint64_t bytes) {
                : fmt::format("{} KiB", bytes >> 10);
 }
 
-std::vector<Finding> judge_system(const Machine& machine, const HostSettings& settings) {
+std::vector<Finding> judge_system(const Machine& machine, const ShardPoolSettings& settings) {
     return {judge_uring(machine, settings),
             judge_steering(machine, settings),
             judge_ipv6(machine, settings),

@@ -35,50 +35,50 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
       own_checkpoints_(folder_.path() / "checkpoints"),
       // No ticket opens under this first key, so no player is told that their match is unknown
       // before the host has resumed those that it was running.
-      host_(config.host, ClusterKey(secure_random<Key>())),
+      shard_pool_(config.host, ClusterKey(secure_random<Key>())),
       identity_(identify(config)),
       maps_(std::move(maps), std::move(map_loader)),
-      registry_(host_.shards()),
-      matches_(host_, registry_),
-      status_(identity_, host_, registry_, maps_, keys_, cluster_.get()),
+      registry_(shard_pool_.shards()),
+      matches_(shard_pool_, registry_),
+      status_(identity_, shard_pool_, registry_, maps_, keys_, cluster_.get()),
       writer_(
           history_, config.history, folder_.path() / "spool",
           [this](const Superseded& news) { supersessions_.note(news.match, news.written_epoch); }),
       recorder_(config.recordings, folder_.path(), identity_.id),
       seats_(cache()),
-      checkpointer_(host_, registry_, {checkpoints(), writer_, recorder_, seats_}, supersessions_,
-                    counters_, identity_.id, cluster_ != nullptr),
+      checkpointer_(shard_pool_, registry_, {checkpoints(), writer_, recorder_, seats_},
+                    supersessions_, counters_, identity_.id, cluster_ != nullptr),
       builder_(maps_, recorder_),
-      lifecycle_(host_, registry_, checkpointer_, identity_),
+      lifecycle_(shard_pool_, registry_, checkpointer_, identity_),
       starter_(registry_, builder_, lifecycle_, checkpointer_, history_, writer_, checkpoints(),
                counters_, identity_, !cluster_),
       audit_(registry_, lifecycle_, starter_, history_, checkpoints(), cache(), counters_,
              identity_),
       restart_(registry_, starter_, audit_, own_checkpoints_, history_, writer_, maps_, counters_,
                identity_),
-      shard_migrator_(host_, registry_, matches_, lifecycle_, counters_),
+      shard_migrator_(shard_pool_, registry_, matches_, lifecycle_, counters_),
       host_migrator_(cluster_ ? std::make_unique<HostMigrator>(registry_, lifecycle_, checkpointer_,
                                                                *cluster_, history_, writer_,
                                                                counters_, identity_)
                               : nullptr),
-      travel_(host_, registry_, matches_, checkpointer_, starter_, maps_, history_, cluster_.get(),
-              identity_),
+      travel_(shard_pool_, registry_, matches_, checkpointer_, starter_, maps_, history_,
+              cluster_.get(), identity_),
       api_{.registry = registry_,
            .answers = {matches_, checkpointer_, history_, writer_, identity_},
-           .admin = {host_, status_, maps_, [this] { return metrics(); },
+           .admin = {shard_pool_, status_, maps_, [this] { return metrics(); },
                      [this] { return reload(); }},
            .queries = {api_.answers, matches_, seats_},
            .changes = {api_.answers, matches_, checkpointer_, shard_migrator_, host_migrator_.get(),
                        cluster_.get(), history_, identity_},
            .recordings = {recorder_, registry_, history_, cluster_.get()},
            .tickets = {api_.answers, api_.recordings, registry_, matches_, starter_, status_, maps_,
-                       history_, keys_, host_.network()},
+                       history_, keys_, shard_pool_.network()},
            .peers = {starter_, travel_, status_, !cluster_}},
       router_(keys_, history_, {config.requests_per_second, config.pages, config.demo},
               [this](const Call& call) { return api_.answer(call); }) {
     std::string last_reason;
-    for (int shard = 0; shard < host_.shards(); ++shard) {
-        const std::string& reason = host_.started(shard).fallback_reason;
+    for (int shard = 0; shard < shard_pool_.shards(); ++shard) {
+        const std::string& reason = shard_pool_.started(shard).fallback_reason;
         if (!reason.empty() && reason != last_reason) {
             log(LogLevel::warning, "shard " + std::to_string(shard) + ": " + reason);
         }
@@ -89,7 +89,8 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
         maintenance_.emplace(history_, config.history, config.webhook);
     }
     if (config.watchdog) {
-        watchdog_.emplace(host_, identity_.id, folder_.path() / crash_folder_name, *config.watchdog,
+        watchdog_.emplace(shard_pool_, identity_.id, folder_.path() / crash_folder_name,
+                          *config.watchdog,
                           [this](MatchId crashed_match) { report_crash(crashed_match); });
     }
     try {
@@ -100,9 +101,9 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
     rekey();
 
     if (config.websocket.is_enabled) {
-        websockets_.emplace(
-            with_port({config.websocket.listen.value_or(host_.address())}, host_.address().port)[0],
-            config.websocket, host_.queues());
+        websockets_.emplace(with_port({config.websocket.listen.value_or(shard_pool_.address())},
+                                      shard_pool_.address().port)[0],
+                            config.websocket, shard_pool_.queues());
     }
     http_.emplace(config.http, http_threads,
                   [this](const HttpRequest& request) { return router_.handle(request); });
@@ -116,7 +117,7 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
 /// For a script that asked for port 0. The file appears whole, once the server is serving.
 void Server::publish_addresses() const {
     const std::filesystem::path draft = folder_.path() / "addresses.tmp";
-    std::ofstream(draft) << dump_json({{"udp", to_string(host_.address())}, {"http", url()}})
+    std::ofstream(draft) << dump_json({{"udp", to_string(shard_pool_.address())}, {"http", url()}})
                          << '\n';
     std::error_code ignored;
     std::filesystem::rename(draft, folder_.path() / "addresses.json", ignored);
@@ -124,12 +125,12 @@ void Server::publish_addresses() const {
 
 HostLease Server::identify(const ServerConfig& config) const {
     HostLease self{.zone = config.cluster.zone,
-                   .addresses = with_port(config.advertise, host_.address().port),
-                   .has_port_per_shard = host_.network().has_port_per_shard(),
-                   .shards = host_.shards(),
-                   .max_matches = host_.shards() * config.host.shard.max_matches};
+                   .addresses = with_port(config.advertise, shard_pool_.address().port),
+                   .has_port_per_shard = shard_pool_.network().has_port_per_shard(),
+                   .shards = shard_pool_.shards(),
+                   .max_matches = shard_pool_.shards() * config.host.shard.max_matches};
     if (self.addresses.empty()) {
-        self.addresses = host_.network().addresses();
+        self.addresses = shard_pool_.network().addresses();
     }
     if (cluster_) {
         Address& first = self.addresses.front();
@@ -151,7 +152,7 @@ void Server::start_jobs(const ServerConfig& config) {
     if (!cluster_) {
         jobs_.emplace_back("clearing", clearing_interval, [this] { restart_.clear_finished(); });
     }
-    if (config.balances_shards && host_.shards() > 1) {
+    if (config.balances_shards && shard_pool_.shards() > 1) {
         jobs_.emplace_back("balance", balance_interval, [this] { shard_migrator_.balance(); });
     }
 }
@@ -212,7 +213,7 @@ void Server::stop_matches() {
         }
     }
     lifecycle_.end_all(DisconnectReason::server_shutdown);
-    host_.stop();
+    shard_pool_.stop();
     tidy();
     // While the lease lasts, nobody takes a match whose result is still on its way.
     if (!writer_.flush()) {
@@ -227,8 +228,8 @@ bool Server::is_drained() {
     }
     // A shard keeps a match that has left until its players have been told where to.
     std::int64_t left = 0;
-    for (int shard = 0; shard < host_.shards(); ++shard) {
-        left += static_cast<std::int64_t>(host_.metrics(shard).matches.value());
+    for (int shard = 0; shard < shard_pool_.shards(); ++shard) {
+        left += static_cast<std::int64_t>(shard_pool_.metrics(shard).matches.value());
     }
     if (cluster_) {
         return left == 0 && registry_.live_count() == 0 && has_written_history();
@@ -270,13 +271,13 @@ int Server::reload() {
 
 void Server::rekey() {
     const ClusterKey key = keys_.current()->cluster_key();
-    for (int index = 0; index < host_.shards(); ++index) {
-        host_.retry_until_done(index, [&](Shard& shard) { shard.rekey(key); });
+    for (int index = 0; index < shard_pool_.shards(); ++index) {
+        shard_pool_.retry_until_done(index, [&](Shard& shard) { shard.rekey(key); });
     }
 }
 
 void Server::tidy() {
-    host_.queues().each_notice([](const Notice& notice) { log(notice); });
+    shard_pool_.queues().each_notice([](const Notice& notice) { log(notice); });
     lifecycle_.collect_retired();
 }
 
@@ -308,7 +309,7 @@ std::string Server::metrics() const {
     } else {
         samples.add(maintenance_->figures());
     }
-    return prometheus_text(&host_, samples.all());
+    return prometheus_text(&shard_pool_, samples.all());
 }
 
 }  // namespace tactus::detail

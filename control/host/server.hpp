@@ -37,7 +37,7 @@ public:
     /// must be in the database too, which this may wait for. For one thread.
     bool is_drained();
 
-    const Host& host() const { return host_; }
+    const ShardPool& shard_pool() const { return shard_pool_; }
     HostLease describe() const { return status_.describe(); }
     std::string url() const;
     bool has_pages() const { return router_.has_pages(); }
@@ -67,7 +67,7 @@ private:
     std::unique_ptr<ClusterLink> cluster_;
     CheckpointFolder own_checkpoints_;
 
-    Host host_;
+    ShardPool shard_pool_;
     const HostLease identity_;
     HostedMaps maps_;
     MatchRegistry registry_;

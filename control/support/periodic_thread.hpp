@@ -1,4 +1,4 @@
-// A thread that does one chore again and again.
+// A thread that does one job again and again.
 #pragma once
 
 #include <condition_variable>
@@ -13,7 +13,7 @@
 
 namespace tactus::detail {
 
-/// The first run comes after one interval, and a late run is not made up for. What the chore throws
+/// The first run comes after one interval, and a late run is not made up for. What the job throws
 /// is logged, unless it is the same as last time. The destructor waits for a run that has begun.
 class PeriodicThread {
 public:

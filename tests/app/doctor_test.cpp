@@ -78,7 +78,7 @@ protected:
                     .has_ipv6 = true,
                     .receive_buffer_bytes = 4 << 20,
                     .send_buffer_bytes = 4 << 20};
-    HostSettings settings{.shards = 4};
+    ShardPoolSettings settings{.shards = 4};
 };
 
 TEST_F(Doctor, FindsNothingAmissOnASoundMachine) {

@@ -11,7 +11,7 @@ namespace {
 
 class ShardHeap : public LiveHost {
 protected:
-    void start_counting(const HostSettings& settings) {
+    void start_counting(const ShardPoolSettings& settings) {
         start(settings);
         for (int shard = 0; shard < host->shards(); ++shard) {
             host->call(shard, [](Shard&) { count_allocations_of_this_thread(); });

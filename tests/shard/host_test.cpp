@@ -59,9 +59,10 @@ protected:
     }
 };
 
-TEST(Host, RunsShardsInRealTimeOnlyWhenAskedTo) {
+TEST(ShardPool, RunsShardsInRealTimeOnlyWhenAskedTo) {
     const auto policy_with = [](bool realtime) {
-        Host host({.udp = any_loopback_port, .pin = false, .realtime = realtime}, ClusterKey({}));
+        ShardPool host({.udp = any_loopback_port, .pin = false, .realtime = realtime},
+                       ClusterKey({}));
         int policy = -1;
         host.call(0, [&](Shard&) { policy = sched_getscheduler(0) & ~SCHED_RESET_ON_FORK; });
         return policy;

@@ -5,7 +5,7 @@
 
 #include <tactus/control/host/config/server_config.hpp>
 #include <tactus/control/maps/map_config.hpp>
-#include <tactus/shard/host.hpp>
+#include <tactus/shard/shard_pool.hpp>
 
 #include "shard/players.hpp"
 
@@ -14,13 +14,13 @@ namespace tactus::detail {
 class LiveHost : public testing::TestWithParam<Backend> {
 protected:
     void SetUp() override {
-        const Host probe({.udp = any_loopback_port, .pin = false}, key_);
+        const ShardPool probe({.udp = any_loopback_port, .pin = false}, key_);
         if (GetParam() == Backend::uring && probe.started(0).backend != Backend::uring) {
             GTEST_SKIP() << probe.started(0).fallback_reason;
         }
     }
 
-    void start(HostSettings settings) {
+    void start(ShardPoolSettings settings) {
         settings.pin = false;
         settings.transport.backend = GetParam();
         host.emplace(settings, key_);
@@ -75,7 +75,7 @@ protected:
     }
 
     std::string more_config;  ///< For the map.
-    std::optional<Host> host;
+    std::optional<ShardPool> host;
     LivePlayers players;
 
 private:

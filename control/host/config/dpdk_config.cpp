@@ -72,7 +72,7 @@ DpdkOptions read_dpdk_config(const ConfigTable& table) {
     return options;
 }
 
-std::optional<std::string> dpdk_fault_in(const HostSettings& host) {
+std::optional<std::string> dpdk_fault_in(const ShardPoolSettings& host) {
     const DpdkOptions& dpdk = host.transport.dpdk;
     if (host.transport.backend != Backend::dpdk) {
         return std::nullopt;

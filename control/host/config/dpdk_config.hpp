@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tactus/control/support/toml/table.hpp>
-#include <tactus/shard/host.hpp>
+#include <tactus/shard/shard_pool.hpp>
 
 namespace tactus::detail {
 
@@ -10,6 +10,6 @@ DpdkOptions read_dpdk_config(const ConfigTable& table);
 
 /// What keeps these settings from running on DPDK, with its fix, if they ask for it. Flags may
 /// change the answer, so ask once they are applied.
-std::optional<std::string> dpdk_fault_in(const HostSettings& host);
+std::optional<std::string> dpdk_fault_in(const ShardPoolSettings& host);
 
 }  // namespace tactus::detail

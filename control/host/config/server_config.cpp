@@ -53,7 +53,7 @@ std::filesystem::path read_path(const ConfigTable& table, std::string_view key,
     return table.has(key) && !text.empty() ? table.path().parent_path() / text : fallback;
 }
 
-void read_shards(const ConfigTable& table, HostSettings& host) {
+void read_shards(const ConfigTable& table, ShardPoolSettings& host) {
     const std::vector<int> allowed = allowed_cpus();
     for (const double cpu : table.numbers("cpus", 0, max_shards, 0, 1023)) {
         if (std::ranges::count(allowed, cpu) == 0) {

@@ -9,14 +9,14 @@
 #include <tactus/control/storage/history/settings.hpp>
 #include <tactus/control/storage/recordings/settings.hpp>
 #include <tactus/control/support/log.hpp>
-#include <tactus/shard/host.hpp>
+#include <tactus/shard/shard_pool.hpp>
 
 namespace tactus::detail {
 
 inline constexpr const char* default_data_dir = "tactus-data";
 
 struct ServerConfig {
-    HostSettings host;
+    ShardPoolSettings host;
     Address http = Address::ipv4({127, 0, 0, 1}, 8080);
 
     /// What tickets tell players to connect to, in order. Port 0 stands for the bound port.

@@ -39,7 +39,7 @@ void Checkpointer::commit_last(Match& retired) {
 
 void Checkpointer::run_round() {
     const std::uint64_t share = rounds_++ % shares;
-    std::vector<std::vector<std::shared_ptr<MatchEntry>>> due(host_.shards());
+    std::vector<std::vector<std::shared_ptr<MatchEntry>>> due(shard_pool_.shards());
     for (std::shared_ptr<MatchEntry>& entry : registry_.live()) {
         if (mix(entry->id.value) % shares == share) {
             due[entry->shard].push_back(std::move(entry));
@@ -47,7 +47,7 @@ void Checkpointer::run_round() {
     }
     captures_.resize(captures_at_once);
     std::string failure;
-    for (int shard = 0; shard < host_.shards(); ++shard) {
+    for (int shard = 0; shard < shard_pool_.shards(); ++shard) {
         try {
             save_all(shard, due[shard]);
         } catch (const ShardUnresponsive& error) {
@@ -83,7 +83,7 @@ void Checkpointer::capture_all(std::span<const Work> batch) {
     for (const Work& work : batch) {
         work.capture->prepare(*work.entry, routine_kind(*work.entry));
     }
-    host_.call(batch.front().entry->shard, [&](Shard& shard) {
+    shard_pool_.call(batch.front().entry->shard, [&](Shard& shard) {
         const Instant start = shard.now();
         for (const Work& work : batch) {
             if (Match* running = shard.find(work.entry->id)) {

@@ -9,7 +9,7 @@
 #include <tactus/control/host/matches/supersessions.hpp>
 #include <tactus/control/storage/history/writer.hpp>
 #include <tactus/control/storage/recordings/recorder.hpp>
-#include <tactus/shard/host.hpp>
+#include <tactus/shard/shard_pool.hpp>
 
 namespace tactus::detail {
 
@@ -25,10 +25,10 @@ struct CaptureOutputs {
 class Checkpointer {
 public:
     /// A lone host saves only its persistent matches; one in a cluster `saves_all`.
-    Checkpointer(Host& host, MatchRegistry& registry, CaptureOutputs outputs,
+    Checkpointer(ShardPool& shard_pool, MatchRegistry& registry, CaptureOutputs outputs,
                  Supersessions& supersessions, ControlCounters& counters, std::string host_id,
                  bool saves_all)
-        : host_(host),
+        : shard_pool_(shard_pool),
           registry_(registry),
           outputs_(outputs),
           supersessions_(supersessions),
@@ -68,7 +68,7 @@ private:
     PackedCheckpoint pack(const Work& work, std::string unwritten) const;
     void close_outputs(const MatchEntry& entry, RecordingEnd why);
 
-    Host& host_;
+    ShardPool& shard_pool_;
     MatchRegistry& registry_;
     CaptureOutputs outputs_;
     Supersessions& supersessions_;

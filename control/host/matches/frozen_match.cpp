@@ -3,15 +3,15 @@
 
 namespace tactus::detail {
 
-FrozenMatch::FrozenMatch(Host& host, MatchRegistry& registry, Checkpointer& checkpointer,
+FrozenMatch::FrozenMatch(ShardPool& shard_pool, MatchRegistry& registry, Checkpointer& checkpointer,
                          const MatchLock& match, Checkpoint kind)
-    : host_(host),
+    : shard_pool_(shard_pool),
       registry_(registry),
       checkpointer_(checkpointer),
       match_(match),
       shard_(match->shard) {
     capture_.prepare(*match, kind);
-    host.call(shard_, [&](Shard& shard) {
+    shard_pool.call(shard_, [&](Shard& shard) {
         Match* running = shard.find(match->id);
         if (running != nullptr && running->status() != Match::Status::ended) {
             running->scheduler().freeze();
@@ -26,7 +26,7 @@ FrozenMatch::~FrozenMatch() {
         return;
     }
     try {
-        host_.retry_until_done(shard_, [&](Shard& shard) {
+        shard_pool_.retry_until_done(shard_, [&](Shard& shard) {
             if (Match* frozen = shard.find(match_->id)) {
                 frozen->scheduler().thaw();
             }

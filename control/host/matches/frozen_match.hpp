@@ -9,7 +9,7 @@ namespace tactus::detail {
 class FrozenMatch {
 public:
     /// Freezes the match and captures it. Throws ShardUnresponsive, and then it is not frozen.
-    FrozenMatch(Host& host, MatchRegistry& registry, Checkpointer& checkpointer,
+    FrozenMatch(ShardPool& shard_pool, MatchRegistry& registry, Checkpointer& checkpointer,
                 const MatchLock& match, Checkpoint kind);
     FrozenMatch(const FrozenMatch&) = delete;
 
@@ -26,7 +26,7 @@ public:
     void begin_move() { registry_.set_state(*match_, HostedState::moving); }
 
 private:
-    Host& host_;
+    ShardPool& shard_pool_;
     MatchRegistry& registry_;
     Checkpointer& checkpointer_;
     const MatchLock& match_;

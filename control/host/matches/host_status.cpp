@@ -41,15 +41,15 @@ HostLease HostStatus::describe() const {
     lease.seats = registry_.seats();
     lease.is_full = true;
     std::uint64_t load_per_mille = 0;
-    for (int shard = 0; shard < host_.shards(); ++shard) {
-        const ShardMetrics& metrics = host_.metrics(shard);
+    for (int shard = 0; shard < shard_pool_.shards(); ++shard) {
+        const ShardMetrics& metrics = shard_pool_.metrics(shard);
         const std::uint64_t load = metrics.load_per_mille.value();
         lease.players += static_cast<int>(metrics.players.value());
         load_per_mille += load;
         lease.is_full = lease.is_full && (static_cast<double>(load) > 1000 * LoadMeter::full ||
                                           metrics.stretch_level.value() > 0);
     }
-    lease.load = static_cast<double>(load_per_mille) / (1000.0 * host_.shards());
+    lease.load = static_cast<double>(load_per_mille) / (1000.0 * shard_pool_.shards());
     lease.loss = std::round(loss_ * 1000) / 1000;
     lease.is_cordoned = is_cordoned_;
     lease.is_draining = is_draining_;
@@ -59,9 +59,9 @@ HostLease HostStatus::describe() const {
 }
 
 double HostStatus::own_loss() {
-    Traffic now{.dropped = host_.network().receive_drops()};
-    for (int shard = 0; shard < host_.shards(); ++shard) {
-        const ShardMetrics& metrics = host_.metrics(shard);
+    Traffic now{.dropped = shard_pool_.network().receive_drops()};
+    for (int shard = 0; shard < shard_pool_.shards(); ++shard) {
+        const ShardMetrics& metrics = shard_pool_.metrics(shard);
         now.passed += metrics.packets_received.value() + metrics.play.packets_sent.value();
         now.dropped += metrics.transport.send_failures.value() +
                        metrics.play.drops[static_cast<int>(DropReason::handoff_full)].value();

@@ -4,7 +4,7 @@
 #include <tactus/control/cluster/link.hpp>
 #include <tactus/control/host/matches/hosted_maps.hpp>
 #include <tactus/control/host/matches/match_registry.hpp>
-#include <tactus/shard/host.hpp>
+#include <tactus/shard/shard_pool.hpp>
 
 namespace tactus::detail {
 
@@ -12,10 +12,11 @@ namespace tactus::detail {
 class HostStatus {
 public:
     /// `identity` has what never changes: the id, zone, addresses, shards and room.
-    HostStatus(const HostLease& identity, const Host& host, const MatchRegistry& registry,
-               const HostedMaps& maps, const LiveKeys& keys, ClusterLink* cluster)
+    HostStatus(const HostLease& identity, const ShardPool& shard_pool,
+               const MatchRegistry& registry, const HostedMaps& maps, const LiveKeys& keys,
+               ClusterLink* cluster)
         : identity_(identity),
-          host_(host),
+          shard_pool_(shard_pool),
           registry_(registry),
           maps_(maps),
           keys_(keys),
@@ -56,7 +57,7 @@ private:
     void read_locators();
 
     const HostLease& identity_;
-    const Host& host_;
+    const ShardPool& shard_pool_;
     const MatchRegistry& registry_;
     const HostedMaps& maps_;
     const LiveKeys& keys_;

@@ -8,7 +8,7 @@ std::optional<MatchSummary> LiveMatches::visit(MatchId id,
     std::optional<MatchSummary> summary = registry_.summary(id);
     while (summary && summary->status != Match::Status::ended) {
         bool found = false;
-        host_.call(summary->shard, [&](Shard& shard) {
+        shard_pool_.call(summary->shard, [&](Shard& shard) {
             if (Match* match = shard.find(id)) {
                 work(*match, shard.now());
                 summary->refresh(*match);
@@ -38,11 +38,11 @@ std::vector<MatchSummary> LiveMatches::list(MatchId after, std::size_t limit) co
     for (MatchSummary& summary : page) {
         summary.status = Match::Status::ended;
     }
-    for (int index = 0; index < host_.shards(); ++index) {
+    for (int index = 0; index < shard_pool_.shards(); ++index) {
         if (std::ranges::count(page, index, &MatchSummary::shard) == 0) {
             continue;
         }
-        host_.call(index, [&](Shard& shard) {
+        shard_pool_.call(index, [&](Shard& shard) {
             shard.each_match([&](const Match& match) {
                 const auto entry =
                     std::ranges::lower_bound(page, match.plan().id, {}, &MatchSummary::id);
@@ -65,9 +65,9 @@ int LiveMatches::retune(const MapsByName& maps) const {
             count += match.status() == Match::Status::handed_over ? 0 : 1;
         }
     };
-    for (int index = 0; index < host_.shards(); ++index) {
+    for (int index = 0; index < shard_pool_.shards(); ++index) {
         try {
-            host_.call(index, [&](Shard& shard) { shard.each_match(retune_match); });
+            shard_pool_.call(index, [&](Shard& shard) { shard.each_match(retune_match); });
         } catch (const ShardUnresponsive& error) {
             log(LogLevel::error, std::string(error.what()) + ", so its matches keep their tuning");
         }

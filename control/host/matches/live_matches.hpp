@@ -3,7 +3,7 @@
 
 #include <tactus/control/host/matches/hosted_maps.hpp>
 #include <tactus/control/host/matches/match_registry.hpp>
-#include <tactus/shard/host.hpp>
+#include <tactus/shard/shard_pool.hpp>
 
 namespace tactus::detail {
 
@@ -19,7 +19,8 @@ struct PlayerSummary {
 /// Any thread may call it. A call may throw ShardUnresponsive.
 class LiveMatches {
 public:
-    LiveMatches(Host& host, const MatchRegistry& registry) : host_(host), registry_(registry) {}
+    LiveMatches(ShardPool& shard_pool, const MatchRegistry& registry)
+        : shard_pool_(shard_pool), registry_(registry) {}
 
     /// Runs `work` on the match's shard if the match is still there, and gives its state after.
     /// None if there is no such match. Work that changes the match needs its MatchLock.
@@ -35,7 +36,7 @@ public:
     int retune(const MapsByName& maps) const;
 
 private:
-    Host& host_;
+    ShardPool& shard_pool_;
     const MatchRegistry& registry_;
 };
 

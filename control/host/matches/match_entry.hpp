@@ -12,13 +12,13 @@ namespace tactus::detail {
 
 /// Where a match is in its life on this host. Only MatchRegistry changes it.
 ///
-///     starting -> running -> ending -> gone
-///                   |  ^
-///                  frozen -> moving -> running, or gone
+///     starting -> running <-> frozen -> moving -> running
+///
+/// From running, frozen or moving it may become `ending`, and from any state `gone`.
 enum class HostedState : std::uint8_t {
     starting,  ///< Being made or restored. No shard runs it yet.
     running,
-    frozen,  ///< Stopped on its shard, so that a checkpoint can stand for it.
+    frozen,  ///< Stopped on its shard, so that no play follows its checkpoint.
     moving,  ///< Frozen, and on offer to another shard or host.
     ending,  ///< Its result is on the way to the database, and its shard is telling the players.
     gone,    ///< It is no longer in the registry: it is over, has left, or never started.

@@ -6,14 +6,14 @@
 namespace tactus::detail {
 
 bool MatchLifecycle::offer(int shard, std::unique_ptr<HostedMatch>& made, Shard::Need need) {
-    host_.call(shard, [&](Shard& owner) { owner.adopt(made, need); });
+    shard_pool_.call(shard, [&](Shard& owner) { owner.adopt(made, need); });
     return !made;
 }
 
 bool MatchLifecycle::launch(const MatchLock& match, std::unique_ptr<HostedMatch> made,
                             Shard::Need need) {
     match->describe(made->match);
-    std::vector<int> untried(host_.shards());
+    std::vector<int> untried(shard_pool_.shards());
     std::iota(untried.begin(), untried.end(), 0);
     while (!untried.empty()) {
         // Before the shard has it, so that the next request sees its load.
@@ -41,15 +41,15 @@ bool MatchLifecycle::replace_with_copy(const MatchLock& match, std::unique_ptr<H
     const int from = match->shard;
     registry_.assign_shard(*match, shard);
     const CloseMessage redirect = redirect_within_host(*match, shard);
-    host_.retry_until_done(from, [&](Shard& old) { old.forward(match->id, redirect); });
+    shard_pool_.retry_until_done(from, [&](Shard& old) { old.forward(match->id, redirect); });
     return true;
 }
 
 void MatchLifecycle::stop_and_redirect(const MatchLock& match, const CloseMessage& close_message) {
     // Or a reader who found it missing from its shard would take it to have ended.
     match->is_unlisted = true;
-    host_.retry_until_done(match->shard,
-                           [&](Shard& shard) { shard.forward(match->id, close_message); });
+    shard_pool_.retry_until_done(match->shard,
+                                 [&](Shard& shard) { shard.forward(match->id, close_message); });
     checkpointer_.forget(match);
     registry_.set_state(*match, HostedState::gone);
 }
@@ -58,21 +58,21 @@ void MatchLifecycle::point_to(const MatchEntry& entry, int shards) {
     const CloseMessage redirect = redirect_within_host(entry, entry.shard);
     for (int other = 0; other < shards; ++other) {
         if (other != entry.shard) {
-            host_.call(other, [&](Shard& shard) { shard.forward(entry.id, redirect); });
+            shard_pool_.call(other, [&](Shard& shard) { shard.forward(entry.id, redirect); });
         }
     }
 }
 
 void MatchLifecycle::announce_crash(MatchId id) {
-    for (int index = 0; index < host_.shards(); ++index) {
-        host_.call(index,
-                   [&](Shard& shard) { shard.forward(id, {DisconnectReason::match_crashed}); });
+    for (int index = 0; index < shard_pool_.shards(); ++index) {
+        shard_pool_.call(
+            index, [&](Shard& shard) { shard.forward(id, {DisconnectReason::match_crashed}); });
     }
 }
 
 void MatchLifecycle::end_all(DisconnectReason reason) {
-    for (int index = 0; index < host_.shards(); ++index) {
-        host_.call(index, [&](Shard& shard) {
+    for (int index = 0; index < shard_pool_.shards(); ++index) {
+        shard_pool_.call(index, [&](Shard& shard) {
             shard.each_match([&](Match& match) { match.end(reason, shard.now()); });
         });
     }
@@ -82,7 +82,7 @@ void MatchLifecycle::end_all(DisconnectReason reason) {
 }
 
 void MatchLifecycle::collect_retired() {
-    while (const std::unique_ptr<HostedMatch> hosted = host_.queues().next_retired()) {
+    while (const std::unique_ptr<HostedMatch> hosted = shard_pool_.queues().next_retired()) {
         if (hosted->match.status() != Match::Status::handed_over) {
             checkpointer_.commit_last(hosted->match);
             log_match(LogLevel::info, hosted->match.plan().id, "ended");

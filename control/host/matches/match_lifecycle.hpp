@@ -9,9 +9,9 @@ namespace tactus::detail {
 /// Any thread may call it. A call that needs a shard may throw ShardUnresponsive.
 class MatchLifecycle {
 public:
-    MatchLifecycle(Host& host, MatchRegistry& registry, Checkpointer& checkpointer,
+    MatchLifecycle(ShardPool& shard_pool, MatchRegistry& registry, Checkpointer& checkpointer,
                    const HostLease& self)
-        : host_(host), registry_(registry), checkpointer_(checkpointer), self_(self) {}
+        : shard_pool_(shard_pool), registry_(registry), checkpointer_(checkpointer), self_(self) {}
 
     /// Runs a `starting` match on the shard with the fewest seats that will take it. False if none
     /// will; then, as when it throws, the match is still `starting`.
@@ -19,7 +19,7 @@ public:
 
     /// Stops the match until the result is destroyed.
     FrozenMatch freeze(const MatchLock& match, Checkpoint kind) {
-        return {host_, registry_, checkpointer_, match, kind};
+        return {shard_pool_, registry_, checkpointer_, match, kind};
     }
 
     /// Runs a copy of a `moving` match on another shard, and sends its players there. False if that
@@ -46,7 +46,7 @@ private:
     bool offer(int shard, std::unique_ptr<HostedMatch>& made, Shard::Need need);
     CloseMessage redirect_within_host(const MatchEntry& entry, int shard) const;
 
-    Host& host_;
+    ShardPool& shard_pool_;
     MatchRegistry& registry_;
     Checkpointer& checkpointer_;
     const HostLease& self_;

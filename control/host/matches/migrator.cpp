@@ -52,9 +52,10 @@ bool ShardMigrator::try_to_move(const MatchLock& match, std::unique_ptr<HostedMa
 }
 
 void ShardMigrator::balance() {
-    std::vector<double> loads(host_.shards());
-    for (int shard = 0; shard < host_.shards(); ++shard) {
-        loads[shard] = static_cast<double>(host_.metrics(shard).load_per_mille.value()) / 1000;
+    std::vector<double> loads(shard_pool_.shards());
+    for (int shard = 0; shard < shard_pool_.shards(); ++shard) {
+        loads[shard] =
+            static_cast<double>(shard_pool_.metrics(shard).load_per_mille.value()) / 1000;
     }
     std::vector<MatchLoad> matches;
     for (const std::shared_ptr<MatchEntry>& entry : registry_.live()) {

@@ -18,9 +18,9 @@ public:
 
 class ShardMigrator {
 public:
-    ShardMigrator(const Host& host, const MatchRegistry& registry, const LiveMatches& matches,
-                  MatchLifecycle& lifecycle, ControlCounters& counters)
-        : host_(host),
+    ShardMigrator(const ShardPool& shard_pool, const MatchRegistry& registry,
+                  const LiveMatches& matches, MatchLifecycle& lifecycle, ControlCounters& counters)
+        : shard_pool_(shard_pool),
           registry_(registry),
           matches_(matches),
           lifecycle_(lifecycle),
@@ -36,7 +36,7 @@ public:
 private:
     bool try_to_move(const MatchLock& match, std::unique_ptr<HostedMatch> copy, int shard);
 
-    const Host& host_;
+    const ShardPool& shard_pool_;
     const MatchRegistry& registry_;
     const LiveMatches& matches_;
     MatchLifecycle& lifecycle_;

@@ -65,7 +65,7 @@ std::optional<TravelDestination> TravelService::find_seat_on_another_host(
             // way.
             const CloseMessage redirect{DisconnectReason::moved, host->route_to(seat->shard),
                                         match.epoch};
-            host_.call(source.shard, [&](Shard& shard) {
+            shard_pool_.call(source.shard, [&](Shard& shard) {
                 if (shard.find(match.id) == nullptr) {
                     shard.forward(match.id, redirect);
                 }
@@ -171,7 +171,7 @@ bool TravelService::reveal(const Withheld& journey) {
 }
 
 void TravelService::serve_travellers() {
-    ShardQueues& queues = host_.queues();
+    ShardQueues& queues = shard_pool_.queues();
     unfinished_ = unfinished_ ? unfinished_ : queues.next_travel_request();
     for (; unfinished_; unfinished_ = queues.next_travel_request()) {
         arrange(*unfinished_);

@@ -12,10 +12,10 @@ namespace tactus::detail {
 class TravelService {
 public:
     /// `cluster` is null on a lone host.
-    TravelService(Host& host, const MatchRegistry& registry, const LiveMatches& matches,
+    TravelService(ShardPool& shard_pool, const MatchRegistry& registry, const LiveMatches& matches,
                   Checkpointer& checkpointer, MatchStarter& starter, const HostedMaps& maps,
                   HistoryStore& history, ClusterLink* cluster, const HostLease& self)
-        : host_(host),
+        : shard_pool_(shard_pool),
           registry_(registry),
           matches_(matches),
           checkpointer_(checkpointer),
@@ -50,7 +50,7 @@ private:
     /// False if the checkpoint could not be stored, and it must be tried again.
     bool reveal(const Withheld& journey);
 
-    Host& host_;
+    ShardPool& shard_pool_;
     const MatchRegistry& registry_;
     const LiveMatches& matches_;
     Checkpointer& checkpointer_;

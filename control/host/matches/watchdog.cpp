@@ -95,17 +95,20 @@ CrashContext::~CrashContext() {
     this_context = {};
 }
 
-Watchdog::Watchdog(Host& host, const std::string& host_id,
+Watchdog::Watchdog(ShardPool& shard_pool, const std::string& host_id,
                    const std::filesystem::path& crash_folder, Duration patience,
                    CrashCallback on_crash)
-    : host_(host), patience_(patience), on_crash_(std::move(on_crash)), progress_(host.shards()) {
+    : shard_pool_(shard_pool),
+      patience_(patience),
+      on_crash_(std::move(on_crash)),
+      progress_(shard_pool.shards()) {
     crash_state.host = host_id;
     crash_state.file = new_crash_file(crash_folder);
-    for (int index = 0; index < host.shards(); ++index) {
+    for (int index = 0; index < shard_pool.shards(); ++index) {
         const stack_t stack{.ss_sp = crash_state.stacks.emplace_back(handler_stack_bytes).data(),
                             .ss_size = handler_stack_bytes};
-        host.call(index, [&](Shard&) {
-            this_shard = &host.metrics(index).play;
+        shard_pool.call(index, [&](Shard&) {
+            this_shard = &shard_pool.metrics(index).play;
             // A sanitizer has given the thread one, and will free it.
             if (stack_t own{};
                 ::sigaltstack(nullptr, &own) == 0 && (own.ss_flags & SS_DISABLE) != 0) {
@@ -138,10 +141,10 @@ void Watchdog::watch() {
 
 void Watchdog::look_at_shards() {
     int stuck = 0;
-    for (int index = 0; index < host_.shards(); ++index) {
+    for (int index = 0; index < shard_pool_.shards(); ++index) {
         // Looks are counted, not time, so a process that was suspended as a whole is not at fault.
         Progress& shard_progress = progress_[index];
-        const ShardMetrics& metrics = host_.metrics(index);
+        const ShardMetrics& metrics = shard_pool_.metrics(index);
         const std::uint64_t wakes = metrics.wakes.value();
         shard_progress = {wakes,
                           wakes == shard_progress.wakes ? shard_progress.silent_looks + 1 : 0};

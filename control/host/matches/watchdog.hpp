@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include <tactus/control/support/periodic_thread.hpp>
-#include <tactus/shard/host.hpp>
+#include <tactus/shard/shard_pool.hpp>
 
 namespace tactus::detail {
 
@@ -25,8 +25,8 @@ public:
     using CrashCallback = std::function<void(MatchId crashed_match)>;
 
     /// With no `patience`, a stuck shard is only counted. The host must outlive it.
-    Watchdog(Host& host, const std::string& host_id, const std::filesystem::path& crash_folder,
-             Duration patience, CrashCallback on_crash);
+    Watchdog(ShardPool& shard_pool, const std::string& host_id,
+             const std::filesystem::path& crash_folder, Duration patience, CrashCallback on_crash);
     ~Watchdog();
 
     /// Those that have not woken for a second.
@@ -41,7 +41,7 @@ private:
     void watch();
     void look_at_shards();
 
-    Host& host_;
+    ShardPool& shard_pool_;
     Duration patience_;
     CrashCallback on_crash_;
     std::vector<Progress> progress_;

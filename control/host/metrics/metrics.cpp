@@ -152,11 +152,11 @@ void add_ethernet_drops(Families& out, const ClientMetric::Label& shard,
     }
 }
 
-void add_shard(Families& out, const Host& host, int index) {
-    const ShardMetrics& metrics = host.metrics(index);
+void add_shard(Families& out, const ShardPool& shard_pool, int index) {
+    const ShardMetrics& metrics = shard_pool.metrics(index);
     const ClientMetric::Label shard{"shard", std::to_string(index)};
     out.gauge("tactus_shard_info", "The back end that each shard runs on.",
-              {shard, {"backend", std::string(name_of(host.started(index).backend))}}, 1);
+              {shard, {"backend", std::string(name_of(shard_pool.started(index).backend))}}, 1);
     out.gauge("tactus_matches", "Matches on the shard.", {shard}, metrics.matches.value());
     out.gauge("tactus_players", "Players connected.", {shard}, metrics.players.value());
     out.gauge("tactus_load_per_mille", "Thousandths of the last half second spent awake.", {shard},
@@ -174,7 +174,7 @@ void add_shard(Families& out, const Host& host, int index) {
                 metrics.transport.send_failures);
     out.counter("tactus_zero_copy_sends", "Datagrams sent from registered buffers.", {shard},
                 metrics.transport.zero_copy_sends);
-    if (host.started(index).backend == Backend::dpdk) {
+    if (shard_pool.started(index).backend == Backend::dpdk) {
         add_ethernet_drops(out, shard, metrics);
     }
     out.counter("tactus_notices_dropped", "Log lines lost to a full queue.", {shard},
@@ -205,11 +205,11 @@ void add_nic(Families& out, const NicStatus& nic) {
                 static_cast<double>(nic.starved));
 }
 
-void add_host(Families& families, const Host& host) {
-    for (int shard = 0; shard < host.shards(); ++shard) {
-        add_shard(families, host, shard);
+void add_host(Families& families, const ShardPool& shard_pool) {
+    for (int shard = 0; shard < shard_pool.shards(); ++shard) {
+        add_shard(families, shard_pool, shard);
     }
-    if (const std::optional<NicStatus> nic = host.network().nic_status()) {
+    if (const std::optional<NicStatus> nic = shard_pool.network().nic_status()) {
         add_nic(families, *nic);
     }
 }
@@ -228,10 +228,10 @@ void add_process(Families& out) {
 
 }  // namespace
 
-std::string prometheus_text(const Host* host, std::span<const MetricSample> samples) {
+std::string prometheus_text(const ShardPool* shard_pool, std::span<const MetricSample> samples) {
     Families families;
-    if (host != nullptr) {
-        add_host(families, *host);
+    if (shard_pool != nullptr) {
+        add_host(families, *shard_pool);
     }
     for (const MetricSample& sample : samples) {
         families.add(sample);

@@ -6,7 +6,7 @@
 
 namespace tactus::detail {
 
-class Host;
+class ShardPool;
 
 /// One figure of the control plane's.
 struct MetricSample {
@@ -18,6 +18,6 @@ struct MetricSample {
 };
 
 /// Reads the shards' counters where they are; it disturbs no shard. A coordinator has no host.
-std::string prometheus_text(const Host* host, std::span<const MetricSample> samples);
+std::string prometheus_text(const ShardPool* shard_pool, std::span<const MetricSample> samples);
 
 }  // namespace tactus::detail

@@ -40,8 +40,8 @@ HttpResponse AdminRoutes::readiness() const {
         return problem(
             503, status.is_stopping() ? "the server is shutting down" : "the host is draining");
     }
-    for (int shard = 0; shard < host.shards(); ++shard) {
-        host.call(shard, [](Shard&) {});
+    for (int shard = 0; shard < shard_pool.shards(); ++shard) {
+        shard_pool.call(shard, [](Shard&) {});
     }
     return {200, "text/plain", "ready\n"};
 }
@@ -76,8 +76,8 @@ HttpResponse AdminRoutes::list_shards(const Call& call) const {
         return problem(404, "this is not the host \"" + excerpt(call.subject) + "\"");
     }
     Json shards = Json::array();
-    for (int index = 0; index < host.shards(); ++index) {
-        shards.push_back(describe_shard(index, host.metrics(index)));
+    for (int index = 0; index < shard_pool.shards(); ++index) {
+        shards.push_back(describe_shard(index, shard_pool.metrics(index)));
     }
     return reply(
         200, {{"clock_s", to_seconds(SystemClock().now().time_since_epoch())}, {"shards", shards}});

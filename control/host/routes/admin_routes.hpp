@@ -8,7 +8,7 @@ namespace tactus::detail {
 
 /// Any thread may call it.
 struct AdminRoutes {
-    Host& host;
+    ShardPool& shard_pool;
     HostStatus& status;
     const HostedMaps& maps;
     std::function<std::string()> metrics_text;

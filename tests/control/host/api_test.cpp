@@ -132,7 +132,7 @@ TEST_F(HttpApi, AMatchGoesFromLobbyToActiveToEnded) {
     EXPECT_EQ(lobby["id"], Json::parse(created.body)["id"]);
     EXPECT_EQ(lobby["map"], "room");
     EXPECT_EQ(lobby["status"], "lobby");
-    EXPECT_EQ(lobby["host"], to_string(server->host().address()));
+    EXPECT_EQ(lobby["host"], to_string(server->shard_pool().address()));
     EXPECT_EQ(lobby["shard"], 0);
     EXPECT_EQ(lobby["players"], 0);
     EXPECT_EQ(lobby["tick_ms"], 50);
@@ -296,7 +296,8 @@ TEST_F(HttpApi, TicketsNameTheAdvertisedAddressesInOrder) {
     config.advertise = {parse_address("127.0.0.2:0").value(), parse_address("[::1]:9").value()};
     const std::vector<Route> routes = Ticket::from_text(ticket(create(), "ada")).value().routes;
     ASSERT_EQ(routes.size(), 2U);
-    EXPECT_EQ(routes[0].address, Address::ipv4({127, 0, 0, 2}, server->host().address().port));
+    EXPECT_EQ(routes[0].address,
+              Address::ipv4({127, 0, 0, 2}, server->shard_pool().address().port));
     EXPECT_EQ(routes[1].address, config.advertise[1]);
 }
 
@@ -329,7 +330,8 @@ TEST_F(HttpApi, HostilePlayerNamesStayText) {
 TEST_F(HttpApi, MetricsFollowThePlay) {
     players.join(ticket(create(), "ada"));
     ASSERT_TRUE(players.play_snapshots(3));
-    UdpSocket().send(server->host().address(), std::vector<std::uint8_t>(max_datagram_bytes + 1));
+    UdpSocket().send(server->shard_pool().address(),
+                     std::vector<std::uint8_t>(max_datagram_bytes + 1));
 
     const std::string oversized = R"(tactus_packets_dropped_total{shard="0",reason="oversized"})";
     EXPECT_TRUE(players.play_until([&] { return metric(oversized) == 1; }));

@@ -1,7 +1,7 @@
 // Shards and real clients over memif, where the test chooses each packet's queue as a card would.
 #include <tactus/client/client.hpp>
 #include <tactus/control/maps/map_config.hpp>
-#include <tactus/shard/host.hpp>
+#include <tactus/shard/shard_pool.hpp>
 
 #include "control/failure.hpp"
 #include "net/io/dpdk/memif_link.hpp"
@@ -19,7 +19,7 @@ protected:
 
     /// Two shards. A match's id is one more than its shard's number.
     void start(bool port_per_shard, int matches = 2) {
-        HostSettings settings{.shards = 2, .pin = false};
+        ShardPoolSettings settings{.shards = 2, .pin = false};
         settings.transport.backend = Backend::dpdk;
         settings.transport.dpdk = {memif_end(folder_, true, 2), server_interface(), port_per_shard};
         host.emplace(settings, key_);
@@ -117,7 +117,7 @@ private:
     ClusterKey key_{secure_random<Key>()};
 
 protected:
-    std::optional<Host> host;
+    std::optional<ShardPool> host;
 
 private:
     TransportCounters counters_;

@@ -11,7 +11,7 @@
 
 namespace tactus::detail {
 
-struct HostSettings {
+struct ShardPoolSettings {
     Address udp = Address::ipv4({}, 7777);
     int shards = 1;
     bool pin = true;
@@ -33,7 +33,7 @@ public:
 };
 
 /// Any thread may call it.
-class Host {
+class ShardPool {
 public:
     /// What a shard's transport turned out to be.
     struct Started {
@@ -42,8 +42,8 @@ public:
     };
 
     /// Returns once every shard is running, or throws std::runtime_error with advice.
-    Host(const HostSettings& settings, const ClusterKey& key);
-    ~Host();
+    ShardPool(const ShardPoolSettings& settings, const ClusterKey& key);
+    ~ShardPool();
 
     /// Tells every player that the server is shutting down, and stops the shards.
     void stop();
@@ -67,7 +67,7 @@ private:
     void run(int index, std::optional<int> cpu, std::promise<Started>& started);
     void loop(Shard& shard) const;
 
-    HostSettings settings_;
+    ShardPoolSettings settings_;
     ClusterKey key_;
     Network network_;
     ShardQueues queues_;

@@ -2,7 +2,7 @@
 
 #include <tactus/net/io/system_clock.hpp>
 #include <tactus/shard/cpus.hpp>
-#include <tactus/shard/host.hpp>
+#include <tactus/shard/shard_pool.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -21,7 +21,7 @@ constexpr Duration task_poll_interval = 200us;
 
 }  // namespace
 
-Host::Host(const HostSettings& settings, const ClusterKey& key)
+ShardPool::ShardPool(const ShardPoolSettings& settings, const ClusterKey& key)
     : settings_(settings),
       key_(key),
       network_(settings.udp, settings.shards, settings.steer, settings.transport),
@@ -46,11 +46,11 @@ Host::Host(const HostSettings& settings, const ClusterKey& key)
     }
 }
 
-Host::~Host() {
+ShardPool::~ShardPool() {
     stop();
 }
 
-void Host::stop() {
+void ShardPool::stop() {
     stopping_ = true;
     for (std::thread& thread : threads_) {
         if (thread.joinable()) {
@@ -59,7 +59,7 @@ void Host::stop() {
     }
 }
 
-void Host::run(int index, std::optional<int> cpu, std::promise<Started>& started) {
+void ShardPool::run(int index, std::optional<int> cpu, std::promise<Started>& started) {
     const SystemClock clock;
     MadeTransport made;
     std::unique_ptr<Shard> shard;
@@ -84,7 +84,7 @@ void Host::run(int index, std::optional<int> cpu, std::promise<Started>& started
     loop(*shard);
 }
 
-void Host::loop(Shard& shard) const {
+void ShardPool::loop(Shard& shard) const {
     // Counted from the last wake's start, so that one which overruns is followed at once.
     Instant woke = shard.now();
     const auto sleep_and_wake = [&](Duration interval) {
@@ -112,7 +112,7 @@ void Host::loop(Shard& shard) const {
     }
 }
 
-void Host::retry_until_done(int shard, FunctionRef<void(Shard&)> work) {
+void ShardPool::retry_until_done(int shard, FunctionRef<void(Shard&)> work) {
     while (!stopping_) {
         try {
             call(shard, work);
@@ -123,7 +123,7 @@ void Host::retry_until_done(int shard, FunctionRef<void(Shard&)> work) {
     }
 }
 
-void Host::call(int shard, FunctionRef<void(Shard&)> work) {
+void ShardPool::call(int shard, FunctionRef<void(Shard&)> work) {
     std::list<Task> own;
     Task& task = own.emplace_back(work);
     if (stopping_ || !queues_.post_task(shard, task)) {
