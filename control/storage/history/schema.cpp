@@ -109,6 +109,32 @@ INSERT INTO outbox_state (id, last_position, webhook_position) VALUES (1, 0, 0);
 )"},
 });
 
+/// Changes that an older Tactus can ignore: new tables, and new columns that have defaults. They do
+/// not raise the schema's version, so hosts of two releases can share a database during an upgrade.
+/// Add to the end, and never change one that is released.
+constexpr auto additions = std::to_array<Migration>({
+    {"copies of persistent worlds", R"(
+CREATE TABLE worlds (
+    match_id {int64} PRIMARY KEY,
+    last_copy {int64} NOT NULL,
+    last_sequence {int64} NOT NULL
+);
+CREATE TABLE world_copies (
+    match_id {int64} NOT NULL,
+    number {int64} NOT NULL,
+    reason text NOT NULL,
+    epoch integer NOT NULL,
+    step {int64} NOT NULL,
+    time {time} NOT NULL,
+    map text NOT NULL,
+    build {int64} NOT NULL,
+    map_hash {int64} NOT NULL,
+    checkpoint {bytes} NOT NULL,
+    PRIMARY KEY (match_id, number)
+);
+)"},
+});
+
 std::string in_dialect(std::string statements, sql::Dialect dialect) {
     struct Spelling {
         std::string_view word;
@@ -120,6 +146,7 @@ std::string in_dialect(std::string statements, sql::Dialect dialect) {
         {"{serial}", "integer PRIMARY KEY", "bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY"},
         {"{time}", "integer", "timestamptz"},
         {"{json}", "text", "json"},  // jsonb refuses \u0000, which a player can type.
+        {"{bytes}", "blob", "bytea"},
         {"{bytewise}", "", "COLLATE \"C\""},
         {"{clustered}", " WITHOUT ROWID", ""},
         {"{often_updated}", "", " WITH (fillfactor = 70)"},
@@ -131,12 +158,23 @@ std::string in_dialect(std::string statements, sql::Dialect dialect) {
     return statements;
 }
 
+bool has_table(sql::Connection& database, const std::string& table) {
+    const char* query =
+        database.dialect() == sql::Dialect::sqlite
+            ? "SELECT 1 FROM sqlite_master WHERE name = $1"
+            : "SELECT 1 FROM pg_class WHERE relname = $1 AND pg_table_is_visible(oid)";
+    return !database.run(query, {table}).rows.empty();
+}
+
+/// A later Tactus may have made more than this one knows.
+std::size_t additions_made(sql::Connection& database) {
+    return has_table(database, "tactus_additions")
+               ? database.run("SELECT count(*) FROM tactus_additions").rows[0][0].integer()
+               : 0;
+}
+
 std::size_t schema_version(sql::Connection& database, const std::string& name) {
-    const char* table = database.dialect() == sql::Dialect::sqlite
-                            ? "SELECT 1 FROM sqlite_master WHERE name = 'tactus_migrations'"
-                            : "SELECT 1 FROM pg_class WHERE relname = 'tactus_migrations' AND "
-                              "pg_table_is_visible(oid)";
-    if (database.run(table).rows.empty()) {
+    if (!has_table(database, "tactus_migrations")) {
         return 0;
     }
     const sql::Answer latest =
@@ -152,6 +190,20 @@ std::size_t schema_version(sql::Connection& database, const std::string& name) {
     return version;
 }
 
+/// Applies those of `all` after the first `done`, and notes each in the table.
+void apply_rest(sql::Connection& database, std::span<const Migration> all, std::size_t done,
+                const std::string& table) {
+    database.run_script(in_dialect(
+        "CREATE TABLE IF NOT EXISTS " + table +
+            " (version integer PRIMARY KEY, name text NOT NULL, applied_at {time} NOT NULL)",
+        database.dialect()));
+    for (; done < all.size(); ++done) {
+        database.run_script(in_dialect(std::string(all[done].statements), database.dialect()));
+        database.run("INSERT INTO " + table + " VALUES ($1, $2, $3)",
+                     {done + 1, all[done].name, wall_time_now()});
+    }
+}
+
 }  // namespace
 
 std::size_t latest_schema_version() {
@@ -159,7 +211,8 @@ std::size_t latest_schema_version() {
 }
 
 void migrate(sql::Connection& database, const std::string& name) {
-    if (schema_version(database, name) == migrations.size()) {
+    if (schema_version(database, name) == migrations.size() &&
+        additions_made(database) >= additions.size()) {
         return;
     }
     database.begin();
@@ -168,16 +221,8 @@ void migrate(sql::Connection& database, const std::string& name) {
         database.run_script(
             "SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(127961629226355)");
     }
-    database.run_script(
-        in_dialect("CREATE TABLE IF NOT EXISTS tactus_migrations ("
-                   "version integer PRIMARY KEY, name text NOT NULL, applied_at {time} NOT NULL)",
-                   database.dialect()));
-    for (std::size_t done = schema_version(database, name); done < migrations.size(); ++done) {
-        const Migration& next = migrations[done];
-        database.run_script(in_dialect(std::string(next.statements), database.dialect()));
-        database.run("INSERT INTO tactus_migrations VALUES ($1, $2, $3)",
-                     {done + 1, next.name, wall_time_now()});
-    }
+    apply_rest(database, migrations, schema_version(database, name), "tactus_migrations");
+    apply_rest(database, additions, additions_made(database), "tactus_additions");
     database.commit();
 }
 
