@@ -7,41 +7,45 @@ JournalWriter::JournalWriter(const MatchContext& context)
     outcome_.reserve(context.map().game().outcome.max_bytes());
 }
 
-[[gnu::noinline]] void JournalWriter::add(JournalEntry entry) {
+[[gnu::noinline]] bool JournalWriter::add(JournalEntry entry) {
     entry.step = context_.world().step();
-    if (!journal_.add(entry)) {
+    const bool is_added = journal_.add(entry);
+    if (!is_added && context_.services != nullptr) {
         context_.counters().history_dropped.add();
     }
+    return is_added;
 }
 
-void JournalWriter::add_with_names(JournalEntry entry, const Roster& roster) {
+bool JournalWriter::add_with_names(JournalEntry entry, const Roster& roster) {
     entry.actor_name = roster.name_in_game(entry.actor);
     entry.target_name = roster.name_in_game(entry.target);
-    add(entry);
+    return add(entry);
 }
 
-void JournalWriter::add_event(int type, const void* event, const About& about,
+bool JournalWriter::add_event(int type, const void* event, const About& about,
                               const Roster& roster) {
     if (!journal_.is_kept()) {
-        return;
+        return true;
     }
     std::array<std::uint8_t, max_message_bytes> buffer;
     ByteWriter fields(buffer);
     context_.map().game().events[type].encode(event, fields);
-    add_with_names({.kind = JournalEntry::Kind::event,
-                    .actor = about.actor,
-                    .target = about.target,
-                    .position = about.position,
-                    .type = type,
-                    .fields = fields.written()},
-                   roster);
+    return add_with_names({.kind = JournalEntry::Kind::event,
+                           .actor = about.actor,
+                           .target = about.target,
+                           .position = about.position,
+                           .type = type,
+                           .fields = fields.written()},
+                          roster);
 }
 
 void JournalWriter::add_message(int type, const void* message, Seat about, const Roster& roster) {
     std::array<std::uint8_t, max_backend_message_bytes> buffer;
     ByteWriter fields(buffer);
     context_.map().game().outbox[type].encode(message, fields);
-    context_.counters().outbox_messages.add();
+    if (context_.services != nullptr) {
+        context_.counters().outbox_messages.add();
+    }
     add_with_names({.kind = JournalEntry::Kind::message,
                     .actor = about,
                     .type = type,

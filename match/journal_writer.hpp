@@ -14,11 +14,13 @@ public:
     Journal& journal() { return journal_; }
     const Journal& journal() const { return journal_; }
 
-    /// Stamps the entry with the world's step. One for which there is no room is counted.
-    void add(JournalEntry entry);
+    /// Stamps the entry with the world's step. One for which there is no room is counted, and gives
+    /// false.
+    bool add(JournalEntry entry);
 
-    // From the game. The roster gives the players' names.
-    void add_event(int type, const void* event, const About& about, const Roster& roster);
+    // From the game. The roster gives the players' names. A `migrate` hook calls the first two
+    // before the match has a shard, and so counters.
+    bool add_event(int type, const void* event, const About& about, const Roster& roster);
     void add_message(int type, const void* message, Seat about, const Roster& roster);
     void add_shot(Seat seat, const Ray& ray, const Impact& impact, const Roster& roster);
 
@@ -33,7 +35,7 @@ public:
     void restore(ByteReader& in);
 
 private:
-    void add_with_names(JournalEntry entry, const Roster& roster);
+    bool add_with_names(JournalEntry entry, const Roster& roster);
 
     const MatchContext& context_;
     Journal journal_;

@@ -38,6 +38,9 @@ void Match::start(MatchServices& services, Instant first_tick) {
     if (is_restored_) {
         journeys_.turn_all_back();
         seats_.resume(first_tick);
+        for (const Seat seat : eliminated_by_migration_) {
+            seats_.eliminate(seat);
+        }
         if (spectators_) {
             spectators_->restart_deadlines(first_tick);
         }

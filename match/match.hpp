@@ -60,7 +60,12 @@ public:
     std::size_t save(Checkpoint kind, MutableBytes room, Instant now) const;
 
     /// For a new match, before `start`. It may allocate. After a problem the match is of no use.
+    /// A persistent match's checkpoint from another build, or of other sizes, is migrated.
     std::optional<Problem> restore(Bytes saved);
+
+    /// A sentence for each thing that `restore` changed. None if it did not migrate.
+    const std::vector<std::string>& migration_notes() const { return migration_notes_; }
+    bool was_migrated() const { return was_migrated_; }
 
     /// As `restore`, from a recording of another match. Its players' seats are held for their
     /// names.
@@ -85,6 +90,10 @@ public:
     Spectators* spectators() const { return spectators_.get(); }
 
 private:
+    std::vector<std::uint8_t> schema_if_persistent() const;
+    std::optional<Problem> restore_parts(ByteReader& in, bool has_schema);
+    std::optional<Problem> migrate(Bytes saved);
+
     void run_step();
     void end_if_due(Instant now);
     void stop(Status status);
@@ -111,6 +120,12 @@ private:
     SnapshotHeader header_;  ///< Of this tick.
     std::optional<Instant> empty_since_;
     std::optional<Instant> finished_at_;
+
+    /// Encoded once, for every checkpoint. Empty unless the match was made as a persistent one.
+    std::vector<std::uint8_t> schema_ = schema_if_persistent();
+    bool was_migrated_ = false;
+    std::vector<std::string> migration_notes_;
+    std::vector<Seat> eliminated_by_migration_;  ///< Their deadlines need the clock of `start`.
 };
 
 }  // namespace tactus::detail

@@ -34,6 +34,17 @@ struct Occupant {
 
 class Roster {
 public:
+    /// What the game has been told of a seat.
+    struct Told {
+        bool joined = false;
+        bool connected = false;
+        bool lapsed = false;       ///< The connection that it knows of has ended since.
+        bool turned_back = false;  ///< A journey failed, and the game has yet to hear it.
+        std::uint64_t serial = 0;
+        Step not_before;
+        Text<max_player_name_bytes> name;
+    };
+
     explicit Roster(int seats);
 
     const Occupant& operator[](Seat seat) const { return occupants_[seat.index]; }
@@ -88,23 +99,17 @@ public:
     void restore(const World& world, std::span<Journey> journeys, ByteReader& in);
     void restart_deadlines(Instant now);
 
+    // One seat of that.
+    static void save_seat(const Occupant& occupant, const Told& told, const Journey& journey,
+                          Instant now, ByteWriter& out);
+    static void restore_seat(ByteReader& in, Occupant& occupant, Told& told, Journey& journey);
+
     /// Into a new roster, as `restore`: holds the seat for the player that a forked world has in
     /// it.
     void inherit(const World& world, Seat seat, std::string_view name, std::uint64_t serial,
                  Duration hold);
 
 private:
-    /// What the game has been told of a seat.
-    struct Told {
-        bool joined = false;
-        bool connected = false;
-        bool lapsed = false;       ///< The connection that it knows of has ended since.
-        bool turned_back = false;  ///< A journey failed, and the game has yet to hear it.
-        std::uint64_t serial = 0;
-        Step not_before;
-        Text<max_player_name_bytes> name;
-    };
-
     void note_change(Seat seat, Step step);
     void set_deadline(Occupant& occupant, Instant deadline);
     std::optional<SeatChange::Kind> next_change(Seat seat) const;

@@ -31,31 +31,55 @@ std::size_t Roster::saved_room() const {
     return 2 + occupants_.size() * most_occupant_bytes;
 }
 
+void Roster::save_seat(const Occupant& occupant, const Told& told, const Journey& journey,
+                       Instant now, ByteWriter& out) {
+    const bool has_set_out = journey.serial != 0 && journey.serial == occupant.serial;
+    out.u8(static_cast<std::uint8_t>(occupant.status));
+    write_flags(std::array{occupant.playing, occupant.flagged, occupant.has_connected, has_set_out,
+                           occupant.dismissed, told.lapsed, told.turned_back},
+                out);
+    out.u8(static_cast<std::uint8_t>(occupant.ended_by));
+    out.u64(occupant.serial);
+    out.u32(std::max(occupant.deadline - now, Duration{}) / 1ms);
+    out.sized_bytes(bytes_of(occupant.player.name.view()));
+    out.u8(occupant.player.team);
+    out.sized_bytes({occupant.player.luggage.begin(), occupant.player.luggage.end()});
+    out.u64(told.serial);
+    out.sized_bytes(bytes_of(told.name.view()));
+    if (occupant.ended_by == DisconnectReason::travelled) {
+        out.u64(journey.destination.grant.match.value);
+        out.u16(journey.destination.grant.seat.index);
+        out.u64(journey.destination.grant.serial);
+        out.u8(journey.destination.shard);
+    }
+}
+
+void Roster::restore_seat(ByteReader& in, Occupant& occupant, Told& told, Journey& journey) {
+    bool has_set_out = false;
+    occupant.status = static_cast<Occupant::Status>(in.u8());
+    read_flags(in, {&occupant.playing, &occupant.flagged, &occupant.has_connected, &has_set_out,
+                    &occupant.dismissed, &told.lapsed, &told.turned_back});
+    occupant.ended_by = disconnect_reason_from(in.u8());
+    occupant.serial = in.u64();
+    journey.serial = has_set_out ? occupant.serial : 0;
+    occupant.deadline = Instant{in.u32() * 1ms};
+    occupant.player.name = text_of(in.sized_bytes());
+    occupant.player.team = in.u8();
+    if (!occupant.player.luggage.assign(in.sized_bytes()) || occupant.player.team >= max_teams ||
+        occupant.status > Occupant::Status::departed) {
+        in.fail();
+    }
+    told.serial = in.u64();
+    told.name = text_of(in.sized_bytes());
+    if (occupant.ended_by == DisconnectReason::travelled) {
+        journey.destination = {{{in.u64()}, {in.u16()}, in.u64()}, in.u8()};
+    }
+}
+
 void Roster::save(Instant now, std::span<const Journey> journeys, ByteWriter& out) const {
     out.u16(next_seat_);
     for (int index = 0; index < size(); ++index) {
-        const Occupant& occupant = occupants_[index];
-        const Told& told = told_[index];
-        const Journey& journey = journeys[index];
-        const bool has_set_out = journey.serial != 0 && journey.serial == occupant.serial;
-        out.u8(static_cast<std::uint8_t>(occupant.status));
-        write_flags(std::array{occupant.playing, occupant.flagged, occupant.has_connected,
-                               has_set_out, occupant.dismissed, told.lapsed, told.turned_back},
-                    out);
-        out.u8(static_cast<std::uint8_t>(occupant.ended_by));
-        out.u64(occupant.serial);
-        out.u32(std::max(occupant.deadline - now, Duration{}) / 1ms);
-        out.sized_bytes(bytes_of(occupant.player.name.view()));
-        out.u8(occupant.player.team);
-        out.sized_bytes({occupant.player.luggage.begin(), occupant.player.luggage.end()});
-        out.u64(told.serial);
-        out.sized_bytes(bytes_of(told.name.view()));
-        if (occupant.ended_by == DisconnectReason::travelled) {
-            out.u64(journey.destination.grant.match.value);
-            out.u16(journey.destination.grant.seat.index);
-            out.u64(journey.destination.grant.serial);
-            out.u8(journey.destination.shard);
-        }
+        save_seat(occupants_[index], told_[index], journeys[index], now, out);
     }
 }
 
@@ -64,26 +88,7 @@ void Roster::restore(const World& world, std::span<Journey> journeys, ByteReader
     for (int index = 0; index < size(); ++index) {
         Occupant& occupant = occupants_[index];
         Told& told = told_[index];
-        Journey& journey = journeys[index];
-        bool has_set_out = false;
-        occupant.status = static_cast<Occupant::Status>(in.u8());
-        read_flags(in, {&occupant.playing, &occupant.flagged, &occupant.has_connected, &has_set_out,
-                        &occupant.dismissed, &told.lapsed, &told.turned_back});
-        occupant.ended_by = disconnect_reason_from(in.u8());
-        occupant.serial = in.u64();
-        journey.serial = has_set_out ? occupant.serial : 0;
-        occupant.deadline = Instant{in.u32() * 1ms};
-        occupant.player.name = text_of(in.sized_bytes());
-        occupant.player.team = in.u8();
-        if (!occupant.player.luggage.assign(in.sized_bytes()) ||
-            occupant.player.team >= max_teams || occupant.status > Occupant::Status::departed) {
-            in.fail();
-        }
-        told.serial = in.u64();
-        told.name = text_of(in.sized_bytes());
-        if (occupant.ended_by == DisconnectReason::travelled) {
-            journey.destination = {{{in.u64()}, {in.u16()}, in.u64()}, in.u8()};
-        }
+        restore_seat(in, occupant, told, journeys[index]);
         told.joined = world.seat(seat_at(index)).occupied;
         told.connected = world.seat(seat_at(index)).connected;
         taken_ += occupant.status == Occupant::Status::vacant ? 0 : 1;

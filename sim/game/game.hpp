@@ -80,6 +80,11 @@ const GameType& game_type() {
             .decide = Hooks<Game>::decide,
         };
         Hooks<Game>::add_optional(game);
+        if constexpr (requires { Game::migration_drops; }) {
+            for (const std::string_view name : Game::migration_drops) {
+                game.migration_drops.emplace_back(name);
+            }
+        }
         game.hooks = hook_names<Game>();
         game.declare_edits();
         game.seal();

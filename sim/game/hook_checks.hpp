@@ -3,6 +3,7 @@
 
 #include <tactus/sim/game/hook_lookup.hpp>
 #include <tactus/sim/game/play.hpp>
+#include <tactus/sim/game/world_before_patch.hpp>
 
 namespace tactus::detail {
 
@@ -26,11 +27,22 @@ inline constexpr bool is_meant_as_hook = [] {
     }
 }();
 
+/// Whether a function has a WorldBeforePatch among its parameters. Only that marks a `migrate` as
+/// the hook: a released game may have a helper of that name, which takes a Referee.
+template <class Function>
+inline constexpr bool takes_old_world = false;
+
+template <class Returned, class... Parameters>
+inline constexpr bool takes_old_world<Returned (*)(Parameters...)> =
+    (std::is_same_v<std::remove_cvref_t<Parameters>, WorldBeforePatch> || ...);
+
 /// Each is true if the hook can be called as Hooks calls it.
 template <class Game>
 struct Callable {
     static constexpr bool start = StartHook::is_callable<Game, Referee<Game>>;
     static constexpr bool restore = RestoreHook::is_callable<Game, Play<Game>>;
+    static constexpr bool migrate =
+        MigrateHook::is_callable<Game, Referee<Game>, const WorldBeforePatch&>;
     static constexpr bool join =
         JoinHook::is_callable<Game, const Referee<Game>&, const Seat&, const PlayerInfo&>;
     static constexpr bool disconnect =
@@ -115,6 +127,15 @@ consteval void check_hooks() {
     static_assert(Can::restore || !declares<RestoreHook, Game>(),
                   "The game's restore() would never run. It must be a public "
                   "`static void restore(const Play<Game>&)`.");
+    static_assert(
+        Can::migrate ||
+            !(
+                requires { requires takes_old_world<decltype(&Game::migrate)>; } ||
+                requires(Game& game, const Referee<Game>& referee, const WorldBeforePatch& old) {
+                    game.migrate(referee, old);
+                } || (declares<MigrateHook, Game>() && requires { Game::migration_drops; })),
+        "The game's migrate() would never run. It must be a public "
+        "`static void migrate(const Referee<Game>&, const WorldBeforePatch&)`.");
     static_assert(Can::disconnect || !declares<DisconnectHook, Game>(),
                   "The game's disconnect() would never run. It must be a public "
                   "`static void disconnect(const Referee<Game>&, Seat)`.");
@@ -166,6 +187,7 @@ std::vector<std::string_view> hook_names() {
     add_if(Can::load, "load");
     add_if(Can::start, "start");
     add_if(Can::restore, "restore");
+    add_if(Can::migrate, "migrate");
     add_if(Can::join, "join");
     add_if(Can::disconnect, "disconnect");
     add_if(Can::reconnect, "reconnect");

@@ -69,6 +69,7 @@ consteval bool declares() {
 TACTUS_HOOK_LOOKUP(LoadHook, load);
 TACTUS_HOOK_LOOKUP(StartHook, start);
 TACTUS_HOOK_LOOKUP(RestoreHook, restore);
+TACTUS_HOOK_LOOKUP(MigrateHook, migrate);
 TACTUS_HOOK_LOOKUP(JoinHook, join);
 TACTUS_HOOK_LOOKUP(DisconnectHook, disconnect);
 TACTUS_HOOK_LOOKUP(ReconnectHook, reconnect);

@@ -30,6 +30,12 @@ inline constexpr bool returns_void<void (*)(Parameters...)> = true;
     TACTUS_REFUSE(hook, on##Capitalised, __VA_ARGS__); \
     TACTUS_REFUSE(hook, On##Capitalised, __VA_ARGS__)
 
+/// A released game may have a helper with any such name, but none that takes the old world.
+#define TACTUS_REFUSE_MIGRATE(spelling)                                     \
+    static_assert(                                                          \
+        !requires { requires takes_old_world<decltype(&Game::spelling)>; }, \
+        "The game's " #spelling "() would never run. The hook is named migrate().")
+
 /// It is instantiated and never called. Its parameters are the arguments that hooks take.
 template <class Game>
 void check_hook_spellings([[maybe_unused]] Game& game,
@@ -58,6 +64,16 @@ void check_hook_spellings([[maybe_unused]] Game& game,
         TACTUS_REFUSE_STYLES(restore, Restore, play);
         TACTUS_REFUSE(restore, restores, play);
         TACTUS_REFUSE(restore, restored, play);
+    }
+    if constexpr (!Callable<Game>::migrate) {
+        TACTUS_REFUSE_MIGRATE(Migrate);
+        TACTUS_REFUSE_MIGRATE(on_migrate);
+        TACTUS_REFUSE_MIGRATE(onMigrate);
+        TACTUS_REFUSE_MIGRATE(OnMigrate);
+        TACTUS_REFUSE_MIGRATE(migrates);
+        TACTUS_REFUSE_MIGRATE(migrated);
+        TACTUS_REFUSE_MIGRATE(migration);
+        TACTUS_REFUSE_MIGRATE(upgrade);
     }
     if constexpr (!declares<DisconnectHook, Game>()) {
         constexpr bool is_void = true;
@@ -153,6 +169,7 @@ void check_hook_spellings([[maybe_unused]] Game& game,
     }
 }
 
+#undef TACTUS_REFUSE_MIGRATE
 #undef TACTUS_REFUSE_STYLES
 #undef TACTUS_REFUSE
 

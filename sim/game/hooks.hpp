@@ -138,6 +138,12 @@ struct Hooks {
                 return Game::may_edit(Referee<Game>(context), seat, id);
             };
         }
+        if constexpr (Callable<Game>::migrate) {
+            type.migrate = [](StepContext& context, const WorldMigration& migration) {
+                const WorldBeforePatch old_world(migration);
+                Game::migrate(Referee<Game>(context), old_world);
+            };
+        }
         type.settle = settle;
         type.settled_kinds = []<class... Listed>(Types<Listed...>) {
             return std::vector<bool>{Callable<Game>::template settle<Listed>...};

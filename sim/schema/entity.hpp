@@ -43,6 +43,9 @@ struct EntityKind {
     /// Seen from above, its hitboxes lie well within this distance of the rewound field that
     /// `locates()` it. A shot then skips those that are farther from its line. Zero: not known.
     Fixed reach = 0;
+
+    /// Its name before a patch, under which a persistent world may have been saved.
+    std::string_view was{};
 };
 
 /// Teams are numbered from 1. Zero is no team.

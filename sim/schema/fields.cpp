@@ -126,6 +126,11 @@ FieldOptions& FieldOptions::writable(Conflict conflict) {
     return *this;
 }
 
+FieldOptions& FieldOptions::was(std::string_view name) {
+    layout_.field_types[field_].former_names.emplace_back(name);
+    return *this;
+}
+
 }  // namespace tactus
 
 namespace tactus::detail {
@@ -141,7 +146,19 @@ void LeafBuilder::add_leaf(const std::string& path, std::size_t offset, Scalar s
                              .max = max});
 }
 
-void LeafBuilder::add_struct(const std::string& path, std::size_t offset, const Layout& inner) {
+std::vector<FieldType> LeafBuilder::add_vector(const std::string& path, std::size_t offset) {
+    std::vector<FieldType> axes;
+    for (const auto& [name, at] :
+         {std::pair{"x", offsetof(Vec3, x)}, std::pair{"y", offsetof(Vec3, y)},
+          std::pair{"z", offsetof(Vec3, z)}}) {
+        axes.push_back(add(path + "." + name, offset + at, Fixed{}));
+        axes.back().name = name;
+    }
+    return axes;
+}
+
+std::vector<FieldType> LeafBuilder::add_struct(const std::string& path, std::size_t offset,
+                                               const Layout& inner) {
     for (LeafField leaf : inner.leaves) {
         leaf.path = path + "." + leaf.path;
         leaf.field = static_cast<int>(layout.fields.size()) - 1;
@@ -149,6 +166,7 @@ void LeafBuilder::add_struct(const std::string& path, std::size_t offset, const 
         leaf.list_size_offset += static_cast<std::uint32_t>(offset);
         layout.leaves.push_back(std::move(leaf));
     }
+    return inner.field_types;
 }
 
 void LeafBuilder::mark_elements(std::size_t first_leaf, std::size_t count,

@@ -23,7 +23,7 @@ namespace tactus {
 class FieldOptions {
 public:
     FieldOptions(detail::Layout& layout, std::size_t first_leaf)
-        : layout_(layout), first_leaf_(first_leaf) {}
+        : layout_(layout), first_leaf_(first_leaf), field_(layout.field_types.size() - 1) {}
 
     /// In metres, degrees or plain numbers. A client's value outside it is refused; the server's
     /// is clamped on its way out. The default is all that the type holds.
@@ -54,6 +54,9 @@ public:
     /// Clients may change it with Scene::edit, where the game's `may_edit` hook agrees.
     FieldOptions& writable(Conflict conflict);
 
+    /// Its name before a patch, under which a persistent world may have been saved.
+    FieldOptions& was(std::string_view name);
+
 private:
     std::span<detail::LeafField> leaves() const {
         return std::span(layout_.leaves).subspan(first_leaf_);
@@ -62,6 +65,7 @@ private:
 
     detail::Layout& layout_;
     std::size_t first_leaf_;
+    std::size_t field_;
 };
 
 template <class T>
@@ -75,12 +79,36 @@ concept Described = requires(Fields<T>& fields) { T::describe(fields); };
 template <class T>
 Layout layout_of(std::string_view name);
 
-/// Appends the leaf fields of any type that a field may have.
+/// A record for any type that is not a single number or id.
+template <class T>
+consteval FieldType::Sort sort_of_scalar() {
+    using Sort = FieldType::Sort;
+    if constexpr (std::is_enum_v<T>) {
+        return sort_of_scalar<std::underlying_type_t<T>>();
+    } else if constexpr (std::is_same_v<T, bool>) {
+        return Sort::boolean;
+    } else if constexpr (std::is_integral_v<T>) {
+        constexpr std::array signed_sorts{Sort::int8, Sort::int16, Sort::int32, Sort::int64};
+        constexpr std::array unsigned_sorts{Sort::uint8, Sort::uint16, Sort::uint32, Sort::uint64};
+        return (std::is_signed_v<T> ? signed_sorts : unsigned_sorts)[std::countr_zero(sizeof(T))];
+    } else {
+        return std::is_same_v<T, Step>       ? Sort::int64
+               : std::is_same_v<T, Seat>     ? Sort::uint16
+               : std::is_same_v<T, float>    ? Sort::real
+               : std::is_same_v<T, Fixed>    ? Sort::fixed
+               : std::is_same_v<T, Angle>    ? Sort::angle
+               : std::is_same_v<T, EntityId> ? Sort::entity
+                                             : Sort::record;
+    }
+}
+
+/// Appends the leaf fields of any type that a field may have, and returns that type.
 struct LeafBuilder {
     Layout& layout;
 
     template <class T>
-    void add(const std::string& path, std::size_t offset, const T&) {
+    FieldType add(const std::string& path, std::size_t offset, const T&) {
+        FieldType type{sort_of_scalar<T>()};
         if constexpr (std::is_same_v<T, bool>) {
             add_leaf(path, offset, Scalar::u8, ValueType::boolean, 0, 1);
         } else if constexpr (std::is_enum_v<T>) {
@@ -99,9 +127,7 @@ struct LeafBuilder {
         } else if constexpr (std::is_same_v<T, Angle>) {
             add_leaf(path, offset, Scalar::i16, ValueType::angle, -180, 180);
         } else if constexpr (std::is_same_v<T, Vec3>) {
-            add(path + ".x", offset + offsetof(Vec3, x), Fixed{});
-            add(path + ".y", offset + offsetof(Vec3, y), Fixed{});
-            add(path + ".z", offset + offsetof(Vec3, z), Fixed{});
+            type.parts = add_vector(path, offset);
         } else if constexpr (std::is_same_v<T, Seat>) {
             add(path, offset, std::uint16_t{});
         } else if constexpr (std::is_same_v<T, EntityId>) {
@@ -111,29 +137,36 @@ struct LeafBuilder {
                           "A field must be a bool, integer, enum, float, Fixed, Angle, Vec3, Step, "
                           "Seat, EntityId, Text, List, std::array, or a struct with its own "
                           "describe().");
-            add_struct(path, offset, layout_of<T>(path));
+            type.parts = add_struct(path, offset, layout_of<T>(path));
         }
+        return type;
     }
 
     template <class T, std::size_t Count>
-    void add(const std::string& path, std::size_t offset, const std::array<T, Count>&) {
+    FieldType add(const std::string& path, std::size_t offset, const std::array<T, Count>&) {
+        FieldType type{FieldType::Sort::array, std::vector<FieldType>(1), Count};
         for (std::size_t index = 0; index < Count; ++index) {
-            add(path + "." + std::to_string(index), offset + index * sizeof(T), T{});
+            type.parts[0] =
+                add(path + "." + std::to_string(index), offset + index * sizeof(T), T{});
         }
+        return type;
     }
 
     template <class T, std::size_t Capacity>
-    void add(const std::string& path, std::size_t offset, const List<T, Capacity>& list,
-             ValueType value_type = ValueType::list_size) {
+    FieldType add(const std::string& path, std::size_t offset, const List<T, Capacity>& list,
+                  ValueType value_type = ValueType::list_size) {
         add_leaf(path + ".size", offset, Scalar::u16, value_type, 0, Capacity);
         const std::size_t first = layout.leaves.size();
-        add(path, offset + offset_in(list, list.items), list.items);
+        FieldType type = add(path, offset + offset_in(list, list.items), list.items);
         mark_elements(first, Capacity, offset);
+        type.sort =
+            value_type == ValueType::text_size ? FieldType::Sort::text : FieldType::Sort::list;
+        return type;
     }
 
     template <std::size_t Capacity>
-    void add(const std::string& path, std::size_t offset, const Text<Capacity>& text) {
-        add(path, offset, text.bytes, ValueType::text_size);
+    FieldType add(const std::string& path, std::size_t offset, const Text<Capacity>& text) {
+        return add(path, offset, text.bytes, ValueType::text_size);
     }
 
     template <class T>
@@ -154,7 +187,10 @@ struct LeafBuilder {
 
     void add_leaf(const std::string& path, std::size_t offset, Scalar scalar, ValueType value_type,
                   double min, double max);
-    void add_struct(const std::string& path, std::size_t offset, const Layout& inner);
+    // These two return the members' types.
+    std::vector<FieldType> add_vector(const std::string& path, std::size_t offset);
+    std::vector<FieldType> add_struct(const std::string& path, std::size_t offset,
+                                      const Layout& inner);
     void mark_elements(std::size_t first_leaf, std::size_t count, std::size_t size_offset);
 };
 
@@ -206,7 +242,9 @@ public:
         const std::size_t first_leaf = layout_.leaves.size();
         const std::size_t offset = detail::LeafBuilder::offset_in(sample_, sample_.*member);
         layout_.fields.emplace_back(name);
-        detail::LeafBuilder{layout_}.add(std::string(name), offset, sample_.*member);
+        layout_.field_types.push_back(
+            detail::LeafBuilder{layout_}.add(std::string(name), offset, sample_.*member));
+        layout_.field_types.back().name = name;
         return {layout_, first_leaf};
     }
 

@@ -21,6 +21,7 @@ Layout with_header(const Layout& state) {
         layout.leaves.push_back(std::move(leaf));
     }
     layout.fields.insert(layout.fields.end(), state.fields.begin(), state.fields.end());
+    layout.field_types = state.field_types;
     layout.defaults.resize(sizeof(EntityHeader) + (state.size() + 7) / 8 * 8);
     store(layout.defaults.data(), EntityHeader{});
     std::memcpy(layout.defaults.data() + sizeof(EntityHeader), state.defaults.data(), state.size());

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <tactus/core/hash.hpp>
+#include <tactus/sim/schema/field_type.hpp>
 
 namespace tactus {
 
@@ -88,6 +89,8 @@ struct Layout {
     std::vector<std::uint8_t> defaults{};  ///< The bytes of a default-constructed struct.
     std::vector<std::string> fields{};
     std::vector<LeafField> leaves{};
+    std::vector<FieldType>
+        field_types{};  ///< Of the game's own fields: an entity's header has none.
 
     std::size_t size() const { return defaults.size(); }
 

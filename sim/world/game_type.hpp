@@ -13,6 +13,7 @@ namespace tactus::detail {
 
 class SceneSource;
 class World;
+class WorldMigration;
 struct SeatChange;
 struct StepContext;
 
@@ -56,11 +57,15 @@ struct GameType {
     void (*fate)(StepContext&, std::uint64_t seed) = nullptr;
     bool (*can_see)(const World&, Seat, EntityId) = nullptr;
     bool (*may_edit)(StepContext&, Seat, EntityId) = nullptr;
+    void (*migrate)(StepContext&, const WorldMigration&) = nullptr;
 
     void (*settle)(StepContext&, Seat, int kind, EntityId, const std::uint8_t* proposed) = nullptr;
 
     /// The names of the hooks that the game has.
     std::vector<std::string_view> hooks{};
+
+    /// What a saved world may lose on its way to this build. It is no part of the build id.
+    std::vector<std::string> migration_drops{};
 
     /// By kind: whether `settle` has an overload for it.
     std::vector<bool> settled_kinds{};

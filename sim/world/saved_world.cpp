@@ -18,7 +18,7 @@ void each_dimension(const Map& map, Visit visit) {
 
 /// Checks the values that the engine relies on: bools, sizes and the header. A game's other fields
 /// may have any value.
-bool is_sound(const World& world, int slot) {
+bool holds_a_sound_entity(const World& world, int slot) {
     const Layout& layout = world.map().pool_of_slot(slot).kind->layout();
     const bool leaves_fit = std::ranges::all_of(layout.leaves, [&](const LeafField& leaf) {
         const bool is_bounded = leaf.value_type == ValueType::boolean ||
@@ -26,30 +26,7 @@ bool is_sound(const World& world, int slot) {
                                 leaf.value_type == ValueType::text_size;
         return !is_bounded || leaf.get(world.stored(slot)) <= leaf.max;
     });
-    const EntityHeader& header = world.header_of(slot);
-    return leaves_fit && header.generation != 0 && header.team < max_teams &&
-           (!header.owner || header.owner.index < world.map().seats());
-}
-
-void restore_seats(ByteReader& in, World& world) {
-    for (int index = 0; index < world.map().seats(); ++index) {
-        SeatState& seat = world.seat(seat_at(index));
-        seat = {.avatar = std::bit_cast<EntityId>(in.u32()),
-                .team = in.u8(),
-                .occupied = in.u8() != 0,
-                .connected = in.u8() != 0,
-                .eliminated = in.u8() != 0,
-                .watching = std::bit_cast<EntityId>(in.u32())};
-        if (seat.occupied) {
-            ++world.header().occupied_seats;
-        }
-        if (seat.eliminated) {
-            ++world.header().eliminated_seats;
-        }
-        if (seat.team >= max_teams) {
-            in.fail();
-        }
-    }
+    return leaves_fit && is_sound(world.header_of(slot), world.map().seats());
 }
 
 void restore_block(ByteReader& in, World& world, int block) {
@@ -69,7 +46,7 @@ void restore_block(ByteReader& in, World& world, int block) {
         for (const LeafField& leaf : kind.layout().leaves) {
             std::ranges::copy(in.bytes(bytes_in(leaf.scalar)), world.stored(slot) + leaf.offset);
         }
-        if (!is_sound(world, slot)) {
+        if (!holds_a_sound_entity(world, slot)) {
             in.fail();
         }
     }
@@ -83,17 +60,19 @@ std::size_t saved_world_room(const Map& map) {
     return 64 + 2 * map.pools().size() + 12 * map.seats() + 24 * map.blocks() + map.entity_bytes();
 }
 
-void save_world(const World& world, ByteWriter& out) {
-    const Map& map = world.map();
-    each_dimension(map, [&](std::string_view, int value) { out.u16(value); });
-    const WorldHeader& header = world.header();
+bool is_sound(const EntityHeader& header, int seats) {
+    return header.generation != 0 && header.team < max_teams &&
+           (!header.owner || header.owner.index < seats);
+}
+
+void save_header_and_seats(const WorldHeader& header, std::span<const SeatState> seats,
+                           ByteWriter& out) {
     out.u64(header.step.number);
     out.u64(header.random.state);
     out.u8(header.endless ? 1 : 0);
     out.u8(header.finished ? 1 : 0);
     out.u64(header.combat_until.number);
-    for (int index = 0; index < map.seats(); ++index) {
-        const SeatState& seat = world.seat(seat_at(index));
+    for (const SeatState& seat : seats) {
         out.u32(std::bit_cast<std::uint32_t>(seat.avatar));
         out.u8(seat.team);
         out.u8(seat.occupied ? 1 : 0);
@@ -101,6 +80,41 @@ void save_world(const World& world, ByteWriter& out) {
         out.u8(seat.eliminated ? 1 : 0);
         out.u32(std::bit_cast<std::uint32_t>(seat.watching));
     }
+}
+
+void restore_header_and_seats(ByteReader& in, WorldHeader& header, std::span<SeatState> seats) {
+    header = {.step = {static_cast<std::int64_t>(in.u64())},
+              .random = {in.u64()},
+              .endless = in.u8() != 0,
+              .finished = in.u8() != 0,
+              .combat_until = {static_cast<std::int64_t>(in.u64())}};
+    if (header.step < Step{} || header.step.number > max_step_number) {
+        header.step = {};
+        in.fail();
+    }
+    for (SeatState& seat : seats) {
+        seat = {.avatar = std::bit_cast<EntityId>(in.u32()),
+                .team = in.u8(),
+                .occupied = in.u8() != 0,
+                .connected = in.u8() != 0,
+                .eliminated = in.u8() != 0,
+                .watching = std::bit_cast<EntityId>(in.u32())};
+        if (seat.occupied) {
+            ++header.occupied_seats;
+        }
+        if (seat.eliminated) {
+            ++header.eliminated_seats;
+        }
+        if (seat.team >= max_teams) {
+            in.fail();
+        }
+    }
+}
+
+void save_world(const World& world, ByteWriter& out) {
+    const Map& map = world.map();
+    each_dimension(map, [&](std::string_view, int value) { out.u16(value); });
+    save_header_and_seats(world.header(), std::span(&world.seat({0}), map.seats()), out);
     for (int block = 0; block < map.blocks(); ++block) {
         const std::vector<LeafField>& leaves = map.pool_of_block(block).kind->layout().leaves;
         out.u64(world.alive()[block]);
@@ -137,16 +151,7 @@ std::optional<Problem> restore_world(ByteReader& in, World& world) {
     if (mismatch) {
         return mismatch;
     }
-    world.header() = {.step = {static_cast<std::int64_t>(in.u64())},
-                      .random = {in.u64()},
-                      .endless = in.u8() != 0,
-                      .finished = in.u8() != 0,
-                      .combat_until = {static_cast<std::int64_t>(in.u64())}};
-    if (world.step() < Step{} || world.step().number > max_step_number) {
-        world.header().step = {};
-        in.fail();
-    }
-    restore_seats(in, world);
+    restore_header_and_seats(in, world.header(), std::span(&world.seat({0}), world.map().seats()));
     for (int block = 0; block < world.map().blocks(); ++block) {
         restore_block(in, world, block);
     }

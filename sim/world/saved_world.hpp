@@ -17,4 +17,10 @@ void save_world(const World& world, ByteWriter& out);
 /// Damage fails the reader.
 std::optional<Problem> restore_world(ByteReader& in, World& world);
 
+// The parts that do not depend on the game, which a StoredWorld shares.
+void save_header_and_seats(const WorldHeader& header, std::span<const SeatState> seats,
+                           ByteWriter& out);
+void restore_header_and_seats(ByteReader& in, WorldHeader& header, std::span<SeatState> seats);
+bool is_sound(const EntityHeader& header, int seats);
+
 }  // namespace tactus::detail

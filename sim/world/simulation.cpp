@@ -1,7 +1,9 @@
 #include <tactus/core/assert.hpp>
 #include <tactus/sim/schema/edit.hpp>
+#include <tactus/sim/world/added_kinds.hpp>
 #include <tactus/sim/world/saved_world.hpp>
 #include <tactus/sim/world/simulation.hpp>
+#include <tactus/sim/world/world_migration.hpp>
 
 namespace tactus::detail {
 
@@ -25,15 +27,40 @@ void Simulation::save(std::int64_t rewind_steps, ByteWriter& out) const {
 }
 
 std::optional<Problem> Simulation::restore(ByteReader& in) {
+    std::optional<Problem> mismatch = restore_without_hooks(in);
+    if (!mismatch && in.ok()) {
+        rebuild_scratch();
+    }
+    return mismatch;
+}
+
+std::optional<Problem> Simulation::restore_without_hooks(ByteReader& in) {
     if (std::optional<Problem> mismatch = restore_world(in, world_)) {
         return mismatch;
     }
     rewind_buffer_.restore(world_, in);
     if (in.ok()) {
         scratch_ = world_.map().game().make_scratch();
-        rebuild_scratch();
     }
     return {};
+}
+
+void Simulation::migrate(const WorldMigration& migration, StepOutput& output,
+                         FunctionRef<PlayerInfo(Seat)> player_in) {
+    const GameType& game = world_.map().game();
+    StepInput nothing(world_.map());
+    nothing.begin(world_.step() + 1);
+    nothing.see_the_present();
+    StepContext context{world_, nothing, rewind_buffer_, output, scratch_.get()};
+    if (game.migrate != nullptr) {
+        migration.report().note("migrate()", "the game's hook ran");
+        game.migrate(context, migration);
+    }
+    if (!migration.report().problem()) {
+        populate_added_kinds(context, migration, player_in);
+        rewind_buffer_.record(world_);
+        rebuild_scratch();
+    }
 }
 
 void Simulation::rewind_to(const Simulation& other) {

@@ -2,6 +2,7 @@
 // on.
 #pragma once
 
+#include <tactus/core/function_ref.hpp>
 #include <tactus/sim/world/rewind_buffer.hpp>
 #include <tactus/sim/world/step_context.hpp>
 #include <tactus/sim/world/zones.hpp>
@@ -35,6 +36,12 @@ public:
     std::size_t saved_room(std::int64_t rewind_steps) const;
     /// As `restore_world`. Then it runs the game's `restore` hook.
     std::optional<Problem> restore(ByteReader& in);
+
+    /// `restore` in two halves, for a world from another build: the game's `restore` hook must not
+    /// meet it before `migrate` has.
+    std::optional<Problem> restore_without_hooks(ByteReader& in);
+    void migrate(const WorldMigration& migration, StepOutput& output,
+                 FunctionRef<PlayerInfo(Seat)> player_in);
 
 private:
     void change_seat(StepContext& context, const SeatChange& change);

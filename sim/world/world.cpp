@@ -1,13 +1,6 @@
 #include <tactus/sim/world/world.hpp>
 
 namespace tactus::detail {
-namespace {
-
-std::uint16_t generation_after(std::int64_t number) {
-    return static_cast<std::uint16_t>(number % 0xffff + 1);
-}
-
-}  // namespace
 
 World::World(const Map& map)
     : map_(&map),

@@ -31,6 +31,11 @@ struct SeatState {
     EntityId viewpoint() const { return eliminated ? watching : avatar; }
 };
 
+/// Never zero, which stands for no entity.
+constexpr std::uint16_t generation_after(std::int64_t number) {
+    return static_cast<std::uint16_t>(number % 0xffff + 1);
+}
+
 }  // namespace detail
 
 /// The entities of one kind that are in a set. Spawning and destroying while iterating is safe;

@@ -120,7 +120,7 @@ TEST_F(LoneHost, WillNotStartWithoutItsWorldAndLosesNothingByTrying) {
     std::filesystem::remove(rig.folder.path() / "maps/world.toml");
     expect_refusal("which this host lacks");
     rig.folder.write("maps/world.toml", "game = 'metronome'\nempty_timeout_s = 0\n");
-    expect_refusal("another build");
+    expect_refusal("the world is of the game");
     rig.folder.write("maps/world.toml", map);
 
     const std::string saved = rig.folder.read(file);

@@ -224,8 +224,10 @@ TEST(Checkpoint, OneThatCannotBeUsedIsRefusedWithTheCause) {
         ++copy[index];
         return copy;
     };
-    EXPECT_EQ(problem(fleet.hosted, changed(0)),
-              "the checkpoint is of format 2, and this version of Tactus reads up to 1");
+    std::vector<std::uint8_t> newer = saved;
+    newer[0] = 3;
+    EXPECT_EQ(problem(fleet.hosted, newer),
+              "the checkpoint is of format 3, and this version of Tactus reads up to 2");
     EXPECT_EQ(problem(fleet.hosted, changed(1)),
               "the checkpoint was made by another build of the game");
     EXPECT_EQ(problem(trial_map("[capacity]\ncrate = 20"), saved),
