@@ -18,6 +18,15 @@ Duration time_to_ease(Duration change) {
     return 2 * change * 100 / render_delay_slew_percent;
 }
 
+/// A step raises the match's load by half at most, so a shard that was under half full stays below
+/// full.
+Duration stepped_back(Duration interval, int steps) {
+    for (; steps > 0; --steps) {
+        interval = interval * 2 / 3;
+    }
+    return std::chrono::ceil<std::chrono::milliseconds>(interval);
+}
+
 }  // namespace
 
 std::string_view name_of(TickReason reason) {
@@ -56,14 +65,23 @@ Governor::Choice Governor::choose(const TickSettings& settings, const Signals& s
     };
     // In steps of 10 ms, so that noise in the measurement does not keep changing the rate.
     at_least((interval_per_cost * signals.cost + 10ms - 1ns) / 10ms * 10ms, TickReason::cost);
-    if (const int stretch = signals.pressure.level - 2 * settings.priority; stretch > 0) {
-        at_least(stretch == 1 ? 2 * choice.interval : settings.max, TickReason::load);
+    const int stretch = signals.pressure.level - 2 * settings.priority;
+    if (stretch > 2) {
+        at_least(settings.max, TickReason::load);
+    } else if (stretch > 0) {
+        const Duration doubled = std::min(2 * choice.interval, settings.max);
+        const Duration at_level = stretch == 1 ? doubled : settings.max;
+        const Duration at_level_below = stretch == 1 ? choice.interval : doubled;
+        const int steps = signals.pressure.steps_back;
+        at_least(std::max(stepped_back(at_level, steps), at_level_below), TickReason::load);
+        choice.has_steps_left = stepped_back(at_level, steps + 1) > at_level_below;
     }
     return choice;
 }
 
 void Governor::update(const TickSettings& settings, const Signals& signals, Instant now) {
     const Choice wanted = choose(settings, signals);
+    has_steps_left_ = wanted.has_steps_left;
     if (wanted.interval <= interval_ || signals.players == 0) {
         announced_at_ = wanted.interval != announced_ ? now : announced_at_;
         interval_ = announced_ = wanted.interval;

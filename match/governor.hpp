@@ -27,6 +27,10 @@ struct Pressure {
     /// level 2p + 2.
     int level = 0;
     bool has_spare_capacity = false;
+
+    /// How far the level has been undone. Each step takes a third off the intervals that it
+    /// stretched, until they are those of the level below.
+    int steps_back = 0;
 };
 
 class Governor {
@@ -47,6 +51,9 @@ public:
     Duration interval() const { return interval_; }
     TickReason reason() const { return reason_; }
 
+    /// Whether the match is more than one step from its interval at the next lower stretch level.
+    bool has_steps_left() const { return has_steps_left_; }
+
     /// What snapshots tell clients to allow for: the interval, or a longer one that is coming.
     Duration announced() const { return announced_; }
 
@@ -57,6 +64,7 @@ private:
     struct Choice {
         Duration interval;
         TickReason reason;
+        bool has_steps_left = false;
     };
 
     static Choice choose(const TickSettings& settings, const Signals& signals);
@@ -70,6 +78,7 @@ private:
     std::optional<Instant> slower_since_;
     Instant announced_at_;
     Instant updated_at_;
+    bool has_steps_left_ = false;
 };
 
 }  // namespace tactus::detail

@@ -131,12 +131,15 @@ void Shard::wake() {
 
 void Shard::update_load() {
     std::uint32_t priorities = 0;
+    bool has_steps_left = false;
     each_match([&](const Match& match) {
         const TickSettings& tick = match.plan().hosted.settings.tick;
-        priorities |=
-            tick.min < tick.max && match.seats().connected() > 0 ? 1U << tick.priority : 0;
+        if (tick.min < tick.max && match.seats().connected() > 0) {
+            priorities |= 1U << tick.priority;
+            has_steps_left = has_steps_left || match.scheduler().governor().has_steps_left();
+        }
     });
-    load_.adjust(priorities);
+    load_.adjust(priorities, has_steps_left);
     services_.pressure = load_.pressure();
     metrics_.load_per_mille.set(static_cast<std::uint64_t>(1000 * load_.load()));
     metrics_.stretch_level.set(load_.pressure().level);
