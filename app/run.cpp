@@ -10,6 +10,7 @@
 #include <tactus/app/loadgen/patterns.hpp>
 #include <tactus/app/run.hpp>
 #include <tactus/app/shell_help.hpp>
+#include <tactus/app/signals.hpp>
 #include <tactus/control/storage/checkpoints/checkpoint.hpp>
 #include <tactus/control/storage/history/schema.hpp>
 #include <tactus/control/support/input_error.hpp>
@@ -330,6 +331,7 @@ int parse_and_run(Games games, int argc, const char* const* argv) {
 int run_games(std::span<const GameType* const> games, int argc, const char* const* argv) noexcept {
     // A log reader that goes away must not take the matches with it.
     std::signal(SIGPIPE, SIG_IGN);
+    heed_signals_as_process_one();
     try {
         return parse_and_run(games, argc, argv);
     } catch (const InputError& error) {

@@ -47,11 +47,38 @@ CrashRecord context_of(const PlayCounters& shard) {
             .step = {static_cast<std::int64_t>(shard.running_step.value())}};
 }
 
+void unblock_signal(int number) {
+    sigset_t set{};
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    ::pthread_sigmask(SIG_UNBLOCK, &set, nullptr);
+}
+
+/// The kernel drops a signal that would kill process 1 of a container, unless a fault caused it.
+/// That process exits instead, with the status that a shell gives for the signal.
+[[noreturn]] void die_by(int number) {
+    unblock_signal(number);
+    ::raise(number);
+    ::_exit(128 + number);
+}
+
+void die_after(Duration delay) {
+    struct sigaction action{};
+    action.sa_handler = die_by;
+    action.sa_flags = static_cast<int>(SA_RESETHAND);
+    ::sigaction(SIGALRM, &action, nullptr);
+    unblock_signal(SIGALRM);
+    ::alarm(static_cast<unsigned>(delay / 1s));
+}
+
 /// False if another thread has died first.
 bool record_death(CrashRecord record, std::string_view cause) {
     if (crash_state.has_begun.exchange(true)) {
         return false;
     }
+    // The last words may need a lock that a stuck thread holds, or room in a pipe that nobody
+    // reads.
+    die_after(callback_time + 1s);
     record.host = crash_state.host;
     record.cause = cause;
     record.write(crash_state.file.c_str());
@@ -78,10 +105,13 @@ void on_fatal_signal(int number, siginfo_t* info, void* /*context*/) {
          waited += 10ms) {
         ::nanosleep(&nap, nullptr);
     }
+    if (is_first) {
+        ::alarm(0);  // A sanitizer's report may take longer.
+    }
     restore_former_actions();
     // A fault comes again when this returns, so that a core file or a sanitizer shows its place.
     if (info->si_code <= 0 || number == SIGTRAP) {
-        ::raise(number);
+        die_by(number);
     }
 }
 
@@ -152,13 +182,11 @@ void Watchdog::look_at_shards() {
         stuck += silence >= 1s ? 1 : 0;
         if (patience_ > Duration{} && silence >= patience_ &&
             record_death(context_of(metrics.play), "stuck")) {
-            // The stuck thread may hold a lock that the last words need.
-            ::alarm(static_cast<unsigned>(callback_time / 1s));
             log(LogLevel::error, fmt::format("shard {} has been stuck for {} s, so this host stops",
                                              index, to_seconds(silence)));
             on_crash_({crash_state.crashed_match});
             restore_former_actions();
-            std::abort();
+            die_by(SIGABRT);
         }
     }
     stuck_shards_ = stuck;
