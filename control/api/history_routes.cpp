@@ -4,6 +4,7 @@
 
 #include <tactus/control/api/history_routes.hpp>
 #include <tactus/control/api/requests.hpp>
+#include <tactus/control/storage/history/outbox_cursor.hpp>
 #include <tactus/control/storage/history/record_json.hpp>
 #include <tactus/control/support/text.hpp>
 
@@ -190,9 +191,25 @@ HttpResponse serve_sessions(HistoryStore& store, const HttpRequest& request,
 HttpResponse serve_outbox(HistoryStore& store, const HttpRequest& request) {
     const Query query(request, {});
     const std::vector<std::int64_t> cursor = query.after(1);
-    const std::int64_t after = cursor.empty() ? 0 : cursor[0];
-    return from_database(
-        [&] { return deliveries_json(store.deliveries(after, query.limit()), after); });
+    const auto after = OutboxCursor::from_number(cursor.empty() ? 0 : cursor[0]);
+    try {
+        OutboxPage page;
+        HttpResponse response = from_database([&] {
+            page = read_outbox(store, after, query.limit());
+            return deliveries_json(page.deliveries, page.next.number());
+        });
+        if (!cursor.empty() && page.expired > 0) {
+            response.headers["Tactus-Expired-Messages"] = std::to_string(page.expired);
+        }
+        return response;
+    } catch (const ForeignCursor& error) {
+        throw HttpError(
+            409,
+            fmt::format("this cursor is from another past: {}. The database was emptied, "
+                        "replaced or restored from a backup. Poll again without \"after\", and "
+                        "skip each message whose \"key\" you have already acted on",
+                        error.what()));
+    }
 }
 
 }  // namespace tactus::detail

@@ -22,7 +22,7 @@ HttpResponse serve_events(HistoryStore& store, const HttpRequest& request, std::
 HttpResponse serve_sessions(HistoryStore& store, const HttpRequest& request,
                             std::string_view match);
 
-/// GET /v1/outbox
+/// GET /v1/outbox. It throws 409 for a cursor from a past that the database does not have.
 HttpResponse serve_outbox(HistoryStore& store, const HttpRequest& request);
 
 }  // namespace tactus::detail

@@ -2,6 +2,7 @@ tactus_layer(storage
     SOURCES data_folder.cpp checkpoints/checkpoint.cpp checkpoints/checkpoint_folder.cpp
             checkpoints/crash_record.cpp history/batch_format.cpp history/connection_pool.cpp
             history/batch_sender.cpp history/journal_rows.cpp history/record_json.cpp history/records.cpp
+            history/outbox_cursor.cpp
             history/retention.cpp history/schema.cpp history/settings.cpp history/spool.cpp
             history/store.cpp history/store_read.cpp history/store_write.cpp history/maintenance.cpp
             history/webhook.cpp history/writer.cpp recordings/recorder.cpp

@@ -10,7 +10,8 @@ tactus_test(http_tests THREADED
 tactus_test(maps_tests SOURCES maps/tiled_test.cpp LIBRARIES tactus_maps)
 
 tactus_test(storage_tests THREADED
-    SOURCES api/history_routes_test.cpp storage/game_json_test.cpp storage/outbox_test.cpp
+    SOURCES api/history_routes_test.cpp api/outbox_cursor_test.cpp
+            storage/game_json_test.cpp storage/outbox_test.cpp
             storage/store_test.cpp storage/webhook_test.cpp storage/writer_test.cpp
     LIBRARIES tactus_api tactus_test_postgres)
 

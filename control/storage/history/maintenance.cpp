@@ -5,11 +5,14 @@
 
 #include <tactus/control/storage/history/connection_pool.hpp>
 #include <tactus/control/storage/history/maintenance.hpp>
+#include <tactus/control/storage/history/outbox_cursor.hpp>
 #include <tactus/control/storage/history/record_json.hpp>
 #include <tactus/control/storage/history/retention.hpp>
+#include <tactus/control/storage/history/tables.hpp>
 #include <tactus/control/storage/history/webhook.hpp>
 #include <tactus/control/support/log.hpp>
 #include <tactus/core/counter.hpp>
+#include <tactus/core/hash.hpp>
 #include <tactus/net/protocol/crypto.hpp>
 
 namespace tactus::detail {
@@ -63,19 +66,45 @@ public:
 private:
     bool send_some(Duration retry, const std::stop_token& stop) {
         const std::optional<std::int64_t> after = take_lease(settings_.timeout + retry + 1s);
-        const std::vector<Delivery> page =
-            after ? store_.deliveries(*after, messages_in_a_post) : std::vector<Delivery>{};
-        if (!page.empty()) {
-            stuck_since_ms.set(page.front().time.time_since_epoch().count());
-            client_.post(fmt::format("outbox_{}_{}", page.front().position, page.back().position),
-                         deliveries_json(page, *after), stop);
-            deliveries.add(page.size());
+        const std::optional<std::int64_t> end = after ? end_of_post(*after) : std::nullopt;
+        if (end) {
+            std::vector<Delivery> page = store_.deliveries(*after, messages_in_a_post);
+            std::erase_if(page, [&](const Delivery& one) { return one.position > *end; });
+            if (!page.empty()) {
+                post(page, stop);
+            }
             store_.connections().borrow()->run(
-                "UPDATE outbox_state SET webhook_position = $1 WHERE webhook_position < $1",
-                {page.back().position});
+                "UPDATE outbox_state SET webhook_position = $1 WHERE webhook_position = $2",
+                {*end, *after});
         }
         stuck_since_ms.set(0);
-        return page.size() == messages_in_a_post;
+        return end && *end - *after >= std::int64_t{messages_in_a_post};
+    }
+
+    /// The id follows from the body, so every sender gives a retry the same one, and other messages
+    /// at the same positions get another.
+    void post(const std::vector<Delivery>& page, const std::stop_token& stop) {
+        stuck_since_ms.set(page.front().time.time_since_epoch().count());
+        const std::string body = deliveries_json(page, OutboxCursor::at(page.back()).number());
+        client_.post(fmt::format("outbox_{}_{}_{:016x}", page.front().position,
+                                 page.back().position, hash_bytes(bytes_of(body))),
+                     body, stop);
+        deliveries.add(page.size());
+    }
+
+    /// The last position of the post that follows `after`. It is stored before the first attempt,
+    /// so that newer messages do not join a retry. None if there is nothing to send.
+    std::optional<std::int64_t> end_of_post(std::int64_t after) {
+        const auto database = store_.connections().borrow();
+        number_deliveries(*database);
+        const sql::Answer fixed = database->run(
+            "UPDATE outbox_state SET webhook_post_end = CASE WHEN webhook_post_end > $1 THEN "
+            "webhook_post_end ELSE (SELECT coalesce(max(position), 0) FROM (SELECT position FROM "
+            "outbox WHERE position > $1 ORDER BY position LIMIT $2) AS oldest) END "
+            "WHERE webhook_position = $1 RETURNING webhook_post_end",
+            {after, messages_in_a_post});
+        const std::int64_t end = fixed.rows.empty() ? 0 : fixed.rows[0][0].integer();
+        return end > after ? std::optional(end) : std::nullopt;
     }
 
     /// The cursor, if there is something after it and no other process is sending.

@@ -69,7 +69,7 @@ Json to_json(const SessionRow& session) {
             {"voided", session.voided}};
 }
 
-std::string deliveries_json(std::span<const Delivery> deliveries, std::int64_t after) {
+std::string deliveries_json(std::span<const Delivery> deliveries, std::int64_t next) {
     Json messages = Json::array();
     for (const Delivery& delivery : deliveries) {
         messages.push_back({{"key", delivery.key()},
@@ -79,9 +79,8 @@ std::string deliveries_json(std::span<const Delivery> deliveries, std::int64_t a
                             {"step", delivery.step.number},
                             {"time", to_string(delivery.time)},
                             {"body", embedded(delivery.body)}});
-        after = delivery.position;
     }
-    return dumped({{"messages", messages}, {"next", std::to_string(after)}});
+    return dumped({{"messages", messages}, {"next", std::to_string(next)}});
 }
 
 }  // namespace tactus::detail

@@ -18,7 +18,7 @@ Json to_json(const MatchRecord& match);
 Json to_json(const EventRow& event);
 Json to_json(const SessionRow& session);
 
-/// The body of GET /v1/outbox, and of a webhook's request. `after` is the cursor that led to them.
-std::string deliveries_json(std::span<const Delivery> deliveries, std::int64_t after);
+/// The body of GET /v1/outbox, and of a webhook's request. `next` is the cursor that follows them.
+std::string deliveries_json(std::span<const Delivery> deliveries, std::int64_t next);
 
 }  // namespace tactus::detail

@@ -144,6 +144,9 @@ struct Delivery : OutboxRow {
     MatchId match;
     std::int64_t position = 0;  ///< Its place among all deliveries, from 1.
 
+    /// Drawn at random when it was given its position. Zero if release 0.1 gave it that.
+    std::int64_t stamp = 0;
+
     /// The same however often it is delivered: "MATCH:SEQUENCE", or "MATCH:result".
     std::string key() const;
 };

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <tactus/control/storage/history/connection_pool.hpp>
+#include <tactus/control/storage/history/outbox_cursor.hpp>
 #include <tactus/control/storage/history/retention.hpp>
 #include <tactus/control/storage/history/tables.hpp>
 
@@ -36,16 +37,38 @@ public:
         const std::string statement = fmt::format(
             "DELETE FROM outbox WHERE time < $1 AND position <= (SELECT {} FROM outbox_state) AND "
             "position IN (SELECT position FROM outbox WHERE position IS NOT NULL "
-            "ORDER BY position LIMIT {})",
-            has_webhook ? "webhook_position" : "last_position", rows_expired_at_once);
+            "ORDER BY position LIMIT {}) RETURNING {}",
+            has_webhook ? "webhook_position" : "last_position", rows_expired_at_once,
+            delivery_columns);
         do {
             number_deliveries(database_);
-        } while (delete_some(statement, {cutoff_}));
+        } while (!stop_.stop_requested() && delete_messages(statement));
     }
 
     std::int64_t deleted = 0;
 
 private:
+    /// The newest one's mark is kept, so that the cursor of a reader who had them all can still be
+    /// checked.
+    bool delete_messages(const std::string& statement) {
+        database_.begin();
+        const sql::Answer gone = database_.run(statement, {cutoff_});
+        OutboxCursor newest;
+        for (const sql::Row& row : gone.rows) {
+            const OutboxCursor cursor = OutboxCursor::at(read_delivery(row));
+            newest = cursor.position > newest.position ? cursor : newest;
+        }
+        if (newest.mark) {
+            database_.run(
+                "UPDATE outbox_state SET expired_position = $1, expired_mark = $2 "
+                "WHERE expired_position < $1",
+                {newest.position, *newest.mark});
+        }
+        database_.commit();
+        deleted += std::ssize(gone.rows);
+        return !gone.rows.empty();
+    }
+
     /// Rows are found by step, which rises with time, so `time` needs no index.
     void match(MatchId id, bool has_expired) {
         const WallTime never{std::chrono::sys_days{std::chrono::year{9999} / 1 / 1}};

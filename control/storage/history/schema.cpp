@@ -133,6 +133,12 @@ CREATE TABLE world_copies (
     PRIMARY KEY (match_id, number)
 );
 )"},
+    {"outbox cursors and webhook retries", R"(
+ALTER TABLE outbox_state ADD COLUMN expired_position {int64} NOT NULL DEFAULT 0;
+ALTER TABLE outbox_state ADD COLUMN expired_mark {int64} NOT NULL DEFAULT 0;
+ALTER TABLE outbox_state ADD COLUMN webhook_post_end {int64} NOT NULL DEFAULT 0;
+ALTER TABLE outbox ADD COLUMN stamp {int64};
+)"},
 });
 
 std::string in_dialect(std::string statements, sql::Dialect dialect) {

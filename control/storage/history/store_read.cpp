@@ -2,6 +2,7 @@
 #include <tactus/control/storage/history/connection_pool.hpp>
 #include <tactus/control/storage/history/store.hpp>
 #include <tactus/control/storage/history/tables.hpp>
+#include <tactus/net/protocol/crypto.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -203,30 +204,32 @@ void number_deliveries(sql::Connection& database) {
             .rows[0][0]
             .integer();
     const sql::Answer numbered = database.run(
-        "UPDATE outbox SET position = $1 + fresh.place FROM ("
+        "UPDATE outbox SET position = $1 + fresh.place, stamp = $2 FROM ("
         "SELECT id, row_number() OVER (ORDER BY id) AS place FROM ("
         "SELECT id FROM outbox WHERE position IS NULL ORDER BY id LIMIT 5000) AS oldest"
         ") AS fresh WHERE outbox.id = fresh.id",
-        {last});
+        {last, secure_random<std::int64_t>()});
     database.run("UPDATE outbox_state SET last_position = $1", {last + numbered.changed});
     database.commit();
+}
+
+Delivery read_delivery(const sql::Row& row) {
+    return {{row[0].integer(), row[1].step(), row[2].time(), row[3].text(), row[4].text(),
+             row[5].text()},
+            row[6].match(),
+            row[7].integer(),
+            row[8].integer()};
 }
 
 std::vector<Delivery> HistoryStore::deliveries(std::int64_t after, std::size_t limit) {
     const auto database = connections_->borrow();
     number_deliveries(*database);
-    const sql::Answer answer = database->run(
-        "SELECT sequence, step, time, type, player, body, match_id, position FROM outbox "
-        "WHERE position > $1 ORDER BY position LIMIT $2",
-        {after, limit});
-    std::vector<Delivery> deliveries;
-    deliveries.reserve(answer.rows.size());
-    for (const sql::Row& row : answer.rows) {
-        deliveries.push_back({{row[0].integer(), row[1].step(), row[2].time(), row[3].text(),
-                               row[4].text(), row[5].text()},
-                              row[6].match(),
-                              row[7].integer()});
-    }
+    const sql::Answer answer =
+        database->run(std::string("SELECT ") + delivery_columns +
+                          " FROM outbox WHERE position > $1 ORDER BY position LIMIT $2",
+                      {after, limit});
+    std::vector<Delivery> deliveries(answer.rows.size());
+    std::ranges::transform(answer.rows, deliveries.begin(), read_delivery);
     return deliveries;
 }
 

@@ -22,6 +22,11 @@ bool record_result(sql::Connection& database, MatchId match, std::uint32_t epoch
 /// Gives a position to outbox rows that have none.
 void number_deliveries(sql::Connection& database);
 
+/// The columns of the outbox that `read_delivery` takes.
+inline constexpr const char* delivery_columns =
+    "sequence, step, time, type, player, body, match_id, position, stamp";
+Delivery read_delivery(const sql::Row& row);
+
 /// The enumerator whose name a column holds.
 template <class Enum, std::size_t Count>
 Enum named(const std::array<std::string_view, Count>& names, const sql::Cell& cell) {

@@ -9,8 +9,10 @@
 
 namespace tactus::detail {
 
-/// "v1," and the base64 of the HMAC-SHA-256 of "ID.SECONDS.BODY". The key is the secret, or for
-/// "whsec_BASE64" the bytes that it stands for. Throws an InputError if the key is too short.
+/// For each key, "v1," and the base64 of the HMAC-SHA-256 of "ID.SECONDS.BODY", with spaces
+/// between. The key of "whsec_BASE64" is the bytes that it stands for. Any other secret is itself a
+/// key, and if it is base64 its bytes are a second. Throws an InputError if the first key is too
+/// short.
 std::string webhook_signature(std::string_view secret, std::string_view id, std::int64_t seconds,
                               std::string_view body);
 
