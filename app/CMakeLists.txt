@@ -9,7 +9,8 @@ tactus_layer(app
             doctor/doctor.cpp doctor/dpdk_findings.cpp doctor/machine.cpp doctor/system_findings.cpp
             replay/explain.cpp replay/explanation.cpp replay/inspect.cpp replay/reports.cpp
             replay/shot_picture.cpp replay/verify.cpp
-            simulator/auditor.cpp simulator/determinism_check.cpp simulator/rig.cpp
+            simulator/auditor.cpp simulator/determinism_check.cpp simulator/leak_audit.cpp
+            simulator/rig.cpp
             simulator/rig_recorder.cpp simulator/scenario.cpp simulator/simulator.cpp
             simulator/swarm.cpp simulator/simulation_counts.cpp simulator/server_states.cpp simulator/player_audit.cpp
     APART run.cpp

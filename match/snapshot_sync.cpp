@@ -36,7 +36,8 @@ void SnapshotSync::send_snapshot(Seat seat, Session& session, Instant now) {
     Replica& replica = replicas_[seat.index];
 
     replica.acknowledge([&](std::uint64_t number) { return connection.is_acknowledged(number); });
-    const std::span<const SlotSet> relevant = interest.choose(world, ring, seat, replica.blocks());
+    const std::span<const SlotSet> relevant =
+        interest.choose(world, ring, seat, replica.last_tick(ring));
     replica.begin(ring, connection.next_number(), world.seat(seat).team, relevant);
     for (ReplicaBlock& block : replica.blocks()) {
         block.urgent |= source_.expedited(block.block) & block.relevant;

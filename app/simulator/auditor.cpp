@@ -4,8 +4,8 @@
 
 namespace tactus::detail {
 
-Auditor::Auditor(Rig& rig, bool checks_determinism)
-    : rig_(rig), state_{rig}, interval_(rig.match().scheduler().interval()) {
+Auditor::Auditor(Rig& rig, const HostedMap& rules, bool checks_determinism)
+    : rig_(rig), state_{rig, LeakAudit(rules)}, interval_(rig.match().scheduler().interval()) {
     if (checks_determinism) {
         determinism_.emplace(rig.match().simulation());
     }
@@ -76,6 +76,7 @@ void Auditor::connected(Seat seat) {
 
 void Auditor::captured(const World& world) {
     state_.server_states.record(world);
+    state_.leaks.record(world, rig_.players());
     std::ranges::for_each(audits_, &PlayerAudit::after_tick);
     if (state_.is_open) {
         SimulationCounts& counts = state_.counts;
@@ -136,6 +137,7 @@ bool Auditor::is_settled() const {
 
 Figures Auditor::report() {
     std::ranges::for_each(audits_, &PlayerAudit::close);
+    state_.counts.entities_leaked = state_.leaks.leaked();
     Figures report = state_.counts.report();
     if (determinism_) {
         report.heading("Determinism");

@@ -8,8 +8,9 @@ namespace tactus::detail {
 
 class Auditor final : private MatchObserver {
 public:
-    /// The rig must have no players yet, and must not advance once the auditor is gone.
-    explicit Auditor(Rig& rig, bool checks_determinism = false);
+    /// The rig must have no players yet, and must not advance once the auditor is gone. What
+    /// each player may know is judged by `rules`, whatever the match is tuned to.
+    Auditor(Rig& rig, const HostedMap& rules, bool checks_determinism = false);
 
     /// Adds a player to the rig, and watches them.
     void join(const PlayerInfo& info, const Link& link);

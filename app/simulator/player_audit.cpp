@@ -61,6 +61,9 @@ bool PlayerAudit::has_kept_connection() const {
 // Snapshots and prediction.
 
 void PlayerAudit::snapshot(const ReceivedWorld& received) {
+    if (const World* server = state_.server_states.at(received.latest().step())) {
+        state_.leaks.check_snapshot(*server, received, seat_);
+    }
     const std::optional<ServerStates::Comparison> found =
         state_.server_states.compare(received, seat_);
     if (!found) {
@@ -75,6 +78,7 @@ void PlayerAudit::snapshot(const ReceivedWorld& received) {
 
 void PlayerAudit::confirmed(const World& world) {
     if (const World* server = state_.server_states.at(world.step())) {
+        state_.leaks.check_whole_world(*server, world, seat_);
         note_comparison(world.step(), first_difference(*server, world).has_value());
     }
 }

@@ -1,6 +1,7 @@
 // The audit of one player: what their client saw and did, against what the server did.
 #pragma once
 
+#include <tactus/app/simulator/leak_audit.hpp>
 #include <tactus/app/simulator/rig.hpp>
 #include <tactus/app/simulator/server_states.hpp>
 #include <tactus/app/simulator/simulation_counts.hpp>
@@ -10,6 +11,7 @@ namespace tactus::detail {
 /// What all the player audits of a run share.
 struct AuditState {
     Rig& rig;
+    LeakAudit leaks;
     ServerStates server_states;
     SimulationCounts counts;
     bool is_open = true;

@@ -5,9 +5,6 @@
 namespace tactus::detail {
 namespace {
 
-/// Longer than any ordinary trip. A snapshot that waited longer goes uncompared.
-constexpr Duration kept = 4s;
-
 bool has_changed(const World& before, const World& now, int slot) {
     const std::uint8_t* old = before.stored(slot);
     const std::uint8_t* current = now.stored(slot);

@@ -12,6 +12,9 @@ namespace tactus::detail {
 
 class ServerStates {
 public:
+    /// Longer than any ordinary trip. A snapshot that waited longer goes uncompared.
+    static constexpr Duration kept = 4s;
+
     struct Comparison {
         int updated = 0;   ///< Entities that the snapshot brought.
         int withheld = 0;  ///< Changed, created or removed on the server, and not yet here.

@@ -23,6 +23,7 @@ Figures SimulationCounts::report() const {
     report.add("decode_errors", decode_errors);
     report.add_ratio("entities_withheld_share", entities_withheld,
                      entities_withheld + entities_updated);
+    report.add("entities_leaked", entities_leaked);
     report.add("desyncs_detected", desyncs_detected);
     report.add("desyncs_unresolved", desyncs_unresolved);
     report.add("state_transfers", state_transfers);

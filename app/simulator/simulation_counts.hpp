@@ -35,6 +35,7 @@ struct SimulationCounts {
     std::int64_t decode_errors = 0;
     std::int64_t entities_updated = 0;
     std::int64_t entities_withheld = 0;
+    std::int64_t entities_leaked = 0;
     std::int64_t desyncs_detected = 0;
     int desyncs_unresolved = 0;
     std::int64_t state_transfers = 0;

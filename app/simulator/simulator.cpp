@@ -122,7 +122,7 @@ Figures simulate(const Scenario& scenario, const SimulationOptions& options) {
              .endless = true,
              .uptime = scenario.uptime,
              .is_recorded = bool(options.on_recorded)});
-    Auditor auditor(rig, options.checks_determinism);
+    Auditor auditor(rig, scenario.hosted, options.checks_determinism);
     RigRecorder recorder(rig.match());
     ScenarioRunner runner(scenario, rig, auditor);
     if (options.on_notice) {

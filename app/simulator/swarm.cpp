@@ -98,7 +98,7 @@ std::string draw_scenario(std::uint64_t seed, const std::map<std::string, Hosted
 
     out.line("\n[expect]\nplayers_connected = {0}\navatars = {0}\nplayers_flagged = 0", players);
     out.line("recovery_ms_max = {{ max = {} }}", recovery_ms);
-    out.line("events_lost = 0\nevents_duplicated = 0\ndesyncs_unresolved = 0");
+    out.line("events_lost = 0\nevents_duplicated = 0\ndesyncs_unresolved = 0\nentities_leaked = 0");
     out.line("datagram_bytes_max = {{ max = {} }}", max_datagram_bytes);
     if (!corrupts) {
         out.line("snapshots_wrong = 0\ndesyncs_detected = 0\ndecode_errors = 0");

@@ -142,7 +142,8 @@ std::span<const SlotSet> Interest::choose(const World& world, const SnapshotRing
     }
     if (const std::optional<Vec3> centre = viewpoint_of(world, seat); centre && !is_open()) {
         for (const ReplicaBlock& block : last_sent) {
-            was_relevant_[block.block] = block.relevant;
+            // An entity that has just taken over a slot must come within the radius like any other.
+            was_relevant_[block.block] = block.relevant & ~ring.born_since(block.block, 1);
         }
         add_nearby(*centre);
         for (const ReplicaBlock& block : last_sent) {

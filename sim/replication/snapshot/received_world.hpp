@@ -42,6 +42,9 @@ public:
                latest_.id_of(id.slot) == id;
     }
 
+    /// The slots of a block whose last news was that their entity is out of view.
+    std::uint64_t out_of_view(int block) const { return blocks_[block].out_of_view; }
+
     std::uint64_t candidates(int block, const View& view) const override;
 
     /// Writes every field that the client is sent, not the rewound ones alone.

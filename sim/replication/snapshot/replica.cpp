@@ -22,7 +22,9 @@ void Replica::forget_baselines() {
 
 TACTUS_HOT void Replica::begin(const SnapshotRing& ring, std::uint64_t packet, Team team,
                                std::span<const SlotSet> relevant) {
-    if (ring.tick() != tick_ + 1) {
+    const auto last_age =
+        static_cast<int>(std::min<std::uint64_t>(ring.tick() - tick_, baseline_ticks - 1));
+    if (last_age != 1) {
         forget_baselines();
     }
     tick_ = ring.tick();
@@ -44,13 +46,13 @@ TACTUS_HOT void Replica::begin(const SnapshotRing& ring, std::uint64_t packet, T
         for (; own / block_slots <= block->block; own = ring.next_owned(own)) {
             owned |= own / block_slots == block->block ? bit_at(own % block_slots) : 0;
         }
-        update_block(ring, *block, in_view ? (set++)->slots : 0, owned, team);
+        update_block(ring, *block, in_view ? (set++)->slots : 0, owned, team, last_age);
         block = (block->relevant | block->may_have) == 0 ? blocks_.erase(block) : block + 1;
     }
 }
 
 void Replica::update_block(const SnapshotRing& ring, ReplicaBlock& block, std::uint64_t relevant,
-                           std::uint64_t owned, Team team) {
+                           std::uint64_t owned, Team team, int last_age) {
     owned &= relevant;
     const std::uint64_t teamed = ring.on_team(block.block, team) & relevant & ~owned;
     const std::uint64_t changed = (relevant ^ block.relevant) | (owned ^ block.owned) |
@@ -60,6 +62,9 @@ void Replica::update_block(const SnapshotRing& ring, ReplicaBlock& block, std::u
         for (std::uint64_t& covered : block.covered) {
             covered &= ~changed;
         }
+        const std::uint64_t lasting =
+            ring.alive(block.block) & ~ring.born_since(block.block, last_age);
+        block.left_view = (block.left_view | (block.relevant & lasting)) & ~relevant;
     }
     block.covered[entry(0)] = 0;
     block.urgent &= takes_deltas_ ? relevant : 0;
@@ -107,7 +112,9 @@ std::optional<Desync> Replica::resynchronise(const SnapshotRing& ring, const Des
             desync = locate(ring, report, block, age);
         }
     }
-    // Whatever the client has and should not will now be removed like any other entity.
+    // Whatever the client has and should not will now be removed like any other entity. It may name
+    // any slot, so those that it was not sent are all said to be destroyed.
+    block.left_view &= block.may_have;
     block.may_have |= report.checked;
     forget_baselines();
     resynchronised_at_ = ring.step();

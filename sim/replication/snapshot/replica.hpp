@@ -28,6 +28,10 @@ struct alignas(cache_line_bytes) ReplicaBlock {
     std::uint64_t may_have = 0;  ///< Slots that were sent, and are not known to be removed.
     std::uint64_t urgent = 0;    ///< Named by an event, and perhaps not yet at the client.
 
+    /// Slots whose entity was alive when it stopped being relevant. A removal gives this reason,
+    /// and not the slot's present state, which the client has no right to know.
+    std::uint64_t left_view = 0;
+
     /// By ring entry: the slots that this snapshot left up to date, with a state or a removal. A
     /// slot's bits are cleared when its entity, presence or detail changes.
     std::array<std::uint64_t, baseline_ticks> covered{};
@@ -92,6 +96,12 @@ public:
 
     std::span<ReplicaBlock> blocks() { return blocks_; }
 
+    /// Before `begin`: the blocks as of the tick before the ring's newest. Empty if that tick was
+    /// missed, since what was relevant earlier may have been out of reach in between.
+    std::span<const ReplicaBlock> last_tick(const SnapshotRing& ring) const {
+        return std::span(blocks_).first(ring.tick() == tick_ + 1 ? blocks_.size() : 0);
+    }
+
     /// Bit `age` is set if a delta may be against the snapshot that many ticks old.
     std::uint32_t baselines() const { return takes_deltas_ ? acknowledged_ : 0; }
 
@@ -112,7 +122,7 @@ private:
                          int age, FunctionRef<void(const ChecksumRow&)> visit);
 
     void update_block(const SnapshotRing& ring, ReplicaBlock& block, std::uint64_t relevant,
-                      std::uint64_t owned, Team team);
+                      std::uint64_t owned, Team team, int last_age);
     ReplicaBlock& find_or_add(int block);
     Desync locate(const SnapshotRing& ring, const DesyncReport& report, const ReplicaBlock& block,
                   int age) const;

@@ -77,9 +77,9 @@ void SnapshotWriter::write_removals(Job& job, ReplicaBlock& block) {
     if (gone == 0) {
         return;
     }
-    const std::uint64_t alive = job.ring.alive(block.block);
     for (const Absence absence : {Absence::destroyed, Absence::out_of_view}) {
-        const std::uint64_t slots = gone & (absence == Absence::destroyed ? ~alive : alive);
+        const std::uint64_t slots =
+            gone & (absence == Absence::destroyed ? ~block.left_view : block.left_view);
         if (slots != 0 && try_absence(job.out, job.limit, block.block, absence, slots)) {
             block.covered[job.replica.entry(0)] |= slots;
         }
