@@ -83,6 +83,9 @@ public:
     void depart(Seat seat, Instant deadline, Step step);
     void turn_back(Seat seat, Step step);
 
+    /// Whether the game has yet to hear that the seat's player was turned back.
+    bool is_turning_back(Seat seat) const { return told_[seat.index].turned_back; }
+
     void dismiss(Seat seat, Instant deadline);
     void flag(Seat seat) { occupants_[seat.index].flagged = true; }
 

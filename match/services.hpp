@@ -4,6 +4,7 @@
 #include <tactus/core/counter.hpp>
 #include <tactus/core/datagram_sink.hpp>
 #include <tactus/match/governor.hpp>
+#include <tactus/match/journey.hpp>
 #include <tactus/net/protocol/ticket.hpp>
 #include <tactus/sim/replication/snapshot/snapshot_writer.hpp>
 #include <tactus/sim/world/step_context.hpp>
@@ -77,6 +78,7 @@ struct TravelRequest {
     SeatGrant from;
     Text<128> map;
     PlayerInfo player;
+    JourneyId journey;
 };
 
 class NoticeSink {

@@ -123,7 +123,7 @@ void Rig::advance() {
             SystemClock().now() - began - std::exchange(wire_.delivery_cost, Duration{});
         // There is no control plane, and so no other match to go to.
         while (const std::optional<TravelRequest> request = queues_.next_travel_request()) {
-            match_->journeys().finish(request->from, {}, now());
+            match_->journeys().finish(request->from, request->journey, {}, now());
         }
         queues_.each_notice([&](const Notice& notice) {
             if (on_notice) {

@@ -87,6 +87,11 @@ std::optional<TravelDestination> Peers::send(const Address& api, MatchId match,
     return TravelDestination{{match, {seat.at("seat")}, traveller.serial}, seat.at("shard")};
 }
 
+void Peers::settle(const Address& api, const SeatGrant& seat, bool has_left) {
+    const nlohmann::json body{{"serial", seat.serial}, {"outcome", has_left ? "left" : "stayed"}};
+    request(api, "POST", "/peer/v1/matches/" + to_string(seat.match) + "/arrivals", body.dump());
+}
+
 std::string detail_of(const HttpResponse& problem) {
     const auto json = nlohmann::json::parse(problem.body, nullptr, false);
     return json.contains("detail") && json["detail"].is_string()

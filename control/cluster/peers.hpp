@@ -44,6 +44,9 @@ public:
     std::optional<TravelDestination> send(const Address& api, MatchId match,
                                           const Traveller& traveller);
 
+    /// Tells that host whether the traveller left their old match. Release 0.1 refuses to hear it.
+    void settle(const Address& api, const SeatGrant& seat, bool has_left);
+
 private:
     struct Idle {
         std::unique_ptr<HttpClient> client;

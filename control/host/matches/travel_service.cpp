@@ -1,7 +1,6 @@
 #include <tactus/control/host/matches/travel_service.hpp>
 #include <tactus/control/support/log.hpp>
 #include <tactus/control/support/text.hpp>
-#include <tactus/core/hash.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
 namespace tactus::detail {
@@ -14,10 +13,8 @@ constexpr std::size_t max_remote_matches = 64;
 /// double it.
 constexpr Duration max_withholding = 4s;
 
-/// The serial of the traveller's new seat. It is the same each time that they set out from the old
-/// one, so a seat left over from a journey that a recovery undid can be recognised as theirs.
 std::uint64_t serial_for(const TravelRequest& request) {
-    return mix(request.from.serial) | 1;
+    return arrival_serial(request.from, request.journey);
 }
 
 }  // namespace
@@ -31,20 +28,40 @@ std::optional<TravelDestination> TravelService::receive(MatchId id, std::uint64_
     }
     std::optional<SeatGrant> grant;
     matches_.visit(id, [&](Match& match, Instant now) {
-        const Seat namesake = match.roster().find(player.name.view());
-        if (namesake && match.roster()[namesake].serial == serial &&
-            !match.roster()[namesake].has_connected) {
-            match.seats().release(namesake, DisconnectReason::seat_lost, now);
-        }
-        if (!match.roster().find(player.name.view()) && !match.world().header().finished) {
-            grant = match.seats().reserve(player, serial, now);
-        }
+        grant = match.journeys().expect(player, serial, now);
     });
-    // A seat that is not used does no harm: nobody has a ticket for it, and it lapses.
+    // A seat that is not used does no harm: nobody can get a ticket for it, and it lapses.
     if (!grant || checkpointer_.checkpoint_now(match_lock) != StoreResult::stored) {
         return {};
     }
     return TravelDestination{*grant, static_cast<std::uint8_t>(match_lock->shard), true};
+}
+
+bool TravelService::settle(MatchId id, std::uint64_t serial, bool has_left) {
+    const MatchLock match_lock = registry_.lock(id);
+    if (match_lock) {
+        matches_.visit(
+            id, [&](Match& match, Instant now) { match.journeys().settle(serial, has_left, now); });
+    }
+    return static_cast<bool>(match_lock);
+}
+
+void TravelService::tell_destination(const SeatGrant& seat, bool has_left) {
+    try {
+        if (settle(seat.match, seat.serial, has_left) || cluster_ == nullptr) {
+            return;
+        }
+        const std::optional<MatchRecord> match = history_.find(seat.match);
+        for (const HostLease& host : cluster_->leases.hosts()) {
+            if (match && host.id == match->host) {
+                cluster_->peers.settle(host.api, seat, has_left);
+            }
+        }
+    } catch (const std::runtime_error& error) {
+        // The seat stays in doubt, which keeps out everyone but a traveller who was told the way.
+        log(LogLevel::warning, "match " + to_string(seat.match) +
+                                   " was not told how a journey to it ended: " + error.what());
+    }
 }
 
 std::optional<TravelDestination> TravelService::find_seat_on_another_host(
@@ -114,13 +131,19 @@ std::optional<TravelDestination> TravelService::find_seat(const TravelRequest& r
 }
 
 void TravelService::arrange(const TravelRequest& request) {
-    const std::optional<MatchSummary> source = matches_.find(request.from.match);
+    bool is_current = false;
+    const std::optional<MatchSummary> source =
+        matches_.visit(request.from.match, [&](Match& match, Instant) {
+            is_current = match.journeys().current(request.from) == request.journey;
+        });
+    if (!source || !is_current) {
+        return;
+    }
     const auto maps = maps_.current();
     const auto destination = maps->find(std::string(request.map.view()));
     std::optional<TravelDestination> seat;
     std::string failure = "no match can take them";
-    if (!source || destination == maps->end() ||
-        &destination->second.map->game() != &source->map->game()) {
+    if (destination == maps->end() || &destination->second.map->game() != &source->map->game()) {
         failure = "this game has no such map";
     } else if (cluster_ != nullptr && !cluster_->redis.is_up()) {
         failure = "Redis is away, so a crash could lose or double what they carry";
@@ -141,23 +164,19 @@ void TravelService::arrange(const TravelRequest& request) {
     bool is_coming = false;
     if (const MatchLock match_lock = registry_.lock(request.from.match)) {
         matches_.visit(request.from.match, [&](Match& match, Instant now) {
-            is_coming = match.journeys().finish(request.from, seat, now);
+            is_coming = match.journeys().finish(request.from, request.journey, seat, now);
         });
     }
     if (seat && is_coming) {
-        withheld_.push_back({request.from, SystemClock().now()});
-    } else if (const MatchLock match_lock =
-                   seat ? registry_.lock(seat->grant.match) : MatchLock{}) {
-        matches_.visit(match_lock->id, [&](Match& match, Instant now) {
-            if (!match.connections().refusal(seat->grant)) {
-                match.seats().release(seat->grant.seat, DisconnectReason::seat_lost, now);
-            }
-        });
+        withheld_.push_back({request.from, seat->grant, SystemClock().now()});
+    } else if (seat) {
+        tell_destination(seat->grant, false);
     }
 }
 
 bool TravelService::reveal(const Withheld& journey) {
     const SeatGrant& from = journey.from;
+    bool is_revealed = false;
     // If the match has moved, its checkpoint has gone with it, and its new host tells the client.
     if (const MatchLock match_lock = registry_.lock(from.match)) {
         const StoreResult storage = checkpointer_.checkpoint_now(match_lock);
@@ -165,7 +184,14 @@ bool TravelService::reveal(const Withheld& journey) {
         if (storage != StoreResult::stored && (storage != StoreResult::failed || !is_overdue)) {
             return false;
         }
-        matches_.visit(from.match, [&](Match& match, Instant) { match.journeys().reveal(from); });
+        matches_.visit(from.match, [&](Match& match, Instant) {
+            const TravelDestination* destination = match.journeys().destination_of(from);
+            is_revealed = destination != nullptr && destination->grant.serial == journey.to.serial;
+            match.journeys().reveal(from);
+        });
+    }
+    if (is_revealed) {
+        tell_destination(journey.to, true);
     }
     return true;
 }

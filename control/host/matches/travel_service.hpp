@@ -33,7 +33,14 @@ public:
     std::optional<TravelDestination> receive(MatchId id, std::uint64_t build,
                                              const PlayerInfo& player, std::uint64_t serial);
 
+    /// Tells a match of this host whether the traveller for whom it reserved a seat has left their
+    /// old one. False if it has no such match. Any thread may call it.
+    bool settle(MatchId id, std::uint64_t serial, bool has_left);
+
 private:
+    /// As `settle`, on whichever host has the match.
+    void tell_destination(const SeatGrant& seat, bool has_left);
+
     void arrange(const TravelRequest& request);
     std::optional<TravelDestination> find_seat(const TravelRequest& request,
                                                const MatchSummary& source,
@@ -44,6 +51,7 @@ private:
 
     struct Withheld {
         SeatGrant from;
+        SeatGrant to;
         Instant since;
     };
 

@@ -64,7 +64,10 @@ protected:
         const SeatGrant from = grants_.front();
         const TravelDestination to{reserve(0, 1), 0};
         host->call(1, [&](Shard& shard) {
-            shard.find(from.match)->journeys().finish(from, to, shard.now());
+            Journeys& journeys = shard.find(from.match)->journeys();
+            const std::array<std::uint8_t, max_luggage_bytes> luggage{};
+            journeys.begin(from.seat, "room", luggage.data());
+            journeys.finish(from, journeys.current(from).value(), to, shard.now());
         });
         EXPECT_TRUE(comes_true([&] {
             play_frame();
