@@ -26,7 +26,13 @@ HttpResponse PeerRoutes::resume(const Call& call) const {
 }
 
 HttpResponse PeerRoutes::arrive(const Call& call) const {
-    const Body body(call.request, {"player", "team", "luggage", "build", "serial"});
+    const Body body(call.request, {"player", "team", "luggage", "build", "serial", "outcome"});
+    if (body.has("outcome")) {
+        const bool has_left = body.text("outcome") == "left";
+        return travel.settle(call.match(), body.count("serial", UINT64_MAX), has_left)
+                   ? HttpResponse{}
+                   : problem(404, "this host does not run the match");
+    }
     PlayerInfo player{std::string_view(body.player()),
                       static_cast<Team>(body.count("team", max_teams - 1))};
     const std::optional<std::string> luggage = percent_decoded(body.text("luggage"));

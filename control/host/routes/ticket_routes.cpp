@@ -35,8 +35,9 @@ std::vector<PlayerInfo> roster_from(const MatchRequest& wanted, const Map& map) 
     return roster;
 }
 
+/// Its top bit is clear, so that it is never taken for a traveller's.
 std::uint64_t new_serial() {
-    return secure_random<std::uint64_t>() | 1;
+    return secure_random<std::uint64_t>() >> 1 | 1;
 }
 
 }  // namespace
@@ -102,7 +103,9 @@ HttpResponse TicketRoutes::seat_roster(const Call& call, const MatchLock& locked
                    [&](Match& running, Instant now) {
                        for (std::size_t index = 0; index < roster.size(); ++index) {
                            // A repeat must not bring back someone who has left or been kicked.
-                           if (is_new || running.roster().find(roster[index].name.view())) {
+                           const std::string_view name = roster[index].name.view();
+                           if ((is_new || running.roster().find(name)) &&
+                               !running.journeys().is_in_doubt(name)) {
                                grants[index] =
                                    running.seats().reserve(roster[index], serials[index], now);
                            }
@@ -134,12 +137,17 @@ HttpResponse TicketRoutes::issue_ticket(const Call& call, const MatchLock& locke
     const PlayerInfo player = player_from(SeatRequest::read(body), locked->map->game());
     const std::uint64_t serial = new_serial();
     std::optional<SeatGrant> grant;
-    const MatchSummary match = matches
-                                   .visit(locked->id,
-                                          [&](Match& running, Instant now) {
-                                              grant = running.seats().reserve(player, serial, now);
-                                          })
-                                   .value();
+    bool is_in_doubt = false;
+    const auto reserve = [&](Match& running, Instant now) {
+        is_in_doubt = running.journeys().is_in_doubt(player.name.view());
+        grant = is_in_doubt ? std::nullopt : running.seats().reserve(player, serial, now);
+    };
+    const MatchSummary match = matches.visit(locked->id, reserve).value();
+    if (is_in_doubt) {
+        return problem(409,
+                       "the player may be travelling to this match; their old ticket leads to "
+                       "wherever they are, or ask again when the seat kept for them has lapsed");
+    }
     if (!grant) {
         return problem(409, match.status == Match::Status::ended
                                 ? "the match has ended"
