@@ -8,6 +8,7 @@
 
 #include <tactus/control/host/config/server_config.hpp>
 #include <tactus/control/host/metrics/metrics.hpp>
+#include <tactus/control/support/log.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -224,6 +225,8 @@ void add_process(Families& out) {
     std::ifstream("/proc/self/statm") >> mapped >> resident;
     out.gauge("process_resident_memory_bytes", "Resident memory.", {},
               resident * sysconf(_SC_PAGESIZE));
+    out.counter("tactus_log_lines_dropped", "Lines lost because standard error was not read.", {},
+                static_cast<double>(log_lines_dropped()));
 }
 
 }  // namespace
