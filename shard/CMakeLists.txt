@@ -3,7 +3,7 @@ tactus_layer(gateway PORTABLE SOURCES data_path.cpp gateway.cpp handshakes.cpp U
 
 if(TACTUS_SERVER)
     tactus_layer(shard
-        SOURCES cpus.cpp shard_queues.cpp shard_pool.cpp load_meter.cpp shard.cpp
+        SOURCES cgroups.cpp cpus.cpp shard_queues.cpp shard_pool.cpp load_meter.cpp shard.cpp
         USES gateway io
         LIBRARIES Threads::Threads)
     target_include_directories(tactus_shard SYSTEM PRIVATE ${CONCURRENTQUEUE_INCLUDE_DIR})

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <fstream>
 #include <stdexcept>
 #include <string>
 
@@ -7,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <tactus/shard/cgroups.hpp>
 #include <tactus/shard/cpus.hpp>
 
 namespace tactus::detail {
@@ -24,13 +24,10 @@ std::vector<int> allowed_cpus() {
     return cpus;
 }
 
-int usable_cpu_count() {
+int usable_cpu_count(const std::filesystem::path& root) {
     auto count = static_cast<long>(allowed_cpus().size());
-    // "max 100000" without a quota, which does not read as a number.
-    long quota = 0;
-    long period = 0;
-    if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
-        count = std::min(count, quota / period);
+    if (const std::optional<CpuQuota> quota = tightest_cpu_quota(root)) {
+        count = std::min(count, static_cast<long>(quota->cores));
     }
     return static_cast<int>(std::max(count, 1L));
 }

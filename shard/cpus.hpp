@@ -1,6 +1,7 @@
 // Which cores this process may use, and tying a thread to one.
 #pragma once
 
+#include <filesystem>
 #include <vector>
 
 namespace tactus::detail {
@@ -8,8 +9,9 @@ namespace tactus::detail {
 /// Those in the affinity mask.
 std::vector<int> allowed_cpus();
 
-/// As many as are allowed, or fewer if a container's CPU quota is smaller. At least one.
-int usable_cpu_count();
+/// As many as are allowed, or fewer if a control group's CPU quota is smaller. At least one. /proc
+/// and /sys are looked for under `root`.
+int usable_cpu_count(const std::filesystem::path& root = "/");
 
 /// Throws std::runtime_error if the core cannot be had.
 void pin_this_thread(int cpu);

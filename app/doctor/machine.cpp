@@ -44,43 +44,6 @@ std::string link_name(const Path& link) {
     return std::filesystem::read_symlink(link, error).filename();
 }
 
-/// The CPU quota of a control group of version 1 or 2. Each says "no quota" with a word that is not
-/// an unsigned number.
-std::optional<CpuQuota> quota_of(const Path& group) {
-    std::string quota = word_in(group / "cpu.cfs_quota_us");
-    std::string period = word_in(group / "cpu.cfs_period_us");
-    std::ifstream(group / "cpu.max") >> quota >> period;
-    const auto allowed = parse_unsigned(quota);
-    const auto each = parse_unsigned(period);
-    if (!allowed || !each || *each == 0) {
-        return std::nullopt;
-    }
-    return CpuQuota{static_cast<double>(*allowed) / static_cast<double>(*each),
-                    parse_unsigned(word_after("nr_throttled", group / "cpu.stat")).value_or(0)};
-}
-
-std::optional<CpuQuota> tightest_quota(const Path& root) {
-    std::optional<CpuQuota> tightest;
-    std::ifstream groups(root / "proc/self/cgroup");
-    for (std::string id, controllers, group; std::getline(groups, id, ':') &&
-                                             std::getline(groups, controllers, ':') &&
-                                             std::getline(groups, group);) {
-        if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) {
-            continue;
-        }
-        // A quota on any group above ours binds us too.
-        Path folder = root / "sys/fs/cgroup" / controllers;
-        for (const Path& part : Path(group)) {
-            folder /= part.relative_path();
-            if (const auto quota = quota_of(folder);
-                quota && (!tightest || quota->cores < tightest->cores)) {
-                tightest = quota;
-            }
-        }
-    }
-    return tightest;
-}
-
 /// The folder holds one for each page size, named as "hugepages-2048kB".
 std::uint64_t free_hugepage_bytes_in(const Path& folder) {
     std::uint64_t bytes = 0;
@@ -169,7 +132,7 @@ std::optional<std::uint64_t> locked_memory_limit() {
 Machine Machine::read_files(const Path& root) {
     Machine machine;
     machine.kernel = word_in(root / "proc/sys/kernel/osrelease");
-    machine.quota = tightest_quota(root);
+    machine.quota = tightest_cpu_quota(root);
     machine.governor = word_in(root / "sys/devices/system/cpu/cpu0/cpufreq/scaling_governor");
     machine.free_hugepage_bytes = free_hugepage_bytes_in(root / "sys/kernel/mm/hugepages");
     for (const Path& node : entries_of(root / "sys/devices/system/node")) {

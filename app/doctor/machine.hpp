@@ -5,14 +5,10 @@
 #include <filesystem>
 #include <map>
 
+#include <tactus/shard/cgroups.hpp>
 #include <tactus/shard/shard_pool.hpp>
 
 namespace tactus::detail::doctor {
-
-struct CpuQuota {
-    double cores = 0;
-    std::uint64_t throttled_periods = 0;
-};
 
 struct Card {
     std::string address;  ///< As "0000:3b:00.0".
