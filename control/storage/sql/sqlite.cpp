@@ -7,11 +7,13 @@
 #include <sys/stat.h>
 
 #include <tactus/control/storage/sql/connection.hpp>
+#include <tactus/control/support/request_deadline.hpp>
 
 namespace tactus::detail::sql {
 namespace {
 
 constexpr int busy_limit_ms = 5000;
+constexpr int instructions_between_deadline_checks = 100'000;
 constexpr Duration cache_lifetime = 10s;
 
 class SqliteConnection final : public Connection {
@@ -27,6 +29,9 @@ public:
         database_.reset(opened);
         check(status);
         sqlite3_busy_timeout(opened, busy_limit_ms);
+        sqlite3_progress_handler(
+            opened, instructions_between_deadline_checks,
+            [](void*) { return RequestDeadline::has_passed() ? 1 : 0; }, nullptr);
         use_write_ahead_log();
         // A commit waits for the disk, since a backend may act on it. The cache holds the pages
         // at which some hundreds of matches append.
