@@ -5,6 +5,7 @@
 #include <tactus/control/cluster/peers.hpp>
 #include <tactus/control/cluster/redis.hpp>
 #include <tactus/control/http/url.hpp>
+#include <tactus/control/support/request_deadline.hpp>
 #include <tactus/control/support/text.hpp>
 #include <tactus/core/hash.hpp>
 #include <tactus/net/io/system_clock.hpp>
@@ -37,7 +38,64 @@ HttpResponse with_header(HttpResponse response, const std::string& name, const s
     return response;
 }
 
+/// Requests are kept apart by what they may wait for.
+enum class RequestLane : std::uint8_t { readiness, metrics, history, database, peer, page, match };
+constexpr std::size_t request_lane_count = 7;
+
+/// It leaves most of the database's connections to the rest, however slow the queries are.
+constexpr int history_queries_at_once = 3;
+
+RequestLane lane_of(Operation operation) {
+    switch (operation) {
+        case Operation::readiness: return RequestLane::readiness;
+        case Operation::metrics: return RequestLane::metrics;
+        case Operation::past_matches:
+        case Operation::match_history:
+        case Operation::events:
+        case Operation::sessions:
+        case Operation::list_recordings:
+        case Operation::get_recording: return RequestLane::history;
+        case Operation::create_match:
+        case Operation::list_matches:
+        case Operation::end_match:
+        case Operation::outbox: return RequestLane::database;
+        case Operation::resume:
+        case Operation::arrive:
+        case Operation::move: return RequestLane::peer;
+        default: return RequestLane::match;
+    }
+}
+
+HttpLanes::Choice choose_lane(const HttpRequest& request) {
+    const auto endpoint = std::ranges::find_if(endpoints, [&](const Endpoint& one) {
+        return one.method == request.method && fit(one.path, request.path);
+    });
+    if (endpoint == endpoints.end()) {
+        return {static_cast<std::size_t>(RequestLane::page)};
+    }
+    if (endpoint->operation == Operation::health) {
+        return {.lane = std::nullopt, .is_probe = true};
+    }
+    const RequestLane lane = lane_of(endpoint->operation);
+    return {.lane = static_cast<std::size_t>(lane),
+            .is_probe = lane == RequestLane::readiness || lane == RequestLane::metrics};
+}
+
+HttpResponse dependency_problem(const std::exception& error) {
+    return problem(503, fmt::format("{}{}", error.what(),
+                                    RequestDeadline::has_passed()
+                                        ? "; the request has reached its deadline, api.deadline_s"
+                                        : ""));
+}
+
 }  // namespace
+
+HttpLanes Router::lanes(int threads) {
+    std::vector<int> widths(request_lane_count, threads / 2);
+    widths[static_cast<std::size_t>(RequestLane::history)] = history_queries_at_once;
+    widths[static_cast<std::size_t>(RequestLane::metrics)] = 2;
+    return {std::move(widths), choose_lane};
+}
 
 MatchId Call::match() const {
     const std::optional<std::uint64_t> id = parse_unsigned(subject, 16);
@@ -78,11 +136,11 @@ HttpResponse Router::handle(const HttpRequest& request) {
     try {
         return route(request, caller.scope);
     } catch (const DatabaseError& error) {
-        return problem(503, error.what());
+        return dependency_problem(error);
     } catch (const RedisError& error) {
-        return problem(503, error.what());
+        return dependency_problem(error);
     } catch (const PeerUnreachable& error) {
-        return problem(503, error.what());
+        return dependency_problem(error);
     }
 }
 
@@ -138,6 +196,13 @@ HttpResponse Router::answer(const Call& call) {
         case Operation::events: return serve_events(history_, call.request, call.subject);
         case Operation::sessions: return serve_sessions(history_, call.request, call.subject);
         case Operation::outbox: return serve_outbox(history_, call.request);
+        case Operation::reload:
+        case Operation::move:
+        case Operation::resume: {
+            // Stopped halfway, these would leave hosts with different maps, or a match in doubt.
+            const RequestDeadline none = RequestDeadline::lifted();
+            return handler_(call);
+        }
         default: return handler_(call);
     }
 }

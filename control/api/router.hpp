@@ -6,6 +6,7 @@
 #include <tactus/control/api/operations.hpp>
 #include <tactus/control/http/message.hpp>
 #include <tactus/control/http/pages.hpp>
+#include <tactus/control/http/server.hpp>
 #include <tactus/control/storage/history/store.hpp>
 #include <tactus/core/rate_limiter.hpp>
 
@@ -39,6 +40,9 @@ public:
            Handler handler);
 
     HttpResponse handle(const HttpRequest& request);
+
+    /// For an HttpServer that has `threads` and calls `handle`.
+    static HttpLanes lanes(int threads);
 
     bool has_pages() const { return !pages_.is_empty(); }
 

@@ -24,6 +24,17 @@ bool HostDirectory::refresh() {
     }
     const Instant now = SystemClock().now();
     const std::scoped_lock lock(mutex_);
+    // Leases lapse during an outage, so just after one a missing lease says nothing of its host.
+    const std::uint64_t failures = leases_.redis().failure_count();
+    if (std::exchange(redis_failures_, failures) != failures) {
+        renewals_due_ = now + leases_.period();
+    }
+    if (now < renewals_due_) {
+        std::vector<HostLease> merged;
+        std::ranges::set_union(hosts, hosts_, std::back_inserter(merged), {}, &HostLease::id,
+                               &HostLease::id);
+        hosts = std::move(merged);
+    }
     for (HostLease& host : hosts) {
         const HostLease* known = live(host.id);
         if (known == nullptr) {

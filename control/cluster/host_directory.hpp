@@ -48,6 +48,8 @@ private:
     mutable std::mutex mutex_;
     std::vector<HostLease> hosts_;  ///< By id.
     std::map<std::string, Lapsed> lapsed_;
+    std::uint64_t redis_failures_ = 0;  ///< As of the last reading.
+    Instant renewals_due_;              ///< By when each live host has renewed since an outage.
 };
 
 }  // namespace tactus::detail

@@ -15,7 +15,15 @@ struct MapOffer {
     std::uint64_t build = 0;
     std::uint64_t hash = 0;
     int seats = 0;
-    bool is_current = true;  ///< If false, a reload replaced it: it takes old matches only.
+    bool is_current = true;        ///< If false, a reload replaced it: it takes old matches only.
+    std::int64_t match_bytes = 0;  ///< What a match of it takes. Zero until the host has made one.
+};
+
+/// In bytes.
+struct HostMemory {
+    std::int64_t limit = 0;    ///< The one that leaves the least room.
+    std::int64_t room = 0;     ///< For more matches.
+    std::int64_t matches = 0;  ///< What those that it has take.
 };
 
 struct HostLease {
@@ -37,6 +45,7 @@ struct HostLease {
     bool is_full = false;
     bool is_cordoned = false;
     bool is_draining = false;
+    std::optional<HostMemory> memory;  ///< A host of release 0.1 does not say.
 
     std::uint64_t renewal = 0;  ///< Tells a fresh report from the last.
 
@@ -61,6 +70,9 @@ public:
 
     /// A lease is renewed this often, so three renewals in a row may be lost.
     static constexpr int renewals_in_a_period = 4;
+
+    Duration period() const { return period_; }
+    const Redis& redis() const { return redis_; }
 
     void renew(const HostLease& host);
     void give_up(const std::string& host);

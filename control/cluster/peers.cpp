@@ -3,6 +3,7 @@
 
 #include <tactus/control/cluster/peers.hpp>
 #include <tactus/control/support/log.hpp>
+#include <tactus/control/support/request_deadline.hpp>
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
@@ -17,7 +18,45 @@ constexpr std::size_t max_idle_per_peer = 4;
 /// An unused connection is closed after this long, so that those to departed hosts do not pile up.
 constexpr Duration idle_peer_lifetime = 30s;
 
+/// A host that owes an answer for this long is probed. Its health check waits for nothing, so if
+/// that takes `peer_silence` and fails, the host is stopped or cut off.
+constexpr Duration suspicious_peer_wait = 300ms;
+constexpr Duration peer_silence = 1s;
+
+std::optional<std::string> probe_peer(const std::string& url) {
+    const Instant began = SystemClock().now();
+    try {
+        HttpClient(url, "", peer_silence).request("GET", "/healthz");
+    } catch (const std::runtime_error& error) {
+        if (SystemClock().now() - began >= peer_silence * 9 / 10) {
+            return error.what();
+        }
+    }
+    return {};
+}
+
 }  // namespace
+
+Peers::Health::Health(const std::string& url) : breaker([url] { return probe_peer(url); }) {}
+
+std::shared_ptr<Peers::Health> Peers::health_of(const std::string& url) {
+    const Instant now = SystemClock().now();
+    const std::scoped_lock lock(mutex_);
+    std::shared_ptr<Health>& health = health_[url];
+    if (!health) {
+        health = std::make_shared<Health>(url);
+    }
+    if (health.use_count() == 1) {
+        health->last_progress = now;
+    } else if (now - health->last_progress.load() >= suspicious_peer_wait) {
+        health->breaker.suspect();
+    }
+    return health;
+}
+
+Duration Peers::patience() {
+    return RequestDeadline::limit(peer_timeout);
+}
 
 std::unique_ptr<HttpClient> Peers::acquire(const std::string& url) {
     const std::scoped_lock lock(mutex_);
@@ -36,6 +75,9 @@ void Peers::release(const std::string& url, std::unique_ptr<HttpClient> client) 
         next_sweep_ = now + idle_peer_lifetime;
         std::erase_if(
             idle_, [&](const auto& idle) { return now - idle.second.since > idle_peer_lifetime; });
+        std::erase_if(health_, [](const auto& peer) {
+            return peer.second.use_count() == 1 && !peer.second->breaker.is_probing();
+        });
     }
 }
 
@@ -43,15 +85,23 @@ HttpResponse Peers::request(const Address& api, std::string_view method, std::st
                             std::string_view body, HttpHeaders headers) {
     const std::string url = "http://" + to_string(api);
     headers["Authorization"] = "Bearer " + peer_key(keys_.current()->cluster);
+    const std::shared_ptr<Health> health = health_of(url);
+    if (const std::optional<std::string> outage = health->breaker.outage()) {
+        throw PeerClosed(*outage);
+    }
     std::unique_ptr<HttpClient> client = acquire(url);
+    client->set_timeout(patience());
     HttpResponse response;
     try {
         response = client->request(method, target, body, std::move(headers));
     } catch (const NotConnected& error) {
+        health->breaker.suspect();
         throw PeerClosed(error.what());
     } catch (const std::runtime_error& error) {
+        health->breaker.suspect();
         throw PeerUnreachable(error.what());
     }
+    health->last_progress = SystemClock().now();
     release(url, std::move(client));
     if (response.status == 401) {
         throw PeerClosed(to_string(api) +

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tactus/control/http/client.hpp>
+#include <tactus/control/support/circuit_breaker.hpp>
 #include <tactus/control/support/keys.hpp>
 #include <tactus/match/roster.hpp>
 
@@ -13,7 +14,8 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-/// The host took no connection, or refused the key, so the request was certainly not carried out.
+/// The host took no connection, refused the key, or is known to be silent, so the request was
+/// certainly not carried out.
 class PeerClosed : public PeerUnreachable {
 public:
     using PeerUnreachable::PeerUnreachable;
@@ -31,7 +33,10 @@ class Peers {
 public:
     explicit Peers(const LiveKeys& keys) : keys_(keys) {}
 
-    /// Throws PeerUnreachable.
+    /// How long `request` would now wait for an answer.
+    static Duration patience();
+
+    /// Throws PeerUnreachable, and does so at once while the host is known to be silent.
     HttpResponse request(const Address& api, std::string_view method, std::string_view target,
                          std::string_view body = {}, HttpHeaders headers = {});
 
@@ -53,12 +58,22 @@ private:
         Instant since;
     };
 
+    struct Health {
+        explicit Health(const std::string& url);
+
+        std::atomic<Instant> last_progress;  ///< Its last answer, or when it was last owed none.
+        CircuitBreaker breaker;
+    };
+
+    /// Each request holds it while it waits.
+    std::shared_ptr<Health> health_of(const std::string& url);
     std::unique_ptr<HttpClient> acquire(const std::string& url);
     void release(const std::string& url, std::unique_ptr<HttpClient> client);
 
     const LiveKeys& keys_;
     std::mutex mutex_;
     std::multimap<std::string, Idle> idle_;
+    std::map<std::string, std::shared_ptr<Health>> health_;
     Instant next_sweep_;
 };
 

@@ -8,6 +8,7 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/log.hpp>
 #include <tactus/control/support/text.hpp>
+#include <tactus/net/io/system_clock.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -27,11 +28,41 @@ std::string credential(std::string_view encoded) {
     return *decoded;
 }
 
+/// Redis answers, but is in a state in which it takes no writes.
+class WritesRefused : public RedisError {
+public:
+    using RedisError::RedisError;
+};
+
+struct RefusalCode {
+    std::string_view code;
+    std::string_view meaning;
+};
+
+constexpr auto refusal_codes =
+    std::to_array<RefusalCode>({{"OOM ", "it is out of memory"},
+                                {"READONLY ", "it is a read-only replica"},
+                                {"MASTERDOWN ", "it is a replica that has lost its master"},
+                                {"MISCONF ", "it cannot write to its disk"},
+                                {"NOREPLICAS ", "it has too few replicas"},
+                                {"LOADING ", "it is loading its data"},
+                                {"BUSY ", "it is busy with a script"}});
+
+[[noreturn]] void throw_error_reply(const std::string& text) {
+    for (const auto& [code, meaning] : refusal_codes) {
+        // Before version 7, an error in a script is quoted inside another.
+        if (text.starts_with(code) || text.find(fmt::format("-{}", code)) != std::string::npos) {
+            throw WritesRefused(fmt::format("{}, and refuses writes ({})", meaning, text));
+        }
+    }
+    throw RedisError(text);
+}
+
 RedisReply copy_of(const redisReply& reply) {
     if (reply.type == REDIS_REPLY_ERROR) {
         // An unknown command is quoted with its arguments, which may be a password.
         const std::string_view text(reply.str, reply.len);
-        throw RedisError(printable(text.substr(0, text.find(", with args"))));
+        throw_error_reply(printable(text.substr(0, text.find(", with args"))));
     }
     RedisReply copy{.is_nil = reply.type == REDIS_REPLY_NIL, .number = reply.integer};
     if (reply.str != nullptr) {
@@ -175,20 +206,70 @@ std::vector<RedisReply> Redis::attempt(std::span<const RedisCommand> commands) {
 }
 
 std::vector<RedisReply> Redis::pipeline(std::span<const RedisCommand> commands) {
+    if (const std::optional<std::string> reason = breaker_.outage()) {
+        fail(*reason);
+    }
+    const Instant began = SystemClock().now();
     try {
         std::vector<RedisReply> replies = attempt(commands);
-        if (!is_up_.exchange(true)) {
-            log(LogLevel::info, url_.name() + " is back");
-        }
+        note_success();
         return replies;
     } catch (const RedisError& error) {
-        ++failure_count_;
-        const std::string message = url_.name() + " is unavailable: " + error.what();
-        if (is_up_.exchange(false)) {
-            log(LogLevel::warning, message);
+        if (is_lasting(error, began)) {
+            breaker_.trip(error.what());
+            // The name may lead to another server by the time that the outage ends.
+            const std::scoped_lock lock(mutex_);
+            idle_.clear();
         }
-        throw RedisError(message);
+        fail(error.what());
     }
+}
+
+/// A connection that is refused keeps nobody waiting, so each caller may as well try for itself.
+bool Redis::is_lasting(const RedisError& error, Instant began) const {
+    return dynamic_cast<const WritesRefused*>(&error) != nullptr ||
+           SystemClock().now() - began >= timeout_ * 9 / 10;
+}
+
+std::optional<std::string> Redis::probe() const {
+    // Redis refuses a write only once it is over its limit, and each lease that lapses brings it a
+    // little under. So the last write here passes only if there is 256 KiB to spare.
+    const std::string key = "tactus:probe";
+    const RedisCommand write{"SET", key, "", "PX", "1000"};
+    const std::array<RedisCommand, 4> commands{
+        {write, {"SETRANGE", key, "262143", "x"}, write, {"DEL", key}}};
+    const Instant began = SystemClock().now();
+    try {
+        send_and_read(*connect(), commands);
+        return {};
+    } catch (const RedisError& error) {
+        return is_lasting(error, began) ? std::optional<std::string>(error.what()) : std::nullopt;
+    }
+}
+
+void Redis::note_success() {
+    const std::scoped_lock lock(mutex_);
+    // A read that was under way when a write was refused does not end the outage.
+    if (!is_up_ && !breaker_.outage()) {
+        is_up_ = true;
+        outage_.clear();
+        log(LogLevel::info, url_.name() + " is back");
+    }
+}
+
+void Redis::fail(const std::string& reason) {
+    ++failure_count_;
+    const std::scoped_lock lock(mutex_);
+    outage_ = url_.name() + " is unavailable: " + reason;
+    if (is_up_.exchange(false)) {
+        log(LogLevel::warning, outage_);
+    }
+    throw RedisError(outage_);
+}
+
+std::string Redis::outage() const {
+    const std::scoped_lock lock(mutex_);
+    return outage_;
 }
 
 }  // namespace tactus::detail

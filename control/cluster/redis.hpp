@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include <tactus/control/support/circuit_breaker.hpp>
 #include <tactus/core/time.hpp>
 
 struct redisContext;  // NOLINT(readability-identifier-naming): the library's name
@@ -48,6 +49,10 @@ struct RedisReply {
 
 /// Any thread may call it, and each has a connection to itself while it does. A command may be sent
 /// twice, so it must be safe to repeat.
+///
+/// A Redis that is silent, or that answers but refuses writes, is away. Until a probe can write to
+/// it again every command fails at once, reads too: the leases in it lapse though their holders
+/// live.
 class Redis {
 public:
     /// It connects when it first needs to, and again after a failure.
@@ -63,6 +68,9 @@ public:
     /// Whether the last command worked.
     bool is_up() const { return is_up_; }
 
+    /// Why the last command failed. Empty if it worked.
+    std::string outage() const;
+
     /// Commands that failed and connections that broke, so far.
     std::uint64_t failure_count() const { return failure_count_; }
 
@@ -72,13 +80,19 @@ private:
     std::vector<RedisReply> attempt(std::span<const RedisCommand> commands);
     Connection connect() const;
     Connection take_idle();
+    void note_success();
+    [[noreturn]] void fail(const std::string& reason);
+    bool is_lasting(const RedisError& error, Instant began) const;
+    std::optional<std::string> probe() const;
 
     RedisUrl url_;
     Duration timeout_;
-    std::mutex mutex_;
+    mutable std::mutex mutex_;
+    std::string outage_;
     std::vector<Connection> idle_;
     std::atomic<bool> is_up_{true};
     std::atomic<std::uint64_t> failure_count_{0};
+    CircuitBreaker breaker_{[this] { return probe(); }};
 };
 
 }  // namespace tactus::detail

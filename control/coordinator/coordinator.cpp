@@ -35,7 +35,7 @@ Coordinator::Coordinator(const ServerConfig& config, std::optional<Address> udp,
       router_(keys_, history_, {config.requests_per_second, config.pages, config.demo},
               [this](const Call& call) { return api_.answer(call); }) {
     check_database(history_);
-    listen(config.http, udp);
+    listen(config.http, udp, config.request_deadline);
     advertised_ = with_port(config.advertise, locator_address().port);
     if (advertised_.empty()) {
         advertised_ = {reachable_address(locator_address(), cluster_.redis.url(), "--advertise")};
@@ -55,11 +55,13 @@ Coordinator::Coordinator(const ServerConfig& config, std::optional<Address> udp,
                        [this] { locator_->serve_until(SystemClock().now() + locator_time_slice); });
 }
 
-void Coordinator::listen(const Address& http, std::optional<Address> udp) {
+void Coordinator::listen(const Address& http, std::optional<Address> udp, Duration deadline) {
+    const auto handle = [this](const HttpRequest& request) {
+        return is_open_ ? router_.handle(request) : problem(503, "the coordinator is starting");
+    };
     for (int tries = 1;; ++tries) {
-        http_.emplace(http, coordinator_http_threads, [this](const HttpRequest& request) {
-            return is_open_ ? router_.handle(request) : problem(503, "the coordinator is starting");
-        });
+        http_.emplace(http, coordinator_http_threads, handle, HttpLimits{.deadline = deadline},
+                      Router::lanes(coordinator_http_threads));
         try {
             locator_.emplace(udp.value_or(http_->address()), keys_, cluster_, directory_, history_,
                              counters_);

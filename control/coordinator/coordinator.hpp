@@ -27,7 +27,7 @@ public:
     Address locator_address() const { return locator_->address(); }
 
 private:
-    void listen(const Address& http, std::optional<Address> udp);
+    void listen(const Address& http, std::optional<Address> udp, Duration deadline);
     void renew_lease();
     std::string metrics();
 

@@ -9,6 +9,7 @@
 #include <tactus/control/maps/map_catalog.hpp>
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/log.hpp>
+#include <tactus/control/support/request_deadline.hpp>
 #include <tactus/control/support/text.hpp>
 
 namespace tactus::detail {
@@ -23,10 +24,13 @@ constexpr Duration owner_retry_pause = 20ms;
 
 constexpr int misdirected = 421;
 
-HttpResponse between_hosts() {
-    HttpResponse response = problem(503,
-                                    "the match's host does not answer; if it has died, the "
-                                    "match will be on another within seconds");
+HttpResponse between_hosts(const std::string& redis_outage) {
+    HttpResponse response =
+        problem(503, redis_outage.empty() ? "the match's host does not answer; if it has died, the "
+                                            "match will be on another within seconds"
+                                          : "the match's host does not answer, and no other can "
+                                            "take the match yet" +
+                                                redis_outage);
     response.headers["Retry-After"] = "1";
     return response;
 }
@@ -73,7 +77,9 @@ HttpResponse CoordinatorApi::answer(const Call& call) {
 }
 
 HttpResponse CoordinatorApi::pass_on(const Address& api, const HttpRequest& request) {
-    HttpHeaders headers;
+    RequestDeadline::check();
+    // The host gives up a little sooner than we do, so that its own reason reaches the caller.
+    HttpHeaders headers{{deadline_header, std::to_string(Peers::patience() * 9 / 10 / 1ms)}};
     if (const auto key = request.headers.find("idempotency-key"); key != request.headers.end()) {
         headers.insert(*key);
     }
@@ -99,11 +105,17 @@ std::optional<std::string> CoordinatorApi::cached_owner(MatchId match) {
     }
 }
 
+std::string CoordinatorApi::redis_outage() const {
+    const std::string outage = cluster_.redis.outage();
+    return outage.empty() ? "" : "; " + outage;
+}
+
 HttpResponse CoordinatorApi::readiness() {
     // Readiness does not require Redis or the database to be up: they are down for every
     // coordinator at once, and most calls work without one of them.
     if (!cluster_.redis.is_up() && directory_.hosts().empty()) {
-        return problem(503, cluster_.redis.url().name() + " is away, and no host is known");
+        return problem(
+            503, cluster_.redis.url().name() + " is away, and no host is known" + redis_outage());
     }
     return {200, "text/plain", "ready\n"};
 }
@@ -195,8 +207,8 @@ HttpResponse CoordinatorApi::repeat_creation(const Call& call, const MatchReques
         return reply(200, describe_record(first));
     }
     const std::optional<Address> api = directory_.api_of(first.host);
-    const HttpResponse answer = api ? pass_on(*api, call.request) : between_hosts();
-    return answer.status == misdirected ? between_hosts() : answer;
+    const HttpResponse answer = api ? pass_on(*api, call.request) : between_hosts(redis_outage());
+    return answer.status == misdirected ? between_hosts(redis_outage()) : answer;
 }
 
 HttpResponse CoordinatorApi::refuse_creation(const PlacementRequest& wanted,
@@ -213,7 +225,8 @@ HttpResponse CoordinatorApi::refuse_creation(const PlacementRequest& wanted,
     }
     ++counters_.placements_refused;
     return problem(503, "no host can take the match: " + explain_refusal(hosts, wanted) +
-                            (last_refusal.empty() ? "" : "; the last said: " + last_refusal));
+                            (last_refusal.empty() ? "" : "; the last said: " + last_refusal) +
+                            redis_outage());
 }
 
 HttpResponse CoordinatorApi::list_matches(const Call& call) {
@@ -311,7 +324,7 @@ HttpResponse CoordinatorApi::ask_owner(const Call& call) {
         std::this_thread::sleep_for(tries * owner_retry_pause);
     }
     record = call.operation == Operation::get_match ? history_.find(match) : std::nullopt;
-    return record ? reply(200, describe_record(*record)) : between_hosts();
+    return record ? reply(200, describe_record(*record)) : between_hosts(redis_outage());
 }
 
 }  // namespace tactus::detail

@@ -30,6 +30,9 @@ private:
     std::vector<HostLease> fresh_hosts();
     std::optional<std::string> cached_owner(MatchId match);
 
+    /// To end an error's text with. Empty while Redis is up.
+    std::string redis_outage() const;
+
     HttpResponse readiness();
     HttpResponse reload(const Call& call);
     HttpResponse tell_host(const Call& call);

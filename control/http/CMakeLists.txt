@@ -1,6 +1,6 @@
 tactus_layer(http
-    SOURCES beast_messages.cpp client.cpp curl_session.cpp message.cpp origin.cpp pages.cpp
-            server.cpp url.cpp
+    SOURCES beast_messages.cpp client.cpp curl_session.cpp lane_pool.cpp message.cpp origin.cpp
+            pages.cpp server.cpp url.cpp
     APART websocket_server.cpp
     USES shard support
     LIBRARIES Boost::headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::curl Threads::Threads)

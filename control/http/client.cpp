@@ -47,7 +47,7 @@ void HttpClient::fail(const TransferError& error) const {
                 fmt::format("cannot reach {}: {}; is the server running?", server, error.what()));
         case TransferError::Kind::timed_out:
             throw std::runtime_error(
-                fmt::format("{} did not answer within {} s; is the server overloaded?", server,
+                fmt::format("{} did not answer within {:.3g} s; is the server overloaded?", server,
                             to_seconds(timeout_)));
         case TransferError::Kind::closed:
             throw std::runtime_error(fmt::format(

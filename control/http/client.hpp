@@ -30,6 +30,8 @@ public:
     HttpResponse request(std::string_view method, std::string_view target,
                          std::string_view body = {}, HttpHeaders headers = {});
 
+    void set_timeout(Duration timeout) { timeout_ = timeout; }
+
 private:
     [[noreturn]] void fail(const TransferError& error) const;
 

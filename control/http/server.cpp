@@ -14,10 +14,17 @@
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/write.hpp>
 #include <fmt/core.h>
+#include <netinet/tcp.h>
+#include <poll.h>
 
 #include <tactus/control/http/beast_messages.hpp>
 #include <tactus/control/http/endpoints.hpp>
+#include <tactus/control/http/lane_pool.hpp>
 #include <tactus/control/http/server.hpp>
+#include <tactus/control/support/log.hpp>
+#include <tactus/control/support/request_deadline.hpp>
+#include <tactus/control/support/text.hpp>
+#include <tactus/core/function_ref.hpp>
 #include <tactus/net/io/address_text.hpp>
 
 namespace tactus::detail {
@@ -49,6 +56,55 @@ constexpr Duration accept_pause = 50ms;
 /// How many clients past `max_connections` may be getting a 503 at once. Any more are just closed.
 constexpr int max_refusals = 64;
 
+/// How long such a client has to show that it is a probe.
+constexpr Duration probe_patience = 1s;
+
+/// Some clients close their half of the connection as soon as they have sent a request, and still
+/// read the answer. That looks just like leaving, so it counts as such only after this long.
+constexpr Duration half_close_grace = 250ms;
+
+constexpr std::string_view too_many_connections =
+    "the server has too many open connections; reuse them, or try again";
+
+bool has_client_gone(int socket) {
+    pollfd watched{.fd = socket, .events = POLLRDHUP};
+    if (::poll(&watched, 1, 0) != 1) {
+        return false;
+    }
+    // The kernel's clock also counts the time for which this process was stopped.
+    tcp_info info{};
+    socklen_t size = sizeof info;
+    ::getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &size);
+    return (watched.revents & (POLLERR | POLLHUP)) != 0 ||
+           info.tcpi_last_data_recv * 1ms > half_close_grace;
+}
+
+Duration time_allowed(const HttpRequest& request, Duration most) {
+    const auto header = request.headers.find(deadline_header);
+    const auto asked_ms =
+        header == request.headers.end() ? std::nullopt : parse_unsigned(header->second);
+    return asked_ms && std::cmp_less(*asked_ms, most / 1ms)
+               ? static_cast<std::int64_t>(*asked_ms) * 1ms
+               : most;
+}
+
+/// What `answer` gives, or the problem for what it throws.
+HttpResponse answer_or_problem(FunctionRef<HttpResponse()> answer) {
+    try {
+        return answer();
+    } catch (const HttpError& error) {
+        return problem(error.status(), error.detail());
+    } catch (const RequestAbandoned& error) {
+        return problem(503, error.what());
+    } catch (const std::bad_alloc&) {
+        return problem(503, "the server is out of memory");
+    } catch (const std::exception& error) {
+        return problem(500, error.what());
+    } catch (...) {
+        return problem(500, "the handler failed");
+    }
+}
+
 std::string explain_listen_failure(const Address& address, const ErrorCode& error) {
     std::string_view fix = "choose an address that this machine has, such as 127.0.0.1";
     if (error == asio::error::address_in_use) {
@@ -64,15 +120,19 @@ std::string explain_listen_failure(const Address& address, const ErrorCode& erro
 struct Service {
     HttpHandler handler;
     HttpLimits limits;
+    HttpLanes lanes;
     std::atomic<int> connections{0};
 };
 
-/// One client. Exactly one read or write is pending at any time, and owns the connection, so it
-/// closes when a step starts no other. All steps run on the socket's strand.
+/// One client. Exactly one read, write or handler is pending at any time, and owns the connection,
+/// so it closes when a step starts no other. All but the handler run on the socket's strand.
 class Connection : public std::enable_shared_from_this<Connection> {
 public:
-    Connection(Socket socket, Service& service)
-        : service_(service), socket_(std::move(socket)), timer_(socket_.get_executor()) {
+    Connection(Socket socket, Service& service, LanePool& pool)
+        : service_(service),
+          pool_(pool),
+          socket_(std::move(socket)),
+          timer_(socket_.get_executor()) {
         ++service_.connections;
     }
 
@@ -83,14 +143,27 @@ public:
         socket_.set_option(tcp::no_delay{true}, error);  // NOLINT(*-unused-return-value)
         local_ = address_of(socket_.local_endpoint(error));
         remote_ = address_of(socket_.remote_endpoint(error));
+        is_admitted_ = admitted;
         if (admitted) {
             await_request();
+        } else if (service_.lanes.choose) {
+            parser_.emplace();
+            set_deadline(probe_patience);
+            http::async_read_header(socket_, input_, *parser_, then(&Connection::on_extra_client));
         } else {
-            refuse(503, "the server has too many open connections; reuse them, or try again");
+            refuse(503, too_many_connections);
         }
     }
 
 private:
+    void on_extra_client(ErrorCode error, std::size_t /*bytes*/) {
+        if (!error && parser_->is_done()) {
+            dispatch();
+        } else {
+            refuse(503, too_many_connections);
+        }
+    }
+
     void await_request() {
         parser_.emplace();
         set_deadline(service_.limits.idle_timeout);
@@ -136,7 +209,7 @@ private:
 
     void on_request(ErrorCode error, std::size_t /*bytes*/) {
         if (!error) {
-            respond(call_handler(), parser_->keep_alive());
+            dispatch();
         } else if (error == asio::error::operation_aborted) {
             refuse(408, "the request did not arrive in time; check its Content-Length");
         } else if (std::optional<HttpResponse> refusal = refusal_for(error)) {
@@ -144,22 +217,58 @@ private:
         }
     }
 
-    HttpResponse call_handler() {
+    void dispatch() {
         try {
-            HttpRequest request = parser_->take();
-            request.local = local_;
-            request.remote = remote_;
-            if (parser_->is_head()) {
-                request.method = "GET";
-            }
-            return service_.handler(request);
+            request_ = parser_->take();
         } catch (const HttpError& error) {
-            return problem(error.status(), error.detail());
-        } catch (const std::exception& error) {
-            return problem(500, error.what());
-        } catch (...) {
-            return problem(500, "the handler failed");
+            answer(problem(error.status(), error.detail()));
+            return;
         }
+        request_.local = local_;
+        request_.remote = remote_;
+        if (parser_->is_head()) {
+            request_.method = "GET";
+        }
+        const HttpLanes::Choice choice =
+            service_.lanes.choose ? service_.lanes.choose(request_) : HttpLanes::Choice{};
+        if (!is_admitted_ && !choice.is_probe) {
+            refuse(503, too_many_connections);
+        } else if (choice.lane) {
+            enqueue(*choice.lane);
+        } else {
+            answer(answer_or_problem([&] { return service_.handler(request_); }));
+        }
+    }
+
+    void enqueue(std::size_t lane) {
+        const Instant due =
+            std::chrono::steady_clock::now() + time_allowed(request_, service_.limits.deadline);
+        const LanePool::JobId job =
+            pool_.submit(lane, [self = shared_from_this(), due, socket = socket_.native_handle(),
+                                strand = socket_.get_executor()]() mutable {
+                HttpResponse response = answer_or_problem([&] {
+                    const RequestDeadline deadline(due, [&] { return has_client_gone(socket); });
+                    RequestDeadline::check();
+                    return self->service_.handler(self->request_);
+                });
+                asio::post(strand, [owner = std::move(self), made = std::move(response)]() mutable {
+                    owner->answer(std::move(made));
+                });
+            });
+        timer_.expires_at(due);
+        timer_.async_wait([weak = weak_from_this(), lane, job](ErrorCode error) {
+            const auto self = weak.lock();
+            if (!error && self && self->pool_.cancel(lane, job)) {
+                self->answer(problem(503,
+                                     "the request was not carried out, as it waited behind others "
+                                     "of its kind until its deadline, api.deadline_s; try again"));
+            }
+        });
+    }
+
+    void answer(HttpResponse response) {
+        request_ = {};
+        respond(std::move(response), is_admitted_ && parser_->keep_alive());
     }
 
     void refuse(int status, std::string_view detail) { respond(problem(status, detail), false); }
@@ -247,11 +356,14 @@ private:
     }
 
     Service& service_;
+    LanePool& pool_;
     Socket socket_;
     Timer<Strand> timer_;
     Address local_;
     Address remote_;
     std::optional<HttpRequestParser> parser_;
+    HttpRequest request_;  ///< The handler's, until it has answered.
+    bool is_admitted_ = false;
 
     /// Its size also limits a chunk's first line and the trailers, which Beast's parser does not.
     boost::beast::flat_buffer input_{max_http_header_bytes};
@@ -263,32 +375,46 @@ private:
 
 class HttpServer::Listener {
 public:
-    Listener(const Address& bind, HttpHandler handler, HttpLimits limits)
-        : service_{std::move(handler), limits} {
+    Listener(const Address& bind, int threads, HttpHandler handler, HttpLimits limits,
+             HttpLanes lanes)
+        : service_{std::move(handler), limits, std::move(lanes)},
+          pool_(threads,
+                service_.lanes.widths.empty() ? std::vector{threads} : service_.lanes.widths) {
         if (const ErrorCode error = listen_at(bind, acceptor_)) {
             throw std::runtime_error(explain_listen_failure(bind, error));
         }
         address_ = address_of(acceptor_.local_endpoint());
         accept();
+        thread_ = std::jthread([this] { serve_sockets(); });
     }
 
-    ~Listener() { context_.stop(); }
-
-    void add_thread() {
-        threads_.emplace_back([this] { context_.run(); });
+    ~Listener() {
+        pool_.stop();
+        // Behind the last handlers' responses, so that those are sent.
+        asio::post(context_, [this] { context_.stop(); });
     }
 
     Address address() const { return address_; }
 
 private:
+    void serve_sockets() {
+        while (!context_.stopped()) {
+            try {
+                context_.run();
+            } catch (const std::bad_alloc&) {
+                log(LogLevel::error, "out of memory, so an HTTP connection was closed");
+            }
+        }
+    }
+
     void accept() {
         acceptor_.async_accept(asio::make_strand(context_), [this](ErrorCode error, Socket socket) {
             if (error) {
                 pause_.expires_after(accept_pause);
                 pause_.async_wait([this](ErrorCode) { accept(); });
             } else {
-                admit(std::move(socket));
                 accept();
+                admit(std::move(socket));
             }
         });
     }
@@ -297,26 +423,27 @@ private:
         const int room = service_.limits.max_connections - service_.connections;
         if (room > -max_refusals) {
             const Strand strand = socket.get_executor();
-            const auto connection = std::make_shared<Connection>(std::move(socket), service_);
+            const auto connection =
+                std::make_shared<Connection>(std::move(socket), service_, pool_);
             asio::post(strand, [connection, room] { connection->start(room > 0); });
         }
     }
 
-    // Destroyed from the last up: the threads are joined, then the context drops the connections.
+    // Destroyed from the last up: the thread is joined, then the pool and the context drop the
+    // connections.
     Service service_;
     asio::io_context context_;
     Acceptor acceptor_{context_};
     Timer<Executor> pause_{context_};
     Address address_;
-    std::vector<std::jthread> threads_;
+    LanePool pool_;
+    std::jthread thread_;
 };
 
-HttpServer::HttpServer(const Address& bind, int threads, HttpHandler handler, HttpLimits limits)
-    : listener_(std::make_unique<Listener>(bind, std::move(handler), limits)) {
-    for (int index = 0; index < std::max(threads, 1); ++index) {
-        listener_->add_thread();
-    }
-}
+HttpServer::HttpServer(const Address& bind, int threads, HttpHandler handler, HttpLimits limits,
+                       HttpLanes lanes)
+    : listener_(std::make_unique<Listener>(bind, threads, std::move(handler), limits,
+                                           std::move(lanes))) {}
 
 HttpServer::~HttpServer() = default;
 

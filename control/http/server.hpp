@@ -3,14 +3,17 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
+#include <vector>
 
 #include <tactus/control/http/message.hpp>
 #include <tactus/core/time.hpp>
 
 namespace tactus::detail {
 
-/// Runs on any of the server's threads, on several at once, and may block briefly. A HEAD request
-/// comes as a GET. An HttpError becomes its problem, and any other exception a 500.
+/// Runs on any of the server's threads, on several at once, under a RequestDeadline. A HEAD request
+/// comes as a GET. An HttpError becomes its problem, RequestAbandoned and std::bad_alloc a 503, and
+/// any other exception a 500.
 using HttpHandler = std::function<HttpResponse(const HttpRequest&)>;
 
 struct HttpLimits {
@@ -24,12 +27,33 @@ struct HttpLimits {
     /// Between requests; then the connection is closed. It outlasts the 60 s for which proxies
     /// commonly keep a connection, so that none sends into one that is closing.
     Duration idle_timeout = 75s;
+
+    /// From a request's last byte. One that is still waiting for a thread then gets 503, and is
+    /// never carried out.
+    Duration deadline = 5s;
+};
+
+/// With this header a caller brings the deadline forward, to so many milliseconds.
+inline constexpr const char* deadline_header = "tactus-deadline-ms";
+
+/// Keeps kinds of request from waiting behind each other.
+struct HttpLanes {
+    struct Choice {
+        /// None: the answer takes no time, and is made by the thread that reads the sockets.
+        std::optional<std::size_t> lane = 0;
+        bool is_probe = false;  ///< It is served even past `max_connections`.
+    };
+
+    /// The most threads that each lane may use at once. Empty: there is one lane, with all of them.
+    std::vector<int> widths;
+    std::function<Choice(const HttpRequest&)> choose;
 };
 
 class HttpServer {
 public:
     /// Listens before it returns, or throws a std::runtime_error. `::` takes IPv4 clients too.
-    HttpServer(const Address& bind, int threads, HttpHandler handler, HttpLimits limits = {});
+    HttpServer(const Address& bind, int threads, HttpHandler handler, HttpLimits limits = {},
+               HttpLanes lanes = {});
 
     /// Waits for the handlers that are running, and closes every connection.
     ~HttpServer();

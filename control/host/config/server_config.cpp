@@ -206,6 +206,9 @@ ServerConfig read_server_config(const ConfigTable& file) {
     config.watchdog = read_seconds(file.table("shards"), "watchdog_s", 3s, 0s, 1h);
     config.requests_per_second = static_cast<int>(
         file.table("api").integer("requests_per_second", config.requests_per_second, 1, 1'000'000));
+    config.request_deadline =
+        read_seconds(file.table("api"), "deadline_s", config.request_deadline, 100ms, 10min);
+    config.memory_limit_bytes = file.table("memory").integer("limit_mib", 0, 0, 1 << 30) << 20;
     config.cluster = read_cluster_config(file.table("cluster"));
     config.history = read_history_settings(file.table("history"));
     config.webhook = read_webhook_settings(file.table("webhook"));

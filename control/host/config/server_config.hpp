@@ -27,6 +27,8 @@ struct ServerConfig {
     std::filesystem::path data_dir;  ///< Empty: a temporary folder.
     LogLevel log_level = LogLevel::info;
     int requests_per_second = 10'000;
+    Duration request_deadline = 5s;
+    std::int64_t memory_limit_bytes = 0;  ///< Zero: only the system's limits count.
     bool balances_shards = true;
 
     /// How long a shard may be stuck before the process stops; zero is for ever. With none, crashes

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include <tactus/control/storage/sql/connection.hpp>
+#include <tactus/control/support/circuit_breaker.hpp>
 
 namespace tactus::detail {
 
@@ -31,7 +32,8 @@ public:
     /// PostgreSQL allows few connections in all, so further borrowers wait their turn.
     static constexpr int max_loans = 8;
 
-    /// The schema is up to date on any connection that it lends. Throws a DatabaseError.
+    /// The schema is up to date on any connection that it lends. Throws a DatabaseError, and
+    /// does so at once while the database is known to be silent.
     Loan borrow() { return Loan(*this); }
 
     const std::string& name() const { return name_; }
@@ -45,14 +47,18 @@ private:
     /// Counts a loan, and gives an idle connection if there is one.
     std::unique_ptr<sql::Connection> begin_loan();
     void end_loan(std::unique_ptr<sql::Connection> connection);
+    std::unique_ptr<sql::Connection> open();
+    std::optional<std::string> probe();
 
     std::string location_;
-    std::unique_ptr<sql::Connection> (*open_)(const std::string&) = nullptr;
+    bool is_postgres_ = false;
     std::string name_;
     std::mutex mutex_;
     std::condition_variable loan_ended_;
     int loans_ = 0;
     std::vector<Idle> idle_;  ///< Longest idle first.
+    int failed_probes_ = 0;   ///< In a row. Only the breaker's thread uses it.
+    CircuitBreaker breaker_{[this] { return probe(); }};
 };
 
 }  // namespace tactus::detail

@@ -6,8 +6,10 @@
 #include <libpq-fe.h>
 #include <poll.h>
 
+#include <tactus/control/storage/sql/postgres.hpp>
 #include <tactus/control/storage/sql/postgres_values.hpp>
 #include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/request_deadline.hpp>
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
@@ -19,6 +21,11 @@ namespace {
 constexpr Duration statement_patience = 7s;
 constexpr Duration script_patience = 30min;
 
+/// A statement that is slow and a server that is frozen look alike, so after this long the breaker
+/// is asked to find out which it is.
+constexpr Duration suspicious_wait = 300ms;
+constexpr Duration wait_slice = 50ms;
+
 /// A host that freezes inside a transaction keeps its matches' rows locked, which delays their
 /// recovery, so the server ends such a session. Every statement here is written for an index, and
 /// its plan may date from when the tables were empty, so sequential scans are turned off.
@@ -29,15 +36,27 @@ constexpr const char* session_settings =
 
 class PostgresConnection final : public Connection {
 public:
-    explicit PostgresConnection(const std::string& url) : name_(describe_postgres(url)) {
+    PostgresConnection(const std::string& url, CircuitBreaker* breaker)
+        : name_(describe_postgres(url)), breaker_(breaker) {
         // The URL overrides what comes before it.
         const std::array<const char*, 5> keys{"connect_timeout", "application_name", "dbname",
                                               "client_encoding"};
         const std::array<const char*, 5> values{"3", "tactus", url.c_str(), "UTF8"};
-        link_.reset(PQconnectdbParams(keys.data(), values.data(), 1));
+        // Only libpq's blocking call goes on to the next of several hosts when one is silent.
+        if (RequestDeadline::is_set() && name_.find(',') == std::string::npos) {
+            link_.reset(PQconnectStartParams(keys.data(), values.data(), 1));
+            finish_connecting();
+        } else {
+            link_.reset(PQconnectdbParams(keys.data(), values.data(), 1));
+        }
         check(PQstatus(link_.get()) == CONNECTION_OK && PQsetnonblocking(link_.get(), 1) == 0);
         PQsetNoticeProcessor(link_.get(), [](void*, const char*) {}, nullptr);
-        await(PQsendQuery(link_.get(), session_settings), statement_patience);
+        std::string settings = session_settings;
+        if (PQserverVersion(link_.get()) >= 14'00'00) {
+            // Or a query whose request has given up would keep its process until it timed out.
+            settings += "; SET client_connection_check_interval = '250ms'";
+        }
+        await(PQsendQuery(link_.get(), settings.c_str()), statement_patience);
     }
 
     Answer run_for(const std::string& statement, std::span<const Column> columns,
@@ -71,6 +90,23 @@ public:
 private:
     using Reply = std::unique_ptr<PGresult, void (*)(PGresult*)>;
     enum Format : int { text, binary };
+
+    struct Wait {
+        explicit Wait(Duration patience) : deadline(began + RequestDeadline::limit(patience)) {}
+
+        Instant began = SystemClock{}.now();
+        Instant deadline;
+    };
+
+    void finish_connecting() {
+        check(PQstatus(link_.get()) != CONNECTION_BAD);
+        const Wait waiting(statement_patience);
+        for (auto state = PGRES_POLLING_WRITING; state != PGRES_POLLING_OK;
+             state = PQconnectPoll(link_.get())) {
+            check(state != PGRES_POLLING_FAILED);
+            wait_for_socket(state == PGRES_POLLING_READING ? POLLIN : POLLOUT, waiting);
+        }
+    }
 
     Answer run_once(const std::string& statement, std::span<const Value> values) override {
         std::vector<std::optional<std::string>> texts(values.size());
@@ -107,14 +143,14 @@ private:
     /// The last reply to what was sent. libpq's own blocking calls have no deadline.
     Reply await(int sent, Duration patience) {
         check(sent == 1);
-        const Instant deadline = SystemClock{}.now() + patience;
+        const Wait waiting(patience);
         for (int unsent = 0; (unsent = PQflush(link_.get())) != 0;) {
             check(unsent == 1);
-            wait(POLLIN | POLLOUT, deadline);
+            wait(POLLIN | POLLOUT, waiting);
         }
         for (Reply last{nullptr, PQclear};;) {
             while (PQisBusy(link_.get()) == 1) {
-                wait(POLLIN, deadline);
+                wait(POLLIN, waiting);
             }
             PGresult* next = PQgetResult(link_.get());
             if (next == nullptr) {
@@ -125,13 +161,24 @@ private:
         }
     }
 
-    void wait(short events, Instant deadline) {
-        pollfd watched{.fd = PQsocket(link_.get()), .events = events};
-        const Duration left = std::max(deadline - SystemClock{}.now(), 0ns);
-        if (::poll(&watched, 1, static_cast<int>(left / 1ms)) == 0) {
-            fail(DatabaseError::Kind::unavailable, "it did not answer in time");
-        }
+    void wait(short events, const Wait& waiting) {
+        wait_for_socket(events, waiting);
         check(PQconsumeInput(link_.get()) == 1);
+    }
+
+    void wait_for_socket(short events, const Wait& waiting) {
+        pollfd watched{.fd = PQsocket(link_.get()), .events = events};
+        while (::poll(&watched, 1, static_cast<int>(wait_slice / 1ms)) <= 0) {
+            const Instant now = SystemClock{}.now();
+            const bool is_long = breaker_ != nullptr && now - waiting.began >= suspicious_wait;
+            if (is_long) {
+                breaker_->suspect();
+            }
+            if (now >= waiting.deadline ||
+                (is_long && RequestDeadline::is_set() && breaker_->outage())) {
+                fail(DatabaseError::Kind::unavailable, "it did not answer in time");
+            }
+        }
     }
 
     static Answer read(PGresult* reply) {
@@ -174,6 +221,7 @@ private:
     }
 
     std::string name_;
+    CircuitBreaker* breaker_;  ///< May be null.
     std::unique_ptr<PGconn, void (*)(PGconn*)> link_{nullptr, PQfinish};
     std::unordered_map<std::string, std::string> prepared_;  ///< Their names.
 };
@@ -181,7 +229,11 @@ private:
 }  // namespace
 
 std::unique_ptr<Connection> open_postgres(const std::string& url) {
-    return std::make_unique<PostgresConnection>(url);
+    return std::make_unique<PostgresConnection>(url, nullptr);
+}
+
+std::unique_ptr<Connection> open_postgres(const std::string& url, CircuitBreaker& breaker) {
+    return std::make_unique<PostgresConnection>(url, &breaker);
 }
 
 std::string describe_postgres(const std::string& url) {
