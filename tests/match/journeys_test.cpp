@@ -107,7 +107,7 @@ protected:
         return here->journeys().finish(request.from, request.journey, to, now);
     }
 
-    Purse purse() const { return *WorldReader<Courier>(here->world()).only<Purse>(); }
+    Purse purse() const { return **WorldReader<Courier>(here->world()).all<Purse>(); }
 
     int gold_in(const SeatGrant& seat) const {
         EXPECT_FALSE(there->roster().refusal(seat.seat, seat.serial));

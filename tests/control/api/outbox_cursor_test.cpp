@@ -91,6 +91,8 @@ TEST_P(OutboxPasts, ACursorFromAfterABackupIsRefusedHoweverTheOutboxGrows) {
 TEST_P(OutboxPasts, ABarePositionWorksAndIsAnsweredWithACursorThatCanBeChecked) {
     EXPECT_EQ(poll("0").next, "0");
     post({1, 2, 3});
+    EXPECT_TRUE(is_refused("1")) << "this database has given out no position yet";
+    store.deliveries(0, 1);
     const Poll page = poll("1", 1);
     EXPECT_EQ(page.keys, Keys{"2"});
     EXPECT_EQ(poll("3").next, poll(page.next).next);
