@@ -23,6 +23,7 @@ target_include_directories(tactus_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/genera
 
 add_library(tactus_allocator OBJECT allocator.cpp)
 target_link_libraries(tactus_allocator PUBLIC mimalloc)
+target_include_directories(tactus_allocator PRIVATE ${TACTUS_INCLUDE_DIR})
 
 if(PROJECT_IS_TOP_LEVEL)
     add_executable(tactus main.cpp)

@@ -1,7 +1,11 @@
 // Linked into a server program beside mimalloc, which then serves all of its allocations.
 #include <mimalloc.h>
 
+#include <tactus/control/support/allocation_meter.hpp>
+
 namespace {
+
+using tactus::detail::AllocationMeter;
 
 /// A shard touches a little of each of thousands of players, so with small pages it spends a tenth
 /// of its time walking page tables. MIMALLOC_LARGE_OS_PAGES=0 turns this off.
@@ -11,4 +15,90 @@ namespace {
     mi_option_set_default(mi_option_eager_commit_delay, 0);
 }
 
+[[gnu::constructor]] void announce_metering() {
+    // Unless the game has operators of its own, in which case nothing reports to the meter.
+    AllocationMeter::is_reported_to = true;
+    const AllocationMeter meter;
+    void* const volatile block = ::operator new(1);
+    AllocationMeter::is_reported_to = meter.bytes() > 0;
+    ::operator delete(block);
+}
+
+/// Without an alignment, it is the usual one.
+void* allocate(std::size_t size, std::align_val_t alignment = {}) {
+    AllocationMeter* const meter = AllocationMeter::current;
+    void* const block = alignment == std::align_val_t{}
+                            ? mi_malloc(size)
+                            : mi_malloc_aligned(size, static_cast<std::size_t>(alignment));
+    if (meter != nullptr) {
+        try {
+            meter->add(static_cast<std::int64_t>(block != nullptr ? mi_usable_size(block) : size));
+        } catch (const std::bad_alloc&) {
+            mi_free(block);
+            throw;
+        }
+    }
+    return block != nullptr ? block : throw std::bad_alloc();
+}
+
+void release(void* block) {
+    if (AllocationMeter* const meter = AllocationMeter::current) {
+        meter->subtract(static_cast<std::int64_t>(mi_usable_size(block)));
+    }
+    mi_free(block);
+}
+
 }  // namespace
+
+// mimalloc's own operators abort when memory runs out, where a host must refuse the one request.
+// These throw, and report to the meter. They are weak, so that a game may still have its own.
+
+[[gnu::weak]] void* operator new(std::size_t size) {
+    return allocate(size);
+}
+
+[[gnu::weak]] void* operator new(std::size_t size, std::align_val_t alignment) {
+    return allocate(size, alignment);
+}
+
+[[gnu::weak]] void operator delete(void* block) noexcept {
+    release(block);
+}
+
+[[gnu::weak]] void operator delete(void* block, std::size_t /*size*/) noexcept {
+    release(block);
+}
+
+[[gnu::weak]] void operator delete(void* block, std::align_val_t /*alignment*/) noexcept {
+    release(block);
+}
+
+[[gnu::weak]] void operator delete(void* block, std::size_t /*size*/,
+                                   std::align_val_t /*alignment*/) noexcept {
+    release(block);
+}
+
+[[gnu::weak]] void* operator new[](std::size_t size) {
+    return allocate(size);
+}
+
+[[gnu::weak]] void* operator new[](std::size_t size, std::align_val_t alignment) {
+    return allocate(size, alignment);
+}
+
+[[gnu::weak]] void operator delete[](void* block) noexcept {
+    release(block);
+}
+
+[[gnu::weak]] void operator delete[](void* block, std::size_t /*size*/) noexcept {
+    release(block);
+}
+
+[[gnu::weak]] void operator delete[](void* block, std::align_val_t /*alignment*/) noexcept {
+    release(block);
+}
+
+[[gnu::weak]] void operator delete[](void* block, std::size_t /*size*/,
+                                     std::align_val_t /*alignment*/) noexcept {
+    release(block);
+}

@@ -4,7 +4,9 @@
 
 #include <tactus/app/commands.hpp>
 #include <tactus/app/simulator/scenario.hpp>
+#include <tactus/control/cluster/placement.hpp>
 #include <tactus/control/host/config/dpdk_config.hpp>
+#include <tactus/control/host/matches/match_footprint.hpp>
 #include <tactus/control/http/pages.hpp>
 #include <tactus/control/maps/tiled/tiled_config.hpp>
 #include <tactus/control/support/input_error.hpp>
@@ -51,6 +53,7 @@ int CheckCommand::run(Games games) const {
     // Any of a kind's own keys will do, so that one misspelt key does not change the kind.
     std::string_view kind = "server";
     const GameType* game = nullptr;
+    MatchFootprint memory;
     if (const std::filesystem::path path = file; path.filename().string().starts_with('_')) {
         // Defaults mean something only in the maps that take them.
         kind = "defaults";
@@ -61,6 +64,7 @@ int CheckCommand::run(Games games) const {
         inherit(table);
         const HostedMap hosted = read_map_config(table, games);
         game = &hosted.map->game();
+        memory = MatchFootprint::measure(hosted);
         warn_of_floats(hosted);
         for (const std::string& warning : game->warnings()) {
             fmt::print(stderr, "warning: {}\n", warning);
@@ -80,6 +84,10 @@ int CheckCommand::run(Games games) const {
         nlohmann::ordered_json report{{"file", file}, {"kind", kind}};
         if (game != nullptr) {
             report["hooks"] = game->hooks;
+            report["memory"] = {{"match_bytes", memory.match},
+                                {"spectators_bytes", memory.spectators},
+                                {"move_bytes", memory.move},
+                                {"capture_bytes", memory.capture}};
             add_tiled_counts(table, report);
         }
         report["effective"] = table.effective_json();
@@ -89,6 +97,11 @@ int CheckCommand::run(Games games) const {
                    table.effective_toml());
         if (game != nullptr) {
             fmt::print("\n# Hooks found in {}: {}\n", game->name, fmt::join(game->hooks, ", "));
+            fmt::print(
+                "# Memory: a match takes {}; {} more with spectators, and {} more during a move.\n"
+                "# A host also keeps up to 32 buffers of {} for checkpoints.\n",
+                mebibytes(memory.match), mebibytes(memory.spectators), mebibytes(memory.move),
+                mebibytes(memory.capture));
         }
     }
     return 0;

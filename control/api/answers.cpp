@@ -43,6 +43,10 @@ Json describe_host(const HostLease& host) {
             {"players", host.players},
             {"load", host.load},
             {"loss", host.loss},
+            {"memory", host.memory ? Json{{"limit_bytes", host.memory->limit},
+                                          {"room_bytes", host.memory->room},
+                                          {"match_bytes", host.memory->matches}}
+                                   : Json()},
             {"cluster_keys", host.cluster_keys},
             {"maps", describe_offers({&host, 1})}};
 }

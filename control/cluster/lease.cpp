@@ -17,6 +17,8 @@ void from_json(const nlohmann::json& json, Address& address) {
     address = parse_address(json.get<std::string>()).value();
 }
 
+// A member that release 0.1 lacks is left out of these lists, which make each of theirs required.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostMemory, limit, room, matches)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MapOffer, name, game, build, hash, seats, is_current)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostLease, id, zone, api, addresses, has_port_per_shard, maps,
                                    cluster_keys, shards, matches, max_matches, seats, players, load,
@@ -65,13 +67,26 @@ Route HostLease::route_to(int shard, std::optional<bool> is_ipv4) const {
 std::string HostLease::to_text() const {
     nlohmann::json json = *this;
     json["version"] = lease_version;
+    if (memory) {
+        json["memory"] = *memory;
+    }
+    for (std::size_t index = 0; index < maps.size(); ++index) {
+        json["maps"][index]["match_bytes"] = maps[index].match_bytes;
+    }
     return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::optional<HostLease> HostLease::from_text(std::string_view text) {
     try {
         const auto json = nlohmann::json::parse(text);
-        const auto lease = json.get<HostLease>();
+        auto lease = json.get<HostLease>();
+        if (json.contains("memory")) {
+            lease.memory = json["memory"].get<HostMemory>();
+        }
+        for (std::size_t index = 0; index < lease.maps.size(); ++index) {
+            lease.maps[index].match_bytes =
+                json["maps"][index].value("match_bytes", std::int64_t{0});
+        }
         const bool is_usable =
             json.at("version") == lease_version && lease.shards > 0 && !lease.addresses.empty();
         return is_usable ? std::optional(lease) : std::nullopt;

@@ -8,12 +8,23 @@
 namespace tactus::detail {
 namespace {
 
+constexpr std::string_view out_of_memory = "out of memory";
+
+bool lacks_memory_for(const HostLease& host, const MapOffer& offer) {
+    return host.memory && host.memory->room < std::max<std::int64_t>(offer.match_bytes, 1);
+}
+
 std::string_view reason_to_pass_over(const HostLease& host, const PlacementRequest& wanted) {
     if (!wanted.zone.empty() && host.zone != wanted.zone) {
         return "in another zone";
     }
     if (!wanted.map.empty() && offer_for(host, wanted) == nullptr) {
         return "without that build and map";
+    }
+    const MapOffer* offer = offer_for(host, wanted);
+    if (!host.is_draining && !host.is_cordoned && offer != nullptr &&
+        lacks_memory_for(host, *offer)) {
+        return out_of_memory;
     }
     const std::string_view unavailable = why_unavailable(host);
     return unavailable.empty() && wanted.avoided_hosts.contains(host.id) ? "tried in vain"
@@ -42,6 +53,16 @@ const MapOffer* offer_for(const HostLease& host, const PlacementRequest& wanted)
                (wanted.map_hash ? map.hash == *wanted.map_hash : map.is_current);
     });
     return offer == host.maps.end() ? nullptr : &*offer;
+}
+
+bool is_out_of_memory(const HostLease& host) {
+    return !host.maps.empty() && std::ranges::all_of(host.maps, [&](const MapOffer& offer) {
+        return lacks_memory_for(host, offer);
+    });
+}
+
+std::string mebibytes(std::int64_t bytes) {
+    return fmt::format("{:.1f} MiB", static_cast<double>(bytes) / (1 << 20));
 }
 
 std::string_view why_unavailable(const HostLease& host) {
@@ -79,6 +100,9 @@ const HostLease* place(std::span<HostLease> hosts, const PlacementRequest& wante
     if (const MapOffer* offer = best != nullptr ? offer_for(*best, wanted) : nullptr) {
         ++best->matches;
         best->seats += offer->seats;
+        if (best->memory) {
+            best->memory->room -= offer->match_bytes;
+        }
     }
     return best;
 }
@@ -94,6 +118,13 @@ std::string explain_refusal(std::span<const HostLease> hosts, const PlacementReq
     std::string text = fmt::format("of {} host(s)", hosts.size());
     for (const auto& [reason, count] : counts) {
         text += fmt::format(", {} {}", count, reason.empty() ? "free" : reason);
+    }
+    const auto example = std::ranges::find(hosts, out_of_memory, [&](const HostLease& host) {
+        return reason_to_pass_over(host, wanted);
+    });
+    if (example != hosts.end()) {
+        text += fmt::format(" (such as {}, at its memory limit of {})", example->id,
+                            mebibytes(example->memory.value_or(HostMemory{}).limit));
     }
     return text;
 }

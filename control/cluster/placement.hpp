@@ -36,6 +36,12 @@ double median_latency(std::span<const ZoneLatencies> players, const std::string&
 /// it in another build.
 const MapOffer* offer_for(const HostLease& host, const PlacementRequest& wanted);
 
+/// Whether the host has no memory for a match of any of its maps.
+bool is_out_of_memory(const HostLease& host);
+
+/// As "12.5 MiB".
+std::string mebibytes(std::int64_t bytes);
+
 /// Why the host is given no match of any kind. Empty if it is open to them.
 std::string_view why_unavailable(const HostLease& host);
 

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include <tactus/control/cluster/placement.hpp>
 #include <tactus/control/host/matches/host_status.hpp>
 #include <tactus/control/support/log.hpp>
 
@@ -24,6 +25,7 @@ void HostStatus::open(const Address& api) {
         const std::scoped_lock lock(mutex_);
         api_ = api;
     }
+    memory_.note_threads_started();
     renew();
 }
 
@@ -49,6 +51,13 @@ HostLease HostStatus::describe() const {
         lease.is_full = lease.is_full && (static_cast<double>(load) > 1000 * LoadMeter::full ||
                                           metrics.stretch_level.value() > 0);
     }
+    const MemoryBudget::Room room = memory_.room();
+    lease.memory = {.limit = room.limit.bytes, .room = room.bytes, .matches = memory_.charged()};
+    for (MapOffer& offer : lease.maps) {
+        offer.match_bytes = memory_.known_size(offer.name, MemoryBudget::Part::match);
+    }
+    // A coordinator of release 0.1 knows nothing of memory, but does pass over a full host.
+    lease.is_full = lease.is_full || is_out_of_memory(lease);
     lease.load = static_cast<double>(load_per_mille) / (1000.0 * shard_pool_.shards());
     lease.loss = std::round(loss_ * 1000) / 1000;
     lease.is_cordoned = is_cordoned_;

@@ -4,6 +4,7 @@
 #include <tactus/control/cluster/link.hpp>
 #include <tactus/control/host/matches/hosted_maps.hpp>
 #include <tactus/control/host/matches/match_registry.hpp>
+#include <tactus/control/host/matches/memory_budget.hpp>
 #include <tactus/shard/shard_pool.hpp>
 
 namespace tactus::detail {
@@ -14,12 +15,13 @@ public:
     /// `identity` has what never changes: the id, zone, addresses, shards and room.
     HostStatus(const HostLease& identity, const ShardPool& shard_pool,
                const MatchRegistry& registry, const HostedMaps& maps, const LiveKeys& keys,
-               ClusterLink* cluster)
+               MemoryBudget& memory, ClusterLink* cluster)
         : identity_(identity),
           shard_pool_(shard_pool),
           registry_(registry),
           maps_(maps),
           keys_(keys),
+          memory_(memory),
           cluster_(cluster) {}
 
     const HostLease& identity() const { return identity_; }
@@ -61,6 +63,7 @@ private:
     const MatchRegistry& registry_;
     const HostedMaps& maps_;
     const LiveKeys& keys_;
+    MemoryBudget& memory_;
     ClusterLink* cluster_;
 
     std::atomic<bool> is_cordoned_{false};

@@ -1,8 +1,79 @@
 #include <tactus/control/host/matches/match_builder.hpp>
+#include <tactus/control/host/matches/match_footprint.hpp>
 #include <tactus/control/host/matches/watchdog.hpp>
+#include <tactus/control/support/request_deadline.hpp>
 #include <tactus/control/support/text.hpp>
 
 namespace tactus::detail {
+
+std::int64_t MatchBuilder::admit(const Map& map, MemoryBudget::Part part, std::int64_t extra_bytes,
+                                 FunctionRef<std::int64_t(const AllocationMeter&)> build) const {
+    const MemoryBudget::Room room = memory_.room();
+    std::int64_t bytes = memory_.known_size(map.name(), part);
+    const auto fits = [&] { return room.bytes > 0 && bytes + extra_bytes <= room.bytes; };
+    bool is_built = false;
+    if (fits()) {
+        // A match's code is compiled without exceptions, so one that passes through it leaks what
+        // was built so far. The ceiling is therefore only to stay ahead of the system's limit.
+        const AllocationMeter meter(room.last_resort_bytes);
+        try {
+            bytes = build(meter);
+            is_built = true;
+        } catch (const std::bad_alloc&) {
+            bytes = std::max(bytes, meter.bytes());
+            memory_.note_exhaustion();
+        }
+    }
+    memory_.note_size(map.name(), part, bytes);
+    if (!is_built || !fits()) {
+        const bool is_match = part == MemoryBudget::Part::match;
+        throw MemoryBudget::refusal(
+            room, (is_match ? "a match of " : "an audience on ") + map.name(), bytes + extra_bytes);
+    }
+    return bytes;
+}
+
+std::unique_ptr<HostedMatch> MatchBuilder::allocate(const MatchPlan& plan,
+                                                    std::int64_t extra_bytes) const {
+    return thread_.run([&] {
+        // A game that crashes while a saved match is being built is blamed on that match.
+        const CrashContext crash_context(plan.epoch > 1 ? plan.id : MatchId{}, {});
+        std::unique_ptr<HostedMatch> made;
+        MatchFootprint footprint;
+        admit(*plan.hosted.map, MemoryBudget::Part::match, extra_bytes,
+              [&](const AllocationMeter& meter) {
+                  made = std::make_unique<HostedMatch>(plan);
+                  footprint = MatchFootprint::of(made->match, meter);
+                  return footprint.match;
+              });
+        made->memory_charge = memory_.charge(plan.id, footprint.match, footprint.capture);
+        return made;
+    });
+}
+
+std::unique_ptr<HostedMatch> MatchBuilder::make_copy(const MatchPlan& plan,
+                                                     std::size_t state_bytes) const {
+    // What the original has beyond a new match is its spectators, and the copy will get them too.
+    const std::int64_t original = memory_.charge_of(plan.id);
+    const std::int64_t spectators = std::max<std::int64_t>(
+        original - memory_.known_size(plan.hosted.map->name(), MemoryBudget::Part::match), 0);
+    auto copy = allocate(plan, spectators + static_cast<std::int64_t>(state_bytes));
+    memory_.add(plan.id, std::max<std::int64_t>(original - memory_.charge_of(plan.id), 0));
+    return copy;
+}
+
+std::unique_ptr<Spectators> MatchBuilder::make_spectators(MatchId id,
+                                                          const HostedMap& hosted) const {
+    return thread_.run([&] {
+        std::unique_ptr<Spectators> made;
+        const auto build = [&](const AllocationMeter& meter) {
+            made = std::make_unique<Spectators>(hosted);
+            return meter.bytes();
+        };
+        memory_.add(id, admit(*hosted.map, MemoryBudget::Part::spectators, 0, build));
+        return made;
+    });
+}
 
 std::unique_ptr<HostedMatch> MatchBuilder::make(MatchId id, const HostedMap& hosted,
                                                 bool is_endless, const RecordedCheckpoint* origin) {
@@ -12,7 +83,8 @@ std::unique_ptr<HostedMatch> MatchBuilder::make(MatchId id, const HostedMap& hos
                          .endless = is_endless,
                          .keeps_journal = true,
                          .is_recorded = recorder_.records(hosted.settings)};
-    auto made = thread_.run([&] { return std::make_unique<HostedMatch>(plan); });
+    RequestDeadline::check();
+    auto made = allocate(plan);
     if (const auto problem = origin != nullptr ? made->match.fork(*origin) : std::nullopt) {
         throw UnfitCheckpoint(problem->text);
     }
@@ -47,15 +119,26 @@ std::unique_ptr<HostedMatch> MatchBuilder::restore(const SavedMatch& saved,
                                                    std::uint32_t epoch) const {
     const CrashContext crash_context(saved.match, saved.step);
     const HostedMap hosted = map_for(saved);
-    auto made =
-        std::make_unique<HostedMatch>(MatchPlan{.id = saved.match,
-                                                .hosted = hosted,
-                                                .epoch = epoch,
-                                                .keeps_journal = true,
-                                                .is_recorded = recorder_.records(hosted.settings)});
-    if (const std::optional<Problem> problem = made->match.restore(bytes_of(saved.state))) {
-        throw UnfitCheckpoint(problem->text);
+    auto made = allocate(MatchPlan{.id = saved.match,
+                                   .hosted = hosted,
+                                   .epoch = epoch,
+                                   .keeps_journal = true,
+                                   .is_recorded = recorder_.records(hosted.settings)});
+    const MemoryBudget::Room room = memory_.room();
+    std::int64_t spectators = 0;
+    try {
+        const AllocationMeter meter(room.last_resort_bytes);
+        if (const std::optional<Problem> problem = made->match.restore(bytes_of(saved.state))) {
+            throw UnfitCheckpoint(problem->text);
+        }
+        spectators = made->match.spectators() != nullptr ? meter.bytes() : 0;
+    } catch (const std::bad_alloc&) {
+        throw MemoryBudget::refusal(room, "the saved state of a match of " + saved.map, 0);
     }
+    if (spectators > room.bytes) {
+        throw MemoryBudget::refusal(room, "an audience on " + saved.map, spectators);
+    }
+    memory_.add(saved.match, spectators);
     return made;
 }
 

@@ -2,18 +2,21 @@
 #pragma once
 
 #include <tactus/control/host/matches/hosted_maps.hpp>
+#include <tactus/control/host/matches/memory_budget.hpp>
 #include <tactus/control/storage/checkpoints/checkpoint.hpp>
 #include <tactus/control/storage/recordings/recorder.hpp>
+#include <tactus/control/support/allocation_meter.hpp>
 #include <tactus/control/support/worker_thread.hpp>
+#include <tactus/core/function_ref.hpp>
 #include <tactus/shard/match_table.hpp>
 
 namespace tactus::detail {
 
-/// Any thread may call it.
+/// Any thread may call it. Whatever makes something throws NoRoom if there is no memory for it.
 class MatchBuilder {
 public:
-    MatchBuilder(const HostedMaps& maps, const Recorder& recorder)
-        : maps_(maps), recorder_(recorder) {}
+    MatchBuilder(const HostedMaps& maps, const Recorder& recorder, MemoryBudget& memory)
+        : maps_(maps), recorder_(recorder), memory_(memory) {}
 
     /// With an `origin` it is a fork of a recording. Throws an UnfitCheckpoint if that does not
     /// fit.
@@ -23,15 +26,31 @@ public:
     /// Throws an UnfitCheckpoint.
     std::unique_ptr<HostedMatch> restore(const SavedMatch& saved, std::uint32_t epoch) const;
 
+    /// An empty twin of a running match, for a move between shards.
+    std::unique_ptr<HostedMatch> make_copy(const MatchPlan& plan, std::size_t state_bytes) const;
+
+    /// For a running match that has had none.
+    std::unique_ptr<Spectators> make_spectators(MatchId id, const HostedMap& hosted) const;
+
 private:
+    /// `extra_bytes` must fit as well, and are not charged.
+    std::unique_ptr<HostedMatch> allocate(const MatchPlan& plan,
+                                          std::int64_t extra_bytes = 0) const;
+
+    /// Runs `build` if what it was last known to take fits, and gives what it did take.
+    std::int64_t admit(const Map& map, MemoryBudget::Part part, std::int64_t extra_bytes,
+                       FunctionRef<std::int64_t(const AllocationMeter&)> build) const;
+
     HostedMap map_for(const SavedMatch& saved) const;
 
     const HostedMaps& maps_;
     const Recorder& recorder_;
+    MemoryBudget& memory_;
 
     /// The allocator has a heap for each thread, and never gives back a huge page. Made on one
     /// thread, a new match takes the memory that an old one left, whichever thread asked for it.
-    WorkerThread thread_{"match-builder"};
+    /// It also keeps two requests from being given the same room.
+    mutable WorkerThread thread_{"match-builder"};
 };
 
 /// For a match that ends when it empties, even on a map whose matches never do.

@@ -40,6 +40,10 @@ void MetricSamples::add_host(const ControlCounters& counters, const HostLease& s
     add_losses(counters);
     gauge("tactus_packet_loss_per_mille", "Thousandths of its packets that the host drops.",
           static_cast<std::uint64_t>(std::lround(1000 * self.loss)));
+    const HostMemory memory = self.memory.value_or(HostMemory{});
+    gauge("tactus_memory_limit_bytes", "The limit that leaves the least room.", memory.limit);
+    gauge("tactus_memory_room_bytes", "Memory that is left for more matches.", memory.room);
+    gauge("tactus_memory_match_bytes", "Memory that the matches take.", memory.matches);
     gauge("tactus_cordoned", "1 while the host is cordoned.", self.is_cordoned ? 1 : 0);
     gauge("tactus_draining", "1 while the host drains.", self.is_draining ? 1 : 0);
     gauge("tactus_shard_stuck", "Shards that have not woken for a second.", stuck_shards);
