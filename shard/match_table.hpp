@@ -23,6 +23,7 @@ struct HostedMatch {
     alignas(cache_line_bytes) TickInbox inbox;
     Match match;
     std::vector<SeatHandshakes> seat_handshakes;
+    std::shared_ptr<void> memory_charge;  ///< Counts it against its host's memory while it lasts.
 
     /// Null unless it is a seat, or a place among the match's spectators.
     SeatHandshakes* handshakes(Seat seat) {

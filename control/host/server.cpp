@@ -13,7 +13,7 @@ namespace tactus::detail {
 namespace {
 
 /// A handler mostly waits for a shard's next wake, so there can be more than there are cores.
-constexpr int http_threads = 8;
+constexpr int http_threads = 12;
 
 constexpr Duration tidy_interval = 50ms;
 constexpr Duration review_interval = 200ms;
@@ -33,6 +33,7 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
       cluster_(config.cluster.redis ? std::make_unique<ClusterLink>(config.cluster, keys_)
                                     : nullptr),
       own_checkpoints_(folder_.path() / "checkpoints"),
+      memory_(MemoryLimits(config.memory_limit_bytes), http_threads),
       // No ticket opens under this first key, so no player is told that their match is unknown
       // before the host has resumed those that it was running.
       shard_pool_(config.host, ClusterKey(secure_random<Key>())),
@@ -40,7 +41,7 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
       maps_(std::move(maps), std::move(map_loader)),
       registry_(shard_pool_.shards()),
       matches_(shard_pool_, registry_),
-      status_(identity_, shard_pool_, registry_, maps_, keys_, cluster_.get()),
+      status_(identity_, shard_pool_, registry_, maps_, keys_, memory_, cluster_.get()),
       writer_(
           history_, config.history, folder_.path() / "spool",
           [this](const Superseded& news) { supersessions_.note(news.match, news.written_epoch); }),
@@ -48,7 +49,7 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
       seats_(cache()),
       checkpointer_(shard_pool_, registry_, {checkpoints(), writer_, recorder_, seats_},
                     supersessions_, counters_, identity_.id, cluster_ != nullptr),
-      builder_(maps_, recorder_),
+      builder_(maps_, recorder_, memory_),
       lifecycle_(shard_pool_, registry_, checkpointer_, identity_),
       starter_(registry_, builder_, lifecycle_, checkpointer_, history_, writer_, checkpoints(),
                counters_, identity_, !cluster_),
@@ -56,7 +57,7 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
              identity_),
       restart_(registry_, starter_, audit_, own_checkpoints_, history_, writer_, maps_, counters_,
                identity_),
-      shard_migrator_(shard_pool_, registry_, matches_, lifecycle_, counters_),
+      shard_migrator_(shard_pool_, registry_, matches_, builder_, lifecycle_, counters_),
       host_migrator_(cluster_ ? std::make_unique<HostMigrator>(registry_, lifecycle_, checkpointer_,
                                                                *cluster_, history_, writer_,
                                                                counters_, identity_)
@@ -72,7 +73,7 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
                        cluster_.get(), history_, identity_},
            .recordings = {recorder_, registry_, history_, cluster_.get()},
            .tickets = {api_.answers, api_.recordings, registry_, matches_, starter_, status_, maps_,
-                       history_, keys_, shard_pool_.network()},
+                       history_, keys_, shard_pool_.network(), builder_},
            .peers = {starter_, travel_, status_, !cluster_}},
       router_(keys_, history_, {config.requests_per_second, config.pages, config.demo},
               [this](const Call& call) { return api_.answer(call); }) {
@@ -105,8 +106,10 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
                                       shard_pool_.address().port)[0],
                             config.websocket, shard_pool_.queues());
     }
-    http_.emplace(config.http, http_threads,
-                  [this](const HttpRequest& request) { return router_.handle(request); });
+    http_.emplace(
+        config.http, http_threads,
+        [this](const HttpRequest& request) { return router_.handle(request); },
+        HttpLimits{.deadline = config.request_deadline}, Router::lanes(http_threads));
     const Address api =
         with_port({config.cluster.api.value_or(config.http)}, http_->address().port)[0];
     status_.open(cluster_ ? reachable_address(api, cluster_->redis.url(), "cluster.api") : api);
@@ -255,6 +258,7 @@ int Server::reload() {
         const Keys keys = key_loader_ ? key_loader_() : *keys_.current();
         maps_.reload([&](const MapsByName& maps) {
             retuned = matches_.retune(maps);
+            memory_.forget_sizes();
             keys_.replace(keys);
             rekey();
         });

@@ -67,6 +67,7 @@ private:
     std::unique_ptr<ClusterLink> cluster_;
     CheckpointFolder own_checkpoints_;
 
+    MemoryBudget memory_;  ///< It outlives the shards, whose matches are charged to it.
     ShardPool shard_pool_;
     const HostLease identity_;
     HostedMaps maps_;

@@ -13,11 +13,6 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-class NoRoom : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
-
 /// Any thread may call it. It lets through what the database, Redis and the shards throw.
 class MatchStarter {
 public:

@@ -27,7 +27,7 @@ void ShardMigrator::move(const MatchLock& match, int shard) {
         throw MoveFailed("the match has ended");
     }
     // Made before the freeze, to keep the freeze short.
-    auto copy = std::make_unique<HostedMatch>(*plan);
+    auto copy = builder_.make_copy(*plan, match->move_room);
     match->recording_room = std::max(match->recording_room, copy->match.recorder().room());
     if (!try_to_move(match, std::move(copy), shard)) {
         throw MoveFailed(fmt::format("shard {} has no room for the match", shard));
@@ -73,7 +73,9 @@ void ShardMigrator::balance() {
 void HostMigrator::move(const MatchLock& match, std::span<HostLease> hosts,
                         std::set<std::string>& avoided) {
     if (!cluster_.redis.is_up() || !writer_.figures().database_up) {
-        throw MoveFailed("a match cannot change host while Redis or the database is away");
+        const std::string outage = cluster_.redis.outage();
+        throw MoveFailed("a match cannot change host while Redis or the database is away" +
+                         (outage.empty() ? "" : ": " + outage));
     }
 
     PlacementRequest wanted{.map = match->map->name(),

@@ -6,6 +6,7 @@
 #include <tactus/control/cluster/link.hpp>
 #include <tactus/control/cluster/placement.hpp>
 #include <tactus/control/host/matches/live_matches.hpp>
+#include <tactus/control/host/matches/match_builder.hpp>
 #include <tactus/control/host/matches/match_lifecycle.hpp>
 
 namespace tactus::detail {
@@ -19,14 +20,16 @@ public:
 class ShardMigrator {
 public:
     ShardMigrator(const ShardPool& shard_pool, const MatchRegistry& registry,
-                  const LiveMatches& matches, MatchLifecycle& lifecycle, ControlCounters& counters)
+                  const LiveMatches& matches, const MatchBuilder& builder,
+                  MatchLifecycle& lifecycle, ControlCounters& counters)
         : shard_pool_(shard_pool),
           registry_(registry),
           matches_(matches),
+          builder_(builder),
           lifecycle_(lifecycle),
           counters_(counters) {}
 
-    /// Throws MoveFailed. Any thread may call it.
+    /// Throws MoveFailed or NoRoom. Any thread may call it.
     void move(const MatchLock& match, int shard);
 
     /// Moves one match if the shards' loads have been uneven at this call and the last. For one
@@ -39,6 +42,7 @@ private:
     const ShardPool& shard_pool_;
     const MatchRegistry& registry_;
     const LiveMatches& matches_;
+    const MatchBuilder& builder_;
     MatchLifecycle& lifecycle_;
     ControlCounters& counters_;
     bool was_uneven_ = false;

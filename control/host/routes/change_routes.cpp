@@ -53,9 +53,11 @@ HttpResponse ChangeRoutes::kick(const Call& call, const MatchLock& locked) const
         return problem(404, "the match has no player " + string_literal(name));
     }
     if (!answers.checkpoint_as_owner(locked)) {
+        const std::string outage = cluster != nullptr ? cluster->redis.outage() : "";
         return problem(503,
                        "the player is out, but no checkpoint could be stored, so a recovery might "
-                       "let them back; send the kick again");
+                       "let them back; send the kick again" +
+                           (outage.empty() ? "" : "; " + outage));
     }
     return reply(200, {{"player", name}, {"seat", seat.index}});
 }

@@ -176,7 +176,7 @@ HttpResponse TicketRoutes::admit_spectator(const Call& call, const MatchLock& lo
         return problem(409, "the map allows no spectators; raise spectators.max");
     }
     std::unique_ptr<Spectators> spectators =
-        first_spectator_of ? std::make_unique<Spectators>(*first_spectator_of) : nullptr;
+        first_spectator_of ? builder.make_spectators(locked->id, *first_spectator_of) : nullptr;
     const std::uint64_t serial = new_serial();
     std::optional<SeatGrant> place;
     Duration delay{};

@@ -20,6 +20,7 @@ struct TicketRoutes {
     HistoryStore& history;
     const LiveKeys& keys;
     const Network& network;
+    const MatchBuilder& builder;
 
     /// Requests with one idempotency key take turns, so that none sees a match half made.
     mutable std::array<std::mutex, 64> turns{};
