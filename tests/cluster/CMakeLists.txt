@@ -25,3 +25,9 @@ tactus_cluster_test(cluster_travel_tests LONG travel_test.cpp)
 tactus_cluster_test(process_one_tests LONG process_one_test.cpp)
 tactus_cluster_test(cluster_tests THREADED api_test.cpp cache_test.cpp parts_test.cpp)
 target_link_libraries(cluster_tests PRIVATE tactus_coordinator)
+
+# LONG, which also keeps them from the sanitizers: those cannot run under an address-space limit.
+tactus_test(pressure_tests LONG SOURCES memory_test.cpp slow_dependency_test.cpp
+    LIBRARIES tactus_test_cluster)
+target_compile_definitions(pressure_tests PRIVATE TACTUS_PROGRAM="$<TARGET_FILE:tactus>")
+tactus_test(limits_tests THREADED SOURCES limits_test.cpp LIBRARIES tactus_host)

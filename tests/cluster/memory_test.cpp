@@ -1,0 +1,88 @@
+// Real hosts at their memory limits.
+#include "cluster/pressure.hpp"
+
+namespace tactus::detail {
+namespace {
+
+/// Makes matches until one is refused for want of memory, and gives their paths.
+Words fill(const Member& api, const std::string& map, std::string_view limit) {
+    Words made;
+    ApiAnswer answer;
+    while (made.size() < 200 && (answer = create(api, map)).status == 201) {
+        made.push_back(path_of(answer));
+    }
+    EXPECT_EQ(answer.status, 503);
+    EXPECT_TRUE(mentions(answer.json.dump(), "memory"));
+    EXPECT_TRUE(mentions(answer.json.dump(), limit));
+    return made;
+}
+
+TEST(Memory, UnderAnAddressSpaceLimitAHostRefusesAndLaterReusesWhatWasFreed) {
+    const WorkFolder scripts;
+    ClusterRig rig(one_shard, wrapper(scripts, "ulimit -v 1740800"));
+    Member& host = rig.add_lone_host();
+    const Words made = fill(host, "realm", "(ulimit -v) of 1700.0 MiB");
+    ASSERT_GE(made.size(), 8U);
+    EXPECT_EQ(host.get("/v1/hosts")["hosts"][0]["memory"]["limit_bytes"], 1740800 * 1024);
+    EXPECT_EQ(host.metric("tactus_memory_limit_bytes"), 1740800 * 1024);
+    EXPECT_EQ(host.call("POST", made[0] + "/tickets", {{"player", "ann"}}).status, 201);
+    EXPECT_EQ(host.call("DELETE", made[1]).status, 200);
+    EXPECT_EQ(host.call("DELETE", made[2]).status, 200);
+    EXPECT_TRUE(comes_true([&] { return create(host, "realm").status == 201; }));
+    EXPECT_FALSE(host.process().has_ended()) << host.log();
+}
+
+TEST(Memory, RecoveryFillsTheSurvivorAndDoesNotKillIt) {
+    const WorkFolder scripts;
+    ClusterRig rig(one_shard + "[cluster]\nlease_ms = 1500\n",
+                   wrapper(scripts, "[ $1 = serve ] && ulimit -v 1740800"));
+    const Member& coordinator = rig.add_coordinator();
+    Member& doomed = rig.add_host();
+    const Words made = fill(coordinator, "realm", "1700.0 MiB");
+    Member& survivor = rig.add_host();
+    for (int count = 0; count < 4; ++count) {
+        ASSERT_EQ(create(survivor, "realm").status, 201);
+    }
+    doomed.kill();
+    ASSERT_TRUE(comes_true([&] {
+        const auto hosts = coordinator.get("/v1/hosts")["hosts"];
+        return hosts.size() == 1 && survivor.metric("tactus_recoveries_total") > 0 &&
+               coordinator.metric("tactus_matches_orphaned") > 0;
+    }));
+    EXPECT_TRUE(mentions(create(coordinator, "realm").json.dump(), "memory"));
+    EXPECT_FALSE(survivor.process().has_ended()) << survivor.log();
+}
+
+TEST(Memory, SpectatorsAndMovesBetweenShardsAreAdmittedToo) {
+    ClusterRig rig("maps = 'maps'\n[shards]\ncount = 2\npin = false\n[memory]\nlimit_mib = 400\n");
+    rig.folder.write(
+        "maps/town.toml",
+        "game = 'realm'\nmax_players = 1000\n[spectators]\nmax = 4096\ndelay_s = 600\n");
+    const Member& host = rig.add_lone_host();
+    const Words made = fill(host, "town", "(memory.limit_mib) of 400.0 MiB");
+    ASSERT_FALSE(made.empty());
+    const int shard = host.get(made[0])["shard"];
+    for (const ApiAnswer& answer : {host.call("POST", made[0] + "/move", {{"shard", 1 - shard}}),
+                                    host.call("POST", made[0] + "/spectators")}) {
+        EXPECT_EQ(answer.status, 503);
+        EXPECT_TRUE(mentions(answer.json.dump(), "no memory"));
+    }
+    EXPECT_EQ(host.get(made[0])["shard"], shard);
+}
+
+TEST(Memory, CheckSaysWhatAMatchOfTheMapTakes) {
+    const WorkFolder folder;
+    const auto bytes_with = [&](int seats) {
+        folder.write("map.toml", "game = 'realm'\nmax_players = " + std::to_string(seats));
+        Child check(folder, {"check", "map.toml", "--json"});
+        EXPECT_EQ(check.status(), 0) << check.err();
+        return nlohmann::json::parse(check.out())["memory"]["match_bytes"].get<std::int64_t>();
+    };
+    EXPECT_GT(bytes_with(1000), 2 * bytes_with(10));
+    Child text(folder, {"check", "map.toml"});
+    ASSERT_EQ(text.status(), 0);
+    EXPECT_TRUE(mentions(text.out(), "# Memory: a match takes "));
+}
+
+}  // namespace
+}  // namespace tactus::detail
