@@ -135,6 +135,11 @@ HttpResponse Router::handle(const HttpRequest& request) {
     }
     try {
         return route(request, caller.scope);
+    } catch (const HttpError& error) {
+        if (error.status() != 503) {
+            throw;
+        }
+        return dependency_problem(error);
     } catch (const DatabaseError& error) {
         return dependency_problem(error);
     } catch (const RedisError& error) {
