@@ -8,7 +8,8 @@ tactus_layer(storage
             history/webhook.cpp history/writer.cpp recordings/recorder.cpp
             recordings/recording_folder.cpp sql/connection.cpp sql/postgres.cpp
             sql/postgres_values.cpp sql/sqlite.cpp
-    APART history/game_json.cpp
+    APART history/game_json.cpp checkpoints/checkpoint_json.cpp checkpoints/json_member.cpp
+          checkpoints/schema_json.cpp
     USES http replay support
     LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::pq PkgConfig::rapidjson PkgConfig::sodium
               PkgConfig::sqlite PkgConfig::zstd Threads::Threads)

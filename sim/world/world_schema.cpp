@@ -48,6 +48,9 @@ std::vector<std::uint8_t> WorldSchema::encode() const {
 }
 
 std::optional<WorldSchema> WorldSchema::decode(Bytes encoded) {
+    if (encoded.size() > max_schema_bytes) {
+        return {};
+    }
     ByteReader in(encoded);
     WorldSchema schema{.game = std::string(text_of(in.sized_bytes())),
                        .version = static_cast<int>(in.u32()),

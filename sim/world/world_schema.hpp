@@ -13,6 +13,9 @@ inline constexpr std::size_t max_packed_luggage_bytes = 8 << 10;
 inline constexpr std::size_t max_packed_instruction_bytes = 32 << 10;
 inline constexpr std::size_t max_packed_outcome_bytes = 512 << 10;
 
+/// An encoded schema. A longer one is refused unread, since it takes far more room once decoded.
+inline constexpr std::size_t max_schema_bytes = 1 << 20;
+
 /// Kinds in a schema, and types of instruction. More are refused.
 inline constexpr std::size_t max_saved_types = 1024;
 

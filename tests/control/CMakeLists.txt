@@ -15,6 +15,8 @@ tactus_test(storage_tests THREADED
             storage/store_test.cpp storage/webhook_test.cpp storage/writer_test.cpp
     LIBRARIES tactus_api tactus_test_postgres)
 
+tactus_test(checkpoint_json_tests SOURCES storage/checkpoint_json_test.cpp LIBRARIES tactus_storage)
+
 tactus_test(journal_rows_tests
     SOURCES storage/journal_rows_test.cpp
     LIBRARIES tactus_app tactus_games)

@@ -1,5 +1,6 @@
 // Checkpoints and journals, which come back from Redis and from disk. One that restores is played.
 #include "fuzz/table.hpp"
+#include "support/saga_game.hpp"
 
 namespace tactus::detail::fuzz {
 
@@ -10,14 +11,19 @@ std::vector<ByteVector> seeds() {
         table.play(300ms);
         ByteVector& saved = all.emplace_back(table.match().checkpoint_room(kind));
         saved.resize(table.match().save(kind, saved, table.now));
+
+        // A persistent world's, which has its schema.
+        saga::Inhabited world;
+        Random random{3};
+        world.scramble(random);
+        all.push_back(saga::saved(world.match, kind));
     }
     return all;
 }
 
-void run(Bytes input) {
-    for (ByteReader journal(input); JournalEntry::read(journal);) {
-    }
+namespace {
 
+void restore_and_play(const HostedMap& hosted, Bytes input) {
     struct Deaf final : NoticeSink {
         void post(const Notice&) override {}
         bool post(const TravelRequest&) override { return false; }
@@ -27,7 +33,7 @@ void run(Bytes input) {
     PlayCounters counters;
     Deaf notices;
     MatchServices services{sink, writer, counters, notices};
-    Match match({.hosted = {map_of(false)}, .keeps_journal = true});
+    Match match({.hosted = hosted, .keeps_journal = true});
     if (const std::optional<Problem> problem = match.restore(input)) {
         require(!problem->text.empty(), "a refusal says why");
         return;
@@ -38,6 +44,18 @@ void run(Bytes input) {
         match.simulate(now);
         match.capture(now);
         match.send(now);
+    }
+}
+
+}  // namespace
+
+void run(Bytes input) {
+    for (ByteReader journal(input); JournalEntry::read(journal);) {
+    }
+    static const std::array maps{HostedMap{map_of(false)}, saga::hosted<saga::First>(),
+                                 saga::hosted<saga::Dropping>(3, 40)};
+    for (const HostedMap& hosted : maps) {
+        restore_and_play(hosted, input);
     }
 }
 

@@ -5,3 +5,4 @@ tactus_test(match_tests
 tactus_test(journeys_tests SOURCES journeys_test.cpp LIBRARIES tactus_app)
 tactus_test(overload_tests SOURCES overload_test.cpp LIBRARIES tactus_shard)
 tactus_test(long_run_tests LONG SOURCES long_run_test.cpp LIBRARIES tactus_app)
+tactus_test(patch_tests SOURCES patch_test.cpp LIBRARIES tactus_match)

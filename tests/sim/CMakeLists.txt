@@ -9,6 +9,8 @@ tactus_test(sim_tests
             schema/schema_test.cpp world/rewind_buffer_test.cpp world/map_test.cpp world/world_test.cpp
     LIBRARIES sampler rapidcheck)
 
+tactus_test(field_migration_tests SOURCES schema/field_migration_test.cpp LIBRARIES tactus_sim_schema)
+
 tactus_test(hooks_tests SOURCES game/hooks_test.cpp LIBRARIES Tactus::game)
 add_test(NAME Hooks.EachMistakeIsRefusedInPlainWords
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/game/refused_hooks ${CMAKE_CXX_COMPILER}

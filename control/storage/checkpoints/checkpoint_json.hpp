@@ -1,0 +1,16 @@
+// A persistent world's checkpoint as JSON, for an operator to read, edit and put back. Neither way
+// needs the game. docs/checkpoints.md has the format.
+#pragma once
+
+#include <tactus/control/storage/checkpoints/checkpoint.hpp>
+
+namespace tactus::detail {
+
+/// Leaves out the history and what only a move saves. Throws an InputError if the checkpoint has no
+/// schema, or is damaged.
+std::string checkpoint_to_json(const SavedMatch& saved);
+
+/// Throws an InputError that names the member and the cause.
+SavedMatch checkpoint_from_json(std::string_view json);
+
+}  // namespace tactus::detail
