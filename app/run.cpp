@@ -331,6 +331,8 @@ int parse_and_run(Games games, int argc, const char* const* argv) {
 int run_games(std::span<const GameType* const> games, int argc, const char* const* argv) noexcept {
     // A log reader that goes away must not take the matches with it.
     std::signal(SIGPIPE, SIG_IGN);
+    // Nor must a limit on the size of files. A write past it then fails, as on a full disk.
+    std::signal(SIGXFSZ, SIG_IGN);
     heed_signals_as_process_one();
     try {
         return parse_and_run(games, argc, argv);

@@ -87,7 +87,7 @@ int ServeCommand::run(Games games) const {
     }
     serve_until_done(server, signals, in_cluster, std::move(agones));
     log(LogLevel::info, "shutting down");
-    return 0;
+    return server.stop() ? 0 : 1;
 }
 
 }  // namespace tactus::detail

@@ -50,6 +50,10 @@ void Match::start(MatchServices& services, Instant first_tick) {
 
 void Match::retune(MatchSettings settings) {
     settings.sync = context_.settings().sync;
+    // Whether a match is persistent is settled when it is made.
+    if (settings.is_persistent() != context_.settings().is_persistent()) {
+        settings.empty_timeout = context_.settings().empty_timeout;
+    }
     sync_->limit_tuning(settings);
     const Duration longest = std::chrono::floor<std::chrono::milliseconds>(inputs_.longest_tick());
     for (Duration* bound : {&settings.tick.min, &settings.tick.interval, &settings.tick.max}) {

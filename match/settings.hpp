@@ -82,6 +82,9 @@ struct MatchSettings {
     /// Whether a host that keeps recordings makes one of this match.
     bool is_recorded = true;
 
+    /// A persistent match is a world: it is saved, and nothing but a request or its rules ends it.
+    bool is_persistent() const { return empty_timeout == Duration{}; }
+
     /// How many steps back a view can begin, once it has been clamped.
     std::int64_t steps_in_reach(StepRate rate) const {
         // Two ticks of render delay, six between the view's two snapshots, and one to spare.

@@ -91,4 +91,15 @@ HttpResponse answer_from_record(const Call& call, const MatchRecord& match) {
     }
 }
 
+HttpResponse answer_for_waiting(const Call& call, const MatchRecord& world,
+                                CheckpointStore& checkpoints, WorldCopies& copies) {
+    if (call.operation == Operation::get_match) {
+        return reply(200, describe_record(world));
+    }
+    if (call.operation == Operation::end_match && end_world(world, checkpoints, copies)) {
+        return reply(200, describe_record(copies.history().find(world.id).value()));
+    }
+    return problem(503, "the world waits: " + world.waiting);
+}
+
 }  // namespace tactus::detail

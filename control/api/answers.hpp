@@ -3,6 +3,7 @@
 
 #include <tactus/control/api/body.hpp>
 #include <tactus/control/api/router.hpp>
+#include <tactus/control/cluster/abandon.hpp>
 #include <tactus/control/cluster/lease.hpp>
 
 namespace tactus::detail {
@@ -18,5 +19,9 @@ Json describe_record(const MatchRecord& match);
 
 /// The answer to a call about a match that has ended, and that no host remembers.
 HttpResponse answer_from_record(const Call& call, const MatchRecord& match);
+
+/// The answer to a call about a persistent world that waits for a host. It can be ended there.
+HttpResponse answer_for_waiting(const Call& call, const MatchRecord& world,
+                                CheckpointStore& checkpoints, WorldCopies& copies);
 
 }  // namespace tactus::detail

@@ -1,15 +1,19 @@
-// Giving up a match that cannot be resumed.
+// Giving a result to a match that no host runs. Its checkpoint may still hold outbox messages, so
+// those are written first.
 #pragma once
 
 #include <tactus/control/cluster/control_counters.hpp>
 #include <tactus/control/storage/checkpoints/checkpoint_store.hpp>
-#include <tactus/control/storage/history/store.hpp>
+#include <tactus/control/storage/worlds/world_copies.hpp>
 
 namespace tactus::detail {
 
-/// Writes the outbox messages and the history that are still in the match's checkpoint, if that can
-/// be read, and then marks the match as crashed. False if it has another result or epoch by then.
+/// Marks a match that cannot be resumed as crashed. False if it has another result or epoch by
+/// then.
 bool abandon(const MatchRecord& match, std::string_view reason, CheckpointStore& checkpoints,
-             HistoryStore& history, ControlCounters& counters);
+             WorldCopies& copies, ControlCounters& counters);
+
+/// Ends a persistent world at someone's request. False if it has another result or epoch by then.
+bool end_world(const MatchRecord& world, CheckpointStore& checkpoints, WorldCopies& copies);
 
 }  // namespace tactus::detail

@@ -15,6 +15,8 @@ struct ControlCounters {
     Count checkpoint_bytes{0};
     Count checkpoint_failures{0};
     Count capture_ns{0};
+    Count world_copies{0};
+    Count world_copy_failures{0};
     Count migrations{0};
     Count migration_failures{0};
     Count shard_moves{0};

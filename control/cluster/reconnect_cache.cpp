@@ -16,23 +16,25 @@ constexpr Duration loss_memory = 60s;
 
 constexpr const char* unwritten_key = "tactus:unwritten";
 
-/// Arguments: the lifetime, and the key of the set of matches that may lack a database row; then
-/// for each key an epoch, a label, a checkpoint, and what to add to that set if anything. Answers
+/// Arguments: the key of the set of matches that may lack a database row; then for each key an
+/// epoch, a label, a checkpoint, its lifetime, and what to add to that set if anything. Answers
 /// with the numbers of StoreResult.
 constexpr const char* store_unless_fenced = R"(
 local outcomes = {}
 for index, key in ipairs(KEYS) do
-    local epoch, label, checkpoint, unwritten = unpack(ARGV, 4 * index - 1, 4 * index + 2)
+    local epoch, label, checkpoint, lifetime, unwritten = unpack(ARGV, 5 * index - 3, 5 * index + 1)
     if tonumber(epoch) < tonumber(redis.call('HGET', key, 'epoch') or 0) then
         outcomes[index] = 3
     elseif tonumber(epoch) <= tonumber(redis.call('GET', key .. ':seized') or 0) then
         outcomes[index] = 2
     else
         redis.call('HSET', key, 'epoch', epoch, 'label', label, 'checkpoint', checkpoint)
-        redis.call('PEXPIRE', key, ARGV[1])
+        redis.call('PEXPIRE', key, lifetime)
         if unwritten ~= '' then
-            redis.call('SADD', ARGV[2], unwritten)
-            redis.call('PEXPIRE', ARGV[2], ARGV[1])
+            redis.call('SADD', ARGV[1], unwritten)
+            if redis.call('PTTL', ARGV[1]) < tonumber(lifetime) then
+                redis.call('PEXPIRE', ARGV[1], lifetime)
+            end
         end
         outcomes[index] = 0
     end
@@ -57,11 +59,10 @@ end
 return 0)";
 
 constexpr const char* count_losses = R"(
-if redis.call('EXISTS', KEYS[3]) == 0 then
-    redis.call('SADD', KEYS[2], ARGV[1])
+if redis.call('EXISTS', KEYS[3]) == 0 and redis.call('SADD', KEYS[2], ARGV[1]) == 1 then
     redis.call('PEXPIRE', KEYS[2], ARGV[2])
 end
-return {redis.call('SCARD', KEYS[1]), redis.call('SCARD', KEYS[2])})";
+return {#redis.call('SDIFF', KEYS[1], KEYS[4]), redis.call('SCARD', KEYS[2])})";
 
 std::string match_key(MatchId match) {
     return "tactus:match:" + to_string(match);
@@ -126,12 +127,13 @@ std::vector<StoreResult> ReconnectCache::store(std::span<const PackedCheckpoint>
     for (const PackedCheckpoint& checkpoint : checkpoints) {
         command.push_back(match_key(checkpoint.label.match));
     }
-    command.push_back(in_ms(checkpoint_lifetime));
     command.emplace_back(unwritten_key);
     for (const PackedCheckpoint& checkpoint : checkpoints) {
         command.push_back(std::to_string(checkpoint.label.epoch));
         command.push_back(label_text(checkpoint.label));
         command.push_back(checkpoint.bytes);
+        command.push_back(in_ms(checkpoint.label.is_persistent ? world_checkpoint_lifetime
+                                                               : checkpoint_lifetime));
         command.push_back(checkpoint.lacks_row ? to_string(checkpoint.label.match) : "");
     }
     std::vector<StoreResult> outcomes;
@@ -212,10 +214,19 @@ void ReconnectCache::record_crash(MatchId match, const std::string& host) {
     redis_.pipeline(commands);
 }
 
+void ReconnectCache::excuse_crashes(MatchId match) {
+    // The crashes are not just deleted, since a host reports its recent ones again at each start.
+    const std::string key = match_key(match);
+    const std::array<RedisCommand, 3> commands{{{"SUNIONSTORE", key + ":excused", key + ":crashes"},
+                                                {"PEXPIRE", key + ":excused", in_ms(crash_memory)},
+                                                {"DEL", key + ":losses"}}};
+    redis_.pipeline(commands);
+}
+
 CrashCounts ReconnectCache::note_loss(MatchId match, const std::string& host) {
-    const RedisReply counts =
-        redis_.run({"EVAL", count_losses, "3", match_key(match) + ":crashes",
-                    match_key(match) + ":losses", blamed_key(host), host, in_ms(loss_memory)});
+    const RedisReply counts = redis_.run({"EVAL", count_losses, "4", match_key(match) + ":crashes",
+                                          match_key(match) + ":losses", blamed_key(host),
+                                          match_key(match) + ":excused", host, in_ms(loss_memory)});
     return {static_cast<int>(counts.items.at(0).number),
             static_cast<int>(counts.items.at(1).number)};
 }

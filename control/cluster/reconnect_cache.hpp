@@ -8,6 +8,8 @@
 namespace tactus::detail {
 
 inline constexpr Duration checkpoint_lifetime = 60s;
+/// A persistent world waits for a host, and its checkpoint is newer than its durable copy.
+inline constexpr Duration world_checkpoint_lifetime = 7 * 24h;
 inline constexpr Duration seat_record_lifetime = 90s;
 
 /// How long a checkpoint stays fenced, unless the process that is taking the match over renews the
@@ -55,6 +57,9 @@ public:
 
     /// Records that the host died inside the match's code.
     void record_crash(MatchId match, const std::string& host);
+
+    /// Starts the match's counts again, now that it has other code or another state.
+    void excuse_crashes(MatchId match);
 
     /// Records that the host died while it ran the match, and returns the match's counts so far.
     CrashCounts note_loss(MatchId match, const std::string& host);

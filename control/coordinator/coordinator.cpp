@@ -22,15 +22,16 @@ Coordinator::Coordinator(const ServerConfig& config, std::optional<Address> udp,
     : key_loader_(std::move(key_loader)),
       keys_(keys),
       history_(config.history.database),
+      copies_(history_, config.worlds),
       maintenance_(history_, config.history, config.webhook),
       cluster_(config.cluster, keys_),
       directory_(cluster_.leases),
       grace_(config.cluster.lease, SystemClock().now()),
       failover_(
-          cluster_, directory_, history_, grace_, [this] { renew_lease(); },
+          cluster_, directory_, copies_, grace_, [this] { renew_lease(); },
           config.cluster.recovery_timeout, counters_),
       api_(
-          cluster_, directory_, history_, counters_, [this] { return metrics(); },
+          cluster_, directory_, copies_, counters_, [this] { return metrics(); },
           [this] { reload_keys(); }),
       router_(keys_, history_, {config.requests_per_second, config.pages, config.demo},
               [this](const Call& call) { return api_.answer(call); }) {

@@ -35,6 +35,7 @@ private:
     LiveKeys keys_;
     ControlCounters counters_;
     HistoryStore history_;
+    WorldCopies copies_;
     HistoryMaintenance maintenance_;
     ClusterLink cluster_;
     HostDirectory directory_;

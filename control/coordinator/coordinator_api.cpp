@@ -308,6 +308,9 @@ HttpResponse CoordinatorApi::ask_owner(const Call& call) {
             if (is_final(record->state)) {
                 return answer_from_record(call, *record);
             }
+            if (!record->waiting.empty()) {
+                return answer_for_waiting(call, *record, cluster_.cache, copies_);
+            }
             owner = record->host;
         }
         const std::optional<Address> api = directory_.api_of(*owner);

@@ -5,6 +5,7 @@
 #include <tactus/control/cluster/control_counters.hpp>
 #include <tactus/control/cluster/host_directory.hpp>
 #include <tactus/control/cluster/link.hpp>
+#include <tactus/control/storage/worlds/world_copies.hpp>
 
 namespace tactus::detail {
 
@@ -13,12 +14,13 @@ struct MatchRequest;
 /// Any thread may call it.
 class CoordinatorApi {
 public:
-    CoordinatorApi(ClusterLink& cluster, HostDirectory& directory, HistoryStore& history,
+    CoordinatorApi(ClusterLink& cluster, HostDirectory& directory, WorldCopies& copies,
                    ControlCounters& counters, std::function<std::string()> metrics,
                    std::function<void()> reload_keys)
         : cluster_(cluster),
           directory_(directory),
-          history_(history),
+          copies_(copies),
+          history_(copies.history()),
           counters_(counters),
           metrics_(std::move(metrics)),
           reload_keys_(std::move(reload_keys)) {}
@@ -47,6 +49,7 @@ private:
 
     ClusterLink& cluster_;
     HostDirectory& directory_;
+    WorldCopies& copies_;
     HistoryStore& history_;
     ControlCounters& counters_;
     std::function<std::string()> metrics_;

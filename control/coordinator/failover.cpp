@@ -14,6 +14,7 @@ namespace {
 constexpr std::size_t recoveries_at_once = 16;
 
 constexpr std::size_t max_orphans_of_a_host = 100'000;
+constexpr Duration unfit_host_memory = 10s;
 
 /// Catches a match that kills its host without leaving a crash record, such as by using up the
 /// memory. Each recovery scatters the other matches of that host, so an innocent one is seldom on
@@ -78,7 +79,8 @@ std::vector<MatchRecord> Failover::find_orphans() {
     }
     for (const std::string& owner : owners) {
         // A lone host that shares the database has no lease, and no address in its id.
-        if (std::ranges::count(live, owner) == 0 && address_in_host_id(owner)) {
+        if (std::ranges::count(live, owner) == 0 &&
+            (address_in_host_id(owner) || owner == no_host)) {
             std::ranges::move(
                 history_.matches({.running = true, .host = owner, .limit = max_orphans_of_a_host}),
                 std::back_inserter(orphans));
@@ -96,7 +98,12 @@ void Failover::sweep() {
     const Instant now = SystemClock().now();
     for (MatchRecord& match : find_orphans()) {
         const auto known = waiting_.find({match.id, match.epoch});
-        orphans.push_back({std::move(match), known == waiting_.end() ? now : known->second});
+        Orphan& orphan =
+            orphans.emplace_back(known == waiting_.end() ? Orphan{{}, now} : known->second);
+        orphan.match = std::move(match);
+        if (now >= orphan.retry_at) {
+            orphan.unfit_hosts.clear();
+        }
     }
     if (!orphans.empty()) {
         directory_.refresh();
@@ -118,50 +125,110 @@ void Failover::sweep() {
     waiting_.clear();
     for (const Orphan& orphan : orphans) {
         if (!orphan.is_settled) {
-            waiting_.emplace(std::pair(orphan.match.id, orphan.match.epoch), orphan.since);
+            waiting_.emplace(std::pair(orphan.match.id, orphan.match.epoch), orphan);
         }
     }
     counters_.orphans = waiting_.size();
     std::ranges::for_each(workers, &std::future<void>::get);
 }
 
-bool Failover::recover(const Orphan& orphan) {
+bool Failover::recover(Orphan& orphan) {
     const MatchRecord& match = orphan.match;
     const std::optional<CheckpointLabel> label = cluster_.cache.label(match.id);
-    if (!label) {
-        return give_up(match, "its host was lost, and it has no checkpoint");
+    if (label && !label->is_persistent) {
+        return recover_match(orphan, *label);
     }
-    const CrashCounts crash_counts = cluster_.cache.note_loss(match.id, match.host);
-    const bool has_crashed_hosts = crash_counts.crashes >= crashes_to_quarantine;
-    if (!label->map.empty() &&
-        (has_crashed_hosts || crash_counts.unexplained >= unexplained_losses_to_quarantine)) {
-        const bool is_done =
-            give_up(match, has_crashed_hosts ? quarantine_reason
-                                             : "quarantined: five hosts in a row died under it");
+    if (const std::optional<CopyLabel> copy = copies_.latest(match.id); label || copy) {
+        return recover_world(orphan, label, copy);
+    }
+    return match.waiting.empty() && give_up(match, "its host was lost, and it has no checkpoint");
+}
+
+std::string_view Failover::why_quarantined(const MatchRecord& match) {
+    const CrashCounts counts = cluster_.cache.note_loss(match.id, match.host);
+    if (counts.crashes >= crashes_to_quarantine) {
+        return quarantine_reason;
+    }
+    return counts.unexplained >= unexplained_losses_to_quarantine
+               ? "quarantined: five hosts in a row died under it"
+               : "";
+}
+
+bool Failover::recover_match(Orphan& orphan, const CheckpointLabel& label) {
+    const MatchRecord& match = orphan.match;
+    if (const std::string_view reason = why_quarantined(match);
+        !reason.empty() && !label.map.empty()) {
+        const bool is_done = give_up(match, reason);
         counters_.quarantined += is_done ? 1 : 0;
         return is_done;
     }
+    PlacementRequest wanted{.map = label.map, .build = label.build, .map_hash = label.map_hash};
+    const Offer outcome = offer(orphan, wanted);
+    if (outcome <= Offer::contested) {
+        return outcome == Offer::taken;
+    }
+    if (outcome == Offer::exhausted && !orphan.unfit_hosts.empty()) {
+        return give_up(match, orphan.unfit_reason);
+    }
+    return SystemClock().now() - orphan.since >= patience_ &&
+           give_up(match, "no host could take it: " + explain_refusal(directory_.hosts(), wanted));
+}
 
-    PlacementRequest wanted{.map = label->map, .build = label->build, .map_hash = label->map_hash};
+/// A world is never given up. It goes to a host with its own build and map if there is one, then
+/// to one with an edited map, and then to another build, which migrates it.
+bool Failover::recover_world(Orphan& orphan, const std::optional<CheckpointLabel>& label,
+                             const std::optional<CopyLabel>& copy) {
+    const MatchRecord& world = orphan.match;
+    if (!label && still_answers(world.host)) {
+        return false;  // It has only lost Redis, and its world is newer than any copy.
+    }
+    const bool has_current_copy = copy && (!label || copy->moment.epoch >= label->epoch);
+    const bool is_copy_newer = copy && (!label || copy->moment.epoch > label->epoch);
+    PlacementRequest wanted = is_copy_newer
+                                  ? PlacementRequest{copy->map, copy->build, copy->map_hash}
+                                  : PlacementRequest{label->map, label->build, label->map_hash};
+    // A host that stopped in good order, or that handed the world back, did not die under it.
+    const bool was_lost =
+        world.host != no_host && !(has_current_copy && copy->reason == CopyReason::stop);
+    const std::string quarantine(was_lost && !wanted.map.empty() ? why_quarantined(world) : "");
+    for (const HostLease& host :
+         quarantine.empty() ? std::vector<HostLease>{} : directory_.hosts()) {
+        if (offer_for(host, {wanted.map, wanted.build}) != nullptr) {
+            wanted.avoided_hosts.insert(host.id);
+        }
+    }
+    Offer outcome = offer(orphan, wanted);
+    for (std::optional<std::uint64_t>* demand : {&wanted.map_hash, &wanted.build}) {
+        if (outcome > Offer::contested) {
+            demand->reset();
+            outcome = offer(orphan, wanted);
+        }
+    }
+    if (outcome == Offer::taken &&
+        (!quarantine.empty() || (is_copy_newer && is_by_operator(copy->reason)))) {
+        cluster_.cache.excuse_crashes(world.id);
+    }
+    if (outcome > Offer::contested && !still_answers(world.host)) {
+        counters_.quarantined += !quarantine.empty() && world.waiting != quarantine ? 1 : 0;
+        copies_.note_waiting(
+            world, !quarantine.empty() ? quarantine
+                   : !orphan.unfit_hosts.empty()
+                       ? orphan.unfit_reason
+                       : "no host can take it: " + explain_refusal(directory_.hosts(), wanted));
+    }
+    return outcome == Offer::taken;
+}
+
+Failover::Offer Failover::offer(Orphan& orphan, PlacementRequest& wanted) {
+    const MatchRecord& match = orphan.match;
     wanted.prefer(match.zone);
+    wanted.avoided_hosts.insert(orphan.unfit_hosts.begin(), orphan.unfit_hosts.end());
     {
         const std::scoped_lock lock(mutex_);
-        wanted.avoided_hosts = unreachable_;
+        wanted.avoided_hosts.insert(unreachable_.begin(), unreachable_.end());
     }
-    std::string bad_checkpoint;
-    bool may_yet_work = false;
-    const auto next_host = [&] {
-        std::optional<HostDirectory::Choice> choice = directory_.place(wanted);
-        if (!choice && label->is_persistent && wanted.map_hash && bad_checkpoint.empty()) {
-            // A persistent match may fit an edited map. If not, a host with the original version
-            // may still appear.
-            wanted.map_hash.reset();
-            may_yet_work = true;
-            choice = directory_.place(wanted);
-        }
-        return choice;
-    };
-    while (const std::optional<HostDirectory::Choice> host = next_host()) {
+    Offer outcome = Offer::exhausted;
+    while (const std::optional<HostDirectory::Choice> host = directory_.place(wanted)) {
         wanted.avoided_hosts.insert(host->id);
         try {
             const HttpResponse answer =
@@ -169,25 +236,25 @@ bool Failover::recover(const Orphan& orphan) {
             if (answer.status == 200) {
                 log(LogLevel::info, "match " + to_string(match.id) + ": recovered from " +
                                         match.host + " on " + host->id);
-                return true;
+                return Offer::taken;
             }
             if (answer.status == 409) {
-                // Another takeover got there first. The next sweep will see how it went.
-                return false;
+                return Offer::contested;
             }
-            bad_checkpoint = answer.status == 422 ? detail_of(answer) : bad_checkpoint;
-            may_yet_work = may_yet_work || answer.status != 422;
+            if (answer.status == 422) {
+                orphan.unfit_hosts.insert(host->id);
+                orphan.unfit_reason = detail_of(answer);
+                orphan.retry_at = SystemClock().now() + unfit_host_memory;
+            } else {
+                outcome = Offer::declined;
+            }
         } catch (const PeerUnreachable&) {
-            may_yet_work = true;
+            outcome = Offer::declined;
             const std::scoped_lock lock(mutex_);
             unreachable_.insert(host->id);
         }
     }
-    if (!bad_checkpoint.empty() && !may_yet_work) {
-        return give_up(match, bad_checkpoint);
-    }
-    return SystemClock().now() - orphan.since >= patience_ &&
-           give_up(match, "no host could take it: " + explain_refusal(directory_.hosts(), wanted));
+    return outcome;
 }
 
 bool Failover::still_answers(const std::string& host) {
@@ -208,7 +275,7 @@ bool Failover::still_answers(const std::string& host) {
 bool Failover::give_up(const MatchRecord& match, std::string_view reason) {
     // A host that has only lost Redis plays on, and nothing is gained by stopping it.
     return !still_answers(match.host) && may_act() &&
-           abandon(match, reason, cluster_.cache, history_, counters_);
+           abandon(match, reason, cluster_.cache, copies_, counters_);
 }
 
 }  // namespace tactus::detail

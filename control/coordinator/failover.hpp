@@ -7,7 +7,7 @@
 #include <tactus/control/cluster/control_counters.hpp>
 #include <tactus/control/cluster/host_directory.hpp>
 #include <tactus/control/cluster/link.hpp>
-#include <tactus/control/storage/history/store.hpp>
+#include <tactus/control/storage/worlds/world_copies.hpp>
 
 namespace tactus::detail {
 
@@ -35,12 +35,13 @@ private:
 /// For one thread.
 class Failover {
 public:
-    Failover(ClusterLink& cluster, HostDirectory& directory, HistoryStore& history,
+    Failover(ClusterLink& cluster, HostDirectory& directory, WorldCopies& copies,
              const OutageGrace& grace, std::function<void()> renew_own_lease, Duration patience,
              ControlCounters& counters)
         : cluster_(cluster),
           directory_(directory),
-          history_(history),
+          copies_(copies),
+          history_(copies.history()),
           grace_(grace),
           renew_own_lease_(std::move(renew_own_lease)),
           patience_(patience),
@@ -55,13 +56,35 @@ private:
         MatchRecord match;
         Instant since;
         bool is_settled = false;
+        /// The hosts that could not restore its checkpoint, and what the last of them said. Each
+        /// try costs a host a restore, so they are not asked again until `retry_at`.
+        std::set<std::string> unfit_hosts{};
+        std::string unfit_reason{};
+        Instant retry_at{};
+    };
+
+    enum class Offer : std::uint8_t {
+        taken,
+        contested,  ///< Another takeover got there first. The next sweep will see how it went.
+        declined,   ///< For now: a host was full, or did not answer.
+        exhausted,  ///< Every host that fits the request, if any, found the checkpoint unfit.
     };
 
     /// A match made while the database was away has its row only in its host and its checkpoint.
     void write_missing_rows();
 
     std::vector<MatchRecord> find_orphans();
-    bool recover(const Orphan& orphan);
+
+    // Each is true if the match is running again, or has its result.
+    bool recover(Orphan& orphan);
+    bool recover_match(Orphan& orphan, const CheckpointLabel& label);
+    bool recover_world(Orphan& orphan, const std::optional<CheckpointLabel>& label,
+                       const std::optional<CopyLabel>& copy);
+
+    /// Asks each host that fits to resume the match, until one does.
+    Offer offer(Orphan& orphan, PlacementRequest& wanted);
+    /// Counts the loss of the match's host against it. Empty unless it is now quarantined.
+    std::string_view why_quarantined(const MatchRecord& match);
 
     /// True if the match has its result now.
     bool give_up(const MatchRecord& match, std::string_view reason);
@@ -71,12 +94,13 @@ private:
 
     ClusterLink& cluster_;
     HostDirectory& directory_;
+    WorldCopies& copies_;
     HistoryStore& history_;
     const OutageGrace& grace_;
     std::function<void()> renew_own_lease_;  ///< Reports its result to `grace_`.
     Duration patience_;
     ControlCounters& counters_;
-    std::map<std::pair<MatchId, std::uint32_t>, Instant> waiting_;  ///< By match and epoch.
+    std::map<std::pair<MatchId, std::uint32_t>, Orphan> waiting_;  ///< By match and epoch.
 
     // What this sweep has learnt of hosts, so that a host that has hung costs one wait and not one
     // for each match.

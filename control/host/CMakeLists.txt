@@ -5,11 +5,11 @@ tactus_layer(host
             matches/match_capture.cpp matches/match_lifecycle.cpp matches/match_registry.cpp
             matches/match_footprint.cpp matches/memory_budget.cpp matches/memory_limits.cpp
             matches/match_starter.cpp matches/migrator.cpp matches/ownership_audit.cpp
-            matches/restart.cpp matches/seat_index.cpp matches/travel_service.cpp
-            matches/watchdog.cpp metrics/metric_samples.cpp metrics/metrics.cpp
-            routes/admin_routes.cpp routes/change_routes.cpp routes/game_data.cpp
-            routes/host_api.cpp routes/match_answers.cpp routes/peer_routes.cpp
-            routes/query_routes.cpp routes/recording_routes.cpp routes/ticket_routes.cpp
-            routes/world_json.cpp
+            matches/restart.cpp matches/seat_index.cpp matches/shutdown.cpp
+            matches/travel_service.cpp matches/watchdog.cpp matches/world_copier.cpp
+            metrics/metric_samples.cpp metrics/metrics.cpp routes/admin_routes.cpp
+            routes/change_routes.cpp routes/game_data.cpp routes/host_api.cpp
+            routes/match_answers.cpp routes/peer_routes.cpp routes/query_routes.cpp
+            routes/recording_routes.cpp routes/ticket_routes.cpp routes/world_json.cpp
     USES api maps
     LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::prometheus Threads::Threads)

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <tactus/control/host/matches/shutdown.hpp>
 #include <tactus/control/host/metrics/metric_samples.hpp>
 #include <tactus/control/host/notice_log.hpp>
 #include <tactus/control/host/server.hpp>
@@ -17,6 +18,7 @@ constexpr int http_threads = 12;
 
 constexpr Duration tidy_interval = 50ms;
 constexpr Duration review_interval = 200ms;
+constexpr Duration waiting_worlds_interval = 1s;
 constexpr Duration balance_interval = 2s;
 constexpr Duration clearing_interval = 1min;
 
@@ -30,6 +32,7 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
       keys_(keys),
       folder_(config.data_dir),
       history_(config.history.database_url(folder_.path())),
+      copies_(history_, config.worlds),
       cluster_(config.cluster.redis ? std::make_unique<ClusterLink>(config.cluster, keys_)
                                     : nullptr),
       own_checkpoints_(folder_.path() / "checkpoints"),
@@ -45,18 +48,19 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
       writer_(
           history_, config.history, folder_.path() / "spool",
           [this](const Superseded& news) { supersessions_.note(news.match, news.written_epoch); }),
+      copier_(copies_, writer_, supersessions_, counters_),
       recorder_(config.recordings, folder_.path(), identity_.id),
       seats_(cache()),
-      checkpointer_(shard_pool_, registry_, {checkpoints(), writer_, recorder_, seats_},
-                    supersessions_, counters_, identity_.id, cluster_ != nullptr),
+      checkpointer_(shard_pool_, registry_, {checkpoints(), copier_, writer_, recorder_, seats_},
+                    supersessions_, counters_, identity_, cluster_ != nullptr),
       builder_(maps_, recorder_, memory_),
       lifecycle_(shard_pool_, registry_, checkpointer_, identity_),
-      starter_(registry_, builder_, lifecycle_, checkpointer_, history_, writer_, checkpoints(),
+      starter_(registry_, builder_, lifecycle_, checkpointer_, copies_, writer_, checkpoints(),
                counters_, identity_, !cluster_),
-      audit_(registry_, lifecycle_, starter_, history_, checkpoints(), cache(), counters_,
+      audit_(registry_, lifecycle_, starter_, copies_, checkpoints(), cache(), counters_,
              identity_),
-      restart_(registry_, starter_, audit_, own_checkpoints_, history_, writer_, maps_, counters_,
-               identity_),
+      restart_(registry_, starter_, audit_, own_checkpoints_, folder_.path() / crash_folder_name,
+               copies_, writer_, maps_, counters_, identity_),
       shard_migrator_(shard_pool_, registry_, matches_, builder_, lifecycle_, counters_),
       host_migrator_(cluster_ ? std::make_unique<HostMigrator>(registry_, lifecycle_, checkpointer_,
                                                                *cluster_, history_, writer_,
@@ -65,7 +69,9 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
       travel_(shard_pool_, registry_, matches_, checkpointer_, starter_, maps_, history_,
               cluster_.get(), identity_),
       api_{.registry = registry_,
-           .answers = {matches_, checkpointer_, history_, writer_, identity_},
+           .restart = restart_,
+           .answers = {matches_, checkpointer_, checkpoints(), copies_, history_, writer_,
+                       identity_},
            .admin = {shard_pool_, status_, maps_, [this] { return metrics(); },
                      [this] { return reload(); }},
            .queries = {api_.answers, matches_, seats_},
@@ -95,9 +101,11 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
                           [this](MatchId crashed_match) { report_crash(crashed_match); });
     }
     try {
-        resume_after_restart();
+        cluster_ ? report_past_crashes() : resume_worlds();
     } catch (const DatabaseError&) {
-        log(LogLevel::warning, "earlier matches must wait for the database");
+        log(LogLevel::warning, restart_.why_unready().empty()
+                                   ? "earlier matches must wait for the database"
+                                   : "not ready: " + restart_.why_unready());
     }
     rekey();
 
@@ -140,7 +148,8 @@ HostLease Server::identify(const ServerConfig& config) const {
         first = reachable_address(first, cluster_->redis.url(), "--advertise");
     }
     // A lone host is the same one after a restart, and so finds its matches in the history.
-    self.id = cluster_ ? make_host_id(self.addresses.front()) : "lone/" + folder_.name();
+    self.id = cluster_ ? make_host_id(self.addresses.front())
+                       : std::string(lone_host_prefix) + folder_.name();
     return self;
 }
 
@@ -149,10 +158,12 @@ void Server::start_jobs(const ServerConfig& config) {
     jobs_.emplace_back("travel", tidy_interval, [this] { travel_.serve_travellers(); });
     jobs_.emplace_back("checkpoints", config.cluster.checkpoint_interval / Checkpointer::shares,
                        [this] { checkpointer_.run_round(); });
+    jobs_.emplace_back("copies", tidy_interval, [this] { copier_.store_queued(); });
     jobs_.emplace_back("lease", config.cluster.lease / Leases::renewals_in_a_period,
                        [this] { status_.renew(); });
     jobs_.emplace_back("ownership", review_interval, [this] { review_ownership(); });
     if (!cluster_) {
+        jobs_.emplace_back("worlds", waiting_worlds_interval, [this] { resume_worlds(); });
         jobs_.emplace_back("clearing", clearing_interval, [this] { restart_.clear_finished(); });
     }
     if (config.balances_shards && shard_pool_.shards() > 1) {
@@ -165,7 +176,9 @@ void Server::review_ownership() {
     if (writer_.figures().database_up) {
         audit_.resolve_doubt();
     }
-    resume_after_restart();
+    if (cluster_) {
+        report_past_crashes();
+    }
     if (host_migrator_ && is_draining()) {
         host_migrator_->drain([this] { return status_.is_stopping(); });
     }
@@ -175,54 +188,47 @@ CheckpointStore& Server::checkpoints() {
     return cluster_ ? static_cast<CheckpointStore&>(cluster_->cache) : own_checkpoints_;
 }
 
-void Server::resume_after_restart() {
-    if (has_resumed_) {
-        return;
-    }
-    const std::vector<PastCrash> crashes = recent_crashes(folder_.path() / crash_folder_name);
-    if (!cluster_) {
-        restart_.resume_matches(crashes);
-    }
+/// The process that died may not have told the cluster which match crashed it.
+void Server::report_past_crashes() {
     try {
-        // The process that died may not have told the cluster which match crashed it.
-        for (const PastCrash& crash : cluster_ ? crashes : std::vector<PastCrash>{}) {
+        for (const PastCrash& crash : has_started_
+                                          ? std::vector<PastCrash>{}
+                                          : recent_crashes(folder_.path() / crash_folder_name)) {
             cluster_->cache.record_crash(crash.match, crash.host);
         }
-        has_resumed_ = true;
+        has_started_ = true;
     } catch (const RedisError&) {
-        has_resumed_ = false;
+        return;  // The next review tries again.
     }
 }
 
-Server::~Server() {
+void Server::resume_worlds() {
+    if (!has_started_) {
+        restart_.resume_after_start();
+        has_started_ = true;
+        rekey();
+    } else if (!is_draining() && restart_.may_have_worlds()) {
+        restart_.resume_waiting();
+    }
+}
+
+bool Server::stop() noexcept {
+    if (std::exchange(has_stopped_, true)) {
+        return true;
+    }
     status_.begin_shutdown();
     http_.reset();
     jobs_.clear();
     watchdog_.reset();
-    try {
-        stop_matches();
-    } catch (const std::exception& error) {
-        log(LogLevel::error, std::string("not every match was stopped cleanly: ") + error.what());
+    const std::vector<std::string> losses =
+        Shutdown(shard_pool_, registry_, lifecycle_, writer_).run();
+    shard_pool_.queues().each_notice([](const Notice& notice) { log(notice); });
+    for (const std::string& loss : losses) {
+        log(LogLevel::error, loss);
     }
-}
-
-void Server::stop_matches() {
-    for (const std::shared_ptr<MatchEntry>& entry : registry_.live()) {
-        if (const MatchLock match(entry); match && match->is_persistent && !cluster_) {
-            FrozenMatch frozen = lifecycle_.freeze(match, Checkpoint::recovery);
-            if (frozen.commit() == StoreResult::stored) {
-                lifecycle_.stop_and_redirect(match, {DisconnectReason::server_shutdown});
-            }
-        }
-    }
-    lifecycle_.end_all(DisconnectReason::server_shutdown);
-    shard_pool_.stop();
-    tidy();
-    // While the lease lasts, nobody takes a match whose result is still on its way.
-    if (!writer_.flush()) {
-        log(LogLevel::warning, "history is left in the spool, until the next start on this folder");
-    }
+    // Last, since while the lease lasts nobody takes a match whose result is still on its way.
     status_.give_up_lease();
+    return losses.empty();
 }
 
 bool Server::is_drained() {
@@ -274,6 +280,9 @@ int Server::reload() {
 }
 
 void Server::rekey() {
+    if (!restart_.why_unready().empty()) {
+        return;
+    }
     const ClusterKey key = keys_.current()->cluster_key();
     for (int index = 0; index < shard_pool_.shards(); ++index) {
         shard_pool_.retry_until_done(index, [&](Shard& shard) { shard.rekey(key); });

@@ -20,9 +20,12 @@ public:
     Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
            HostedMaps::Loader map_loader = {}, std::function<Keys()> key_loader = {});
 
-    /// Tells every player that the server is shutting down. A lone host's persistent matches are
-    /// saved, and all others end. It takes under a second.
-    ~Server();
+    ~Server() { stop(); }
+
+    /// Saves the persistent worlds, whose players keep trying to reconnect, and ends all other
+    /// matches. False if anything could not be saved; the log then says what. A second call does
+    /// nothing.
+    bool stop() noexcept;
 
     /// Reads the keys and the maps again: tuning applies to running matches, and all else to new
     /// ones. Returns how many matches were retuned. A bad file is logged and thrown, and nothing
@@ -49,12 +52,12 @@ private:
     void review_ownership();
     void start_jobs(const ServerConfig& config);
     void publish_addresses() const;
-    void resume_after_restart();
+    void report_past_crashes();
+    void resume_worlds();
     bool has_written_history();
     void rekey();
     void tidy();
     void report_crash(MatchId crashed_match);
-    void stop_matches();
     std::string metrics() const;
 
     std::function<Keys()> key_loader_;
@@ -62,6 +65,7 @@ private:
     ControlCounters counters_;
     DataFolder folder_;
     HistoryStore history_;
+    WorldCopies copies_;
     std::optional<HistoryMaintenance>
         maintenance_;  ///< In a cluster that is the coordinators' work.
     std::unique_ptr<ClusterLink> cluster_;
@@ -77,6 +81,7 @@ private:
 
     Supersessions supersessions_;
     HistoryWriter writer_;
+    WorldCopier copier_;
     Recorder recorder_;
     SeatIndex seats_;
     Checkpointer checkpointer_;
@@ -93,7 +98,8 @@ private:
     HostApi api_;
     Router router_;
 
-    std::atomic<bool> has_resumed_{false};
+    bool has_started_ = false;  ///< It has dealt with what the last process on its folder left.
+    bool has_stopped_ = false;
     bool waits_for_database_ = false;
     std::optional<Watchdog> watchdog_;
     std::optional<WebSocketServer> websockets_;

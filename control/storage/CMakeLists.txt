@@ -1,13 +1,14 @@
 tactus_layer(storage
     SOURCES data_folder.cpp checkpoints/checkpoint.cpp checkpoints/checkpoint_folder.cpp
-            checkpoints/crash_record.cpp history/batch_format.cpp history/connection_pool.cpp
-            history/batch_sender.cpp history/journal_rows.cpp history/record_json.cpp history/records.cpp
-            history/outbox_cursor.cpp
+            checkpoints/crash_record.cpp history/batch_format.cpp history/batch_sender.cpp
+            history/connection_pool.cpp history/journal_rows.cpp history/maintenance.cpp
+            history/outbox_cursor.cpp history/record_json.cpp history/records.cpp
             history/retention.cpp history/schema.cpp history/settings.cpp history/spool.cpp
-            history/store.cpp history/store_read.cpp history/store_write.cpp history/maintenance.cpp
-            history/webhook.cpp history/writer.cpp recordings/recorder.cpp
-            recordings/recording_folder.cpp sql/connection.cpp sql/postgres.cpp
-            sql/postgres_values.cpp sql/sqlite.cpp
+            history/store.cpp history/store_read.cpp history/store_write.cpp history/webhook.cpp
+            history/writer.cpp recordings/recorder.cpp recordings/recording_folder.cpp
+            sql/connection.cpp sql/postgres.cpp sql/postgres_values.cpp sql/sqlite.cpp
+            worlds/copy_rows.cpp worlds/newest_save.cpp worlds/world_copies.cpp
+            worlds/world_replacement.cpp
     APART history/game_json.cpp checkpoints/checkpoint_json.cpp checkpoints/json_member.cpp
           checkpoints/schema_json.cpp
     USES http replay support

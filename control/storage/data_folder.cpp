@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
@@ -40,6 +42,12 @@ DataFolder::~DataFolder() {
     if (std::error_code ignored; is_temporary_) {
         std::filesystem::remove_all(path_, ignored);
     }
+}
+
+std::string DataFolder::name_of(const std::filesystem::path& folder) {
+    std::string name;
+    std::ifstream(folder / "host.id") >> name;
+    return name.substr(0, folder_name_length);
 }
 
 bool DataFolder::take(const std::filesystem::path& folder) {

@@ -22,6 +22,9 @@ public:
     /// An id that is the same for every process that has had this folder.
     const std::string& name() const { return name_; }
 
+    /// The name of a folder that a host has used, whether or not one has it now. Empty if none has.
+    static std::string name_of(const std::filesystem::path& folder);
+
 private:
     bool take(const std::filesystem::path& folder);
 

@@ -94,11 +94,10 @@ TEST_F(LoneHost, RestoresItsPersistentMapsAfterAKillAndAfterAStop) {
     EXPECT_TRUE(heroes.wait_until([&] { return ann.gold() == 75; }));
 
     host.process().signal(SIGTERM);
-    EXPECT_EQ(heroes.fate_of(ann), "server_shutdown");
+    EXPECT_TRUE(heroes.wait_until([&] { return ann.client.state() == ClientState::reconnecting; }));
     EXPECT_EQ(host.process().status(), 0);
     host.restart();
-    Adventurer& again = heroes.join(ticket);
-    EXPECT_TRUE(heroes.wait_until([&] { return again.gold() == 75; }));
+    EXPECT_TRUE(heroes.wait_until([&] { return ann.gold() == 75; }));
     EXPECT_EQ(outbox(host, world, "result").size(), 0U);
 }
 
@@ -133,20 +132,17 @@ TEST_F(LoneHost, WillNotStartWithoutItsWorldAndLosesNothingByTrying) {
     EXPECT_EQ(outbox(host, world, "result").size(), 0U);
 }
 
-TEST_F(LoneHost, GivesUpACorruptCheckpointAndNeverDeletesIt) {
+TEST_F(LoneHost, KeepsACorruptCheckpointAndGoesOnFromTheDurableCopy) {
     Member& host = rig.add_lone_host();
-    const Made world = create(host, "world");
+    const Made world = create(host, "world", 1);
+    host.kill();
     const std::string file = "data/checkpoints/" + world.id;
     const std::string corrupt = rig.folder.read(file + ".checkpoint") + "!";
-    for (const char* complaint : {"its checksum is wrong", "the history has it as crashed"}) {
-        host.kill();
-        std::filesystem::remove(rig.folder.path() / (file + ".refused"));
-        rig.folder.write(file + ".checkpoint", corrupt);
-        host.restart();
-        EXPECT_TRUE(mentions(host.log(), complaint));
-        EXPECT_EQ(host.get(world.path)["status"], "crashed");
-        EXPECT_EQ(rig.folder.read(file + ".refused"), corrupt);
-    }
+    rig.folder.write(file + ".checkpoint", corrupt);
+    host.restart();
+    EXPECT_TRUE(mentions(host.log(), "its checksum is wrong"));
+    EXPECT_EQ(host.get(world.path)["seats_taken"], 1);
+    EXPECT_EQ(rig.folder.read(file + ".refused"), corrupt);
 }
 
 TEST_F(LoneHost, QuarantinesAWorldThatCrashesItTwice) {
@@ -160,7 +156,9 @@ TEST_F(LoneHost, QuarantinesAWorldThatCrashesItTwice) {
         EXPECT_GT(host.process().status(), 0);
         host.restart();
     }
-    EXPECT_TRUE(mentions(host.get(crashed_match.path + "/history").dump(), "quarantined"));
+    EXPECT_TRUE(
+        mentions(host.get(crashed_match.path + "/history")["waiting"].dump(), "quarantined"));
+    EXPECT_EQ(outbox(host, crashed_match, "result").size(), 0U);
     EXPECT_EQ(host.get(world.path)["epoch"], 3);
 }
 

@@ -12,7 +12,8 @@ tactus_test(maps_tests SOURCES maps/tiled_test.cpp LIBRARIES tactus_maps)
 tactus_test(storage_tests THREADED
     SOURCES api/history_routes_test.cpp api/outbox_cursor_test.cpp
             storage/game_json_test.cpp storage/outbox_test.cpp
-            storage/store_test.cpp storage/webhook_test.cpp storage/writer_test.cpp
+            storage/store_test.cpp storage/webhook_test.cpp storage/world_copies_test.cpp
+            storage/writer_test.cpp
     LIBRARIES tactus_api tactus_test_postgres)
 
 tactus_test(checkpoint_json_tests SOURCES storage/checkpoint_json_test.cpp LIBRARIES tactus_storage)

@@ -97,6 +97,13 @@ RecordingSettings read_recordings(const ConfigTable& table) {
     return settings;
 }
 
+WorldSettings read_worlds(const ConfigTable& table) {
+    WorldSettings settings;
+    settings.copy_interval = read_seconds(table, "copy_s", settings.copy_interval, 1s, 1h);
+    settings.copies_kept = static_cast<int>(table.integer("keep", settings.copies_kept, 1, 100));
+    return settings;
+}
+
 /// As a browser sends it: a scheme and a host in lower case, perhaps a port, and no path.
 std::string read_origin(const ConfigTable& table, const std::string& text) {
     std::string origin = lower_case(text.ends_with('/') ? text.substr(0, text.size() - 1) : text);
@@ -211,6 +218,7 @@ ServerConfig read_server_config(const ConfigTable& file) {
     config.memory_limit_bytes = file.table("memory").integer("limit_mib", 0, 0, 1 << 30) << 20;
     config.cluster = read_cluster_config(file.table("cluster"));
     config.history = read_history_settings(file.table("history"));
+    config.worlds = read_worlds(file.table("worlds"));
     config.webhook = read_webhook_settings(file.table("webhook"));
     config.recordings = read_recordings(file.table("recordings"));
     config.websocket = read_websocket(file.table("websocket"));

@@ -8,6 +8,7 @@
 #include <tactus/control/http/websocket_settings.hpp>
 #include <tactus/control/storage/history/settings.hpp>
 #include <tactus/control/storage/recordings/settings.hpp>
+#include <tactus/control/storage/worlds/settings.hpp>
 #include <tactus/control/support/log.hpp>
 #include <tactus/shard/shard_pool.hpp>
 
@@ -37,6 +38,7 @@ struct ServerConfig {
 
     ClusterSettings cluster;
     HistorySettings history;
+    WorldSettings worlds;
     WebhookSettings webhook;
     RecordingSettings recordings;
     WebSocketSettings websocket;

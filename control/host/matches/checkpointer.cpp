@@ -25,7 +25,25 @@ StoreResult Checkpointer::checkpoint_now(const MatchLock& match) {
 
 StoreResult Checkpointer::commit(const MatchLock& match, MatchCapture& capture) {
     const Work work{&*match, &capture};
-    return capture.is_taken() ? commit_all({&work, 1}).front() : StoreResult::failed;
+    return capture.is_taken() ? commit_all({&work, 1}).front().checkpoint : StoreResult::failed;
+}
+
+StoreResult Checkpointer::checkpoint_durably(const MatchLock& match) {
+    match->has_uncopied_effects = match->is_persistent;
+    // A lone host's checkpoint is on its disk, so its copy can follow.
+    if (!match->is_persistent || !saves_all_) {
+        return checkpoint_now(match);
+    }
+    MatchCapture capture;
+    const Work work{&*match, &capture, CopyReason::effect};
+    capture_all({&work, 1});
+    const SaveResult saved = capture.is_taken() ? commit_all({&work, 1}).front() : SaveResult{};
+    return saved.checkpoint == StoreResult::stored ? saved.copy : saved.checkpoint;
+}
+
+SaveResult Checkpointer::commit_for_stop(const MatchLock& match, MatchCapture& capture) {
+    const Work work{&*match, &capture, CopyReason::stop};
+    return capture.is_taken() ? commit_all({&work, 1}).front() : SaveResult{};
 }
 
 void Checkpointer::commit_last(Match& retired) {
@@ -95,7 +113,7 @@ void Checkpointer::capture_all(std::span<const Work> batch) {
 }
 
 HistoryBatch Checkpointer::history_of(const Work& work) {
-    const auto& [entry, capture] = work;
+    const auto& [entry, capture, awaited_copy] = work;
     HistoryBatch batch{.match = entry->id,
                        .epoch = entry->epoch,
                        .step = capture->step(),
@@ -107,7 +125,7 @@ HistoryBatch Checkpointer::history_of(const Work& work) {
 }
 
 PackedCheckpoint Checkpointer::pack(const Work& work, std::string unwritten) const {
-    const auto& [entry, capture] = work;
+    const auto& [entry, capture, awaited_copy] = work;
     const bool has_ended = capture->status() == Match::Status::ended;
     const SavedMatch saved{.kind = has_ended ? SavedMatch::Kind::last
                                    : capture->kind() == Checkpoint::move
@@ -123,12 +141,50 @@ PackedCheckpoint Checkpointer::pack(const Work& work, std::string unwritten) con
                            .is_persistent = entry->is_persistent,
                            .history = std::move(unwritten),
                            .state = std::string(text_of(capture->state()))};
-    return {{saved.match, saved.epoch, host_id_, entry->shard, has_ended ? "" : saved.map,
+    return {{saved.match, saved.epoch, self_.id, entry->shard, has_ended ? "" : saved.map,
              saved.build, saved.map_hash, saved.time, saved.is_persistent},
             saved.pack()};
 }
 
-std::vector<StoreResult> Checkpointer::commit_all(std::span<const Work> batch) {
+StoreResult Checkpointer::copy_if_due(const Work& work, PackedCheckpoint checkpoint,
+                                      std::uint64_t mark) {
+    MatchEntry& entry = *work.entry;
+    const Instant now = SystemClock().now();
+    const bool is_due = now >= entry.copy_due;
+    if (!is_due && !entry.has_uncopied_effects && !work.awaited_copy) {
+        return StoreResult::failed;
+    }
+    const CheckpointLabel& label = checkpoint.label;
+    const CopyReason reason = work.awaited_copy == CopyReason::stop ? CopyReason::stop
+                              : is_due                              ? CopyReason::periodic
+                                                                    : CopyReason::effect;
+    WorldCopier::Order order{{entry.id,
+                              {0,
+                               reason,
+                               {entry.epoch, work.capture->step()},
+                               label.time,
+                               label.map,
+                               label.build,
+                               label.map_hash},
+                              std::move(checkpoint.bytes),
+                              work.capture->journal_sequence(),
+                              std::exchange(entry.has_uncopied_effects, false)},
+                             {entry.id, label.map, entry.map->game().name, self_.id, self_.zone},
+                             mark};
+    // Whoever made the world is answered once it has a copy, unless the database is away.
+    const bool is_first =
+        entry.epoch == 1 && entry.copy_due == Instant{} && outputs_.writer.figures().database_up;
+    if (is_due) {
+        entry.copy_due = now + outputs_.copier.interval();
+    }
+    if (work.awaited_copy || is_first) {
+        return outputs_.copier.store_now(std::move(order));
+    }
+    outputs_.copier.submit(std::move(order));
+    return StoreResult::failed;
+}
+
+std::vector<SaveResult> Checkpointer::commit_all(std::span<const Work> batch) {
     std::vector<PackedCheckpoint> checkpoints;
     std::vector<std::uint64_t> marks;
     std::vector<SeatRecord> records;
@@ -139,7 +195,10 @@ std::vector<StoreResult> Checkpointer::commit_all(std::span<const Work> batch) {
         work.entry->median_loss = work.capture->median_loss();
         outputs_.seats.update(*work.entry, *work.capture, SystemClock().now(), records);
         if (routine_kind(*work.entry)) {
-            Staged staged = outputs_.writer.stage(history_of(work));
+            HistoryBatch history = history_of(work);
+            work.entry->has_uncopied_effects |=
+                work.entry->is_persistent && !history.messages.empty();
+            Staged staged = outputs_.writer.stage(std::move(history));
             checkpoints.push_back(pack(work, std::move(staged.unwritten)));
             checkpoints.back().lacks_row = staged.has_opening;
             marks.push_back(staged.mark);
@@ -155,26 +214,30 @@ std::vector<StoreResult> Checkpointer::commit_all(std::span<const Work> batch) {
         }
     }
 
-    std::vector<StoreResult> outcomes(batch.size(), StoreResult::stored);
+    std::vector<SaveResult> outcomes(batch.size(), {StoreResult::stored});
     for (std::size_t index = 0, saved = 0; index < batch.size(); ++index) {
         MatchEntry& entry = *batch[index].entry;
         const bool has_ended = batch[index].capture->status() == Match::Status::ended;
         if (routine_kind(entry)) {
-            outcomes[index] = stored[saved];
+            outcomes[index].checkpoint = stored[saved];
             const bool is_stored = stored[saved] == StoreResult::stored;
             ++(is_stored ? counters_.checkpoints : counters_.checkpoint_failures);
             counters_.checkpoint_bytes += is_stored ? checkpoints[saved].bytes.size() : 0;
             // A result needs no checkpoint: the database takes it with the last messages or not at
             // all, and lets nobody resume a match that has one.
-            if (is_stored || has_ended) {
+            if (has_ended || (is_stored && !entry.is_persistent)) {
                 outputs_.writer.release(entry.id, marks[saved]);
+            } else if (entry.is_persistent && (is_stored || stored[saved] == StoreResult::failed) &&
+                       batch[index].capture->kind() == Checkpoint::recovery) {
+                outcomes[index].copy =
+                    copy_if_due(batch[index], std::move(checkpoints[saved]), marks[saved]);
             }
             ++saved;
         }
         if (has_ended) {
             close_outputs(entry, RecordingEnd::match_ended);
             registry_.set_state(entry, HostedState::ending);
-        } else if (outcomes[index] == StoreResult::superseded) {
+        } else if (outcomes[index].checkpoint == StoreResult::superseded) {
             supersessions_.note(entry.id, entry.epoch);
         }
     }

@@ -1,12 +1,14 @@
 // Keeps a host's matches safe from its death. About once a second it takes each match's checkpoint
 // and journal from its shard. It stores the checkpoint, and only then lets the journal's outbox
-// messages go to the database.
+// messages go to the database. A persistent world's wait for a durable copy instead.
 #pragma once
 
 #include <tactus/control/cluster/control_counters.hpp>
+#include <tactus/control/cluster/lease.hpp>
 #include <tactus/control/host/matches/match_registry.hpp>
 #include <tactus/control/host/matches/seat_index.hpp>
 #include <tactus/control/host/matches/supersessions.hpp>
+#include <tactus/control/host/matches/world_copier.hpp>
 #include <tactus/control/storage/history/writer.hpp>
 #include <tactus/control/storage/recordings/recorder.hpp>
 #include <tactus/shard/shard_pool.hpp>
@@ -16,9 +18,16 @@ namespace tactus::detail {
 /// Where a match's captures go.
 struct CaptureOutputs {
     CheckpointStore& checkpoints;
+    WorldCopier& copier;
     HistoryWriter& writer;
     Recorder& recorder;
     SeatIndex& seats;
+};
+
+/// Where a capture has been stored.
+struct SaveResult {
+    StoreResult checkpoint = StoreResult::failed;
+    StoreResult copy = StoreResult::failed;  ///< As a durable copy, if that was waited for.
 };
 
 /// Any thread may call it. A call that needs a shard may throw ShardUnresponsive.
@@ -26,18 +35,25 @@ class Checkpointer {
 public:
     /// A lone host saves only its persistent matches; one in a cluster `saves_all`.
     Checkpointer(ShardPool& shard_pool, MatchRegistry& registry, CaptureOutputs outputs,
-                 Supersessions& supersessions, ControlCounters& counters, std::string host_id,
+                 Supersessions& supersessions, ControlCounters& counters, const HostLease& self,
                  bool saves_all)
         : shard_pool_(shard_pool),
           registry_(registry),
           outputs_(outputs),
           supersessions_(supersessions),
           counters_(counters),
-          host_id_(std::move(host_id)),
+          self_(self),
           saves_all_(saves_all) {}
 
     /// Once it is `stored`, no recovery can undo what has been done to the match.
     StoreResult checkpoint_now(const MatchLock& match);
+
+    /// The same, for a change that another match relies on, as travel does. In a cluster, a
+    /// persistent world's is `stored` only once its durable copy is too.
+    StoreResult checkpoint_durably(const MatchLock& match);
+
+    /// `commit` for a persistent world that is about to stop, with a durable copy.
+    SaveResult commit_for_stop(const MatchLock& match, MatchCapture& capture);
 
     /// Stores a capture and passes its journal on. Every capture that was taken must come here. If
     /// it shows that the match has ended, the match becomes `ending`.
@@ -58,12 +74,15 @@ private:
     struct Work {
         MatchEntry* entry;
         MatchCapture* capture;
+        /// If set, a persistent world gets a copy with this reason, and the commit waits for it.
+        std::optional<CopyReason> awaited_copy{};
     };
 
     std::optional<Checkpoint> routine_kind(const MatchEntry& entry) const;
     void save_all(int shard, std::span<const std::shared_ptr<MatchEntry>> due);
     void capture_all(std::span<const Work> batch);
-    std::vector<StoreResult> commit_all(std::span<const Work> batch);
+    std::vector<SaveResult> commit_all(std::span<const Work> batch);
+    StoreResult copy_if_due(const Work& work, PackedCheckpoint checkpoint, std::uint64_t mark);
     static HistoryBatch history_of(const Work& work);
     PackedCheckpoint pack(const Work& work, std::string unwritten) const;
     void close_outputs(const MatchEntry& entry, RecordingEnd why);
@@ -73,7 +92,7 @@ private:
     CaptureOutputs outputs_;
     Supersessions& supersessions_;
     ControlCounters& counters_;
-    std::string host_id_;
+    const HostLease& self_;
     bool saves_all_;
 
     // For the thread that runs the rounds.

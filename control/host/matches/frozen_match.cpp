@@ -45,4 +45,9 @@ StoreResult FrozenMatch::commit() {
     return checkpointer_.commit(match_, capture_);
 }
 
+SaveResult FrozenMatch::commit_for_stop() {
+    is_committed_ = true;
+    return checkpointer_.commit_for_stop(match_, capture_);
+}
+
 }  // namespace tactus::detail

@@ -21,6 +21,8 @@ public:
 
     /// Stores the capture now. At most once.
     StoreResult commit();
+    /// The same for a persistent world that its host is about to stop.
+    SaveResult commit_for_stop();
 
     /// From here on, another shard or host may start a copy.
     void begin_move() { registry_.set_state(*match_, HostedState::moving); }

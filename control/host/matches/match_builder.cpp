@@ -109,8 +109,9 @@ HostedMap MatchBuilder::map_for(const SavedMatch& saved) const {
                               "\", which this host lacks or has in another version");
     }
     HostedMap hosted = *fitting;
-    if (!saved.is_persistent) {
-        hosted.settings = with_empty_timeout(hosted.settings);
+    hosted.settings = with_empty_timeout(hosted.settings);
+    if (saved.is_persistent) {
+        hosted.settings.empty_timeout = {};
     }
     return hosted;
 }
@@ -143,7 +144,7 @@ std::unique_ptr<HostedMatch> MatchBuilder::restore(const SavedMatch& saved,
 }
 
 MatchSettings with_empty_timeout(MatchSettings settings) {
-    if (settings.empty_timeout == Duration{}) {
+    if (settings.is_persistent()) {
         settings.empty_timeout = MatchSettings{}.empty_timeout;
     }
     return settings;

@@ -25,6 +25,7 @@ void MatchCapture::take(Match& match, const MatchEntry& entry, Instant now) {
     state_size_ = saves ? match.save(*kind_, state_, now) : 0;
     journal_size_ = match.journal().bytes().size();
     std::ranges::copy(match.journal().bytes(), journal_.begin());
+    journal_sequence_ = match.journal().sequence();
     match.journal().clear();
     recording_size_ = match.recorder().take(recording_);
 

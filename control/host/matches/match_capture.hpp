@@ -21,6 +21,7 @@ public:
     Bytes journal() const { return Bytes(journal_).first(journal_size_); }
     Bytes recording() const { return Bytes(recording_).first(recording_size_); }
     Step step() const { return step_; }
+    std::uint64_t journal_sequence() const { return journal_sequence_; }
     Match::Status status() const { return status_; }
     int players() const { return static_cast<int>(losses_.size()); }
     float median_loss();
@@ -35,6 +36,7 @@ private:
     std::size_t state_size_ = 0;
     std::vector<std::uint8_t> journal_;
     std::size_t journal_size_ = 0;
+    std::uint64_t journal_sequence_ = 0;
     std::vector<std::uint8_t> recording_;
     std::size_t recording_size_ = 0;
     Step step_;

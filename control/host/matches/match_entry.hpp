@@ -33,7 +33,7 @@ struct MatchEntry {
     void describe(Match& match) {
         epoch = match.plan().epoch;
         map = match.plan().hosted.map;
-        is_persistent = match.plan().hosted.settings.empty_timeout == Duration{};
+        is_persistent = match.plan().hosted.settings.is_persistent();
         recovery_room = match.checkpoint_room(Checkpoint::recovery);
         move_room = match.checkpoint_room(Checkpoint::move);
         journal_room = match.journal().capacity();
@@ -72,8 +72,12 @@ struct MatchEntry {
     std::size_t recording_room =
         0;  ///< It can grow: a copy on another shard has the latest tuning.
     std::vector<SeatedPlayer> players_by_seat;
-    Instant seats_due;         ///< When all of its seat records must be written to Redis again.
-    Instant edited_map_due;    ///< When it may next be offered to a host whose map differs.
+    Instant copy_due;  ///< When a persistent world's next periodic copy is.
+    /// Something has happened that the outside may act on only once a durable copy has it.
+    bool has_uncopied_effects = false;
+    Instant seats_due;  ///< When all of its seat records must be written to Redis again.
+    Instant
+        other_version_due;  ///< When it may next be offered to a host whose map or build differs.
     std::string why_stranded;  ///< Why it could not leave in a drain, as last logged.
 };
 

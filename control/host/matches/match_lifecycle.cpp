@@ -70,10 +70,24 @@ void MatchLifecycle::announce_crash(MatchId id) {
     }
 }
 
-void MatchLifecycle::end_all(DisconnectReason reason) {
+void MatchLifecycle::announce_wait(const MatchRecord& world) {
     for (int index = 0; index < shard_pool_.shards(); ++index) {
         shard_pool_.call(index, [&](Shard& shard) {
-            shard.each_match([&](Match& match) { match.end(reason, shard.now()); });
+            if (shard.find(world.id) == nullptr) {
+                shard.forward(world.id, keep_trying(index, world.epoch));
+            }
+        });
+    }
+}
+
+void MatchLifecycle::end_all_but_worlds(DisconnectReason reason) {
+    for (int index = 0; index < shard_pool_.shards(); ++index) {
+        shard_pool_.call(index, [&](Shard& shard) {
+            shard.each_match([&](Match& match) {
+                if (!match.plan().hosted.settings.is_persistent()) {
+                    match.end(reason, shard.now());
+                }
+            });
         });
     }
     for (int share = 0; share < Checkpointer::shares; ++share) {
@@ -91,13 +105,18 @@ void MatchLifecycle::collect_retired() {
     }
 }
 
-CloseMessage close_message_for(const MatchRecord& match) {
-    const std::optional<Address> owner = address_in_host_id(match.host);
-    if (!is_final(match.state) && owner) {
-        return {DisconnectReason::moved, {*owner, 0}, match.epoch};
+CloseMessage keep_trying(int shard, std::uint32_t epoch) {
+    return {DisconnectReason::moved, {.steering = static_cast<std::uint8_t>(shard)}, epoch};
+}
+
+CloseMessage close_message_for(const MatchRecord& match, int shard) {
+    if (is_final(match.state)) {
+        return {match.state == MatchState::ended ? DisconnectReason::match_ended
+                                                 : DisconnectReason::match_crashed};
     }
-    return {match.state == MatchState::ended ? DisconnectReason::match_ended
-                                             : DisconnectReason::match_crashed};
+    const std::optional<Address> owner = address_in_host_id(match.host);
+    return owner ? CloseMessage{DisconnectReason::moved, {*owner, 0}, match.epoch}
+                 : keep_trying(shard, match.epoch);
 }
 
 }  // namespace tactus::detail

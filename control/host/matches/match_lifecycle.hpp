@@ -35,9 +35,12 @@ public:
     /// Has every shard say that a match which is not running has crashed.
     void announce_crash(MatchId id);
 
-    /// Ends every match, and commits the results. For the thread that runs the checkpointer's
-    /// rounds.
-    void end_all(DisconnectReason reason);
+    /// Has every shard tell the players of a world which is not running to keep trying.
+    void announce_wait(const MatchRecord& world);
+
+    /// Ends every match but the persistent worlds, and commits the results. For the thread that
+    /// runs the checkpointer's rounds.
+    void end_all_but_worlds(DisconnectReason reason);
 
     /// Frees the matches that the shards have finished with.
     void collect_retired();
@@ -52,7 +55,11 @@ private:
     const HostLease& self_;
 };
 
-/// Where a match's players should go, now that it is as the database has it.
-CloseMessage close_message_for(const MatchRecord& match);
+/// Tells a client to ask again where it is, and at its ticket's other routes, until the match is
+/// back. It is a redirect to the same place, which the clients of every release follow.
+CloseMessage keep_trying(int shard, std::uint32_t epoch);
+
+/// Where the players on that shard should go, now that their match is as the database has it.
+CloseMessage close_message_for(const MatchRecord& match, int shard);
 
 }  // namespace tactus::detail

@@ -2,6 +2,7 @@
 
 #include <tactus/control/host/matches/match_log.hpp>
 #include <tactus/control/host/matches/match_starter.hpp>
+#include <tactus/control/storage/history/batch_format.hpp>
 #include <tactus/control/support/periodic_thread.hpp>
 
 namespace tactus::detail {
@@ -85,9 +86,26 @@ std::variant<MatchLock, MatchRecord> MatchStarter::create(const Order& order) {
         "this host has no room for another match: every shard is at its load or match limit");
 }
 
-void MatchStarter::claim(const SavedMatch& saved, std::uint32_t epoch, EpochCause cause) {
-    const ClaimResult result =
-        history_.claim({saved.match, epoch, self_.id, self_.zone, saved.step, cause});
+/// `made` is null if the match had ended.
+void MatchStarter::take_ownership(const Claim& claim, Save& save, HostedMatch* made) {
+    ClaimResult result;
+    if (made != nullptr && save.saved.is_persistent) {
+        // After an operator has gone back to an older copy, new messages must not reuse old keys.
+        Journal& journal = made->match.journal();
+        journal.continue_from(std::max(journal.sequence(), copies_.last_sequence(claim.match)));
+        const bool is_migrated = made->match.was_migrated();
+        NewCopy from =
+            NewCopy::of(save.saved, std::move(save.packed),
+                        is_migrated ? CopyReason::before_migration : CopyReason::takeover);
+        from.sequence = journal.sequence();
+        from.has_effects = save.copy == 0 && std::ranges::any_of(unpack_batches(save.saved.history),
+                                                                 [](const HistoryBatch& batch) {
+                                                                     return !batch.messages.empty();
+                                                                 });
+        result = copies_.claim(claim, from);
+    } else {
+        result = history_.claim(claim);
+    }
     if (result.kind == ClaimResult::Kind::stale_checkpoint) {
         throw BadCheckpoint("the checkpoint is older than an outbox message that has gone out");
     }
@@ -109,23 +127,25 @@ int MatchStarter::resume(MatchId id, std::uint32_t epoch, std::optional<Step> fr
     }
 
     const std::optional<std::string> packed = checkpoints_.fence(id, epoch);
-    SavedMatch saved;
+    Save save;
+    const SavedMatch& saved = save.saved;
+    Claim claim{id,         epoch, self_.id,
+                self_.zone, {},    frozen_at ? EpochCause::migration : EpochCause::recovery};
     std::unique_ptr<HostedMatch> made;
     try {
         // The database may take longer over the claim than one fence lasts.
         const PeriodicThread renewal("fence", fence_time / 3,
                                      [&] { checkpoints_.fence(id, epoch); });
-        saved = packed ? SavedMatch::unpack(*packed)
-                       : throw BadCheckpoint("the match has no checkpoint");
-        if (saved.match != id) {
-            throw BadCheckpoint("the checkpoint is corrupt: it is of another match");
-        }
+        save = frozen_at && packed ? unpack_save(id, *packed) : newest_save(id, packed, copies_);
         if (frozen_at && (saved.kind != SavedMatch::Kind::move || saved.step != *frozen_at)) {
             throw TakeoverRefused("the match's owner has given up on that move");
         }
-        made = saved.kind == SavedMatch::Kind::last ? nullptr : builder_.restore(saved, epoch + 1);
+        claim.step = saved.step;
+        claim.saved_epoch = saved.epoch;
+        made = saved.kind == SavedMatch::Kind::last ? nullptr
+                                                    : builder_.restore(saved, claim.new_epoch());
         attempt.set_may_own(true);
-        claim(saved, epoch, frozen_at ? EpochCause::migration : EpochCause::recovery);
+        take_ownership(claim, save, made.get());
     } catch (const DatabaseError&) {
         throw;  // The claim may have been granted, so the fence stays.
     } catch (...) {
@@ -134,10 +154,20 @@ int MatchStarter::resume(MatchId id, std::uint32_t epoch, std::optional<Step> fr
         throw;
     }
 
-    if (writer_.adopt(id, epoch + 1, saved.history) || !made) {
+    if (writer_.adopt(id, claim.new_epoch(), saved.history) || !made) {
         writer_.flush();
         log_match(LogLevel::info, id, "it had ended, and its result is now written");
         return 0;
+    }
+    if (save.copy != 0) {
+        log_match(
+            save.checkpoint_fault.empty() ? LogLevel::info : LogLevel::warning, id,
+            fmt::format("it goes on from its durable copy {}, of {}{}", save.copy,
+                        to_string(saved.time),
+                        save.checkpoint_fault.empty() ? "" : ", as " + save.checkpoint_fault));
+    }
+    for (const std::string& note : made->match.migration_notes()) {
+        log_match(LogLevel::info, id, "migrated: " + note);
     }
     launch_restored(attempt.match(), std::move(made));
     const int shard = attempt.match()->shard;
@@ -147,7 +177,7 @@ int MatchStarter::resume(MatchId id, std::uint32_t epoch, std::optional<Step> fr
     }
     log_match(LogLevel::info, id,
               fmt::format("{} at step {}, epoch {}, shard {}", frozen_at ? "arrived" : "recovered",
-                          saved.step.number, epoch + 1, shard));
+                          saved.step.number, claim.new_epoch(), shard));
     return shard;
 }
 

@@ -4,6 +4,7 @@
 
 #include <tactus/control/host/matches/match_builder.hpp>
 #include <tactus/control/host/matches/match_lifecycle.hpp>
+#include <tactus/control/storage/worlds/newest_save.hpp>
 
 namespace tactus::detail {
 
@@ -17,14 +18,15 @@ public:
 class MatchStarter {
 public:
     MatchStarter(MatchRegistry& registry, MatchBuilder& builder, MatchLifecycle& lifecycle,
-                 Checkpointer& checkpointer, HistoryStore& history, HistoryWriter& writer,
+                 Checkpointer& checkpointer, WorldCopies& copies, HistoryWriter& writer,
                  CheckpointStore& checkpoints, ControlCounters& counters, const HostLease& self,
                  bool is_lone)
         : registry_(registry),
           builder_(builder),
           lifecycle_(lifecycle),
           checkpointer_(checkpointer),
-          history_(history),
+          copies_(copies),
+          history_(copies.history()),
           writer_(writer),
           checkpoints_(checkpoints),
           counters_(counters),
@@ -44,8 +46,9 @@ public:
     std::variant<MatchLock, MatchRecord> create(const Order& order);
 
     /// Takes the match over from its owner at `epoch`, and gives its shard. `frozen_at` makes it a
-    /// live move, which needs the checkpoint of that very step. Throws TakeoverRefused, NoRoom or
-    /// BadCheckpoint, and then the match is still its owner's.
+    /// live move, which needs the checkpoint of that very step. Otherwise a persistent world goes
+    /// on from its durable copy, if that is newer. Throws TakeoverRefused, NoRoom or BadCheckpoint,
+    /// and then the match is still its owner's.
     int resume(MatchId id, std::uint32_t epoch, std::optional<Step> frozen_at);
 
     /// Set when a start fails at a point where the database may already name this host as the
@@ -55,13 +58,14 @@ public:
 private:
     class Attempt;
 
-    void claim(const SavedMatch& saved, std::uint32_t epoch, EpochCause cause);
+    void take_ownership(const Claim& claim, Save& save, HostedMatch* made);
     void launch_restored(const MatchLock& match, std::unique_ptr<HostedMatch> made);
 
     MatchRegistry& registry_;
     MatchBuilder& builder_;
     MatchLifecycle& lifecycle_;
     Checkpointer& checkpointer_;
+    WorldCopies& copies_;
     HistoryStore& history_;
     HistoryWriter& writer_;
     CheckpointStore& checkpoints_;

@@ -85,9 +85,12 @@ void HostMigrator::move(const MatchLock& match, std::span<HostLease> hosts,
     wanted.avoided_hosts.insert(self_.id);
     wanted.prefer(self_.zone);
     const HostLease* target = place(hosts, wanted);
-    if (target == nullptr && match->is_persistent && SystemClock().now() >= match->edited_map_due) {
-        wanted.map_hash.reset();
-        target = place(hosts, wanted);
+    const bool may_differ = match->is_persistent && SystemClock().now() >= match->other_version_due;
+    for (std::optional<std::uint64_t>* demand : {&wanted.map_hash, &wanted.build}) {
+        if (target == nullptr && may_differ) {
+            demand->reset();
+            target = place(hosts, wanted);
+        }
     }
     if (target == nullptr) {
         throw MoveFailed("no host can take the match: " + explain_refusal(hosts, wanted));
@@ -95,11 +98,11 @@ void HostMigrator::move(const MatchLock& match, std::span<HostLease> hosts,
     try {
         hand_over(match, *target);
     } catch (const MoveFailed&) {
-        // A host whose edited map does not fit this match may still take the others.
+        // A host whose map or build does not fit this match may still take the others.
         if (wanted.map_hash) {
             avoided.insert(target->id);
         } else {
-            match->edited_map_due = SystemClock().now() + refusal_memory;
+            match->other_version_due = SystemClock().now() + refusal_memory;
         }
         ++counters_.migration_failures;
         throw;
@@ -146,7 +149,7 @@ std::optional<CloseMessage> HostMigrator::cancel_offer(const MatchLock& match) {
             const StoreResult stored = checkpointer_.checkpoint_now(match);
             const std::optional<MatchRecord> record = history_.find(match->id);
             if (record && record->epoch > match->epoch) {
-                return close_message_for(*record);
+                return close_message_for(*record, match->shard);
             }
             if (stored != StoreResult::fenced) {
                 break;

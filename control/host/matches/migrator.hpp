@@ -63,8 +63,9 @@ public:
           self_(self) {}
 
     /// Moves the match to the best of `hosts` that has its build and map, which is then counted as
-    /// having it. Failing that, a persistent match tries one that has edited the map. A host that
-    /// fails is added to `avoided`. Throws MoveFailed. Any thread may call it.
+    /// having it. Failing that, a persistent match tries one that has edited the map, and then one
+    /// of another build. A host that fails is added to `avoided`. Throws MoveFailed. Any thread may
+    /// call it.
     void move(const MatchLock& match, std::span<HostLease> hosts, std::set<std::string>& avoided);
 
     /// Moves each match that has somewhere to go. The rest play on here, until the next call. For

@@ -32,7 +32,7 @@ void OwnershipAudit::stop_superseded(const Supersessions::Noted& noted) {
         if (!record || (record->epoch <= epoch && !is_final(record->state))) {
             continue;
         }
-        lifecycle_.stop_and_redirect(match, close_message_for(*record));
+        lifecycle_.stop_and_redirect(match, close_message_for(*record, match->shard));
         ++counters_.superseded;
         log_match(LogLevel::warning, id,
                   is_final(record->state) ? "stopped, as the cluster has given it a result"
@@ -79,10 +79,17 @@ void OwnershipAudit::resume_or_give_up(const MatchRecord& match) {
     }
 }
 
-void OwnershipAudit::give_up(const MatchRecord& match, std::string_view reason) {
-    if (abandon(match, reason, checkpoints_, history_, counters_)) {
+void OwnershipAudit::give_up(const MatchRecord& match, const std::string& reason) {
+    if (copies_.is_world(match.id)) {
+        leave_waiting(match, reason);
+    } else if (abandon(match, reason, checkpoints_, copies_, counters_)) {
         lifecycle_.announce_crash(match.id);
     }
+}
+
+void OwnershipAudit::leave_waiting(const MatchRecord& world, const std::string& reason) {
+    copies_.note_waiting(world, reason, cache_ != nullptr);
+    lifecycle_.announce_wait(world);
 }
 
 }  // namespace tactus::detail

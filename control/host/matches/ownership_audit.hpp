@@ -10,12 +10,13 @@ class OwnershipAudit {
 public:
     /// `cache` is null on a lone host.
     OwnershipAudit(MatchRegistry& registry, MatchLifecycle& lifecycle, MatchStarter& starter,
-                   HistoryStore& history, CheckpointStore& checkpoints, ReconnectCache* cache,
+                   WorldCopies& copies, CheckpointStore& checkpoints, ReconnectCache* cache,
                    ControlCounters& counters, const HostLease& self)
         : registry_(registry),
           lifecycle_(lifecycle),
           starter_(starter),
-          history_(history),
+          copies_(copies),
+          history_(copies.history()),
           checkpoints_(checkpoints),
           cache_(cache),
           counters_(counters),
@@ -31,8 +32,13 @@ public:
     /// The matches that the database says this host is running, and that it does not have.
     std::vector<MatchRecord> missing_matches() const;
 
-    /// Gives a match that cannot run the result `crashed`, and says so to players who ask here.
-    void give_up(const MatchRecord& match, std::string_view reason);
+    /// Gives a match that cannot run the result `crashed`, and says so to players who ask here. A
+    /// persistent world waits instead.
+    void give_up(const MatchRecord& match, const std::string& reason);
+
+    /// Leaves a persistent world for a later try: by this host if it is a lone one, and else by
+    /// any.
+    void leave_waiting(const MatchRecord& world, const std::string& reason);
 
 private:
     std::optional<MatchRecord> latest_record(MatchId id) const;
@@ -41,6 +47,7 @@ private:
     MatchRegistry& registry_;
     MatchLifecycle& lifecycle_;
     MatchStarter& starter_;
+    WorldCopies& copies_;
     HistoryStore& history_;
     CheckpointStore& checkpoints_;
     ReconnectCache* cache_;

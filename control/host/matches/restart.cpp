@@ -1,10 +1,16 @@
+#include <tactus/control/host/matches/match_log.hpp>
 #include <tactus/control/host/matches/restart.hpp>
 #include <tactus/control/support/input_error.hpp>
-#include <tactus/control/support/log.hpp>
+#include <tactus/net/io/system_clock.hpp>
 
 namespace tactus::detail {
+namespace {
 
-/// The match's row, made anew if the history has been deleted or replaced since.
+constexpr Duration world_retry_interval = 10s;
+
+}  // namespace
+
+/// The world's row, made anew if the history has been deleted or replaced since.
 MatchRecord Restart::row_for(MatchId id) {
     if (std::optional<MatchRecord> record = history_.find(id)) {
         return std::move(*record);
@@ -12,30 +18,58 @@ MatchRecord Restart::row_for(MatchId id) {
     const SavedMatch saved = SavedMatch::unpack(folder_.fence(id, 0).value_or(""));
     const auto maps = maps_.current();
     const auto map = maps->find(saved.map);
-
     return history_
         .create({id, saved.map, map == maps->end() ? "" : map->second.map->game().name, self_.id,
                  self_.zone})
         .match;
 }
 
-/// Gives the match up if its checkpoint will never do. Throws if another start might restore it.
-void Restart::restore_or_give_up(MatchId id, bool is_quarantined) {
+/// It is kept for a person to look at, and the world goes on from its durable copy.
+void Restart::set_aside_if_corrupt(MatchId id) {
     try {
-        const MatchRecord match = row_for(id);
-        if (is_quarantined) {
-            ++counters_.quarantined;
-            throw BadCheckpoint(std::string(quarantine_reason));
-        }
-        starter_.resume(id, match.epoch, {});
+        unpack_save(id, folder_.fence(id, 0).value_or(""));
     } catch (const UnfitCheckpoint&) {
         throw;
     } catch (const BadCheckpoint& error) {
-        if (const std::optional<MatchRecord> match = history_.find(id)) {
-            audit_.give_up(*match, error.what());
+        const std::string kept = folder_.set_aside(id).string();
+        log_match(LogLevel::error, id, std::string(error.what()) + "; it is kept as " + kept);
+        if (const std::optional<MatchRecord> world = history_.find(id)) {
+            copies_.note_waiting(*world, error.what());
         }
-        log(LogLevel::error, "match " + to_string(id) + ": not restored: " + error.what() +
-                                 "; its checkpoint is kept as " + folder_.set_aside(id).string());
+    }
+}
+
+/// Whether a quarantined world now has other code, or a state that an operator chose.
+bool Restart::has_second_chance(const MatchRecord& world) {
+    const std::optional<CopyLabel> copy = copies_.latest(world.id);
+    const auto maps = maps_.current();
+    const auto map = maps->find(world.map);
+    return copy && (is_by_operator(copy->reason) ||
+                    (map != maps->end() && map->second.map->game().build_id != copy->build));
+}
+
+void Restart::resume(const MatchRecord& world, std::span<const PastCrash> crashes) {
+    if (std::ranges::count(crashes, world.id, &PastCrash::match) >= crashes_to_quarantine) {
+        if (!has_second_chance(world)) {
+            counters_.quarantined += world.waiting == quarantine_reason ? 0 : 1;
+            leave_waiting(world.id, std::string(quarantine_reason));
+            return;
+        }
+        for (const PastCrash& crash : crashes) {
+            if (crash.match == world.id) {
+                archive(crash);
+            }
+        }
+    }
+    starter_.resume(world.id, world.epoch, {});
+}
+
+void Restart::leave_waiting(MatchId id, const std::string& reason) {
+    // A try that failed may have raised the epoch.
+    if (const std::optional<MatchRecord> world = history_.find(id);
+        world && !is_final(world->state)) {
+        retry_at_[{id, world->epoch}] = SystemClock().now() + world_retry_interval;
+        audit_.leave_waiting(*world, reason);
     }
 }
 
@@ -53,38 +87,92 @@ void Restart::clear_finished() {
     }
 }
 
-void Restart::resume_matches(std::span<const PastCrash> crashes) {
+bool Restart::may_have_worlds() const {
+    const auto is_persistent = [](const auto& map) { return map.second.settings.is_persistent(); };
+    return std::ranges::any_of(*maps_.current(), is_persistent) || counters_.orphans > 0 ||
+           !folder_.matches().empty();
+}
+
+void Restart::resume_waiting() {
+    const auto maps = maps_.current();
+    std::erase_if(retry_at_, [](const auto& world) { return world.second <= SystemClock().now(); });
+    std::vector<MatchRecord> waiting = copies_.worlds();
+    std::erase_if(waiting, [&](const MatchRecord& world) {
+        const bool is_ours =
+            world.host == self_.id || (world.host == no_host && maps->contains(world.map));
+        return !is_ours || registry_.contains(world.id);
+    });
+    counters_.orphans = waiting.size();
+    for (const MatchRecord& world : waiting) {
+        if (retry_at_.contains({world.id, world.epoch})) {
+            continue;
+        }
+        try {
+            resume(world, recent_crashes(crash_folder_));
+        } catch (const DatabaseError&) {
+            throw;
+        } catch (const TakeoverRefused&) {
+            continue;
+        } catch (const std::runtime_error& error) {
+            leave_waiting(world.id, error.what());
+        }
+    }
+}
+
+void Restart::resume_everything() {
     // Results that the last process could only spool come first.
     if (!writer_.flush()) {
         throw DatabaseError(DatabaseError::Kind::unavailable, history_.name() + " is away");
     }
     clear_finished();
-    std::set<MatchId> spared;
+    const std::vector<PastCrash> crashes = recent_crashes(crash_folder_);
     std::string complaints;
     for (const MatchId id : folder_.matches()) {
         try {
-            if (!registry_.contains(id)) {
-                restore_or_give_up(id, std::ranges::count(crashes, id, &PastCrash::match) >=
-                                           crashes_to_quarantine);
+            set_aside_if_corrupt(id);
+            if (!registry_.contains(id) && std::filesystem::exists(folder_.file_of(id))) {
+                resume(row_for(id), crashes);
             }
         } catch (const DatabaseError&) {
             throw;
         } catch (const std::runtime_error& error) {
-            spared.insert(id);
             complaints +=
                 folder_.file_of(id).string() + " cannot be restored: " + error.what() + "; ";
         }
     }
+    if (!complaints.empty()) {
+        throw InputError(complaints +
+                         "start with a program, maps and settings that fit it, or give the world "
+                         "up with `worlds end ID`");
+    }
+    resume_waiting();
     for (const MatchRecord& match : audit_.missing_matches()) {
-        if (!spared.contains(match.id)) {
+        if (!copies_.is_world(match.id)) {
             audit_.give_up(match, "its host stopped, and it had no checkpoint");
         }
     }
-    if (!spared.empty()) {
-        throw InputError(complaints +
-                         "start with the program, maps and settings that saved a match, or remove "
-                         "its file to give it up");
+}
+
+void Restart::resume_after_start() {
+    try {
+        resume_everything();
+    } catch (const std::runtime_error& error) {
+        const bool has_worlds = !folder_.matches().empty();
+        const std::scoped_lock lock(mutex_);
+        // Once the host is ready it stays so, since the worlds that it makes from then on are
+        // running.
+        if (!std::exchange(has_tried_, true) ? has_worlds : !why_unready_.empty()) {
+            why_unready_ = std::string("this host's worlds are not resumed yet: ") + error.what();
+        }
+        throw;
     }
+    const std::scoped_lock lock(mutex_);
+    why_unready_.clear();
+}
+
+std::string Restart::why_unready() const {
+    const std::scoped_lock lock(mutex_);
+    return why_unready_;
 }
 
 }  // namespace tactus::detail

@@ -1,5 +1,10 @@
-// A lone host's first task: resuming the matches that it was running when it last stopped.
+// A lone host's recovery: at its start it resumes the worlds that it was running, and afterwards
+// those that had to wait, or that an operator has restored or imported.
 #pragma once
+
+#include <map>
+#include <mutex>
+#include <span>
 
 #include <tactus/control/host/matches/ownership_audit.hpp>
 #include <tactus/control/storage/checkpoints/checkpoint_folder.hpp>
@@ -7,43 +12,71 @@
 
 namespace tactus::detail {
 
+/// For one thread at a time, but any may call `why_unready`. It lets through what the database and
+/// the shards throw, and is safe to call again after that.
 class Restart {
 public:
     Restart(const MatchRegistry& registry, MatchStarter& starter, OwnershipAudit& audit,
-            CheckpointFolder& folder, HistoryStore& history, HistoryWriter& writer,
-            const HostedMaps& maps, ControlCounters& counters, const HostLease& self)
+            CheckpointFolder& folder, std::filesystem::path crash_folder, WorldCopies& copies,
+            HistoryWriter& writer, const HostedMaps& maps, ControlCounters& counters,
+            const HostLease& self)
         : registry_(registry),
           starter_(starter),
           audit_(audit),
           folder_(folder),
-          history_(history),
+          crash_folder_(std::move(crash_folder)),
+          copies_(copies),
+          history_(copies.history()),
           writer_(writer),
           maps_(maps),
           counters_(counters),
           self_(self) {}
 
-    /// Resumes each match that has a checkpoint and is not quarantined, and marks the rest as
-    /// crashed. A corrupt checkpoint is kept under another name. One that another program, map or
-    /// setting might restore is left as it is, and named in an InputError. It is safe to repeat
-    /// after it has thrown.
-    void resume_matches(std::span<const PastCrash> crashes);
+    /// Resumes the worlds, and marks the other matches of the last process as crashed. If a
+    /// checkpoint file needs another program, map or setting, it is left as it is, and named in an
+    /// InputError.
+    void resume_after_start();
+
+    /// Empty unless the data folder has worlds, and `resume_after_start` has failed to resume them.
+    std::string why_unready() const;
+
+    /// False if no map is persistent and nothing is left of one that was, so there is nothing to
+    /// look for.
+    bool may_have_worlds() const;
+
+    /// Tries the worlds that are not running.
+    void resume_waiting();
 
     /// Removes the last checkpoints of matches whose results have reached the database.
     void clear_finished();
 
 private:
+    void resume_everything();
     MatchRecord row_for(MatchId id);
-    void restore_or_give_up(MatchId id, bool is_quarantined);
+    /// Throws a std::runtime_error that says why not.
+    void resume(const MatchRecord& world, std::span<const PastCrash> crashes);
+    bool has_second_chance(const MatchRecord& world);
+    void set_aside_if_corrupt(MatchId id);
+    void leave_waiting(MatchId id, const std::string& reason);
 
     const MatchRegistry& registry_;
     MatchStarter& starter_;
     OwnershipAudit& audit_;
     CheckpointFolder& folder_;
+    std::filesystem::path crash_folder_;
+    WorldCopies& copies_;
     HistoryStore& history_;
     HistoryWriter& writer_;
     const HostedMaps& maps_;
     ControlCounters& counters_;
     const HostLease& self_;
+
+    /// By world and epoch. Each try costs a restore, so a world that failed is left for a while.
+    std::map<std::pair<MatchId, std::uint32_t>, Instant> retry_at_;
+
+    mutable std::mutex mutex_;
+    bool has_tried_ = false;
+    std::string why_unready_;
 };
 
 }  // namespace tactus::detail

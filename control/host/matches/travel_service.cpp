@@ -31,7 +31,7 @@ std::optional<TravelDestination> TravelService::receive(MatchId id, std::uint64_
         grant = match.journeys().expect(player, serial, now);
     });
     // A seat that is not used does no harm: nobody can get a ticket for it, and it lapses.
-    if (!grant || checkpointer_.checkpoint_now(match_lock) != StoreResult::stored) {
+    if (!grant || checkpointer_.checkpoint_durably(match_lock) != StoreResult::stored) {
         return {};
     }
     return TravelDestination{*grant, static_cast<std::uint8_t>(match_lock->shard), true};
@@ -93,6 +93,28 @@ std::optional<TravelDestination> TravelService::find_seat_on_another_host(
     return {};
 }
 
+bool TravelService::runs_on_another_host(const Map& map) {
+    const std::vector<MatchRecord> matches =
+        history_.matches({.running = true, .map = map.name(), .limit = max_remote_matches});
+    const std::vector<std::string> live =
+        cluster_ != nullptr ? cluster_->leases.host_ids() : std::vector<std::string>{};
+    bool is_running = false;
+    for (const MatchRecord& match : matches) {
+        // Lone hosts that share a database have worlds of their own.
+        const bool is_ours = match.host == self_.id || match.host == no_host ||
+                             (cluster_ != nullptr && !match.host.starts_with(lone_host_prefix));
+        if (!is_ours || registry_.contains(match.id)) {
+            continue;
+        }
+        if (std::ranges::count(live, match.host) == 0) {
+            throw std::runtime_error("that map's match " + to_string(match.id) +
+                                     " waits for a host");
+        }
+        is_running = true;
+    }
+    return is_running;
+}
+
 std::optional<TravelDestination> TravelService::find_seat(const TravelRequest& request,
                                                           const MatchSummary& source,
                                                           const HostedMap& destination) {
@@ -110,19 +132,20 @@ std::optional<TravelDestination> TravelService::find_seat(const TravelRequest& r
             return seat;
         }
     }
-    bool is_first = running.empty();
-    if (cluster_ != nullptr) {
-        try {
-            if (const auto seat = find_seat_on_another_host(request, source, *destination.map)) {
-                return seat;
-            }
-            is_first =
-                history_.matches({.running = true, .map = destination.map->name(), .limit = 1})
-                    .empty();
-        } catch (const DatabaseError&) {
-            is_first = false;
+    const bool is_persistent = destination.settings.is_persistent();
+    try {
+        if (const auto seat = cluster_ != nullptr
+                                  ? find_seat_on_another_host(request, source, *destination.map)
+                                  : std::nullopt) {
+            return seat;
+        }
+    } catch (const DatabaseError&) {
+        if (is_persistent) {
+            throw;
         }
     }
+    const bool is_first =
+        is_persistent && running.empty() && !runs_on_another_host(*destination.map);
     // An overflow match ends when it empties, even on a map whose first one never does.
     HostedMap hosted = destination;
     hosted.settings = is_first ? hosted.settings : with_empty_timeout(hosted.settings);
@@ -132,9 +155,11 @@ std::optional<TravelDestination> TravelService::find_seat(const TravelRequest& r
 
 void TravelService::arrange(const TravelRequest& request) {
     bool is_current = false;
+    bool leaves_a_world = false;
     const std::optional<MatchSummary> source =
         matches_.visit(request.from.match, [&](Match& match, Instant) {
             is_current = match.journeys().current(request.from) == request.journey;
+            leaves_a_world = match.plan().hosted.settings.is_persistent();
         });
     if (!source || !is_current) {
         return;
@@ -149,6 +174,10 @@ void TravelService::arrange(const TravelRequest& request) {
         failure = "Redis is away, so a crash could lose or double what they carry";
     } else {
         try {
+            const bool needs_copy = destination->second.settings.is_persistent() || leaves_a_world;
+            if (cluster_ != nullptr && needs_copy) {
+                history_.check();
+            }
             seat = find_seat(request, *source, destination->second);
         } catch (const std::runtime_error& error) {
             failure = error.what();
@@ -179,7 +208,7 @@ bool TravelService::reveal(const Withheld& journey) {
     bool is_revealed = false;
     // If the match has moved, its checkpoint has gone with it, and its new host tells the client.
     if (const MatchLock match_lock = registry_.lock(from.match)) {
-        const StoreResult storage = checkpointer_.checkpoint_now(match_lock);
+        const StoreResult storage = checkpointer_.checkpoint_durably(match_lock);
         const bool is_overdue = SystemClock().now() - journey.since >= max_withholding;
         if (storage != StoreResult::stored && (storage != StoreResult::failed || !is_overdue)) {
             return false;

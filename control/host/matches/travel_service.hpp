@@ -48,6 +48,9 @@ private:
     std::optional<TravelDestination> find_seat_on_another_host(const TravelRequest& request,
                                                                const MatchSummary& source,
                                                                const Map& destination);
+    /// Throws a std::runtime_error if a match of the map waits for a host, since a new match would
+    /// be a second world.
+    bool runs_on_another_host(const Map& map);
 
     struct Withheld {
         SeatGrant from;

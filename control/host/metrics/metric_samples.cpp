@@ -16,8 +16,9 @@ void MetricSamples::gauge(std::string name, const char* help, std::uint64_t valu
 }
 
 void MetricSamples::add_losses(const ControlCounters& counters) {
+    gauge("tactus_matches_orphaned", "Matches that wait for a new host.", counters.orphans);
     count("tactus_matches_crashed", "Matches given up as crashed.", counters.crashed);
-    count("tactus_matches_quarantined", "Those of them that brought hosts down.",
+    count("tactus_matches_quarantined", "Matches stopped for bringing hosts down.",
           counters.quarantined);
     samples_.push_back({"tactus_match_downtime_seconds",
                         "From a match's last checkpoint until it was recovered or given up.", true,
@@ -31,6 +32,10 @@ void MetricSamples::add_host(const ControlCounters& counters, const HostLease& s
     count("tactus_checkpoint_failures", "Checkpoints not stored.", counters.checkpoint_failures);
     samples_.push_back({"tactus_checkpoint_shard_seconds", "Time that shards spent taking them.",
                         true, static_cast<double>(counters.capture_ns) / 1e9});
+    count("tactus_world_copies", "Durable copies of persistent worlds stored.",
+          counters.world_copies);
+    count("tactus_world_copy_failures", "Tries that the database failed.",
+          counters.world_copy_failures);
     constexpr const char* migrations = "Live moves to another host, by result.";
     count("tactus_migrations", migrations, counters.migrations, "moved");
     count("tactus_migrations", migrations, counters.migration_failures, "failed");
@@ -56,7 +61,6 @@ void MetricSamples::add_coordinator(const ControlCounters& counters,
           std::ranges::count(hosts, "", why_unavailable));
     count("tactus_placements", "Matches placed.", counters.placements);
     count("tactus_placements_refused", "Matches that no host took.", counters.placements_refused);
-    gauge("tactus_matches_orphaned", "Matches that wait for a new host.", counters.orphans);
     count("tactus_locator_answers", "Players told where their match is.", counters.locator_answers);
     add_losses(counters);
 }

@@ -18,6 +18,13 @@ HttpResponse HostApi::answer(const Call& call) const {
 }
 
 HttpResponse HostApi::dispatch(const Call& call) const {
+    // A backend that finds no world would make a second one.
+    if (call.operation == Operation::readiness || call.operation == Operation::create_match ||
+        call.operation == Operation::list_matches) {
+        if (const std::string reason = restart.why_unready(); !reason.empty()) {
+            return problem(503, reason);
+        }
+    }
     // For a route that changes one running match.
     const auto locked = [&](const auto& routes, auto route) {
         const MatchLock match = registry.lock(call.match());

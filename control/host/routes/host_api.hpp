@@ -2,6 +2,7 @@
 // describes the routes.
 #pragma once
 
+#include <tactus/control/host/matches/restart.hpp>
 #include <tactus/control/host/routes/admin_routes.hpp>
 #include <tactus/control/host/routes/change_routes.hpp>
 #include <tactus/control/host/routes/peer_routes.hpp>
@@ -13,6 +14,7 @@ namespace tactus::detail {
 /// Any thread may call it.
 struct HostApi {
     const MatchRegistry& registry;
+    const Restart& restart;
     MatchAnswers answers;
     AdminRoutes admin;
     QueryRoutes queries;

@@ -67,6 +67,9 @@ HttpResponse MatchAnswers::for_absent(const Call& call) const {
     if (!record) {
         throw call.no_such_match();
     }
+    if (!record->waiting.empty()) {
+        return answer_for_waiting(call, *record, checkpoints, copies);
+    }
     return is_final(record->state)
                ? answer_from_record(call, *record)
                : problem(421, "the match is with " + record->host + "; ask a coordinator");

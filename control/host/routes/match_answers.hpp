@@ -13,6 +13,8 @@ namespace tactus::detail {
 struct MatchAnswers {
     const LiveMatches& matches;
     Checkpointer& checkpointer;
+    CheckpointStore& checkpoints;
+    WorldCopies& copies;
     HistoryStore& history;
     const HistoryWriter& writer;
     const HostLease& self;

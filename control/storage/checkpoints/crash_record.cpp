@@ -43,10 +43,17 @@ std::vector<PastCrash> recent_crashes(const std::filesystem::path& folder) {
         }
         const MatchId match{parse_unsigned(fields["match"], 16).value_or(0)};
         if (fields["version"] == "1" && match != MatchId{}) {
-            crashes.push_back({fields["host"], match});
+            crashes.push_back({fields["host"], match, entry.path()});
         }
     }
     return crashes;
+}
+
+void archive(const PastCrash& crash) {
+    const std::filesystem::path old = crash.file.parent_path() / "old";
+    std::error_code ignored;
+    std::filesystem::create_directories(old, ignored);
+    std::filesystem::rename(crash.file, old / crash.file.filename(), ignored);
 }
 
 }  // namespace tactus::detail

@@ -29,6 +29,7 @@ struct CrashRecord {
 struct PastCrash {
     std::string host;
     MatchId match;
+    std::filesystem::path file;
 };
 
 /// A path for a new crash record. Makes the folder.
@@ -36,5 +37,8 @@ std::filesystem::path new_crash_file(const std::filesystem::path& folder);
 
 /// The crashes within `crash_memory` that blame a match.
 std::vector<PastCrash> recent_crashes(const std::filesystem::path& folder);
+
+/// Moves the record into the subfolder `old`, where it no longer counts against its match.
+void archive(const PastCrash& crash);
 
 }  // namespace tactus::detail

@@ -32,6 +32,9 @@ public:
 
     bool has_backlog() const { return !spool_.empty() || !overflow_.empty(); }
 
+    /// The vital batches that are only in memory, as neither the database nor the spool took them.
+    const QueuedBatches& overflow() const { return overflow_; }
+
     Counter is_database_down;
     Counter rows_written;
     Counter rows_dropped;

@@ -37,7 +37,8 @@ Json to_json(const MatchRecord& match) {
             {"created_at", to_string(match.created_at)},
             {"ended_at", match.ended_at ? Json(to_string(*match.ended_at)) : Json()},
             {"end_reason", or_null(match.end_reason)},
-            {"outcome", embedded(match.outcome)}};
+            {"outcome", embedded(match.outcome)},
+            {"waiting", or_null(match.waiting)}};
 }
 
 Json to_json(const EventRow& event) {

@@ -45,6 +45,7 @@ struct MatchRecord : NewMatch {
     std::optional<WallTime> ended_at;
     std::string end_reason;
     std::string outcome;  ///< JSON, or empty.
+    std::string waiting;  ///< Why a persistent world is not running. Empty if it is thought to be.
 };
 
 enum class EpochCause : std::uint8_t { migration, recovery };

@@ -83,7 +83,9 @@ private:
         }
         // The match goes last, so that a sweep which is cut short finds it again.
         if (has_expired) {
-            delete_some("DELETE FROM match_epochs WHERE match_id = $1", {id});
+            for (const std::string table : {"match_epochs", "world_copies", "worlds"}) {
+                delete_some("DELETE FROM " + table + " WHERE match_id = $1", {id});
+            }
             delete_some("DELETE FROM matches WHERE id = $1", {id});
         }
     }

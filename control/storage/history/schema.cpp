@@ -114,10 +114,14 @@ INSERT INTO outbox_state (id, last_position, webhook_position) VALUES (1, 0, 0);
 /// Add to the end, and never change one that is released.
 constexpr auto additions = std::to_array<Migration>({
     {"copies of persistent worlds", R"(
+ALTER TABLE matches ADD COLUMN waiting text;
+
 CREATE TABLE worlds (
     match_id {int64} PRIMARY KEY,
-    last_copy {int64} NOT NULL,
-    last_sequence {int64} NOT NULL
+    last_copy {int64} NOT NULL DEFAULT 0,
+    last_sequence {int64} NOT NULL DEFAULT 0,
+    effect_epoch integer NOT NULL DEFAULT 0,
+    effect_step {int64} NOT NULL DEFAULT 0
 );
 CREATE TABLE world_copies (
     match_id {int64} NOT NULL,

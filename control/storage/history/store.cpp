@@ -29,6 +29,7 @@ MatchRecord read_match(const sql::Row& row) {
     match.ended_at = row[13].is_null() ? std::nullopt : std::optional(row[13].time());
     match.end_reason = row[14].text();
     match.outcome = row[15].text();
+    match.waiting = is_final(match.state) ? "" : row[16].text();
     return match;
 }
 
@@ -48,33 +49,12 @@ ClaimResult::Kind judge(sql::Connection& database, const Claim& claim, const Mat
             "SELECT 1 FROM match_epochs "
             "WHERE match_id = $1 AND epoch = $2 AND host = $3 AND from_step = $4",
             {claim.match, match.epoch, claim.host, claim.step});
-        const bool repeated = match.epoch == claim.epoch + 1 && !same.rows.empty();
+        const bool repeated = match.epoch == claim.new_epoch() && !same.rows.empty();
         return repeated ? ClaimResult::Kind::granted : ClaimResult::Kind::stale_epoch;
     }
     const sql::Answer ahead = database.run(
         "SELECT 1 FROM matches WHERE id = $1 AND outbox_step > $2", {claim.match, claim.step});
     return ahead.rows.empty() ? ClaimResult::Kind::granted : ClaimResult::Kind::stale_checkpoint;
-}
-
-void hand_over(sql::Connection& database, const Claim& claim, MatchRecord& match) {
-    match.epoch += 1;
-    const std::string from_host = std::exchange(match.host, claim.host);
-    match.zone = claim.zone;
-    match.step = claim.step;
-    match.recoveries += claim.cause == EpochCause::recovery ? 1 : 0;
-    database.run(
-        "UPDATE matches SET epoch = $2, host = $3, zone = $4, step = $5, recoveries = $6 "
-        "WHERE id = $1",
-        {match.id, match.epoch, match.host, match.zone, match.step, match.recoveries});
-    database.run(
-        "INSERT INTO match_epochs (match_id, epoch, host, from_host, from_step, cause, time) "
-        "VALUES ($1, $2, $3, $4, $5, $6, $7)",
-        {match.id, match.epoch, match.host, from_host, match.step,
-         epoch_cause_names[static_cast<int>(claim.cause)], wall_time_now()});
-    for (const std::string table : {"match_events", "player_sessions"}) {
-        database.run("UPDATE " + table + " SET voided = TRUE WHERE match_id = $1 AND step > $2",
-                     {match.id, claim.step});
-    }
 }
 
 }  // namespace
@@ -83,7 +63,7 @@ std::vector<MatchRecord> select_matches(sql::Connection& database, const std::st
                                         const std::vector<sql::Value>& values) {
     const sql::Answer answer = database.run(
         "SELECT id, map, game, host, zone, idempotency_key, request, status, epoch, recoveries, "
-        "step, players, created_at, ended_at, end_reason, outcome FROM matches " +
+        "step, players, created_at, ended_at, end_reason, outcome, waiting FROM matches " +
             clauses,
         values);
     std::vector<MatchRecord> matches(answer.rows.size());
@@ -98,6 +78,43 @@ bool insert_match(sql::Connection& database, const NewMatch& match, WallTime tim
         {match.id, match.map, match.game, match.host, match.zone,
          sql::null_if_empty(match.idempotency_key), match.request, time});
     return answer.changed == 1;
+}
+
+void hand_over(sql::Connection& database, const Claim& claim, MatchRecord& match) {
+    match.epoch = claim.new_epoch();
+    match.waiting.clear();
+    const std::string from_host = std::exchange(match.host, claim.host);
+    match.zone = claim.zone;
+    match.step = claim.step;
+    match.recoveries += claim.cause == EpochCause::recovery ? 1 : 0;
+    database.run(
+        "UPDATE matches SET epoch = $2, host = $3, zone = $4, step = $5, recoveries = $6, "
+        "waiting = NULL WHERE id = $1",
+        {match.id, match.epoch, match.host, match.zone, match.step, match.recoveries});
+    database.run(
+        "INSERT INTO match_epochs (match_id, epoch, host, from_host, from_step, cause, time) "
+        "VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        {match.id, match.epoch, match.host, from_host, match.step,
+         epoch_cause_names[static_cast<int>(claim.cause)], wall_time_now()});
+    for (const std::string table : {"match_events", "player_sessions"}) {
+        database.run("UPDATE " + table + " SET voided = TRUE WHERE match_id = $1 AND step > $2",
+                     {match.id, claim.step});
+    }
+}
+
+std::optional<MatchRecord> lock_match(sql::Connection& database, MatchId match) {
+    return select_match(database, "WHERE id = $1" + database.for_update(), match);
+}
+
+ClaimResult claim_match(sql::Connection& database, const Claim& claim) {
+    ClaimResult result;
+    if (std::optional<MatchRecord> match = lock_match(database, claim.match)) {
+        result = {judge(database, claim, *match), std::move(*match)};
+    }
+    if (result.kind == ClaimResult::Kind::granted && result.match.epoch == claim.epoch) {
+        hand_over(database, claim, result.match);
+    }
+    return result;
 }
 
 bool record_result(sql::Connection& database, MatchId match, std::uint32_t epoch,
@@ -168,14 +185,7 @@ void HistoryStore::discard(MatchId match, std::uint32_t epoch) {
 ClaimResult HistoryStore::claim(const Claim& claim) {
     const auto database = connections_->borrow();
     database->begin();
-    ClaimResult result;
-    if (auto match =
-            select_match(*database, "WHERE id = $1" + database->for_update(), claim.match)) {
-        result = {judge(*database, claim, *match), std::move(*match)};
-    }
-    if (result.kind == ClaimResult::Kind::granted && result.match.epoch == claim.epoch) {
-        hand_over(*database, claim, result.match);
-    }
+    ClaimResult result = claim_match(*database, claim);
     database->commit();
     return result;
 }

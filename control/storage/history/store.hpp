@@ -24,6 +24,11 @@ struct Claim {
     std::string zone;
     Step step;  ///< The checkpoint's step. Rows of later steps are voided.
     EpochCause cause = EpochCause::migration;
+    /// The checkpoint's epoch. It is later than `epoch` if the database has come from a backup.
+    std::uint32_t saved_epoch = 0;
+
+    /// Clients and Redis refuse an epoch below one that they have seen.
+    std::uint32_t new_epoch() const { return std::max(epoch, saved_epoch) + 1; }
 };
 
 struct ClaimResult {
@@ -92,7 +97,7 @@ public:
     /// Removes a match that no host would take, and frees its key. It must be in the lobby.
     void discard(MatchId match, std::uint32_t epoch);
 
-    /// Raises the epoch by one, if it is still the claim's. Of rival claims one is granted. It is
+    /// Raises the epoch, if it is still the claim's. Of rival claims one is granted. It is
     /// safe to repeat after an error: the host that was granted it is granted it again.
     ClaimResult claim(const Claim& claim);
 

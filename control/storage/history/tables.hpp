@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include <tactus/control/storage/history/store.hpp>
 #include <tactus/control/storage/sql/connection.hpp>
 
 namespace tactus::detail {
@@ -13,6 +14,15 @@ std::vector<MatchRecord> select_matches(sql::Connection& database, const std::st
 
 /// False if its id or its key is taken.
 bool insert_match(sql::Connection& database, const NewMatch& match, WallTime time);
+
+/// In a transaction: reads the match's row, which then cannot change until the commit.
+std::optional<MatchRecord> lock_match(sql::Connection& database, MatchId match);
+
+/// In a transaction: decides the claim, and carries it out if it is granted.
+ClaimResult claim_match(sql::Connection& database, const Claim& claim);
+
+/// Carries a claim out, on a match whose row is locked.
+void hand_over(sql::Connection& database, const Claim& claim, MatchRecord& match);
 
 /// In a transaction: ends the match and puts its result in the outbox, if it is running under that
 /// epoch.

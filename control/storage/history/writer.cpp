@@ -124,6 +124,7 @@ public:
     BatchSender sender;
     std::mutex mutex;
     std::map<MatchId, MatchBatches> matches;
+    QueuedBatches unsaved;  ///< The sender's overflow at the last flush.
 
 private:
     void run(const std::stop_token& stop) {
@@ -141,6 +142,9 @@ private:
             queue.clear();
             lock.lock();
             has_backlog_ = sender.has_backlog();
+            if (is_flush) {
+                unsaved = sender.overflow();
+            }
             flushes_done_ = flushes;
             changed_.notify_all();
         }
@@ -218,6 +222,19 @@ void HistoryWriter::forget(MatchId match) {
 
 bool HistoryWriter::flush() {
     return worker_->flush();
+}
+
+std::map<MatchId, UnsavedHistory> HistoryWriter::unsaved() const {
+    std::map<MatchId, UnsavedHistory> by_match;
+    const std::scoped_lock lock(worker_->mutex);
+    for (const std::shared_ptr<QueuedBatch>& queued : worker_->unsaved) {
+        if (const HistoryBatch& batch = queued->batch; batch.result || !batch.messages.empty()) {
+            UnsavedHistory& history = by_match[batch.match];
+            history.messages += batch.messages.size();
+            history.has_result = history.has_result || batch.result;
+        }
+    }
+    return by_match;
 }
 
 WriterFigures HistoryWriter::figures() const {

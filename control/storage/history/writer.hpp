@@ -7,6 +7,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include <tactus/control/storage/history/settings.hpp>
 #include <tactus/control/storage/history/store.hpp>
@@ -17,6 +18,12 @@ struct Staged {
     std::string unwritten;   ///< The match's history that would be lost with this host. Versioned.
     std::uint64_t mark = 0;  ///< For `release`.
     bool has_opening = false;  ///< The match's own row is among the unwritten.
+};
+
+/// What a match has released that neither the database nor the spool would take.
+struct UnsavedHistory {
+    std::size_t messages = 0;
+    bool has_result = false;
 };
 
 struct WriterFigures {
@@ -63,8 +70,12 @@ public:
     /// dropped.
     void forget(MatchId match);
 
-    /// Writes now. True if all that was released is in the database, and false if some is spooled.
+    /// Writes now. True if all that was released is in the database, and false if some is spooled
+    /// or unsaved.
     bool flush();
+
+    /// As of the last flush. It is lost if the process ends now.
+    std::map<MatchId, UnsavedHistory> unsaved() const;
 
     WriterFigures figures() const;
 

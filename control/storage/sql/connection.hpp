@@ -9,18 +9,20 @@
 
 #include <tactus/control/storage/sql/database_error.hpp>
 #include <tactus/control/support/wall_time.hpp>
+#include <tactus/core/bytes.hpp>
 #include <tactus/core/ids.hpp>
 #include <tactus/core/time.hpp>
 
 namespace tactus::detail::sql {
 
-/// A statement's parameter. It borrows its text.
+/// A statement's parameter. It borrows its text or bytes.
 struct Value {
     Value() = default;
     Value(std::integral auto number) : content(static_cast<std::int64_t>(number)) {}
     Value(float number) : content(number) {}
     Value(std::string_view text) : content(text) {}
     Value(const std::string& text) : content(std::string_view(text)) {}
+    Value(Bytes bytes) : content(bytes) {}
     Value(WallTime time) : content(time) {}
     Value(MatchId id) : Value(id.value) {}
     Value(Step step) : Value(step.number) {}
@@ -28,7 +30,7 @@ struct Value {
     template <class T>
     Value(const std::optional<T>& optional) : Value(optional ? Value(*optional) : Value()) {}
 
-    std::variant<std::monostate, std::int64_t, float, std::string_view, WallTime> content;
+    std::variant<std::monostate, std::int64_t, float, std::string_view, Bytes, WallTime> content;
 };
 
 inline Value null_if_empty(const std::string& text) {
@@ -39,7 +41,7 @@ inline Value null_if_empty(const std::string& text) {
 /// U+FFFD. The result is `text` itself or lies in `spare`.
 std::string_view storable(std::string_view text, std::string& spare);
 
-/// One column of one row of an answer. A null reads as zero, or as empty.
+/// One column of one row of an answer. A null reads as zero, or as empty. Bytes read as text.
 struct Cell {
     std::variant<std::monostate, std::int64_t, float, std::string> content;
 

@@ -2,6 +2,7 @@
 
 #include <endian.h>
 #include <fmt/core.h>
+#include <sodium.h>
 
 #include <tactus/control/storage/sql/postgres_values.hpp>
 #include <tactus/core/bytes.hpp>
@@ -80,6 +81,11 @@ std::optional<std::string> postgres_text(const Value& value) {
     if (const auto* text = std::get_if<std::string_view>(&value.content)) {
         std::string spare;
         return std::string(storable(*text, spare));
+    }
+    if (const auto* bytes = std::get_if<Bytes>(&value.content)) {
+        std::string hex = "\\x" + std::string(2 * bytes->size(), '0');
+        sodium_bin2hex(hex.data() + 2, hex.size() - 1, bytes->data(), bytes->size());
+        return hex;
     }
     return std::nullopt;
 }

@@ -146,6 +146,10 @@ private:
                 statement, index, text.empty() ? "" : text.data(), text.size(),
                 spare.empty() ? SQLITE_STATIC : SQLITE_TRANSIENT, SQLITE_UTF8);
         }
+        if (const auto* bytes = std::get_if<Bytes>(&value.content)) {
+            return sqlite3_bind_blob64(statement, index, bytes->data(), bytes->size(),
+                                       SQLITE_STATIC);
+        }
         return sqlite3_bind_null(statement, index);
     }
 
@@ -157,8 +161,8 @@ private:
                 return {static_cast<float>(sqlite3_column_double(statement, column))};
             default: break;
         }
-        const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement, column));
-        return {std::string(text, sqlite3_column_bytes(statement, column))};
+        const auto* text = static_cast<const char*>(sqlite3_column_blob(statement, column));
+        return {std::string(text, text + sqlite3_column_bytes(statement, column))};
     }
 
     void check(int status) const {

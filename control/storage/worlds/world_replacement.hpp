@@ -1,0 +1,23 @@
+// An operator's choice of what a world goes on from: an older copy, or an imported one.
+#pragma once
+
+#include <tactus/control/storage/worlds/world_copies.hpp>
+
+namespace tactus::detail {
+
+struct WorldReplacement {
+    SavedMatch saved;
+    CopyReason reason = CopyReason::restore;  ///< Or `import`.
+    std::string game;                         ///< For a world that the database does not know.
+    /// The lone host that gets the world if a lone host has it now. Empty: the same one.
+    std::string lone_host;
+    /// Whether to go ahead even if the world has had effects since `saved`.
+    bool is_forced = false;
+};
+
+/// Makes it the world's latest copy, under a new epoch, so a host that runs the world stops it and
+/// the next one starts from here. The copy that was latest is kept. Returns the world's row. Throws
+/// an InputError, with nothing changed, if the world has ended, or if an effect would be undone.
+MatchRecord replace_world(WorldCopies& copies, WorldReplacement replacement);
+
+}  // namespace tactus::detail
