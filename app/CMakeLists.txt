@@ -6,6 +6,7 @@ tactus_layer(app
     SOURCES check.cpp coordinate.cpp demo.cpp demo_backend.cpp serve.cpp shell_help.cpp simulate.cpp
             studio/bindings.cpp studio/csharp.cpp studio/new_project.cpp studio/pack.cpp
             studio/shape.cpp studio/typescript.cpp
+            worlds/change.cpp worlds/inspect.cpp worlds/world_store.cpp
             doctor/doctor.cpp doctor/dpdk_findings.cpp doctor/machine.cpp doctor/system_findings.cpp
             replay/explain.cpp replay/explanation.cpp replay/inspect.cpp replay/reports.cpp
             replay/shot_picture.cpp replay/verify.cpp

@@ -11,6 +11,7 @@
 #include <tactus/app/run.hpp>
 #include <tactus/app/shell_help.hpp>
 #include <tactus/app/signals.hpp>
+#include <tactus/app/worlds/commands.hpp>
 #include <tactus/control/storage/checkpoints/checkpoint.hpp>
 #include <tactus/control/storage/history/schema.hpp>
 #include <tactus/control/support/input_error.hpp>
@@ -237,6 +238,65 @@ void add_flags(CLI::App& app, PackCommand& command) {
     add_maps(app, command.maps);
 }
 
+void add_location(CLI::App& app, WorldsLocation& location) {
+    add_setting(app, "--config", location.config, "FILE", "TACTUS_CONFIG", "The server's config");
+    add_setting(app, "--database", location.overrides.database, "URL", "TACTUS_DATABASE",
+                "As for serve");
+    add_setting(app, "--data-dir", location.overrides.data_dir, "DIR", "TACTUS_DATA_DIR",
+                "As for serve");
+    add_maps(app, location.overrides.maps);
+}
+
+CLI::Option* add_world(CLI::App& app, std::string& world) {
+    return app.add_option("world", world, "A world's id, or its map if that has only one")
+        ->type_name("ID|MAP");
+}
+
+void add_force(CLI::App& app, bool& is_forced) {
+    app.add_flag("--force", is_forced,
+                 "Go ahead even if the world has had outbox messages or travellers since");
+}
+
+void add_flags(CLI::App& app, ListWorldsCommand& command) {
+    add_world(app, command.world);
+    app.add_flag("--all", command.with_ended, "Also those that have ended");
+    add_location(app, command.location);
+    add_json(app, command.json);
+}
+
+void add_flags(CLI::App& app, ExportWorldCommand& command) {
+    add_world(app, command.world)->required();
+    app.add_option("--copy", command.copy, "By default, the latest")->type_name("N");
+    app.add_option("-o,--output", command.output, "By default, standard output")->type_name("FILE");
+    add_location(app, command.location);
+}
+
+void add_flags(CLI::App& app, ImportWorldCommand& command) {
+    app.add_option("file", command.file, "What export wrote")->type_name("FILE")->required();
+    add_force(app, command.is_forced);
+    add_location(app, command.location);
+    add_json(app, command.json);
+}
+
+void add_flags(CLI::App& app, RestoreWorldCommand& command) {
+    add_world(app, command.world)->required();
+    app.add_option("--copy", command.copy, "Its number in the list")->type_name("N")->required();
+    add_force(app, command.is_forced);
+    add_location(app, command.location);
+    add_json(app, command.json);
+}
+
+void add_flags(CLI::App& app, CheckWorldsCommand& command) {
+    add_world(app, command.world);
+    add_location(app, command.location);
+    add_json(app, command.json);
+}
+
+void add_flags(CLI::App& app, EndWorldCommand& command) {
+    add_world(app, command.world)->required();
+    add_location(app, command.location);
+}
+
 CommandHelp help_of(const CLI::App& app) {
     CommandHelp help{app.get_name(), app.get_description()};
     for (const CLI::Option* option : app.get_options()) {
@@ -296,6 +356,12 @@ int parse_and_run(Games games, int argc, const char* const* argv) {
     NewCommand new_project;
     BindingsCommand bindings;
     PackCommand pack;
+    ListWorldsCommand list_worlds;
+    ExportWorldCommand export_world;
+    ImportWorldCommand import_world;
+    RestoreWorldCommand restore_world;
+    CheckWorldsCommand check_worlds;
+    EndWorldCommand end_world;
     add("demo", demo, "Play against bots in a browser, or time a load, on loopback");
     add("serve", serve, "Run a server");
     add("coordinator", coordinator, "Place matches on a cluster's hosts, and recover them");
@@ -313,6 +379,15 @@ int parse_and_run(Games games, int argc, const char* const* argv) {
     add("info", info, "Print what a recording holds");
     add("diff", diff, "Name the first step, entity and field where two recordings part");
     add("explain", explain, "List a recording's shots, or say why one hit or missed");
+    parent = app.add_subcommand("worlds", "List, back up, restore and check persistent worlds")
+                 ->require_subcommand(1);
+    add("list", list_worlds, "List the worlds, or one world's durable copies");
+    add("export", export_world, "Write a copy of a world as JSON");
+    add("import", import_world, "Have a world go on from a file that export wrote");
+    add("restore", restore_world, "Have a world go on from one of its older copies");
+    add("check", check_worlds,
+        "Say what this program would do to the saved worlds, and change nothing");
+    add("end", end_world, "End a world, whether or not a host runs it");
 
     try {
         app.parse(argc, argv);
