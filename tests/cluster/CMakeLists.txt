@@ -32,3 +32,10 @@ tactus_test(pressure_tests LONG SOURCES memory_test.cpp slow_dependency_test.cpp
     LIBRARIES tactus_test_cluster)
 target_compile_definitions(pressure_tests PRIVATE TACTUS_PROGRAM="$<TARGET_FILE:tactus>")
 tactus_test(limits_tests THREADED SOURCES limits_test.cpp LIBRARIES tactus_host)
+
+# It takes minutes, so ctest does not know of it.
+add_executable(world_chaos EXCLUDE_FROM_ALL chaos_test.cpp fixture.cpp)
+target_link_libraries(world_chaos PRIVATE tactus_client tactus_games tactus_test_cluster GTest::gtest_main)
+target_compile_definitions(world_chaos PRIVATE TACTUS_CLUSTER_SERVER="$<TARGET_FILE:cluster_server>")
+target_compile_options(world_chaos PRIVATE -O0 -Wno-conversion)
+add_dependencies(world_chaos cluster_server)
