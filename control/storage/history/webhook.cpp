@@ -92,21 +92,33 @@ WebhookClient::WebhookClient(WebhookSettings settings)
     }
 }
 
-void WebhookClient::post(const std::string& id, const std::string& body, std::stop_token stop) {
+void WebhookClient::post(const std::string& id, const std::string& body,
+                         const std::stop_token& stop) {
     const std::int64_t seconds = wall_time_now().time_since_epoch() / 1s;
-    const HttpResponse response = session_.send(
-        {.method = "POST",
-         .url = settings_.url,
-         .headers = {{"Content-Type", "application/json"},
-                     {"webhook-id", id},
-                     {"webhook-timestamp", std::to_string(seconds)},
-                     {"webhook-signature", webhook_signature(settings_.secret, id, seconds, body)}},
-         .body = body,
-         .may_repeat = true,  // Delivery is at least once, so receivers expect repeats.
-         .timeout = settings_.timeout,
-         .stop = std::move(stop)});
-    if (response.status / 100 != 2) {
-        throw std::runtime_error(fmt::format("it answered {}", response.status));
+    const std::string all = webhook_signature(settings_.secret, id, seconds, body);
+    const std::string first = all.substr(0, all.find(' '));
+    const auto send = [&](bool has_one_signature) {
+        return session_
+            .send({.method = "POST",
+                   .url = settings_.url,
+                   .headers = {{"Content-Type", "application/json"},
+                               {"webhook-id", id},
+                               {"webhook-timestamp", std::to_string(seconds)},
+                               {"webhook-signature", has_one_signature ? first : all}},
+                   .body = body,
+                   .may_repeat = true,  // Delivery is at least once, so receivers expect repeats.
+                   .timeout = settings_.timeout,
+                   .stop = stop})
+            .status;
+    };
+    int status = send(wants_one_signature_);
+    // A receiver that was written for release 0.1 may compare the whole header with one signature.
+    if (first != all && status / 100 == 4 && status != 429) {
+        status = send(!wants_one_signature_);
+        wants_one_signature_ ^= status / 100 == 2;
+    }
+    if (status / 100 != 2) {
+        throw std::runtime_error(fmt::format("it answered {}", status));
     }
 }
 

@@ -23,11 +23,12 @@ public:
     explicit WebhookClient(WebhookSettings settings);
 
     /// Throws a std::runtime_error unless the answer is 2xx. A stop cuts it short within a second.
-    void post(const std::string& id, const std::string& body, std::stop_token stop);
+    void post(const std::string& id, const std::string& body, const std::stop_token& stop);
 
 private:
     WebhookSettings settings_;
     CurlSession session_;
+    bool wants_one_signature_ = false;  ///< As the receiver last showed.
 };
 
 }  // namespace tactus::detail

@@ -64,6 +64,23 @@ TEST(Webhook, TheSignatureIsThatOfStandardWebhooks) {
         "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
 }
 
+TEST(Webhook, AReceiverThatComparesTheWholeHeaderWithTheRawKeysSignatureIsServed) {
+    std::atomic<int> refusals = 0;
+    const HttpServer receiver(Address::ipv4({127, 0, 0, 1}, 0), 1, [&](const HttpRequest& request) {
+        // The same key as 32 letters "a".
+        const bool is_right =
+            request.headers.at("webhook-signature") ==
+            webhook_signature("whsec_YWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWE=", "id",
+                              std::stoll(request.headers.at("webhook-timestamp")), request.body);
+        refusals += is_right ? 0 : 1;
+        return HttpResponse{is_right ? 200 : 401};
+    });
+    WebhookClient client({"http://" + to_string(receiver.address()), std::string(32, 'a')});
+    client.post("id", "{}", {});
+    client.post("id", "[]", {});
+    EXPECT_EQ(refusals, 1);
+}
+
 TEST(Webhook, BadSettingsAreNamed) {
     const auto failure = [](const WebhookSettings& settings) {
         return failure_of([&] { WebhookClient{settings}; });
