@@ -2,6 +2,7 @@
 // writes it, and the control plane takes it away together with each checkpoint.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -73,7 +74,10 @@ public:
 
     /// The sequence number of the last entry.
     std::uint64_t sequence() const { return sequence_; }
-    void continue_from(std::uint64_t sequence) { sequence_ = sequence; }
+    void continue_from(std::uint64_t sequence) { sequence_ = std::max(sequence, last_used_); }
+
+    /// Numbers up to this one have been used elsewhere, so a restore goes on from no earlier one.
+    void skip_past(std::uint64_t sequence) { last_used_ = sequence; }
 
 private:
     std::size_t history_room_ = 0;
@@ -82,6 +86,7 @@ private:
     std::vector<std::uint8_t> bytes_;
     std::size_t size_ = 0;
     std::uint64_t sequence_ = 0;
+    std::uint64_t last_used_ = 0;
 };
 
 }  // namespace tactus::detail

@@ -133,7 +133,7 @@ void MatchMigration::convert(const SavedLayout& from, const SavedLayout& to,
     }
     const PackedCodec old_codec(from, precision);
     const PackedCodec new_codec(to, precision);
-    FieldMigration fields(from, to, name, report_);
+    FieldMigration fields(from, to, name, report_, world_->first_removed_seat());
     for (std::vector<std::uint8_t>* encoded : values) {
         const std::optional<Packed> value = old_codec.decode(*encoded);
         if (!value) {

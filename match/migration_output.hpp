@@ -41,7 +41,14 @@ public:
     }
 
     void spawn_refused(const Kind& kind) override {
-        report_.note(kind.layout().name, "a spawn in migrate() found no room");
+        report_.lose(kind.layout().name, "a spawn in migrate() found no room",
+                     "raise its capacity");
+    }
+
+    void post_refused(int type) override {
+        report_.refuse(game_.outbox[type].layout().name,
+                       "migrate() posts more than a step may; keep the rest in entities, and post "
+                       "them from decide()");
     }
 
     void eliminated(Seat seat) override { eliminated_seats.push_back(seat); }

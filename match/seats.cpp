@@ -189,7 +189,7 @@ void Seats::inherit(const RecordedCheckpoint& from) {
     for (int index = 0; index < roster_.size(); ++index) {
         if (const Seat seat = seat_at(index); context_.world().seat(seat).occupied) {
             roster_.inherit(context_.world(), seat, from.name_at(seat),
-                            secure_random<std::uint64_t>() | 1,
+                            secure_random<std::uint64_t>() >> 1 | 1,
                             std::max(limits.seat_hold, limits.ticket_lifetime));
         }
     }

@@ -289,11 +289,13 @@ public:
     /// once a step has posted 16 more messages than the map has seats.
     template <class Message>
     [[nodiscard]] bool post(const Message& message, Seat about = {}) const {
+        const int type = detail::index_in<Message>(detail::OutboxOf<Game>{});
         if (this->context().posts == detail::max_posts_per_step(this->seats())) {
+            this->output().post_refused(type);
             return false;
         }
         ++this->context().posts;
-        this->output().post(detail::index_in<Message>(detail::OutboxOf<Game>{}), &message, about);
+        this->output().post(type, &message, about);
         return true;
     }
 

@@ -72,8 +72,12 @@ bool is_reordered(std::span<const std::optional<std::size_t>> sources) {
 }
 
 FieldMigration::FieldMigration(const SavedLayout& from, const SavedLayout& to,
-                               const std::string& name, MigrationReport& report)
-    : from_(from), to_(to), report_(report), root_(plan(from.type, to.type, name)) {}
+                               const std::string& name, MigrationReport& report, Seat first_removed)
+    : from_(from),
+      to_(to),
+      report_(report),
+      first_removed_(first_removed),
+      root_(plan(from.type, to.type, name)) {}
 
 FieldMigration::Node FieldMigration::plan(const FieldType& from, const FieldType& to,
                                           const std::string& path) {
@@ -137,6 +141,7 @@ void FieldMigration::carry(Node& node, Place place, IdRewriter new_id) {
         node.losses += same_value(*node.from, place.from, place.old_default) ? 0 : 1;
     } else if (node.to->is_number()) {
         carry_number(node, place);
+        clear_removed_seat(node, place);
     } else if (node.to->sort == FieldType::Sort::entity) {
         store(place.to, new_id(load<EntityId>(place.from)));
     } else if (node.to->has_elements()) {
@@ -170,6 +175,16 @@ void FieldMigration::carry_number(Node& node, Place place) {
     if (node.losses++ == 0) {
         node.first_loss =
             number.to_text() + " would become " + Number::read(to.sort, place.to).to_text();
+    }
+}
+
+void FieldMigration::clear_removed_seat(Node& node, Place place) const {
+    const Seat seat = node.to->is_seat ? load<Seat>(place.to) : Seat{};
+    if (seat && seat >= first_removed_) {
+        store(place.to, Seat{});
+        if (node.losses++ == 0) {
+            node.first_loss = "seat " + std::to_string(seat.index) + " would become nobody";
+        }
     }
 }
 
@@ -217,7 +232,7 @@ void FieldMigration::report_losses(const Node& node) const {
                                     std::string(name_of(node.to->sort)));
     } else if (node.losses > 0) {
         report_.lose(node.path, values + " cannot be kept whole: " + node.first_loss,
-                     "widen the field");
+                     node.to->is_seat ? "raise max_players" : "widen the field");
     }
     for (const Node& part : node.parts) {
         report_losses(part);

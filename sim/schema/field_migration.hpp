@@ -20,9 +20,10 @@ bool is_reordered(std::span<const std::optional<std::size_t>> sources);
 
 class FieldMigration {
 public:
-    /// Notes how the declarations differ. The layouts and the report must outlive it.
+    /// Notes how the declarations differ. The layouts and the report must outlive it. The seats
+    /// from `first_removed` up are gone.
     FieldMigration(const SavedLayout& from, const SavedLayout& to, const std::string& name,
-                   MigrationReport& report);
+                   MigrationReport& report, Seat first_removed = {});
 
     /// What does not fit is clamped, cut or left at its default, and counted.
     Packed convert(const Packed& value, IdRewriter new_id);
@@ -55,13 +56,15 @@ private:
     void plan_members(Node& node);
     void report_losses(const Node& node) const;
 
-    static void carry(Node& node, Place place, IdRewriter new_id);
+    void carry(Node& node, Place place, IdRewriter new_id);
     static void carry_number(Node& node, Place place);
-    static void carry_elements(Node& node, Place place, IdRewriter new_id);
+    void clear_removed_seat(Node& node, Place place) const;
+    void carry_elements(Node& node, Place place, IdRewriter new_id);
 
     const SavedLayout& from_;
     const SavedLayout& to_;
     MigrationReport& report_;
+    Seat first_removed_;
     Node root_;
 };
 

@@ -38,6 +38,7 @@ struct FieldType {
 
     std::string name{};                       ///< Empty for an element.
     std::vector<std::string> former_names{};  ///< From `was`. They are not stored.
+    bool is_seat = false;                     ///< Nor is this.
 
     // The rest is filled in only within a SavedLayout.
     double min = 0;

@@ -129,6 +129,7 @@ struct LeafBuilder {
         } else if constexpr (std::is_same_v<T, Vec3>) {
             type.parts = add_vector(path, offset);
         } else if constexpr (std::is_same_v<T, Seat>) {
+            type.is_seat = true;
             add(path, offset, std::uint16_t{});
         } else if constexpr (std::is_same_v<T, EntityId>) {
             add_leaf(path, offset, Scalar::i32, ValueType::entity, INT32_MIN, INT32_MAX);

@@ -66,6 +66,48 @@ std::vector<int> copy_pool(const World& fresh, const Pool& pool, World& world,
     return copies;
 }
 
+/// The pool's entities by owner. None for an owner who has several.
+std::map<Seat, EntityId> sole_entities(const World& world, const Pool& pool) {
+    std::map<Seat, EntityId> found;
+    for (int slot = pool.first_slot(); slot < pool.first_slot() + pool.capacity; ++slot) {
+        if (world.is_alive(slot)) {
+            const auto [entry, is_first] =
+                found.emplace(world.header_of(slot).owner, world.id_of(slot));
+            entry->second = is_first ? entry->second : EntityId{};
+        }
+    }
+    return found;
+}
+
+/// For the fresh world's entities, those that stand for them in the real one: an avatar, or an
+/// owner's only entity of its kind.
+std::map<EntityId, EntityId> counterparts(const World& fresh, const World& world) {
+    std::map<EntityId, EntityId> found;
+    for (int index = 0; index < world.map().seats(); ++index) {
+        if (const EntityId avatar = fresh.seat(seat_at(index)).avatar) {
+            found.emplace(avatar, world.seat(seat_at(index)).avatar);
+        }
+    }
+    for (const Pool& pool : world.map().pools()) {
+        std::map<Seat, EntityId> real = sole_entities(world, pool);
+        for (const auto& [owner, id] : sole_entities(fresh, pool)) {
+            if (id && real[owner]) {
+                found.emplace(id, real[owner]);
+            }
+        }
+    }
+    return found;
+}
+
+/// Calls `visit` with the offset of each id in the entity.
+void each_id_field(const World& world, int slot, FunctionRef<void(std::size_t)> visit) {
+    for (const LeafField& leaf : world.map().pool_of_slot(slot).kind->layout().leaves) {
+        if (leaf.value_type == ValueType::entity) {
+            visit(leaf.offset);
+        }
+    }
+}
+
 }  // namespace
 
 void populate_added_kinds(const StepContext& context, const WorldMigration& migration,
@@ -92,19 +134,30 @@ void populate_added_kinds(const StepContext& context, const WorldMigration& migr
                                         ", as start() and join() spawn them");
         }
     }
-    for (int index = 0; index < world.map().seats(); ++index) {
-        if (const EntityId avatar = fresh.seat(seat_at(index)).avatar) {
-            new_ids.emplace(avatar, world.seat(seat_at(index)).avatar);
-        }
-    }
+    std::map<EntityId, EntityId> others = counterparts(fresh, world);
+    std::erase_if(others, [&](const auto& pair) { return new_ids.contains(pair.first); });
+    new_ids.insert(others.begin(), others.end());
     // Any other id names an entity of the fresh world only, and becomes none.
     for (const int slot : all_copies) {
-        for (const LeafField& leaf : world.map().pool_of_slot(slot).kind->layout().leaves) {
-            if (leaf.value_type == ValueType::entity) {
-                std::uint8_t* at = world.stored(slot) + leaf.offset;
-                store(at, new_ids[load<EntityId>(at)]);
-            }
+        each_id_field(world, slot, [&](std::size_t offset) {
+            std::uint8_t* at = world.stored(slot) + offset;
+            store(at, new_ids[load<EntityId>(at)]);
+        });
+    }
+    // What was there before gets the ids of added kinds that `start` and `join` would give it.
+    const auto pool_of = [&](EntityId id) { return &world.map().pool_of_slot(id.slot); };
+    for (const auto& pair : others) {
+        if (!world.contains(pair.second) || pool_of(pair.first) != pool_of(pair.second)) {
+            continue;
         }
+        each_id_field(world, pair.second.slot, [&](std::size_t offset) {
+            const auto link = load<EntityId>(fresh.stored(pair.first.slot) + offset);
+            std::uint8_t* at = world.stored(pair.second.slot) + offset;
+            if (!load<EntityId>(at) && fresh.contains(link) &&
+                std::ranges::count(added, pool_of(link)) > 0) {
+                store(at, new_ids[link]);
+            }
+        });
     }
 }
 

@@ -81,6 +81,9 @@ public:
     /// A spawn found no room.
     virtual void spawn_refused(const Kind& /*kind*/) {}
 
+    /// The step has posted all that it may.
+    virtual void post_refused(int /*type*/) {}
+
     /// The rules used a player's view, so this step depends on it.
     virtual void looked(Seat /*seat*/) {}
 

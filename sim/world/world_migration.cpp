@@ -165,7 +165,7 @@ void WorldMigration::place_entities(const SavedKind& from, const SavedKind& to) 
 }
 
 void WorldMigration::convert_entities(const SavedKind& from, const SavedKind& to) {
-    FieldMigration fields(from.layout, to.layout, to.name(), report_);
+    FieldMigration fields(from.layout, to.layout, to.name(), report_, first_removed_seat());
     for (int slot = from.first_slot; slot < from.end_slot(); ++slot) {
         if (const EntityId successor = successors_[slot]) {
             result_.slots[successor.slot].fields =

@@ -28,6 +28,11 @@ public:
     /// Whether the new kind with this index continues none of the old ones.
     bool is_added(std::size_t kind) const { return !sources_[kind]; }
 
+    /// Nobody, unless there are fewer seats now.
+    Seat first_removed_seat() const {
+        return to_.seats < from_.seats ? seat_at(to_.seats) : Seat{};
+    }
+
     const WorldSchema& old_schema() const { return from_; }
     const StoredWorld& old_world() const { return old_; }
     MigrationReport& report() const { return report_; }

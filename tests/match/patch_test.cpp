@@ -113,6 +113,65 @@ TEST(Patch, EveryLossIsRefusedByNameAtOnceUnlessTheGameDropsIt) {
     EXPECT_EQ(game_type<Dropping>().build_id, game_type<Second>().build_id);
 }
 
+struct Rider {
+    static constexpr EntityKind kind = Hero::kind;
+    EntityId pet;
+    Seat rival;
+
+    static void describe(Fields<Rider>& fields) {
+        fields.add("pet", &Rider::pet);
+        fields.add("rival", &Rider::rival);
+    }
+};
+
+struct Riding : First {
+    using Entities = Types<Rider, Chest, Pet>;
+
+    static void join(const auto& referee, Seat seat, const PlayerInfo& player) {
+        const EntityId pet =
+            referee.spawn(seat, Pet{.tricks = static_cast<int>(player.luggage.size())}).id();
+        referee.spawn_avatar(seat, Rider{pet});
+    }
+};
+
+TEST(Patch, AnOldAvatarIsLinkedToItsNewKindAndNoLuggageIsUnpackedAgain) {
+    Inhabited before;
+    before.send({{1}});
+    StoredMatch stored = *StoredMatch::read(saved(before.match));
+    stored.seats[0].occupant.player.luggage =
+        before.match.roster()[before.match.roster().find("cy")].player.luggage;
+    Stage<Riding> after;
+    ASSERT_EQ(after.restore(stored.write()), "");
+    const auto pet = after.referee.of<Pet>({0});
+    EXPECT_EQ(after.referee.avatar<Rider>({0})->pet, pet.id());
+    EXPECT_EQ(pet->tricks, 0);
+}
+
+struct Forgiving : Riding {
+    static constexpr std::array migration_drops{"hero.rival"};
+};
+
+TEST(Patch, AFieldThatNamesARemovedSeatIsALoss) {
+    Stage<Riding> before;
+    ASSERT_EQ(before.restore(saved(Inhabited().match)), "");
+    before.referee.avatar<Rider>({0})->rival = {3};
+    before.referee.avatar<Rider>({2})->rival = {2};
+    EXPECT_TRUE(mentions(Stage<Riding>(hosted<Riding>(3)).restore(saved(before.match)),
+                         "hero.rival: 1 value cannot be kept whole: seat 3 would become nobody"));
+    Stage<Forgiving> after(hosted<Forgiving>(3));
+    ASSERT_EQ(after.restore(saved(before.match)), "");
+    EXPECT_EQ(after.referee.avatar<Rider>({0})->rival, Seat{});
+    EXPECT_EQ(after.referee.avatar<Rider>({2})->rival, Seat{2});
+}
+
+TEST(Patch, AJournalGoesOnAfterNumbersThatWereUsedElsewhere) {
+    const Inhabited before;
+    Stage<Second> after;
+    after.match.journal().skip_past(5000);
+    ASSERT_EQ(after.restore(saved(before.match)), "");
+    EXPECT_EQ(after.match.journal().sequence(), 5000U);
+}
+
 struct Stranger : First {
     static constexpr std::string_view name = "stranger";
 };
@@ -144,7 +203,7 @@ struct Dialled : First {
     using Entities = Types<Kept, Chest>;
 };
 
-TEST(Patch, RenamesAndAWiderIntegerKeepTheBuildIdAndTheWorld) {
+TEST(Patch, FormerNamesAndAWiderIntegerKeepTheBuildIdAndTheWorld) {
     using Narrow = Dial<std::int8_t, false>;
     using Wide = Dial<int, true>;
     ASSERT_EQ(game_type<Dialled<Narrow>>().build_id, game_type<Dialled<Wide>>().build_id);
@@ -286,12 +345,16 @@ TEST(MigrateHook, WhatItCouldOnlyLoseRefusesTheMigration) {
         referee.travel({0}, "moon", {});
         for (int count = 0; count < 1000; ++count) {
             referee.record(Refund{});
+            std::ignore = referee.post(Refund{});
+            referee.spawn(Weather{});
         }
     };
     const std::string problem = Stage<Hooked>().restore(saved(before.match));
-    for (const char* cause : {"gost: migrate() reads it", "hero.manna: migrate() reads it, and",
-                              "hero.gold: migrate() reads it as int8", "refund: migrate() emits",
-                              "a landmark", "moon: migrate() sends", "records more than"}) {
+    for (const char* cause :
+         {"gost: migrate() reads it", "hero.manna: migrate() reads it, and",
+          "hero.gold: migrate() reads it as int8", "refund: migrate() emits", "a landmark",
+          "moon: migrate() sends", "records more than", "refund: migrate() posts more",
+          "weather: a spawn in migrate() found no room"}) {
         EXPECT_TRUE(mentions(problem, cause));
     }
 }
