@@ -252,9 +252,13 @@ CLI::Option* add_world(CLI::App& app, std::string& world) {
         ->type_name("ID|MAP");
 }
 
-void add_force(CLI::App& app, bool& is_forced) {
-    app.add_flag("--force", is_forced,
+void add_replacement_flags(CLI::App& app, auto& command) {
+    app.add_flag("--force", command.is_forced,
                  "Go ahead even if the world has had outbox messages or travellers since");
+    app.add_flag("--any-host", command.is_for_any_host,
+                 "Take the world from its lone host, so that a cluster can run it");
+    add_location(app, command.location);
+    add_json(app, command.json);
 }
 
 void add_flags(CLI::App& app, ListWorldsCommand& command) {
@@ -273,17 +277,13 @@ void add_flags(CLI::App& app, ExportWorldCommand& command) {
 
 void add_flags(CLI::App& app, ImportWorldCommand& command) {
     app.add_option("file", command.file, "What export wrote")->type_name("FILE")->required();
-    add_force(app, command.is_forced);
-    add_location(app, command.location);
-    add_json(app, command.json);
+    add_replacement_flags(app, command);
 }
 
 void add_flags(CLI::App& app, RestoreWorldCommand& command) {
     add_world(app, command.world)->required();
     app.add_option("--copy", command.copy, "Its number in the list")->type_name("N")->required();
-    add_force(app, command.is_forced);
-    add_location(app, command.location);
-    add_json(app, command.json);
+    add_replacement_flags(app, command);
 }
 
 void add_flags(CLI::App& app, CheckWorldsCommand& command) {

@@ -29,6 +29,8 @@ struct TickSettings {
 
     /// Whether to run halfway between `interval` and `min` while the shard has time to spare.
     bool tightens = false;
+
+    friend bool operator==(const TickSettings&, const TickSettings&) = default;
 };
 
 enum class BeyondRewind : std::uint8_t { clamp, reject };
@@ -40,6 +42,8 @@ struct RewindSettings {
     Duration max_extra_delay = 60ms;  ///< Render delay beyond two ticks.
     Duration jitter_allowance = 40ms;
     BeyondRewind beyond = BeyondRewind::clamp;
+
+    friend bool operator==(const RewindSettings&, const RewindSettings&) = default;
 };
 
 struct ConnectionSettings {
@@ -51,6 +55,8 @@ struct ConnectionSettings {
     /// Unacknowledged events. A client that falls further behind is disconnected.
     std::size_t event_buffer_bytes = 4096;
     int transfer_bytes_per_second = 512 * 1024;
+
+    friend bool operator==(const ConnectionSettings&, const ConnectionSettings&) = default;
 };
 
 enum class AfterElimination : std::uint8_t { spectate, leave };
@@ -61,6 +67,8 @@ struct SpectatorSettings {
     Duration delay{};
     /// The budget of their snapshots. What does not fit waits, as in a player's snapshot.
     int bytes_per_second = 16 << 10;
+
+    friend bool operator==(const SpectatorSettings&, const SpectatorSettings&) = default;
 };
 
 struct MatchSettings {
@@ -92,6 +100,8 @@ struct MatchSettings {
                                rewind.max_extra_delay + rewind.jitter_allowance + 9 * tick.max;
         return is_input_only(sync.model) ? 0 : rate.step_at(reach).number + 2;
     }
+
+    friend bool operator==(const MatchSettings&, const MatchSettings&) = default;
 };
 
 /// A map as the server has it.

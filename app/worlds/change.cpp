@@ -12,7 +12,6 @@
 #include <tactus/control/support/json.hpp>
 #include <tactus/control/support/text.hpp>
 #include <tactus/control/support/text_file.hpp>
-#include <tactus/net/protocol/crypto.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -23,6 +22,7 @@ void replace_and_report(WorldStore& store, WorldReplacement replacement, bool as
     if (const std::string name = DataFolder::name_of(store.config.data_dir); !name.empty()) {
         replacement.lone_host = std::string(lone_host_prefix) + name;
     }
+    const MatchId saved_id = replacement.saved.match;
     const MatchRecord world = replace_world(store.copies, std::move(replacement));
     if (as_json) {
         fmt::print("{}\n", dump_json({{"id", to_string(world.id)},
@@ -30,6 +30,9 @@ void replace_and_report(WorldStore& store, WorldReplacement replacement, bool as
                                       {"epoch", world.epoch},
                                       {"step", world.step.number}}));
     } else {
+        if (world.id != saved_id) {
+            fmt::print("the world {} has ended, so this is a new one\n", to_string(saved_id));
+        }
         fmt::print("the world {} goes on from step {}, as soon as a host takes it\n",
                    to_string(world.id), world.step.number);
     }
@@ -39,31 +42,32 @@ void replace_and_report(WorldStore& store, WorldReplacement replacement, bool as
 
 int RestoreWorldCommand::run(Games /*games*/) const {
     WorldStore store(location);
-    replace_and_report(
-        store, {.saved = store.read(store.find(world), copy), .is_forced = is_forced}, json);
+    replace_and_report(store,
+                       {.saved = store.read(store.find(world), copy),
+                        .is_for_any_host = is_for_any_host,
+                        .is_forced = is_forced},
+                       json);
     return 0;
 }
 
 int ImportWorldCommand::run(Games games) const {
     const std::string text = read_text_file(file, max_export_bytes);
     WorldStore store(location, true);
-    SavedMatch saved;
+    ExportedWorld imported;
+    const SavedMatch& saved = imported.saved;
     try {
-        saved = checkpoint_from_json(text);
+        imported = checkpoint_from_json(text);
         store.dry_run(saved, games);
     } catch (const std::runtime_error& error) {
         throw InputError(printable(file) + ": " + error.what());
     }
-    if (const std::optional<MatchRecord> old = store.history.find(saved.match);
-        old && is_final(old->state)) {
-        // A match has one result, so this is a new world.
-        saved.match = {secure_random<std::uint64_t>() | 1};
-    }
     const std::string game = MapCatalog(store.config.maps, games).load(saved.map).map->game().name;
     replace_and_report(store,
-                       {.saved = std::move(saved),
+                       {.saved = std::move(imported.saved),
                         .reason = CopyReason::import,
                         .game = game,
+                        .is_for_any_host = is_for_any_host,
+                        .epoch_began = imported.epoch_began,
                         .is_forced = is_forced},
                        json);
     return 0;

@@ -37,6 +37,7 @@ struct ImportWorldCommand {
     WorldsLocation location;
     std::string file;
     bool is_forced = false;
+    bool is_for_any_host = false;
     bool json = false;
 
     int run(Games games) const;
@@ -47,6 +48,7 @@ struct RestoreWorldCommand {
     std::string world;
     std::int64_t copy = 0;
     bool is_forced = false;
+    bool is_for_any_host = false;
     bool json = false;
 
     int run(Games games) const;

@@ -7,6 +7,7 @@
 #include <tactus/app/studio/output.hpp>
 #include <tactus/app/worlds/world_store.hpp>
 #include <tactus/control/storage/checkpoints/checkpoint_json.hpp>
+#include <tactus/control/storage/worlds/world_replacement.hpp>
 #include <tactus/control/support/json.hpp>
 
 namespace tactus::detail {
@@ -67,7 +68,7 @@ int ListWorldsCommand::run(Games /*games*/) const {
     WorldStore store(location);
     WorldRows rows = WorldRows::array();
     if (world.empty()) {
-        for (const MatchRecord& record : store.copies.worlds(with_ended)) {
+        for (const MatchRecord& record : store.worlds(with_ended)) {
             rows.push_back(world_row(record, store.copies.latest(record.id)));
         }
     } else {
@@ -81,7 +82,9 @@ int ListWorldsCommand::run(Games /*games*/) const {
 
 int ExportWorldCommand::run(Games /*games*/) const {
     WorldStore store(location);
-    const std::string text = checkpoint_to_json(store.read(store.find(world), copy));
+    const SavedMatch saved = store.read(store.find(world), copy);
+    const std::string text =
+        checkpoint_to_json(saved, epoch_began(store.history, saved.match, saved.epoch));
     if (!output.empty()) {
         write_output(output, text);
     } else if (!(std::cout << text << std::flush)) {
@@ -95,7 +98,12 @@ int CheckWorldsCommand::run(Games games) const {
     WorldRows rows = WorldRows::array();
     std::string text;
     bool all_fit = true;
-    for (const MatchId id : world.empty() ? store.unended() : std::set{store.find(world)}) {
+    const MatchId wanted = world.empty() ? MatchId{} : store.find(world);
+    for (const MatchRecord& record : store.worlds(!world.empty())) {
+        const MatchId id = record.id;
+        if (!world.empty() && id != wanted) {
+            continue;
+        }
         std::vector<std::string> changes;
         std::string refusal;
         try {

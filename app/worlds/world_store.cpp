@@ -2,6 +2,7 @@
 
 #include <tactus/app/worlds/world_store.hpp>
 #include <tactus/control/maps/map_catalog.hpp>
+#include <tactus/control/storage/data_folder.hpp>
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
 #include <tactus/match/match.hpp>
@@ -11,11 +12,14 @@ namespace {
 
 /// A misspelt --data-dir must not look like a server with no worlds.
 std::string existing_database(const ServerConfig& config, bool may_create) {
-    if (config.history.database.empty() && !std::filesystem::is_directory(config.data_dir)) {
+    const bool is_used = !DataFolder::name_of(config.data_dir).empty() ||
+                         std::filesystem::exists(config.data_dir / "history.db");
+    if (config.history.database.empty() && !is_used) {
         if (!may_create) {
-            throw InputError(fmt::format(
-                "there is no folder {}; give the server's --data-dir, --database or --config",
-                printable(config.data_dir.string())));
+            throw InputError(
+                fmt::format("no server has used the folder {}; give the server's --data-dir, "
+                            "--database or --config",
+                            printable(config.data_dir.string())));
         }
         std::filesystem::create_directories(config.data_dir);
     }
@@ -30,15 +34,12 @@ WorldStore::WorldStore(const WorldsLocation& location, bool may_create)
       copies(history, config.worlds),
       folder(config.data_dir / "checkpoints") {}
 
-std::set<MatchId> WorldStore::unended() {
-    std::set<MatchId> found;
-    for (const MatchRecord& world : copies.worlds()) {
-        found.insert(world.id);
-    }
+std::vector<MatchRecord> WorldStore::worlds(bool with_ended) {
+    std::vector<MatchRecord> found = copies.worlds(with_ended);
     for (const MatchId id : folder.matches()) {
-        if (const std::optional<MatchRecord> world = history.find(id);
-            !world || !is_final(world->state)) {
-            found.insert(id);
+        const MatchRecord world = history.find(id).value_or(MatchRecord{{.id = id}});
+        if (!copies.is_world(id) && (with_ended || !is_final(world.state))) {
+            found.push_back(world);
         }
     }
     return found;
@@ -49,7 +50,7 @@ MatchId WorldStore::find(const std::string& name) {
     if (id != MatchId{} && (copies.is_world(id) || std::filesystem::exists(folder.file_of(id)))) {
         return id;
     }
-    std::vector<MatchRecord> on_map = copies.worlds();
+    std::vector<MatchRecord> on_map = worlds();
     std::erase_if(on_map, [&](const MatchRecord& world) { return world.map != name; });
     if (on_map.size() > 1) {
         throw InputError(

@@ -1,8 +1,6 @@
 // A server's saved worlds, opened from outside it. The server may be running.
 #pragma once
 
-#include <set>
-
 #include <tactus/app/worlds/commands.hpp>
 #include <tactus/control/storage/checkpoints/checkpoint_folder.hpp>
 #include <tactus/control/storage/worlds/newest_save.hpp>
@@ -18,8 +16,8 @@ public:
     /// The world with that id, or the one unended world of the map with that name.
     MatchId find(const std::string& name);
 
-    /// Those that have not ended. It includes a lone host's that have only a checkpoint file.
-    std::set<MatchId> unended();
+    /// As WorldCopies::worlds, and then a lone host's that have only a checkpoint file.
+    std::vector<MatchRecord> worlds(bool with_ended = false);
 
     /// That copy, or else the later of the latest copy and a lone host's checkpoint file.
     SavedMatch read(MatchId world, std::optional<std::int64_t> copy = {});

@@ -93,8 +93,17 @@ std::optional<HostDirectory::Choice> HostDirectory::place_in_view(const Placemen
 }
 
 std::optional<HostDirectory::Choice> HostDirectory::place(const PlacementRequest& wanted) {
-    const std::optional<Choice> choice = place_in_view(wanted);
-    return choice || !refresh() ? choice : place_in_view(wanted);
+    if (std::optional<Choice> choice = place_in_view(wanted)) {
+        return choice;
+    }
+    if (!refresh()) {
+        // The view has not heard of matches that ended, so each host must judge its own memory.
+        const std::scoped_lock lock(mutex_);
+        for (HostLease& host : hosts_) {
+            host.memory.reset();
+        }
+    }
+    return place_in_view(wanted);
 }
 
 }  // namespace tactus::detail

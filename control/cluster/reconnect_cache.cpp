@@ -15,14 +15,15 @@ constexpr std::string_view label_version = "1";
 constexpr Duration loss_memory = 60s;
 
 constexpr const char* unwritten_key = "tactus:unwritten";
+constexpr const char* worlds_key = "tactus:worlds";
 
-/// Arguments: the key of the set of matches that may lack a database row; then for each key an
-/// epoch, a label, a checkpoint, its lifetime, and what to add to that set if anything. Answers
-/// with the numbers of StoreResult.
+/// Arguments: the keys of two sets, of matches that may lack a database row and of worlds; then for
+/// each key an epoch, a label, a checkpoint, its lifetime, and what to add to each set if anything.
+/// Answers with the numbers of StoreResult.
 constexpr const char* store_unless_fenced = R"(
 local outcomes = {}
 for index, key in ipairs(KEYS) do
-    local epoch, label, checkpoint, lifetime, unwritten = unpack(ARGV, 5 * index - 3, 5 * index + 1)
+    local epoch, label, checkpoint, lifetime = unpack(ARGV, 6 * index - 3, 6 * index)
     if tonumber(epoch) < tonumber(redis.call('HGET', key, 'epoch') or 0) then
         outcomes[index] = 3
     elseif tonumber(epoch) <= tonumber(redis.call('GET', key .. ':seized') or 0) then
@@ -30,10 +31,12 @@ for index, key in ipairs(KEYS) do
     else
         redis.call('HSET', key, 'epoch', epoch, 'label', label, 'checkpoint', checkpoint)
         redis.call('PEXPIRE', key, lifetime)
-        if unwritten ~= '' then
-            redis.call('SADD', ARGV[1], unwritten)
-            if redis.call('PTTL', ARGV[1]) < tonumber(lifetime) then
-                redis.call('PEXPIRE', ARGV[1], lifetime)
+        for set = 1, 2 do
+            if ARGV[6 * index + set] ~= '' then
+                redis.call('SADD', ARGV[set], ARGV[6 * index + set])
+                if redis.call('PTTL', ARGV[set]) < tonumber(lifetime) then
+                    redis.call('PEXPIRE', ARGV[set], lifetime)
+                end
             end
         end
         outcomes[index] = 0
@@ -128,6 +131,7 @@ std::vector<StoreResult> ReconnectCache::store(std::span<const PackedCheckpoint>
         command.push_back(match_key(checkpoint.label.match));
     }
     command.emplace_back(unwritten_key);
+    command.emplace_back(worlds_key);
     for (const PackedCheckpoint& checkpoint : checkpoints) {
         command.push_back(std::to_string(checkpoint.label.epoch));
         command.push_back(label_text(checkpoint.label));
@@ -135,6 +139,7 @@ std::vector<StoreResult> ReconnectCache::store(std::span<const PackedCheckpoint>
         command.push_back(in_ms(checkpoint.label.is_persistent ? world_checkpoint_lifetime
                                                                : checkpoint_lifetime));
         command.push_back(checkpoint.lacks_row ? to_string(checkpoint.label.match) : "");
+        command.push_back(checkpoint.label.is_persistent ? to_string(checkpoint.label.match) : "");
     }
     std::vector<StoreResult> outcomes;
     try {
@@ -176,6 +181,14 @@ std::vector<MatchId> ReconnectCache::unwritten() {
 
 void ReconnectCache::note_written(MatchId match) {
     redis_.run({"SREM", unwritten_key, to_string(match)});
+}
+
+std::vector<MatchId> ReconnectCache::worlds() {
+    return match_ids_in(redis_.run({"SMEMBERS", worlds_key}));
+}
+
+void ReconnectCache::forget_world(MatchId world) {
+    redis_.run({"SREM", worlds_key, to_string(world)});
 }
 
 bool ReconnectCache::record(std::span<const SeatRecord> seats) {

@@ -49,6 +49,10 @@ public:
     std::vector<MatchId> unwritten();
     void note_written(MatchId match);
 
+    /// The persistent worlds that have stored a checkpoint, until each is forgotten.
+    std::vector<MatchId> worlds();
+    void forget_world(MatchId world);
+
     /// Stores who sits where. False if Redis is down; if that is already known, it returns at once.
     bool record(std::span<const SeatRecord> seats);
 

@@ -15,6 +15,7 @@ constexpr std::size_t recoveries_at_once = 16;
 
 constexpr std::size_t max_orphans_of_a_host = 100'000;
 constexpr Duration unfit_host_memory = 10s;
+constexpr Duration lost_worlds_interval = 5s;
 
 /// Catches a match that kills its host without leaving a crash record, such as by using up the
 /// memory. Each recovery scatters the other matches of that host, so an innocent one is seldom on
@@ -32,6 +33,16 @@ std::optional<NewMatch> opening_in(std::string_view checkpoint) {
         }
     } catch (const std::runtime_error&) {
         return {};
+    }
+    return {};
+}
+
+/// Empty if no host has the map.
+std::string game_of(const std::string& map, std::span<const HostLease> hosts) {
+    for (const HostLease& host : hosts) {
+        if (const MapOffer* offer = offer_for(host, {map})) {
+            return offer->game;
+        }
     }
     return {};
 }
@@ -66,6 +77,24 @@ void Failover::write_missing_rows() {
     }
 }
 
+void Failover::write_lost_worlds() {
+    const std::vector<MatchId> stored = cluster_.cache.worlds();
+    std::set<MatchId> unknown(stored.begin(), stored.end());
+    for (const MatchRecord& world :
+         stored.empty() ? std::vector<MatchRecord>{} : copies_.worlds()) {
+        unknown.erase(world.id);
+    }
+    for (const MatchId id : unknown) {
+        const std::optional<MatchRecord> row = history_.find(id);
+        const std::optional<CheckpointLabel> label = cluster_.cache.label(id);
+        if (!label || label->map.empty() || (row && is_final(row->state))) {
+            cluster_.cache.forget_world(id);
+        } else if (!row) {
+            history_.create({id, label->map, game_of(label->map, directory_.hosts()), label->host});
+        }
+    }
+}
+
 std::vector<MatchRecord> Failover::find_orphans() {
     // Read the owners before the leases: a host that was given a match just now had its lease
     // before that.
@@ -94,8 +123,12 @@ void Failover::sweep() {
         return;
     }
     write_missing_rows();
-    std::vector<Orphan> orphans;
     const Instant now = SystemClock().now();
+    if (now >= lost_worlds_due_) {
+        write_lost_worlds();
+        lost_worlds_due_ = now + lost_worlds_interval;
+    }
+    std::vector<Orphan> orphans;
     for (MatchRecord& match : find_orphans()) {
         const auto known = waiting_.find({match.id, match.epoch});
         Orphan& orphan =
@@ -183,7 +216,8 @@ bool Failover::recover_world(Orphan& orphan, const std::optional<CheckpointLabel
         return false;  // It has only lost Redis, and its world is newer than any copy.
     }
     const bool has_current_copy = copy && (!label || copy->moment.epoch >= label->epoch);
-    const bool is_copy_newer = copy && (!label || copy->moment.epoch > label->epoch);
+    const bool is_copy_newer =
+        copy && (!label || copy->supersedes({label->epoch, copy->moment.step}, label->time));
     PlacementRequest wanted = is_copy_newer
                                   ? PlacementRequest{copy->map, copy->build, copy->map_hash}
                                   : PlacementRequest{label->map, label->build, label->map_hash};

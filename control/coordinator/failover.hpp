@@ -73,6 +73,9 @@ private:
     /// A match made while the database was away has its row only in its host and its checkpoint.
     void write_missing_rows();
 
+    /// A database that is new, or from a backup, may lack worlds whose checkpoints Redis still has.
+    void write_lost_worlds();
+
     std::vector<MatchRecord> find_orphans();
 
     // Each is true if the match is running again, or has its result.
@@ -101,6 +104,7 @@ private:
     Duration patience_;
     ControlCounters& counters_;
     std::map<std::pair<MatchId, std::uint32_t>, Orphan> waiting_;  ///< By match and epoch.
+    Instant lost_worlds_due_;
 
     // What this sweep has learnt of hosts, so that a host that has hung costs one wait and not one
     // for each match.

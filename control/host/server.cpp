@@ -9,6 +9,7 @@
 #include <tactus/control/storage/history/database_check.hpp>
 #include <tactus/control/support/json.hpp>
 #include <tactus/net/io/address_text.hpp>
+#include <tactus/net/io/system_clock.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -18,7 +19,7 @@ constexpr int http_threads = 12;
 
 constexpr Duration tidy_interval = 50ms;
 constexpr Duration review_interval = 200ms;
-constexpr Duration waiting_worlds_interval = 1s;
+constexpr Duration lone_review_interval = 500ms;
 constexpr Duration balance_interval = 2s;
 constexpr Duration clearing_interval = 1min;
 
@@ -100,6 +101,7 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
                           *config.watchdog,
                           [this](MatchId crashed_match) { report_crash(crashed_match); });
     }
+    starter_.may_have_unknown_worlds() = !cluster_ && !folder_.is_new();
     try {
         cluster_ ? report_past_crashes() : resume_worlds();
     } catch (const DatabaseError&) {
@@ -161,11 +163,8 @@ void Server::start_jobs(const ServerConfig& config) {
     jobs_.emplace_back("copies", tidy_interval, [this] { copier_.store_queued(); });
     jobs_.emplace_back("lease", config.cluster.lease / Leases::renewals_in_a_period,
                        [this] { status_.renew(); });
-    jobs_.emplace_back("ownership", review_interval, [this] { review_ownership(); });
-    if (!cluster_) {
-        jobs_.emplace_back("worlds", waiting_worlds_interval, [this] { resume_worlds(); });
-        jobs_.emplace_back("clearing", clearing_interval, [this] { restart_.clear_finished(); });
-    }
+    jobs_.emplace_back("ownership", cluster_ ? review_interval : lone_review_interval,
+                       [this] { review_ownership(); });
     if (config.balances_shards && shard_pool_.shards() > 1) {
         jobs_.emplace_back("balance", balance_interval, [this] { shard_migrator_.balance(); });
     }
@@ -178,6 +177,8 @@ void Server::review_ownership() {
     }
     if (cluster_) {
         report_past_crashes();
+    } else {
+        resume_worlds();
     }
     if (host_migrator_ && is_draining()) {
         host_migrator_->drain([this] { return status_.is_stopping(); });
@@ -209,6 +210,10 @@ void Server::resume_worlds() {
         rekey();
     } else if (!is_draining() && restart_.may_have_worlds()) {
         restart_.resume_waiting();
+    }
+    if (const Instant now = SystemClock().now(); now >= clearing_due_) {
+        clearing_due_ = now + clearing_interval;
+        restart_.clear_finished();
     }
 }
 
@@ -262,9 +267,16 @@ int Server::reload() {
     int retuned = 0;
     try {
         const Keys keys = key_loader_ ? key_loader_() : *keys_.current();
+        const auto former = maps_.current();
         maps_.reload([&](const MapsByName& maps) {
             retuned = matches_.retune(maps);
-            memory_.forget_sizes();
+            for (const auto& [name, old] : *former) {
+                const auto now = maps.find(name);
+                if (now == maps.end() || now->second.map->hash() != old.map->hash() ||
+                    now->second.settings != old.settings) {
+                    memory_.forget_sizes(name);
+                }
+            }
             keys_.replace(keys);
             rekey();
         });

@@ -99,6 +99,7 @@ private:
     Router router_;
 
     bool has_started_ = false;  ///< It has dealt with what the last process on its folder left.
+    Instant clearing_due_;      ///< When a lone host next removes ended matches' checkpoints.
     bool has_stopped_ = false;
     bool waits_for_database_ = false;
     std::optional<Watchdog> watchdog_;

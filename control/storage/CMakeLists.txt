@@ -7,8 +7,8 @@ tactus_layer(storage
             history/store.cpp history/store_read.cpp history/store_write.cpp history/webhook.cpp
             history/writer.cpp recordings/recorder.cpp recordings/recording_folder.cpp
             sql/connection.cpp sql/postgres.cpp sql/postgres_values.cpp sql/sqlite.cpp
-            worlds/copy_rows.cpp worlds/newest_save.cpp worlds/world_copies.cpp
-            worlds/world_replacement.cpp
+            worlds/copy_rows.cpp worlds/migration_attempt.cpp worlds/newest_save.cpp
+            worlds/world_copies.cpp worlds/world_replacement.cpp
     APART history/game_json.cpp checkpoints/checkpoint_json.cpp checkpoints/json_member.cpp
           checkpoints/schema_json.cpp
     USES http replay support

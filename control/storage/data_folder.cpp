@@ -65,6 +65,7 @@ bool DataFolder::take(const std::filesystem::path& folder) {
     name_.resize(folder_name_length);
     if (::pread(lock_.number(), name_.data(), name_.size(), 0) != std::ssize(name_) ||
         !parse_unsigned(name_, 16)) {
+        is_new_ = true;
         name_ = fmt::format("{:016x}", secure_random<std::uint64_t>());
         check_call(::pwrite(lock_.number(), name_.data(), name_.size(), 0) == std::ssize(name_) &&
                        ::fsync(lock_.number()) == 0,

@@ -22,6 +22,9 @@ public:
     /// An id that is the same for every process that has had this folder.
     const std::string& name() const { return name_; }
 
+    /// No earlier process has had it.
+    bool is_new() const { return is_new_; }
+
     /// The name of a folder that a host has used, whether or not one has it now. Empty if none has.
     static std::string name_of(const std::filesystem::path& folder);
 
@@ -30,6 +33,7 @@ private:
 
     std::filesystem::path path_;
     bool is_temporary_;
+    bool is_new_ = false;
     Descriptor lock_;
     std::string name_;
 };

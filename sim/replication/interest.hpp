@@ -12,6 +12,8 @@ struct InterestSettings {
     Fixed radius = 0;       ///< Zero: any distance.
     Fixed hysteresis = 4;   ///< How much farther an entity must go before it leaves again.
     bool teammates = true;  ///< What belongs to the client's team is sent wherever it is.
+
+    friend bool operator==(const InterestSettings&, const InterestSettings&) = default;
 };
 
 class Interest {

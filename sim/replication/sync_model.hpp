@@ -35,6 +35,8 @@ struct SyncSettings {
     int input_delay_steps = 0;
     /// The most steps that a client guesses. With that many unconfirmed, its picture waits.
     int rollback_steps = 0;
+
+    friend bool operator==(const SyncSettings&, const SyncSettings&) = default;
 };
 
 }  // namespace tactus::detail

@@ -1,4 +1,7 @@
 // A cluster's persistent worlds through stops, outages and patches.
+#include <tactus/control/storage/history/connection_pool.hpp>
+#include <tactus/control/storage/history/store.hpp>
+
 #include "cluster/world_fixture.hpp"
 
 namespace tactus::detail {
@@ -124,6 +127,39 @@ TEST_F(ClusterWorld, ARollingUpgradeMovesItToTheNewBuildAndAnOldHostNeverTakesIt
     set_patched(true);
     new_host.restart();
     expect_each_coin_banked_once(coordinator, world);
+}
+
+TEST_F(ClusterWorld, APatchThatCrashesInItsMigrationKillsTwoHostsAndNoMore) {
+    Member& host = rig.add_host();
+    const Made world = create(coordinator, "mint");
+    ASSERT_TRUE(bank(coordinator, world));
+    stop(host, SIGINT);
+    set_patched(true);
+    rig.folder.write("bad-patch", "");
+    for (int crashes = 0; crashes < 2; ++crashes) {
+        // It may die before it is seen to be ready.
+        failure_of<std::runtime_error>([&] { host.restart(); });
+        EXPECT_GT(host.process().status(), 0);
+    }
+    host.restart();
+    ASSERT_TRUE(comes_true(
+        [&] { return why_waiting(coordinator, world).starts_with("two hosts have died"); }));
+
+    host.kill();
+    set_patched(false);
+    host.restart();
+    expect_each_coin_banked_once(coordinator, world);
+}
+
+TEST_F(ClusterWorld, ItGoesOnFromItsCheckpointWhenItsHostAndItsRowsAreLost) {
+    Member& host = rig.add_host();
+    const Made world = create(coordinator, "world", 2);
+    stop(host, SIGINT);
+    HistoryStore history(rig.postgres.url());
+    history.connections().borrow()->run_script("TRUNCATE matches, worlds, world_copies");
+    host.restart();
+    ASSERT_TRUE(comes_true([&] { return runs(coordinator, world); }));
+    EXPECT_EQ(coordinator.get(world.path)["seats_taken"], 2);
 }
 
 TEST_F(ClusterWorld, OneThatCrashesHostsWaitsUntilAnOperatorGoesBack) {

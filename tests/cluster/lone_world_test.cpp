@@ -75,6 +75,36 @@ TEST_F(LoneWorld, StartedBeforeItsDatabaseTheHostResumesItsWorldOnceThatIsUp) {
     EXPECT_EQ(host.get(world.path)["seats_taken"], 2);
 }
 
+TEST_F(LoneWorld, WithoutItsCheckpointsOrItsDatabaseTheHostMakesNoSecondWorld) {
+    Member& host = rig.add_lone_host(on_postgres());
+    const Made world = create(host, "world");
+    stop(host, SIGTERM);
+    std::filesystem::remove_all(rig.folder.path() / "data/checkpoints");
+    rig.postgres.kill();
+    host.restart();
+    EXPECT_EQ(host.call("POST", "/v1/matches", {{"map", "world"}}).status, 503);
+    EXPECT_EQ(host.call("POST", "/v1/matches", {{"map", "beat"}}).status, 201);
+    rig.postgres.start();
+    EXPECT_TRUE(comes_true([&] { return runs(host, world); }));
+}
+
+TEST_F(LoneWorld, APatchThatOneWorldRefusesMigratesNoOther) {
+    Member& host = rig.add_lone_host();
+    const Made mint = create(host, "mint");
+    create(host, "world");
+    stop(host, SIGTERM);
+    const std::string map = rig.folder.read("maps/world.toml");
+    rig.folder.write("maps/world.toml", "game = 'mint'\nempty_timeout_s = 0\n");
+    set_patched(true);
+    EXPECT_TRUE(
+        mentions(failure_of<std::runtime_error>([&] { host.restart(); }), "cannot be restored"));
+
+    rig.folder.write("maps/world.toml", map);
+    set_patched(false);
+    host.restart();
+    EXPECT_TRUE(runs(host, mint));
+}
+
 TEST_F(LoneWorld, ADatabaseFromABackupDoesNotTurnItsPlayersAway) {
     Member& host = rig.add_lone_host();
     const Made world = create(host, "world", 1);
@@ -104,6 +134,7 @@ TEST_F(LoneWorld, APortalMakesNoSecondWorldWhileTheFirstWaits) {
     rig.folder.write("maps/world.toml", "game = 'mint'\nempty_timeout_s = 0\n");
     host.restart();
     EXPECT_NE(why_waiting(host, world), "");
+    EXPECT_EQ(host.get("/v1/matches")["matches"].at(0)["id"], world.id);
     EXPECT_EQ(host.call("POST", world.path + "/tickets", {{"player", "bob"}}).status, 503);
 
     // The world is tried again only after a while, and until then it is still the map's one world.

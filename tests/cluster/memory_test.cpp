@@ -70,6 +70,16 @@ TEST(Memory, SpectatorsAndMovesBetweenShardsAreAdmittedToo) {
     EXPECT_EQ(host.get(made[0])["shard"], shard);
 }
 
+TEST(Memory, AMatchThatIsTooLargeLeavesTheRoomForOthers) {
+    ClusterRig rig("maps = 'maps'\n" + one_shard + "[memory]\nlimit_mib = 300\n");
+    rig.folder.write("maps/duel.toml", "game = 'duel'\n");
+    rig.folder.write("maps/town.toml",
+                     "game = 'realm'\nmax_players = 1000\n[capacity]\nsign = 20000\n");
+    const Member& host = rig.add_lone_host();
+    EXPECT_TRUE(mentions(create(host, "town").json.dump(), "no memory"));
+    EXPECT_EQ(create(host, "duel").status, 201);
+}
+
 TEST(Memory, CheckSaysWhatAMatchOfTheMapTakes) {
     const WorkFolder folder;
     const auto bytes_with = [&](int seats) {

@@ -2,6 +2,8 @@
 // coin that is banked twice, or never, shows in the outbox. Version 2 is a patch that adds a field.
 #pragma once
 
+#include <filesystem>
+
 #include <tactus/core/assert.hpp>
 #include <tactus/game.hpp>
 
@@ -77,6 +79,10 @@ struct Mint {
     static void start(const Referee<Mint>& referee) { referee.spawn(Vault<Version>{}); }
 
     static void join(const Referee<Mint>& /*referee*/, Seat /*seat*/, const PlayerInfo& /*info*/) {}
+
+    static void migrate(const Referee<Mint>& /*referee*/, const WorldBeforePatch& /*old*/) {
+        detail::require(!std::filesystem::exists("bad-patch"), "the patch is sound");
+    }
 
     static void instruct(const Referee<Mint>& referee, const Bank& bank) {
         for (const auto vault : referee.template each<Vault<Version>>()) {

@@ -77,6 +77,62 @@ TEST_F(WorldCommand, ImportsAnExportIntoAnotherDatabaseAndAfterTheWorldHasEnded)
     EXPECT_TRUE(mentions(worlds({"list", "--all"}).out, world.id + "  world  ended"));
 }
 
+TEST_F(WorldCommand, AWorldThatWasPlayedElsewhereReplacesThisOneOnlyByForceAndReusesNoKey) {
+    Member& host = rig.add_lone_host();
+    const Made world = create(host, "mint");
+    ASSERT_EQ(worlds({"export", "mint", "-o", "first.json"}).status, 0);
+    ASSERT_TRUE(bank(host, world));
+    const Json first_key = host.get("/v1/outbox")["messages"][0].at("key");
+    stop(host, SIGTERM);
+    const std::filesystem::path data = rig.folder.path() / "data";
+    std::filesystem::rename(data, rig.folder.path() / "live");
+
+    ASSERT_EQ(worlds({"import", "first.json"}).status, 0);
+    host.restart();
+    ASSERT_TRUE(bank(host, world));
+    EXPECT_NE(host.get("/v1/outbox")["messages"][0].at("key"), first_key);
+    stop(host, SIGTERM);
+    ASSERT_EQ(worlds({"export", "mint", "-o", "elsewhere.json"}).status, 0);
+
+    std::filesystem::remove_all(data);
+    std::filesystem::rename(rig.folder.path() / "live", data);
+    EXPECT_TRUE(mentions(worlds({"import", "elsewhere.json"}).err, "from another database"));
+    ASSERT_EQ(worlds({"export", "mint", "-o", "latest.json"}).status, 0);
+    EXPECT_EQ(worlds({"import", "latest.json"}).status, 0);
+    EXPECT_EQ(worlds({"import", "elsewhere.json", "--force"}).status, 0);
+}
+
+TEST_F(WorldCommand, GoesBackInADatabaseFromABackupThoughTheCheckpointHasALaterEpoch) {
+    Member& host = rig.add_lone_host();
+    const Made world = create(host, "world", 1);
+    stop(host, SIGTERM);
+    const std::string backup = rig.folder.read("data/history.db");
+    for (const char* player : {"bob", "cy"}) {
+        host.restart();
+        host.post(world.path + "/tickets", {{"player", player}});
+        stop(host, SIGTERM);
+    }
+    rig.folder.write("data/history.db", backup);
+    const std::string copy = copies(world, "stop").at(0).at("copy").dump();
+    ASSERT_EQ(worlds({"restore", "world", "--copy", copy}).status, 0);
+    host.restart();
+    EXPECT_EQ(host.get(world.path)["seats_taken"], 1);
+    EXPECT_EQ(host.get(world.path)["epoch"], 4);
+}
+
+TEST_F(WorldCommand, HandsALoneHostsWorldToACluster) {
+    database = on_postgres();
+    Member& host = rig.add_lone_host(database);
+    const Made world = create(host, "mint");
+    ASSERT_TRUE(bank(host, world));
+    stop(host, SIGTERM);
+    const std::string copy = copies(world, "stop").at(0).at("copy").dump();
+    ASSERT_EQ(worlds({"restore", "mint", "--copy", copy, "--any-host"}).status, 0);
+    const Member& coordinator = rig.add_coordinator();
+    rig.add_host();
+    expect_each_coin_banked_once(coordinator, world);
+}
+
 TEST_F(WorldCommand, HandsAWorldToAHostThatHasLostItsDataFolder) {
     database = on_postgres();
     Member& host = rig.add_lone_host(database);
@@ -91,7 +147,7 @@ TEST_F(WorldCommand, HandsAWorldToAHostThatHasLostItsDataFolder) {
 }
 
 TEST_F(WorldCommand, NamesTheCauseOfBadInput) {
-    EXPECT_TRUE(mentions(worlds({"list"}).err, "there is no folder data"));
+    EXPECT_TRUE(mentions(worlds({"list"}).err, "no server has used the folder data"));
     const Member& host = rig.add_lone_host();
     const Made world = create(host, "mint");
     create(host, "mint");

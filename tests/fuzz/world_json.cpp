@@ -11,13 +11,17 @@ std::vector<ByteVector> seeds() {
     saga::Inhabited world;
     world.send({{1}});
     return text_seeds(
-        {checkpoint_to_json({.state = std::string(text_of(saga::saved(world.match)))})});
+        {checkpoint_to_json({.match = {1},
+                             .epoch = 1,
+                             .step = world.match.world().step(),
+                             .is_persistent = true,
+                             .state = std::string(text_of(saga::saved(world.match)))})});
 }
 
 void run(Bytes input) {
     SavedMatch imported;
     try {
-        imported = checkpoint_from_json(text_of(input));
+        imported = checkpoint_from_json(text_of(input)).saved;
     } catch (const InputError&) {
         return;
     }

@@ -1,5 +1,6 @@
 #include <tactus/control/host/matches/checkpointer.hpp>
 #include <tactus/control/storage/history/journal_rows.hpp>
+#include <tactus/core/assert.hpp>
 #include <tactus/core/hash.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
@@ -184,10 +185,9 @@ StoreResult Checkpointer::copy_if_due(const Work& work, PackedCheckpoint checkpo
     return StoreResult::failed;
 }
 
-std::vector<SaveResult> Checkpointer::commit_all(std::span<const Work> batch) {
-    std::vector<PackedCheckpoint> checkpoints;
-    std::vector<std::uint64_t> marks;
-    std::vector<SeatRecord> records;
+Checkpointer::StagedBatch Checkpointer::stage_all(std::span<const Work> batch) try {
+    StagedBatch all;
+    auto& [checkpoints, marks, records] = all;
     for (const Work& work : batch) {
         outputs_.recorder.add({work.entry->id, work.entry->epoch, work.entry->map},
                               work.capture->recording());
@@ -206,6 +206,15 @@ std::vector<SaveResult> Checkpointer::commit_all(std::span<const Work> batch) {
             outputs_.writer.write(history_of(work));
         }
     }
+    return all;
+} catch (const std::bad_alloc&) {
+    // The matches have given up their journals. Playing on would lose their outbox messages, while
+    // a recovery goes back to before them.
+    panic("out of memory in the middle of a checkpoint");
+}
+
+std::vector<SaveResult> Checkpointer::commit_all(std::span<const Work> batch) {
+    auto [checkpoints, marks, records] = stage_all(batch);
     const std::vector<StoreResult> stored =
         checkpoints.empty() ? std::vector<StoreResult>{} : outputs_.checkpoints.store(checkpoints);
     if (!outputs_.seats.publish(records)) {

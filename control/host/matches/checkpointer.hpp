@@ -81,6 +81,14 @@ private:
     std::optional<Checkpoint> routine_kind(const MatchEntry& entry) const;
     void save_all(int shard, std::span<const std::shared_ptr<MatchEntry>> due);
     void capture_all(std::span<const Work> batch);
+    struct StagedBatch {
+        std::vector<PackedCheckpoint> checkpoints;
+        std::vector<std::uint64_t> marks;  ///< The history writer's, one for each checkpoint.
+        std::vector<SeatRecord> records;
+    };
+
+    /// Hands on the recordings and the history, and packs what is to be stored.
+    StagedBatch stage_all(std::span<const Work> batch);
     std::vector<SaveResult> commit_all(std::span<const Work> batch);
     StoreResult copy_if_due(const Work& work, PackedCheckpoint checkpoint, std::uint64_t mark);
     static HistoryBatch history_of(const Work& work);

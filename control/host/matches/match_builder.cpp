@@ -6,18 +6,20 @@
 
 namespace tactus::detail {
 
-std::int64_t MatchBuilder::admit(const Map& map, MemoryBudget::Part part, std::int64_t extra_bytes,
-                                 FunctionRef<std::int64_t(const AllocationMeter&)> build) const {
+std::int64_t MatchBuilder::admit(
+    const Map& map, MemoryBudget::Part part, std::int64_t extra_bytes,
+    FunctionRef<std::int64_t(const AllocationMeter&, std::int64_t&)> build) const {
     const MemoryBudget::Room room = memory_.room();
     std::int64_t bytes = memory_.known_size(map.name(), part);
     const auto fits = [&] { return room.bytes > 0 && bytes + extra_bytes <= room.bytes; };
     bool is_built = false;
     if (fits()) {
+        memory_.note_building();
         // A match's code is compiled without exceptions, so one that passes through it leaks what
         // was built so far. The ceiling is therefore only to stay ahead of the system's limit.
         const AllocationMeter meter(room.last_resort_bytes);
         try {
-            bytes = build(meter);
+            bytes = build(meter, extra_bytes);
             is_built = true;
         } catch (const std::bad_alloc&) {
             bytes = std::max(bytes, meter.bytes());
@@ -26,6 +28,7 @@ std::int64_t MatchBuilder::admit(const Map& map, MemoryBudget::Part part, std::i
     }
     memory_.note_size(map.name(), part, bytes);
     if (!is_built || !fits()) {
+        memory_.note_discarded(is_built ? bytes : 0);
         const bool is_match = part == MemoryBudget::Part::match;
         throw MemoryBudget::refusal(
             room, (is_match ? "a match of " : "an audience on ") + map.name(), bytes + extra_bytes);
@@ -41,9 +44,10 @@ std::unique_ptr<HostedMatch> MatchBuilder::allocate(const MatchPlan& plan,
         std::unique_ptr<HostedMatch> made;
         MatchFootprint footprint;
         admit(*plan.hosted.map, MemoryBudget::Part::match, extra_bytes,
-              [&](const AllocationMeter& meter) {
+              [&](const AllocationMeter& meter, std::int64_t& extra) {
                   made = std::make_unique<HostedMatch>(plan);
                   footprint = MatchFootprint::of(made->match, meter);
+                  extra += memory_.growth_for_capture(footprint.capture);
                   return footprint.match;
               });
         made->memory_charge = memory_.charge(plan.id, footprint.match, footprint.capture);
@@ -66,7 +70,7 @@ std::unique_ptr<Spectators> MatchBuilder::make_spectators(MatchId id,
                                                           const HostedMap& hosted) const {
     return thread_.run([&] {
         std::unique_ptr<Spectators> made;
-        const auto build = [&](const AllocationMeter& meter) {
+        const auto build = [&](const AllocationMeter& meter, std::int64_t& /*extra*/) {
             made = std::make_unique<Spectators>(hosted);
             return meter.bytes();
         };
@@ -116,15 +120,18 @@ HostedMap MatchBuilder::map_for(const SavedMatch& saved) const {
     return hosted;
 }
 
-std::unique_ptr<HostedMatch> MatchBuilder::restore(const SavedMatch& saved,
-                                                   std::uint32_t epoch) const {
-    const CrashContext crash_context(saved.match, saved.step);
+std::unique_ptr<HostedMatch> MatchBuilder::restore(const SavedMatch& saved, std::uint32_t epoch,
+                                                   std::uint64_t last_sequence) const {
     const HostedMap hosted = map_for(saved);
+    // A crash in a migration is the new build's fault. The world is still sound on its own build.
+    const bool is_own_build = hosted.map->game().build_id == saved.build;
+    const CrashContext crash_context(is_own_build ? saved.match : MatchId{}, saved.step);
     auto made = allocate(MatchPlan{.id = saved.match,
                                    .hosted = hosted,
                                    .epoch = epoch,
                                    .keeps_journal = true,
                                    .is_recorded = recorder_.records(hosted.settings)});
+    made->match.journal().skip_past(last_sequence);
     const MemoryBudget::Room room = memory_.room();
     std::int64_t spectators = 0;
     try {

@@ -23,8 +23,15 @@ public:
     std::unique_ptr<HostedMatch> make(MatchId id, const HostedMap& hosted, bool is_endless,
                                       const RecordedCheckpoint* origin);
 
-    /// Throws an UnfitCheckpoint.
-    std::unique_ptr<HostedMatch> restore(const SavedMatch& saved, std::uint32_t epoch) const;
+    /// Its journal goes on after `last_sequence`, if that is later than the checkpoint's. Throws an
+    /// UnfitCheckpoint.
+    std::unique_ptr<HostedMatch> restore(const SavedMatch& saved, std::uint32_t epoch,
+                                         std::uint64_t last_sequence = 0) const;
+
+    /// The build that `restore` would run it on. Throws an UnfitCheckpoint.
+    std::uint64_t build_for(const SavedMatch& saved) const {
+        return map_for(saved).map->game().build_id;
+    }
 
     /// An empty twin of a running match, for a move between shards.
     std::unique_ptr<HostedMatch> make_copy(const MatchPlan& plan, std::size_t state_bytes) const;
@@ -37,9 +44,11 @@ private:
     std::unique_ptr<HostedMatch> allocate(const MatchPlan& plan,
                                           std::int64_t extra_bytes = 0) const;
 
-    /// Runs `build` if what it was last known to take fits, and gives what it did take.
-    std::int64_t admit(const Map& map, MemoryBudget::Part part, std::int64_t extra_bytes,
-                       FunctionRef<std::int64_t(const AllocationMeter&)> build) const;
+    /// Runs `build` if what it was last known to take fits, and gives what it did take. `build` may
+    /// add to the `extra_bytes` that must fit as well.
+    std::int64_t admit(
+        const Map& map, MemoryBudget::Part part, std::int64_t extra_bytes,
+        FunctionRef<std::int64_t(const AllocationMeter&, std::int64_t& extra_bytes)> build) const;
 
     HostedMap map_for(const SavedMatch& saved) const;
 

@@ -41,6 +41,10 @@ private:
 
 std::variant<MatchLock, MatchRecord> MatchStarter::create(const Order& order) {
     const Map& map = *order.hosted.map;
+    if (may_have_unknown_worlds_ && order.hosted.settings.is_persistent()) {
+        throw NoRoom("this host makes no persistent world until it has read its own from " +
+                     history_.name());
+    }
     const NewMatch row{{secure_random<std::uint64_t>() | 1},
                        map.name(),
                        map.game().name,
@@ -86,18 +90,46 @@ std::variant<MatchLock, MatchRecord> MatchStarter::create(const Order& order) {
         "this host has no room for another match: every shard is at its load or match limit");
 }
 
+std::unique_ptr<MigrationAttempt> MatchStarter::begin_migration(const SavedMatch& saved) {
+    const std::uint64_t build = builder_.build_for(saved);
+    if (!saved.is_persistent || build == saved.build) {
+        return {};
+    }
+    auto attempt = std::make_unique<MigrationAttempt>(history_, saved.match, build);
+    log_match(LogLevel::info, saved.match,
+              fmt::format("migrating from build {:016x} to {:016x}", saved.build, build));
+    return attempt;
+}
+
+/// A backend drops a message whose key it has seen, and a key ends with the sequence number.
+std::uint64_t MatchStarter::last_used_sequence(const Save& save) {
+    if (!save.saved.is_persistent) {
+        return 0;
+    }
+    // A copy may be an import, or in a database from a backup, and then nothing here knows how far
+    // the world had got. No journal has this many entries in a millisecond.
+    constexpr std::uint64_t sequences_per_ms = 1024;
+    const std::uint64_t now_ms = wall_time_now().time_since_epoch() / 1ms;
+    return std::max(copies_.last_sequence(save.saved.match),
+                    save.copy != 0 ? now_ms * sequences_per_ms : 0);
+}
+
+void MatchStarter::rehearse(const Save& save) {
+    if (save.saved.kind != SavedMatch::Kind::last) {
+        const auto migration = begin_migration(save.saved);
+        builder_.restore(save.saved, save.last_epoch + 1);
+    }
+}
+
 /// `made` is null if the match had ended.
 void MatchStarter::take_ownership(const Claim& claim, Save& save, HostedMatch* made) {
     ClaimResult result;
     if (made != nullptr && save.saved.is_persistent) {
-        // After an operator has gone back to an older copy, new messages must not reuse old keys.
-        Journal& journal = made->match.journal();
-        journal.continue_from(std::max(journal.sequence(), copies_.last_sequence(claim.match)));
         const bool is_migrated = made->match.was_migrated();
         NewCopy from =
             NewCopy::of(save.saved, std::move(save.packed),
                         is_migrated ? CopyReason::before_migration : CopyReason::takeover);
-        from.sequence = journal.sequence();
+        from.sequence = made->match.journal().sequence();
         from.has_effects = save.copy == 0 && std::ranges::any_of(unpack_batches(save.saved.history),
                                                                  [](const HistoryBatch& batch) {
                                                                      return !batch.messages.empty();
@@ -132,6 +164,7 @@ int MatchStarter::resume(MatchId id, std::uint32_t epoch, std::optional<Step> fr
     Claim claim{id,         epoch, self_.id,
                 self_.zone, {},    frozen_at ? EpochCause::migration : EpochCause::recovery};
     std::unique_ptr<HostedMatch> made;
+    std::unique_ptr<MigrationAttempt> migration;  // It lasts until the new build has saved.
     try {
         // The database may take longer over the claim than one fence lasts.
         const PeriodicThread renewal("fence", fence_time / 3,
@@ -141,9 +174,11 @@ int MatchStarter::resume(MatchId id, std::uint32_t epoch, std::optional<Step> fr
             throw TakeoverRefused("the match's owner has given up on that move");
         }
         claim.step = saved.step;
-        claim.saved_epoch = saved.epoch;
-        made = saved.kind == SavedMatch::Kind::last ? nullptr
-                                                    : builder_.restore(saved, claim.new_epoch());
+        claim.saved_epoch = save.last_epoch;
+        if (saved.kind != SavedMatch::Kind::last) {
+            migration = begin_migration(saved);
+            made = builder_.restore(saved, claim.new_epoch(), last_used_sequence(save));
+        }
         attempt.set_may_own(true);
         take_ownership(claim, save, made.get());
     } catch (const DatabaseError&) {

@@ -4,6 +4,7 @@
 
 #include <tactus/control/host/matches/match_builder.hpp>
 #include <tactus/control/host/matches/match_lifecycle.hpp>
+#include <tactus/control/storage/worlds/migration_attempt.hpp>
 #include <tactus/control/storage/worlds/newest_save.hpp>
 
 namespace tactus::detail {
@@ -51,6 +52,12 @@ public:
     /// and then the match is still its owner's.
     int resume(MatchId id, std::uint32_t epoch, std::optional<Step> frozen_at);
 
+    /// Restores the save in memory and throws it away. It throws what `resume` would.
+    void rehearse(const Save& save);
+
+    /// While it is set, no persistent world is made, since it could be its map's second.
+    std::atomic<bool>& may_have_unknown_worlds() { return may_have_unknown_worlds_; }
+
     /// Set when a start fails at a point where the database may already name this host as the
     /// owner. Whoever then checks the database clears it.
     std::atomic<bool>& is_ownership_in_doubt() { return is_ownership_in_doubt_; }
@@ -58,6 +65,9 @@ public:
 private:
     class Attempt;
 
+    /// Null unless the save is of a world, and this host has another build of its game.
+    std::unique_ptr<MigrationAttempt> begin_migration(const SavedMatch& saved);
+    std::uint64_t last_used_sequence(const Save& save);
     void take_ownership(const Claim& claim, Save& save, HostedMatch* made);
     void launch_restored(const MatchLock& match, std::unique_ptr<HostedMatch> made);
 
@@ -73,6 +83,7 @@ private:
     const HostLease& self_;
     bool is_lone_;
     std::atomic<bool> is_ownership_in_doubt_{false};
+    std::atomic<bool> may_have_unknown_worlds_{false};
 };
 
 }  // namespace tactus::detail

@@ -29,9 +29,13 @@ void MemoryBudget::note_threads_started() {
     threads_to_come_ = 0;
 }
 
+std::int64_t MemoryBudget::capture_buffers() const {
+    return static_cast<std::int64_t>(std::min(charges_.size(), batch_capture_buffers)) +
+           thread_capture_buffers;
+}
+
 std::int64_t MemoryBudget::account() const {
-    const auto batch = static_cast<std::int64_t>(std::min(charges_.size(), batch_capture_buffers));
-    return charged_ + (batch + thread_capture_buffers) * largest_capture_;
+    return charged_ + capture_buffers() * largest_capture_;
 }
 
 MemoryBudget::Room MemoryBudget::room() const {
@@ -43,7 +47,7 @@ MemoryBudget::Room MemoryBudget::room() const {
         const std::int64_t without_matches =
             std::max<std::int64_t>(limit.used_here - most_charged_, 0);
         std::int64_t& baseline = baselines_.try_emplace(limit.kind, without_matches).first->second;
-        baseline = most_charged_ == 0 ? limit.used_here : baseline;
+        baseline = most_charged_ == 0 && !has_begun_building_ ? limit.used_here : baseline;
 
         const std::int64_t freed = most_charged_ - charged_;
         const std::int64_t unused = limit.bytes - limit.used_by_others -
@@ -120,9 +124,24 @@ void MemoryBudget::note_size(const std::string& map, Part part, std::int64_t byt
     sizes_[{map, part}] = bytes;
 }
 
-void MemoryBudget::forget_sizes() {
+void MemoryBudget::forget_sizes(const std::string& map) {
     const std::scoped_lock lock(mutex_);
-    sizes_.clear();
+    std::erase_if(sizes_, [&](const auto& size) { return size.first.first == map; });
+}
+
+std::int64_t MemoryBudget::growth_for_capture(std::int64_t capture_bytes) const {
+    const std::scoped_lock lock(mutex_);
+    return capture_buffers() * std::max<std::int64_t>(capture_bytes - largest_capture_, 0);
+}
+
+void MemoryBudget::note_building() {
+    const std::scoped_lock lock(mutex_);
+    has_begun_building_ = true;
+}
+
+void MemoryBudget::note_discarded(std::int64_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    most_charged_ = std::max(most_charged_, charged_ + bytes);
 }
 
 void MemoryBudget::note_exhaustion() {

@@ -56,19 +56,30 @@ public:
     std::int64_t known_size(const std::string& map, Part part) const;
     void note_size(const std::string& map, Part part, std::int64_t bytes);
 
-    /// After a reload, when a map that was too large may no longer be.
-    void forget_sizes();
+    /// After a reload has changed the map, which may no longer be too large.
+    void forget_sizes(const std::string& map);
+
+    /// What the capture buffers would grow by, if a match needed them this large.
+    std::int64_t growth_for_capture(std::int64_t capture_bytes) const;
+
+    /// From now on, what the process uses may include a match that is not charged yet.
+    void note_building();
+
+    /// Something was built and freed without being charged. The allocator keeps it for the next.
+    void note_discarded(std::int64_t bytes);
 
     /// An allocation has failed, so what was freed earlier is evidently not there to be used again.
     void note_exhaustion();
 
 private:
+    std::int64_t capture_buffers() const;
     std::int64_t account() const;
     void change(std::int64_t bytes);
 
     std::function<std::vector<MemoryLimit>()> read_limits_;
     mutable std::mutex mutex_;
     int threads_to_come_;
+    bool has_begun_building_ = false;
     std::multimap<MatchId, std::int64_t> charges_;  ///< A match's copies are in order of age.
     std::int64_t charged_ = 0;
     std::int64_t most_charged_ = 0;

@@ -39,13 +39,18 @@ void Restart::set_aside_if_corrupt(MatchId id) {
     }
 }
 
+Save Restart::save_of(MatchId id) {
+    return newest_save(id, folder_.fence(id, 0), copies_);
+}
+
 /// Whether a quarantined world now has other code, or a state that an operator chose.
 bool Restart::has_second_chance(const MatchRecord& world) {
     const std::optional<CopyLabel> copy = copies_.latest(world.id);
     const auto maps = maps_.current();
     const auto map = maps->find(world.map);
-    return copy && (is_by_operator(copy->reason) ||
-                    (map != maps->end() && map->second.map->game().build_id != copy->build));
+    return (copy && is_by_operator(copy->reason)) ||
+           (map != maps->end() &&
+            map->second.map->game().build_id != save_of(world.id).saved.build);
 }
 
 void Restart::resume(const MatchRecord& world, std::span<const PastCrash> crashes) {
@@ -103,6 +108,10 @@ void Restart::resume_waiting() {
         return !is_ours || registry_.contains(world.id);
     });
     counters_.orphans = waiting.size();
+    {
+        const std::scoped_lock lock(mutex_);
+        waiting_ = waiting;
+    }
     for (const MatchRecord& world : waiting) {
         if (retry_at_.contains({world.id, world.epoch})) {
             continue;
@@ -119,22 +128,17 @@ void Restart::resume_waiting() {
     }
 }
 
-void Restart::resume_everything() {
-    // Results that the last process could only spool come first.
-    if (!writer_.flush()) {
-        throw DatabaseError(DatabaseError::Kind::unavailable, history_.name() + " is away");
-    }
-    clear_finished();
-    const std::vector<PastCrash> crashes = recent_crashes(crash_folder_);
+void Restart::for_each_file(FunctionRef<void(MatchId)> act) {
     std::string complaints;
     for (const MatchId id : folder_.matches()) {
         try {
-            set_aside_if_corrupt(id);
-            if (!registry_.contains(id) && std::filesystem::exists(folder_.file_of(id))) {
-                resume(row_for(id), crashes);
+            if (!registry_.contains(id)) {
+                act(id);
             }
         } catch (const DatabaseError&) {
             throw;
+        } catch (const NoRoom& error) {
+            leave_waiting(id, error.what());
         } catch (const std::runtime_error& error) {
             complaints +=
                 folder_.file_of(id).string() + " cannot be restored: " + error.what() + "; ";
@@ -145,7 +149,27 @@ void Restart::resume_everything() {
                          "start with a program, maps and settings that fit it, or give the world "
                          "up with `worlds end ID`");
     }
+}
+
+void Restart::resume_everything() {
+    // Results that the last process could only spool come first.
+    if (!writer_.flush()) {
+        throw DatabaseError(DatabaseError::Kind::unavailable, history_.name() + " is away");
+    }
+    clear_finished();
+    const std::vector<PastCrash> crashes = recent_crashes(crash_folder_);
+    for_each_file([&](MatchId id) { set_aside_if_corrupt(id); });
+    // If one world were migrated and the next refused, neither build could start.
+    if (folder_.matches().size() > 1) {
+        for_each_file([&](MatchId id) {
+            if (std::ranges::count(crashes, id, &PastCrash::match) < crashes_to_quarantine) {
+                starter_.rehearse(save_of(id));
+            }
+        });
+    }
+    for_each_file([&](MatchId id) { resume(row_for(id), crashes); });
     resume_waiting();
+    starter_.may_have_unknown_worlds() = false;
     for (const MatchRecord& match : audit_.missing_matches()) {
         if (!copies_.is_world(match.id)) {
             audit_.give_up(match, "its host stopped, and it had no checkpoint");
@@ -168,6 +192,11 @@ void Restart::resume_after_start() {
     }
     const std::scoped_lock lock(mutex_);
     why_unready_.clear();
+}
+
+std::vector<MatchRecord> Restart::waiting() const {
+    const std::scoped_lock lock(mutex_);
+    return waiting_;
 }
 
 std::string Restart::why_unready() const {

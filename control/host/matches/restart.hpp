@@ -12,8 +12,8 @@
 
 namespace tactus::detail {
 
-/// For one thread at a time, but any may call `why_unready`. It lets through what the database and
-/// the shards throw, and is safe to call again after that.
+/// For one thread at a time, but any may call `why_unready` and `waiting`. It lets through what the
+/// database and the shards throw, and is safe to call again after that.
 class Restart {
 public:
     Restart(const MatchRegistry& registry, MatchStarter& starter, OwnershipAudit& audit,
@@ -47,11 +47,17 @@ public:
     /// Tries the worlds that are not running.
     void resume_waiting();
 
+    /// Those that `resume_waiting` last found. Some may be running by now.
+    std::vector<MatchRecord> waiting() const;
+
     /// Removes the last checkpoints of matches whose results have reached the database.
     void clear_finished();
 
 private:
     void resume_everything();
+    /// For each checkpoint file whose world is not running. One InputError names all that fail.
+    void for_each_file(FunctionRef<void(MatchId)> act);
+    Save save_of(MatchId id);
     MatchRecord row_for(MatchId id);
     /// Throws a std::runtime_error that says why not.
     void resume(const MatchRecord& world, std::span<const PastCrash> crashes);
@@ -77,6 +83,7 @@ private:
     mutable std::mutex mutex_;
     bool has_tried_ = false;
     std::string why_unready_;
+    std::vector<MatchRecord> waiting_;
 };
 
 }  // namespace tactus::detail

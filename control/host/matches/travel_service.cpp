@@ -93,7 +93,7 @@ std::optional<TravelDestination> TravelService::find_seat_on_another_host(
     return {};
 }
 
-bool TravelService::runs_on_another_host(const Map& map) {
+bool TravelService::has_unended_match(const Map& map) {
     const std::vector<MatchRecord> matches =
         history_.matches({.running = true, .map = map.name(), .limit = max_remote_matches});
     const std::vector<std::string> live =
@@ -103,10 +103,12 @@ bool TravelService::runs_on_another_host(const Map& map) {
         // Lone hosts that share a database have worlds of their own.
         const bool is_ours = match.host == self_.id || match.host == no_host ||
                              (cluster_ != nullptr && !match.host.starts_with(lone_host_prefix));
-        if (!is_ours || registry_.contains(match.id)) {
+        // A match that this host is still starting has no summary yet.
+        const std::optional<MatchSummary> here = registry_.summary(match.id);
+        if (!is_ours || (here && here->status >= Match::Status::ended)) {
             continue;
         }
-        if (std::ranges::count(live, match.host) == 0) {
+        if (!here && (match.host == self_.id || std::ranges::count(live, match.host) == 0)) {
             throw std::runtime_error("that map's match " + to_string(match.id) +
                                      " waits for a host");
         }
@@ -144,8 +146,7 @@ std::optional<TravelDestination> TravelService::find_seat(const TravelRequest& r
             throw;
         }
     }
-    const bool is_first =
-        is_persistent && running.empty() && !runs_on_another_host(*destination.map);
+    const bool is_first = is_persistent && running.empty() && !has_unended_match(*destination.map);
     // An overflow match ends when it empties, even on a map whose first one never does.
     HostedMap hosted = destination;
     hosted.settings = is_first ? hosted.settings : with_empty_timeout(hosted.settings);

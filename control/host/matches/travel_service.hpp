@@ -50,7 +50,7 @@ private:
                                                                const Map& destination);
     /// Throws a std::runtime_error if a match of the map waits for a host, since a new match would
     /// be a second world.
-    bool runs_on_another_host(const Map& map);
+    bool has_unended_match(const Map& map);
 
     struct Withheld {
         SeatGrant from;

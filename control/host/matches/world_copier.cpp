@@ -1,11 +1,13 @@
 #include <tactus/control/host/matches/world_copier.hpp>
 #include <tactus/control/support/log.hpp>
+#include <tactus/control/support/request_deadline.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
 namespace tactus::detail {
 namespace {
 
 constexpr Duration copy_retry_interval = 500ms;
+constexpr Duration copy_patience = 30s;
 
 /// For a copy that takes the place of an earlier one which was never stored.
 void inherit_duties(NewCopy& later, const NewCopy& earlier) {
@@ -48,11 +50,13 @@ StoreResult WorldCopier::store(MatchId world) {
         return StoreResult::failed;
     }
     try {
+        // With any deadline, a wait also ends as soon as the database is known to be down.
+        const RequestDeadline deadline(SystemClock().now() + RequestDeadline::limit(copy_patience));
         if (!copies_.add(order->copy, order->row)) {
             supersessions_.note(world, order->copy.label.moment.epoch);
             return StoreResult::superseded;
         }
-    } catch (const DatabaseError& error) {
+    } catch (const std::runtime_error& error) {
         ++counters_.world_copy_failures;
         if (!std::exchange(retry_at_, SystemClock().now() + copy_retry_interval)) {
             log(LogLevel::warning,
@@ -73,9 +77,9 @@ StoreResult WorldCopier::store(MatchId world) {
 
 StoreResult WorldCopier::store_now(Order order) {
     const MatchId world = order.copy.match;
-    const std::scoped_lock in_order(storing_);
+    const std::unique_lock in_order(storing_, RequestDeadline::limit(copy_patience));
     submit(std::move(order));
-    return store(world);
+    return in_order ? store(world) : StoreResult::failed;
 }
 
 void WorldCopier::store_queued() {

@@ -53,7 +53,7 @@ private:
 
     /// Held from taking a copy until it is stored, which keeps each world's copies in order. It
     /// guards what follows.
-    std::mutex storing_;
+    std::timed_mutex storing_;
     std::optional<Instant> retry_at_;  ///< Set while the database fails.
 };
 

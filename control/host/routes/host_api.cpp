@@ -1,5 +1,6 @@
 #include <tactus/control/api/answers.hpp>
 #include <tactus/control/host/routes/host_api.hpp>
+#include <tactus/control/support/request_deadline.hpp>
 
 namespace tactus::detail {
 
@@ -28,6 +29,7 @@ HttpResponse HostApi::dispatch(const Call& call) const {
     // For a route that changes one running match.
     const auto locked = [&](const auto& routes, auto route) {
         const MatchLock match = registry.lock(call.match());
+        RequestDeadline::check();
         return match ? (routes.*route)(call, match) : answers.for_absent(call);
     };
     switch (call.operation) {
@@ -40,7 +42,7 @@ HttpResponse HostApi::dispatch(const Call& call) const {
         case Operation::cordon:
         case Operation::drain: return admin.cordon_or_drain(call);
         case Operation::create_match: return tickets.create_match(call);
-        case Operation::list_matches: return queries.list_matches(call);
+        case Operation::list_matches: return queries.list_matches(call, restart.waiting());
         case Operation::find_player: return queries.find_player(call);
         case Operation::get_match: return queries.get_match(call);
         case Operation::list_players: return queries.list_players(call);

@@ -29,19 +29,31 @@ bool is_running(const std::optional<MatchSummary>& match) {
 
 }  // namespace
 
-HttpResponse QueryRoutes::list_matches(const Call& call) const {
+HttpResponse QueryRoutes::list_matches(const Call& call,
+                                       std::span<const MatchRecord> waiting) const {
     const PageRequest wanted = PageRequest::read(call.request);
-    std::vector<MatchSummary> page = matches.list(wanted.after, wanted.limit + 1);
-    const bool more = page.size() > wanted.limit;
-    page.resize(std::min(page.size(), wanted.limit));
-    Json listed = Json::array();
-    for (const MatchSummary& match : page) {
-        if (match.status != Match::Status::ended) {
-            listed.push_back(answers.describe(call, match));
+    std::map<MatchId, Json> page;  // Null for a match that has ended.
+    for (const MatchRecord& world : waiting) {
+        if (world.id > wanted.after && !matches.find(world.id)) {
+            page[world.id] = describe_record(world);
         }
     }
-    return reply(200,
-                 {{"matches", listed}, {"next", more ? Json(to_string(page.back().id)) : Json()}});
+    for (const MatchSummary& match : matches.list(wanted.after, wanted.limit + 1)) {
+        page[match.id] =
+            match.status == Match::Status::ended ? Json() : answers.describe(call, match);
+    }
+    const bool more = page.size() > wanted.limit;
+    while (page.size() > wanted.limit) {
+        page.erase(std::prev(page.end()));
+    }
+    Json listed = Json::array();
+    for (auto& [id, match] : page) {
+        if (!match.is_null()) {
+            listed.push_back(std::move(match));
+        }
+    }
+    return reply(200, {{"matches", listed},
+                       {"next", more ? Json(to_string(page.rbegin()->first)) : Json()}});
 }
 
 HttpResponse QueryRoutes::find_player(const Call& call) const {

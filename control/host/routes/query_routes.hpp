@@ -11,7 +11,8 @@ struct QueryRoutes {
     const LiveMatches& matches;
     const SeatIndex& seat_index;
 
-    HttpResponse list_matches(const Call& call) const;
+    /// It lists the `waiting` worlds too, since a backend that finds no world makes one.
+    HttpResponse list_matches(const Call& call, std::span<const MatchRecord> waiting) const;
     HttpResponse find_player(const Call& call) const;
     HttpResponse get_match(const Call& call) const;
     HttpResponse list_players(const Call& call) const;

@@ -4,6 +4,7 @@
 
 #include <tactus/control/storage/checkpoints/checkpoint_json.hpp>
 #include <tactus/control/storage/checkpoints/schema_json.hpp>
+#include <tactus/control/storage/history/batch_format.hpp>
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/json.hpp>
 #include <tactus/control/support/text.hpp>
@@ -16,6 +17,8 @@ using nlohmann::ordered_json;
 
 constexpr int world_json_format = 1;
 constexpr std::size_t longest_map_name = 4096;
+/// The database keeps an epoch in 31 bits, and the world must have room for more.
+constexpr std::uint32_t last_imported_epoch = 1 << 30;
 
 // In the order of Match::Status and Occupant::Status.
 constexpr std::array<std::string_view, 4> match_status_names{"lobby", "active", "ended",
@@ -319,9 +322,31 @@ void state_from_json(const JsonMember& json, StoredMatch& match) {
     }
 }
 
+ordered_json time_json(WallTime time) {
+    return exact_json(Number::of(std::int64_t{time.time_since_epoch().count()}));
+}
+
+WallTime time_from_json(const JsonMember& json) {
+    return WallTime{std::chrono::milliseconds{json.whole<std::int64_t>()}};
+}
+
+std::string history_from_json(const JsonMember& json, MatchId match) {
+    std::vector<std::uint8_t> packed(json.text(2 * max_checkpoint_bytes).size() / 2);
+    json.hex(packed);
+    std::vector<HistoryBatch> batches;
+    try {
+        batches = unpack_batches(text_of(packed));
+    } catch (const std::runtime_error& error) {
+        json.fail(std::string("cannot be read: ") + error.what());
+    }
+    // An operator who gives the world another id makes a new one, which has sent nothing.
+    const bool is_own = !batches.empty() && batches.front().match == match;
+    return is_own ? std::string(text_of(packed)) : "";
+}
+
 }  // namespace
 
-std::string checkpoint_to_json(const SavedMatch& saved) {
+std::string checkpoint_to_json(const SavedMatch& saved, WallTime epoch_began) {
     if (saved.kind == SavedMatch::Kind::last) {
         throw InputError("the checkpoint has no world, because its match has ended");
     }
@@ -329,23 +354,24 @@ std::string checkpoint_to_json(const SavedMatch& saved) {
     if (!match) {
         throw InputError(match.problem());
     }
-    const std::int64_t time_ms = saved.time.time_since_epoch().count();
     const ordered_json json{{"format", world_json_format},
                             {"match", hex_json(saved.match.value)},
                             {"epoch", saved.epoch},
                             {"step", exact_json(Number::of(saved.step.number))},
-                            {"time_ms", exact_json(Number::of(time_ms))},
+                            {"time_ms", time_json(saved.time)},
+                            {"epoch_began_ms", time_json(epoch_began)},
                             {"map", text_json(saved.map)},
                             {"map_hash", hex_json(saved.map_hash)},
                             {"build", hex_json(saved.build)},
                             {"persistent", saved.is_persistent},
                             {"world", world_to_json(*match)},
                             {"state", state_to_json(*match)},
+                            {"unwritten_history", hex_json(bytes_of(saved.history))},
                             {"schema", schema_to_json(match->schema)}};
     return dump_json(json, 2) + "\n";
 }
 
-SavedMatch checkpoint_from_json(std::string_view json) {
+ExportedWorld checkpoint_from_json(std::string_view json) {
     nlohmann::json parsed;
     try {
         parsed = nlohmann::json::parse(json);
@@ -358,23 +384,32 @@ SavedMatch checkpoint_from_json(std::string_view json) {
         root["format"].fail(fmt::format("is {}, and this version of Tactus reads up to {}", format,
                                         world_json_format));
     }
-    SavedMatch saved{
-        .match = {root["match"].hex64()},
-        .epoch = root["epoch"].whole<std::uint32_t>(),
-        .step = {root["step"].whole<std::int64_t>()},
-        .time = WallTime{std::chrono::milliseconds{root["time_ms"].whole<std::int64_t>()}},
-        .map = root["map"].text(longest_map_name),
-        .build = root["build"].hex64(),
-        .map_hash = root["map_hash"].hex64(),
-        .is_persistent = root["persistent"].boolean()};
+    SavedMatch saved{.match = {root["match"].hex64()},
+                     .epoch = root["epoch"].whole<std::uint32_t>(1, last_imported_epoch),
+                     .step = {root["step"].whole<std::int64_t>()},
+                     .time = time_from_json(root["time_ms"]),
+                     .map = root["map"].text(longest_map_name),
+                     .build = root["build"].hex64(),
+                     .map_hash = root["map_hash"].hex64(),
+                     .is_persistent = root["persistent"].boolean()};
+    if (saved.match == MatchId{}) {
+        root["match"].fail("must not be zero");
+    }
+    if (!saved.is_persistent) {
+        root["persistent"].fail("must be true");
+    }
+    saved.history = history_from_json(root["unwritten_history"], saved.match);
     StoredMatch match(schema_from_json(root["schema"]));
     world_from_json(root["world"], match);
+    if (saved.step != match.world.header.step) {
+        root["step"].fail("must be the same as world.step");
+    }
     state_from_json(root["state"], match);
     saved.state = text_of(match.write());
     if (saved.state.size() > max_checkpoint_bytes) {
         root.fail("is too large for a checkpoint");
     }
-    return saved;
+    return {std::move(saved), time_from_json(root["epoch_began_ms"])};
 }
 
 }  // namespace tactus::detail

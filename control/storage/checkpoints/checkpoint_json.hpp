@@ -6,11 +6,18 @@
 
 namespace tactus::detail {
 
-/// Leaves out the history and what only a move saves. Throws an InputError if the checkpoint has no
-/// schema, or is damaged.
-std::string checkpoint_to_json(const SavedMatch& saved);
+struct ExportedWorld {
+    SavedMatch saved;
+    /// When the database that it came from began its epoch. Another database, in which the world
+    /// had another past, has another time.
+    WallTime epoch_began{};
+};
+
+/// Leaves out what only a move saves. Throws an InputError if the checkpoint has no schema, or is
+/// damaged.
+std::string checkpoint_to_json(const SavedMatch& saved, WallTime epoch_began = {});
 
 /// Throws an InputError that names the member and the cause.
-SavedMatch checkpoint_from_json(std::string_view json);
+ExportedWorld checkpoint_from_json(std::string_view json);
 
 }  // namespace tactus::detail

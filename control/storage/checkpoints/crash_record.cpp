@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <tactus/control/storage/checkpoints/crash_record.hpp>
@@ -20,7 +21,11 @@ void CrashRecord::write(const char* file) const {
                           .out;
     const int record = ::open(file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
     for (const int stream : {record, STDERR_FILENO}) {
-        [[maybe_unused]] const ssize_t written = ::write(stream, line.data(), end - line.data());
+        // A full pipe must not keep the cluster from being told.
+        if (pollfd watched{.fd = stream, .events = POLLOUT}; ::poll(&watched, 1, 100) == 1) {
+            [[maybe_unused]] const ssize_t written =
+                ::write(stream, line.data(), end - line.data());
+        }
     }
     ::close(record);
 }

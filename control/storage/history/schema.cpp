@@ -121,7 +121,9 @@ CREATE TABLE worlds (
     last_copy {int64} NOT NULL DEFAULT 0,
     last_sequence {int64} NOT NULL DEFAULT 0,
     effect_epoch integer NOT NULL DEFAULT 0,
-    effect_step {int64} NOT NULL DEFAULT 0
+    effect_step {int64} NOT NULL DEFAULT 0,
+    migration_build {int64} NOT NULL DEFAULT 0,
+    open_migrations integer NOT NULL DEFAULT 0
 );
 CREATE TABLE world_copies (
     match_id {int64} NOT NULL,

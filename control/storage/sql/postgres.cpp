@@ -54,7 +54,10 @@ public:
         std::string settings = session_settings;
         if (PQserverVersion(link_.get()) >= 14'00'00) {
             // Or a query whose request has given up would keep its process until it timed out.
-            settings += "; SET client_connection_check_interval = '250ms'";
+            // A server on Windows or macOS may refuse the setting.
+            settings +=
+                "; DO $$ BEGIN SET client_connection_check_interval = '250ms'; "
+                "EXCEPTION WHEN OTHERS THEN NULL; END $$";
         }
         await(PQsendQuery(link_.get(), settings.c_str()), statement_patience);
     }

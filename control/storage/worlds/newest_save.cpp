@@ -8,6 +8,7 @@ Save unpack_save(MatchId match, std::string packed) {
         throw BadCheckpoint("the checkpoint is corrupt: it is of another match");
     }
     save.packed = std::move(packed);
+    save.last_epoch = save.saved.epoch;
     return save;
 }
 
@@ -26,12 +27,13 @@ Save newest_save(MatchId match, const std::optional<std::string>& checkpoint, Wo
     }
     // The loop repeats only if a host that still runs the world has just replaced that copy.
     while (const std::optional<CopyLabel> label = copies.latest(match)) {
-        if (own && WorldMoment{own->saved.epoch, own->saved.step} >= label->moment) {
+        if (own && !label->supersedes({own->saved.epoch, own->saved.step}, own->saved.time)) {
             break;
         }
         if (std::optional<std::string> packed = copies.read(match, label->number)) {
             Save copy = unpack_save(match, std::move(*packed));
             copy.copy = label->number;
+            copy.last_epoch = std::max(copy.last_epoch, own ? own->last_epoch : 0);
             copy.checkpoint_fault = fault;
             return copy;
         }

@@ -10,6 +10,8 @@ struct Save {
     SavedMatch saved;
     std::string packed;
     std::int64_t copy = 0;  ///< The durable copy's number. Zero for the checkpoint.
+    /// The latest epoch in the checkpoint or the copy, whichever was chosen. Clients have seen it.
+    std::uint32_t last_epoch = 0;
     /// Why the checkpoint was passed over, if it is corrupt.
     std::string checkpoint_fault{};
 };

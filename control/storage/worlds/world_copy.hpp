@@ -50,11 +50,17 @@ struct CopyLabel {
     CopyReason reason = CopyReason::periodic;
     /// For a takeover, the epoch that began from the checkpoint.
     WorldMoment moment;
-    WallTime time;
+    WallTime time;  ///< When it was saved, or when an operator chose it.
     std::string map;
     std::uint64_t build = 0;
     std::uint64_t map_hash = 0;
     std::int64_t bytes = 0;
+
+    /// Whether the world goes on from this copy rather than from that checkpoint. An operator's
+    /// choice counts even in a database from a backup, whose epochs are behind.
+    bool supersedes(WorldMoment checkpoint, WallTime saved_at) const {
+        return moment > checkpoint || (is_by_operator(reason) && time > saved_at);
+    }
 };
 
 struct NewCopy {

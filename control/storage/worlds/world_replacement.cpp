@@ -5,20 +5,48 @@
 #include <tactus/control/storage/worlds/copy_rows.hpp>
 #include <tactus/control/storage/worlds/world_replacement.hpp>
 #include <tactus/control/support/input_error.hpp>
-#include <tactus/control/support/log.hpp>
+#include <tactus/net/protocol/crypto.hpp>
 
 namespace tactus::detail {
 namespace {
 
-bool has_effects_since(sql::Connection& database, const SavedMatch& saved) {
+WallTime epoch_began(sql::Connection& database, MatchId world, std::uint32_t epoch) {
+    const sql::Cell began = database
+                                .run(
+                                    "SELECT coalesce((SELECT time FROM match_epochs WHERE match_id "
+                                    "= $1 AND epoch = $2), "
+                                    "(SELECT created_at FROM matches WHERE id = $1))",
+                                    {world, epoch})
+                                .rows[0][0];
+    return began.is_null() ? WallTime{} : began.time();
+}
+
+bool has_effects_since(sql::Connection& database, MatchId world, WorldMoment moment) {
     // The second test is for messages from a host of release 0.1, which makes no copies.
     return !database
                 .run(
-                    "SELECT 1 FROM worlds WHERE match_id = $1 AND (effect_epoch, effect_step) > "
-                    "($2, $3) "
+                    "SELECT 1 FROM worlds "
+                    "WHERE match_id = $1 AND (effect_epoch, effect_step) > ($2, $3) "
                     "UNION SELECT 1 FROM matches WHERE id = $1 AND outbox_step > $3",
-                    {saved.match, saved.epoch, saved.step})
+                    {world, moment.epoch, moment.step})
                 .rows.empty();
+}
+
+void refuse_to_undo_effects(sql::Connection& database, const WorldReplacement& replacement) {
+    const SavedMatch& saved = replacement.saved;
+    // Epochs and steps say nothing of a copy that has been played on elsewhere.
+    const bool is_foreign =
+        replacement.epoch_began &&
+        *replacement.epoch_began != epoch_began(database, saved.match, saved.epoch);
+    if (has_effects_since(database, saved.match,
+                          is_foreign ? WorldMoment{} : WorldMoment{saved.epoch, saved.step})) {
+        throw InputError(fmt::format(
+            "{} the world {} has delivered outbox messages or had travellers. Going back does not "
+            "take those back, so what was banked or carried away would exist twice, and what was "
+            "carried in would be lost. Choose a later copy, or give --force",
+            is_foreign ? "that file is from another database, and in this one" : "since that copy,",
+            to_string(saved.match)));
+    }
 }
 
 /// So that the operator can change their mind. Routine copies are soon replaced.
@@ -29,15 +57,14 @@ void keep_latest_copy(sql::Connection& database, MatchId world, int kept) {
         "'before_migration'",
         {world});
     database.run(
-        "DELETE FROM world_copies WHERE match_id = $1 AND reason = 'before_restore' AND number NOT "
-        "IN "
-        "(SELECT number FROM world_copies WHERE match_id = $1 AND reason = 'before_restore' "
-        "ORDER BY number DESC LIMIT $2)",
+        "DELETE FROM world_copies WHERE match_id = $1 AND reason = 'before_restore' "
+        "AND number NOT IN (SELECT number FROM world_copies "
+        "WHERE match_id = $1 AND reason = 'before_restore' ORDER BY number DESC LIMIT $2)",
         {world, kept});
 }
 
 std::string next_owner(const MatchRecord& world, const WorldReplacement& replacement) {
-    if (!world.host.starts_with(lone_host_prefix)) {
+    if (replacement.is_for_any_host || !world.host.starts_with(lone_host_prefix)) {
         return std::string(no_host);
     }
     return replacement.lone_host.empty() ? world.host : replacement.lone_host;
@@ -45,27 +72,34 @@ std::string next_owner(const MatchRecord& world, const WorldReplacement& replace
 
 }  // namespace
 
+WallTime epoch_began(HistoryStore& history, MatchId world, std::uint32_t epoch) {
+    return epoch_began(*history.connections().borrow(), world, epoch);
+}
+
 MatchRecord replace_world(WorldCopies& copies, WorldReplacement replacement) {
     SavedMatch& saved = replacement.saved;
     const int kept = copies.settings().copies_kept;
     const auto database = copies.history().connections().borrow();
     database->begin();
-    insert_match(*database, {saved.match, saved.map, replacement.game, std::string(no_host)},
-                 wall_time_now());
-    MatchRecord world = lock_match(*database, saved.match).value();
-    if (is_final(world.state)) {
+    const auto row_for = [&](MatchId id) {
+        insert_match(*database, {id, saved.map, replacement.game, std::string(no_host)},
+                     wall_time_now());
+        return lock_match(*database, id).value();
+    };
+    MatchRecord world = row_for(saved.match);
+    if (is_final(world.state) && replacement.reason == CopyReason::restore) {
         throw InputError(fmt::format(
             "the world {} has ended; export a copy and import it, to make a new world of it",
             to_string(world.id)));
     }
-    if (!replacement.is_forced && has_effects_since(*database, saved)) {
-        throw InputError(
-            fmt::format("since that copy, the world {} has delivered outbox messages or had "
-                        "travellers. Going back "
-                        "does not take those back, so what was banked or carried away would exist "
-                        "twice, and what "
-                        "was carried in would be lost. Choose a later copy, or give --force",
-                        to_string(world.id)));
+    if (!replacement.is_forced) {
+        refuse_to_undo_effects(*database, replacement);
+    }
+    if (is_final(world.state)) {
+        // A match has one result, so this is a new world.
+        saved.match = {secure_random<std::uint64_t>() | 1};
+        saved.history.clear();
+        world = row_for(saved.match);
     }
     keep_latest_copy(*database, world.id, kept);
     const Claim claim{world.id,   world.epoch, next_owner(world, replacement),
@@ -76,8 +110,10 @@ MatchRecord replace_world(WorldCopies& copies, WorldReplacement replacement) {
     database->run("UPDATE matches SET outbox_step = NULL, waiting = $2 WHERE id = $1",
                   {world.id, world.waiting});
     saved.epoch = world.epoch;
+    saved.time = wall_time_now();
     insert_copy(*database, NewCopy::of(saved, saved.pack(), replacement.reason), world.epoch,
                 replacement.reason, kept);
+    database->run("UPDATE worlds SET open_migrations = 0 WHERE match_id = $1", {world.id});
     database->commit();
     return world;
 }

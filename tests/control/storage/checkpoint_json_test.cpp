@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include <tactus/control/storage/checkpoints/checkpoint_json.hpp>
+#include <tactus/control/storage/history/batch_format.hpp>
 #include <tactus/control/support/input_error.hpp>
 
 #include "control/failure.hpp"
@@ -15,7 +16,7 @@ using nlohmann::json;
 SavedMatch container_of(Bytes state) {
     return {.match = {UINT64_MAX - 1},
             .epoch = 3,
-            .step = {9},
+            .step = StoredMatch::read(state)->world.header.step,
             .time = WallTime{1234567890123ms},
             .map = "vale",
             .build = 1ULL << 63,
@@ -49,17 +50,37 @@ TEST(CheckpointJson, ARoundTripOfARandomWorldIsExact) {
                                {8, {{{random.next()}, {4}, random.next()}, 2}}};
         }
         const SavedMatch original = container_of(stored.write());
-        ASSERT_TRUE(checkpoint_from_json(checkpoint_to_json(original)) == original) << seed;
+        ASSERT_TRUE(checkpoint_from_json(checkpoint_to_json(original)).saved == original) << seed;
     }
 }
 
-TEST(CheckpointJson, AMoveComesBackAsARecoveryWithoutItsHistory) {
+TEST(CheckpointJson, AMoveComesBackAsARecoveryWithTheMessagesThatWereNotYetWritten) {
     const Inhabited before;
     SavedMatch move = container_of(saved(before.match, Checkpoint::move));
     move.kind = SavedMatch::Kind::move;
-    move.history = "rows";
-    EXPECT_TRUE(checkpoint_from_json(checkpoint_to_json(move)) ==
-                container_of(saved(before.match)));
+    const HistoryBatch batch{.match = move.match, .messages = {{.sequence = 4, .body = "{}"}}};
+    move.history = pack_batches(std::array{&batch});
+    SavedMatch recovery = container_of(saved(before.match));
+    recovery.history = move.history;
+    EXPECT_TRUE(checkpoint_from_json(checkpoint_to_json(move)).saved == recovery);
+
+    move.match = {7};
+    EXPECT_EQ(checkpoint_from_json(checkpoint_to_json(move)).saved.history, "");
+}
+
+TEST(CheckpointJson, WhatNoHostCouldRunAsAWorldIsRefused) {
+    const Inhabited before;
+    const json faults{{"match", "0000000000000000"},
+                      {"persistent", false},
+                      {"epoch", UINT32_MAX},
+                      {"step", -1},
+                      {"unwritten_history", "00ff"}};
+    for (const auto& fault : faults.items()) {
+        json edited = exported(before.match);
+        edited[fault.key()] = fault.value();
+        EXPECT_TRUE(
+            mentions(failure_of([&] { checkpoint_from_json(edited.dump()); }), fault.key()));
+    }
 }
 
 TEST(CheckpointJson, AnOperatorReadsAndEditsFieldsByName) {
@@ -77,7 +98,7 @@ TEST(CheckpointJson, AnOperatorReadsAndEditsFieldsByName) {
     world["world"]["kinds"][1]["entities"].clear();
 
     Stage<First> after;
-    ASSERT_EQ(after.restore(bytes_of(checkpoint_from_json(world.dump()).state)), "");
+    ASSERT_EQ(after.restore(bytes_of(checkpoint_from_json(world.dump()).saved.state)), "");
     EXPECT_FALSE(after.match.was_migrated());
     EXPECT_EQ(after.referee.avatar<Hero>({0})->gold, 250);
     EXPECT_EQ(after.referee.avatar<Hero>({0})->title.view(), "sir");
@@ -122,7 +143,8 @@ TEST(CheckpointJson, AnyValueInAnyPlaceIsRefusedOrGivesAReadableCheckpoint) {
         json edited = whole;
         edited[json::json_pointer(place.key())] = values[random.below(values.size())];
         SavedMatch imported;
-        if (failure_of([&] { imported = checkpoint_from_json(edited.dump()); }) == "(no error)") {
+        if (failure_of([&] { imported = checkpoint_from_json(edited.dump()).saved; }) ==
+            "(no error)") {
             EXPECT_TRUE(StoredMatch::read(bytes_of(imported.state))) << place.key();
         }
     }
