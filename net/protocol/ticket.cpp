@@ -6,12 +6,13 @@ namespace tactus::detail {
 namespace {
 
 constexpr std::uint8_t token_version = 1;
-constexpr std::uint8_t ticket_version = 1;
+constexpr std::uint8_t plain_ticket_version = 1;
+constexpr std::uint8_t named_ticket_version = 2;
 
 constexpr std::size_t salt_bytes = 16;
 constexpr std::size_t token_header_bytes = 1 + 4 + salt_bytes;
 constexpr std::size_t token_bytes = token_header_bytes + 8 + 2 + 8 + sizeof(Key) + tag_bytes;
-constexpr std::size_t max_ticket_bytes = 1024;
+constexpr std::size_t max_ticket_bytes = 1024 + Ticket::max_routes * (2 + Ticket::max_name_bytes);
 
 // Clients on every platform read tickets, so this does not lean on the cipher library's Base64.
 constexpr std::string_view alphabet =
@@ -57,6 +58,23 @@ std::uint32_t check_value(Bytes bytes) {
     return static_cast<std::uint32_t>(hash_bytes(bytes));
 }
 
+/// In a ticket, certificates follow the token inside its field, where a client of release 0.1 takes
+/// them for part of it.
+std::size_t count_certificates(Bytes field) {
+    const std::size_t extra = field.size() - std::min(field.size(), token_bytes);
+    const bool are_whole = extra > 0 && extra % sizeof(Digest) == 0 && field[0] == token_version;
+    return are_whole && extra / sizeof(Digest) <= Ticket::max_certificates ? extra / sizeof(Digest)
+                                                                           : 0;
+}
+
+bool is_dns_name(std::string_view name) {
+    const auto is_allowed = [](char letter) {
+        return letter == '.' || alphabet.find(letter) != std::string_view::npos;
+    };
+    return !name.empty() && name.size() <= Ticket::max_name_bytes &&
+           std::ranges::all_of(name, is_allowed);
+}
+
 }  // namespace
 
 ClusterKey::ClusterKey(const Key& key, std::span<const Key> others) {
@@ -96,6 +114,7 @@ SealedToken ClusterKey::seal_in_place(const Token& token) const {
 }
 
 std::optional<Token> ClusterKey::open(Bytes sealed) const {
+    sealed = sealed.first(sealed.size() - count_certificates(sealed) * sizeof(Digest));
     ByteReader header(sealed);
     const bool is_known_version = header.u8() == token_version;
     const auto* known = std::ranges::find(keys_, header.u32(), &Known::id);
@@ -116,16 +135,32 @@ Ticket Ticket::issue(const ClusterKey& key, const SeatGrant& grant, std::vector<
     return {std::move(routes), secret, key.seal({grant, secret})};
 }
 
+std::string_view Ticket::name_of(const Address& address) const {
+    const std::size_t index = address.ip.back() - std::size_t{1};
+    const bool is_named = index < names.size() && address.ip == placeholder(index, 0).ip;
+    return is_named ? names[index] : std::string_view{};
+}
+
 std::string Ticket::to_text() const {
     std::array<std::uint8_t, max_ticket_bytes> buffer;
     ByteWriter out(buffer);
-    out.u8(ticket_version);
+    out.u8(names.empty() ? plain_ticket_version : named_ticket_version);
     out.u8(routes.size());
     for (const Route& route : routes) {
         route.write(out);
     }
     out.bytes(secret);
-    out.sized_bytes(token);
+    out.varint(static_cast<std::uint32_t>(token.size() + certificates.size() * sizeof(Digest)));
+    out.bytes(token);
+    for (const Digest& certificate : certificates) {
+        out.bytes(certificate);
+    }
+    if (!names.empty()) {
+        out.u8(names.size());
+    }
+    for (const std::string& name : names) {
+        out.sized_bytes(bytes_of(name));
+    }
     out.u32(check_value(out.written()));
     return to_base64(out.written());
 }
@@ -139,17 +174,27 @@ std::optional<Ticket> Ticket::from_text(std::string_view text) {
         return {};
     }
     ByteReader in(*bytes);
-    const bool known_version = in.u8() == ticket_version;
+    const std::uint8_t version = in.u8();
+    const bool known_version = version == plain_ticket_version || version == named_ticket_version;
     Ticket ticket;
     for (int left = in.u8(); left > 0; --left) {
         ticket.routes.push_back(Route::read(in));
     }
     ticket.secret = in.array<sizeof(Key)>();
     const Bytes token = in.sized_bytes();
-    ticket.token.assign(token.begin(), token.end());
+    ByteReader parts(token);
+    const Bytes sealed = parts.bytes(token.size() - count_certificates(token) * sizeof(Digest));
+    ticket.token.assign(sealed.begin(), sealed.end());
+    while (!parts.at_end()) {
+        ticket.certificates.push_back(parts.array<sizeof(Digest)>());
+    }
+    for (int left = version == named_ticket_version ? in.u8() : 0; left > 0; --left) {
+        ticket.names.emplace_back(text_of(in.sized_bytes()));
+    }
     const std::uint32_t check = in.u32();
     if (!known_version || !in.finished() || ticket.routes.empty() ||
         ticket.routes.size() > max_routes || token.size() > max_token_bytes ||
+        ticket.names.size() > max_routes || !std::ranges::all_of(ticket.names, is_dns_name) ||
         check != check_value(Bytes(*bytes).first(bytes->size() - sizeof check))) {
         return {};
     }

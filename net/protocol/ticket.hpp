@@ -54,9 +54,28 @@ struct Ticket {
     static constexpr std::size_t max_routes = 16;
     static constexpr std::size_t max_token_bytes = 512;
 
+    static constexpr std::size_t max_name_bytes = 253;
+    static constexpr std::size_t max_certificates = 4;
+
     std::vector<Route> routes;  ///< The host, then fallbacks.
     Key secret{};
     std::vector<std::uint8_t> token;
+
+    /// DNS names. A route to one has its `placeholder` for an address, and whoever owns the socket
+    /// resolves it. Only a ticket with names needs a client newer than 0.1.
+    std::vector<std::string> names{};
+
+    /// The SHA-256 of each certificate that a browser may accept for WebTransport.
+    std::vector<Digest> certificates{};
+
+    /// 100::1 for the first name, and so on. That prefix is for packets that go nowhere (RFC 6666).
+    static constexpr Address placeholder(std::size_t name, std::uint16_t port) {
+        return {{1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, static_cast<std::uint8_t>(name + 1)},
+                port};
+    }
+
+    /// Empty unless the address is the placeholder of one of its names.
+    std::string_view name_of(const Address& address) const;
 
     /// Makes a ticket with a new secret.
     static Ticket issue(const ClusterKey& key, const SeatGrant& grant, std::vector<Route> routes);
