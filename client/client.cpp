@@ -201,6 +201,12 @@ void Client::open_link(const Handshaker::Accepted& accepted, Instant now) {
     }
     state_ = stage_ ? ClientState::reconnecting : ClientState::loading;
 
+    if (options_.map_store && !options_.maps->contains(welcome.map_hash)) {
+        auto stored = Map::load(game_, options_.map_store->load(welcome.map_hash));
+        if (stored && (*stored)->hash() == welcome.map_hash) {
+            (*options_.maps)[welcome.map_hash] = *stored;
+        }
+    }
     const auto cached = options_.maps->find(welcome.map_hash);
     if (cached != options_.maps->end()) {
         use_map(cached->second);
@@ -316,6 +322,9 @@ void Client::take_chunk(const Chunk& chunk) {
         return;
     }
     (*options_.maps)[welcome_.map_hash] = *map;
+    if (options_.map_store) {
+        options_.map_store->save(welcome_.map_hash, (*map)->compiled());
+    }
     use_map(*map);
 }
 

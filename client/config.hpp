@@ -26,11 +26,25 @@ public:
     virtual void shot(Step /*step*/, const Ray& /*ray*/) {}
 };
 
+/// Compiled maps that outlast the process: those shipped with the game, and those downloaded
+/// before.
+class MapStore {
+public:
+    virtual ~MapStore() = default;
+
+    /// Empty if it has none. The client checks the bytes, and downloads the map if they are wrong.
+    virtual std::vector<std::uint8_t> load(std::uint64_t hash) = 0;
+
+    /// After a download.
+    virtual void save(std::uint64_t hash, Bytes compiled) = 0;
+};
+
 struct ClientConfig : ClientOptions {
     ClientConfig(ClientOptions options = {}, ClientObserver* watcher = nullptr)
         : ClientOptions(std::move(options)), observer(watcher) {}
 
     ClientObserver* observer;
+    std::shared_ptr<MapStore> map_store;
 
     /// The server must use the same.
     std::uint64_t first_packet_number = 0;

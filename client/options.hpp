@@ -80,6 +80,10 @@ struct ClientStats {
     std::uint64_t rollbacks = 0;
     std::uint64_t steps_replayed = 0;
     std::uint64_t states_received = 0;
+
+    /// What the server holds itself to, because the link is slower than the game needs. Zero while
+    /// it sends all that it has.
+    int throttled_to_kbit = 0;
 };
 
 }  // namespace tactus
