@@ -15,6 +15,10 @@ struct Address {
     /// For a player who comes by WebSocket: the number of their connection. Zero is UDP.
     std::uint16_t tunnel = 0;
 
+    /// On a server with several addresses or ports: the one that this peer wrote to, as its
+    /// transports number them. What is sent to the peer leaves from there. Zero is the default one.
+    std::uint16_t local = 0;
+
     static constexpr Address ipv4(std::array<std::uint8_t, 4> octets, std::uint16_t port) {
         return {
             {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, octets[0], octets[1], octets[2], octets[3]},

@@ -72,10 +72,11 @@ private:
 
     /// Not a secret: a packet that matches by chance or design is still checked like any other.
     static std::uint32_t fingerprint(ConnectionId id, const Address& address) {
+        const std::uint64_t path =
+            std::uint64_t{address.local} << 32 | std::uint64_t{address.tunnel} << 16 | address.port;
         const std::uint64_t sum =
             id.value + load<std::uint64_t>(&address.ip[0]) * 0x9e3779b97f4a7c15 +
-            load<std::uint64_t>(&address.ip[8]) * 0xc2b2ae3d27d4eb4f +
-            (std::uint64_t{address.tunnel} << 16 | address.port) * 0x165667b19e3779f9;
+            load<std::uint64_t>(&address.ip[8]) * 0xc2b2ae3d27d4eb4f + path * 0x165667b19e3779f9;
         return static_cast<std::uint32_t>(sum ^ sum >> 32) | 1;
     }
 

@@ -30,9 +30,15 @@ void Locator::serve_until(Instant deadline) {
     std::array<std::uint8_t, max_datagram_bytes> response{};
     for (Instant now = SystemClock().now(); now < deadline; now = SystemClock().now()) {
         SocketAddress from;
-        socklen_t from_size = SocketAddress::capacity;
-        const ssize_t size =
-            ::recvfrom(socket, packet.data(), packet.size(), 0, from.data(), &from_size);
+        PacketInfo info;
+        iovec part{packet.data(), packet.size()};
+        msghdr message{.msg_name = from.data(),
+                       .msg_namelen = SocketAddress::capacity,
+                       .msg_iov = &part,
+                       .msg_iovlen = 1,
+                       .msg_control = &info,
+                       .msg_controllen = PacketInfo::capacity};
+        const ssize_t size = ::recvmsg(socket, &message, 0);
         if (size < 0) {
             pollfd readable{.fd = socket, .events = POLLIN};
             ::poll(&readable, 1, static_cast<int>((deadline - now) / 1ms) + 1);
@@ -40,9 +46,15 @@ void Locator::serve_until(Instant deadline) {
         }
         ByteWriter out(response);
         answer(MutableBytes(packet).first(size), from.address(), now, out);
-        if (out.size() > 0) {
-            ::sendto(socket, response.data(), out.size(), 0, from.data(), from_size);
+        if (out.size() == 0) {
+            continue;
         }
+        part = {response.data(), out.size()};
+        const Bytes ancillary = Bytes(info.bytes).first(std::exchange(message.msg_controllen, 0));
+        if (LocalAddresses* locals = socket_.local_addresses()) {
+            locals->set_source(locals->number_in(ancillary), message, info);
+        }
+        ::sendmsg(socket, &message, 0);
     }
 }
 

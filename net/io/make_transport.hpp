@@ -9,6 +9,8 @@
 
 namespace tactus::detail {
 
+class LocalAddresses;
+
 enum class Backend {
     automatic,  ///< io_uring where the host allows it, and plain sockets elsewhere.
     uring,
@@ -45,8 +47,10 @@ struct MadeTransport {
 
 /// Call it on the thread that will use the transport. The bound UDP socket stays the caller's, and
 /// must outlive the transport. Throws std::runtime_error, with advice, if the host refuses
-/// `Backend::uring`, or refuses the memory for `ZeroCopy::on`.
+/// `Backend::uring`, or refuses the memory for `ZeroCopy::on`. With the socket group's
+/// `local_addresses`, it answers each peer from the address that the peer wrote to.
 MadeTransport make_transport(int descriptor, const TransportOptions& options,
-                             TransportCounters& counters);
+                             TransportCounters& counters,
+                             LocalAddresses* local_addresses = nullptr);
 
 }  // namespace tactus::detail

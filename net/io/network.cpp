@@ -37,7 +37,8 @@ void Network::open_link(const Address& udp, int shards, bool steer) {
 
 MadeTransport Network::transport_for(int shard, TransportCounters& counters) {
     if (sockets_) {
-        return make_transport(sockets_->descriptor(shard), options_, counters);
+        return make_transport(sockets_->descriptor(shard), options_, counters,
+                              sockets_->local_addresses());
     }
     std::string reason = link_->nic().facts().steering_refusal;
     if (!reason.empty()) {

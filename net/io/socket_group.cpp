@@ -66,6 +66,12 @@ Descriptor open_socket(const Address& address) {
         set_option(opened, IPPROTO_IPV6, IPV6_MTU_DISCOVER, IPV6_PMTUDISC_PROBE);
         check(set_option(opened, IPPROTO_IPV6, IPV6_V6ONLY, 0), address);
     }
+    if (address.is_wildcard()) {
+        // On a dual-stack socket the IPv6 option reports IPv4 datagrams too.
+        check(family == AF_INET ? set_option(opened, IPPROTO_IP, IP_PKTINFO, 1)
+                                : set_option(opened, IPPROTO_IPV6, IPV6_RECVPKTINFO, 1),
+              address);
+    }
     return opened;
 }
 
@@ -97,6 +103,9 @@ bool attach_steering(const Descriptor& socket, std::uint32_t count) {
 
 SocketGroup::SocketGroup(const Address& bind, int count, bool steer) {
     require(count > 0, "a socket group has at least one socket");
+    if (bind.is_wildcard()) {
+        local_addresses_ = std::make_unique<LocalAddresses>();
+    }
 
     // The first socket binds before it agrees to share. Otherwise it would silently join another
     // server's group on the same port, and take some of its players' packets.

@@ -1,10 +1,12 @@
 // The server's UDP sockets: one for each shard, all on the same port.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include <tactus/core/address.hpp>
 #include <tactus/net/io/descriptor.hpp>
+#include <tactus/net/io/local_addresses.hpp>
 
 namespace tactus::detail {
 
@@ -26,12 +28,16 @@ public:
 
     int descriptor(int index) const { return sockets_[index].number(); }
 
+    /// Null unless it is bound to every address. Then each datagram comes with the one it was for.
+    LocalAddresses* local_addresses() const { return local_addresses_.get(); }
+
     /// Datagrams that the kernel has dropped at these sockets, as when a buffer was full.
     std::uint64_t receive_drops() const;
 
 private:
     Address address_;
     std::vector<Descriptor> sockets_;
+    std::unique_ptr<LocalAddresses> local_addresses_;
 };
 
 }  // namespace tactus::detail

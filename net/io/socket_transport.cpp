@@ -12,8 +12,13 @@ constexpr int max_reads = 16;
 
 }  // namespace
 
-SocketTransport::SocketTransport(int descriptor, TransportCounters& counters)
-    : descriptor_(descriptor), counters_(counters) {
+SocketTransport::SocketTransport(int descriptor, TransportCounters& counters,
+                                 LocalAddresses* local_addresses)
+    : descriptor_(descriptor),
+      counters_(counters),
+      local_addresses_(local_addresses),
+      incoming_info_(local_addresses != nullptr ? receive_capacity : 0),
+      outgoing_info_(local_addresses != nullptr ? SendBatch::capacity : 0) {
     for (std::size_t index = 0; index < receive_capacity; ++index) {
         ReceiveBuffer& buffer = buffers_[index];
         buffer.part = {buffer.bytes.data(), buffer.bytes.size()};
@@ -21,6 +26,10 @@ SocketTransport::SocketTransport(int descriptor, TransportCounters& counters)
                                     .msg_namelen = SocketAddress::capacity,
                                     .msg_iov = &buffer.part,
                                     .msg_iovlen = 1};
+        if (local_addresses_ != nullptr) {
+            incoming_[index].msg_hdr.msg_control = &incoming_info_[index];
+            incoming_[index].msg_hdr.msg_controllen = PacketInfo::capacity;
+        }
     }
 }
 
@@ -44,13 +53,21 @@ std::span<const Datagram> SocketTransport::read_socket() {
     for (int index = 0; index < count; ++index) {
         const mmsghdr& message = incoming_[index];
         ReceiveBuffer& buffer = buffers_[index];
+        const std::uint16_t local = local_addresses_ != nullptr ? take_local_address(index) : 0;
         if ((message.msg_hdr.msg_flags & MSG_TRUNC) != 0) {
             counters_.oversized.add();
         } else {
-            received_[kept++] = {buffer.from.address(), {buffer.bytes.data(), message.msg_len}};
+            received_[kept] = {buffer.from.address(), {buffer.bytes.data(), message.msg_len}};
+            received_[kept++].from.local = local;
         }
     }
     return {received_.data(), kept};
+}
+
+std::uint16_t SocketTransport::take_local_address(int index) {
+    const std::size_t size =
+        std::exchange(incoming_[index].msg_hdr.msg_controllen, PacketInfo::capacity);
+    return local_addresses_->number_in(Bytes(incoming_info_[index].bytes).first(size));
 }
 
 void SocketTransport::send(const Address& to, std::size_t size) {
@@ -61,6 +78,9 @@ void SocketTransport::send(const Address& to, std::size_t size) {
                                 .msg_namelen = entry.to.size(),
                                 .msg_iov = &outgoing_parts_[index],
                                 .msg_iovlen = 1};
+    if (to.local != 0) {
+        local_addresses_->set_source(to.local, outgoing_[index].msg_hdr, outgoing_info_[index]);
+    }
     if (batch_.full()) {
         flush();
     }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
+#include <tactus/net/io/local_addresses.hpp>
 #include <tactus/net/io/send_batch.hpp>
 #include <tactus/net/io/transport.hpp>
 
@@ -10,7 +12,8 @@ namespace tactus::detail {
 
 class SocketTransport final : public Transport {
 public:
-    SocketTransport(int descriptor, TransportCounters& counters);
+    /// `local_addresses` is null for a socket that is bound to one address.
+    SocketTransport(int descriptor, TransportCounters& counters, LocalAddresses* local_addresses);
     SocketTransport(const SocketTransport&) = delete;
     SocketTransport& operator=(const SocketTransport&) = delete;
 
@@ -30,9 +33,15 @@ private:
     };
 
     std::span<const Datagram> read_socket();
+    std::uint16_t take_local_address(int index);
 
     int descriptor_;
     TransportCounters& counters_;
+
+    // The two lists are empty without it.
+    LocalAddresses* local_addresses_;
+    std::vector<PacketInfo> incoming_info_;
+    std::vector<PacketInfo> outgoing_info_;
 
     /// The last read left the socket empty, so the call that ends a wake's loop need not ask.
     bool drained_ = false;

@@ -22,7 +22,8 @@ Pages::~Pages() {
     munmap(bytes_.data(), bytes_.size());
 }
 
-ReceiveBuffers::ReceiveBuffers(Uring& ring) {
+ReceiveBuffers::ReceiveBuffers(Uring& ring, LocalAddresses* local_addresses)
+    : local_addresses_(local_addresses) {
     io_uring_buf_reg registration{
         .ring_addr = reinterpret_cast<std::uintptr_t>(offers_.bytes().data()),
         .ring_entries = count,
@@ -42,7 +43,11 @@ std::optional<Datagram> ReceiveBuffers::read(std::size_t index) {
     if ((buffer.header.flags & MSG_TRUNC) != 0) {
         return std::nullopt;
     }
-    return Datagram{buffer.from.address(), {buffer.payload.data(), buffer.header.payloadlen}};
+    Address from = buffer.from.address();
+    if (local_addresses_ != nullptr) {
+        from.local = local_addresses_->number_in({buffer.rest.data(), buffer.header.controllen});
+    }
+    return Datagram{from, {&buffer.rest[ancillary_bytes()], buffer.header.payloadlen}};
 }
 
 void ReceiveBuffers::give_back(const Datagram& datagram) {
@@ -50,8 +55,9 @@ void ReceiveBuffers::give_back(const Datagram& datagram) {
 }
 
 void ReceiveBuffers::give_back(std::size_t index) {
-    constexpr unsigned payload_offset = sizeof(io_uring_recvmsg_out) + SocketAddress::capacity;
-    static_assert(offsetof(Buffer, payload) == payload_offset);
+    constexpr unsigned rest_offset = sizeof(io_uring_recvmsg_out) + SocketAddress::capacity;
+    static_assert(offsetof(Buffer, rest) == rest_offset);
+    const auto payload_offset = static_cast<unsigned>(rest_offset + ancillary_bytes());
 
     // The length leaves out the padding, so that the kernel flags all that is too long.
     auto* const offers = reinterpret_cast<io_uring_buf_ring*>(offers_.bytes().data());

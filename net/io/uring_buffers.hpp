@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <tactus/core/limits.hpp>
-#include <tactus/net/io/socket_address.hpp>
+#include <tactus/net/io/local_addresses.hpp>
 #include <tactus/net/io/transport.hpp>
 #include <tactus/net/io/uring.hpp>
 
@@ -35,8 +35,13 @@ public:
     static constexpr unsigned count = 128;
     static constexpr std::uint16_t group = 0;
 
-    /// Throws UringUnavailable.
-    explicit ReceiveBuffers(Uring& ring);
+    /// `local_addresses` may be null. Throws UringUnavailable.
+    ReceiveBuffers(Uring& ring, LocalAddresses* local_addresses);
+
+    /// The room that a receive request must ask for between the address and the payload.
+    std::size_t ancillary_bytes() const {
+        return local_addresses_ != nullptr ? PacketInfo::capacity : 0;
+    }
 
     /// The datagram in a filled buffer, unless it was oversized.
     std::optional<Datagram> read(std::size_t index);
@@ -49,11 +54,13 @@ private:
     struct alignas(64) Buffer {
         io_uring_recvmsg_out header;
         SocketAddress from;
-        std::array<std::uint8_t, max_datagram_bytes> payload;
+        /// `ancillary_bytes()` of ancillary data, and then the payload.
+        std::array<std::uint8_t, PacketInfo::capacity + max_datagram_bytes> rest;
     };
 
     Buffer* buffers() const { return reinterpret_cast<Buffer*>(memory_.bytes().data()); }
 
+    LocalAddresses* local_addresses_;
     Pages offers_{count * sizeof(io_uring_buf)};
     Pages memory_{count * sizeof(Buffer)};
 };

@@ -36,10 +36,13 @@ void address_send(io_uring_sqe& request, const SocketAddress& to) {
 
 }  // namespace
 
-UringTransport::UringTransport(int descriptor, TransportCounters& counters)
+UringTransport::UringTransport(int descriptor, TransportCounters& counters,
+                               LocalAddresses* local_addresses)
     : counters_(counters),
       ring_(descriptor, request_capacity, completion_capacity),
-      receive_buffers_(ring_) {
+      local_addresses_(local_addresses),
+      messages_(local_addresses != nullptr ? ZeroCopyBuffers::count + SendBatch::capacity : 0),
+      receive_buffers_(ring_, local_addresses) {
     arrived_.reserve(ReceiveBuffers::count);
     lent_.reserve(ReceiveBuffers::count);
 }
@@ -143,9 +146,15 @@ void UringTransport::send(const Address& to, std::size_t size) {
 /// With MSG_DONTWAIT the kernel copies or refuses the datagram as it takes the request, and never
 /// tries again. So the memory is free after `flush`, and only a failure needs a completion.
 void UringTransport::queue_copied(io_uring_sqe& request, const Address& to, std::size_t size) {
-    const SendBatch::Entry& entry = batch_.add(to, size);
-    io_uring_prep_send(&request, Uring::socket_index, entry.bytes.data(), size, MSG_DONTWAIT);
-    address_send(request, entry.to);
+    const std::size_t index = ZeroCopyBuffers::count + batch_.size();
+    SendBatch::Entry& entry = batch_.add(to, size);
+    if (to.local == 0) {
+        io_uring_prep_send(&request, Uring::socket_index, entry.bytes.data(), size, MSG_DONTWAIT);
+        address_send(request, entry.to);
+    } else {
+        io_uring_prep_sendmsg(&request, Uring::socket_index,
+                              make_message(index, entry.to, to.local, entry.bytes), MSG_DONTWAIT);
+    }
     request.flags = IOSQE_FIXED_FILE | IOSQE_CQE_SKIP_SUCCESS;
     request.user_data = Purpose::copied_send;
 }
@@ -159,11 +168,28 @@ void UringTransport::queue_zero_copy(io_uring_sqe& request, const Address& to, s
     buffer.to = SocketAddress{to};
 
     const unsigned options = zero_copy_ == ZeroCopy::automatic ? report_zero_copy_usage : 0;
-    io_uring_prep_send_zc_fixed(&request, Uring::socket_index, buffer.payload.data(), size,
-                                MSG_DONTWAIT, options, 0);
-    address_send(request, buffer.to);
+    if (to.local == 0) {
+        io_uring_prep_send_zc_fixed(&request, Uring::socket_index, buffer.payload.data(), size,
+                                    MSG_DONTWAIT, options, 0);
+        address_send(request, buffer.to);
+    } else {
+        const MutableBytes bytes(buffer.payload.data(), size);
+        io_uring_prep_sendmsg_zc(&request, Uring::socket_index,
+                                 make_message(index, buffer.to, to.local, bytes), MSG_DONTWAIT);
+        request.ioprio = static_cast<std::uint16_t>(options);
+    }
     request.flags = IOSQE_FIXED_FILE;
     request.user_data = index;
+}
+
+const msghdr* UringTransport::make_message(std::size_t index, SocketAddress& to,
+                                           std::uint16_t local, MutableBytes bytes) {
+    SourcedMessage& message = messages_[index];
+    message.part = {bytes.data(), bytes.size()};
+    message.header = {
+        .msg_name = to.data(), .msg_namelen = to.size(), .msg_iov = &message.part, .msg_iovlen = 1};
+    local_addresses_->set_source(local, message.header, message.info);
+    return &message.header;
 }
 
 void UringTransport::flush() {
@@ -224,7 +250,10 @@ void UringTransport::handle_zero_copy(const io_uring_cqe& completion) {
         sent = completion.res >= 0;
         (sent ? counters_.zero_copy_sends : counters_.send_failures).add();
         // A kernel that cannot do what was asked refuses before it promises a notification.
-        if (completion.res == -EOPNOTSUPP || (completion.res == -EINVAL && is_last)) {
+        // A send that names its source cannot use the registration, and may meet the limit on
+        // locked memory.
+        if (completion.res == -EOPNOTSUPP || completion.res == -ENOMEM ||
+            (completion.res == -EINVAL && is_last)) {
             give_up_zero_copy_if_automatic();
         }
     }

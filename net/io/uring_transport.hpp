@@ -12,8 +12,9 @@ namespace tactus::detail {
 
 class UringTransport final : public Transport {
 public:
-    /// Throws UringUnavailable.
-    UringTransport(int descriptor, TransportCounters& counters);
+    /// `local_addresses` is null for a socket that is bound to one address. Throws
+    /// UringUnavailable.
+    UringTransport(int descriptor, TransportCounters& counters, LocalAddresses* local_addresses);
     ~UringTransport() override;
 
     /// Call it once, before any send. If it throws, the transport goes on with copied sends.
@@ -25,12 +26,22 @@ public:
     void flush() override;
 
 private:
+    /// What a send needs in order to name its source address. The kernel reads it as it takes the
+    /// request.
+    struct SourcedMessage {
+        msghdr header;
+        iovec part;
+        PacketInfo info;
+    };
+
     void collect();
     void start_receiving();
     void stop_receiving();
 
     void queue_copied(io_uring_sqe& request, const Address& to, std::size_t size);
     void queue_zero_copy(io_uring_sqe& request, const Address& to, std::size_t size);
+    const msghdr* make_message(std::size_t index, SocketAddress& to, std::uint16_t local,
+                               MutableBytes bytes);
 
     int handle_completions();
     void handle_receive(const io_uring_cqe& completion);
@@ -40,8 +51,14 @@ private:
     TransportCounters& counters_;
     Uring ring_;
 
+    LocalAddresses* local_addresses_;
+    /// One for each zero-copy buffer, then one for each place in the batch. None without
+    /// `local_addresses_`.
+    std::vector<SourcedMessage> messages_;
+
     ReceiveBuffers receive_buffers_;
-    msghdr receive_layout_{.msg_namelen = SocketAddress::capacity};
+    msghdr receive_layout_{.msg_namelen = SocketAddress::capacity,
+                           .msg_controllen = receive_buffers_.ancillary_bytes()};
     bool receiving_ = false;
 
     /// The socket was empty at the last look, so the call that ends a wake's loop need not ask.

@@ -109,6 +109,9 @@ std::span<const Datagram> EthernetTransport::receive() {
     store(&datagram.from.ip[0], ip.from.front);
     store(&datagram.from.ip[8], ip.from.back);
     datagram.from.port = udp.from;
+    if (interface_.ports > 1) {
+        datagram.from.local = static_cast<std::uint16_t>(udp.to - interface_.port + 1);
+    }
     datagram.bytes = rest;
     return {};
 }
@@ -143,7 +146,12 @@ MutableBytes EthernetTransport::prepare() {
 }
 
 void EthernetTransport::send(const Address& to, std::size_t size) {
-    send_from(family_of(Ip::of(to)).own, to, size);
+    // There is one address in each family, so only the port can differ from the one written to.
+    Address from = family_of(Ip::of(to)).own;
+    if (to.local != 0) {
+        from.port = static_cast<std::uint16_t>(interface_.port + to.local - 1);
+    }
+    send_from(from, to, size);
 }
 
 void EthernetTransport::send_from(const Address& from, const Address& to, std::size_t size) {

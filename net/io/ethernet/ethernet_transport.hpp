@@ -13,7 +13,8 @@ public:
     static constexpr std::size_t max_waiting = 64;
     static constexpr Duration max_wait = 1s;
 
-    /// Sends from `own_port`. The neighbours, clock and counters must outlive it.
+    /// Answers from the port that a peer wrote to, and sends all else from `own_port`. The
+    /// neighbours, clock and counters must outlive it.
     EthernetTransport(std::unique_ptr<NicQueue> queue, const NicFacts& facts,
                       const Interface& interface, std::uint16_t own_port, Neighbours& neighbours,
                       const Clock& clock, TransportCounters& counters);

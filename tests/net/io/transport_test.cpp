@@ -19,7 +19,8 @@ namespace {
 /// A transport with its socket.
 struct Server {
     Server(const Address& bind, const TransportOptions& options)
-        : group(bind, 1, false), made(make_transport(group.descriptor(0), options, counters)) {}
+        : group(bind, 1, false),
+          made(make_transport(group.descriptor(0), options, counters, group.local_addresses())) {}
 
     void send(const Address& to, const std::string& text) const {
         std::ranges::copy(text, made.transport->prepare().begin());
@@ -70,9 +71,8 @@ const std::array modes{
 };
 
 constexpr std::array paths{
-    Path{"Ipv4", "127.0.0.1", "127.0.0.1"},
-    Path{"Ipv6", "[::1]", "[::1]"},
-    Path{"DualStackIpv4", "[::]", "127.0.0.1"},
+    Path{"Ipv4", "127.0.0.1", "127.0.0.1"},    Path{"Ipv6", "[::1]", "[::1]"},
+    Path{"EveryIpv4", "0.0.0.0", "127.0.0.1"}, Path{"DualStackIpv4", "[::]", "127.0.0.1"},
     Path{"DualStackIpv6", "[::]", "[::1]"},
 };
 
@@ -129,6 +129,48 @@ TEST_P(AnyTransport, CarriesEverySizeBothWays) {
         ASSERT_EQ(answer.from, target);
     }
     EXPECT_EQ(server->counters.send_failures.value(), 0);
+}
+
+TEST_P(AnyTransport, AnswersFromWhicheverAddressWasWrittenTo) {
+    const Address bound = server->group.address();
+    if (!bound.is_wildcard()) {
+        EXPECT_EQ(server->group.local_addresses(), nullptr);
+        EXPECT_EQ(client_address.local, 0);
+        return;
+    }
+    std::vector<Address> targets{target};
+    for (std::uint8_t octet = 2; octet < 40; ++octet) {
+        targets.push_back(Address::ipv4({127, 0, 0, octet}, bound.port));
+    }
+    for (const Address& to : targets) {
+        ASSERT_TRUE(client.send(to, bytes_of(to_string(to))));
+    }
+    for (const Message& message : server->receive(targets.size())) {
+        server->send(message.from, message.text);
+    }
+    transport().flush();
+    for (std::size_t count = 0; count < targets.size(); ++count) {
+        const Message answer = next_message(client);
+        EXPECT_EQ(to_string(answer.from), answer.text);
+    }
+}
+
+TEST(LocalAddresses, OnesThatFindNoRoomAreStillAnswered) {
+    const Server server(at("0.0.0.0"), {Backend::socket});
+    UdpSocket client;
+    std::size_t from_the_same = 0;
+    for (std::size_t count = 0; count < 2 * LocalAddresses::capacity; ++count) {
+        const Address to =
+            Address::ipv4({127, 1, std::uint8_t(count / 200), std::uint8_t(count % 200)},
+                          server.group.address().port);
+        ASSERT_TRUE(client.send(to, bytes_of("hello")));
+        server.send(server.receive(1).front().from, "answer");
+        server.made.transport->flush();
+        const Address from = next_message(client).from;
+        ASSERT_TRUE(from == to || from == at("127.0.0.1", to.port)) << from;
+        from_the_same += from == to ? 1 : 0;
+    }
+    EXPECT_GT(from_the_same, LocalAddresses::capacity * 9 / 10);
 }
 
 TEST_P(AnyTransport, DeliversABurstLargerThanItsBuffersInOrder) {

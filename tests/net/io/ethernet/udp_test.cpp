@@ -73,6 +73,23 @@ TEST(EthernetUdp, CarriesEverySizeBothWaysInBothFamiliesTaggedOrNot) {
     }
 }
 
+TEST(EthernetUdp, AnswersFromThePortThatWasWrittenToWhicheverShardReadIt) {
+    Interface interface = dual_stack();
+    interface.ports = 3;
+    Station reader(interface);
+    Station owner(interface);
+    owner.settle();
+    for (const auto& [player, first] : {std::pair(far4, server4), {far6, server6}}) {
+        for (const std::uint16_t port : {7779, 7777, 7778}) {
+            const Address server{first.ip, port};
+            const auto batch = reader.take(Link{}.udp(player, server, hello));
+            ASSERT_EQ(batch.size(), 1U);
+            owner.send(batch[0].from, hello);
+            EXPECT_EQ(owner.sent(), Frames{to_router.udp(server, player, hello)});
+        }
+    }
+}
+
 TEST(EthernetUdp, SendsFromWhereTheDatagramWasBuilt) {
     Station station;
     station.settle();
