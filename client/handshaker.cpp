@@ -13,6 +13,9 @@ constexpr Duration ask_again_after = 500ms;
 /// The server forgets a Hello that it accepted, so one this old is made afresh.
 constexpr Duration hello_patience = 3s;
 
+/// Not "now": a caller that is catching up gives its updates earlier times than its packets.
+constexpr Instant at_next_update = Instant::min();
+
 }  // namespace
 
 Route destination_of(const CloseMessage& moved, const Route& from) {
@@ -25,7 +28,8 @@ Handshaker::Handshaker(const Ticket& ticket, std::uint64_t build_id, Cipher ciph
     : ticket_(ticket), build_id_(build_id), cipher_(cipher), known_(known) {
     for (const Route& route : ticket.routes) {
         if (route != known.quiet) {
-            attempts_.push_back({route, now + head_start * std::ssize(attempts_)});
+            const Instant later = now + head_start * std::ssize(attempts_);
+            attempts_.push_back({route, attempts_.empty() ? at_next_update : later});
         }
     }
 }
@@ -85,7 +89,7 @@ bool Handshaker::receive_answer(std::size_t index, MutableBytes packet, Instant 
     route_attempt.send_at = now + ask_again_after;
     route_attempt.lacks_the_match = refusal->reason == DisconnectReason::unknown_match;
     if (refusal->reason == DisconnectReason::moved) {
-        follow(destination_of(*refusal, route_attempt.route), refusal->epoch, now);
+        follow(destination_of(*refusal, route_attempt.route), refusal->epoch);
     } else if (!route_attempt.lacks_the_match ||
                (!known_.quiet && std::ranges::all_of(attempts_, &RouteAttempt::lacks_the_match))) {
         refused_ = refusal;
@@ -93,7 +97,7 @@ bool Handshaker::receive_answer(std::size_t index, MutableBytes packet, Instant 
     return true;
 }
 
-void Handshaker::follow(const Route& to, std::uint32_t epoch, Instant now) {
+void Handshaker::follow(const Route& to, std::uint32_t epoch) {
     const bool is_on_ticket = std::ranges::any_of(
         ticket_.routes, [&](const Route& route) { return route.address == to.address; });
     if (epoch < known_.epoch || (epoch == known_.epoch && to == known_.quiet) ||
@@ -103,9 +107,9 @@ void Handshaker::follow(const Route& to, std::uint32_t epoch, Instant now) {
     known_.epoch = epoch;
     const auto listed = std::ranges::find(attempts_, to, &RouteAttempt::route);
     if (listed == attempts_.end() && attempts_.size() < 2 * Ticket::max_routes) {
-        attempts_.push_back({to, now});
+        attempts_.push_back({to, at_next_update});
     } else if (listed != attempts_.end() && !listed->has_begun) {
-        listed->send_at = now;
+        listed->send_at = at_next_update;
     }
 }
 
@@ -129,7 +133,8 @@ bool Handshaker::receive_cookie(const CookieReply& reply, Instant now) {
     packet.resize(out.size());
     const Attempt attempt = Attempt::of(packet);
     route_attempt.sent_hello.emplace(SentHello{reply.cookie, std::move(packet), attempt, noise});
-    route_attempt.hello_sent_at = route_attempt.send_at = now;
+    route_attempt.hello_sent_at = now;
+    route_attempt.send_at = at_next_update;
     return true;
 }
 

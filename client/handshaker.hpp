@@ -70,7 +70,7 @@ private:
 
     bool receive_cookie(const CookieReply& reply, Instant now);
     bool receive_answer(std::size_t index, MutableBytes packet, Instant now);
-    void follow(const Route& to, std::uint32_t epoch, Instant now);
+    void follow(const Route& to, std::uint32_t epoch);
 
     const Ticket& ticket_;
     std::uint64_t build_id_;

@@ -9,9 +9,15 @@ constexpr Duration pending_lifetime = 5s;
 /// So that one ticket cannot spend the shard's budget.
 constexpr Rate seat_key_exchanges{250ms, 8};
 
-/// All the players of a few matches that have just moved here. Past it a Hello is dropped, and
-/// waits for its next repeat.
-constexpr std::size_t max_waiting_hellos = 256;
+/// Past these a Hello is dropped, and waits for its next repeat.
+constexpr std::size_t max_waiting_newcomers = 256;
+constexpr std::size_t max_waiting_followers = 1024;
+
+/// About 3 ms of work, so a full match is in after two wakes, however far apart a busy host's are.
+constexpr int follower_exchanges_per_wake = 32;
+
+/// Followers come within a few round trips. Any who are later have no gap left to keep short.
+constexpr Duration follower_window = 2s;
 
 }  // namespace
 
@@ -22,21 +28,39 @@ Handshakes::Handshakes(std::uint8_t shard, const GatewaySettings& settings, cons
       key_(key),
       matches_(matches),
       services_(services),
+      followers_(std::max(follower_exchanges_per_wake, settings.key_exchanges_per_wake),
+                 max_waiting_followers),
+      newcomers_(settings.key_exchanges_per_wake, max_waiting_newcomers),
       address_limits_(address_buckets) {
     // The cipher libraries allocate when they are first used, which must not be during play.
     Aead().set_key(fastest_cipher(), {});
-    waiting_.reserve(max_waiting_hellos);
 }
 
 void Handshakes::begin_wake(Instant now) {
-    key_exchanges_left_ = settings_.key_exchanges_per_wake;
-    auto waiting = waiting_.begin();
-    for (; waiting != waiting_.end() && key_exchanges_left_ > 0; ++waiting) {
-        if (const Outcome dropped = accept(*waiting, now)) {
-            services_.counters.drop(*dropped);
+    for (HelloQueue* queue : {&followers_, &newcomers_}) {
+        queue->exchanges_left = queue->exchanges_per_wake;
+        auto waiting = queue->waiting.begin();
+        for (; waiting != queue->waiting.end() && queue->exchanges_left > 0; ++waiting) {
+            if (const Outcome dropped = accept(*waiting, *queue, now)) {
+                services_.counters.drop(*dropped);
+            }
         }
+        queue->waiting.erase(queue->waiting.begin(), waiting);
     }
-    waiting_.erase(waiting_.begin(), waiting);
+}
+
+void Handshakes::expect_followers(Instant now) {
+    followers_expected_until_ = now + follower_window;
+}
+
+bool Handshakes::is_follower(const SeatGrant& grant) const {
+    const std::optional<int> place = matches_.find(grant.match);
+    if (!place || is_spectator(grant.seat)) {
+        return false;
+    }
+    Connections& connections = matches_.at(*place)->match.connections();
+    return !connections.refusal(grant) &&
+           connections.session(grant.seat).state() == Session::State::awaited;
 }
 
 void Handshakes::send(const Address& to, FunctionRef<void(ByteWriter&)> write) {
@@ -73,11 +97,16 @@ Handshakes::Outcome Handshakes::receive_hello(const Datagram& datagram, Instant 
     if (!cookies_.check(hello->cookie, datagram.from, now)) {
         return DropReason::bad_cookie;
     }
-    if (!allow_address(datagram.from, now)) {
+    // Many followers may share an address, and all come at once. Only the token tells who is one.
+    const bool is_over_limit = !allow_address(datagram.from, now);
+    if (is_over_limit && now >= followers_expected_until_) {
+        return DropReason::rate_limited;
+    }
+    const std::optional<Token> token = key_.open(hello->token);
+    if (is_over_limit && !(token && is_follower(token->grant))) {
         return DropReason::rate_limited;
     }
     // With no token there is no secret to sign a refusal with, so there is no answer.
-    const std::optional<Token> token = key_.open(hello->token);
     if (!token) {
         return DropReason::bad_ticket;
     }
@@ -140,34 +169,35 @@ Handshakes::Outcome Handshakes::admit(const Hello& hello, const Token& token,
             return {};
         }
     }
-    if (std::ranges::find(waiting_, attempt, &WaitingHello::attempt) != waiting_.end()) {
+    HelloQueue& queue = is_follower(token.grant) ? followers_ : newcomers_;
+    if (std::ranges::find(queue.waiting, attempt, &WaitingHello::attempt) != queue.waiting.end()) {
         return {};
     }
     WaitingHello waiting{token.grant, attempt, from, {hello.cipher, token.secret, hello.prologue}};
     if (!waiting.noise.read(hello.noise_message)) {
         return DropReason::forged;
     }
-    if (waiting_.size() == max_waiting_hellos) {
+    if (queue.waiting.size() == queue.capacity) {
         return DropReason::handshake_budget;
     }
     if (!handshakes.key_exchanges.allow(seat_key_exchanges, now)) {
         return DropReason::rate_limited;
     }
-    if (key_exchanges_left_ == 0) {
-        waiting_.push_back(waiting);
+    if (queue.exchanges_left == 0) {
+        queue.waiting.push_back(waiting);
         return {};
     }
-    return accept(waiting, now);
+    return accept(waiting, queue, now);
 }
 
-Handshakes::Outcome Handshakes::accept(WaitingHello& waiting, Instant now) {
+Handshakes::Outcome Handshakes::accept(WaitingHello& waiting, HelloQueue& queue, Instant now) {
     // The match may have gone while the Hello waited. Its next Hello will hear where.
     const std::optional<int> index = matches_.find(waiting.grant.match);
     if (!index || matches_.at(*index)->match.connections().refusal(waiting.grant)) {
         return DropReason::refused;
     }
     const HostedSeat target{matches_.at(*index), waiting.grant.seat};
-    --key_exchanges_left_;
+    --queue.exchanges_left;
     PendingConnection fresh{
         now + pending_lifetime, waiting.attempt, waiting.grant,
         connection_id_at(shard_, *index, target.seat, secure_random<std::uint64_t>()),

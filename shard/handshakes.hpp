@@ -31,6 +31,9 @@ public:
     /// Renews the budget for key exchanges, and spends it on the Hellos that are waiting.
     void begin_wake(Instant now);
 
+    /// A match has moved here, and all its players are about to shake hands.
+    void expect_followers(Instant now);
+
     void rekey(const ClusterKey& key) { key_ = key; }
     ForwardingTable& forwardings() { return forwardings_; }
 
@@ -50,11 +53,24 @@ private:
         NoiseHandshake noise;
     };
 
+    /// Hellos of one class, and what is left of this wake's key exchanges for them.
+    struct HelloQueue {
+        HelloQueue(int budget, std::size_t room) : exchanges_per_wake(budget), capacity(room) {
+            waiting.reserve(capacity);
+        }
+
+        int exchanges_per_wake;
+        std::size_t capacity;
+        int exchanges_left = 0;
+        std::vector<WaitingHello> waiting;  ///< Oldest first.
+    };
+
+    bool is_follower(const SeatGrant& grant) const;
     std::optional<CloseMessage> refusal(const Hello& hello, const Token& token) const;
     bool is_destination_withheld(const SeatGrant& grant) const;
     Outcome admit(const Hello& hello, const Token& token, const Attempt& attempt,
                   const Address& from, Instant now);
-    Outcome accept(WaitingHello& waiting, Instant now);
+    Outcome accept(WaitingHello& waiting, HelloQueue& queue, Instant now);
     bool allow_address(const Address& address, Instant now);
     void send(const Address& to, FunctionRef<void(ByteWriter&)> write);
 
@@ -65,8 +81,12 @@ private:
     MatchServices& services_;
     CookieJar cookies_;
     ForwardingTable forwardings_;
-    int key_exchanges_left_ = 0;
-    std::vector<WaitingHello> waiting_;  ///< Oldest first. Never grows past its first capacity.
+
+    /// A follower is a player whose match has moved here. Their game stands still until they are
+    /// in, and there are only as many as the match had, so they do not queue with newcomers.
+    HelloQueue followers_;
+    HelloQueue newcomers_;
+    Instant followers_expected_until_;
 
     /// Addresses share these by a secret hash, so memory is fixed however many there are.
     std::vector<RateLimiter> address_limits_;

@@ -57,6 +57,9 @@ Match* Shard::adopt(std::unique_ptr<HostedMatch>& hosted, Need need) {
         first_tick -= interval;
     }
     match.start(services_, first_tick);
+    if (match.is_restored()) {
+        gateway_.handshakes().expect_followers(now());
+    }
     gateway_.handshakes().forwardings().remove(match.plan().id);
     matches_.put(*place, std::move(hosted));
     metrics_.matches.set(matches_.size());

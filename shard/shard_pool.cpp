@@ -123,6 +123,28 @@ void ShardPool::retry_until_done(int shard, FunctionRef<void(Shard&)> work) {
     }
 }
 
+void ShardPool::await_tick(int shard, MatchId match, Duration longest) {
+    const auto next_tick = [&] {
+        Instant next = Instant::max();
+        call(shard, [&](Shard& owner) {
+            const Match* running = owner.find(match);
+            if (running != nullptr && running->seats().connected() > 0) {
+                next = running->scheduler().next_tick();
+            }
+        });
+        return next;
+    };
+    const Instant due = next_tick();
+    if (due > SystemClock().now() + longest) {
+        return;
+    }
+    sleep_until(due);
+    // A wake runs its tasks before its ticks, so the time alone does not show that this one has
+    // run.
+    while (next_tick() == due) {
+    }
+}
+
 void ShardPool::call(int shard, FunctionRef<void(Shard&)> work) {
     std::list<Task> own;
     Task& task = own.emplace_back(work);

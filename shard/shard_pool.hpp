@@ -54,6 +54,10 @@ public:
     /// The same for work that must not be left undone: it waits for as long as the host runs.
     void retry_until_done(int shard, FunctionRef<void(Shard&)> work);
 
+    /// Returns just after the match's next tick. It returns at once if nobody is playing the match,
+    /// or that tick is further off than `longest`. Throws as `call` does.
+    void await_tick(int shard, MatchId match, Duration longest);
+
     Address address() const { return network_.addresses().front(); }
     const Network& network() const { return network_; }
     int shards() const { return queues_.shards(); }

@@ -1,5 +1,10 @@
 // Live moves between shards and hosts, with real processes and players.
+#include <tactus/control/storage/sql/connection.hpp>
+#include <tactus/net/io/udp_socket.hpp>
+#include <tactus/net/protocol/handshake.hpp>
+
 #include "cluster/fixture.hpp"
+#include "support/port.hpp"
 
 namespace tactus::detail {
 namespace {
@@ -108,6 +113,70 @@ TEST_F(Migration, AMoveToAHungHostFailsAndTheMatchStaysEvenWhenThatWakes) {
     EXPECT_EQ(hung.metric("tactus_matches"), 0);
     EXPECT_EQ(coordinator.get(match.path)["epoch"], 1);
     expect_one_whole_story(coordinator, match);
+}
+
+TEST_F(Migration, ADrainFreezesNoMatchForAHostThatHasHung) {
+    const Member& home = rig.add_host();
+    fill(coordinator, 1);
+    Member& hung = rig.add_host();
+    ASSERT_TRUE(listeners.play_on());
+
+    hung.process().signal(SIGSTOP);
+    home.post("/v1/drain");
+    EXPECT_TRUE(comes_true([&] { return mentions(home.log(), "did not take the match"); }));
+    expect_nobody_noticed(1);
+    // An offer would have waited this long for its answer, with the match frozen.
+    EXPECT_EQ(listeners.count([](const BeatCounter& one) {
+        return one.client.stats().longest_snapshot_gap >= 3s;
+    }),
+              0);
+    hung.process().signal(SIGCONT);
+}
+
+TEST_F(Migration, ADrainWaitsForASlowWriteOfHistoryWithTheMatchStillPlaying) {
+    Member& old_host = rig.add_host();
+    const Made match = fill(coordinator, 1);
+    const Member& new_host = rig.add_host();
+    ASSERT_TRUE(listeners.play_on());
+
+    // The old host's writer stalls with the match's row locked, as it does on a slow disk.
+    const auto database = sql::open_postgres(rig.postgres.url());
+    database->run("SET idle_in_transaction_session_timeout = 0");
+    database->begin();
+    database->run("LOCK TABLE match_events");
+    ASSERT_TRUE(comes_true(
+        [&] { return !database->run("SELECT 1 FROM pg_locks WHERE NOT granted").rows.empty(); }));
+    old_host.post("/v1/drain");
+    ASSERT_TRUE(listeners.play_on(15));
+    EXPECT_FALSE(mentions(old_host.log(), "did not take the match"));
+    database->commit();
+
+    EXPECT_EQ(old_host.process().status(), 0);
+    EXPECT_TRUE(moves_to(coordinator, match, new_host));
+    expect_nobody_noticed(1);
+    expect_one_whole_story(coordinator, match);
+}
+
+TEST_F(Migration, ALocatorBoundToEveryAddressAnswersFromTheOneThatWasUsed) {
+    int port = 0;
+    const Descriptor holder = reserve_port(port);
+    const std::string number = std::to_string(port);
+    const Child second(rig.folder,
+                       {"coordinator", "--redis", rig.redis.url(), "--database", rig.postgres.url(),
+                        "--data-dir", "data", "--http", "127.0.0.1:0", "--udp", "0.0.0.0:" + number,
+                        "--advertise", "127.0.0.1:" + number},
+                       rig.variables(), TACTUS_CLUSTER_SERVER);
+    const Address locator = Address::ipv4({127, 0, 0, 2}, port);
+    UdpSocket socket;
+    std::array<std::uint8_t, max_datagram_bytes> buffer{};
+    std::optional<UdpSocket::Received> answer;
+    ASSERT_TRUE(comes_true([&] {
+        ByteWriter knock(buffer);
+        Knock{}.write(knock);
+        socket.send(locator, knock.written());
+        return (answer = socket.receive(buffer)).has_value();
+    })) << second.err();
+    EXPECT_TRUE(answer->from == locator);
 }
 
 TEST_F(Migration, AMatchWithNoHostOfItsMapFinishesWhereItIs) {

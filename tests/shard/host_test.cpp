@@ -139,6 +139,29 @@ TEST_P(RunningHost, TellsThePlayersOfEveryShardWhenItStops) {
     EXPECT_THROW(host->call(0, [](Shard&) {}), ShardUnresponsive);
 }
 
+TEST_P(RunningHost, AwaitsAMatchsNextTickIfOneIsComing) {
+    more_config = "[tick]\ninterval_ms = 200\nmin_ms = 200\nmax_ms = 200\n";
+    start({.udp = any_loopback_port});
+    const auto next_tick = [&] {
+        Instant next;
+        with_match(0, [&](Match& match, Instant) { next = match.scheduler().next_tick(); });
+        return next;
+    };
+    players.join(ticket(0));
+    ASSERT_TRUE(players.play_snapshots(1));
+    for (int round = 0; round < 3; ++round) {
+        const Instant before = next_tick();
+        host->await_tick(0, {1}, 1s);
+        EXPECT_GT(next_tick(), before);
+    }
+
+    // Neither of these will ever tick.
+    with_match(0, [](Match& match, Instant) { match.scheduler().freeze(); });
+    host->await_tick(0, {1}, 1s);
+    host->await_tick(0, {99}, 1s);
+    with_match(0, [](Match& match, Instant) { match.scheduler().thaw(); });
+}
+
 INSTANTIATE_TEST_SUITE_P(On, RunningHost, both_backends);
 
 }  // namespace

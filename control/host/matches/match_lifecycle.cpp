@@ -26,6 +26,13 @@ bool MatchLifecycle::launch(const MatchLock& match, std::unique_ptr<HostedMatch>
     return false;
 }
 
+FrozenMatch MatchLifecycle::freeze_for_move(const MatchLock& match) {
+    // A drain moves one match at a time, and should not spend long on one that ticks slowly.
+    constexpr Duration longest_wait_for_tick = 100ms;
+    shard_pool_.await_tick(match->shard, match->id, longest_wait_for_tick);
+    return freeze(match, Checkpoint::move);
+}
+
 CloseMessage MatchLifecycle::redirect_within_host(const MatchEntry& entry, int shard) const {
     // With one port for all shards, the player keeps the address that they have.
     const Route route = self_.route_to(shard);

@@ -22,6 +22,10 @@ public:
         return {shard_pool_, registry_, checkpointer_, match, kind};
     }
 
+    /// As `freeze`, just after a tick. The players' wait began at their last snapshot, so a freeze
+    /// at any other moment would add up to a tick to it.
+    FrozenMatch freeze_for_move(const MatchLock& match);
+
     /// Runs a copy of a `moving` match on another shard, and sends its players there. False if that
     /// shard will not take it.
     bool replace_with_copy(const MatchLock& match, std::unique_ptr<HostedMatch> copy, int shard);

@@ -38,7 +38,7 @@ void ShardMigrator::move(const MatchLock& match, int shard) {
 
 bool ShardMigrator::try_to_move(const MatchLock& match, std::unique_ptr<HostedMatch> copy,
                                 int shard) {
-    FrozenMatch frozen = lifecycle_.freeze(match, Checkpoint::move);
+    FrozenMatch frozen = lifecycle_.freeze_for_move(match);
     if (!frozen.capture().is_taken() || copy->match.restore(frozen.capture().state())) {
         return false;
     }
@@ -71,7 +71,7 @@ void ShardMigrator::balance() {
 }
 
 void HostMigrator::move(const MatchLock& match, std::span<HostLease> hosts,
-                        std::set<std::string>& avoided) {
+                        std::set<std::string>& avoided, Cause cause) {
     if (!cluster_.redis.is_up() || !writer_.figures().database_up) {
         const std::string outage = cluster_.redis.outage();
         throw MoveFailed("a match cannot change host while Redis or the database is away" +
@@ -96,6 +96,9 @@ void HostMigrator::move(const MatchLock& match, std::span<HostLease> hosts,
         throw MoveFailed("no host can take the match: " + explain_refusal(hosts, wanted));
     }
     try {
+        if (cause == Cause::drain) {
+            clear_the_way(*target);
+        }
         hand_over(match, *target);
     } catch (const MoveFailed&) {
         // A host whose map or build does not fit this match may still take the others.
@@ -111,8 +114,24 @@ void HostMigrator::move(const MatchLock& match, std::span<HostLease> hosts,
     log_match(LogLevel::info, match->id, "moved to " + target->id);
 }
 
+/// Does, while the match still plays, what its players would otherwise wait for once it is frozen.
+void HostMigrator::clear_the_way(const HostLease& target) {
+    // This opens the connection that the offer will use, and shows a host that has hung.
+    try {
+        cluster_.peers.request(target.api, "GET", "/healthz");
+    } catch (const PeerUnreachable& error) {
+        throw MoveFailed(target.id + " did not take the match: " + error.what());
+    }
+    // The other host's claim needs the match's row, which our history writer keeps locked until its
+    // transaction is on the database's disk. After a flush the writer rests for `history.flush_ms`.
+    // One that is working through its spool would take too long to wait for.
+    if (writer_.figures().spool_bytes == 0) {
+        writer_.flush();
+    }
+}
+
 void HostMigrator::hand_over(const MatchLock& match, const HostLease& target) {
-    FrozenMatch frozen = lifecycle_.freeze(match, Checkpoint::move);
+    FrozenMatch frozen = lifecycle_.freeze_for_move(match);
     std::string failure = "its checkpoint could not be stored";
     std::optional<CloseMessage> redirect;
     frozen.begin_move();
@@ -175,7 +194,7 @@ void HostMigrator::drain(FunctionRef<bool()> is_stopping) {
         const MatchLock match(entry);
         try {
             if (match && !is_stopping()) {
-                move(match, hosts, avoided);
+                move(match, hosts, avoided, Cause::drain);
             }
         } catch (const MoveFailed& failure) {
             if (std::exchange(match->why_stranded, failure.what()) != failure.what()) {

@@ -52,7 +52,7 @@ class HostMigrator {
 public:
     HostMigrator(const MatchRegistry& registry, MatchLifecycle& lifecycle,
                  Checkpointer& checkpointer, ClusterLink& cluster, HistoryStore& history,
-                 const HistoryWriter& writer, ControlCounters& counters, const HostLease& self)
+                 HistoryWriter& writer, ControlCounters& counters, const HostLease& self)
         : registry_(registry),
           lifecycle_(lifecycle),
           checkpointer_(checkpointer),
@@ -66,13 +66,21 @@ public:
     /// having it. Failing that, a persistent match tries one that has edited the map, and then one
     /// of another build. A host that fails is added to `avoided`. Throws MoveFailed. Any thread may
     /// call it.
-    void move(const MatchLock& match, std::span<HostLease> hosts, std::set<std::string>& avoided);
+    void move(const MatchLock& match, std::span<HostLease> hosts, std::set<std::string>& avoided) {
+        move(match, hosts, avoided, Cause::request);
+    }
 
     /// Moves each match that has somewhere to go. The rest play on here, until the next call. For
     /// one thread.
     void drain(FunctionRef<bool()> is_stopping);
 
 private:
+    /// A request has a deadline to answer by. A drain can wait for as long as it takes.
+    enum class Cause : std::uint8_t { request, drain };
+
+    void move(const MatchLock& match, std::span<HostLease> hosts, std::set<std::string>& avoided,
+              Cause cause);
+    void clear_the_way(const HostLease& target);
     void hand_over(const MatchLock& match, const HostLease& target);
     std::optional<CloseMessage> cancel_offer(const MatchLock& match);
 
@@ -81,7 +89,7 @@ private:
     Checkpointer& checkpointer_;
     ClusterLink& cluster_;
     HistoryStore& history_;
-    const HistoryWriter& writer_;
+    HistoryWriter& writer_;
     ControlCounters& counters_;
     const HostLease& self_;
     std::map<std::string, Instant> refused_until_;
