@@ -16,12 +16,43 @@ Duration bounded(double seconds) {
 }
 
 Instant move_clock(tactus_client& handle, double seconds) {
-    return handle.now = std::max(handle.now, Instant{bounded(seconds)});
+    const Instant given{bounded(seconds)};
+    if (std::exchange(handle.has_just_left_background, false)) {
+        handle.clock_shift = std::max(handle.clock_shift, handle.now - given);
+    }
+    return handle.now = std::max(handle.now, given + handle.clock_shift);
+}
+
+Address address_in(const tactus_datagram& datagram) {
+    return {std::to_array(datagram.ip), static_cast<std::uint16_t>(datagram.port)};
+}
+
+void receive(tactus_client* handle, const Address& from, const std::uint8_t* bytes, int size,
+             double now) {
+    if (client_of(handle) == nullptr || bytes == nullptr || size <= 0 ||
+        size > TACTUS_MAX_DATAGRAM) {
+        return;
+    }
+    move_clock(*handle, now);
+    if (!handle->native || !handle->native->receive(from, Bytes(bytes, size))) {
+        std::array<std::uint8_t, max_datagram_bytes> copy;
+        std::copy_n(bytes, size, copy.begin());
+        handle->client.receive(MutableBytes(copy).first(size), handle->now);
+    }
+}
+
+DisconnectReason reason_of(const tactus_client& handle) {
+    return handle.background ? handle.background->reason : handle.client.reason();
+}
+
+Spectator* spectator_of(tactus_client* handle) {
+    return client_of(handle) != nullptr ? handle->client.spectator() : nullptr;
 }
 
 template <auto Member>
-double statistic(Client& client) {
-    const auto value = client.stats().*Member;
+double statistic(tactus_client& handle) {
+    const auto value =
+        (handle.background ? handle.background->stats : handle.client.stats()).*Member;
     if constexpr (std::is_same_v<decltype(value), const Duration>) {
         return to_milliseconds(value);
     } else {
@@ -30,13 +61,18 @@ double statistic(Client& client) {
 }
 
 template <auto Member>
-double spectator_seconds_of(Client& client) {
-    return client.spectator() != nullptr ? to_seconds((client.spectator()->*Member)()) : -1;
+double spectator_seconds_of(tactus_client& handle) {
+    const Spectator* spectator = spectator_of(&handle);
+    return spectator != nullptr ? to_seconds((spectator->*Member)()) : -1;
+}
+
+double on_websocket(tactus_client& handle) {
+    return handle.native && handle.native->is_on_websocket() ? 1 : 0;
 }
 
 struct Statistic {
     const char* name;
-    double (*read)(Client&);
+    double (*read)(tactus_client&);
 };
 
 constexpr auto statistics = std::to_array<Statistic>({
@@ -60,11 +96,9 @@ constexpr auto statistics = std::to_array<Statistic>({
     {"states_received", statistic<&ClientStats::states_received>},
     {"behind_s", spectator_seconds_of<&Spectator::behind>},
     {"kept_s", spectator_seconds_of<&Spectator::kept>},
+    {"throttled_to_kbit", statistic<&ClientStats::throttled_to_kbit>},
+    {"on_websocket", on_websocket},
 });
-
-Spectator* spectator_of(tactus_client* handle) {
-    return handle != nullptr ? handle->client.spectator() : nullptr;
-}
 
 }  // namespace
 
@@ -79,16 +113,23 @@ tactus_client* tactus_client_open(const char* ticket, double now) {
 }
 
 void tactus_client_receive(tactus_client* client, const uint8_t* bytes, int32_t size, double now) {
-    if (client != nullptr && bytes != nullptr && size > 0 && size <= TACTUS_MAX_DATAGRAM) {
-        std::array<std::uint8_t, max_datagram_bytes> copy;
-        std::copy_n(bytes, size, copy.begin());
-        client->client.receive(MutableBytes(copy).first(size), move_clock(*client, now));
+    receive(client, {}, bytes, size, now);
+}
+
+void tactus_client_receive_from(tactus_client* client, const tactus_datagram* datagram,
+                                double now) {
+    if (datagram != nullptr) {
+        receive(client, address_in(*datagram), datagram->bytes, datagram->size, now);
     }
 }
 
 void tactus_client_advance(tactus_client* client, double now) {
-    if (client != nullptr) {
-        client->client.update(client->outbox, move_clock(*client, now));
+    if (client_of(client) == nullptr) {
+        return;
+    }
+    move_clock(*client, now);
+    if (!client->native || !client->native->advance()) {
+        client->client.update(client->outbox, client->now);
     }
 }
 
@@ -106,13 +147,13 @@ int32_t tactus_client_next_datagram(tactus_client* client, tactus_datagram* out)
 }
 
 void tactus_client_update(tactus_client* client) {
-    if (client != nullptr && client->update) {
+    if (client_of(client) != nullptr && client->update) {
         client->update();
     }
 }
 
 void tactus_client_leave(tactus_client* client) {
-    if (client != nullptr) {
+    if (client != nullptr && !(client->native && client->native->leave())) {
         client->client.leave(client->outbox, client->now);
         if (client->flush) {
             client->flush();
@@ -128,26 +169,50 @@ void tactus_client_destroy(tactus_client* client) {
 }
 
 int32_t tactus_client_state(const tactus_client* client) {
-    return static_cast<int>(client != nullptr ? client->client.state() : ClientState::closed);
+    if (client == nullptr) {
+        return TACTUS_CLOSED;
+    }
+    return static_cast<int>(client->background ? client->background->state
+                                               : client->client.state());
 }
 
-// The names and the sentences are literals, so each ends with a zero byte.
+// The names and the sentences are literals or whole strings, so each ends with a zero byte.
 // NOLINTBEGIN(bugprone-suspicious-stringview-data-usage)
 const char* tactus_client_reason(const tactus_client* client) {
-    return client != nullptr ? name_of(client->client.reason()).data() : "";
+    return client != nullptr ? name_of(reason_of(*client)).data() : "";
 }
 
 const char* tactus_client_reason_text(const tactus_client* client) {
-    return client != nullptr ? explain(client->client.reason()).data() : "";
+    return client != nullptr ? explain(reason_of(*client)).data() : "";
+}
+
+const char* tactus_client_host_name(const tactus_client* client, const tactus_datagram* datagram) {
+    const std::string_view name = client != nullptr && datagram != nullptr
+                                      ? client->names.name_of(address_in(*datagram))
+                                      : "";
+    return name.empty() ? "" : name.data();
 }
 // NOLINTEND(bugprone-suspicious-stringview-data-usage)
 
 const char* tactus_client_ticket(tactus_client* client) {
-    return client != nullptr ? (client->ticket_text = client->client.ticket()).c_str() : "";
+    if (client == nullptr) {
+        return "";
+    }
+    client->ticket_text = client->background ? client->background->ticket : client->client.ticket();
+    return client->ticket_text.c_str();
+}
+
+const char* tactus_client_problem(tactus_client* client) {
+    if (client == nullptr) {
+        return "";
+    }
+    const std::string native = client->native ? client->native->problem() : "";
+    client->problem_text = native.empty() ? client->map_problem : native;
+    return client->problem_text.c_str();
 }
 
 int32_t tactus_client_set_input(tactus_client* client, const tactus_record* input) {
-    if (tactus_client_state(client) != TACTUS_PLAYING ||
+    if (client_of(client) == nullptr || tactus_client_state(client) != TACTUS_PLAYING ||
         !has_role(input, RecordType::Role::input)) {
         return 0;
     }
@@ -156,13 +221,13 @@ int32_t tactus_client_set_input(tactus_client* client, const tactus_record* inpu
 }
 
 int32_t tactus_client_send(tactus_client* client, const tactus_record* command) {
-    return client != nullptr && has_role(command, RecordType::Role::command) &&
+    return client_of(client) != nullptr && has_role(command, RecordType::Role::command) &&
            client->client.send_command(command->declared().index, command->bytes.data());
 }
 
 int32_t tactus_client_poll_event(tactus_client* client, tactus_record* out) {
     const std::optional<AnyEvent> event =
-        client != nullptr && out != nullptr ? client->client.poll_event() : std::nullopt;
+        client_of(client) != nullptr && out != nullptr ? client->client.poll_event() : std::nullopt;
     if (!event) {
         return TACTUS_NO_EVENT;
     }
@@ -173,7 +238,7 @@ int32_t tactus_client_poll_event(tactus_client* client, tactus_record* out) {
 double tactus_client_statistic(tactus_client* client, const char* name) {
     for (const Statistic& known : statistics) {
         if (client != nullptr && known.name == text_or_empty(name)) {
-            return known.read(client->client);
+            return known.read(*client);
         }
     }
     return -1;
@@ -184,7 +249,7 @@ const char* tactus_statistic_name(int32_t index) {
 }
 
 void tactus_client_set_interpolation(tactus_client* client, int32_t is_on) {
-    if (client != nullptr) {
+    if (client_of(client) != nullptr) {
         client->client.set_interpolation(is_on != 0);
     }
 }

@@ -6,7 +6,7 @@
 
 #include <tactus/capi/exported_game.hpp>
 #include <tactus/client.h>
-#include <tactus/client/client.hpp>
+#include <tactus/client/client_status.hpp>
 #include <tactus/sim/game/record_type.hpp>
 
 namespace tactus::detail::capi {
@@ -67,6 +67,38 @@ private:
     std::array<std::uint8_t, max_datagram_bytes> buffer_{};
 };
 
+/// A client is given its store when it is made, and the game names the folders after that.
+class LateMapStore final : public MapStore {
+public:
+    std::vector<std::uint8_t> load(std::uint64_t hash) override {
+        return store ? store->load(hash) : std::vector<std::uint8_t>{};
+    }
+
+    void save(std::uint64_t hash, Bytes compiled) override {
+        if (store) {
+            store->save(hash, compiled);
+        }
+    }
+
+    std::shared_ptr<MapStore> store;
+};
+
+/// What needs an operating system. socket.cpp has the one kind, which WebAssembly goes without.
+class NativeParts {
+public:
+    virtual ~NativeParts() = default;
+
+    /// Each is false if the library does not choose this client's paths, and so has done nothing.
+    virtual bool advance() = 0;
+    virtual bool receive(const Address& from, Bytes datagram) = 0;
+
+    /// It ends the background first. False as above.
+    virtual bool leave() = 0;
+
+    virtual bool is_on_websocket() const = 0;
+    virtual std::string problem() const = 0;
+};
+
 }  // namespace tactus::detail::capi
 
 // NOLINTBEGIN(readability-identifier-naming): the C API's names
@@ -88,26 +120,59 @@ struct tactus_record {
 
 struct tactus_client {
     tactus_client(std::string_view ticket, tactus::detail::Instant start)
-        : now(start), client(tactus::detail::exported_game(), ticket, {}, start) {}
+        : now(start),
+          client(tactus::detail::exported_game(), ticket, config(), start),
+          names{.names = tactus::detail::Ticket::from_text(ticket)
+                             .value_or(tactus::detail::Ticket{})
+                             .names} {}
+
+    tactus::detail::ClientConfig config() const {
+        tactus::detail::ClientConfig made({.maps = maps});
+        made.map_store = map_store;
+        return made;
+    }
 
     tactus::detail::Instant now;
+    /// Added to the caller's times, if its clock stood still while the client was in the
+    /// background.
+    tactus::Duration clock_shift{};
+    bool has_just_left_background = false;
+
+    std::shared_ptr<tactus::MapCache> maps = std::make_shared<tactus::MapCache>();
+    std::shared_ptr<tactus::detail::capi::LateMapStore> map_store =
+        std::make_shared<tactus::detail::capi::LateMapStore>();
     tactus::detail::Client client;
     tactus::detail::capi::Outbox outbox;
+    tactus::detail::Ticket names;  ///< Only the names of its ticket, which never change.
     std::string ticket_text;
+    std::string map_problem;
+    std::string problem_text;
+
+    /// While there is one, `client` is another thread's.
+    std::optional<tactus::detail::ClientStatus> background;
 
     // Each is empty unless the library itself carries the datagrams.
     std::function<void()> update;
     std::function<void()> flush;
     std::function<void()> before_destruction;
+
+    /// Null until it is needed. Last, so that its thread stops before the client goes.
+    std::unique_ptr<tactus::detail::capi::NativeParts> native;
 };
 // NOLINTEND(readability-identifier-naming)
 
 namespace tactus::detail::capi {
 
+/// Null if there is no handle, or its client is in the background.
+template <class Handle>
+auto* client_of(Handle* handle) {
+    return handle != nullptr && !handle->background ? &handle->client : nullptr;
+}
+
 /// Null unless the client has a scene.
 inline const Map* map_of(const tactus_client* handle) {
-    return handle != nullptr && handle->client.has_scene() ? &handle->client.drawn().map()
-                                                           : nullptr;
+    const Client* client = client_of(handle);
+    return client != nullptr && client->has_scene() ? &client->drawn().map() : nullptr;
 }
 
 inline bool has_role(const tactus_record* record, RecordType::Role role) {

@@ -17,6 +17,19 @@ using namespace tactus;
 using namespace tactus::detail;
 using namespace tactus::detail::capi;
 
+int32_t tactus_client_add_map(tactus_client* client, const uint8_t* bytes, int32_t size) {
+    if (client_of(client) == nullptr) {
+        return 0;
+    }
+    auto map =
+        Map::load(exported_game(), bytes != nullptr && size > 0 ? Bytes(bytes, size) : Bytes{});
+    client->map_problem = map ? "" : "cannot add the map: " + map.problem();
+    if (map) {
+        (*client->maps)[(*map)->hash()] = *map;
+    }
+    return client->map_problem.empty();
+}
+
 const char* tactus_client_map_name(const tactus_client* client) {
     return map_of(client) != nullptr ? map_of(client)->name().c_str() : "";
 }

@@ -6,6 +6,9 @@ tactus_layer(client PORTABLE
             stages/stage.cpp stages/timeline.cpp
     USES protocol sim_replication)
 if(NOT TACTUS_WASM)
-    target_sources(tactus_client PRIVATE socket_client.cpp)
+    target_sources(tactus_client PRIVATE
+        client_driver.cpp host_names.cpp path_chooser.cpp socket_client.cpp)
+    # Apart, so that a program which opens no client's socket links no WebSocket or resolver.
+    set_source_files_properties(socket_client.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
     target_link_libraries(tactus_client PUBLIC tactus_udp)
 endif()

@@ -30,7 +30,8 @@ private:
     detail::AnyEvent event_;
 };
 
-/// For one thread at a time. It reconnects by itself, and starts no threads.
+/// For one thread at a time. It reconnects by itself. It starts a thread only to look up a name,
+/// to write to the map cache, or to run in the background.
 template <class Game>
 class GameClient {
 public:
@@ -62,12 +63,27 @@ public:
     /// Gives up the seat. Without this it is held, and the same ticket gets it back.
     void leave() { client_.leave(); }
 
+    /// For a game that is about to block its thread, as to load a scene. A thread of the client's
+    /// own keeps the connection, with the controls at rest, and keeps the events for `poll_event`.
+    /// Meanwhile `update` and `set_input` do nothing, there is no scene or event, and the state and
+    /// the statistics stay as they were. False if the system gives no thread.
+    bool begin_background() { return client_.begin_background(); }
+    void end_background() { client_.end_background(); }
+
+    /// For a shipped map that is not in a folder: the bytes of a file that `pack MAP -o FOLDER`
+    /// wrote. False, with a `problem`, if they are no map of this build of the game.
+    bool add_map(Bytes file) { return client_.add_map(file); }
+
     /// It changes when the player travels. Keep it, to come back after a restart.
     std::string ticket() const { return client_.ticket(); }
 
     ClientState state() const { return client_.state(); }
     DisconnectReason reason() const { return client_.reason(); }
     const ClientStats& stats() const { return client_.stats(); }
+    bool is_on_websocket() const { return client_.is_on_websocket(); }
+
+    /// For the log: why a name, the WebSocket or a map's file has failed. Usually empty.
+    std::string problem() const { return client_.problem(); }
 
 private:
     detail::SocketClient client_;

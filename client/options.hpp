@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <string>
 
 #include <tactus/core/time.hpp>
 #include <tactus/net/protocol/cipher.hpp>
@@ -52,6 +53,18 @@ struct ClientOptions {
 
     /// May be shared by the clients of one thread.
     std::shared_ptr<MapCache> maps;
+
+    /// Whether to use the server's WebSocket while UDP does not get through.
+    bool falls_back_to_websocket = true;
+
+    // Each folder is a UTF-8 path, and is not used if it is empty.
+
+    /// Maps that come with the game, as `pack MAP -o FOLDER` writes them. It is only read.
+    std::string shipped_maps_folder{};
+
+    /// Where downloaded maps are kept for later runs. Those unused for longest make room for new.
+    std::string map_cache_folder{};
+    std::uint64_t map_cache_bytes = std::uint64_t{1} << 30;
 };
 
 struct ClientStats {

@@ -8,6 +8,7 @@
 #include <tactus/client/event.hpp>
 #include <tactus/client/options.hpp>
 #include <tactus/client/spectator.hpp>
+#include <tactus/core/bytes.hpp>
 #include <tactus/net/protocol/reasons.hpp>
 
 namespace tactus::detail {
@@ -26,6 +27,9 @@ public:
     void set_input(const void* input);
     void update();
     void leave();
+    bool begin_background();
+    void end_background();
+    bool add_map(Bytes file);
 
     /// Null until the first snapshot.
     SceneSource* scene();
@@ -36,6 +40,8 @@ public:
     ClientState state() const;
     DisconnectReason reason() const;
     const ClientStats& stats() const;
+    bool is_on_websocket() const;
+    std::string problem() const;
 
 private:
     struct Parts;

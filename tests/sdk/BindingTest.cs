@@ -27,7 +27,7 @@ static class BindingTest
     }
 
     // The player has 40 shards, and one charm.
-    static void Play(Client client, Action frame)
+    static void Play(Client client, Action frame, bool hasServer)
     {
         var self = default(Entity<Seeker>);
         Until(frame, () => client.Find(client.Avatar, out self), "it joins");
@@ -60,6 +60,17 @@ static class BindingTest
         Until(frame, () => client.Find(tablet.Id, out tablet) && tablet.State.Words == "from C♯",
               "the edit shows");
 
+        bool isInBackground = client.BeginBackground();
+        Check(isInBackground == hasServer, "only a client of a server has a background");
+        Check(client.State == ClientState.Playing &&
+                  client.Find(tablet.Id, out tablet) != hasServer,
+              "there is no scene in the background");
+        client.EndBackground();
+        Check(client.Send(new OfferingCommand { Shards = 1 }), "it is the game's again");
+        Until(frame, () => heard.Shards == 1 || (client.NextEvent() && client.EventIs(out heard)),
+              "it plays on");
+        Check(client.ThrottledToKbit == 0 && !client.IsOnWebSocket, "the link is a good one");
+
         client.Leave();
         Check(client.Reason == "left" && client.Statistic("decode_errors") == 0,
               "it leaves cleanly");
@@ -72,15 +83,22 @@ static class BindingTest
         using (var host = new Host(File.ReadAllBytes(arguments[0]))) using (
             var client = host.Join("ann", 3, new Luggage { Charms = new[] { charm }, Shards = 40 }))
         {
-            Play(client, () => host.Advance(0.01));
+            Play(client, () => host.Advance(0.01), false);
         }
         using (var client = new Client(arguments[1]))
         {
-            Play(client, () =>
-                         {
-                             Thread.Sleep(10);
-                             client.Update();
-                         });
+            Check(!client.AddMap(new byte[9]) && client.Problem.StartsWith("cannot add the map"),
+                  "a bad map is refused");
+            client.SetMapFolders(null, "cached-maps");
+            client.AllowWebSocket(false);
+            Play(client,
+                 () =>
+                 {
+                     Thread.Sleep(10);
+                     client.Update();
+                 },
+                 true);
         }
+        Check(Directory.GetFiles("cached-maps", "*.tactusmap").Length == 1, "the map was cached");
     }
 }

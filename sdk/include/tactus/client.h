@@ -4,9 +4,9 @@
  * *fields*. A *record* holds one value of any type. You own each record, and the library copies
  * into and out of it, so no pointer that you hold is into a scene.
  *
- * No call blocks or calls back. A client, a host or a record is for one thread at a time. A null
- * handle, or a number out of range, gives zero, -1 or an empty text, and does nothing. Texts are
- * UTF-8, and those returned last as long as the library unless a call says otherwise.
+ * No call waits for the network or calls back. A client, a host or a record is for one thread at a
+ * time. A null handle, or a number out of range, gives zero, -1 or an empty text, and does nothing.
+ * Texts are UTF-8, and those returned last as long as the library unless a call says otherwise.
  */
 #ifndef TACTUS_CLIENT_H
 #define TACTUS_CLIENT_H
@@ -33,7 +33,7 @@ typedef struct tactus_host tactus_host;
 /* An entity's id. Zero is none. */
 typedef uint32_t tactus_entity;
 
-enum { TACTUS_API_VERSION = 1, TACTUS_NOBODY = 65535, TACTUS_MAX_DATAGRAM = 1200 };
+enum { TACTUS_API_VERSION = 2, TACTUS_NOBODY = 65535, TACTUS_MAX_DATAGRAM = 1200 };
 
 /* The library's TACTUS_API_VERSION, which rises when calls are added. */
 TACTUS_API int32_t tactus_api_version(void);
@@ -88,7 +88,8 @@ TACTUS_API int32_t tactus_record_team(const tactus_record* record);
 
 enum { TACTUS_CONNECTING, TACTUS_LOADING, TACTUS_PLAYING, TACTUS_RECONNECTING, TACTUS_CLOSED };
 
-/* Over UDP. A ticket that cannot be read gives a client that is closed, with the reason. */
+/* Over UDP, or the server's WebSocket while UDP does not get through. A ticket that cannot be read
+ * gives a client that is closed, with the reason. */
 TACTUS_API tactus_client* tactus_client_connect(const char* ticket);
 /* Once a frame: receives, predicts, sends, and moves the scene on. */
 TACTUS_API void tactus_client_update(tactus_client* client);
@@ -102,6 +103,10 @@ TACTUS_API const char* tactus_client_reason(const tactus_client* client);
 TACTUS_API const char* tactus_client_reason_text(const tactus_client* client);
 /* It changes when the player travels. The text lasts until this is next called. */
 TACTUS_API const char* tactus_client_ticket(tactus_client* client);
+
+/* For the log: why a name, the WebSocket or a map's file has failed. It is usually empty, and lasts
+ * until this is next called. */
+TACTUS_API const char* tactus_client_problem(tactus_client* client);
 
 /* Each is 1 if it was taken. Held controls stay until set again; a press goes into one step. */
 TACTUS_API int32_t tactus_client_set_input(tactus_client* client, const tactus_record* input);
@@ -121,6 +126,24 @@ TACTUS_API const char* tactus_statistic_name(int32_t index);
 
 /* With 0, others are shown as in the newest snapshot, and jump from each to the next. */
 TACTUS_API void tactus_client_set_interpolation(tactus_client* client, int32_t is_on);
+
+/* ---- Maps that need no download. Call these before the first update. */
+
+/* 1 if the bytes are a map of this build, from a file that `pack MAP -o FOLDER` wrote. */
+TACTUS_API int32_t tactus_client_add_map(tactus_client* client, const uint8_t* bytes, int32_t size);
+/* A folder of such files that is only read, and one in which to keep downloaded maps, up to that
+ * many MiB. Either may be null. Not in WebAssembly. */
+TACTUS_API void tactus_client_set_map_folders(tactus_client* client, const char* shipped,
+                                              const char* cache, int32_t cache_mib);
+
+/* ---- While the game's thread is busy. Not in WebAssembly. */
+
+/* A thread of the library's own keeps the connection, with the controls at rest, and keeps the
+ * events. Meanwhile the state and the statistics stay as they were, there is no scene, map or
+ * event, and updates do nothing. A client from `open` uses a socket of the library's for that
+ * time. 0 for a client of a match in this process, or if the system gives no thread. */
+TACTUS_API int32_t tactus_client_begin_background(tactus_client* client);
+TACTUS_API void tactus_client_end_background(tactus_client* client);
 
 /* ---- The scene. It is empty until the client first plays, and changes only in an update. */
 
@@ -196,6 +219,22 @@ TACTUS_API void tactus_client_receive(tactus_client* client, const uint8_t* byte
 TACTUS_API void tactus_client_advance(tactus_client* client, double now);
 /* After `advance` and `leave`, send each until this gives 0. */
 TACTUS_API int32_t tactus_client_next_datagram(tactus_client* client, tactus_datagram* out);
+
+/* A ticket may name its hosts. For a datagram to such a host this gives the name, which you must
+ * resolve, and `ip` only stands for it. Otherwise it is empty. It lasts as long as the client. */
+TACTUS_API const char* tactus_client_host_name(const tactus_client* client,
+                                               const tactus_datagram* datagram);
+
+/* If your transport is a UDP socket, call this after `open` to have the library resolve names, find
+ * NAT64 and fall back to the WebSocket. Datagrams then have real addresses, of either family, and
+ * you hand in each that arrives with `receive_from`. Not in WebAssembly. */
+TACTUS_API void tactus_client_manage_paths(tactus_client* client);
+/* As `receive`, with the sender in `ip` and `port`. */
+TACTUS_API void tactus_client_receive_from(tactus_client* client, const tactus_datagram* datagram,
+                                           double now);
+
+/* Before the first update, after `connect` or `manage_paths`: with 0 it keeps to UDP. */
+TACTUS_API void tactus_client_allow_websocket(tactus_client* client, int32_t is_allowed);
 
 /* ---- A match in this process, with no server and no socket. */
 

@@ -15,7 +15,7 @@ public sealed class Client : IDisposable
     IntPtr handle;
     int eventSource;
 
-    /// <summary>Over UDP.</summary>
+    /// <summary>Over UDP, or the server's WebSocket while UDP does not get through.</summary>
     public Client(string ticket) : this(Native.tactus_client_connect(Native.Utf8(ticket))) {}
 
     internal Client(IntPtr handle) { this.handle = handle; }
@@ -43,6 +43,42 @@ public sealed class Client : IDisposable
     {
         return Native.tactus_client_statistic(handle, Native.Utf8(name));
     }
+
+    /// <summary>The rate that the server holds itself to on a slow link, or zero.</summary>
+    public int ThrottledToKbit => (int)Math.Max(Statistic("throttled_to_kbit"), 0);
+
+    public bool IsOnWebSocket => Statistic("on_websocket") > 0;
+
+    /// <summary>For the log: why a name, the WebSocket or a map's file has failed.</summary>
+    public string Problem => Native.Text(Native.tactus_client_problem(handle));
+
+    // Before the first Update.
+
+    public void AllowWebSocket(bool isAllowed)
+    {
+        Native.tactus_client_allow_websocket(handle, isAllowed ? 1 : 0);
+    }
+
+    /// <summary>A folder of shipped maps, and one to keep downloads in. Either may be
+    /// null.</summary>
+    public void SetMapFolders(string shipped, string cache, int cacheMib = 1024)
+    {
+        Native.tactus_client_set_map_folders(handle, Native.Utf8(shipped), Native.Utf8(cache),
+                                             cacheMib);
+    }
+
+    /// <summary>A shipped map that is not in a folder. If it is false, Problem says why.</summary>
+    public bool AddMap(byte[] file)
+    {
+        return Native.tactus_client_add_map(handle, file, file == null ? 0 : file.Length) != 0;
+    }
+
+    // While the game's thread is busy.
+
+    /// <summary>Until EndBackground, a native thread keeps the connection and the events.</summary>
+    public bool BeginBackground() { return Native.tactus_client_begin_background(handle) != 0; }
+
+    public void EndBackground() { Native.tactus_client_end_background(handle); }
 
     // What the player does. Each is false if it was not taken.
 

@@ -79,6 +79,19 @@ internal static class Native
     [DllImport(Game)]
     internal static extern IntPtr tactus_client_ticket(IntPtr client);
     [DllImport(Game)]
+    internal static extern IntPtr tactus_client_problem(IntPtr client);
+    [DllImport(Game)]
+    internal static extern int tactus_client_add_map(IntPtr client, byte[] bytes, int size);
+    [DllImport(Game)]
+    internal static extern void tactus_client_set_map_folders(IntPtr client, byte[] shipped,
+                                                              byte[] cache, int cacheMib);
+    [DllImport(Game)]
+    internal static extern void tactus_client_allow_websocket(IntPtr client, int isAllowed);
+    [DllImport(Game)]
+    internal static extern int tactus_client_begin_background(IntPtr client);
+    [DllImport(Game)]
+    internal static extern void tactus_client_end_background(IntPtr client);
+    [DllImport(Game)]
     internal static extern int tactus_client_set_input(IntPtr client, IntPtr input);
     [DllImport(Game)]
     internal static extern int tactus_client_send(IntPtr client, IntPtr command);
