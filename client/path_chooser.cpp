@@ -12,6 +12,9 @@ constexpr Duration path_silence = 1s;
 constexpr Duration udp_head_start = 500ms;
 constexpr Duration search_probe_interval = 250ms;
 
+/// During the head start, so that plain loss is seldom taken for a firewall.
+constexpr Duration first_probes_interval = 100ms;
+
 /// The client sends at least every 500 ms on a route that it still wants.
 constexpr Duration route_interest = 750ms;
 
@@ -47,7 +50,8 @@ void PathChooser::begin_search(Instant at) {
     search_at_ = std::min(search_at_.value_or(at), at);
 }
 
-void PathChooser::list_paths(Instant now) {
+bool PathChooser::list_paths(Instant now) {
+    bool has_grown = false;
     const std::vector<Address> addresses = services_.names.addresses_of(target_);
     const auto is_listed = [&](const Path& path) {
         return std::ranges::count(addresses, path.address) > 0;
@@ -60,7 +64,7 @@ void PathChooser::list_paths(Instant now) {
             });
             if (!is_known && (!is_websocket || services_.may_use_websocket)) {
                 paths_.push_back({address, is_websocket});
-                probe_at_ = Instant::min();
+                has_grown = true;
             }
         }
     }
@@ -68,6 +72,7 @@ void PathChooser::list_paths(Instant now) {
     if (current_ == nullptr && addresses.size() == 1) {
         switch_to(paths_.front(), now);
     }
+    return has_grown;
 }
 
 void PathChooser::send(Bytes datagram, Instant now) {
@@ -154,8 +159,9 @@ std::optional<MutableBytes> PathChooser::receive_by_websocket(MutableBytes buffe
 }
 
 void PathChooser::update(bool has_new_addresses, Instant now) {
-    if (has_new_addresses) {
-        list_paths(now);
+    if (has_new_addresses && list_paths(now)) {
+        last_address_at_ = now;
+        probe_at_ = Instant::min();
     }
     const bool is_wanted = now - sent_at_ < route_interest;
     const bool is_searching = is_wanted && search_at_ && now >= *search_at_;
@@ -179,10 +185,10 @@ void PathChooser::search(Instant now) {
     if (now < probe_at_) {
         return;
     }
-    probe_at_ = now + search_probe_interval;
+    const bool is_early = now < std::max(*search_at_, last_address_at_) + udp_head_start;
+    probe_at_ = now + (is_early ? first_probes_interval : search_probe_interval);
     services_.names.refresh(target_, now);
-    const bool udp_fails =
-        now - *search_at_ >= udp_head_start && first_working(false, now) == nullptr;
+    const bool udp_fails = !is_early && first_working(false, now) == nullptr;
     if (udp_fails && first_working(true, now) == nullptr) {
         services_.names.look_for_nat64(target_, now);
     }

@@ -64,7 +64,8 @@ private:
     };
 
     void begin_search(Instant at);
-    void list_paths(Instant now);
+    /// True if any is new.
+    bool list_paths(Instant now);
     bool take_probe_answer(Path& path, Bytes datagram, Instant now);
     void note_heard(Path& path, Bytes datagram, Instant now);
     void send_on(Path& path, Bytes datagram, Instant now);
@@ -91,6 +92,7 @@ private:
     /// When a search begins, or began, unless the server answers on the current path first.
     std::optional<Instant> search_at_;
     Instant probe_at_ = Instant::min();
+    Instant last_address_at_ = Instant::min();  ///< When a look-up last gave a new one.
     Duration patience_;
 
     int probes_before_return_ = 0;
