@@ -52,6 +52,10 @@ std::unique_ptr<BotNetwork> make_loopback_network();
 std::unique_ptr<BotNetwork> make_dpdk_network(const std::string& device,
                                               const std::string& address);
 
+/// Bots send straight to a ticket's addresses, so this puts one in place of each name, IPv4 if it
+/// has one. A name is looked up once, and waited for. Any thread may call it. Throws an InputError.
+std::string with_names_resolved(const std::string& ticket);
+
 /// Lets this process open that many more sockets, or throws an InputError.
 void make_room_for_sockets(std::int64_t count);
 

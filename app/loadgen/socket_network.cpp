@@ -1,3 +1,6 @@
+#include <map>
+#include <mutex>
+#include <thread>
 #include <vector>
 
 #include <fmt/format.h>
@@ -5,8 +8,10 @@
 
 #include <tactus/app/loadgen/bot_network.hpp>
 #include <tactus/control/support/input_error.hpp>
+#include <tactus/control/support/text.hpp>
 #include <tactus/core/limits.hpp>
-#include <tactus/net/io/udp_socket.hpp>
+#include <tactus/net/io/client/network.hpp>
+#include <tactus/net/protocol/ticket.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -56,7 +61,41 @@ private:
     std::array<Arrival, batch> arrivals_{};
 };
 
+Address address_for_bots(const std::string& name) {
+    static std::mutex mutex;
+    static std::map<std::string, Address> known;
+    const std::scoped_lock lock(mutex);
+    if (const auto found = known.find(name); found != known.end()) {
+        return found->second;
+    }
+    const std::unique_ptr<NameLookup> lookup = SystemNetwork().look_up(name);
+    while (!lookup->answer()) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    const auto [addresses, problem] = *lookup->answer();
+    if (addresses.empty()) {
+        throw InputError(fmt::format("cannot look up {}, which the server's tickets name: {}",
+                                     printable(name), problem));
+    }
+    const auto ipv4 = std::ranges::find_if(addresses, &Address::is_ipv4);
+    return known[name] = ipv4 != addresses.end() ? *ipv4 : addresses.front();
+}
+
 }  // namespace
+
+std::string with_names_resolved(const std::string& ticket) {
+    std::optional<Ticket> read = Ticket::from_text(ticket);
+    if (!read || read->names.empty()) {
+        return ticket;
+    }
+    for (Route& route : read->routes) {
+        if (const std::string_view name = read->name_of(route.address); !name.empty()) {
+            route.address.ip = address_for_bots(std::string(name)).ip;
+        }
+    }
+    read->names.clear();
+    return read->to_text();
+}
 
 std::unique_ptr<BotNetwork> make_socket_network() {
     return std::make_unique<SocketNetwork>();

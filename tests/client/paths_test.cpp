@@ -1,4 +1,6 @@
 // How a native client reaches its server: by name, through NAT64, and by WebSocket.
+#include <tactus/app/loadgen/bot_network.hpp>
+
 #include "client/fake_network.hpp"
 
 namespace trial {
@@ -127,6 +129,14 @@ TEST_F(Names, EveryLengthOfNat64PrefixGivesTheAddressInRfc6052) {
             << known;
         EXPECT_EQ(names.addresses_of(ip("127.0.0.1")).size(), 1U);
     }
+}
+
+TEST_F(Names, TheLoadGeneratorsBotsAreGivenAddressesInTheirPlace) {
+    const Route plain{Address::ipv4({10, 0, 0, 1}, 9), 2};
+    const Ticket named{{{Ticket::placeholder(0, 7777), 1}, plain}, Key{3}, {4}, {"localhost"}};
+    const Ticket resolved{{{Address::ipv4({127, 0, 0, 1}, 7777), 1}, plain}, Key{3}, {4}};
+    EXPECT_EQ(with_names_resolved(named.to_text()), resolved.to_text());
+    EXPECT_EQ(with_names_resolved(resolved.to_text()), resolved.to_text());
 }
 
 TEST_F(Fallback, AClientJoinsByWebSocketAndTakesUdpOnceThatWorks) {
