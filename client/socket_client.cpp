@@ -9,17 +9,18 @@ namespace tactus::detail {
 struct SocketClient::Parts {
     Parts(const GameType& type, std::string_view ticket, ClientOptions options)
         : game(type),
+          may_use_websocket(options.falls_back_to_websocket),
           shared_maps(options.maps),
           map_store(options.shipped_maps_folder.empty() && options.map_cache_folder.empty()
                         ? nullptr
                         : std::make_shared<FolderMapStore>(options)),
-          client(game, ticket, config_for(options), SystemClock().now()),
+          client(game, ticket, config_for(std::move(options)), SystemClock().now()),
           driver(client, std::make_unique<SystemNetwork>()) {
-        driver.allow_websocket(options.falls_back_to_websocket);
+        driver.allow_websocket(may_use_websocket);
     }
 
-    ClientConfig config_for(const ClientOptions& options) const {
-        ClientConfig config(options);
+    ClientConfig config_for(ClientOptions options) const {
+        ClientConfig config(std::move(options));
         config.maps = maps;
         config.map_store = map_store;
         return config;
@@ -38,6 +39,7 @@ struct SocketClient::Parts {
     }
 
     const GameType& game;
+    bool may_use_websocket;
     std::shared_ptr<MapCache> shared_maps;
     std::shared_ptr<MapCache> maps = std::make_shared<MapCache>();
     std::shared_ptr<FolderMapStore> map_store;
