@@ -33,11 +33,10 @@ int CoordinatorCommand::run(Games /*games*/) const {
          signal = signals.wait(1h).value_or(0)) {
         try {
             if (signal == SIGHUP) {
-                coordinator.reload_keys();
+                coordinator.reload();
             }
-        } catch (const InputError& error) {
-            log(LogLevel::error,
-                std::string("not reloaded, so the old keys stay: ") + error.what());
+        } catch (const InputError&) {
+            log(LogLevel::warning, "the reload failed; mend the cause and send SIGHUP again");
         }
     }
     log(LogLevel::info, "shutting down");

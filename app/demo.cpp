@@ -28,6 +28,10 @@ public:
         apply({.http = command.http}, config);
         config.host.udp = {config.http.ip};
         config.websocket.is_enabled = config.host.has_tunnels = true;
+        config.webtransport.is_enabled = true;
+        config.webtransport.listen = config.host.udp;
+        // Its pages may be reached by any name, while tickets give an address. They admit players.
+        config.webtransport.origins = {"*"};
         config.demo = [this](const HttpRequest& request) { return demo_backend_.answer(request); };
         keys.api = find_api_key({}).value_or(keys.api);
 

@@ -69,8 +69,13 @@ void add_member(CLI::App& app, std::string& config, ServerOverrides& set) {
     add_setting(app, "--http", set.http, "ADDR:PORT", "TACTUS_HTTP",
                 "Where the API listens [127.0.0.1:8080]");
     add_setting(app, "--advertise", set.advertise, "ADDR:PORT", "TACTUS_ADVERTISE",
-                "The public addresses to put in tickets")
+                "The public addresses or DNS names to put in tickets")
         ->delimiter(',');
+    add_setting(app, "--tls-certificate", set.tls_certificate, "FILE", "TACTUS_TLS_CERTIFICATE",
+                "The PEM certificate chain for HTTPS; SIGHUP reads it again");
+    add_setting(app, "--tls-key", set.tls_key, "FILE", "TACTUS_TLS_KEY", "Its PEM private key");
+    add_setting(app, "--ca-file", set.ca_file, "FILE", "TACTUS_CA_FILE",
+                "The authorities of other members' certificates [the system's]");
     add_setting(app, "--redis", set.redis, "URL", "TACTUS_REDIS", "The cluster's Redis");
     add_setting(app, "--database", set.database, "URL", "TACTUS_DATABASE",
                 "The history's PostgreSQL [for a lone host, SQLite in the data folder]");

@@ -73,6 +73,9 @@ int ServeCommand::run(Games games) const {
         fmt::format("serving udp {} and {}; {} shard(s) on {}; maps: {}", to_string(host.address()),
                     server.url(), host.shards(), name_of(host.started(0).backend),
                     fmt::join(catalog.names(), ", ")));
+    if (const std::uint16_t port = server.describe().webtransport_port; port != 0) {
+        log(LogLevel::info, fmt::format("browsers reach WebTransport at UDP port {}", port));
+    }
     if (!find_api_key({})) {
         log(LogLevel::info, "the API key is in " + api_key_file(settings.data_dir).string());
     }

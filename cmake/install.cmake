@@ -117,6 +117,7 @@ set(CPACK_DEBIAN_DEV_PACKAGE_SHLIBDEPS OFF)
 set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "cmake (>= 3.25), g++ (>= 4:12), libsodium-dev, pkg-config")
 string(JOIN ", " CPACK_DEBIAN_DEV_PACKAGE_RECOMMENDS "tactus (= ${PROJECT_VERSION})" ninja-build
     libboost-dev libcli11-dev libcurl4-openssl-dev libfmt-dev libhiredis-dev libipsec-mb-dev
+    libgmp-dev libgnutls28-dev libnghttp3-dev libngtcp2-crypto-gnutls-dev libngtcp2-dev nettle-dev
     libmimalloc-dev libpq-dev libpugixml-dev libspdlog-dev libsqlite3-dev libtomlplusplus-dev
     liburing-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev rapidjson-dev zlib1g-dev)
 include(CPack)

@@ -10,7 +10,13 @@ find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.84)
+pkg_check_modules(gnutls REQUIRED IMPORTED_TARGET gnutls>=3.7.2)
 pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
+pkg_check_modules(nettle REQUIRED IMPORTED_TARGET hogweed nettle gmp)
+pkg_check_modules(nghttp3 REQUIRED IMPORTED_TARGET libnghttp3)
+# Debian 12's. The library renamed much of its API on the way to 1.0.
+pkg_check_modules(ngtcp2 REQUIRED IMPORTED_TARGET libngtcp2>=0.12 libngtcp2<0.13
+                  libngtcp2_crypto_gnutls)
 pkg_check_modules(pq REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(rapidjson REQUIRED IMPORTED_TARGET RapidJSON)

@@ -1,3 +1,3 @@
-foreach(layer support http maps storage cluster api host coordinator)
+foreach(layer support http webtransport maps storage cluster api host coordinator)
     add_subdirectory(${layer})
 endforeach()

@@ -3,6 +3,7 @@
 
 #include <concurrentqueue/concurrentqueue.h>
 
+#include <tactus/core/assert.hpp>
 #include <tactus/shard/match_table.hpp>
 #include <tactus/shard/shard_queues.hpp>
 
@@ -37,6 +38,7 @@ class CarriedPacket {
 public:
     CarriedPacket() = default;
     explicit CarriedPacket(const Datagram& datagram) { assign(datagram.from, datagram.bytes); }
+    CarriedPacket(const Address& from, Bytes bytes) { assign(from, bytes); }
     CarriedPacket(const CarriedPacket& other) noexcept { assign(other.from_, other.bytes()); }
 
     CarriedPacket& operator=(const CarriedPacket& other) noexcept {
@@ -72,11 +74,41 @@ void visit_some(BoundedQueue<CarriedPacket>& queue, std::size_t most,
 
 }  // namespace
 
+struct TunnelQueues::BothWays {
+    explicit BothWays(std::size_t packets) : length(packets), in(packets), out(packets) {}
+
+    std::size_t length;
+    BoundedQueue<CarriedPacket> in;
+    BoundedQueue<CarriedPacket> out;
+};
+
+TunnelQueues::TunnelQueues(int shards, std::uint16_t first_number, std::size_t capacity)
+    : first_number_(first_number), capacity_(capacity) {
+    // A thread's browsers are spread over the shards, so with more shards each queue needs less.
+    const std::size_t length = std::max<std::size_t>(longest_queue / shards, 512);
+    for (int shard = 0; shard < shards; ++shard) {
+        by_shard_.push_back(std::make_unique<BothWays>(length));
+    }
+}
+
+TunnelQueues::~TunnelQueues() = default;
+
+bool TunnelQueues::send_to_shard(const Address& from, Bytes datagram) {
+    const std::size_t named = datagram.size() > steering_offset ? datagram[steering_offset] : 0;
+    return by_shard_[named < by_shard_.size() ? named : 0]->in.push(CarriedPacket(from, datagram));
+}
+
+void TunnelQueues::each_from_shards(FunctionRef<void(std::size_t, const Datagram&)> visit) {
+    for (const auto& queues : by_shard_) {
+        visit_some(queues->out, queues->length, [&](const Datagram& datagram) {
+            visit(datagram.from.tunnel - first_number_, datagram);
+        });
+    }
+}
+
 struct ShardQueues::Mailbox {
-    Mailbox(int shards, bool has_tunnels)
-        : packets_each(shards == 1 ? 0 : std::max<std::size_t>(longest_queue / shards, 64)),
-          from_tunnels(has_tunnels ? longest_queue : 0),
-          to_tunnels(has_tunnels ? longest_queue : 0) {
+    explicit Mailbox(int shards)
+        : packets_each(shards == 1 ? 0 : std::max<std::size_t>(longest_queue / shards, 64)) {
         for (int sender = 0; sender < shards; ++sender) {
             packets.emplace_back(packets_each);
         }
@@ -87,8 +119,6 @@ struct ShardQueues::Mailbox {
     std::size_t packets_each;
     std::deque<BoundedQueue<CarriedPacket>> packets;
 
-    BoundedQueue<CarriedPacket> from_tunnels;
-    BoundedQueue<CarriedPacket> to_tunnels;
     BoundedQueue<Task*> tasks{256};
     BoundedQueue<Notice> notices{longest_queue};
     BoundedQueue<TravelRequest> travel_requests{256};
@@ -100,7 +130,7 @@ struct ShardQueues::Mailbox {
 
 ShardQueues::ShardQueues(int shards, bool has_tunnels) : has_tunnels_(has_tunnels) {
     for (int index = 0; index < shards; ++index) {
-        mailboxes_.push_back(std::make_unique<Mailbox>(shards, has_tunnels));
+        mailboxes_.push_back(std::make_unique<Mailbox>(shards));
     }
 }
 
@@ -118,22 +148,37 @@ void ShardQueues::each_handed_off(int shard, FunctionRef<void(const Datagram&)> 
     for (BoundedQueue<CarriedPacket>& queue : mailbox.packets) {
         visit_some(queue, mailbox.packets_each, visit);
     }
-    visit_some(mailbox.from_tunnels, has_tunnels_ ? longest_queue : 0, visit);
+    for (const auto& thread : tunnel_queues()) {
+        TunnelQueues::BothWays& queues = *thread->by_shard_[shard];
+        visit_some(queues.in, queues.length, visit);
+    }
 }
 
-bool ShardQueues::tunnel_in(const Datagram& datagram) {
-    const int named = datagram.bytes.size() > steering_offset ? datagram.bytes[steering_offset] : 0;
-    return mailboxes_[named < shards() ? named : 0]->from_tunnels.push(CarriedPacket(datagram));
+std::span<const std::unique_ptr<TunnelQueues>> ShardQueues::tunnel_queues() const {
+    return std::span(tunnel_queues_).first(open_tunnel_queues_.load(std::memory_order_acquire));
+}
+
+TunnelQueues& ShardQueues::add_tunnel_queues(std::size_t capacity) {
+    const std::size_t index = open_tunnel_queues_;
+    std::size_t first_number = 1;
+    for (const auto& thread : tunnel_queues()) {
+        first_number += thread->capacity();
+    }
+    require(has_tunnels_ && index < max_tunnel_threads && first_number + capacity <= 0x10000,
+            "the config has room for its tunnels");
+    tunnel_queues_[index] = std::make_unique<TunnelQueues>(
+        shards(), static_cast<std::uint16_t>(first_number), capacity);
+    open_tunnel_queues_ = index + 1;
+    return *tunnel_queues_[index];
 }
 
 bool ShardQueues::tunnel_out(int shard, const Datagram& datagram) {
-    return mailboxes_[shard]->to_tunnels.push(CarriedPacket(datagram));
-}
-
-void ShardQueues::each_tunnelled_out(FunctionRef<void(const Datagram&)> visit) {
-    for (const auto& mailbox : mailboxes_) {
-        visit_some(mailbox->to_tunnels, longest_queue, visit);
+    for (const auto& thread : tunnel_queues()) {
+        if (datagram.from.tunnel < thread->first_number_ + thread->capacity_) {
+            return thread->by_shard_[shard]->out.push(CarriedPacket(datagram));
+        }
     }
+    return false;
 }
 
 bool ShardQueues::post_task(int shard, Task& task) {

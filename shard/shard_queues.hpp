@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <memory>
+#include <span>
 
 #include <tactus/core/function_ref.hpp>
 #include <tactus/match/services.hpp>
@@ -25,6 +26,33 @@ struct Task {
     std::atomic<State> state{State::queued};
 };
 
+/// Between the shards and one of the threads that serve browsers, for that thread. It owns a range
+/// of tunnel numbers, which it knows by their places in that range.
+class TunnelQueues {
+public:
+    TunnelQueues(int shards, std::uint16_t first_number, std::size_t capacity);
+    ~TunnelQueues();
+
+    std::size_t capacity() const { return capacity_; }
+    std::uint16_t number_of(std::size_t place) const {
+        return static_cast<std::uint16_t>(first_number_ + place);
+    }
+
+    /// The datagram is copied, and comes out of `each_handed_off`. False if the queue is full.
+    bool send_to_shard(const Address& from, Bytes datagram);
+
+    /// A datagram's `from` is whom it is for.
+    void each_from_shards(FunctionRef<void(std::size_t place, const Datagram&)> visit);
+
+private:
+    friend class ShardQueues;
+    struct BothWays;
+
+    std::uint16_t first_number_;
+    std::size_t capacity_;
+    std::vector<std::unique_ptr<BothWays>> by_shard_;
+};
+
 class ShardQueues {
 public:
     explicit ShardQueues(int shards, bool has_tunnels = false);
@@ -37,14 +65,19 @@ public:
     bool hand_off(int from, int to, const Datagram& datagram);
     void each_handed_off(int shard, FunctionRef<void(const Datagram&)> visit);
 
-    // Between the shards and the one thread that serves WebSockets, if there are tunnels. What goes
-    // in comes out of `each_handed_off`. Going out, `from` is whom it is for. When a queue is full
-    // the packet is dropped and counted.
+    // Between the shards and the threads that serve browsers, if there are tunnels. When a queue is
+    // full the packet is dropped and counted.
+
+    static constexpr std::size_t max_tunnel_threads = 64;
 
     bool has_tunnels() const { return has_tunnels_; }
-    bool tunnel_in(const Datagram& datagram);
+
+    /// Makes the queues for one more thread, with the next `capacity` tunnel numbers. For one
+    /// control thread, while the shards run.
+    TunnelQueues& add_tunnel_queues(std::size_t capacity);
+
+    /// The datagram's `from` is whom it is for.
     bool tunnel_out(int shard, const Datagram& datagram);
-    void each_tunnelled_out(FunctionRef<void(const Datagram&)> visit);
 
     // Control plane to shard, from any thread. When the queue is full the caller is told.
     bool post_task(int shard, Task& task);
@@ -66,8 +99,14 @@ public:
 private:
     struct Mailbox;
 
+    std::span<const std::unique_ptr<TunnelQueues>> tunnel_queues() const;
+
     std::vector<std::unique_ptr<Mailbox>> mailboxes_;
     bool has_tunnels_;
+
+    /// In the order of their numbers. Shards look at only as many as `open_tunnel_queues_` says.
+    std::array<std::unique_ptr<TunnelQueues>, max_tunnel_threads> tunnel_queues_;
+    std::atomic<std::size_t> open_tunnel_queues_{0};
 };
 
 }  // namespace tactus::detail

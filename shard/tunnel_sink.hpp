@@ -1,4 +1,4 @@
-// Where a shard sends when some of its players come by WebSocket: theirs go back through the
+// Where a shard sends when some of its players are in browsers: theirs go back through the
 // shard queues, and all others to the transport.
 #pragma once
 

@@ -34,8 +34,8 @@ Json describe_offers(std::span<const HostLease> hosts) {
 Json describe_host(const HostLease& host) {
     const std::string_view unavailable = why_unavailable(host);
     return {{"id", host.id},
-            {"address", to_string(host.addresses.front())},
-            {"api", "http://" + to_string(host.api)},
+            {"address", to_string(host.main_address())},
+            {"api", (host.api_has_tls ? "https://" : "http://") + to_string(host.api)},
             {"zone", host.zone},
             {"status", unavailable.empty() ? "open" : unavailable},
             {"shards", host.shards},

@@ -115,8 +115,11 @@ PageRequest PageRequest::read(const HttpRequest& request) {
 }
 
 bool is_called(const HostLease& host, std::string_view name) {
-    const std::optional<Address> address = parse_address(name);
-    return host.id == name || (address && std::ranges::count(host.addresses, *address) > 0);
+    const std::optional<PublicAddress> address = parse_public_address(name);
+    return host.id == name ||
+           (address &&
+            (address->is_named() ? std::ranges::count(host.advertised, *address) > 0
+                                 : std::ranges::count(host.addresses, address->address) > 0));
 }
 
 }  // namespace tactus::detail

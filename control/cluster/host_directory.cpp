@@ -68,6 +68,20 @@ std::optional<HostLease> HostDirectory::find(const std::string& id) const {
     return lapsed == lapsed_.end() ? std::nullopt : std::optional(lapsed->second.lease);
 }
 
+std::optional<HostLease> HostDirectory::find_at(const Address& address) const {
+    const std::scoped_lock lock(mutex_);
+    for (const HostLease& host : hosts_) {
+        const int ports = host.has_port_per_shard ? host.shards : 1;
+        for (const Address& own : host.addresses) {
+            if (own.ip == address.ip && address.port >= own.port &&
+                address.port < own.port + ports) {
+                return host;
+            }
+        }
+    }
+    return {};
+}
+
 std::optional<Address> HostDirectory::api_of(const std::string& id) {
     std::optional<HostLease> host = find(id);
     if (!host && refresh()) {

@@ -20,6 +20,9 @@ public:
     /// from Redis.
     std::optional<HostLease> find(const std::string& id) const;
 
+    /// The live host that a route to this address leads to.
+    std::optional<HostLease> find_at(const Address& address) const;
+
     /// The API of a host that `find` knows, or that Redis remembers from before this process
     /// started.
     std::optional<Address> api_of(const std::string& id);

@@ -17,6 +17,14 @@ void from_json(const nlohmann::json& json, Address& address) {
     address = parse_address(json.get<std::string>()).value();
 }
 
+void to_json(nlohmann::json& json, const PublicAddress& address) {
+    json = to_string(address);
+}
+
+void from_json(const nlohmann::json& json, PublicAddress& address) {
+    address = parse_public_address(json.get<std::string>()).value();
+}
+
 // A member that release 0.1 lacks is left out of these lists, which make each of theirs required.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostMemory, limit, room, matches)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MapOffer, name, game, build, hash, seats, is_current)
@@ -28,6 +36,10 @@ namespace {
 
 constexpr int lease_version = 1;
 constexpr Duration api_memory = 24h;
+
+/// In a coordinator's lease, the addresses as they were advertised follow this word. Release 0.1
+/// passes over any word that is no IP address.
+constexpr std::string_view advertised_marker = "advertised";
 
 /// A lease is a key that expires. A set of ids finds them without a scan, and is pruned here.
 constexpr const char* list_holders = R"(
@@ -67,6 +79,9 @@ Route HostLease::route_to(int shard, std::optional<bool> is_ipv4) const {
 std::string HostLease::to_text() const {
     nlohmann::json json = *this;
     json["version"] = lease_version;
+    json["advertised"] = advertised;
+    json["webtransport_port"] = webtransport_port;
+    json["api_has_tls"] = api_has_tls;
     if (memory) {
         json["memory"] = *memory;
     }
@@ -80,6 +95,9 @@ std::optional<HostLease> HostLease::from_text(std::string_view text) {
     try {
         const auto json = nlohmann::json::parse(text);
         auto lease = json.get<HostLease>();
+        lease.advertised = json.value("advertised", lease.advertised);
+        lease.webtransport_port = json.value("webtransport_port", lease.webtransport_port);
+        lease.api_has_tls = json.value("api_has_tls", false);
         if (json.contains("memory")) {
             lease.memory = json["memory"].get<HostMemory>();
         }
@@ -150,24 +168,37 @@ std::vector<std::string> Leases::host_ids() {
     return ids;
 }
 
-bool Leases::renew_coordinator(const std::string& id, std::span<const Address> locators) {
+bool Leases::renew_coordinator(const std::string& id, std::span<const Address> locators,
+                               std::span<const PublicAddress> advertised) {
     std::string text = std::to_string(lease_version);
     for (const Address& address : locators) {
+        text += " " + to_string(address);
+    }
+    if (!advertised.empty()) {
+        text += " " + std::string(advertised_marker);
+    }
+    for (const PublicAddress& address : advertised) {
         text += " " + to_string(address);
     }
     return renew("coordinator", id, text);
 }
 
-std::vector<Address> Leases::locators() {
-    std::vector<Address> addresses;
+std::vector<PublicAddress> Leases::locators(bool may_name) {
+    std::vector<PublicAddress> addresses;
     const std::vector<RedisReply> live = holders("coordinator");
     for (std::size_t index = 1; index < live.size(); index += 2) {
         std::istringstream words(live[index].text);
         int version = 0;
         words >> version;
+        const std::size_t of_others = addresses.size();
         for (std::string word; version == lease_version && words >> word;) {
-            const std::optional<Address> address = parse_address(word);
-            if (address && std::ranges::count(addresses, *address) == 0) {
+            if (word == advertised_marker && may_name) {
+                addresses.resize(of_others);
+                continue;
+            }
+            const std::optional<PublicAddress> address = parse_public_address(word);
+            if (address && (may_name || !address->is_named()) &&
+                std::ranges::count(addresses, *address) == 0) {
                 addresses.push_back(*address);
             }
         }

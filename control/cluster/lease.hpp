@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include <tactus/control/cluster/public_address.hpp>
 #include <tactus/control/cluster/redis.hpp>
 #include <tactus/net/protocol/wire.hpp>
 
@@ -30,7 +31,7 @@ struct HostLease {
     std::string id;
     std::string zone;
     Address api;
-    std::vector<Address> addresses;  ///< For players.
+    std::vector<Address> addresses;  ///< For players. Of a name, where it points at present.
     bool has_port_per_shard = false;
     std::vector<MapOffer> maps;
     std::vector<std::string> cluster_keys;  ///< Their fingerprints.
@@ -48,6 +49,16 @@ struct HostLease {
     std::optional<HostMemory> memory;  ///< A host of release 0.1 does not say.
 
     std::uint64_t renewal = 0;  ///< Tells a fresh report from the last.
+
+    // A host of release 0.1 has none of these, and ignores them.
+    std::vector<PublicAddress> advertised{};  ///< What its tickets say. Empty unless it has a name.
+    std::uint16_t webtransport_port = 0;
+    bool api_has_tls = false;
+
+    /// The one to show people: a name if that comes first.
+    PublicAddress main_address() const {
+        return advertised.empty() ? addresses.front() : advertised.front();
+    }
 
     /// The route to one of the host's shards. It uses the host's first address of the given family,
     /// or else its first address.
@@ -84,9 +95,13 @@ public:
     /// The ids of the live hosts, with those whose lease this version cannot read.
     std::vector<std::string> host_ids();
 
-    /// `locators` is where players may ask for their match. False if the lease had lapsed.
-    bool renew_coordinator(const std::string& id, std::span<const Address> locators);
-    std::vector<Address> locators();
+    /// `locators` is where players may ask for their match, and `advertised` the same with its
+    /// names, if it has any. False if the lease had lapsed.
+    bool renew_coordinator(const std::string& id, std::span<const Address> locators,
+                           std::span<const PublicAddress> advertised = {});
+
+    /// Without `may_name`, a coordinator that has a name is given by where that points.
+    std::vector<PublicAddress> locators(bool may_name = false);
 
 private:
     bool renew(const std::string& role, const std::string& id, const std::string& text,

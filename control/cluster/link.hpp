@@ -9,8 +9,11 @@
 namespace tactus::detail {
 
 struct ClusterLink {
-    ClusterLink(const ClusterSettings& settings, const LiveKeys& keys)
-        : redis(settings.redis.value()), leases(redis, settings.lease), cache(redis), peers(keys) {}
+    ClusterLink(const ClusterSettings& settings, const LiveKeys& keys, const LiveTls& tls)
+        : redis(settings.redis.value()),
+          leases(redis, settings.lease),
+          cache(redis),
+          peers(keys, tls) {}
 
     Redis redis;
     Leases leases;

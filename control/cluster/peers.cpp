@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include <tactus/control/cluster/peers.hpp>
+#include <tactus/control/http/server.hpp>
 #include <tactus/control/support/log.hpp>
 #include <tactus/control/support/request_deadline.hpp>
 #include <tactus/net/io/address_text.hpp>
@@ -23,10 +24,10 @@ constexpr Duration idle_peer_lifetime = 30s;
 constexpr Duration suspicious_peer_wait = 300ms;
 constexpr Duration peer_silence = 1s;
 
-std::optional<std::string> probe_peer(const std::string& url) {
+std::optional<std::string> probe_peer(const std::string& url, const LiveTls& tls) {
     const Instant began = SystemClock().now();
     try {
-        HttpClient(url, "", peer_silence).request("GET", "/healthz");
+        HttpClient(url, "", peer_silence, tls.trust_in_members().get()).request("GET", "/healthz");
     } catch (const std::runtime_error& error) {
         if (SystemClock().now() - began >= peer_silence * 9 / 10) {
             return error.what();
@@ -37,14 +38,15 @@ std::optional<std::string> probe_peer(const std::string& url) {
 
 }  // namespace
 
-Peers::Health::Health(const std::string& url) : breaker([url] { return probe_peer(url); }) {}
+Peers::Health::Health(const std::string& url, const LiveTls& tls)
+    : breaker([url, &tls] { return probe_peer(url, tls); }) {}
 
 std::shared_ptr<Peers::Health> Peers::health_of(const std::string& url) {
     const Instant now = SystemClock().now();
     const std::scoped_lock lock(mutex_);
     std::shared_ptr<Health>& health = health_[url];
     if (!health) {
-        health = std::make_shared<Health>(url);
+        health = std::make_shared<Health>(url, tls_);
     }
     if (health.use_count() == 1) {
         health->last_progress = now;
@@ -58,18 +60,22 @@ Duration Peers::patience() {
     return RequestDeadline::limit(peer_timeout);
 }
 
-std::unique_ptr<HttpClient> Peers::acquire(const std::string& url) {
+Peers::Idle Peers::acquire(const std::string& url) {
+    const std::shared_ptr<const TlsTrust> trust = tls_.trust_in_members();
     const std::scoped_lock lock(mutex_);
-    auto idle = idle_.extract(url);
-    return idle ? std::move(idle.mapped().client)
-                : std::make_unique<HttpClient>(url, "", peer_timeout);
+    while (auto idle = idle_.extract(url)) {
+        if (idle.mapped().trust == trust) {
+            return std::move(idle.mapped());
+        }
+    }
+    return {std::make_unique<HttpClient>(url, "", peer_timeout, trust.get()), {}, trust};
 }
 
-void Peers::release(const std::string& url, std::unique_ptr<HttpClient> client) {
-    const Instant now = SystemClock().now();
+void Peers::release(const std::string& url, Idle connection) {
+    const Instant now = connection.since = SystemClock().now();
     const std::scoped_lock lock(mutex_);
     if (idle_.count(url) < max_idle_per_peer) {
-        idle_.emplace(url, Idle{std::move(client), now});
+        idle_.emplace(url, std::move(connection));
     }
     if (now >= next_sweep_) {
         next_sweep_ = now + idle_peer_lifetime;
@@ -83,17 +89,17 @@ void Peers::release(const std::string& url, std::unique_ptr<HttpClient> client) 
 
 HttpResponse Peers::request(const Address& api, std::string_view method, std::string_view target,
                             std::string_view body, HttpHeaders headers) {
-    const std::string url = "http://" + to_string(api);
+    const std::string url = (tls_.trust_in_members() ? "https://" : "http://") + to_string(api);
     headers["Authorization"] = "Bearer " + peer_key(keys_.current()->cluster);
     const std::shared_ptr<Health> health = health_of(url);
     if (const std::optional<std::string> outage = health->breaker.outage()) {
         throw PeerClosed(*outage);
     }
-    std::unique_ptr<HttpClient> client = acquire(url);
-    client->set_timeout(patience());
+    Idle connection = acquire(url);
+    connection.client->set_timeout(patience());
     HttpResponse response;
     try {
-        response = client->request(method, target, body, std::move(headers));
+        response = connection.client->request(method, target, body, std::move(headers));
     } catch (const NotConnected& error) {
         health->breaker.suspect();
         throw PeerClosed(error.what());
@@ -102,10 +108,13 @@ HttpResponse Peers::request(const Address& api, std::string_view method, std::st
         throw PeerUnreachable(error.what());
     }
     health->last_progress = SystemClock().now();
-    release(url, std::move(client));
+    release(url, std::move(connection));
     if (response.status == 401) {
         throw PeerClosed(to_string(api) +
                          " has another cluster key; give every member the same one");
+    }
+    if (response.status == 400 && detail_of(response) == https_only_detail) {
+        throw PeerClosed(to_string(api) + " takes HTTPS only; give this member a certificate too");
     }
     return response;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tactus/control/http/client.hpp>
+#include <tactus/control/http/tls/live_tls.hpp>
 #include <tactus/control/support/circuit_breaker.hpp>
 #include <tactus/control/support/keys.hpp>
 #include <tactus/match/roster.hpp>
@@ -31,7 +32,7 @@ struct Traveller {
 /// Any thread may call it. It keeps a few connections to each host.
 class Peers {
 public:
-    explicit Peers(const LiveKeys& keys) : keys_(keys) {}
+    Peers(const LiveKeys& keys, const LiveTls& tls) : keys_(keys), tls_(tls) {}
 
     /// How long `request` would now wait for an answer.
     static Duration patience();
@@ -56,10 +57,12 @@ private:
     struct Idle {
         std::unique_ptr<HttpClient> client;
         Instant since;
+        std::shared_ptr<const TlsTrust>
+            trust;  ///< It is not used again once a reload replaces this.
     };
 
     struct Health {
-        explicit Health(const std::string& url);
+        Health(const std::string& url, const LiveTls& tls);
 
         std::atomic<Instant> last_progress;  ///< Its last answer, or when it was last owed none.
         CircuitBreaker breaker;
@@ -67,10 +70,11 @@ private:
 
     /// Each request holds it while it waits.
     std::shared_ptr<Health> health_of(const std::string& url);
-    std::unique_ptr<HttpClient> acquire(const std::string& url);
-    void release(const std::string& url, std::unique_ptr<HttpClient> client);
+    Idle acquire(const std::string& url);
+    void release(const std::string& url, Idle connection);
 
     const LiveKeys& keys_;
+    const LiveTls& tls_;
     std::mutex mutex_;
     std::multimap<std::string, Idle> idle_;
     std::map<std::string, std::shared_ptr<Health>> health_;

@@ -1,4 +1,4 @@
 tactus_layer(coordinator
-    SOURCES coordinator.cpp coordinator_api.cpp locator.cpp failover.cpp
+    SOURCES browser_locator.cpp coordinator.cpp coordinator_api.cpp locator.cpp failover.cpp
     USES host
     LIBRARIES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

@@ -20,19 +20,25 @@ public:
     Coordinator(const ServerConfig& config, std::optional<Address> udp, const Keys& keys,
                 std::function<Keys()> key_loader = {});
 
-    /// Throws an InputError if a key is bad, and the old ones stay.
-    void reload_keys();
+    /// Reads the keys and the certificates again. If either is bad it is logged and thrown as an
+    /// InputError, and the old ones of that kind stay.
+    void reload();
 
     std::string url() const;
     Address locator_address() const { return locator_->address(); }
 
 private:
-    void listen(const Address& http, std::optional<Address> udp, Duration deadline);
+    void listen(const ServerConfig& config, std::optional<Address> udp);
+    void listen_for_browsers();
+    HttpResponse handle(const HttpRequest& request);
+    std::vector<Address> locator_addresses() const;
+    void reload_keys();
     void renew_lease();
     std::string metrics();
 
     std::function<Keys()> key_loader_;
     LiveKeys keys_;
+    LiveTls tls_;
     ControlCounters counters_;
     HistoryStore history_;
     WorldCopies copies_;
@@ -45,12 +51,15 @@ private:
     Router router_;
 
     std::string id_;
-    std::vector<Address> advertised_;
+    std::vector<PublicAddress> advertised_;
+    std::optional<ResolvedAddresses> resolved_;
+    Address own_address_;  ///< Stands in for names that have no address yet.
     std::mutex renewing_;
     std::atomic<bool> is_open_{false};
 
     std::optional<Locator> locator_;
     std::optional<HttpServer> http_;
+    std::optional<HttpServer> browser_http_;  ///< At the locator's address, if the API is not.
     std::list<PeriodicThread> jobs_;
 };
 

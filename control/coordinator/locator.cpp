@@ -71,6 +71,7 @@ void Locator::answer(MutableBytes packet, const Address& from, Instant now, Byte
     if (!token) {
         return;
     }
+    const std::scoped_lock lock(recalling_);
     const MatchLocation& match = recall(token->grant.match, now);
     if (!match.reason) {
         return;

@@ -12,7 +12,6 @@
 
 namespace tactus::detail {
 
-/// For one thread.
 class Locator {
 public:
     /// Binds, or throws a std::runtime_error with advice.
@@ -21,8 +20,11 @@ public:
 
     Address address() const { return socket_.address(); }
 
-    /// Answers the packets that arrive until `deadline`.
+    /// Answers the packets that arrive until `deadline`. For one thread.
     void serve_until(Instant deadline);
+
+    /// Writes the answer to one packet, if it has one. Any thread may call it.
+    void answer(MutableBytes packet, const Address& from, Instant now, ByteWriter& out);
 
 private:
     /// With no `reason`, the match is between hosts or cannot be looked up, and the player gets no
@@ -34,7 +36,6 @@ private:
         std::uint32_t epoch = 0;
     };
 
-    void answer(MutableBytes packet, const Address& from, Instant now, ByteWriter& out);
     const MatchLocation& recall(MatchId match, Instant now);
     MatchLocation look_up(MatchId match, Instant now);
     MatchLocation on_host(const std::string& host, int shard, std::uint32_t epoch) const;
@@ -46,6 +47,8 @@ private:
     HistoryStore& history_;
     ControlCounters& counters_;
     CookieJar cookies_;
+
+    std::mutex recalling_;  ///< Guards all that follows.
 
     /// All the players of a match ask at once, and again and again. One look-up serves them.
     std::map<MatchId, MatchLocation> recent_;

@@ -1,5 +1,6 @@
 tactus_layer(host
-    SOURCES notice_log.cpp server.cpp config/dpdk_config.cpp config/server_config.cpp
+    SOURCES browser_access.cpp notice_log.cpp server.cpp
+            config/dpdk_config.cpp config/listener_config.cpp config/server_config.cpp
             matches/balance.cpp matches/checkpointer.cpp matches/frozen_match.cpp
             matches/host_status.cpp matches/live_matches.cpp matches/match_builder.cpp
             matches/match_capture.cpp matches/match_lifecycle.cpp matches/match_registry.cpp
@@ -11,5 +12,5 @@ tactus_layer(host
             routes/change_routes.cpp routes/game_data.cpp routes/host_api.cpp
             routes/match_answers.cpp routes/peer_routes.cpp routes/query_routes.cpp
             routes/recording_routes.cpp routes/ticket_routes.cpp routes/world_json.cpp
-    USES api maps
+    USES api maps webtransport
     LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::prometheus Threads::Threads)

@@ -31,21 +31,30 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
                HostedMaps::Loader map_loader, std::function<Keys()> key_loader)
     : key_loader_(std::move(key_loader)),
       keys_(keys),
+      tls_(config.tls, expected_names(config, true)),
       folder_(config.data_dir),
       history_(config.history.database_url(folder_.path())),
       copies_(history_, config.worlds),
-      cluster_(config.cluster.redis ? std::make_unique<ClusterLink>(config.cluster, keys_)
+      cluster_(config.cluster.redis ? std::make_unique<ClusterLink>(config.cluster, keys_, tls_)
                                     : nullptr),
       own_checkpoints_(folder_.path() / "checkpoints"),
       memory_(MemoryLimits(config.memory_limit_bytes), http_threads),
       // No ticket opens under this first key, so no player is told that their match is unknown
       // before the host has resumed those that it was running.
       shard_pool_(config.host, ClusterKey(secure_random<Key>())),
+      browsers_(config.websocket, config.webtransport, shard_pool_.address(),
+                shard_pool_.network().has_port_per_shard() ? shard_pool_.shards() : 1,
+                shard_pool_.queues(), keys_, tls_),
+      resolved_(cluster_ && has_names(config.advertise)
+                    ? std::make_unique<ResolvedAddresses>(
+                          with_port(config.advertise, shard_pool_.address().port), config.resolver)
+                    : nullptr),
       identity_(identify(config)),
       maps_(std::move(maps), std::move(map_loader)),
       registry_(shard_pool_.shards()),
       matches_(shard_pool_, registry_),
-      status_(identity_, shard_pool_, registry_, maps_, keys_, memory_, cluster_.get()),
+      status_(identity_, shard_pool_, registry_, maps_, keys_, memory_, cluster_.get(),
+              resolved_.get()),
       writer_(
           history_, config.history, folder_.path() / "spool",
           [this](const Superseded& news) { supersessions_.note(news.match, news.written_epoch); }),
@@ -80,7 +89,7 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
                        cluster_.get(), history_, identity_},
            .recordings = {recorder_, registry_, history_, cluster_.get()},
            .tickets = {api_.answers, api_.recordings, registry_, matches_, starter_, status_, maps_,
-                       history_, keys_, shard_pool_.network(), builder_},
+                       history_, keys_, shard_pool_.network(), builder_, browsers_},
            .peers = {starter_, travel_, status_, !cluster_}},
       router_(keys_, history_, {config.requests_per_second, config.pages, config.demo},
               [this](const Call& call) { return api_.answer(call); }) {
@@ -111,18 +120,12 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
     }
     rekey();
 
-    if (config.websocket.is_enabled) {
-        websockets_.emplace(with_port({config.websocket.listen.value_or(shard_pool_.address())},
-                                      shard_pool_.address().port)[0],
-                            config.websocket, shard_pool_.queues());
-    }
     http_.emplace(
         config.http, http_threads,
         [this](const HttpRequest& request) { return router_.handle(request); },
-        HttpLimits{.deadline = config.request_deadline}, Router::lanes(http_threads));
-    const Address api =
-        with_port({config.cluster.api.value_or(config.http)}, http_->address().port)[0];
-    status_.open(cluster_ ? reachable_address(api, cluster_->redis.url(), "cluster.api") : api);
+        HttpLimits{.deadline = config.request_deadline}, Router::lanes(http_threads),
+        HttpTls{tls_.for_api(), config.tls.accepts_plain});
+    status_.open(member_api_address(config, http_->address().port));
     start_jobs(config);
     publish_addresses();
 }
@@ -138,10 +141,17 @@ void Server::publish_addresses() const {
 
 HostLease Server::identify(const ServerConfig& config) const {
     HostLease self{.zone = config.cluster.zone,
-                   .addresses = with_port(config.advertise, shard_pool_.address().port),
                    .has_port_per_shard = shard_pool_.network().has_port_per_shard(),
                    .shards = shard_pool_.shards(),
-                   .max_matches = shard_pool_.shards() * config.host.shard.max_matches};
+                   .max_matches = shard_pool_.shards() * config.host.shard.max_matches,
+                   .webtransport_port = browsers_.webtransport_port(),
+                   .api_has_tls = config.tls.own.is_given()};
+    const std::vector<PublicAddress> advertised =
+        with_port(config.advertise, shard_pool_.address().port);
+    if (has_names(advertised)) {
+        self.advertised = advertised;
+    }
+    self.addresses = resolved_ ? resolved_->current() : numeric_among(advertised);
     if (self.addresses.empty()) {
         self.addresses = shard_pool_.network().addresses();
     }
@@ -165,6 +175,9 @@ void Server::start_jobs(const ServerConfig& config) {
                        [this] { status_.renew(); });
     jobs_.emplace_back("ownership", cluster_ ? review_interval : lone_review_interval,
                        [this] { review_ownership(); });
+    if (resolved_) {
+        jobs_.emplace_back("names", config.resolve_interval, [this] { resolved_->refresh(); });
+    }
     if (config.balances_shards && shard_pool_.shards() > 1) {
         jobs_.emplace_back("balance", balance_interval, [this] { shard_migrator_.balance(); });
     }
@@ -264,6 +277,21 @@ bool Server::has_written_history() {
 }
 
 int Server::reload() {
+    // A certificate that is about to expire must not wait for a map to be mended, nor the reverse.
+    std::optional<InputError> bad_certificate;
+    try {
+        tls_.reload();
+    } catch (const InputError& error) {
+        bad_certificate = error;
+    }
+    const int retuned = reload_maps_and_keys();
+    if (bad_certificate) {
+        throw InputError(bad_certificate->what());
+    }
+    return retuned;
+}
+
+int Server::reload_maps_and_keys() {
     int retuned = 0;
     try {
         const Keys keys = key_loader_ ? key_loader_() : *keys_.current();
@@ -318,7 +346,7 @@ void Server::report_crash(MatchId crashed_match) {
 }
 
 std::string Server::url() const {
-    return "http://" + to_string(http_->address());
+    return http_->url();
 }
 
 std::string Server::metrics() const {
@@ -326,9 +354,9 @@ std::string Server::metrics() const {
     samples.add_host(counters_, status_.describe(), watchdog_ ? watchdog_->stuck_shards() : 0);
     samples.add(writer_.figures());
     samples.add(recorder_.figures());
-    if (websockets_) {
-        samples.add(websockets_->counters());
-    }
+    samples.add_websockets(browsers_.websockets());
+    samples.add_webtransport(browsers_.webtransport());
+    samples.add(tls_);
     if (cluster_) {
         samples.add(cluster_->redis);
     } else {

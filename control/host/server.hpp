@@ -2,12 +2,12 @@
 // Given Redis it is a member of a cluster, and otherwise it is complete by itself.
 #pragma once
 
+#include <tactus/control/host/browser_access.hpp>
 #include <tactus/control/host/config/server_config.hpp>
 #include <tactus/control/host/matches/restart.hpp>
 #include <tactus/control/host/matches/watchdog.hpp>
 #include <tactus/control/host/routes/host_api.hpp>
 #include <tactus/control/http/server.hpp>
-#include <tactus/control/http/websocket_server.hpp>
 #include <tactus/control/storage/checkpoints/checkpoint_folder.hpp>
 #include <tactus/control/storage/data_folder.hpp>
 #include <tactus/control/storage/history/maintenance.hpp>
@@ -29,7 +29,7 @@ public:
 
     /// Reads the keys and the maps again: tuning applies to running matches, and all else to new
     /// ones. Returns how many matches were retuned. A bad file is logged and thrown, and nothing
-    /// changes.
+    /// changes. Certificates are read again too, and stand or fall apart from the rest.
     int reload();
 
     /// Takes no more matches, and hands on those that it can.
@@ -47,6 +47,7 @@ public:
 
 private:
     HostLease identify(const ServerConfig& config) const;
+    int reload_maps_and_keys();
     CheckpointStore& checkpoints();
     ReconnectCache* cache() { return cluster_ ? &cluster_->cache : nullptr; }
     void review_ownership();
@@ -62,6 +63,7 @@ private:
 
     std::function<Keys()> key_loader_;
     LiveKeys keys_;
+    LiveTls tls_;
     ControlCounters counters_;
     DataFolder folder_;
     HistoryStore history_;
@@ -73,6 +75,8 @@ private:
 
     MemoryBudget memory_;  ///< It outlives the shards, whose matches are charged to it.
     ShardPool shard_pool_;
+    BrowserAccess browsers_;
+    std::unique_ptr<ResolvedAddresses> resolved_;  ///< Null but in a cluster, with a name.
     const HostLease identity_;
     HostedMaps maps_;
     MatchRegistry registry_;
@@ -103,7 +107,6 @@ private:
     bool has_stopped_ = false;
     bool waits_for_database_ = false;
     std::optional<Watchdog> watchdog_;
-    std::optional<WebSocketServer> websockets_;
     std::optional<HttpServer> http_;
     std::list<PeriodicThread> jobs_;
 };

@@ -1,4 +1,4 @@
-// The datagrams that wait for one WebSocket's reader.
+// The datagrams that wait for one browser's connection to take them.
 //
 // TCP would deliver every stale snapshot in turn. But the protocol is made to lose datagrams, and a
 // later one repeats whatever must arrive. So for a reader who stalls, new ones replace the old.
@@ -31,6 +31,8 @@ public:
     }
 
     bool is_empty() const { return waiting_.empty(); }
+
+    Bytes oldest() const { return waiting_.front().bytes; }
 
     std::vector<std::uint8_t> pop() {
         std::vector<std::uint8_t> oldest = std::move(waiting_.front().bytes);

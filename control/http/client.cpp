@@ -1,15 +1,38 @@
 #include <fmt/core.h>
 
 #include <tactus/control/http/client.hpp>
+#include <tactus/control/http/tls/certificate.hpp>
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
 
 namespace tactus::detail {
 
-HttpClient::HttpClient(std::string_view url, std::string bearer_key, Duration timeout)
-    : url_(parse_url(url)), bearer_key_(std::move(bearer_key)), timeout_(timeout) {
+HttpClient::HttpClient(std::string_view url, std::string bearer_key, Duration timeout,
+                       const TlsTrust* trust)
+    : url_(parse_url(url)),
+      origin_((url_.is_https ? "https://" : "http://") + url_.authority),
+      bearer_key_(std::move(bearer_key)),
+      timeout_(timeout) {
     if (printable(bearer_key_) != bearer_key_) {
         throw InputError("the API key holds a line break or another control character; remove it");
+    }
+    if (url_.is_https && trust != nullptr) {
+        use_trust(*trust);
+    } else if (url_.is_https) {
+        const char* ca_file = std::getenv("TACTUS_CA_FILE");
+        use_trust(ca_file != nullptr && *ca_file != '\0' ? load_trust(ca_file) : TlsTrust{});
+    }
+}
+
+void HttpClient::use_trust(const TlsTrust& trust) {
+    trusted_ = trust.source.empty() ? "the system's authorities (TACTUS_CA_FILE names others)"
+                                    : trust.source;
+    if (!trust.authorities.empty()) {
+        session_.trust_only(trust.authorities);
+    }
+    if (!trust.name.empty()) {
+        origin_ = "https://" + trust.name;
+        session_.connect_to(url_.authority);
     }
 }
 
@@ -27,7 +50,7 @@ HttpResponse HttpClient::request(std::string_view method, std::string_view targe
     }
     try {
         return session_.send({.method = std::string(method),
-                              .url = "http://" + url_.authority,
+                              .url = origin_,
                               .target = url_.prefix + std::string(target),
                               .headers = std::move(headers),
                               .body = body,
@@ -45,6 +68,13 @@ void HttpClient::fail(const TransferError& error) const {
         case TransferError::Kind::not_sent:
             throw NotConnected(
                 fmt::format("cannot reach {}: {}; is the server running?", server, error.what()));
+        case TransferError::Kind::untrusted:
+            throw NotConnected(fmt::format("the certificate of {} is refused, going by {}: {}",
+                                           server, trusted_, error.what()));
+        case TransferError::Kind::no_tls:
+            throw NotConnected(
+                fmt::format("cannot start TLS with {}: {}; does the server have a certificate?",
+                            server, error.what()));
         case TransferError::Kind::timed_out:
             throw std::runtime_error(
                 fmt::format("{} did not answer within {:.3g} s; is the server overloaded?", server,

@@ -21,9 +21,11 @@ public:
 /// For one thread at a time.
 class HttpClient {
 public:
-    /// `url` is "http://host[:port][/prefix]", and an empty key sends none. Throws an InputError
-    /// if either is malformed. It connects at the first request.
-    HttpClient(std::string_view url, std::string bearer_key, Duration timeout = 10s);
+    /// `url` is "http[s]://host[:port][/prefix]", and an empty key sends none. Throws an InputError
+    /// if either is malformed. It connects at the first request. With no `trust`, it goes by the
+    /// authorities in the file that TACTUS_CA_FILE names, or else by the system's.
+    HttpClient(std::string_view url, std::string bearer_key, Duration timeout = 10s,
+               const TlsTrust* trust = nullptr);
 
     /// Sends a body as JSON. Returns the response whatever its status, and throws a
     /// std::runtime_error if none came within the timeout. A POST or PATCH is never sent twice.
@@ -35,7 +37,11 @@ public:
 private:
     [[noreturn]] void fail(const TransferError& error) const;
 
+    void use_trust(const TlsTrust& trust);
+
     HttpUrl url_;
+    std::string origin_;   ///< The scheme and authority that libcurl is given.
+    std::string trusted_;  ///< Whose word is taken for a certificate, for messages.
     std::string bearer_key_;
     Duration timeout_;
     CurlSession session_;

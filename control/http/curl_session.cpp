@@ -15,6 +15,7 @@ struct Transfer {
     const OutgoingRequest& request;
     int times_sent = 0;
     std::string response_body;
+    std::array<char, CURL_ERROR_SIZE> error_text{};
 };
 
 /// libcurl calls this once it has a connection, just before it sends. If a kept connection closes
@@ -74,12 +75,16 @@ void set_request_state(CURL* curl, Transfer* transfer, curl_slist* headers) {
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER,
+                     transfer != nullptr ? transfer->error_text.data() : nullptr);
 }
 
 TransferError::Kind failure_kind(CURLcode code, const Transfer& transfer) {
     using Kind = TransferError::Kind;
     if (transfer.times_sent == 0) {
-        return Kind::not_sent;
+        return code == CURLE_PEER_FAILED_VERIFICATION ? Kind::untrusted
+               : code == CURLE_SSL_CONNECT_ERROR      ? Kind::no_tls
+                                                      : Kind::not_sent;
     }
     switch (code) {
         case CURLE_OPERATION_TIMEDOUT: return Kind::timed_out;
@@ -91,7 +96,12 @@ TransferError::Kind failure_kind(CURLcode code, const Transfer& transfer) {
     }
 }
 
-std::string failure_text(CURL* curl, CURLcode code) {
+std::string failure_text(CURL* curl, CURLcode code, const Transfer& transfer) {
+    // Only the longer text says what is wrong with a certificate.
+    if ((code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CONNECT_ERROR) &&
+        transfer.error_text.front() != '\0') {
+        return printable(transfer.error_text.data());
+    }
     long error = 0;
     curl_easy_getinfo(curl, CURLINFO_OS_ERRNO, &error);
     return code == CURLE_COULDNT_CONNECT && error != 0
@@ -134,6 +144,20 @@ CurlSession::CurlSession(const std::filesystem::path& ca_file)
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
 }
 
+void CurlSession::trust_only(const std::string& authorities) {
+    curl_blob blob{const_cast<char*>(authorities.data()), authorities.size(), CURL_BLOB_COPY};
+    curl_easy_setopt(curl_.get(), CURLOPT_CAINFO_BLOB, &blob);
+    curl_easy_setopt(curl_.get(), CURLOPT_CAINFO, nullptr);
+    curl_easy_setopt(curl_.get(), CURLOPT_CAPATH, nullptr);
+}
+
+void CurlSession::connect_to(const std::string& authority) {
+    const std::shared_ptr<curl_slist> rule(curl_slist_append(nullptr, ("::" + authority).c_str()),
+                                           curl_slist_free_all);
+    curl_easy_setopt(curl_.get(), CURLOPT_CONNECT_TO, rule.get());
+    connect_to_ = rule;
+}
+
 HttpResponse CurlSession::send(const OutgoingRequest& request) {
     CURL* curl = curl_.get();
     curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
@@ -149,7 +173,7 @@ HttpResponse CurlSession::send(const OutgoingRequest& request) {
     const CURLcode code = curl_easy_perform(curl);
     set_request_state(curl, nullptr, nullptr);
     if (code != CURLE_OK) {
-        throw TransferError(failure_kind(code, transfer), failure_text(curl, code));
+        throw TransferError(failure_kind(code, transfer), failure_text(curl, code, transfer));
     }
     return response_of(curl, std::move(transfer.response_body));
 }

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include <tactus/control/http/message.hpp>
+#include <tactus/control/http/tls/settings.hpp>
 #include <tactus/core/time.hpp>
 
 namespace tactus::detail {
@@ -20,7 +21,9 @@ inline constexpr std::size_t max_http_response_body_bytes = 64 << 20;
 class TransferError : public std::runtime_error {
 public:
     enum class Kind : std::uint8_t {
-        not_sent,  ///< No connection was made. After any other kind, the server may have acted.
+        not_sent,   ///< No connection was made.
+        untrusted,  ///< The server's certificate was refused.
+        no_tls,     ///< The TLS handshake failed. After any later kind, the server may have acted.
         timed_out,
         closed,
         cut_short,
@@ -59,10 +62,18 @@ public:
     /// With a `ca_file`, only its certificates are trusted, and not the system's.
     explicit CurlSession(const std::filesystem::path& ca_file = {});
 
+    /// The same, for certificates as PEM text.
+    void trust_only(const std::string& authorities);
+
+    /// Sends every request to this "host:port". Its URL then only says which name the certificate
+    /// must have.
+    void connect_to(const std::string& authority);
+
     /// Returns the response whatever its status, or throws a TransferError.
     HttpResponse send(const OutgoingRequest& request);
 
 private:
+    std::shared_ptr<void> connect_to_;  ///< It outlives `curl_`, which points at it.
     std::unique_ptr<void, void (*)(void*)> curl_;
 };
 

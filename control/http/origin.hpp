@@ -7,7 +7,7 @@
 
 namespace tactus::detail {
 
-/// See WebSocketSettings::origins. Only browsers name an origin, so a request with none passes.
+/// See TunnelSettings::origins. Only browsers name an origin, so a request with none passes.
 bool has_allowed_origin(const HttpRequest& request, std::span<const std::string> allowed);
 
 /// The last address in X-Forwarded-For, with the port of the proxy's connection. Failing that, the

@@ -12,10 +12,12 @@
 namespace tactus::detail {
 namespace {
 
-/// Nothing runs or loads but what this server sent. A game's socket may be on any host.
+/// Nothing runs or loads but what this server sent. A game's host and its coordinators may be
+/// anywhere.
 constexpr const char* content_policy =
-    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self' ws: wss:; "
-    "frame-ancestors 'none'; base-uri 'none'; form-action 'self'";
+    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; "
+    "connect-src 'self' ws: wss: http: https:; frame-ancestors 'none'; base-uri 'none'; "
+    "form-action 'self'";
 
 std::string content_type_of(const std::filesystem::path& file) {
     static const std::map<std::string, std::string> types{

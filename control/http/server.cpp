@@ -21,6 +21,7 @@
 #include <tactus/control/http/endpoints.hpp>
 #include <tactus/control/http/lane_pool.hpp>
 #include <tactus/control/http/server.hpp>
+#include <tactus/control/http/tls/stream.hpp>
 #include <tactus/control/support/log.hpp>
 #include <tactus/control/support/request_deadline.hpp>
 #include <tactus/control/support/text.hpp>
@@ -121,6 +122,7 @@ struct Service {
     HttpHandler handler;
     HttpLimits limits;
     HttpLanes lanes;
+    HttpTls tls;
     std::atomic<int> connections{0};
 };
 
@@ -131,7 +133,7 @@ public:
     Connection(Socket socket, Service& service, LanePool& pool)
         : service_(service),
           pool_(pool),
-          socket_(std::move(socket)),
+          stream_(std::move(socket)),
           timer_(socket_.get_executor()) {
         ++service_.connections;
     }
@@ -144,18 +146,26 @@ public:
         local_ = address_of(socket_.local_endpoint(error));
         remote_ = address_of(socket_.remote_endpoint(error));
         is_admitted_ = admitted;
-        if (admitted) {
+        set_deadline(admitted ? service_.limits.request_timeout : probe_patience);
+        stream_.async_start(service_.tls.certificates, then(&Connection::on_started));
+    }
+
+private:
+    void on_started(ErrorCode error, std::size_t /*bytes*/) {
+        if (error) {
+            return;
+        }
+        if (is_admitted_) {
             await_request();
         } else if (service_.lanes.choose) {
             parser_.emplace();
             set_deadline(probe_patience);
-            http::async_read_header(socket_, input_, *parser_, then(&Connection::on_extra_client));
+            http::async_read_header(stream_, input_, *parser_, then(&Connection::on_extra_client));
         } else {
             refuse(503, too_many_connections);
         }
     }
 
-private:
     void on_extra_client(ErrorCode error, std::size_t /*bytes*/) {
         if (!error && parser_->is_done()) {
             dispatch();
@@ -184,7 +194,7 @@ private:
 
     void read_header() {
         set_deadline(service_.limits.request_timeout);
-        http::async_read_header(socket_, input_, *parser_, then(&Connection::on_header));
+        http::async_read_header(stream_, input_, *parser_, then(&Connection::on_header));
     }
 
     void on_header(ErrorCode error, std::size_t header_bytes) {
@@ -195,7 +205,7 @@ private:
             on_request(error, 0);
         } else if (parser_->expects_continue()) {
             output_ = BeastResponse(http::status::continue_, 11);
-            http::async_write(socket_, output_, then(&Connection::read_body));
+            http::async_write(stream_, output_, then(&Connection::read_body));
         } else {
             read_body({}, 0);
         }
@@ -203,7 +213,7 @@ private:
 
     void read_body(ErrorCode error, std::size_t /*bytes*/) {
         if (!error) {
-            http::async_read(socket_, input_, *parser_, then(&Connection::on_request));
+            http::async_read(stream_, input_, *parser_, then(&Connection::on_request));
         }
     }
 
@@ -231,7 +241,10 @@ private:
         }
         const HttpLanes::Choice choice =
             service_.lanes.choose ? service_.lanes.choose(request_) : HttpLanes::Choice{};
-        if (!is_admitted_ && !choice.is_probe) {
+        const bool needs_tls = service_.tls.certificates && !service_.tls.accepts_plain;
+        if (needs_tls && !stream_.is_encrypted()) {
+            refuse(400, https_only_detail);
+        } else if (!is_admitted_ && !choice.is_probe) {
             refuse(503, too_many_connections);
         } else if (choice.lane) {
             enqueue(*choice.lane);
@@ -281,7 +294,7 @@ private:
             output_ = to_beast(problem(500, error.what()), answers_head, keep_alive);
         }
         set_deadline(service_.limits.request_timeout);
-        http::async_write(socket_, output_, then(&Connection::on_response_sent));
+        http::async_write(stream_, output_, then(&Connection::on_response_sent));
     }
 
     void on_response_sent(ErrorCode error, std::size_t /*bytes*/) {
@@ -299,7 +312,7 @@ private:
     /// Closing with bytes unread resets the connection, which can cost the client our response. So
     /// we end our half, and read on until it ends its own.
     void linger() {
-        ::shutdown(socket_.native_handle(), SHUT_WR);
+        stream_.end_writing();
         set_deadline(linger_timeout);
         discard_input();
     }
@@ -311,7 +324,7 @@ private:
 
     /// Fills the empty input buffer and goes on to `next`, unless the deadline passes first.
     void receive(void (Connection::*next)()) {
-        socket_.async_read_some(
+        stream_.async_read_some(
             input_.prepare(input_.max_size()),
             [self = shared_from_this(), next](ErrorCode error, std::size_t count) {
                 self->input_.commit(count);
@@ -357,7 +370,8 @@ private:
 
     Service& service_;
     LanePool& pool_;
-    Socket socket_;
+    TlsStream<Socket> stream_;
+    Socket& socket_ = stream_.next_layer();
     Timer<Strand> timer_;
     Address local_;
     Address remote_;
@@ -376,8 +390,8 @@ private:
 class HttpServer::Listener {
 public:
     Listener(const Address& bind, int threads, HttpHandler handler, HttpLimits limits,
-             HttpLanes lanes)
-        : service_{std::move(handler), limits, std::move(lanes)},
+             HttpLanes lanes, HttpTls tls)
+        : service_{std::move(handler), limits, std::move(lanes), std::move(tls)},
           pool_(threads,
                 service_.lanes.widths.empty() ? std::vector{threads} : service_.lanes.widths) {
         if (const ErrorCode error = listen_at(bind, acceptor_)) {
@@ -395,6 +409,7 @@ public:
     }
 
     Address address() const { return address_; }
+    bool has_tls() const { return service_.tls.certificates != nullptr; }
 
 private:
     void serve_sockets() {
@@ -441,14 +456,18 @@ private:
 };
 
 HttpServer::HttpServer(const Address& bind, int threads, HttpHandler handler, HttpLimits limits,
-                       HttpLanes lanes)
+                       HttpLanes lanes, HttpTls tls)
     : listener_(std::make_unique<Listener>(bind, threads, std::move(handler), limits,
-                                           std::move(lanes))) {}
+                                           std::move(lanes), std::move(tls))) {}
 
 HttpServer::~HttpServer() = default;
 
 Address HttpServer::address() const {
     return listener_->address();
+}
+
+std::string HttpServer::url() const {
+    return (listener_->has_tls() ? "https://" : "http://") + to_string(address());
 }
 
 }  // namespace tactus::detail

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <tactus/control/http/message.hpp>
+#include <tactus/control/http/tls/live_tls.hpp>
 #include <tactus/core/time.hpp>
 
 namespace tactus::detail {
@@ -49,17 +50,28 @@ struct HttpLanes {
     std::function<Choice(const HttpRequest&)> choose;
 };
 
+inline constexpr std::string_view https_only_detail =
+    "this port takes HTTPS only; start the URL with https://";
+
+struct HttpTls {
+    CertificateSource certificates;  ///< Empty: the server speaks plain HTTP only.
+    bool accepts_plain = false;      ///< If not, a plain request gets 400.
+};
+
 class HttpServer {
 public:
     /// Listens before it returns, or throws a std::runtime_error. `::` takes IPv4 clients too.
     HttpServer(const Address& bind, int threads, HttpHandler handler, HttpLimits limits = {},
-               HttpLanes lanes = {});
+               HttpLanes lanes = {}, HttpTls tls = {});
 
     /// Waits for the handlers that are running, and closes every connection.
     ~HttpServer();
 
     /// With the port that the system chose, if `bind` asked for 0.
     Address address() const;
+
+    /// As "https://127.0.0.1:8080".
+    std::string url() const;
 
 private:
     class Listener;

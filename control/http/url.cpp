@@ -90,8 +90,9 @@ HttpUrl parse_url(std::string_view url) {
     if (text.find('@') != std::string::npos) {
         throw InputError("the URL holds a user name; remove it, and give the API key separately");
     }
-    check(!lower_case(text).starts_with("https://"), "uses https, which is not supported");
-    check(lower_case(text).starts_with("http://"), "does not start with http://");
+    const bool is_https = lower_case(text).starts_with("https://");
+    check(is_https || lower_case(text).starts_with("http://"),
+          "does not start with http:// or https://");
     check(is_visible_ascii(text), "holds a space or a character that is not ASCII");
     check(text.find_first_of("?#") == std::string::npos, "has a query or a fragment");
     Result<UrlParts> parts = split_url(text);
@@ -99,7 +100,8 @@ HttpUrl parse_url(std::string_view url) {
         check(false, parts.problem());
     }
     const bool is_ipv6 = parts->host.find(':') != std::string::npos;
-    return {.authority = (is_ipv6 ? "[" + parts->host + "]" : parts->host) +
+    return {.is_https = is_https,
+            .authority = (is_ipv6 ? "[" + parts->host + "]" : parts->host) +
                          (parts->port ? fmt::format(":{}", *parts->port) : ""),
             .host = parts->host,
             .prefix = parts->path.substr(0, parts->path.find_last_not_of('/') + 1)};

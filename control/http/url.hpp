@@ -23,12 +23,13 @@ Result<UrlParts> split_url(const std::string& url);
 
 /// The URL of an API.
 struct HttpUrl {
+    bool is_https = false;
     std::string authority;  ///< As in "example.com:8080" or "[::1]".
     std::string host;       ///< An IPv6 address is without its brackets.
     std::string prefix;     ///< Empty, or a path with no slash at its end.
 };
 
-/// Reads "http://host[:port][/prefix]". Throws an InputError.
+/// Reads "http[s]://host[:port][/prefix]". Throws an InputError.
 HttpUrl parse_url(std::string_view url);
 
 /// Sets the request's path and query. Throws an HttpError.

@@ -1,29 +1,28 @@
-// Players in browsers. Each binary message is one datagram, encrypted as over UDP, and goes to its
-// shard through the exchange. One thread serves all the connections.
+// Players who come by WebSocket. Each binary message is one datagram, encrypted as over UDP, and
+// goes to its shard through the shard queues.
 #pragma once
 
 #include <memory>
 
-#include <tactus/control/http/websocket_settings.hpp>
+#include <tactus/control/http/browser_settings.hpp>
+#include <tactus/control/http/tls/live_tls.hpp>
+#include <tactus/control/http/tunnel.hpp>
 
 namespace tactus::detail {
 
-class ShardQueues;
-
 class WebSocketServer {
 public:
-    /// Listens before it returns, or throws a std::runtime_error. The exchange must have tunnels,
-    /// and outlive it.
-    WebSocketServer(const Address& bind, const WebSocketSettings& settings, ShardQueues& queues);
+    /// Listens before it returns, or throws a std::runtime_error. It has a thread for each of the
+    /// groups, which must outlive it. With certificates, the port takes both `wss:` and `ws:`.
+    WebSocketServer(const Address& bind, const WebSocketSettings& settings,
+                    CertificateSource certificates, TunnelGroups& groups);
 
     /// Passes on what the shards last sent, and closes every connection.
     ~WebSocketServer();
 
-    const WebSocketCounters& counters() const;
-
 private:
-    class Hub;
-    std::unique_ptr<Hub> hub_;
+    class Listener;
+    std::unique_ptr<Listener> listener_;
 };
 
 }  // namespace tactus::detail

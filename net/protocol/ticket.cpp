@@ -58,13 +58,14 @@ std::uint32_t check_value(Bytes bytes) {
     return static_cast<std::uint32_t>(hash_bytes(bytes));
 }
 
-/// In a ticket, certificates follow the token inside its field, where a client of release 0.1 takes
-/// them for part of it.
-std::size_t count_certificates(Bytes field) {
+/// In a ticket, WebTransport's port and certificates follow the token inside its field, where a
+/// client of release 0.1 takes them for part of it. This gives the field without them.
+Bytes without_webtransport(Bytes field) {
     const std::size_t extra = field.size() - std::min(field.size(), token_bytes);
-    const bool are_whole = extra > 0 && extra % sizeof(Digest) == 0 && field[0] == token_version;
-    return are_whole && extra / sizeof(Digest) <= Ticket::max_certificates ? extra / sizeof(Digest)
-                                                                           : 0;
+    const bool has_it = extra % sizeof(Digest) == sizeof(std::uint16_t) &&
+                        extra / sizeof(Digest) <= Ticket::max_certificates &&
+                        field[0] == token_version && load<std::uint16_t>(&field[token_bytes]) != 0;
+    return has_it ? field.first(token_bytes) : field;
 }
 
 bool is_dns_name(std::string_view name) {
@@ -114,7 +115,7 @@ SealedToken ClusterKey::seal_in_place(const Token& token) const {
 }
 
 std::optional<Token> ClusterKey::open(Bytes sealed) const {
-    sealed = sealed.first(sealed.size() - count_certificates(sealed) * sizeof(Digest));
+    sealed = without_webtransport(sealed);
     ByteReader header(sealed);
     const bool is_known_version = header.u8() == token_version;
     const auto* known = std::ranges::find(keys_, header.u32(), &Known::id);
@@ -135,6 +136,14 @@ Ticket Ticket::issue(const ClusterKey& key, const SeatGrant& grant, std::vector<
     return {std::move(routes), secret, key.seal({grant, secret})};
 }
 
+Address Ticket::add_name(std::string_view name, std::uint16_t port) {
+    const auto index = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+    if (index == names.size()) {
+        names.emplace_back(name);
+    }
+    return placeholder(index, port);
+}
+
 std::string_view Ticket::name_of(const Address& address) const {
     const std::size_t index = address.ip.back() - std::size_t{1};
     const bool is_named = index < names.size() && address.ip == placeholder(index, 0).ip;
@@ -150,10 +159,16 @@ std::string Ticket::to_text() const {
         route.write(out);
     }
     out.bytes(secret);
-    out.varint(static_cast<std::uint32_t>(token.size() + certificates.size() * sizeof(Digest)));
-    out.bytes(token);
-    for (const Digest& certificate : certificates) {
-        out.bytes(certificate);
+    if (webtransport_port == 0) {
+        out.sized_bytes(token);
+    } else {
+        out.varint(static_cast<std::uint32_t>(token.size() + sizeof webtransport_port +
+                                              certificates.size() * sizeof(Digest)));
+        out.bytes(token);
+        out.u16(webtransport_port);
+        for (const Digest& certificate : certificates) {
+            out.bytes(certificate);
+        }
     }
     if (!names.empty()) {
         out.u8(names.size());
@@ -183,8 +198,9 @@ std::optional<Ticket> Ticket::from_text(std::string_view text) {
     ticket.secret = in.array<sizeof(Key)>();
     const Bytes token = in.sized_bytes();
     ByteReader parts(token);
-    const Bytes sealed = parts.bytes(token.size() - count_certificates(token) * sizeof(Digest));
+    const Bytes sealed = parts.bytes(without_webtransport(token).size());
     ticket.token.assign(sealed.begin(), sealed.end());
+    ticket.webtransport_port = parts.at_end() ? 0 : parts.u16();
     while (!parts.at_end()) {
         ticket.certificates.push_back(parts.array<sizeof(Digest)>());
     }

@@ -65,7 +65,11 @@ struct Ticket {
     /// resolves it. Only a ticket with names needs a client newer than 0.1.
     std::vector<std::string> names{};
 
-    /// The SHA-256 of each certificate that a browser may accept for WebTransport.
+    /// Where the first route's host takes WebTransport. Zero if it does not.
+    std::uint16_t webtransport_port = 0;
+
+    /// With that port: the SHA-256 of each certificate that a browser may accept there. With none,
+    /// it goes by its own authorities.
     std::vector<Digest> certificates{};
 
     /// 100::1 for the first name, and so on. That prefix is for packets that go nowhere (RFC 6666).
@@ -73,6 +77,9 @@ struct Ticket {
         return {{1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, static_cast<std::uint8_t>(name + 1)},
                 port};
     }
+
+    /// The placeholder for a name, which it adds unless it has it already.
+    Address add_name(std::string_view name, std::uint16_t port);
 
     /// Empty unless the address is the placeholder of one of its names.
     std::string_view name_of(const Address& address) const;

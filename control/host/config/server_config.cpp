@@ -4,6 +4,7 @@
 
 #include <tactus/control/cluster/cluster_config.hpp>
 #include <tactus/control/host/config/dpdk_config.hpp>
+#include <tactus/control/host/config/listener_config.hpp>
 #include <tactus/control/host/config/server_config.hpp>
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
@@ -23,34 +24,24 @@ std::string not_an_address(std::string_view text) {
         excerpt(text));
 }
 
-Address read_address(const ConfigTable& table, std::string_view key, const std::string& text) {
-    const std::optional<Address> address = parse_address(text);
-    if (!address) {
-        table.fail(key, not_an_address(text));
-    }
-    return *address;
-}
-
-/// An advertised address may leave its port out. Port 0 stands for the bound one.
-std::string with_a_port(const std::string& text) {
-    return parse_address(text + ":0") ? text + ":0" : text;
+std::string not_a_public_address(std::string_view text) {
+    return fmt::format(
+        "\"{}\" is not an address or a DNS name; write it as 203.0.113.7:7777, [2001:db8::7]:7777 "
+        "or play.example:7777",
+        excerpt(text));
 }
 
 /// What is wrong with a list of addresses for tickets, if anything.
-std::optional<std::string> fault_in(const std::vector<Address>& advertised) {
+std::optional<std::string> fault_in(const std::vector<PublicAddress>& advertised) {
     if (advertised.size() > Ticket::max_routes) {
         return fmt::format("a ticket holds {} addresses at most; list fewer", Ticket::max_routes);
     }
-    if (std::ranges::any_of(advertised, &Address::is_wildcard)) {
+    if (std::ranges::any_of(advertised, [](const PublicAddress& one) {
+            return !one.is_named() && one.address.is_wildcard();
+        })) {
         return "players cannot connect to 0.0.0.0 or [::]; give this host's public address";
     }
     return {};
-}
-
-std::filesystem::path read_path(const ConfigTable& table, std::string_view key,
-                                const std::filesystem::path& fallback) {
-    const std::string text = table.text(key, fallback.string());
-    return table.has(key) && !text.empty() ? table.path().parent_path() / text : fallback;
 }
 
 void read_shards(const ConfigTable& table, ShardPoolSettings& host) {
@@ -104,38 +95,6 @@ WorldSettings read_worlds(const ConfigTable& table) {
     return settings;
 }
 
-/// As a browser sends it: a scheme and a host in lower case, perhaps a port, and no path.
-std::string read_origin(const ConfigTable& table, const std::string& text) {
-    std::string origin = lower_case(text.ends_with('/') ? text.substr(0, text.size() - 1) : text);
-    const std::size_t host = origin.find("://") + 3;
-    if (origin != "*" && (host <= 3 || host == origin.size() ||
-                          origin.find_first_of("/* ", host) != std::string::npos)) {
-        table.fail(
-            "origins",
-            fmt::format(
-                R"("{}" is not an origin; write it as "https://game.example", or "*" for any)",
-                excerpt(text)));
-    }
-    if (origin.ends_with(origin.starts_with("https:") ? ":443" : ":80")) {
-        origin.resize(origin.rfind(':'));
-    }
-    return origin;
-}
-
-WebSocketSettings read_websocket(const ConfigTable& table) {
-    WebSocketSettings settings{.is_enabled = table.boolean("enabled", false)};
-    if (const std::string listen = table.text("listen", ""); !listen.empty()) {
-        settings.listen = read_address(table, "listen", listen);
-    }
-    for (const std::string& text : table.texts("origins")) {
-        settings.origins.push_back(read_origin(table, text));
-    }
-    settings.max_connections =
-        static_cast<int>(table.integer("max_connections", settings.max_connections, 1, 65'000));
-    settings.trusts_proxy = table.boolean("trust_proxy", settings.trusts_proxy);
-    return settings;
-}
-
 [[noreturn]] void bad_flag(std::string_view flag, std::string_view problem) {
     std::string variable = "TACTUS_";
     for (const char letter : flag) {
@@ -182,7 +141,44 @@ void apply_cluster(const ServerOverrides& overrides, ServerConfig& config) {
     }
 }
 
+void apply_tls(const ServerOverrides& overrides, ServerConfig& config) {
+    CertificateFiles& own = config.tls.own;
+    if (!overrides.tls_certificate.empty()) {
+        own.certificate = overrides.tls_certificate;
+    }
+    if (!overrides.tls_key.empty()) {
+        own.key = overrides.tls_key;
+    }
+    if (!overrides.ca_file.empty()) {
+        config.tls.ca_file = overrides.ca_file;
+    }
+    if (own.certificate.empty() != own.key.empty()) {
+        bad_flag(own.key.empty() ? "tls-key" : "tls-certificate",
+                 "TLS needs both a certificate and its key, which may be one file");
+    }
+    if (config.webtransport.is_enabled && !config.webtransport.generates_certificates &&
+        !own.is_given() && !config.tls.browser.is_given()) {
+        throw InputError(
+            "webtransport.certificate is \"tls\", and there is none; give tls.certificate or "
+            "tls.browser_certificate");
+    }
+}
+
 }  // namespace
+
+Address read_address(const ConfigTable& table, std::string_view key, const std::string& text) {
+    const std::optional<Address> address = parse_address(text);
+    if (!address) {
+        table.fail(key, not_an_address(text));
+    }
+    return *address;
+}
+
+std::filesystem::path read_path(const ConfigTable& table, std::string_view key,
+                                const std::filesystem::path& fallback) {
+    const std::string text = table.text(key, fallback.string());
+    return table.has(key) && !text.empty() ? table.path().parent_path() / text : fallback;
+}
 
 std::string_view name_of(Backend backend) {
     return backend_names[static_cast<int>(backend)];
@@ -193,7 +189,11 @@ ServerConfig read_server_config(const ConfigTable& file) {
     config.host.udp = read_address(file, "udp", file.text("udp", to_string(config.host.udp)));
     config.http = read_address(file, "http", file.text("http", to_string(config.http)));
     for (const std::string& text : file.texts("advertise")) {
-        config.advertise.push_back(read_address(file, "advertise", with_a_port(text)));
+        const std::optional<PublicAddress> address = parse_public_address(text);
+        if (!address) {
+            file.fail("advertise", not_a_public_address(text));
+        }
+        config.advertise.push_back(*address);
     }
     if (const std::optional<std::string> fault = fault_in(config.advertise)) {
         file.fail("advertise", *fault);
@@ -221,8 +221,10 @@ ServerConfig read_server_config(const ConfigTable& file) {
     config.worlds = read_worlds(file.table("worlds"));
     config.webhook = read_webhook_settings(file.table("webhook"));
     config.recordings = read_recordings(file.table("recordings"));
-    config.websocket = read_websocket(file.table("websocket"));
-    config.host.has_tunnels = config.websocket.is_enabled;
+    config.websocket = read_websocket_config(file.table("websocket"));
+    config.webtransport = read_webtransport_config(file.table("webtransport"), config.websocket);
+    config.host.has_tunnels = config.websocket.is_enabled || config.webtransport.is_enabled;
+    config.tls = read_tls_config(file.table("tls"));
     file.reject_unknown_keys();
     return config;
 }
@@ -237,7 +239,11 @@ void apply(const ServerOverrides& overrides, ServerConfig& config) {
     if (!overrides.advertise.empty()) {
         config.advertise.clear();
         for (const std::string& text : overrides.advertise) {
-            config.advertise.push_back(address_flag("advertise", with_a_port(text)));
+            const std::optional<PublicAddress> address = parse_public_address(text);
+            if (!address) {
+                bad_flag("advertise", not_a_public_address(text));
+            }
+            config.advertise.push_back(*address);
         }
         if (const std::optional<std::string> fault = fault_in(config.advertise)) {
             bad_flag("advertise", *fault);
@@ -267,6 +273,7 @@ void apply(const ServerOverrides& overrides, ServerConfig& config) {
         config.data_dir = overrides.data_dir;
     }
     apply_cluster(overrides, config);
+    apply_tls(overrides, config);
 }
 
 ServerConfig load_server_config(const std::string& file, const ServerOverrides& overrides) {
@@ -279,11 +286,38 @@ ServerConfig load_server_config(const std::string& file, const ServerOverrides& 
     return config;
 }
 
-std::vector<Address> with_port(std::vector<Address> addresses, std::uint16_t port) {
-    for (Address& address : addresses) {
-        address.port = address.port == 0 ? port : address.port;
+std::vector<PublicAddress> with_port(std::vector<PublicAddress> addresses, std::uint16_t port) {
+    for (PublicAddress& one : addresses) {
+        one.address.port = one.address.port == 0 ? port : one.address.port;
     }
     return addresses;
+}
+
+Address member_api_address(const ServerConfig& config, std::uint16_t bound_port) {
+    Address api = config.cluster.api.value_or(config.http);
+    api.port = api.port == 0 ? bound_port : api.port;
+    return config.cluster.redis ? reachable_address(api, *config.cluster.redis, "cluster.api")
+                                : api;
+}
+
+ExpectedNames expected_names(const ServerConfig& config, bool is_host) {
+    ExpectedNames expected;
+    if (config.cluster.redis && config.tls.own.is_given()) {
+        expected.is_member = true;
+        // Members call only hosts, so a coordinator's certificate is for its own callers to judge.
+        expected.by_members = is_host ? host_of(member_api_address(config, 0)) : "";
+    }
+    // The API's certificate may serve `wss:` only by chance, with a proxy doing that work.
+    const bool serves_webtransport =
+        is_host && config.webtransport.is_enabled && !config.webtransport.generates_certificates;
+    if (config.tls.browser.is_given() || serves_webtransport) {
+        for (const PublicAddress& address : config.advertise) {
+            if (address.is_named()) {
+                expected.by_browsers.push_back(address.name);
+            }
+        }
+    }
+    return expected;
 }
 
 }  // namespace tactus::detail

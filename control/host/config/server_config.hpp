@@ -3,9 +3,11 @@
 
 #include <optional>
 
+#include <tactus/control/cluster/public_address.hpp>
 #include <tactus/control/cluster/settings.hpp>
+#include <tactus/control/http/browser_settings.hpp>
 #include <tactus/control/http/message.hpp>
-#include <tactus/control/http/websocket_settings.hpp>
+#include <tactus/control/http/tls/live_tls.hpp>
 #include <tactus/control/storage/history/settings.hpp>
 #include <tactus/control/storage/recordings/settings.hpp>
 #include <tactus/control/storage/worlds/settings.hpp>
@@ -21,7 +23,11 @@ struct ServerConfig {
     Address http = Address::ipv4({127, 0, 0, 1}, 8080);
 
     /// What tickets tell players to connect to, in order. Port 0 stands for the bound port.
-    std::vector<Address> advertise;
+    std::vector<PublicAddress> advertise;
+
+    /// How a member of a cluster finds where its own names point, and how often.
+    NameResolver resolver = resolve_with_system;
+    Duration resolve_interval = 10s;
 
     std::filesystem::path maps;      ///< Empty: the bundled ones.
     std::filesystem::path pages;     ///< The same.
@@ -42,6 +48,8 @@ struct ServerConfig {
     WebhookSettings webhook;
     RecordingSettings recordings;
     WebSocketSettings websocket;
+    WebTransportSettings webtransport;
+    TlsSettings tls;
 
     /// Only `tactus demo` has this. It gets the routes under /demo/, which need no key.
     std::function<HttpResponse(const HttpRequest&)> demo;
@@ -60,6 +68,9 @@ struct ServerOverrides {
     std::string redis;
     std::string database;
     std::string zone;
+    std::string tls_certificate;
+    std::string tls_key;
+    std::string ca_file;
 };
 
 /// Relative paths in the file are taken from the file's own folder.
@@ -71,7 +82,17 @@ void apply(const ServerOverrides& overrides, ServerConfig& config);
 ServerConfig load_server_config(const std::string& file, const ServerOverrides& overrides);
 
 /// With this port where they have 0.
-std::vector<Address> with_port(std::vector<Address> addresses, std::uint16_t port);
+std::vector<PublicAddress> with_port(std::vector<PublicAddress> addresses, std::uint16_t port);
+
+/// Where other members reach a host's API, once that is bound to `bound_port`.
+Address member_api_address(const ServerConfig& config, std::uint16_t bound_port);
+
+ExpectedNames expected_names(const ServerConfig& config, bool is_host);
+
+// For the readers of its tables. `text` is the key's value.
+Address read_address(const ConfigTable& table, std::string_view key, const std::string& text);
+std::filesystem::path read_path(const ConfigTable& table, std::string_view key,
+                                const std::filesystem::path& fallback);
 
 std::string_view name_of(Backend backend);
 

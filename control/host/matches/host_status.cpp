@@ -31,6 +31,10 @@ void HostStatus::open(const Address& api) {
 
 HostLease HostStatus::describe() const {
     HostLease lease = identity_;
+    if (std::vector<Address> now = resolved_ != nullptr ? resolved_->current() : lease.addresses;
+        !now.empty()) {
+        lease.addresses = std::move(now);
+    }
     const auto current = maps_.current();
     for (const auto& [name, hosted] : *current) {
         lease.maps.push_back(offer_of(hosted, true));
@@ -145,14 +149,14 @@ void HostStatus::drain() {
 }
 
 void HostStatus::read_locators() {
-    std::vector<Address> live = cluster_->leases.locators();
+    std::vector<PublicAddress> live = cluster_->leases.locators(!identity_.advertised.empty());
     const std::scoped_lock lock(mutex_);
     if (!live.empty()) {
         locators_ = std::move(live);
     }
 }
 
-std::vector<Address> HostStatus::locators() {
+std::vector<PublicAddress> HostStatus::locators() {
     std::unique_lock lock(mutex_);
     if (locators_.empty() && cluster_ != nullptr && cluster_->redis.is_up()) {
         lock.unlock();

@@ -12,17 +12,20 @@ namespace tactus::detail {
 /// Any thread may call it. On a lone host `cluster` is null, and there is no lease to renew.
 class HostStatus {
 public:
-    /// `identity` has what never changes: the id, zone, addresses, shards and room.
+    /// `identity` has what never changes: the id, zone, addresses, shards and room. With
+    /// `resolved`, the addresses are instead where the host's names point at the time.
     HostStatus(const HostLease& identity, const ShardPool& shard_pool,
                const MatchRegistry& registry, const HostedMaps& maps, const LiveKeys& keys,
-               MemoryBudget& memory, ClusterLink* cluster)
+               MemoryBudget& memory, ClusterLink* cluster,
+               const ResolvedAddresses* resolved = nullptr)
         : identity_(identity),
           shard_pool_(shard_pool),
           registry_(registry),
           maps_(maps),
           keys_(keys),
           memory_(memory),
-          cluster_(cluster) {}
+          cluster_(cluster),
+          resolved_(resolved) {}
 
     const HostLease& identity() const { return identity_; }
 
@@ -45,8 +48,9 @@ public:
     bool is_cordoned() const { return is_cordoned_; }
     bool is_draining() const { return is_draining_; }
 
-    /// Where the coordinators answer players. While there are none, where they last did.
-    std::vector<Address> locators();
+    /// Where the coordinators answer players. While there are none, where they last did. Only a
+    /// host that has a name itself gives theirs, so that another's tickets stay readable by 0.1.
+    std::vector<PublicAddress> locators();
 
 private:
     struct Traffic {
@@ -65,6 +69,7 @@ private:
     const LiveKeys& keys_;
     MemoryBudget& memory_;
     ClusterLink* cluster_;
+    const ResolvedAddresses* resolved_;
 
     std::atomic<bool> is_cordoned_{false};
     std::atomic<bool> is_draining_{false};
@@ -78,7 +83,7 @@ private:
 
     mutable std::mutex mutex_;
     Address api_;
-    std::vector<Address> locators_;
+    std::vector<PublicAddress> locators_;
 };
 
 }  // namespace tactus::detail

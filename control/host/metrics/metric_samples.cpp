@@ -80,17 +80,42 @@ void MetricSamples::add(const WriterFigures& writer) {
     gauge("tactus_history_spool_limit_bytes", "The most that may.", writer.spool_limit_bytes);
 }
 
-void MetricSamples::add(const WebSocketCounters& sockets) {
-    gauge("tactus_websockets", "WebSocket connections that are open.", sockets.connections.value());
-    count("tactus_websockets_refused", "Requests for a WebSocket that were refused.",
-          sockets.refused.value());
-    count("tactus_websocket_packets_received", "Datagrams from WebSockets.",
-          sockets.received.value());
-    count("tactus_websocket_packets_dropped", "Those over the rate, or for a full queue.",
-          sockets.dropped.value());
-    count("tactus_websocket_packets_sent", "Datagrams to WebSockets.", sockets.sent.value());
-    count("tactus_websocket_packets_replaced",
-          "Datagrams for a stalled reader that newer ones replaced.", sockets.replaced.value());
+void MetricSamples::add(const LiveTls& tls) {
+    if (tls.is_used()) {
+        gauge("tactus_tls_certificate_expiry_timestamp_seconds",
+              "When the first of the certificates in force expires, in Unix time.",
+              tls.expiry().time_since_epoch() / 1s);
+    }
+}
+
+void MetricSamples::add_websockets(const TunnelGroups& groups) {
+    if (!groups.empty()) {
+        gauge("tactus_websockets", "WebSocket connections that are open.",
+              total_of(groups, &TunnelGroup::connections));
+        count("tactus_websockets_refused", "Requests for a WebSocket that were refused.",
+              total_of(groups, &TunnelGroup::refused));
+        add_tunnel_packets("tactus_websocket_packets_", groups);
+    }
+}
+
+void MetricSamples::add_webtransport(const TunnelGroups& groups) {
+    if (!groups.empty()) {
+        gauge("tactus_webtransport_sessions", "WebTransport connections that are open.",
+              total_of(groups, &TunnelGroup::connections));
+        count("tactus_webtransport_sessions_refused", "Those that were refused.",
+              total_of(groups, &TunnelGroup::refused));
+        add_tunnel_packets("tactus_webtransport_packets_", groups);
+    }
+}
+
+void MetricSamples::add_tunnel_packets(const std::string& prefix, const TunnelGroups& groups) {
+    count(prefix + "received", "Datagrams from browsers.",
+          total_of(groups, &TunnelGroup::received));
+    count(prefix + "dropped", "Those over the rate, or for a full queue.",
+          total_of(groups, &TunnelGroup::dropped));
+    count(prefix + "sent", "Datagrams to browsers.", total_of(groups, &TunnelGroup::sent));
+    count(prefix + "replaced", "Datagrams for a stalled connection that newer ones replaced.",
+          total_of(groups, &TunnelGroup::replaced));
 }
 
 void MetricSamples::add(const RecorderFigures& recorder) {

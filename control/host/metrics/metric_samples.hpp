@@ -4,7 +4,8 @@
 #include <tactus/control/cluster/control_counters.hpp>
 #include <tactus/control/cluster/lease.hpp>
 #include <tactus/control/host/metrics/metrics.hpp>
-#include <tactus/control/http/websocket_settings.hpp>
+#include <tactus/control/http/tls/live_tls.hpp>
+#include <tactus/control/http/tunnel.hpp>
 #include <tactus/control/storage/history/maintenance.hpp>
 #include <tactus/control/storage/history/writer.hpp>
 #include <tactus/control/storage/recordings/settings.hpp>
@@ -19,11 +20,16 @@ public:
     void add(const WriterFigures& writer);
     void add(const MaintenanceFigures& maintenance);
     void add(const RecorderFigures& recorder);
-    void add(const WebSocketCounters& sockets);
+
+    // Each adds nothing if its feature is off.
+    void add(const LiveTls& tls);
+    void add_websockets(const TunnelGroups& groups);
+    void add_webtransport(const TunnelGroups& groups);
 
     std::span<const MetricSample> all() const { return samples_; }
 
 private:
+    void add_tunnel_packets(const std::string& prefix, const TunnelGroups& groups);
     void add_losses(const ControlCounters& counters);
     void count(std::string name, const char* help, std::uint64_t value, std::string result = {});
     void gauge(std::string name, const char* help, std::uint64_t value);

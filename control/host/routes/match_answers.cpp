@@ -6,7 +6,7 @@
 namespace tactus::detail {
 namespace {
 
-Json describe_match(const MatchSummary& match, const Address& host, const std::string& zone) {
+Json describe_match(const MatchSummary& match, const PublicAddress& host, const std::string& zone) {
     const Match::Status status = std::min(match.status, Match::Status::ended);
     return {{"id", to_string(match.id)},
             {"map", match.map->name()},
@@ -41,11 +41,14 @@ HttpError taken_over() {
     return HttpError{421, "another host has taken the match over; ask a coordinator"};
 }
 
-std::vector<Address> MatchAnswers::addresses_for(const HttpRequest& request) const {
+std::vector<PublicAddress> MatchAnswers::addresses_for(const HttpRequest& request) const {
+    if (!self.advertised.empty()) {
+        return self.advertised;
+    }
     const std::vector<Address>& addresses = self.addresses;
     const Address bound = addresses.front();
     if (!bound.is_wildcard()) {
-        return addresses;
+        return {addresses.begin(), addresses.end()};
     }
     // The host listens on every interface, so the best guess is the one that the request came by.
     const bool served = request.local.is_ipv4() || !bound.is_ipv4();

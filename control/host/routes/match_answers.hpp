@@ -20,7 +20,7 @@ struct MatchAnswers {
     const HostLease& self;
 
     /// Where players reach this host.
-    std::vector<Address> addresses_for(const HttpRequest& request) const;
+    std::vector<PublicAddress> addresses_for(const HttpRequest& request) const;
 
     Json describe(const Call& call, const MatchSummary& match) const;
 

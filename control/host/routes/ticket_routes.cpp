@@ -116,14 +116,13 @@ HttpResponse TicketRoutes::seat_roster(const Call& call, const MatchLock& locked
 
     Json answer = answers.describe(call, match);
     if (!roster.empty()) {
-        const std::vector<Route> routes = routes_to(call, match.shard);
-        const ClusterKey key = keys.current()->cluster_key();
+        const Ticket directions = directions_to(call, match.shard);
         Json& tickets = answer["tickets"] = Json::array();
         for (std::size_t index = 0; index < roster.size(); ++index) {
             if (const std::optional<SeatGrant>& grant = grants[index]) {
                 tickets.push_back({{"player", roster[index].name.view()},
                                    {"seat", grant->seat.index},
-                                   {"ticket", Ticket::issue(key, *grant, routes).to_text()}});
+                                   {"ticket", ticket_for(*grant, directions)}});
             }
         }
     }
@@ -157,11 +156,9 @@ HttpResponse TicketRoutes::issue_ticket(const Call& call, const MatchLock& locke
     }
     // With Redis away the ticket is good all the same, unless the host dies too.
     answers.checkpoint_as_owner(locked);
-    const Ticket ticket =
-        Ticket::issue(keys.current()->cluster_key(), *grant, routes_to(call, match.shard));
     return reply(201, {{"player", player.name.view()},
                        {"seat", grant->seat.index},
-                       {"ticket", ticket.to_text()}});
+                       {"ticket", ticket_for(*grant, directions_to(call, match.shard))}});
 }
 
 HttpResponse TicketRoutes::admit_spectator(const Call& call, const MatchLock& locked) const {
@@ -192,29 +189,40 @@ HttpResponse TicketRoutes::admit_spectator(const Call& call, const MatchLock& lo
                                 : "every place for a spectator is taken or promised");
     }
     answers.checkpoint_as_owner(locked);
-    const Ticket ticket =
-        Ticket::issue(keys.current()->cluster_key(), *place, routes_to(call, match.shard));
-    return reply(201, {{"delay_s", to_seconds(delay)}, {"ticket", ticket.to_text()}});
+    return reply(201, {{"delay_s", to_seconds(delay)},
+                       {"ticket", ticket_for(*place, directions_to(call, match.shard))}});
 }
 
-std::vector<Route> TicketRoutes::routes_to(const Call& call, int shard) const {
-    std::vector<Address> locators = status.locators();
+std::string TicketRoutes::ticket_for(const SeatGrant& grant, Ticket directions) const {
+    directions.secret = secure_random<Key>();
+    directions.token = keys.current()->cluster_key().seal({grant, directions.secret});
+    return directions.to_text();
+}
+
+Ticket TicketRoutes::directions_to(const Call& call, int shard) const {
+    std::vector<PublicAddress> locators = status.locators();
     if (!locators.empty()) {
         // Each list begins at another, so that the asking is spread over them all.
         const auto first = secure_random<std::uint32_t>() % locators.size();
         std::ranges::rotate(locators, locators.begin() + static_cast<std::ptrdiff_t>(first));
         locators.resize(std::min(locators.size(), max_locators_in_a_ticket));
     }
-    std::vector<Route> routes;
-    for (Address address : answers.addresses_for(call.request)) {
-        address.port += static_cast<std::uint16_t>(network.port_offset(shard));
-        routes.push_back({address, static_cast<std::uint8_t>(shard)});
+    Ticket ticket;
+    const auto add_route = [&](const PublicAddress& to, int port_offset, int steering) {
+        Address address = to.is_named() ? ticket.add_name(to.name, to.address.port) : to.address;
+        address.port = static_cast<std::uint16_t>(address.port + port_offset);
+        ticket.routes.push_back({address, static_cast<std::uint8_t>(steering)});
+    };
+    for (const PublicAddress& own : answers.addresses_for(call.request)) {
+        if (ticket.routes.size() + locators.size() < Ticket::max_routes) {
+            add_route(own, network.port_offset(shard), shard);
+        }
     }
-    routes.resize(std::min(routes.size(), Ticket::max_routes - locators.size()));
-    for (const Address& locator : locators) {
-        routes.push_back({locator, Route::no_shard});
+    for (const PublicAddress& locator : locators) {
+        add_route(locator, 0, Route::no_shard);
     }
-    return routes;
+    browsers.add_to(ticket);
+    return ticket;
 }
 
 }  // namespace tactus::detail

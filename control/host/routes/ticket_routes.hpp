@@ -1,6 +1,7 @@
 // The routes that make matches and give out their seats.
 #pragma once
 
+#include <tactus/control/host/browser_access.hpp>
 #include <tactus/control/host/matches/host_status.hpp>
 #include <tactus/control/host/matches/match_starter.hpp>
 #include <tactus/control/host/routes/match_answers.hpp>
@@ -21,6 +22,7 @@ struct TicketRoutes {
     const LiveKeys& keys;
     const Network& network;
     const MatchBuilder& builder;
+    const BrowserAccess& browsers;
 
     /// Requests with one idempotency key take turns, so that none sees a match half made.
     mutable std::array<std::mutex, 64> turns{};
@@ -34,7 +36,10 @@ private:
                                  const MatchRecord& first) const;
     HttpResponse seat_roster(const Call& call, const MatchLock& locked,
                              std::span<const PlayerInfo> roster, bool is_new) const;
-    std::vector<Route> routes_to(const Call& call, int shard) const;
+
+    /// All of a ticket that is the same for each seat of a match: how to reach the shard.
+    Ticket directions_to(const Call& call, int shard) const;
+    std::string ticket_for(const SeatGrant& grant, Ticket directions) const;
 };
 
 }  // namespace tactus::detail

@@ -298,7 +298,7 @@ TEST_F(HttpApi, TicketsNameTheAdvertisedAddressesInOrder) {
     ASSERT_EQ(routes.size(), 2U);
     EXPECT_EQ(routes[0].address,
               Address::ipv4({127, 0, 0, 2}, server->shard_pool().address().port));
-    EXPECT_EQ(routes[1].address, config.advertise[1]);
+    EXPECT_EQ(routes[1].address, config.advertise[1].address);
 }
 
 TEST_F(HttpApi, HostilePlayerNamesStayText) {

@@ -120,7 +120,7 @@ TEST(HttpClient, AsksWhetherAnUnreachableServerIsRunning) {
 
 TEST(HttpClient, ABadUrlOrKeyIsAnInputError) {
     const std::pair<const char*, const char*> mistakes[] = {
-        {"https://localhost", "uses https"},
+        {"ftp://localhost", "does not start with http:// or https://"},
         {"localhost:80", "does not start with http://"},
         {"http://", "has no host"},
         {"http:///v1", "has no host"},
