@@ -29,6 +29,11 @@ target_link_libraries(bench_dpdk PRIVATE ${TACTUS_ALLOCATOR})
 tactus_benchmark(flood flood.cpp)
 target_link_libraries(bench_flood PRIVATE ${TACTUS_ALLOCATOR})
 
+tactus_benchmark(browsers browsers.cpp)
+target_compile_definitions(bench_browsers PRIVATE TACTUS_PROGRAM="$<TARGET_FILE:tactus>"
+    TACTUS_MAPS_DIR="${PROJECT_SOURCE_DIR}/configs/maps")
+target_link_libraries(bench_browsers PRIVATE tactus_test_browsers ${TACTUS_ALLOCATOR})
+
 tactus_benchmark(maps maps.cpp)
 target_compile_definitions(bench_maps PRIVATE TACTUS_MAPS_DIR="${PROJECT_SOURCE_DIR}/configs/maps")
 target_link_libraries(bench_maps PRIVATE ${TACTUS_ALLOCATOR})

@@ -13,7 +13,7 @@ export default defineConfig({
         viewport: { width: 640, height: 400 },
         launchOptions: {
             executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
-            args: ["--enable-unsafe-swiftshader", "--disable-quic"],
+            args: ["--enable-unsafe-swiftshader"],
         },
     },
 });

@@ -24,6 +24,8 @@ constexpr Duration idle_peer_lifetime = 30s;
 constexpr Duration suspicious_peer_wait = 300ms;
 constexpr Duration peer_silence = 1s;
 
+constexpr Rate mismatch_warning_rate{10s, 3};
+
 std::optional<std::string> probe_peer(const std::string& url, const LiveTls& tls) {
     const Instant began = SystemClock().now();
     try {
@@ -87,6 +89,14 @@ void Peers::release(const std::string& url, Idle connection) {
     }
 }
 
+void Peers::fail_for_mismatch(const std::string& cause) {
+    const std::scoped_lock lock(mutex_);
+    if (mismatch_warnings_.allow(mismatch_warning_rate, SystemClock().now())) {
+        log(LogLevel::warning, "a call to another member failed: " + cause);
+    }
+    throw PeerMismatch(cause);
+}
+
 HttpResponse Peers::request(const Address& api, std::string_view method, std::string_view target,
                             std::string_view body, HttpHeaders headers) {
     const std::string url = (tls_.trust_in_members() ? "https://" : "http://") + to_string(api);
@@ -100,6 +110,8 @@ HttpResponse Peers::request(const Address& api, std::string_view method, std::st
     HttpResponse response;
     try {
         response = connection.client->request(method, target, body, std::move(headers));
+    } catch (const TlsRefused& error) {
+        fail_for_mismatch(error.what());
     } catch (const NotConnected& error) {
         health->breaker.suspect();
         throw PeerClosed(error.what());
@@ -114,7 +126,7 @@ HttpResponse Peers::request(const Address& api, std::string_view method, std::st
                          " has another cluster key; give every member the same one");
     }
     if (response.status == 400 && detail_of(response) == https_only_detail) {
-        throw PeerClosed(to_string(api) + " takes HTTPS only; give this member a certificate too");
+        fail_for_mismatch(to_string(api) + " takes HTTPS only; give this member a certificate too");
     }
     return response;
 }

@@ -5,6 +5,7 @@
 #include <tactus/control/http/tls/live_tls.hpp>
 #include <tactus/control/support/circuit_breaker.hpp>
 #include <tactus/control/support/keys.hpp>
+#include <tactus/core/rate_limiter.hpp>
 #include <tactus/match/roster.hpp>
 
 namespace tactus::detail {
@@ -20,6 +21,12 @@ public:
 class PeerClosed : public PeerUnreachable {
 public:
     using PeerUnreachable::PeerUnreachable;
+};
+
+/// The host and this member do not agree on TLS, which only an operator can mend.
+class PeerMismatch : public PeerClosed {
+public:
+    using PeerClosed::PeerClosed;
 };
 
 /// A traveller from a match on another host.
@@ -73,12 +80,16 @@ private:
     Idle acquire(const std::string& url);
     void release(const std::string& url, Idle connection);
 
+    /// Logs it too, since most callers just try another host.
+    [[noreturn]] void fail_for_mismatch(const std::string& cause);
+
     const LiveKeys& keys_;
     const LiveTls& tls_;
     std::mutex mutex_;
     std::multimap<std::string, Idle> idle_;
     std::map<std::string, std::shared_ptr<Health>> health_;
     Instant next_sweep_;
+    RateLimiter mismatch_warnings_;
 };
 
 /// A host names the shard in this header when it takes a match on.

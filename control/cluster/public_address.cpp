@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <memory>
+
 #include <netdb.h>
 
 #include <tactus/control/cluster/public_address.hpp>

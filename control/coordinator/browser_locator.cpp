@@ -2,6 +2,7 @@
 
 #include <tactus/control/api/answers.hpp>
 #include <tactus/control/coordinator/browser_locator.hpp>
+#include <tactus/control/support/request_deadline.hpp>
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
@@ -15,6 +16,8 @@ HttpResponse exchange_datagram(const HttpRequest& request, Locator& locator) {
     std::vector<std::uint8_t> packet(request.body.begin(), request.body.end());
     std::array<std::uint8_t, max_datagram_bytes> answer{};
     ByteWriter out(answer);
+    // What it looks up is kept for other players too, so one caller's haste must not spoil it.
+    const RequestDeadline unhurried = RequestDeadline::lifted();
     // A browser's requests come by several connections, so its cookie cannot depend on the port.
     locator.answer(packet, Address{request.remote.ip}, SystemClock().now(), out);
     return {200, "application/octet-stream", std::string(text_of(out.written()))};

@@ -321,6 +321,8 @@ HttpResponse CoordinatorApi::ask_owner(const Call& call) {
             if (HttpResponse answer = pass_on(*api, call.request); answer.status != misdirected) {
                 return answer;
             }
+        } catch (const PeerMismatch& error) {
+            return problem(503, error.what());
         } catch (const PeerUnreachable&) {
             break;  // The request may have been carried out, so it is not sent again.
         }

@@ -69,10 +69,10 @@ void HttpClient::fail(const TransferError& error) const {
             throw NotConnected(
                 fmt::format("cannot reach {}: {}; is the server running?", server, error.what()));
         case TransferError::Kind::untrusted:
-            throw NotConnected(fmt::format("the certificate of {} is refused, going by {}: {}",
-                                           server, trusted_, error.what()));
+            throw TlsRefused(fmt::format("the certificate of {} is refused, going by {}: {}",
+                                         server, trusted_, error.what()));
         case TransferError::Kind::no_tls:
-            throw NotConnected(
+            throw TlsRefused(
                 fmt::format("cannot start TLS with {}: {}; does the server have a certificate?",
                             server, error.what()));
         case TransferError::Kind::timed_out:

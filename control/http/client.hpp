@@ -18,6 +18,12 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// The server was reached, and TLS with it failed. Trying again is unlikely to help.
+class TlsRefused : public NotConnected {
+public:
+    using NotConnected::NotConnected;
+};
+
 /// For one thread at a time.
 class HttpClient {
 public:

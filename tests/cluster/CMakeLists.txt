@@ -39,3 +39,6 @@ target_link_libraries(world_chaos PRIVATE tactus_client tactus_games tactus_test
 target_compile_definitions(world_chaos PRIVATE TACTUS_CLUSTER_SERVER="$<TARGET_FILE:cluster_server>")
 target_compile_options(world_chaos PRIVATE -O0 -Wno-conversion)
 add_dependencies(world_chaos cluster_server)
+
+tactus_test(reach_tests THREADED SOURCES reach_test.cpp
+    LIBRARIES tactus_coordinator tactus_games tactus_test_browsers tactus_test_cluster)

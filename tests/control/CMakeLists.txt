@@ -3,9 +3,19 @@ tactus_test(support_tests THREADED
             support/text_test.cpp support/worker_thread_test.cpp
     LIBRARIES tactus_support)
 
+# Certificates and browsers' connections, for tests and benchmarks.
+add_library(tactus_test_browsers STATIC certificates.cpp websocket_client.cpp webtransport_client.cpp)
+target_include_directories(tactus_test_browsers PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(tactus_test_browsers PUBLIC tactus_webtransport PRIVATE PkgConfig::gnutls)
+
 tactus_test(http_tests THREADED
-    SOURCES http/http_client_test.cpp http/http_server_test.cpp
-    LIBRARIES tactus_http)
+    SOURCES http/http_client_test.cpp http/http_server_test.cpp http/tls_test.cpp
+    LIBRARIES tactus_http tactus_test_browsers)
+
+tactus_test(webtransport_tests THREADED
+    SOURCES webtransport/generated_certificates_test.cpp webtransport/http3_test.cpp
+            webtransport/tunnels_test.cpp
+    LIBRARIES tactus_test_browsers)
 
 tactus_test(maps_tests SOURCES maps/tiled_test.cpp LIBRARIES tactus_maps)
 
@@ -24,5 +34,6 @@ tactus_test(journal_rows_tests
 
 tactus_test(host_tests THREADED
     SOURCES host/api_test.cpp host/live_maps_test.cpp host/match_registry_test.cpp
-            host/recorder_test.cpp host/server_config_test.cpp host/websocket_test.cpp
+            host/public_address_test.cpp host/recorder_test.cpp host/server_config_test.cpp
+            host/websocket_test.cpp
     LIBRARIES tactus_app tactus_games)

@@ -12,7 +12,9 @@ namespace tactus::detail::fuzz {
 namespace {
 
 constexpr std::string_view server_file = R"(udp = "0.0.0.0:7777"  # players
-advertise = ['192.0.2.1:7777', """[2001:db8::7]:7777"""]
+advertise = ['192.0.2.1:7777', """[2001:db8::7]:7777""", "play.example"]
+tls = { certificate = "a.pem", key = "a.key", peer_name = "hosts.example" }
+webtransport = { enabled = true, origins = ["https://game.example"], certificate = "tls" }
 backend = "auto"
 gateway.key_exchanges_per_wake = 4
 [shards]

@@ -11,10 +11,11 @@ declare global {
     const client: Client<Game>;
 }
 
+export const PROGRAM = "../build/release/tactus";
 export const KEY = "sesame";
 
 /** An open floor on which nobody is hurt, so that a test's player stays where it was put. */
-const RANGE = `game = "arena"
+export const RANGE = `game = "arena"
 max_players = 8
 [rules]
 body_damage = 0
@@ -37,6 +38,18 @@ max_players = 2
 solids = [{ min = [-9, -1, -1], max = [9, 0, 1] }]
 markers = [{ type = "spawn", at = [0, 0, 0] }, { type = "portal", at = [0, 0, 0], name = "hub" }]
 `;
+
+const serverPosition = (page: Page) =>
+    page.evaluate(() => client.confirmed("player", client.avatar)!.state.position);
+
+export async function expectToWalk(page: Page): Promise<void> {
+    const start = await serverPosition(page);
+    await page.keyboard.down("KeyW");
+    await expect
+        .poll(async () => Math.abs((await serverPosition(page)).z - start.z))
+        .toBeGreaterThan(2);
+    await page.keyboard.up("KeyW");
+}
 
 export class Demo {
     constructor(readonly url: string) {}
@@ -66,13 +79,9 @@ export const test = base.extend<{ demo: Demo }>({
         cpSync("../configs/maps", maps, { recursive: true });
         writeFileSync(`${maps}/range.toml`, RANGE);
         writeFileSync(`${maps}/gate.toml`, GATE);
-        const server = spawn(
-            "../build/release/tactus",
-            ["demo", "--maps", maps, "--players", "2"],
-            {
-                env: { TACTUS_API_KEY: KEY },
-            },
-        );
+        const server = spawn(PROGRAM, ["demo", "--maps", maps, "--players", "2"], {
+            env: { TACTUS_API_KEY: KEY },
+        });
         const ended = once(server, "exit");
         let log = "";
         server.stderr.on("data", (text: Buffer) => (log += text.toString()));

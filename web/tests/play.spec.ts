@@ -2,24 +2,13 @@
 import { expect, type Page } from "@playwright/test";
 import type { Client } from "@tactus/client";
 import type { Game as Realm } from "../pages/generated/realm";
-import { MARKUP, test } from "./demo";
+import { MARKUP, expectToWalk, test } from "./demo";
 
 interface Seated {
     seats: { seat: number; status: string; match: { id: string; players: number } }[];
 }
 
 const snapshots = (page: Page) => page.evaluate(() => client.statistic("snapshots_received"));
-const serverPosition = (page: Page) =>
-    page.evaluate(() => client.confirmed("player", client.avatar)!.state.position);
-
-async function expectToWalk(page: Page): Promise<void> {
-    const start = await serverPosition(page);
-    await page.keyboard.down("KeyW");
-    await expect
-        .poll(async () => Math.abs((await serverPosition(page)).z - start.z))
-        .toBeGreaterThan(2);
-    await page.keyboard.up("KeyW");
-}
 
 test("a newcomer goes from the front page into a match with bots, and moves", async ({
     page,
@@ -33,6 +22,7 @@ test("a newcomer goes from the front page into a match with bots, and moves", as
     await expect(page.locator(".vitals")).toContainText("100");
     expect((await demo.api<Seated>("GET", "players/ada")).seats[0]?.match.players).toBe(5);
     await expectToWalk(page);
+    await expect(page.locator(".connection")).toHaveText("Connected by WebTransport");
 });
 
 test("a shot at a running bot hits with 150 ms of added latency", async ({ page, demo }) => {
@@ -88,6 +78,7 @@ test("a dropped socket, and then an outage, cost the player neither seat nor ava
 }) => {
     let isDown = false;
     let drop = () => Promise.resolve();
+    await page.addInitScript(() => Reflect.deleteProperty(window, "WebTransport"));
     await page.routeWebSocket(/./, (socket) => {
         drop = () => socket.close();
         return isDown ? drop() : socket.connectToServer();

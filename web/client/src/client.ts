@@ -1,7 +1,9 @@
 // One player's or spectator's connection, and the scene that it keeps.
+import { browserTransport } from "./browser_transport";
 import type { Api, GameModule } from "./module";
 import { Records, Role } from "./records";
-import { type Transport, type TransportMaker, webSockets } from "./transport";
+import { type Directions, addressText, directionsIn } from "./ticket";
+import type { Transport, TransportKind, TransportMaker } from "./transport";
 import type { Entity, GameEvent, GameTypes, Vector } from "./types";
 
 /** The seat of no player. */
@@ -32,11 +34,11 @@ export interface Marker {
 }
 
 export interface ClientOptions {
-    /** By default, plain WebSockets to the ticket's own addresses. */
+    /** By default `browserTransport()`, which goes where the ticket says. */
     transport?: TransportMaker;
     /**
      * Asks your backend for another ticket to the same seat. It is called every few seconds while
-     * the host is silent, since only the backend can tell a browser where a crashed match went.
+     * nobody answers, as when neither the host nor any coordinator can be reached.
      */
     renewTicket?: () => Promise<string>;
 }
@@ -55,15 +57,6 @@ function vectorAt(view: DataView, offset: number): Vector {
     return { x: axis(0), y: axis(1), z: axis(2) };
 }
 
-function addressIn(view: DataView): string {
-    const port = view.getInt32(DATAGRAM.port, true);
-    if (view.getBigUint64(0) === 0n && view.getUint32(8) === 0xffff) {
-        return `${[12, 13, 14, 15].map((at) => view.getUint8(at)).join(".")}:${port}`;
-    }
-    const groups = Array.from({ length: 8 }, (_, index) => view.getUint16(2 * index).toString(16));
-    return `${new URL(`ws://[${groups.join(":")}]`).hostname}:${port}`;
-}
-
 type Kind<Game extends GameTypes> = keyof Game["entities"];
 type Of<Game extends GameTypes, Name extends Kind<Game>> = Entity<Game["entities"][Name]>;
 
@@ -72,6 +65,7 @@ export class Client<Game extends GameTypes> {
     private readonly records: Records;
     private readonly transport: Transport;
     private handle: number;
+    private directions: Directions;
     private updatedAt = performance.now();
     private heardAt = performance.now();
 
@@ -84,7 +78,11 @@ export class Client<Game extends GameTypes> {
         this.records = recordsOf.get(module) ?? new Records(module);
         recordsOf.set(module, this.records);
         this.handle = this.api.tactus_client_open(module.lendText(ticket), seconds());
-        this.transport = (options.transport ?? webSockets())((bytes) => this.receive(bytes));
+        this.directions = directionsIn(ticket);
+        this.transport = (options.transport ?? browserTransport())(
+            (bytes) => this.receive(bytes),
+            () => this.directions,
+        );
     }
 
     /** Once a frame: predicts, sends, and moves the scene on. */
@@ -122,6 +120,11 @@ export class Client<Game extends GameTypes> {
             name: this.module.text(this.api.tactus_client_reason(this.handle)),
             text: this.module.text(this.api.tactus_client_reason_text(this.handle)),
         };
+    }
+
+    /** What the host's datagrams come by at present, if any has come. */
+    get connectedBy(): TransportKind | undefined {
+        return this.transport.kind;
     }
 
     /** It changes when the player travels. */
@@ -288,7 +291,8 @@ export class Client<Game extends GameTypes> {
             const view = this.module.view(out);
             const size = view.getInt32(DATAGRAM.size, true);
             const bytes = this.module.bytes(out + DATAGRAM.bytes, size).slice();
-            this.transport.send(addressIn(view), bytes);
+            const port = view.getInt32(DATAGRAM.port, true);
+            this.transport.send(addressText(view, port, this.directions.names), bytes);
         }
     }
 
@@ -296,6 +300,7 @@ export class Client<Game extends GameTypes> {
         const askedAt = (this.heardAt = performance.now());
         const reopen = (ticket: string) => {
             if (this.heardAt === askedAt && this.state !== "closed") {
+                this.directions = directionsIn(ticket);
                 this.api.tactus_client_destroy(this.handle);
                 this.handle = this.api.tactus_client_open(this.module.lendText(ticket), seconds());
             }

@@ -1,12 +1,21 @@
 // How a client's datagrams reach a host.
+import type { Directions } from "./ticket";
+
+export type TransportKind = "webtransport" | "websocket";
 
 export interface Transport {
-    /** `address` is a route of the ticket, as "203.0.113.7:7777" or "[2001:db8::7]:7777". */
+    /** What the host's last datagram came by, if the transport says. */
+    readonly kind?: TransportKind;
+    /** `address` is a route of the ticket, as "203.0.113.7:7777" or "play.example:7777". */
     send(address: string, datagram: Uint8Array<ArrayBuffer>): void;
     close(): void;
 }
 
-export type TransportMaker = (receive: (datagram: Uint8Array) => void) => Transport;
+/** One that wraps another should pass `directions` on. It gives those of the newest ticket. */
+export type TransportMaker = (
+    receive: (datagram: Uint8Array) => void,
+    directions?: () => Directions,
+) => Transport;
 
 /** Between tries at a socket that failed. */
 const RETRY_MS = 500;
@@ -37,6 +46,7 @@ export function webSockets(urlOf = (address: string) => `ws://${address}/`): Tra
         };
 
         return {
+            kind: "websocket",
             send(address, datagram) {
                 const now = performance.now();
                 for (const [name, { socket, openedAt, heardAt }] of lines) {

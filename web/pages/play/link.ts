@@ -21,9 +21,12 @@ export function withFaults(real: TransportMaker, faults: Faults): TransportMaker
             deliver();
         }
     };
-    return (receive) => {
-        const transport = real((datagram) => carry(() => receive(datagram)));
+    return (receive, directions) => {
+        const transport = real((datagram) => carry(() => receive(datagram)), directions);
         return {
+            get kind() {
+                return transport.kind;
+            },
             send: (address, datagram) => carry(() => transport.send(address, datagram)),
             close: () => transport.close(),
         };

@@ -1,5 +1,5 @@
 // The page that plays or watches a match: it gets a ticket, loads the game, and runs the frames.
-import { Client, loadGame, webSockets } from "@tactus/client";
+import { Client, browserTransport, loadGame } from "@tactus/client";
 import { el, messageOf } from "../shared/dom";
 import { admission, isFromTheDemo } from "./admission";
 import { Hud } from "./hud";
@@ -26,7 +26,7 @@ async function play(hud: Hud): Promise<void> {
     document.title = `${game} · Tactus`;
 
     const panel = new NetcodePanel();
-    const transport = withFaults(webSockets(socketUrl), panel.faults);
+    const transport = withFaults(browserTransport({ socketUrl }), panel.faults);
     const client = new Client(module, ticket, { transport });
     const keys = new Keys();
     const bar = new SpectatorBar(client);

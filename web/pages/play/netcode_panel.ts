@@ -7,6 +7,7 @@ import type { Faults } from "./link";
 import type { Lens, Talkative } from "./stage";
 
 const SAMPLE_MS = 250;
+const TRANSPORT_NAMES = { webtransport: "WebTransport", websocket: "WebSocket" };
 const milliseconds = (value: number) => `${Math.round(value)} ms`;
 
 type Switch = "predicts" | "interpolates" | "showsGhosts" | "showsHitboxes";
@@ -35,6 +36,7 @@ export class NetcodePanel {
         tick: new Graph("Tick interval", milliseconds, "#ff7a90"),
     };
     private readonly tally = el("p", "tally");
+    private readonly connection = el("p", "connection");
     private readonly totals = new Map<Statistic, number>();
     private sampledAt = 0;
 
@@ -52,6 +54,7 @@ export class NetcodePanel {
             this.toggle("Rewound hitbox of each shot", "showsHitboxes"),
             ...Object.values(this.graphs).map((graph) => graph.element),
             this.tally,
+            this.connection,
         );
         addEventListener("keydown", (event) => {
             if (event.code === "KeyN" && !isTyping(event)) {
@@ -78,6 +81,9 @@ export class NetcodePanel {
         this.graphs.buffer.add(client.statistic("render_delay_ms") || guessedMs);
         this.graphs.corrections.add(rate("corrections"));
         this.graphs.tick.add(client.statistic("tick_interval_ms"));
+
+        const kind = client.connectedBy;
+        setText(this.connection, kind ? `Connected by ${TRANSPORT_NAMES[kind]}` : "");
 
         const { shots, hits } = this.lens;
         const rollbacks = client.statistic("rollbacks");
