@@ -134,6 +134,15 @@ std::unique_ptr<BotNetwork> network_for(std::string_view kind, std::uint16_t web
     });
 }
 
+double datagrams_received(const ServerReading& metrics) {
+    double total = metrics.sum("tactus_packets_received_total");
+    for (const std::string kind : {"websocket", "webtransport"}) {
+        total += metrics.sum("tactus_" + kind + "_packets_received_total") -
+                 metrics.sum("tactus_" + kind + "_packets_dropped_total");
+    }
+    return total;
+}
+
 BrowserCost measure_kind(const Load& load, std::string_view kind) {
     const BrowserHost host(load.server_cpu);
     pin_this_thread(load.client_cpu);
@@ -168,8 +177,8 @@ BrowserCost measure_kind(const Load& load, std::string_view kind) {
     const BotTotals totals = bots.totals();
     const ServerReading after = host.metrics();
 
-    const char* received = "tactus_packets_received_total";
-    const double inputs = (after.sum(received) - before.sum(received)) / Load::inputs_per_second;
+    const double inputs =
+        (datagrams_received(after) - datagrams_received(before)) / Load::inputs_per_second;
     const double snapshots =
         static_cast<double>(totals.snapshots - snapshots_before) * to_seconds(Load::tick);
     return {totals.playing, cpu / seconds, after.sum("process_resident_memory_bytes"),
