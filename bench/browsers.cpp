@@ -8,7 +8,7 @@
 #include <tactus/control/support/keys.hpp>
 #include <tactus/games/arena/arena.hpp>
 
-#include "control/browser_connection.hpp"
+#include "browser_network.hpp"
 #include "control/certificates.hpp"
 #include "served_load.hpp"
 
@@ -19,54 +19,11 @@ constexpr int browser_matches = 20;
 constexpr int browsers_in_a_match = 50;
 constexpr int browser_count = browser_matches * browsers_in_a_match;
 
-constexpr Duration joining_patience = 60s;
+constexpr int longest_stride = 3;
+
+constexpr Duration joining_patience = 30s;
 constexpr Duration browser_warm_up = 2s;
 constexpr Duration browser_window = 5s;
-
-/// Opens a connection to the host of a ticket's route.
-using Opener = std::function<std::unique_ptr<BrowserConnection>(const Address&)>;
-
-/// Each bot has a connection of its own.
-class BrowserNetwork final : public BotNetwork {
-public:
-    explicit BrowserNetwork(Opener open) : open_(std::move(open)) {}
-
-    MutableBytes prepare() override { return outgoing_; }
-
-    void send(int index, const Address& to, std::size_t size) override {
-        std::unique_ptr<BrowserConnection>& connection = connections_[index];
-        if (!connection || connection->is_closed) {
-            connection = open_(to);
-        }
-        connection->send(Bytes(outgoing_).first(size));
-    }
-
-    void expect(int index) override { expected_.push_back(index); }
-
-    std::span<const Arrival> receive() override {
-        arrivals_.clear();
-        incoming_.clear();
-        for (const int index : std::exchange(expected_, {})) {
-            if (const auto& connection = connections_[index]) {
-                connection->poll([&](Bytes bytes) {
-                    arrivals_.push_back(
-                        {index, incoming_.emplace_back(bytes.begin(), bytes.end())});
-                });
-            }
-        }
-        return arrivals_;
-    }
-
-    void close(int index) override { connections_.erase(index); }
-
-private:
-    Opener open_;
-    std::unordered_map<int, std::unique_ptr<BrowserConnection>> connections_;
-    std::vector<int> expected_;
-    std::array<std::uint8_t, longest_junk_bytes> outgoing_{};
-    std::deque<std::vector<std::uint8_t>> incoming_;
-    std::vector<Arrival> arrivals_;
-};
 
 /// Every kind is measured on a new host of this sort, so each has paid for its idle listeners.
 class BrowserHost {
@@ -143,15 +100,16 @@ double datagrams_received(const ServerReading& metrics) {
     return total;
 }
 
-BrowserCost measure_kind(const Load& load, std::string_view kind) {
+BrowserCost measure_kind(const Load& load, std::string_view kind, int stride) {
     const BrowserHost host(load.server_cpu);
     pin_this_thread(load.client_cpu);
     const std::vector<std::string> tickets = fetch_tickets(host);
     const std::uint16_t port = Ticket::from_text(tickets.front()).value().webtransport_port;
 
     // Browsers have this cipher only.
-    BotThread bots(game_type<arena::Arena>(), {.cipher = Cipher::chacha_poly},
-                   [&] { return network_for(kind, port); });
+    BotThread bots(game_type<arena::Arena>(), {.cipher = Cipher::chacha_poly}, [&] {
+        return std::make_unique<StridedNetwork>(network_for(kind, port), stride);
+    });
     const Instant give_up_at = SystemClock().now() + joining_patience;
     for (int match = 0; match < browser_matches; ++match) {
         bots.post([&tickets, match](BotGroup& group) {
@@ -178,21 +136,21 @@ BrowserCost measure_kind(const Load& load, std::string_view kind) {
     const ServerReading after = host.metrics();
 
     const double inputs =
-        (datagrams_received(after) - datagrams_received(before)) / Load::inputs_per_second;
+        (datagrams_received(after) - datagrams_received(before)) * stride / Load::inputs_per_second;
     const double snapshots =
         static_cast<double>(totals.snapshots - snapshots_before) * to_seconds(Load::tick);
     return {totals.playing, cpu / seconds, after.sum("process_resident_memory_bytes"),
             std::min(inputs, snapshots) / (seconds * browser_count)};
 }
 
-int run_browsers(bool json) {
-    const Load load = load_on_two_cores(browser_matches);
-    clearenv();  // This user's own set-up might join the host to a real cluster.
-    Figures figures;
+/// False if a kind did not carry the whole load. It then stops, unless no lighter load is left.
+bool measure_all_kinds(const Load& load, int stride, Figures& figures) {
+    figures.heading("The load");
+    figures.add("input_packets_per_second_each", Load::inputs_per_second / stride);
     std::optional<BrowserCost> baseline;
-    bool is_valid = true;
+    bool is_carried = true;
     for (const std::string kind : {"udp", "ws", "wss", "webtransport"}) {
-        const BrowserCost cost = measure_kind(load, kind);
+        const BrowserCost cost = measure_kind(load, kind, stride);
         figures.heading(fmt::format("{} players by {}", browser_count, kind));
         figures.add(kind + "_playing", cost.playing);
         figures.add(kind + "_delivered_share", cost.delivered);
@@ -204,13 +162,29 @@ int run_browsers(bool json) {
         } else {
             baseline = cost;
         }
-        is_valid = is_valid && cost.playing == browser_count && cost.delivered >= 0.95;
+        if (cost.playing < browser_count || cost.delivered < 0.95) {
+            fmt::print(stderr, "Two cores did not carry {} input packets a second each by {}.\n",
+                       Load::inputs_per_second / stride, kind);
+            is_carried = false;
+        }
+        if (!is_carried && stride < longest_stride) {
+            break;
+        }
     }
-    figures.print(json);
-    if (!is_valid) {
-        fmt::print(stderr, "A kind did not carry the whole load, so its cost is too low.\n");
+    return is_carried;
+}
+
+int run_browsers(bool json) {
+    const Load load = load_on_two_cores(browser_matches);
+    clearenv();  // This user's own set-up might join the host to a real cluster.
+    for (int stride = 1;; ++stride) {
+        Figures figures;
+        const bool is_carried = measure_all_kinds(load, stride, figures);
+        if (is_carried || stride == longest_stride) {
+            figures.print(json);
+            return is_carried ? 0 : 1;
+        }
     }
-    return is_valid ? 0 : 1;
 }
 
 }  // namespace
