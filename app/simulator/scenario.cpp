@@ -30,6 +30,14 @@ LinkChange read_link(const ConfigTable& table) {
     change.loss = optional_number("loss", 1);
     change.duplicate = optional_number("duplicate", 1);
     change.reorder = optional_number("reorder", 1);
+    change.down_kbit = optional_number("down_kbit", 1e8);
+    change.up_kbit = optional_number("up_kbit", 1e8);
+    if (const std::optional<double> ms = optional_number("queue_ms", 60'000)) {
+        change.queue = from_milliseconds(*ms);
+    }
+    if (table.has("loss_burst")) {
+        change.loss_burst = table.number("loss_burst", 1, 1, 1000);
+    }
     return change;
 }
 
@@ -116,6 +124,10 @@ void LinkChange::apply(Link& link, int player, int players) const {
     link.loss = loss.value_or(link.loss);
     link.duplicate = duplicate.value_or(link.duplicate);
     link.reorder = reorder.value_or(link.reorder);
+    link.down_kbit = down_kbit.value_or(link.down_kbit);
+    link.up_kbit = up_kbit.value_or(link.up_kbit);
+    link.queue = queue.value_or(link.queue);
+    link.loss_burst = loss_burst.value_or(link.loss_burst);
 }
 
 Scenario read_scenario(const ConfigTable& file, const MapCatalog& maps) {

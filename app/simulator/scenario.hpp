@@ -16,6 +16,10 @@ struct LinkChange {
     std::optional<double> loss;
     std::optional<double> duplicate;
     std::optional<double> reorder;
+    std::optional<double> down_kbit;
+    std::optional<double> up_kbit;
+    std::optional<Duration> queue;
+    std::optional<double> loss_burst;
 
     void apply(Link& link, int player, int players) const;
 };

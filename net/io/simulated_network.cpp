@@ -45,6 +45,7 @@ int SimulatedNetwork::add_client(const Link& link) {
 
 Link& SimulatedNetwork::link(int client) {
     // The caller may be about to end a blackout that no packet has run into yet.
+    run_queues(client);
     notice_blackout(clients_[client]);
     return clients_[client].link;
 }
@@ -62,6 +63,7 @@ void SimulatedNetwork::send_from(int client, const Address& to, Bytes bytes) {
 
 void SimulatedNetwork::receive_at(int client,
                                   FunctionRef<void(const Address& from, MutableBytes)> deliver) {
+    run_queues(client);
     notice_blackout(clients_[client]);
     while (Flight* const flight = next_due(clients_[client].inbox, false)) {
         deliver(server_address(), flight->bytes);
@@ -81,6 +83,9 @@ std::span<const Datagram> SimulatedNetwork::Server::receive() {
     network_.idle_flights_.insert(network_.idle_flights_.end(), lent_.begin(), lent_.end());
     lent_.clear();
     batch_.clear();
+    for (int client = 0; network_.has_queued_ && client < std::ssize(network_.clients_); ++client) {
+        network_.run_queues(client);
+    }
     while (Flight* const flight = network_.next_due(network_.server_inbox_, true)) {
         lent_.push_back(flight);
         batch_.push_back({flight->client_address, flight->bytes});
@@ -115,13 +120,47 @@ void SimulatedNetwork::notice_blackout(Client& client) const {
 /// Sends a packet over its client's link.
 void SimulatedNetwork::carry(const Packet& packet) {
     Client& client = clients_[packet.client];
-    notice_blackout(client);
-    if (client.link.blackout || client.random.chance(client.link.loss)) {
+    SimulatedBottleneck& bottleneck = packet.to_server ? client.up : client.down;
+    const double kbit = packet.to_server ? client.link.up_kbit : client.link.down_kbit;
+    has_queued_ = has_queued_ || kbit > 0;
+    run_queues(packet.client);
+    if (kbit > 0) {
+        bottleneck.push(packet.bytes, kbit, client.link.queue, clock_.now());
+    } else {
+        propagate(packet, {}, clock_.now());
+    }
+}
+
+void SimulatedNetwork::run_queues(int client) {
+    if (!has_queued_) {
         return;
     }
-    launch(packet, client.address, draw_delay(client.link, client.random));
-    if (client.random.chance(client.link.duplicate)) {
-        launch(packet, client.address, draw_delay(client.link, client.random));
+    Client& at = clients_[client];
+    at.up.run(at.link.up_kbit, clock_.now(), [&](Bytes bytes, Duration waited, Instant left_at) {
+        propagate({client, true, bytes}, waited, left_at);
+    });
+    at.down.run(at.link.down_kbit, clock_.now(),
+                [&](Bytes bytes, Duration waited, Instant left_at) {
+                    propagate({client, false, bytes}, waited, left_at);
+                });
+}
+
+/// The rest of the way, after the queue.
+void SimulatedNetwork::propagate(const Packet& packet, Duration waited, Instant left_at) {
+    Client& client = clients_[packet.client];
+    const Link& link = client.link;
+    if (queue_tap && !packet.to_server) {
+        queue_tap(packet.client, waited);
+    }
+    notice_blackout(client);
+    SimulatedBottleneck& bottleneck = packet.to_server ? client.up : client.down;
+    if (link.blackout || bottleneck.loses(link.loss, link.loss_burst, client.random)) {
+        return;
+    }
+    const Duration under_way = clock_.now() - left_at;
+    launch(packet, client.address, draw_delay(link, client.random) - under_way);
+    if (client.random.chance(link.duplicate)) {
+        launch(packet, client.address, draw_delay(link, client.random) - under_way);
     }
 }
 

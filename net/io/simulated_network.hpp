@@ -10,6 +10,7 @@
 #include <tactus/core/function_ref.hpp>
 #include <tactus/core/limits.hpp>
 #include <tactus/core/random.hpp>
+#include <tactus/net/io/simulated_bottleneck.hpp>
 #include <tactus/net/io/transport.hpp>
 
 namespace tactus::detail {
@@ -25,6 +26,12 @@ struct Link {
 
     /// Packets that would reach the server before this instant reach it then, in the order sent.
     Instant hold_uplink_until{};
+
+    // With IP and UDP headers. Zero is no limit.
+    double down_kbit = 0;
+    double up_kbit = 0;
+    Duration queue = 500ms;  ///< A packet that would wait longer for the rate is dropped.
+    double loss_burst = 1;   ///< The mean run of lost packets.
 };
 
 /// As on a real transport, nothing longer than `max_datagram_bytes` is delivered.
@@ -42,6 +49,9 @@ public:
 
     /// Optional. Sees each packet that is delivered, just before its receiver does.
     std::function<void(const Packet&)> arrival_tap;
+
+    /// Optional. Told how long each packet to a client waited in its link's queue.
+    std::function<void(int client, Duration waited)> queue_tap;
 
     /// The clock must outlive the network.
     SimulatedNetwork(const Clock& clock, std::uint64_t seed) : clock_(clock), seed_(seed) {}
@@ -102,6 +112,8 @@ private:
         Address address;
         Inbox inbox;
         std::uint64_t blacked_out_before = 0;  ///< Packets with a lower sequence met a blackout.
+        SimulatedBottleneck up{};
+        SimulatedBottleneck down{};
     };
 
     class Server final : public Transport {
@@ -126,6 +138,8 @@ private:
 
     bool passes_tap(const Packet& packet) const { return !tap || tap(packet); }
     void carry(const Packet& packet);
+    void run_queues(int client);
+    void propagate(const Packet& packet, Duration waited, Instant left_at);
     Flight* launch(const Packet& packet, const Address& client_address, Duration delay);
     Flight* next_due(Inbox& inbox, bool to_server);
     bool is_lost(const Arrival& arrival, bool to_server);
@@ -133,6 +147,7 @@ private:
     const Clock& clock_;
     std::uint64_t seed_;
     std::uint64_t next_sequence_ = 0;
+    bool has_queued_ = false;  ///< Some link has had a rate.
 
     Server server_{*this};
     Inbox server_inbox_;
