@@ -237,7 +237,8 @@ void add_flags(CLI::App& app, BindingsCommand& command) {
 
 void add_flags(CLI::App& app, PackCommand& command) {
     app.add_option("map", command.map, "The map's name")->type_name("NAME")->required();
-    app.add_option("-o,--output", command.output, "The file to write")
+    app.add_option("-o,--output", command.output,
+                   "The file to write; or a folder, for a map to ship with the client")
         ->type_name("FILE")
         ->required();
     add_maps(app, command.maps);

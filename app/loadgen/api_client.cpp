@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include <tactus/app/loadgen/api_client.hpp>
+#include <tactus/app/loadgen/bot_network.hpp>
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/json.hpp>
 #include <tactus/control/support/text.hpp>
@@ -28,6 +29,10 @@ auto read_answer(const HttpResponse& response, Read read) {
     }
 }
 
+std::string read_ticket(const Json& json) {
+    return with_names_resolved(json.at("ticket").get<std::string>());
+}
+
 }  // namespace
 
 std::vector<RemoteMap> ApiClient::maps() {
@@ -49,12 +54,11 @@ std::string ApiClient::create_match(const std::string& map) {
 std::string ApiClient::ticket(const std::string& match, const std::string& player) {
     const std::string body = dump_json({{"player", player}});
     return read_answer(http_.request("POST", "/v1/matches/" + match + "/tickets", body),
-                       [](const Json& json) { return json.at("ticket").get<std::string>(); });
+                       read_ticket);
 }
 
 std::string ApiClient::spectator_ticket(const std::string& match) {
-    return read_answer(http_.request("POST", "/v1/matches/" + match + "/spectators"),
-                       [](const Json& json) { return json.at("ticket").get<std::string>(); });
+    return read_answer(http_.request("POST", "/v1/matches/" + match + "/spectators"), read_ticket);
 }
 
 bool ApiClient::has_ended(const std::string& match) {
