@@ -31,7 +31,9 @@ protected:
                     host->restart();
                 }
             }
-            return coordinator.get(crashed_match.path + "/history")["status"] == "crashed";
+            // A host reports its crash just before it dies.
+            return deaths >= 2 &&
+                   coordinator.get(crashed_match.path + "/history")["status"] == "crashed";
         }));
         EXPECT_EQ(listeners.fate_of(victim), "match_crashed");
         EXPECT_TRUE(

@@ -123,7 +123,8 @@ TEST(HttpServer, HeadersThatNeverEndAreRefusedAtTheLimit) {
     const HttpServer server{any_loopback_port, 1, echo};
     RawSocket client{server.address()};
     client.send("GET / HTTP/1.1\r\n");
-    for (int line = 0; line < 12; ++line) {
+    // The parser may take up to a limit's worth at once, before its buffer holds as much again.
+    for (int line = 0; line < 17; ++line) {
         client.send("A: " + std::string(1000, 'a') + "\r\n");
         std::this_thread::sleep_for(1ms);
     }
