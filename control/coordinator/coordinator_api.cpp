@@ -121,13 +121,13 @@ HttpResponse CoordinatorApi::readiness() {
 }
 
 HttpResponse CoordinatorApi::reload(const Call& call) {
+    std::string failures;
     try {
         reload_keys_();
     } catch (const InputError& error) {
-        return problem(422, error.what());
+        failures = fmt::format("; this coordinator: {}", error.what());
     }
     int retuned = 0;
-    std::string failures;
     for (const HostLease& host : fresh_hosts()) {
         try {
             const HttpResponse answer = pass_on(host.api, call.request);
@@ -141,7 +141,7 @@ HttpResponse CoordinatorApi::reload(const Call& call) {
         }
     }
     if (!failures.empty()) {
-        return problem(422, "not every host reloaded" + failures);
+        return problem(422, "not every member reloaded" + failures);
     }
     const Json maps = Json::parse(describe_maps(fresh_hosts()).body)["maps"];
     return reply(200, {{"maps", maps.size()}, {"matches_retuned", retuned}});
