@@ -18,10 +18,15 @@ export interface BrowserTransportOptions {
 /** A host that has been sent nothing for so long, while another has, is no longer wanted. */
 const UNUSED_MS = 3000;
 
+/** After so long with no answer from a host, a coordinator is asked whether it has a name. */
+const SILENT_MS = 4000;
+
 interface Host {
     /** Absent while a coordinator is being asked about it. */
     link?: HostLink;
+    name?: string | null;
     usedAt: number;
+    silentSince: number;
 }
 
 class BrowserTransport implements Transport {
@@ -51,6 +56,10 @@ class BrowserTransport implements Transport {
         const now = performance.now();
         const host = this.hosts.get(address) ?? this.addHost(address);
         host.usedAt = now;
+        if (now - host.silentSince > SILENT_MS) {
+            host.silentSince = now;
+            this.askAgain(address, host);
+        }
         host.link?.send(datagram);
         for (const [other, { link, usedAt }] of this.hosts) {
             if (now - usedAt > UNUSED_MS) {
@@ -73,24 +82,46 @@ class BrowserTransport implements Transport {
     }
 
     private addHost(address: string): Host {
-        const host: Host = { usedAt: 0 };
+        const host: Host = { usedAt: 0, silentSince: performance.now() };
         this.hosts.set(address, host);
-        const open = (details: HostDetails) => {
-            const link = new HostLink(this.wayIn(address, details), (datagram) => {
-                this.kind = link.kind;
-                this.receive(datagram);
-            });
-            host.link = link;
-        };
         if (this.known.hosts.includes(address)) {
-            open({ name: null, webtransport_port: this.known.webTransportPort });
+            this.open(address, host, { name: null, webtransport_port: this.known.webTransportPort });
         } else {
-            const answers = this.known.locators.map((one) => this.locatorAt(one).hostAt(address));
-            void Promise.any(answers)
+            void this.ask(address)
                 .catch(() => this.guessAt(address))
-                .then(open);
+                .then((details) => this.open(address, host, details));
         }
         return host;
+    }
+
+    private ask(address: string): Promise<HostDetails> {
+        return Promise.any(this.known.locators.map((one) => this.locatorAt(one).hostAt(address)));
+    }
+
+    /** Its certificate may be for a name that a guess, or a ticket saved after a move, lacks. */
+    private askAgain(address: string, host: Host): void {
+        this.ask(address).then(
+            (details) => {
+                if (details.name !== host.name) {
+                    this.open(address, host, details);
+                }
+            },
+            () => undefined,
+        );
+    }
+
+    private open(address: string, host: Host, details: HostDetails): void {
+        if (this.hosts.get(address) !== host) {
+            return;
+        }
+        host.link?.close();
+        const link = new HostLink(this.wayIn(address, details), (datagram) => {
+            this.kind = link.kind;
+            host.silentSince = performance.now();
+            this.receive(datagram);
+        });
+        host.link = link;
+        host.name = details.name;
     }
 
     /** With no coordinator to ask, another host is taken to be set up like the ticket's. */
