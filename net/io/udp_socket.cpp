@@ -17,6 +17,8 @@ bool UdpSocket::send(const Address& to, Bytes bytes) {
     if (!descriptor) {
         descriptor =
             Descriptor{socket(target.family(), SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
+        setsockopt(descriptor.number(), SOL_SOCKET, SO_RCVBUF, &receive_buffer_bytes,
+                   sizeof receive_buffer_bytes);
     }
     const bool sent = descriptor && sendto(descriptor.number(), bytes.data(), bytes.size(), 0,
                                            target.data(), target.size()) >= 0;

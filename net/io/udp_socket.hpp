@@ -38,6 +38,10 @@ public:
     std::error_code last_error() const { return last_error_; }
 
 private:
+    /// A map arrives a tick's worth at a time, and the game reads once a frame. It is only a wish:
+    /// the system may grant less.
+    static constexpr int receive_buffer_bytes = 2 << 20;
+
     std::optional<Received> receive_on(const Descriptor& descriptor, MutableBytes buffer);
     void note_error();
 

@@ -13,7 +13,7 @@ SOCKET handle_of(const Descriptor& descriptor) {
     return static_cast<SOCKET>(descriptor.number());
 }
 
-Descriptor open_socket(int family) {
+Descriptor open_socket(int family, int buffer_bytes) {
     static const bool has_started = [] {
         WSADATA details;
         return WSAStartup(MAKEWORD(2, 2), &details) == 0;
@@ -23,6 +23,8 @@ Descriptor open_socket(int family) {
     if (!made || ioctlsocket(handle_of(made), static_cast<long>(FIONBIO), &never_blocks) != 0) {
         return {};
     }
+    setsockopt(handle_of(made), SOL_SOCKET, SO_RCVBUF, reinterpret_cast<const char*>(&buffer_bytes),
+               sizeof buffer_bytes);
     return made;
 }
 
@@ -43,7 +45,7 @@ bool UdpSocket::send(const Address& to, Bytes bytes) {
     const SocketAddress target{to};
     Descriptor& descriptor = to.is_ipv4() ? ipv4_ : ipv6_;
     if (!descriptor) {
-        descriptor = open_socket(target.family());
+        descriptor = open_socket(target.family(), receive_buffer_bytes);
     }
     if (descriptor &&
         sendto(handle_of(descriptor), reinterpret_cast<const char*>(bytes.data()),
