@@ -23,6 +23,18 @@ constexpr Duration ask_around_after = 1s;
 /// A longer gap between two calls means that the process was not running, and so not trying.
 constexpr Duration suspension = 1s;
 
+/// While a map comes. A server takes only so many packets a second.
+constexpr Duration chunk_ack_interval = 10ms;
+
+/// Commands get this much of a packet while the way up is slow.
+constexpr std::size_t slow_segment_bytes = 100;
+
+/// Above this loss a press is repeated for as long as a packet can reach back to it.
+constexpr float lossy_for_presses = 0.01F;
+
+/// The server says so every few snapshots, for as long as it is throttling.
+constexpr Duration throttle_notice_lifetime = 2s;
+
 /// Events that a game never polls are dropped past this many, oldest first.
 constexpr std::size_t max_unpolled_events = 65536;
 
@@ -86,6 +98,7 @@ void Client::close(DisconnectReason reason) {
     reason_ = reason;
     handshaker_.reset();
     link_.reset();
+    download_.reset();
 }
 
 void Client::lose_link(const CloseMessage& close_message, Instant now) {
@@ -105,7 +118,9 @@ void Client::lose_link(const CloseMessage& close_message, Instant now) {
     if (!close_message.token.empty()) {
         ticket_.token.assign(close_message.token.begin(), close_message.token.end());
         for (Route& route : ticket_.routes) {
-            if (close_message.port_per_shard && route.steering == Route::no_shard) {
+            // The first is the host's, even if that is on the last of 256 shards.
+            if (route.steering == Route::no_shard &&
+                (close_message.port_per_shard || &route != ticket_.routes.data())) {
                 continue;
             }
             const int shift =
@@ -132,6 +147,13 @@ void Client::drop_link(DisconnectReason reason, Instant now) {
 void Client::check_silence(Instant now) {
     if (const Duration gap = now - std::exchange(checked_at_, now); gap > suspension) {
         give_up_at_ += gap;
+        // An Accept that has waited this long may be for a connection that the server has
+        // forgotten.
+        if (gap > first_answer_patience && state_ != ClientState::closed &&
+            !(link_ && link_->has_been_answered)) {
+            link_.reset();
+            start_handshake(now);
+        }
     }
     if (link_) {
         const Duration patience =
@@ -199,6 +221,9 @@ void Client::open_link(const Handshaker::Accepted& accepted, Instant now) {
         streams_.commands.reset(static_cast<std::uint16_t>(options_.first_packet_number));
         streams_.events.reset(static_cast<std::uint16_t>(options_.first_packet_number));
     }
+    streams_.commands.rewind();
+    streams_.commands.clear_limit();  // This server may be of release 0.1, and never give one.
+    unreliable_.clear();
     state_ = stage_ ? ClientState::reconnecting : ClientState::loading;
 
     if (options_.map_store && !options_.maps->contains(welcome.map_hash)) {
@@ -210,8 +235,9 @@ void Client::open_link(const Handshaker::Accepted& accepted, Instant now) {
     const auto cached = options_.maps->find(welcome.map_hash);
     if (cached != options_.maps->end()) {
         use_map(cached->second);
-    } else {
-        link_->download.emplace(welcome.map_bytes);
+    } else if (!download_ || download_->hash != welcome.map_hash ||
+               download_->chunks.bytes().size() != welcome.map_bytes) {
+        download_ = {welcome.map_hash, TransferReceiver(welcome.map_bytes)};
     }
 }
 
@@ -220,7 +246,7 @@ void Client::use_map(std::shared_ptr<const Map> map) {
         close(DisconnectReason::protocol_error);
         return;
     }
-    link_->download.reset();
+    download_.reset();
     link_->first_stage = make_stage({std::move(map), welcome_, options_, stats_, events_});
 }
 
@@ -255,19 +281,28 @@ void Client::receive_data(MutableBytes packet, Instant now) {
     if (frames.new_id && opened->is_newest) {
         link_->connection.set_id(*frames.new_id);
     }
+    if (!frames.additions.empty()) {
+        take_additions(frames, opened->is_newest, now);
+    }
     if (frames.close) {
         lose_link(*frames.close, now);
     } else if (frames.body) {
         stats_.snapshot_bytes_received += packet.size();
+        // Our own pauses, and delays on the way down, each lengthen only one of the two.
+        const Connection& connection = link_->connection;
+        current_stage()->note_uplink_wait(
+            std::min(opened->ack_delay,
+                     connection.age_of_unacknowledged(now) - connection.round_trip()),
+            now);
         take_snapshot(*opened, echo, now);
         take_stream(frames, now);
-    } else if (frames.chunk && link_->download) {
+    } else if (frames.chunk && download_) {
         take_chunk(*frames.chunk);
     }
 }
 
 bool Client::is_acceptable(const Frames& frames) {
-    if (frames.chunk && link_->download && !link_->download->is_valid(*frames.chunk)) {
+    if (frames.chunk && download_ && !download_->chunks.is_valid(*frames.chunk)) {
         return false;
     }
     return !frames.body || (current_stage() != nullptr && current_stage()->decode(*frames.body));
@@ -310,13 +345,30 @@ void Client::take_stream(const Frames& frames, Instant now) {
     }
 }
 
+void Client::take_additions(const Frames& frames, bool is_newest, Instant now) {
+    const AddedFrames added = AddedFrames::read(frames);
+    if (added.stream_limit && is_newest) {
+        streams_.commands.set_limit(*added.stream_limit);
+    }
+    if (added.throttle) {
+        stats_.throttled_to_kbit =
+            static_cast<int>(std::min<std::uint32_t>(*added.throttle, INT32_MAX));
+        link_->throttled_until = now + throttle_notice_lifetime;
+    }
+    if (added.unreliable && link_->is_playing) {
+        each_unreliable(*added.unreliable, [&](Bytes event) {
+            stats_.decode_errors += stage_->pass_event(event) ? 0 : 1;
+        });
+    }
+}
+
 void Client::take_chunk(const Chunk& chunk) {
-    link_->download->take(chunk);
-    link_->owes_packet = true;
-    if (!link_->download->is_complete()) {
+    download_->chunks.take(chunk);
+    if (!download_->chunks.is_complete()) {
         return;
     }
-    auto map = Map::load(game_, link_->download->bytes());
+    link_->owes_packet = true;
+    auto map = Map::load(game_, download_->chunks.bytes());
     if (!map || (*map)->hash() != welcome_.map_hash) {
         close(DisconnectReason::bad_map);
         return;
@@ -342,6 +394,14 @@ bool Client::send_command(int type, const void* command) {
            streams_.commands.push(encoded.written());
 }
 
+bool Client::send_unreliable(int type, const void* command) {
+    std::array<std::uint8_t, max_type_index_bytes + max_message_bytes> buffer;
+    ByteWriter encoded(buffer);
+    encode_message(game_.commands, type, command, encoded);
+    return state_ == ClientState::playing && !is_spectator(welcome_.seat) &&
+           unreliable_.push(encoded.written());
+}
+
 std::optional<AnyEvent> Client::poll_event() {
     if (events_.empty()) {
         return {};
@@ -360,13 +420,25 @@ void Client::update(DatagramSink& sink, Instant now) {
         return;
     }
     const Connection& connection = link_->connection;
-    const int fresh = state_ == ClientState::playing ? stage_->update(now, connection.loss()) : 0;
-    const Duration quiet = state_ != ClientState::playing ? keep_alive
-                           : is_spectator(welcome_.seat)  ? spectator_keep_alive
-                                                          : drawn().map().rate().length(3) / 2;
-    if (fresh > 0 || link_->owes_packet || now - connection.sent_at() >= quiet) {
-        send(sink, fresh, now);
+    const bool is_playing = state_ == ClientState::playing;
+    link_->unsent_inputs += is_playing ? stage_->update(now, connection.loss()) : 0;
+    const int stride = is_playing ? stage_->steps_in_a_packet() : 1;
+    const bool has_chunks_to_acknowledge =
+        download_ && connection.heard_at() > connection.sent_at();
+    const Duration quiet = has_chunks_to_acknowledge ? chunk_ack_interval
+                           : !is_playing             ? keep_alive
+                           : is_spectator(welcome_.seat)
+                               ? spectator_keep_alive
+                               : drawn().map().rate().length(2 * stride + 1) / 2;
+    if (link_->unsent_inputs >= stride || link_->owes_packet ||
+        now - connection.sent_at() >= quiet) {
+        send(sink, now);
+        if (is_playing && stride == 1 && connection.loss() > lossy_for_presses &&
+            stage_->is_press_at_risk(now)) {
+            send(sink, now);
+        }
     }
+    stats_.throttled_to_kbit = now < link_->throttled_until ? stats_.throttled_to_kbit : 0;
     stats_.round_trip = connection.round_trip();
     stats_.loss = connection.loss();
     while (events_.size() > max_unpolled_events) {
@@ -390,16 +462,51 @@ Instant Client::next_update(Instant now) const {
     return now + (reason_ == DisconnectReason::moved ? 2ms : 10ms);
 }
 
-void Client::send(DatagramSink& sink, int fresh_inputs, Instant now) {
+SegmentPlan Client::plan_commands() const {
+    const int stride = stage_->steps_in_a_packet();
+    const Duration gap = drawn().map().rate().length(stride);
+    const Duration answer = link_->connection.round_trip() + stats_.tick_interval + 20ms;
+    const SegmentPlan plan{stride > 1 ? slow_segment_bytes : max_segment_bytes, stride > 1 ? 0 : 3,
+                           static_cast<int>(answer / gap)};
+    // A server of release 0.1 gives no limit and has little room, so it is offered the start each
+    // time.
+    return streams_.commands.has_limit()
+               ? plan
+               : SegmentPlan{std::min(plan.max_bytes, usual_segment_bytes), 0, 0};
+}
+
+void Client::send_unreliable_commands(DatagramSink& sink, Instant now) {
+    ByteWriter packet = link_->connection.begin(sink.prepare(), now);
+    AddedFrames{.unreliable = unreliable_.all()}.write(packet);
+    sink.send(link_->server.address, link_->connection.seal(packet, now));
+    unreliable_.clear();
+    ++stats_.packets_sent;
+}
+
+void Client::send(DatagramSink& sink, Instant now) {
     Link& link = *link_;
     const bool playing = state_ == ClientState::playing;
-    Frames frames{.segment = streams_.commands.next(),
-                  .segment_ack = streams_.events.acknowledgement(),
-                  .ready = !playing && !link.download,
+    // So that a packet always has room for its inputs.
+    if (unreliable_.all().size() > usual_segment_bytes / 2) {
+        send_unreliable_commands(sink, now);
+    }
+    AddedFrames added;
+    if (!unreliable_.empty()) {
+        added.unreliable = unreliable_.all();
+    }
+    if (!playing) {
+        added.abilities = takes_unreliable_events;
+    }
+    Frames frames{.segment_ack = streams_.events.acknowledgement(),
+                  .ready = !playing && !download_,
                   .resume = link.resumes && !link.has_been_answered,
                   .path_response = std::exchange(link.challenge, std::nullopt)};
-    if (link.download) {
-        frames.chunk_ack = link.download->acknowledgement();
+    std::array<std::uint8_t, max_gaps_bytes> gaps;
+    if (download_) {
+        frames.chunk_ack = download_->chunks.acknowledgement();
+        ByteWriter out(gaps);
+        download_->chunks.write_gaps(out);
+        added.chunk_gaps = out.written();
     }
     std::array<std::uint8_t, DesyncReport::max_bytes> report_bytes;
     if (playing) {
@@ -409,11 +516,22 @@ void Client::send(DatagramSink& sink, int fresh_inputs, Instant now) {
         frames.body = Bytes{};
     }
 
+    if (stage_ && !streams_.commands.empty()) {
+        SegmentPlan plan = plan_commands();
+        const bool is_crowded = frames.desync || added.unreliable || game_.input.max_bytes() > 32;
+        plan.max_bytes = std::min(plan.max_bytes, is_crowded ? usual_segment_bytes : SIZE_MAX);
+        frames.segment = streams_.commands.next(plan);
+    }
+
     ByteWriter packet = link.connection.begin(sink.prepare(), now);
+    added.write(packet);
     frames.write(Side::client, packet);
     if (frames.body) {
-        stage_->write_inputs(fresh_inputs, now, packet);
+        stage_->write_inputs(link.unsent_inputs, link.connection.loss() > lossy_for_presses, now,
+                             packet);
     }
+    link.unsent_inputs = 0;
+    unreliable_.clear();
     const std::size_t size = link.connection.seal(packet, now);
     sink.send(link.server.address, size);
     link.owes_packet = false;

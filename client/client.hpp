@@ -7,6 +7,7 @@
 #include <tactus/client/stages/stage.hpp>
 #include <tactus/net/protocol/stream.hpp>
 #include <tactus/net/protocol/transfer.hpp>
+#include <tactus/net/protocol/unreliable.hpp>
 #include <tactus/sim/game/scene.hpp>
 
 namespace tactus::detail {
@@ -63,6 +64,7 @@ public:
     /// A spectator's is that of the player whom they are watching.
     Seat seat() const override { return has_scene() ? stage_->seat() : welcome_.seat; }
     bool send_command(int type, const void* command) override;
+    bool send_unreliable(int type, const void* command) override;
 
     /// For a caller that runs thousands of clients in turn: this one is next.
     void prefetch_state() const;
@@ -86,11 +88,16 @@ private:
         StreamReceiver events{max_type_index_bytes + max_message_bytes};
     };
 
+    /// It outlasts a connection too, so a large map need not be started again.
+    struct Download {
+        std::uint64_t hash = 0;
+        TransferReceiver chunks;
+    };
+
     /// All that lasts as long as one connection.
     struct Link {
         Connection connection;
         Route server;
-        std::optional<TransferReceiver> download;
         std::unique_ptr<Stage> first_stage;  ///< Moves to `stage_` once it has a world.
         std::optional<std::uint64_t> challenge;
         std::optional<std::uint64_t> newest_snapshot;  ///< Its packet's number.
@@ -98,6 +105,8 @@ private:
         bool resumes = false;
         bool has_been_answered = false;
         bool owes_packet = true;
+        int unsent_inputs = 0;
+        Instant throttled_until;
     };
 
     void start_handshake(Instant now);
@@ -114,11 +123,14 @@ private:
     bool is_acceptable(const Frames& frames);
     void take_snapshot(const OpenedPacket& packet, const std::optional<Echo>& echo, Instant now);
     void take_stream(const Frames& frames, Instant now);
+    void take_additions(const Frames& frames, bool is_newest, Instant now);
     void take_chunk(const Chunk& chunk);
     void use_map(std::shared_ptr<const Map> map);
     Stage* current_stage() const;
 
-    void send(DatagramSink& sink, int fresh_inputs, Instant now);
+    SegmentPlan plan_commands() const;
+    void send_unreliable_commands(DatagramSink& sink, Instant now);
+    void send(DatagramSink& sink, Instant now);
 
     const GameType& game_;
     ClientConfig options_;
@@ -134,6 +146,8 @@ private:
     std::deque<AnyEvent> events_;
     std::unique_ptr<Link> link_;
     Streams streams_;
+    UnreliableQueue unreliable_{max_unreliable_bytes};
+    std::optional<Download> download_;
     std::unique_ptr<Stage> stage_;
 };
 

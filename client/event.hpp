@@ -12,6 +12,7 @@ struct AnyEvent {
     Step step;     ///< Of the snapshot that brought it, or at which it was predicted.
     bool is_effect = false;
     std::vector<std::uint8_t> state;  ///< The game's struct.
+    bool is_unreliable = false;
 };
 
 }  // namespace tactus::detail

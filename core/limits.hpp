@@ -53,8 +53,11 @@ inline constexpr std::size_t max_input_bytes = 64;
 /// One encoded event or command. A larger one stops the program at start-up.
 inline constexpr std::size_t max_message_bytes = 2048;
 
-/// A compiled map, which every joining client downloads. A larger one is refused when loaded.
-inline constexpr std::size_t max_transfer_bytes = std::size_t{16} << 20;
+/// A compiled map, with all its files. A larger one is refused when loaded.
+inline constexpr std::size_t max_transfer_bytes = std::size_t{256} << 20;
+
+/// Commands from one player in one step. A map that asks for more is refused.
+inline constexpr int max_commands_per_step = 16;
 
 /// What a player carries from one match to another, encoded. A larger struct stops the program at
 /// start-up.

@@ -43,8 +43,8 @@ Welcome Connections::welcome(Seat seat, ConnectionId id) const {
             .epoch = context_.plan.epoch,
             .seat = seat,
             .step = context_.world().step(),
-            .map_hash = context_.map().hash(),
-            .map_bytes = static_cast<std::uint32_t>(context_.map().compiled().size()),
+            .map_hash = context_.plan.hosted.download_hash(),
+            .map_bytes = static_cast<std::uint32_t>(context_.plan.hosted.download().size()),
             .timeout = settings.connection.timeout,
             .seat_hold = settings.connection.seat_hold,
             .max_input_margin = settings.rewind.max_input_margin,
@@ -64,7 +64,7 @@ void Connections::connect(Seat seat, const Connection& connection, const Address
     sync_.restart(seat);
     if (resumes) {
         inputs_.restart(seat);
-        seats_.session(seat).open(connection, address, context_.map().compiled(), true);
+        seats_.session(seat).open(connection, address, context_.plan.hosted.download(), true);
         return;
     }
     seats_.disconnect(seat, DisconnectReason::replaced, now);
@@ -127,11 +127,11 @@ TACTUS_HOT std::optional<DropReason> Connections::receive(Seat seat, const Opene
         context_.counters().address_changes.add();
         context_.services->notices.post(seats_.notice(Notice::Kind::roamed, seat));
     }
-    if (frames.segment) {
+    if (frames.segment || !frames.additions.empty()) {
         inputs_.expect_commands(seat);
     }
     if (batch) {
-        inputs_.accept(seat, *batch, *decoded, link.connection(), snapshots_.header().step, now);
+        inputs_.accept(seat, *batch, *decoded, link, snapshots_.header().step, now);
         if (inputs_.is_suspect(seat)) [[unlikely]] {
             seats_.flag(seat);
         }

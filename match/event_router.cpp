@@ -30,6 +30,11 @@ void EventRouter::deliver(Seat seat, Bytes encoded, const To& to) {
         return;
     }
     Session& session = seats_.session(seat);
+    if (to.is_unreliable && session.can(takes_unreliable_events)) {
+        const bool is_kept = context_.services->unreliable_events.add(seat, encoded);
+        (is_kept ? context_.counters().events : context_.counters().unreliable_dropped).add();
+        return;
+    }
     if (!session.has_streams() || (to.is_optional && session.events().is_half_full())) {
         return;
     }

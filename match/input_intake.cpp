@@ -17,6 +17,7 @@ InputIntake::InputIntake(const MatchContext& context, const TickScheduler& sched
       validates_views_(!is_input_only(context.settings().sync.model)),
       senders_(context.map().seats()),
       buffer_(context.map(), context.settings().tick.max + earliest_input),
+      late_presses_(context.map()),
       step_input_(context.map()),
       may_have_commands_(context.map().seats()),
       active_at_(context.map().seats()) {
@@ -57,19 +58,32 @@ std::optional<std::uint32_t> InputIntake::decode(Seat seat, const InputBatch& ba
 }
 
 void InputIntake::accept(Seat seat, const InputBatch& batch, std::uint32_t decoded,
-                         const Connection& connection, Step last_snapshot, Instant now) {
+                         const Session& session, Step last_snapshot, Instant now) {
     Sender& sender = senders_[seat.index];
+    const Connection& connection = session.connection();
     // A client that has had no snapshot for a while is looking at an old one, and says so by
     // acknowledging nothing new.
+    const Duration since_sent = connection.most_age_of_acknowledged(now);
     const Duration stale =
-        std::max(now - connection.acknowledged_at() - scheduler_.interval(), Duration{});
-    sender.validator.observe(connection.latest_round_trip() + stale, now);
+        std::max(since_sent - connection.latest_round_trip() - scheduler_.interval(), Duration{});
+    const Duration paused = session.schedule().pause_ticks() * scheduler_.interval();
+    sender.validator.observe(connection.latest_round_trip(), stale + paused, now);
 
     const StepRate rate = context_.map().rate();
-    const RewindContext rewind{context_.settings().rewind, rate,
-                               std::max(scheduler_.governor().eased(), rate.length()),
-                               last_snapshot};
     const Duration arrival = scheduler_.clock().time_at(now);
+    RewindContext rewind{context_.settings().rewind, rate,
+                         std::max(scheduler_.governor().eased(), rate.length()), last_snapshot,
+                         session.schedule().extra_delay()};
+    if (stale > Duration{}) [[unlikely]] {
+        const Instant sent_at = now - connection.age_of_acknowledged(now);
+        if (sent_at > scheduler_.clock().slipped_at()) {
+            rewind.last_acknowledged =
+                rate.step_at(std::max(scheduler_.clock().time_at(sent_at), Duration{})) + 1;
+        }
+    }
+    if (batch.newest - (batch.count - 1) <= context_.world().step()) {
+        accept_late(seat, batch, rewind, arrival);
+    }
     PlayCounters& counters = context_.counters();
     for (const int age : SetBits{decoded}) {
         const Step step = batch.newest - age;
@@ -81,8 +95,8 @@ void InputIntake::accept(Seat seat, const InputBatch& batch, std::uint32_t decod
                 ? sender.validator.judge(rewind, step, arrival - rate.length(age), is_press, view)
                 : ViewValidator::Verdict::fair;
         entry.set_view(step, view);
-        if (is_press && verdict != ViewValidator::Verdict::fair) {
-            (view.rejected ? counters.rewinds_rejected : counters.rewinds_clamped).add();
+        if (is_press) {
+            count_verdict(verdict);
         }
         buffer_.mark(step, seat, true);
         sender.steps_heard.add(step.number);
@@ -90,6 +104,42 @@ void InputIntake::accept(Seat seat, const InputBatch& batch, std::uint32_t decod
         if (context_.observer != nullptr) {
             context_.observer->input_arrived(seat, step, rate.time_of(step) - arrival);
         }
+    }
+}
+
+void InputIntake::count_verdict(ViewValidator::Verdict verdict) {
+    if (verdict == ViewValidator::Verdict::rejected) {
+        context_.counters().rewinds_rejected.add();
+    } else if (verdict == ViewValidator::Verdict::clamped) {
+        context_.counters().rewinds_clamped.add();
+    }
+}
+
+void InputIntake::accept_late(Seat seat, const InputBatch& batch, const RewindContext& rewind,
+                              Duration arrival) {
+    Sender& sender = senders_[seat.index];
+    const MessageType& type = context_.map().game().input;
+    const Step last_run = context_.world().step();
+    // Before its first input, a connection's steps may be ones that the last connection had.
+    for (int age = sender.steps_heard.empty() ? -1 : batch.count - 1;
+         age >= 0 && batch.newest - age <= last_run; --age) {
+        const Step step = batch.newest - age;
+        View view;
+        if (!sender.steps_heard.is_fresh(step.number) ||
+            arrival - rewind.rate.time_of(step) > rewind.settings.max_late_press) [[likely]] {
+            continue;
+        }
+        sender.steps_heard.add(step.number);
+        if (!decode_input(type, step, batch.at(age), late_presses_.draft(), view) ||
+            !type.has_press(late_presses_.draft())) {
+            continue;
+        }
+        // Its lateness counts against the same cap as the round trip, so holding it back buys no
+        // longer a rewind.
+        if (validates_views_) {
+            count_verdict(sender.validator.judge_late(rewind, step, arrival, view));
+        }
+        late_presses_.keep_draft(seat, {step, view});
     }
 }
 
@@ -114,6 +164,7 @@ void InputIntake::fill_step(std::span<Session> sessions) {
     for (const SeatChange& change : step_input_.seat_changes()) {
         if (change.kind != SeatChange::Kind::turned_back) {
             buffer_.clear(step_input_, change.seat);
+            late_presses_.forget(change.seat);
         }
     }
     const World& world = context_.world();
@@ -124,8 +175,11 @@ void InputIntake::fill_step(std::span<Session> sessions) {
             continue;
         }
         take_input(seat);
+        if (!late_presses_.empty()) [[unlikely]] {
+            take_late_press(seat);
+        }
         if (may_have_commands_[index]) [[unlikely]] {
-            take_command(seat, sessions[index]);
+            take_commands(seat, sessions[index]);
         }
     }
     buffer_.retire(step_input_.step());
@@ -145,20 +199,54 @@ void InputIntake::take_input(Seat seat) {
     }
 }
 
-void InputIntake::take_command(Seat seat, Session& session) {
-    StreamReceiver& commands = session.commands();
-    const std::optional<Bytes> command = session.has_streams() ? commands.front() : std::nullopt;
-    may_have_commands_[seat.index] = command.has_value();
-    if (!command) {
+void InputIntake::take_late_press(Seat seat) {
+    const std::optional<LatePresses::Press> press = late_presses_.of(seat);
+    const MessageType& type = context_.map().game().input;
+    if (!press) {
         return;
     }
-    if (step_input_.add_command(seat, *command)) {
+    if (!type.has_press(step_input_.input(seat))) {
+        std::memcpy(step_input_.input(seat), late_presses_.input(seat), type.layout().size());
+        step_input_.view(seat) = press->view;
+        context_.counters().late_presses.add();
+        if (context_.observer != nullptr) {
+            context_.observer->press_moved(seat, press->step, step_input_.step());
+        }
+    } else if (context_.map().rate().length(step_input_.step() - press->step) <
+               std::min(context_.settings().rewind.max_late_press,
+                        context_.settings().rewind.max_input_margin)) {
+        return;
+    }
+    late_presses_.pop(seat);
+}
+
+void InputIntake::take_commands(Seat seat, Session& session) {
+    StreamReceiver& stream = session.commands();
+    UnreliableQueue& unreliable = session.unreliable_commands();
+    for (int count = 0; count < context_.map().commands_per_step(); ++count) {
+        const std::optional<Bytes> command = session.has_streams() ? stream.front() : std::nullopt;
+        // They take turns, so that a backlog of one sort does not hold up the other.
+        const bool is_streams_turn = (step_input_.step().number + count) % 2 == 0;
+        if (command && (is_streams_turn || unreliable.empty())) {
+            add_command(seat, *command);
+            stream.pop();
+        } else if (!unreliable.empty()) {
+            add_command(seat, unreliable.front());
+            unreliable.pop();
+        } else {
+            may_have_commands_[seat.index] = false;
+            return;
+        }
+    }
+}
+
+void InputIntake::add_command(Seat seat, Bytes encoded) {
+    if (step_input_.add_command(seat, encoded)) {
         note_activity(seat, step_input_.step());
         context_.counters().commands.add();
     } else {
         context_.counters().drop(DropReason::invalid_command);
     }
-    commands.pop();
 }
 
 void InputIntake::take_instruction() {

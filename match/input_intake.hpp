@@ -3,6 +3,7 @@
 #pragma once
 
 #include <tactus/match/input_buffer.hpp>
+#include <tactus/match/late_presses.hpp>
 #include <tactus/match/session.hpp>
 #include <tactus/match/tick_scheduler.hpp>
 #include <tactus/match/view_validator.hpp>
@@ -20,7 +21,10 @@ public:
     // A seat's connection.
 
     /// For a new connection, whose inputs may be for steps that the last one's were.
-    void restart(Seat seat) { senders_[seat.index].steps_heard = PacketWindow{}; }
+    void restart(Seat seat) {
+        senders_[seat.index].steps_heard = PacketWindow{};
+        late_presses_.forget(seat);
+    }
     void reset_validator(Seat seat) { senders_[seat.index].validator = {}; }
     void note_activity(Seat seat, Step step) { active_at_[seat.index] = step; }
 
@@ -32,8 +36,8 @@ public:
     /// Decodes those that are new and in time, into the entries that their steps will read. Bit n
     /// of the result is set for the nth of the batch. None if one is out of range.
     std::optional<std::uint32_t> decode(Seat seat, const InputBatch& batch);
-    void accept(Seat seat, const InputBatch& batch, std::uint32_t decoded,
-                const Connection& connection, Step last_snapshot, Instant now);
+    void accept(Seat seat, const InputBatch& batch, std::uint32_t decoded, const Session& session,
+                Step last_snapshot, Instant now);
 
     void prefetch_sender(Seat seat) const { prefetch(&senders_[seat.index], sizeof(Sender)); }
     void prefetch_next_input(Seat seat);
@@ -76,7 +80,12 @@ private:
         return context_.settings().tick.min != context_.settings().tick.max;
     }
     void take_input(Seat seat);
-    void take_command(Seat seat, Session& session);
+    void accept_late(Seat seat, const InputBatch& batch, const RewindContext& rewind,
+                     Duration arrival);
+    void count_verdict(ViewValidator::Verdict verdict);
+    void take_late_press(Seat seat);
+    void take_commands(Seat seat, Session& session);
+    void add_command(Seat seat, Bytes encoded);
     void take_instruction();
 
     const MatchContext& context_;
@@ -84,6 +93,7 @@ private:
     bool validates_views_;  ///< Not under lockstep and rollback, which rewind nothing.
     std::vector<Sender> senders_;
     InputBuffer buffer_;
+    LatePresses late_presses_;
     StepInput step_input_;
 
     /// False only where no command waits, so that a step need not look at every session.

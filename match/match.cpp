@@ -73,6 +73,7 @@ void Match::admit_spectators(std::unique_ptr<Spectators>& spectators) {
 void Match::simulate(Instant now) {
     const Step due = scheduler_.begin_tick(now);
     const Step before = world().step();
+    context_.services->unreliable_events.clear();
     prefetch(world().entity_bytes(), std::min<std::size_t>(map().entity_bytes(), 4096));
     snapshots_.ring().prefetch_for_capture();
     while (!context_.has_stopped && world().step() < due) {

@@ -14,6 +14,7 @@ MatchClock::Tick MatchClock::take_tick(Instant now, Duration interval) {
         // Whole intervals, so that ticks keep falling on the same point between two steps.
         skipped = std::min((late - max_catch_up_ + interval - 1ns) / interval, late / interval) *
                   interval;
+        slipped_at_ = now;
     }
     origin_ += skipped;
     next_tick_ += (late / interval + 1) * interval;

@@ -13,7 +13,13 @@ public:
     void start(Step step, Instant first_tick);
 
     /// Makes match time this much later, and leaves the ticks where they are.
-    void skip_ahead(Duration time) { origin_ -= time; }
+    void skip_ahead(Duration time) {
+        origin_ -= time;
+        slipped_at_ = next_tick_;
+    }
+
+    /// `time_at` is right only for instants after this one, when match time last slipped.
+    Instant slipped_at() const { return slipped_at_; }
 
     /// Match time. It stands still once a tick is so late that catching up will be cut short.
     Duration time_at(Instant now) const {
@@ -44,6 +50,7 @@ private:
     Duration max_catch_up_;
     Instant origin_;  ///< The nominal time of step 0.
     Instant next_tick_;
+    Instant slipped_at_;
 };
 
 }  // namespace tactus::detail

@@ -23,11 +23,10 @@ Seats::Seats(const MatchContext& context, const TickScheduler& scheduler, const 
       inputs_(inputs),
       journal_(journal),
       roster_(context.map().seats()) {
-    const std::size_t longest_command =
-        max_type_index_bytes + longest_of(context.map().game().commands);
     sessions_.reserve(roster_.size());
     for (int index = 0; index < roster_.size(); ++index) {
-        sessions_.emplace_back(context.settings().connection.event_buffer_bytes, longest_command);
+        sessions_.emplace_back(context.settings().connection.event_buffer_bytes,
+                               CommandRoom::of(context.map()));
     }
 }
 
@@ -70,7 +69,7 @@ std::optional<SeatGrant> Seats::reserve(const PlayerInfo& player, std::uint64_t 
 
 void Seats::connect(Seat seat, const Connection& connection, const Address& address, Instant now) {
     const bool is_returning = roster_[seat].has_connected;
-    session(seat).open(connection, address, context_.map().compiled(), false);
+    session(seat).open(connection, address, context_.plan.hosted.download(), false);
     roster_.connect(seat, scheduler_.next_step(now));
     ++connected_;
     has_had_a_player_ = true;

@@ -108,6 +108,7 @@ void Seats::serve(Instant now, const auto& prefetch_after, const auto& send) {
         may_have_sessions_ = true;
         prefetch_sessions_after(index);
         prefetch_after(index);
+        link.begin_tick(interval, now);
         const auto fault = link.is_in_use() ? link.age(interval, limits.timeout) : std::nullopt;
         if (fault && can_reconnect(*fault)) {
             hold(seat, *fault, now);
@@ -117,6 +118,9 @@ void Seats::serve(Instant now, const auto& prefetch_after, const auto& send) {
             link.send_housekeeping(*context_.services, limits, interval, now);
         } else {
             send(seat, link);
+            if (context_.services->unreliable_events.has_any(seat)) [[unlikely]] {
+                link.send_unreliable(*context_.services, seat, now);
+            }
         }
     }
 }

@@ -5,6 +5,7 @@
 #include <tactus/core/datagram_sink.hpp>
 #include <tactus/match/governor.hpp>
 #include <tactus/match/journey.hpp>
+#include <tactus/match/unreliable_events.hpp>
 #include <tactus/net/protocol/ticket.hpp>
 #include <tactus/sim/replication/snapshot/snapshot_writer.hpp>
 #include <tactus/sim/world/step_context.hpp>
@@ -17,12 +18,16 @@ struct PlayCounters {
     Counter bytes_sent;
     Counter snapshots;
     Counter entities_withheld;
+    Counter snapshots_throttled;
+    Counter snapshots_skipped;
     Counter steps;
     Counter steps_skipped;
     Counter inputs;
     Counter inputs_missed;
+    Counter late_presses;
     Counter commands;
     Counter events;
+    Counter unreliable_dropped;
     Counter outbox_messages;
     Counter spawns_refused;
     Counter shots;
@@ -99,6 +104,8 @@ struct MatchServices {
 
     /// Set by a match whose next tick has moved outside a tick.
     bool has_rescheduled = false;
+
+    UnreliableEvents unreliable_events{};
 };
 
 /// Sees inside a match. The simulator and the tests use it.
@@ -108,6 +115,9 @@ public:
 
     /// An input arrived in time to be used, `margin` before its step's nominal time.
     virtual void input_arrived(Seat /*seat*/, Step /*step*/, Duration /*margin*/) {}
+
+    /// A press that came too late for its own step goes into the one about to be run.
+    virtual void press_moved(Seat /*seat*/, Step /*from*/, Step /*to*/) {}
 
     /// The input of the step about to be run, which a replay may overwrite.
     virtual void before_step(StepInput& /*step_input*/) {}

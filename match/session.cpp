@@ -8,16 +8,32 @@ constexpr int close_repeats = 3;
 
 constexpr Rate challenge_rate{100ms, 2};
 
-/// Feed packets in one tick. A client acknowledges no more than 32 at a time.
-constexpr int most_feed_packets = 24;
-
 /// The bits of a connection id that are random. The rest tell the gateway where its seat is.
 constexpr std::uint64_t id_salt_mask = ~low_mask(connection_id_place_bits);
 
 }  // namespace
 
-Session::Session(std::size_t event_buffer_bytes, std::size_t longest_command)
-    : events_(event_buffer_bytes), commands_(longest_command) {}
+CommandRoom CommandRoom::of(const Map& map) {
+    const std::size_t longest = max_type_index_bytes + longest_of(map.game().commands);
+    if (map.game().commands.empty()) {
+        return {longest};
+    }
+    const auto taken_in = [&](Duration time) {
+        return (1 + longest) * map.commands_per_step() *
+               static_cast<std::size_t>(map.rate().step_at(time).number);
+    };
+    // A sender learns of room a round trip late. What is unreliable is soon of no use.
+    // Every seat pays for this room, and few commands are as long as the longest.
+    const auto count = static_cast<std::size_t>(map.commands_per_step());
+    return {
+        longest, std::min({taken_in(500ms), 1280 * count, max_stream_buffer_bytes / 2}),
+        std::min({taken_in(200ms), std::max(longest + 2, 640 * count), 4 * max_unreliable_bytes})};
+}
+
+Session::Session(std::size_t event_buffer_bytes, const CommandRoom& commands)
+    : commands_(commands.longest, commands.stream),
+      events_(event_buffer_bytes),
+      unreliable_commands_(commands.unreliable) {}
 
 void Session::open(const Connection& connection, const Address& address, Bytes map, bool resumes) {
     state_ = State::loading;
@@ -27,6 +43,12 @@ void Session::open(const Connection& connection, const Address& address, Bytes m
     connection_ = connection;
     map_ = TransferSender(map);
     probe_ = {};
+    abilities_ = 0;
+    congestion_ = {};
+    schedule_ = {};
+    loss_runs_ = {};
+    unreliable_commands_.clear();
+    events_.rewind();
     if (!resumes) {
         overflowed_ = has_streams_ = false;
         streams_ = connection.id();
@@ -76,8 +98,11 @@ bool Session::take(MatchServices& services, const OpenedPacket& packet, const Fr
     if (connection_.acknowledged_at() == now) {
         unacknowledged_for_ = {};
     }
-    if (frames.chunk_ack) {
-        map_.acknowledge(*frames.chunk_ack);
+    if (frames.chunk_ack && packet.is_newest) [[unlikely]] {
+        map_.acknowledge(*frames.chunk_ack, AddedFrames::read(frames).chunk_gaps);
+    }
+    if (!frames.additions.empty()) [[unlikely]] {
+        take_additions(services, frames);
     }
     if (packet.is_newest && frames.segment_ack) {
         events_.acknowledge(*frames.segment_ack);
@@ -87,6 +112,16 @@ bool Session::take(MatchServices& services, const OpenedPacket& packet, const Fr
     }
     return from != address_ && (packet.is_newest || frames.path_response) &&
            follow_address(services, frames, from, now);
+}
+
+[[gnu::noinline]] void Session::take_additions(MatchServices& services, const Frames& frames) {
+    const AddedFrames added = AddedFrames::read(frames);
+    abilities_ = added.abilities.value_or(abilities_);
+    each_unreliable(added.unreliable.value_or(Bytes{}), [&](Bytes command) {
+        if (state_ != State::playing || !unreliable_commands_.push(command)) {
+            services.counters.unreliable_dropped.add();
+        }
+    });
 }
 
 [[gnu::noinline]] bool Session::follow_address(MatchServices& services, const Frames& frames,
@@ -127,70 +162,6 @@ std::optional<DisconnectReason> Session::age(Duration elapsed, Duration timeout)
         return DisconnectReason::protocol_error;
     }
     return {};
-}
-
-[[gnu::noinline]] void Session::send_housekeeping(MatchServices& services,
-                                                  const ConnectionSettings& settings,
-                                                  Duration interval, Instant now) {
-    if (state_ == State::closing) {
-        send(services, {.close = close_message_.whole()}, address_, now);
-        state_ = --close_repeats_left_ > 0 ? State::closing : State::closed;
-        return;
-    }
-    if (state_ == State::awaited) {
-        return;
-    }
-    const Duration each_chunk = Duration{1s} * chunk_bytes / settings.transfer_bytes_per_second;
-    const Rate pace{each_chunk, static_cast<int>(interval / each_chunk) + 1};
-    const Duration patience = connection_.round_trip() * 5 / 4 + 50ms;
-    std::optional<Chunk> chunk = map_.next(pace, patience, now);
-    // With no chunk due, the first packet is a keep-alive.
-    do {
-        send(services, {.chunk = chunk, .new_id = offered_id_}, address_, now);
-        chunk = map_.next(pace, patience, now);
-    } while (chunk);
-}
-
-void Session::send_feed(MatchServices& services, const ConnectionSettings& settings,
-                        const FeedTick& tick, FeedSender& feed, Instant now) {
-    feed.review(connection_, tick.header.interval, now);
-    const std::int64_t allowance = tick.header.interval * settings.transfer_bytes_per_second / 1s;
-    const std::int64_t most =
-        std::clamp<std::int64_t>(allowance / settings.snapshot_bytes, 2, most_feed_packets);
-    for (int count = 0; count == 0 || (count < most && feed.has_news(tick.end)); ++count) {
-        ByteWriter packet = begin_snapshot(services, settings.snapshot_bytes, now, count == 0);
-        tick.header.write(packet);
-        feed.write(tick.log, tick.end, tick.repeats, connection_.next_number(), now, packet);
-        finish(services, packet, now);
-    }
-}
-
-ByteWriter Session::begin_snapshot(MatchServices& services, std::size_t bytes, Instant now,
-                                   bool with_events) {
-    ByteWriter packet = connection_.begin(services.sink.prepare().first(bytes), now);
-    const Frames frames{.body = Bytes{},
-                        .segment = with_events
-                                       ? events_.next(std::min(bytes / 3, max_segment_bytes))
-                                       : std::nullopt,
-                        .segment_ack = commands_.acknowledgement(),
-                        .new_id = offered_id_};
-    frames.write(Side::server, packet);
-    return packet;
-}
-
-[[gnu::noinline]] void Session::send(MatchServices& services, const Frames& frames,
-                                     const Address& to, Instant now) {
-    ByteWriter packet = connection_.begin(services.sink.prepare(), now);
-    frames.write(Side::server, packet);
-    finish(services, packet, to, now);
-}
-
-void Session::finish(MatchServices& services, const ByteWriter& packet, const Address& to,
-                     Instant now) {
-    const std::size_t size = connection_.seal(packet, now);
-    services.sink.send(to, size);
-    services.counters.packets_sent.add();
-    services.counters.bytes_sent.add(size);
 }
 
 }  // namespace tactus::detail

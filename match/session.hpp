@@ -2,9 +2,11 @@
 // nothing of the game.
 #pragma once
 
+#include <tactus/match/send_schedule.hpp>
 #include <tactus/match/services.hpp>
 #include <tactus/match/settings.hpp>
 #include <tactus/net/protocol/feed.hpp>
+#include <tactus/net/protocol/loss_runs.hpp>
 #include <tactus/net/protocol/stream.hpp>
 #include <tactus/net/protocol/transfer.hpp>
 
@@ -18,6 +20,15 @@ struct FeedTick {
     std::size_t repeats = 0;  ///< How many unacknowledged bytes a packet may carry again.
 };
 
+/// What a session keeps for commands that wait for their step, in bytes.
+struct CommandRoom {
+    std::size_t longest = 0;
+    std::size_t stream = 0;  ///< Beyond the longest.
+    std::size_t unreliable = 0;
+
+    static CommandRoom of(const Map& map);
+};
+
 class Session {
 public:
     enum class State : std::uint8_t {
@@ -28,7 +39,7 @@ public:
         awaited,  ///< The match has moved here, and the client has yet to follow.
     };
 
-    Session(std::size_t event_buffer_bytes, std::size_t longest_command);
+    Session(std::size_t event_buffer_bytes, const CommandRoom& commands);
 
     /// `map` is what the client will download unless it has it, and outlives the session.
     /// If it `resumes`, the streams go on where they were.
@@ -67,6 +78,9 @@ public:
     }
 
     const Connection& connection() const { return connection_; }
+    const CongestionControl& congestion() const { return congestion_; }
+    const SendSchedule& schedule() const { return schedule_; }
+    bool can(Ability ability) const { return (abilities_ & ability) != 0; }
     const StreamSender& events() const { return events_; }
     const Address& address() const { return address_; }
 
@@ -88,17 +102,45 @@ public:
 
     void queue_event(Bytes encoded) { overflowed_ = overflowed_ || !events_.push(encoded); }
     StreamReceiver& commands() { return commands_; }
+    UnreliableQueue& unreliable_commands() { return unreliable_commands_; }
+
+    /// Works out what the link can take. Call it once a tick, before anything is sent.
+    void begin_tick(Duration interval, Instant now) {
+        interval_ = interval;
+        if (is_open()) {
+            congestion_.begin_tick(connection_, interval, slot(), now);
+        }
+        if (state_ == State::playing) {
+            schedule_.begin_tick(congestion_.pace(), interval);
+        }
+    }
+
+    /// The time from one snapshot to the next.
+    Duration slot() const { return interval_ * schedule_.stride(); }
+
+    /// The size that this tick's snapshot should keep to. None if it is to be left out.
+    std::optional<std::size_t> snapshot_budget(MatchServices& services, Instant now);
+
+    /// The header, with the gap between snapshots that this client should expect.
+    SnapshotHeader own_header(SnapshotHeader header) const {
+        header.interval = std::max(header.interval, slot());
+        return header;
+    }
+
+    /// The seat's unreliable events of this tick, as far as the link has room.
+    void send_unreliable(MatchServices& services, Seat seat, Instant now);
 
     /// What a loading or closing session sends each tick.
     void send_housekeeping(MatchServices& services, const ConnectionSettings& settings,
                            Duration interval, Instant now);
 
     /// Starts a packet with the transport frames, ready for a snapshot of at most `bytes` in all.
-    ByteWriter begin_snapshot(MatchServices& services, std::size_t bytes, Instant now,
-                              bool with_events = true);
-    void finish(MatchServices& services, const ByteWriter& packet, Instant now) {
-        finish(services, packet, address_, now);
-    }
+    ByteWriter begin_snapshot(MatchServices& services, std::size_t bytes, std::size_t budget,
+                              Instant now, bool with_events = true);
+
+    /// `is_cut` is whether the budget kept anything out.
+    void finish_snapshot(MatchServices& services, const ByteWriter& packet, bool is_cut,
+                         Instant now);
 
     /// In place of a snapshot: a packet of the feed, and more at the transfer's pace if it is
     /// behind.
@@ -113,6 +155,11 @@ private:
         RateLimiter pace;
     };
 
+    void keep_alive(MatchServices& services, Instant now);
+    void finish_on_lossy_link(MatchServices& services, const ByteWriter& packet, Instant now);
+    void time_the_empty_link(MatchServices& services, Instant now);
+    void take_additions(MatchServices& services, const Frames& frames);
+    SegmentPlan plan_events(std::size_t bytes, std::size_t budget) const;
     bool follow_address(MatchServices& services, const Frames& frames, const Address& from,
                         Instant now);
     void send(MatchServices& services, const Frames& frames, const Address& to, Instant now);
@@ -121,16 +168,22 @@ private:
     State state_ = State::closed;
     bool overflowed_ = false;
     bool has_streams_ = false;
+    std::uint8_t abilities_ = 0;
     Address address_;
     std::optional<ConnectionId> offered_id_;
     RateLimiter allowance_;
     Duration silent_for_{};
     Duration unacknowledged_for_{};
-    StreamSender events_;
+    Duration interval_{};
+    SendSchedule schedule_;
     StreamReceiver commands_;
+    CongestionControl congestion_;
+    StreamSender events_;
     Connection connection_;
 
     ConnectionId streams_;
+    LossRuns loss_runs_;
+    UnreliableQueue unreliable_commands_;
     TransferSender map_;
     Probe probe_;
     StoredCloseMessage close_message_;

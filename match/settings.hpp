@@ -41,6 +41,7 @@ struct RewindSettings {
     Duration max_input_margin = 100ms;
     Duration max_extra_delay = 60ms;  ///< Render delay beyond two ticks.
     Duration jitter_allowance = 40ms;
+    Duration max_late_press = 150ms;  ///< How long after its step a press may still be run.
     BeyondRewind beyond = BeyondRewind::clamp;
 
     friend bool operator==(const RewindSettings&, const RewindSettings&) = default;
@@ -109,6 +110,14 @@ struct HostedMap {
     std::shared_ptr<const Map> map;
     MatchSettings settings;
     std::shared_ptr<const Fog> fog{};  ///< Null on a map without.
+
+    // The map as its clients get it.
+    Bytes download() const {
+        return is_input_only(settings.sync.model) ? map->compiled() : map->client_part();
+    }
+    std::uint64_t download_hash() const {
+        return is_input_only(settings.sync.model) ? map->hash() : map->client_hash();
+    }
 };
 
 /// Where counters stand in something that has run this long. Only the simulator sets it, to show

@@ -14,6 +14,7 @@ public:
     void capture(const SnapshotHeader& header);
 
     const SnapshotRing& ring() const { return ring_; }
+    void keep_older_ticks() { ring_.keep_older_ticks(); }
     Interest& interest() { return interest_; }
 
     /// Of the newest snapshot.

@@ -27,6 +27,24 @@ void SnapshotSync::prefetch_replicas_after(std::size_t index) const {
     }
 }
 
+[[gnu::noinline]] std::size_t SnapshotSync::allow_for_late_acknowledgements(const Replica& replica,
+                                                                            const Session& session,
+                                                                            Instant now) {
+    const Duration tick = source_.header().interval;
+    const Duration age = session.connection().age_of_acknowledged(now);
+    if (!replica.takes_deltas() || age < source_.ring().depth() / 2 * tick) {
+        return SIZE_MAX;
+    }
+    source_.keep_older_ticks();
+    if (replica.baselines() != 0) {
+        return SIZE_MAX;
+    }
+    // Every entity would be sent whole, so they take turns in the room that deltas had.
+    const double usual = session.congestion().usage() * to_seconds(session.slot());
+    return static_cast<std::size_t>(
+        std::clamp(usual - network_header_bytes - tag_bytes, 0.0, 160.0));
+}
+
 void SnapshotSync::send_snapshot(Seat seat, Session& session, Instant now) {
     MatchServices& services = *context_.services;
     const World& world = context_.world();
@@ -35,6 +53,8 @@ void SnapshotSync::send_snapshot(Seat seat, Session& session, Instant now) {
     const Connection& connection = session.connection();
     Replica& replica = replicas_[seat.index];
 
+    // First, since it may send a packet, and so change the number of the next.
+    std::optional<std::size_t> budget = session.snapshot_budget(services, now);
     replica.acknowledge([&](std::uint64_t number) { return connection.is_acknowledged(number); });
     const std::span<const SlotSet> relevant =
         interest.choose(world, ring, seat, replica.last_tick(ring));
@@ -46,12 +66,21 @@ void SnapshotSync::send_snapshot(Seat seat, Session& session, Instant now) {
         replica.checksum_cursor() = 0;
     }
 
-    ByteWriter packet =
-        session.begin_snapshot(services, context_.settings().connection.snapshot_bytes, now);
-    source_.header().write(packet);
+    if (!budget) [[unlikely]] {
+        replica.skip();
+        return;
+    }
+    if (replica.baselines() == 0 || std::countr_zero(replica.baselines()) >= ring.depth() * 3 / 4)
+        [[unlikely]] {
+        budget = std::min(*budget, allow_for_late_acknowledgements(replica, session, now));
+    }
+
+    const std::size_t most = context_.settings().connection.snapshot_bytes;
+    ByteWriter packet = session.begin_snapshot(services, most, *budget, now);
+    session.own_header(source_.header()).write(packet);
     const auto weight = [&](int slot) { return interest.weight(slot); };
-    const int withheld = services.writer.write(ring, replica, weight, packet);
-    session.finish(services, packet, now);
+    const int withheld = services.writer.write(ring, replica, weight, packet, *budget);
+    session.finish_snapshot(services, packet, withheld > 0 && *budget < most - tag_bytes, now);
 
     services.counters.snapshots.add();
     services.counters.entities_withheld.add(withheld);

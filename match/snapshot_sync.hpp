@@ -20,6 +20,9 @@ public:
 private:
     void send_all(Seats& seats, Instant now);
     void send_snapshot(Seat seat, Session& session, Instant now);
+    /// Returns the size that the snapshot should keep to.
+    std::size_t allow_for_late_acknowledgements(const Replica& replica, const Session& session,
+                                                Instant now);
     void prefetch_replicas_after(std::size_t index) const;
 
     const MatchContext& context_;

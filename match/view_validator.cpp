@@ -7,6 +7,9 @@ namespace {
 
 constexpr Duration peak_window = 2s;
 
+/// For the inputs that a client made before its snapshots came again.
+constexpr Duration time_to_catch_up = 250ms;
+
 /// A suspect input adds this much and an honest one takes 1 away.
 constexpr int score_per_suspect_input = 4;
 constexpr int seconds_to_flag = 5;
@@ -14,6 +17,16 @@ constexpr int seconds_to_flag = 5;
 /// Two snapshots further apart than this were not both on a working connection. A cheat could use
 /// such a pair to blend a target to where it never was.
 constexpr int max_span_ticks = 6;
+
+Duration delay_on_top(const RewindContext& context) {
+    return 2 * context.interval + context.settings.max_extra_delay +
+           context.settings.jitter_allowance;
+}
+
+/// Extrapolation shows a time past `to`, but it is the world of `to` that is hit.
+Duration basis_of(const View& view, StepRate rate) {
+    return std::min(view.time(rate), rate.time_of(view.to));
+}
 
 View view_at(Duration time, StepRate rate) {
     time = std::max(time, Duration{});
@@ -24,29 +37,55 @@ View view_at(Duration time, StepRate rate) {
 
 }  // namespace
 
-void ViewValidator::observe(Duration round_trip, Instant now) {
+void ViewValidator::observe(Duration round_trip, Duration stale, Instant now) {
     if (now >= window_ends_) {
         earlier_peak_ = std::exchange(peak_, Duration{});
         window_ends_ = now + peak_window;
     }
     peak_ = std::max(peak_, round_trip);
+    if (stale >= stale_ || now >= stale_until_) {
+        stale_ = stale;
+        stale_until_ = now + time_to_catch_up;
+    }
+}
+
+bool ViewValidator::is_suspect(const RewindContext& context, Duration sent,
+                               const View& view) const {
+    const Duration explained =
+        std::max(peak_, earlier_peak_) + stale_ + context.extra_delay + delay_on_top(context);
+    return view.to > std::min(context.last_snapshot, context.last_acknowledged) ||
+           sent - basis_of(view, context.rate) > explained;
+}
+
+Duration ViewValidator::explained_round_trip(const RewindContext& context, const View& view) const {
+    // Withholding acknowledgements must not buy a longer rewind.
+    return std::max(peak_, earlier_peak_) +
+           (view.to > context.last_acknowledged ? Duration{} : stale_);
 }
 
 ViewValidator::Verdict ViewValidator::judge(const RewindContext& context, Step step, Duration sent,
                                             bool is_press, View& view) {
-    const RewindSettings& settings = context.settings;
-    const Duration round_trip = std::max(peak_, earlier_peak_);
-    const Duration on_top =
-        2 * context.interval + settings.max_extra_delay + settings.jitter_allowance;
-    const Duration claimed = view.time(context.rate);
-    const bool unseen = view.to > context.last_snapshot;
-    // Extrapolation shows a time past `to`, but it is the world of `to` that is hit.
-    const Duration basis = std::min(claimed, context.rate.time_of(view.to));
-    weigh(unseen || sent - basis > round_trip + on_top, is_press, context.rate);
-
+    weigh(is_suspect(context, sent, view), is_press, context.rate);
     // Sending inputs early must not buy a longer rewind.
-    const Duration arrival = std::max(sent, context.rate.time_of(step) - settings.max_input_margin);
-    const Duration oldest = arrival - std::min(round_trip, settings.max_round_trip) - on_top;
+    const Duration arrival =
+        std::max(sent, context.rate.time_of(step) - context.settings.max_input_margin);
+    return limit(context, arrival, explained_round_trip(context, view), view);
+}
+
+ViewValidator::Verdict ViewValidator::judge_late(const RewindContext& context, Step step,
+                                                 Duration arrival, View& view) {
+    const Duration due = std::min(context.rate.time_of(step), arrival);
+    weigh(is_suspect(context, due, view), true, context.rate);
+    return limit(context, arrival, explained_round_trip(context, view), view);
+}
+
+ViewValidator::Verdict ViewValidator::limit(const RewindContext& context, Duration arrival,
+                                            Duration round_trip, View& view) {
+    const RewindSettings& settings = context.settings;
+    const Duration claimed = view.time(context.rate);
+    const Duration oldest = arrival -
+                            std::min(round_trip + context.extra_delay, settings.max_round_trip) -
+                            delay_on_top(context);
     if (claimed < oldest) {
         view = view_at(oldest, context.rate);
         view.rejected = settings.beyond == BeyondRewind::reject;
@@ -54,8 +93,12 @@ ViewValidator::Verdict ViewValidator::judge(const RewindContext& context, Step s
             std::min<std::int64_t>((oldest - claimed) / context.rate.length() + 1, UINT8_MAX));
         return view.rejected ? Verdict::rejected : Verdict::clamped;
     }
-    if (unseen || basis < oldest || claimed > arrival ||
-        context.rate.length(view.to - view.from) > max_span_ticks * context.interval) {
+    // A throttled client's snapshots are further apart, but checkpoints keep no older steps for it.
+    const Duration span = max_span_ticks * context.interval;
+    const Duration reach = settings.max_round_trip + delay_on_top(context) + span;
+    if (view.to > context.last_snapshot || basis_of(view, context.rate) < oldest ||
+        claimed > arrival || context.rate.time_of(view.from) < arrival - reach ||
+        context.rate.length(view.to - view.from) > span + context.extra_delay) {
         view =
             view_at(std::min(claimed, context.rate.time_of(context.last_snapshot)), context.rate);
         return Verdict::clamped;

@@ -16,7 +16,7 @@ inline constexpr std::uint16_t recording_version = 1;
 inline constexpr std::string_view recording_extension = ".tactus";
 
 /// The largest block, before or after compression. One that claims more is refused unread.
-inline constexpr std::size_t max_block_bytes = std::size_t{256} << 20;
+inline constexpr std::size_t max_block_bytes = std::size_t{258} << 20;
 
 /// The message says what is wrong: not a recording, newer, damaged, or of another build.
 class BadRecording : public std::runtime_error {

@@ -15,6 +15,11 @@ Auditor::Auditor(Rig& rig, const HostedMap& rules, bool checks_determinism)
         measure(packet);
         return true;
     };
+    rig.network().queue_tap = [this](int /*client*/, Duration waited) {
+        if (state_.is_in_second_half()) {
+            ++state_.counts.queue_waits[waited / 1ms];
+        }
+    };
 }
 
 void Auditor::join(const PlayerInfo& info, const Link& link) {
@@ -35,11 +40,16 @@ void Auditor::measure(const SimulatedNetwork::Packet& packet) {
                rig_.match().seats().session(seat_at(packet.client)).state() ==
                    Session::State::playing) {
         counts.snapshot_bytes.add(size);
+        audits_[packet.client].snapshot_sent();
     }
 }
 
 void Auditor::input_arrived(Seat seat, Step step, Duration margin) {
     audits_[seat.index].input_arrived(step, margin);
+}
+
+void Auditor::press_moved(Seat seat, Step from, Step to) {
+    audits_[seat.index].press_moved(from, to);
 }
 
 void Auditor::before_step(StepInput& step_input) {
@@ -90,6 +100,7 @@ void Auditor::captured(const World& world) {
 }
 
 void Auditor::stop_counting() {
+    std::ranges::for_each(audits_, &PlayerAudit::stop_counting);
     state_.is_open = false;
     SimulationCounts& counts = state_.counts;
     const World& world = rig_.match().world();
@@ -126,6 +137,7 @@ void Auditor::stop_counting() {
     const PlayCounters& counters = rig_.metrics().play;
     counts.reconnects = static_cast<std::int64_t>(counters.reconnections.value());
     counts.players_flagged = static_cast<std::int64_t>(counters.players_flagged.value());
+    counts.late_presses = static_cast<std::int64_t>(counters.late_presses.value());
     counts.outbox_messages = static_cast<std::int64_t>(counters.outbox_messages.value());
     counts.state_transfers = static_cast<std::int64_t>(counters.state_transfers.value());
     counts.desyncs_detected = static_cast<std::int64_t>(counters.desyncs.value());

@@ -14,6 +14,7 @@ public:
 
     /// Adds a player to the rig, and watches them.
     void join(const PlayerInfo& info, const Link& link);
+    void set_length(Duration length) { state_.half_time = length / 2; }
 
     PlayerAudit& audit(int player) { return audits_[player]; }
 
@@ -27,6 +28,7 @@ private:
     void measure(const SimulatedNetwork::Packet& packet);
 
     void input_arrived(Seat seat, Step step, Duration margin) override;
+    void press_moved(Seat seat, Step from, Step to) override;
     void before_step(StepInput& step_input) override;
     void after_step(const World& world) override;
     void shot(const World& world, Seat seat, const Impact& impact) override;

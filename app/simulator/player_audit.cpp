@@ -173,7 +173,21 @@ void PlayerAudit::shot(Step step, const Ray& ray) {
         return;
     }
     fired.both_alive = fired.shooter.goes_on(server) && fired.target.goes_on(server);
-    settle_shot(&fired, {});
+    overdue_shots_[step] = fired;
+}
+
+void PlayerAudit::press_moved(Step from, Step to) {
+    if (const auto fired = overdue_shots_.extract(from);
+        fired && !shots_in_flight_.emplace(to, fired.mapped()).second) {
+        settle_shot(&fired.mapped(), {});
+    }
+}
+
+void PlayerAudit::settle_overdue_shots(Step before) {
+    for (; !overdue_shots_.empty() && overdue_shots_.begin()->first < before;
+         overdue_shots_.erase(overdue_shots_.begin())) {
+        settle_shot(&overdue_shots_.begin()->second, {});
+    }
 }
 
 void PlayerAudit::before_step(const World& world) {
@@ -187,10 +201,13 @@ void PlayerAudit::before_step(const World& world) {
 
 void PlayerAudit::after_step(const World& world) {
     const auto fired = shots_in_flight_.extract(world.step());
-    if (fired || server_shot_) {
+    const bool had_input = inputs_.contains(world.step().number);
+    if (fired && !server_shot_ && !had_input) {
+        overdue_shots_[world.step()] = fired.mapped();
+    } else if (fired || server_shot_) {
         settle_shot(fired ? &fired.mapped() : nullptr, server_shot_);
     }
-    const bool had_input = inputs_.contains(world.step().number);
+    settle_overdue_shots(world.step() - world.map().rate().per_second / 2);
     input_counted_ = input_counted_ || had_input;
     if (state_.is_measuring() && world.seat(seat_).connected) {
         state_.counts.inputs_missed.add(had_input ? 0 : 1);
@@ -226,7 +243,7 @@ void PlayerAudit::event_queued(Bytes encoded) {
 }
 
 void PlayerAudit::event_polled(const AnyEvent& event) {
-    if (event.is_effect) {
+    if (event.is_effect || event.is_unreliable) {
         return;
     }
     std::vector<std::uint8_t> encoded(max_type_index_bytes + max_message_bytes);
@@ -253,6 +270,12 @@ void PlayerAudit::fault_ended() {
 
 void PlayerAudit::after_tick() {
     const bool input_counted = std::exchange(input_counted_, false);
+    const Session& session = state_.rig.match().seats().session(seat_);
+    const bool was_sent_snapshot = std::exchange(was_sent_snapshot_, false);
+    if (state_.is_in_second_half() && session.state() == Session::State::playing) {
+        state_.counts.throttled.add(session.congestion().is_throttled() ? 1 : 0);
+        state_.counts.snapshots_sent.add(was_sent_snapshot ? 1 : 0);
+    }
     if (faults_ > 0 || client().state() == ClientState::closed) {
         recovering_since_.reset();
     }
@@ -261,7 +284,11 @@ void PlayerAudit::after_tick() {
     }
     const Match& match = state_.rig.match();
     const MatchSettings& settings = match.plan().hosted.settings;
-    const Duration longest_gap = std::max(settings.tick.max, match.map().rate().length());
+    // On a link with a rate, the server may rightly send fewer snapshots, and the client fewer
+    // inputs.
+    const bool has_a_rate = link().down_kbit > 0 || link().up_kbit > 0;
+    const Duration longest_gap = std::max({settings.tick.max, match.map().rate().length(),
+                                           has_a_rate ? longest_snapshot_gap : Duration{}});
     const Duration slack = link().jitter + update_allowance +
                            match.map().rate().length(settings.sync.input_delay_steps);
     const bool well = input_counted && last_margin_ <= settings.rewind.max_input_margin + slack &&

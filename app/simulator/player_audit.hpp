@@ -15,9 +15,11 @@ struct AuditState {
     ServerStates server_states;
     SimulationCounts counts;
     bool is_open = true;
+    Duration half_time{};
 
     /// Whether samples count toward shares and means now.
     bool is_measuring() const { return is_open && rig.elapsed() >= 3s; }
+    bool is_in_second_half() const { return is_open && rig.elapsed() >= half_time; }
 };
 
 class PlayerAudit final : public ClientObserver {
@@ -33,6 +35,8 @@ public:
     // From the server's side.
     void connected();
     void input_arrived(Step step, Duration margin);
+    void press_moved(Step from, Step to);
+    void snapshot_sent() { was_sent_snapshot_ = true; }
     void before_step(const World& world);
     void server_shot(const Impact& impact) { server_shot_ = impact.entity; }
     void after_step(const World& world);
@@ -43,6 +47,8 @@ public:
     bool is_view_wrong() const { return view_wrong_; }
     Duration round_trip() const { return round_trip_; }
     const SimulationCounts::Shots& shots() const { return shots_; }
+
+    void stop_counting() { settle_overdue_shots({max_step_number}); }
 
     /// Adds what is left over to the run's counts.
     void close();
@@ -80,6 +86,7 @@ private:
     const World& draw_targets() const;
     void check_prediction(const World& server);
     void settle_shot(const Shot* fired, std::optional<EntityId> struck);
+    void settle_overdue_shots(Step before);
     bool has_kept_connection() const;
     Client& client() const { return player_->client(); }
     const Link& link() const { return state_.rig.network().link(seat_.index); }
@@ -92,12 +99,15 @@ private:
 
     PacketWindow inputs_;
     Duration last_margin_{};
-    bool input_counted_ = false;  ///< In this tick.
+    bool input_counted_ = false;      ///< In this tick.
+    bool was_sent_snapshot_ = false;  ///< In the last tick.
     Duration view_age_{};
     bool view_wrong_ = false;
 
     std::map<Step, Prediction> predictions_;
     std::map<Step, Shot> shots_in_flight_;
+    /// Their step has run without their input, and the press may still come.
+    std::map<Step, Shot> overdue_shots_;
     std::optional<World> screen_at_press_;  ///< Until the step that takes the press.
     Step newest_predicted_;
     std::optional<EntityId> server_shot_;

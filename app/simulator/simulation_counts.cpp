@@ -3,6 +3,24 @@
 #include <tactus/app/simulator/simulation_counts.hpp>
 
 namespace tactus::detail {
+namespace {
+
+std::int64_t percentile(const std::map<std::int64_t, std::int64_t>& counts, int percent) {
+    std::int64_t total = 0;
+    for (const auto& [value, count] : counts) {
+        total += count;
+    }
+    std::int64_t seen = 0;
+    for (const auto& [value, count] : counts) {
+        seen += count;
+        if (100 * seen >= percent * total) {
+            return value;
+        }
+    }
+    return 0;
+}
+
+}  // namespace
 
 Figures SimulationCounts::report() const {
     Figures report;
@@ -34,6 +52,7 @@ Figures SimulationCounts::report() const {
 
     report.heading("Feel");
     add_mean("inputs_missed_share", inputs_missed);
+    report.add("late_presses", late_presses);
     add_mean("corrections_share", corrections);
     add_mean("input_margin_ms_mean", input_margin_ms);
     add_mean("render_delay_ms_mean", render_delay_ms);
@@ -54,6 +73,9 @@ Figures SimulationCounts::report() const {
     report.heading("Wire and world");
     add_mean("snapshot_bytes_mean", snapshot_bytes);
     add_mean("input_bytes_mean", input_bytes);
+    report.add("queue_ms_p95", percentile(queue_waits, 95));
+    add_mean("throttled_share", throttled);
+    add_mean("snapshots_sent_share", snapshots_sent);
     report.add("datagram_bytes_max", longest_datagram);
     report.add("tick_ms_min", shortest_tick / 1ms);
     report.add("tick_ms_max", longest_tick / 1ms);

@@ -1,6 +1,8 @@
 // What the simulator counts, and the report that it makes of it.
 #pragma once
 
+#include <map>
+
 #include <tactus/app/figures.hpp>
 #include <tactus/core/time.hpp>
 
@@ -56,6 +58,12 @@ struct SimulationCounts {
     std::int64_t shots_off_target_hit = 0;
     Shots shots;
     Shots slowest_quarter_shots;
+
+    /// Over the run's second half: how many packets waited each whole number of milliseconds.
+    std::map<std::int64_t, std::int64_t> queue_waits;
+    Mean throttled;
+    Mean snapshots_sent;
+    std::int64_t late_presses = 0;
 
     Mean snapshot_bytes;
     Mean input_bytes;

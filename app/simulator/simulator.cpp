@@ -123,6 +123,7 @@ Figures simulate(const Scenario& scenario, const SimulationOptions& options) {
              .uptime = scenario.uptime,
              .is_recorded = bool(options.on_recorded)});
     Auditor auditor(rig, scenario.hosted, options.checks_determinism);
+    auditor.set_length(scenario.length);
     RigRecorder recorder(rig.match());
     ScenarioRunner runner(scenario, rig, auditor);
     if (options.on_notice) {

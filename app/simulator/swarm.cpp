@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include <tactus/app/simulator/swarm.hpp>
@@ -15,12 +17,15 @@ constexpr double stormy_seconds = 14;
 constexpr double longest_fault_seconds = 9;
 constexpr double healing_seconds = 8;
 
+/// The slowest link that is drawn: about what 8 players of `arena` need.
+constexpr double least_kbit = 20;
+
 /// The time allowed for the slowest player to recover, from the healing of the network.
 constexpr int recovery_ms = 4000;
 
 class Drawing {
 public:
-    explicit Drawing(std::uint64_t seed) : random_{mix(seed)} {}
+    explicit Drawing(std::uint64_t seed) : random_{mix(seed)}, shaping_{mix(~seed)} {}
 
     double between(double low, double high) { return low + (high - low) * random_.unit(); }
 
@@ -38,6 +43,15 @@ public:
         line("loss = {:.3f}", sometimes(most_loss));
         line("duplicate = {:.3f}", sometimes(0.2));
         line("reorder = {:.3f}", sometimes(0.1));
+        // From another generator, so that a seed keeps the rest of its scenario.
+        if (shaping_.chance(0.3)) {
+            line("loss_burst = {:.1f}", 1 + 3 * shaping_.unit());
+        }
+        if (shaping_.chance(0.3)) {
+            line("down_kbit = {:.0f}", least_kbit * std::pow(50, shaping_.unit()));
+            line("up_kbit = {:.0f}", 2 * least_kbit * std::pow(50, shaping_.unit()));
+            line("queue_ms = {:.0f}", 20 + 1500 * shaping_.unit());
+        }
     }
 
     /// Returns whether it corrupts a client.
@@ -67,6 +81,7 @@ public:
 
 private:
     Random random_;
+    Random shaping_;
     std::string text_;
 };
 
@@ -95,6 +110,7 @@ std::string draw_scenario(std::uint64_t seed, const std::map<std::string, Hosted
     out.line("\n[[event]]\nat_s = {:.3f}\ndo = \"link\"", healed_at);
     out.line("rtt_ms = {}\njitter_ms = 2\nloss = 0\nduplicate = 0\nreorder = 0",
              random.between(10, 150));
+    out.line("down_kbit = 0\nup_kbit = 0");
 
     out.line("\n[expect]\nplayers_connected = {0}\navatars = {0}\nplayers_flagged = 0", players);
     out.line("recovery_ms_max = {{ max = {} }}", recovery_ms);

@@ -19,8 +19,8 @@ int PackCommand::run(Games games) const {
         return 0;
     }
     // For a client to ship: just what it would download, under the name that it will look for.
-    const auto file = std::filesystem::path(output) / map_file_name(hosted.map->hash());
-    write_output(file, text_of(hosted.map->compiled()));
+    const auto file = std::filesystem::path(output) / map_file_name(hosted.download_hash());
+    write_output(file, text_of(hosted.download()));
     std::cout << file.string() << '\n';
     return 0;
 }

@@ -7,11 +7,16 @@ namespace {
 
 constexpr int averaged_samples = 16;
 constexpr int strays_for_a_change = 3;
+constexpr int leanings_for_a_change = 8;
 constexpr Duration least_stray = 20ms;
 
 constexpr int clock_slew_percent = 5;
 constexpr Duration input_jump = 50ms;
 constexpr Duration render_jump = 80ms;
+
+/// How much of the greatest margin may go to stalls. Jitter needs the rest, since an input that
+/// comes earlier than that margin is not fully compensated.
+constexpr int stall_margin_percent = 85;
 
 /// The server reads packets once a millisecond.
 constexpr Duration least_margin = 2ms;
@@ -28,10 +33,13 @@ void OffsetFilter::add(Duration sample) {
     const Duration error = sample - mean_;
     const int side = error > bound ? 1 : error < -bound ? -1 : 0;
     strays_ = side * strays_ > 0 ? strays_ + side : side;
-    if (count_ == 0 || std::abs(strays_) == strays_for_a_change) {
+    const int leaning = error > least_stray ? 1 : error < -least_stray ? -1 : 0;
+    leanings_ = leaning * leanings_ > 0 ? leanings_ + leaning : leaning;
+    if (count_ == 0 || std::abs(strays_) == strays_for_a_change ||
+        std::abs(leanings_) == leanings_for_a_change) {
         mean_ = sample;
         count_ = 1;
-        strays_ = 0;
+        strays_ = leanings_ = 0;
         return;
     }
     count_ = std::min(count_ + 1, averaged_samples);
@@ -62,6 +70,7 @@ void ClockSync::on_snapshot(const SnapshotHeader& header, const std::optional<Ec
     if (echo) {
         uplink_sample_ =
             step_time + header.phase - echo->ack_delay - echo->sent_at.time_since_epoch();
+        stride_.note_delays(*uplink_sample_, now - echo->sent_at - echo->ack_delay, now);
     }
 }
 
@@ -88,8 +97,13 @@ void ClockSync::update(Instant now, float loss) {
 
     if (knows_uplink()) {
         const int repeats = loss > lossy || now - *first_update_ < time_to_learn_loss ? 2 : 1;
-        margin_ =
-            std::min(rate_.length(repeats) + 2 * uplink_.deviation() + least_margin, max_margin_);
+        const Duration usual =
+            rate_.length(repeats + stride_.steps() - 1) + 2 * uplink_.deviation() + least_margin;
+        const Duration for_stalls =
+            std::min(stalls_.recurring(now), max_margin_ * stall_margin_percent / 100);
+        stall_margin_.follow(std::max(for_stalls - usual, Duration{}), elapsed, clock_slew_percent,
+                             Duration::max());
+        margin_ = std::min(usual + stall_margin_.value(), max_margin_);
         lead_.follow(uplink_.mean() + margin_ + update_wait_, elapsed, clock_slew_percent,
                      input_jump);
     }

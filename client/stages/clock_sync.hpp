@@ -6,6 +6,7 @@
 
 #include <optional>
 
+#include <tactus/client/stages/uplink.hpp>
 #include <tactus/net/protocol/connection.hpp>
 #include <tactus/net/protocol/handshake.hpp>
 #include <tactus/sim/replication/snapshot/format.hpp>
@@ -14,6 +15,7 @@ namespace tactus::detail {
 
 /// The mean and spread of noisy samples of an offset. One stray sample moves it little; three in
 /// a row on the same side mean that the route has changed, and it starts again from there.
+/// So do many in a row that are only a little to one side, as while a queue fills or drains.
 class OffsetFilter {
 public:
     void add(Duration sample);
@@ -28,7 +30,8 @@ private:
     Duration mean_{};
     Duration deviation_{};
     int count_ = 0;
-    int strays_ = 0;  ///< In a row; negative below the mean.
+    int strays_ = 0;    ///< In a row; negative below the mean.
+    int leanings_ = 0;  ///< The same, for those that are less far out.
 };
 
 /// Follows a target by a few percent of the time that passes, or jumps when it is far out.
@@ -47,6 +50,9 @@ public:
 
     /// `echo` is the timing of the packet that the snapshot's own packet acknowledged, if it did.
     void on_snapshot(const SnapshotHeader& header, const std::optional<Echo>& echo, Instant now);
+
+    /// How long the server had been waiting for our next packet when it sent the newest snapshot.
+    void note_uplink_wait(Duration wait, Instant now) { stalls_.note_wait(wait, now); }
 
     void update(Instant now, float loss);
 
@@ -70,6 +76,8 @@ public:
     }
 
     Duration interval() const { return interval_; }
+    bool has_recurring_stalls(Instant now) const { return stalls_.recurring(now) > Duration{}; }
+    int steps_in_a_packet() const { return stride_.steps(); }
     Duration margin() const { return margin_; }
     Duration delay() const { return delay_.value(); }
 
@@ -90,6 +98,9 @@ private:
     std::optional<Duration> uplink_sample_;
     std::optional<Duration> downlink_sample_;
 
+    StallHistory stalls_;
+    InputStride stride_;
+    Slewed stall_margin_;
     Slewed lead_;
     Slewed lag_;
     Slewed delay_;

@@ -73,6 +73,7 @@ int PlayerStage::run_due_steps(Instant now) {
         if (step == due && pressed_view_) {
             inputs_.add(step, pressed_input_.data(), *pressed_view_);
             pressed_view_.reset();
+            last_press_ = step;
             ++fresh;
         } else if (due - step < static_cast<std::int64_t>(InputBatch::max_inputs)) {
             inputs_.add(step, held_input_.data(), view());
@@ -93,9 +94,17 @@ Instant PlayerStage::next_step_at(Instant now) const {
     return std::min(due + clocks_.slowing_within(due - now), soon + 2ms);
 }
 
-void PlayerStage::write_inputs(int fresh, Instant now, ByteWriter& out) const {
+bool PlayerStage::is_press_at_risk(Instant now) const {
+    return map_->rate().time_of(last_press_) >= clocks_.arrival_time(now) &&
+           clocks_.has_recurring_stalls(now);
+}
+
+void PlayerStage::write_inputs(int fresh, bool is_lossy, Instant now, ByteWriter& out) const {
     const Step newest = input_step();
-    const int least = std::max(fresh, 1) + least_inputs_in_a_packet - 1;
+    std::int64_t least = std::max(fresh, 1) + least_inputs_in_a_packet - 1;
+    if (is_lossy && newest - last_press_ < static_cast<std::int64_t>(InputBatch::max_inputs)) {
+        least = std::max(least, newest - last_press_ + 1);
+    }
     InputBatch::begin(newest, out);
     for (int age = 0; age < static_cast<int>(InputBatch::max_inputs); ++age) {
         const std::optional<Bytes> input = inputs_.encoded(newest - age);

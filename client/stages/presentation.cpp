@@ -32,10 +32,17 @@ View view_at(const std::deque<Step>& steps, StepRate rate, Duration time) {
     while (to > 1 && rate.time_of(steps[to - 1]) > time) {
         --to;
     }
-    const Duration start = rate.time_of(steps[to - 1]);
-    const auto fraction = (time - start) * fraction_parts / (rate.time_of(steps[to]) - start);
-    return {steps[to - 1], steps[to],
-            static_cast<std::uint16_t>(std::min<std::int64_t>(fraction, max_view_fraction))};
+    const auto fraction_from = [&](std::size_t from) {
+        const Duration start = rate.time_of(steps[from]);
+        return (time - start) * fraction_parts / (rate.time_of(steps[to]) - start);
+    };
+    // A tick may have fewer steps than most, and so be too short to extrapolate far enough from.
+    const bool is_too_short =
+        to > 1 && fraction_from(to - 1) > max_view_fraction + fraction_parts / 64;
+    const std::size_t from = is_too_short ? to - 2 : to - 1;
+    return {
+        steps[from], steps[to],
+        static_cast<std::uint16_t>(std::min<std::int64_t>(fraction_from(from), max_view_fraction))};
 }
 
 void Presentation::draw_pool(const Pool& pool) {

@@ -9,15 +9,30 @@ Stage::Stage(const StageParts& parts)
       events_(parts.events),
       clocks_(map_->rate(), parts.welcome) {}
 
-bool Stage::queue_event(Bytes encoded) {
+std::optional<AnyEvent> Stage::decode_event(Bytes encoded) const {
     const std::vector<MessageType>& types = map_->game().events;
-    AnyEvent event{.step = heard_step_, .state = std::vector<std::uint8_t>(largest_struct(types))};
-    const std::optional<int> type = decode_message(types, encoded, event.state.data());
-    if (type) {
-        event.type = *type;
-        pending_events_.push_back(std::move(event));
+    std::vector<std::uint8_t> state(largest_struct(types));
+    const std::optional<int> type = decode_message(types, encoded, state.data());
+    return type ? std::optional(
+                      AnyEvent{.type = *type, .step = heard_step_, .state = std::move(state)})
+                : std::nullopt;
+}
+
+bool Stage::queue_event(Bytes encoded) {
+    std::optional<AnyEvent> event = decode_event(encoded);
+    if (event) {
+        pending_events_.push_back(std::move(*event));
     }
-    return type.has_value();
+    return event.has_value();
+}
+
+bool Stage::pass_event(Bytes encoded) {
+    std::optional<AnyEvent> event = decode_event(encoded);
+    if (event) {
+        event->is_unreliable = true;
+        events_.push_back(std::move(*event));
+    }
+    return event.has_value();
 }
 
 void Stage::release_events(Step shown) {

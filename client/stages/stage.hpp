@@ -42,6 +42,8 @@ public:
 
     /// Queues an event until the scene shows the step that brought it. False if it is malformed.
     bool queue_event(Bytes encoded);
+    /// The same for an unreliable event, which waits for nothing.
+    bool pass_event(Bytes encoded);
     void release_all_events() { release_events(heard_step_); }
 
     /// Keeps what the user chose on the last connection's stage.
@@ -53,13 +55,21 @@ public:
 
     // To the server.
 
+    void note_uplink_wait(Duration wait, Instant now) { clocks_.note_uplink_wait(wait, now); }
+    int steps_in_a_packet() const { return clocks_.steps_in_a_packet(); }
+
     virtual void set_input(const void* /*input*/) {}
     /// The newest step that has had its turn for an input.
     virtual Step input_step() const { return {}; }
     virtual bool has_inputs() const { return false; }
 
-    /// Writes the `fresh` newest inputs, two more, and any others that can still arrive in time.
-    virtual void write_inputs(int /*fresh*/, Instant /*now*/, ByteWriter& /*out*/) const {}
+    /// Writes the `fresh` newest inputs, two more, and any others that can still arrive in time. On
+    /// a lossy link it goes back to the last press, which counts even if it is a little late.
+    virtual void write_inputs(int /*fresh*/, bool /*is_lossy*/, Instant /*now*/,
+                              ByteWriter& /*out*/) const {}
+
+    /// A press can still arrive in time, on a link that has been losing packets in runs.
+    virtual bool is_press_at_risk(Instant /*now*/) const { return false; }
 
     /// Adds what the server needs to find a desync. The frames may point into `room`.
     virtual void add_reports(Frames& /*frames*/, MutableBytes /*room*/) {}
@@ -93,6 +103,8 @@ protected:
     bool has_scene_ = false;
 
 private:
+    std::optional<AnyEvent> decode_event(Bytes encoded) const;
+
     std::deque<AnyEvent> pending_events_;
 };
 

@@ -12,6 +12,26 @@ Vec3 read_point(const ConfigTable& table, std::string_view key) {
     return {Fixed::from_double(xyz[0]), Fixed::from_double(xyz[1]), Fixed::from_double(xyz[2])};
 }
 
+void read_files(const ConfigTable& files, bool server_only, LevelSource& level) {
+    std::size_t total = 0;
+    for (const std::string& name : files.keys()) {
+        if (std::ranges::count(level.files, name, &LevelFile::name) > 0) {
+            files.fail(name, "level.files has this name too; keep one of them");
+        }
+        const auto path = files.path_of(name).parent_path() / files.text(name, "");
+        try {
+            const std::string bytes = read_file(path, max_transfer_bytes);
+            level.files.push_back({name, {bytes.begin(), bytes.end()}, server_only});
+        } catch (const InputError& error) {
+            files.fail(name, error.what());
+        }
+        total += level.files.back().bytes.size();
+        if (total > max_transfer_bytes) {
+            files.fail(name, "with this one, the map's files are over 256 MiB");
+        }
+    }
+}
+
 }  // namespace
 
 LevelSource read_level(const ConfigTable& table) {
@@ -37,16 +57,8 @@ LevelSource read_level(const ConfigTable& table) {
              Angle::degrees(Fixed::from_double(entry.number("yaw", 0, -360, 360))),
              entry.text("name", "")});
     }
-    const ConfigTable files = table.table("files");
-    for (const std::string& name : files.keys()) {
-        const auto path = files.path_of(name).parent_path() / files.text(name, "");
-        try {
-            const std::string bytes = read_file(path, max_transfer_bytes);
-            level.files.push_back({name, {bytes.begin(), bytes.end()}});
-        } catch (const InputError& error) {
-            files.fail(name, error.what());
-        }
-    }
+    read_files(table.table("files"), false, level);
+    read_files(table.table("server_files"), true, level);
     return level;
 }
 

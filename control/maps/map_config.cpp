@@ -67,6 +67,7 @@ RewindSettings read_rewind(const ConfigTable& table) {
         read_ms(table, "max_extra_delay_ms", rewind.max_extra_delay, 0ms, 250ms);
     rewind.jitter_allowance =
         read_ms(table, "jitter_allowance_ms", rewind.jitter_allowance, 0ms, 250ms);
+    rewind.max_late_press = read_ms(table, "max_late_press_ms", rewind.max_late_press, 0ms, 200ms);
     rewind.beyond = static_cast<BeyondRewind>(table.choice("beyond", {"clamp", "reject"}, 0));
     return rewind;
 }
@@ -230,6 +231,14 @@ HostedMap read_map_config(const ConfigTable& file, Games games) {
     read_rules(file.table("rules"), game.rules.layout(), source.rules.data());
     source.level = read_level(file.table("level"));
     read_tiled(file.table("tiled"), source.level);
+    source.commands_per_step = static_cast<int>(
+        file.table("connection").integer("commands_per_step", 1, 1, max_commands_per_step));
+    if (is_input_only(settings.sync.model) &&
+        std::ranges::any_of(source.level.files, &LevelFile::is_server_only)) {
+        file.table("level").fail("server_files",
+                                 "under lockstep and rollback every client runs all the rules, and "
+                                 "needs all the files; move these to level.files");
+    }
     file.reject_unknown_keys();
 
     auto map = Map::compile(game, source);

@@ -21,10 +21,13 @@ std::size_t room_for(const Simulation& simulation, std::int64_t rewind_steps) {
     // Allows each input its full size on the wire. Inputs from real play take a fraction of that.
     const std::size_t busy_step =
         16 + map.seats() * std::max<std::size_t>(map.game().input.max_bytes(), 2);
+    // Few players at a time send a command at every step, as for voice.
+    const std::size_t busy_commands = std::min(map.seats(), 4) * map.commands_per_step() *
+                                      std::min<std::size_t>(longest_of(map.game().commands), 64);
     const std::size_t everyone_joining =
         map.seats() * (for_a_player + map.game().luggage.max_bytes());
-    return 2 * checkpoint + seconds_of_room * map.rate().per_second * busy_step + everyone_joining +
-           4 * landmark_room;
+    return 2 * checkpoint + seconds_of_room * map.rate().per_second * (busy_step + busy_commands) +
+           everyone_joining + 4 * landmark_room;
 }
 
 }  // namespace

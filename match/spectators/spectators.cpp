@@ -10,6 +10,7 @@ constexpr Duration closing_time = 1s;
 
 Spectators::Spectators(const HostedMap& hosted)
     : map_(hosted.map),
+      download_(hosted.download()),
       limits_(hosted.settings.connection),
       delay_(hosted.settings.spectators.delay),
       feed_(*map_, hosted.settings.spectators),
@@ -43,7 +44,7 @@ int Spectators::connected() const {
 void Spectators::connect(MatchServices& services, Seat place, const Connection& connection,
                          const Address& address, Instant now) {
     hold(services, at(place), DisconnectReason::replaced, now);
-    at(place).session.open(connection, address, map_->compiled(), false);
+    at(place).session.open(connection, address, download_, false);
     at(place).feed.stop();
     may_have_sessions_ = true;
     services.counters.spectators_connected.add();
@@ -109,6 +110,7 @@ void Spectators::send(MatchServices& services, Duration interval, Instant now) {
 void Spectators::serve(MatchServices& services, Place& place, Duration interval, Instant now) {
     Session& link = place.session;
     const FeedTick tick = feed_.feed_tick();
+    link.begin_tick(interval, now);
     if (const auto fault = link.is_open() ? link.age(interval, limits_.timeout) : std::nullopt) {
         hold(services, place, *fault, now);
     } else if (link.state() != Session::State::playing || !feed_.join_offset()) {

@@ -58,7 +58,7 @@ private:
         bool is_taken = false;
         DisconnectReason ended_by = DisconnectReason::seat_lost;
         Instant deadline;  ///< When it is given up, unless it is connected.
-        Session session{0, 0};
+        Session session{0, {}};
         FeedSender feed;
         SeatHandshakes handshakes;
     };
@@ -73,6 +73,7 @@ private:
     void serve(MatchServices& services, Place& place, Duration interval, Instant now);
 
     std::shared_ptr<const Map> map_;
+    Bytes download_;  ///< In the map.
     ConnectionSettings limits_;
     Duration delay_;
     SpectatorFeed feed_;

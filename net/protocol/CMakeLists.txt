@@ -6,8 +6,8 @@ else()
 endif()
 
 tactus_layer(protocol PORTABLE
-    SOURCES connection.cpp ${primitives} feed.cpp frames.cpp handshake.cpp noise.cpp reasons.cpp
-            stream.cpp ticket.cpp transfer.cpp
+    SOURCES congestion.cpp connection.cpp ${primitives} feed.cpp frames.cpp handshake.cpp noise.cpp
+            reasons.cpp stream.cpp ticket.cpp transfer.cpp
     USES core
     LIBRARIES ${primitives_library})
 

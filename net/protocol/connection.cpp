@@ -13,10 +13,6 @@ constexpr std::int64_t max_ack_delay = 0xffff;
 constexpr std::uint64_t reordering_allowance = 8;
 constexpr float loss_smoothing = 1.0F / 128;
 
-std::uint32_t low_microseconds(Instant instant) {
-    return static_cast<std::uint32_t>(instant.time_since_epoch() / 1us);
-}
-
 std::size_t header_bytes(Side sender) {
     return 1 + (sender == Side::client ? sizeof(ConnectionId) : 0) + number_bits / 8;
 }
@@ -32,6 +28,9 @@ void Connection::start(Side side, const SessionKeys& keys, ConnectionId id, Inst
     heard_at_ = newest_arrived_at_ = sent_at_ = acknowledged_at_ = now;
     round_trip_ = latest_round_trip_ = {};
     loss_ = 0;
+    bytes_sent_ = 0;
+    last_timed_ = {low_microseconds(now)};
+    spilled_number_.reset();
     const bool client = side == Side::client;
     sealing_.set_key(keys.cipher, client ? keys.client_to_server : keys.server_to_client);
     opening_.set_key(keys.cipher, client ? keys.server_to_client : keys.client_to_server);
@@ -86,16 +85,53 @@ std::optional<Echo> Connection::accept(const OpenedPacket& packet, Instant now) 
 
 std::optional<Echo> Connection::take_acknowledgement(const OpenedPacket& packet, Instant now) {
     acknowledged_at_ = now;
-    if (next_number_ - packet.ack_newest > timed_packets ||
-        packet.ack_delay == max_ack_delay * ack_delay_unit) {
+    const bool is_kept = next_number_ - packet.ack_newest <= timed_packets;
+    // A spilled packet stands for those sent with it, which the peer acknowledges together.
+    if (!is_kept && (!spilled_number_ || packet.ack_newest < *spilled_number_)) [[unlikely]] {
         return {};
     }
-    const Duration since_sent =
-        std::uint32_t{low_microseconds(now) - send_times_[packet.ack_newest % timed_packets]} * 1us;
+    if (packet.ack_delay == max_ack_delay * ack_delay_unit) {
+        return {};
+    }
+    last_timed_ = is_kept ? sent_[packet.ack_newest % timed_packets] : spilled_;
+    const Duration since_sent = std::uint32_t{low_microseconds(now) - last_timed_.time} * 1us;
     latest_round_trip_ = std::max<Duration>(since_sent - packet.ack_delay, 1us);
     const Duration change = latest_round_trip_ - round_trip_;
     round_trip_ += round_trip_ == Duration{} ? change : change / 8;
+    if (!is_kept) [[unlikely]] {
+        spilled_number_.reset();
+        return {};
+    }
     return Echo{now - since_sent, packet.ack_delay};
+}
+
+std::uint32_t Connection::bytes_in_flight() const {
+    const std::uint64_t packets = next_number_ - acknowledged_.end();
+    if (packets < timed_packets) [[likely]] {
+        return bytes_sent_ - last_timed_.bytes;
+    }
+    const std::uint32_t kept = bytes_sent_ - sent_[next_number_ % timed_packets].bytes;
+    return static_cast<std::uint32_t>(kept * packets / (timed_packets - 1));
+}
+
+Duration Connection::age_of(std::uint64_t number, Instant now) const {
+    const std::uint64_t kept = next_number_ - std::min(next_number_ - number, timed_packets);
+    return static_cast<std::int32_t>(low_microseconds(now) - sent_[kept % timed_packets].time) *
+           1us;
+}
+
+Duration Connection::age_of_acknowledged(Instant now) const {
+    return acknowledged_.empty() ? Duration{} : age_of(acknowledged_.end() - 1, now);
+}
+
+Duration Connection::most_age_of_acknowledged(Instant now) const {
+    return next_number_ - acknowledged_.end() < timed_packets && !acknowledged_.empty()
+               ? age_of_acknowledged(now)
+               : static_cast<std::int32_t>(low_microseconds(now) - last_timed_.time) * 1us;
+}
+
+Duration Connection::age_of_unacknowledged(Instant now) const {
+    return acknowledged_.end() == next_number_ ? Duration{} : age_of(acknowledged_.end(), now);
 }
 
 void Connection::estimate_loss(std::uint64_t old_end) {
@@ -133,7 +169,15 @@ std::size_t Connection::seal(const ByteWriter& packet, Instant now) {
     const std::size_t header = header_bytes(side_);
     const MutableBytes datagram(packet.written().data(), packet.size() + tag_bytes);
     sealing_.seal(next_number_, datagram.first(header), datagram.subspan(header));
-    send_times_[next_number_ % timed_packets] = low_microseconds(now);
+    SentPacket& record = sent_[next_number_ % timed_packets];
+    if (next_number_ - acknowledged_.end() >= timed_packets) [[unlikely]] {
+        if (!spilled_number_ || *spilled_number_ < acknowledged_.end()) {
+            spilled_ = record;
+            spilled_number_ = next_number_ - timed_packets;
+        }
+    }
+    bytes_sent_ += static_cast<std::uint32_t>(datagram.size()) + network_header_bytes;
+    record = {low_microseconds(now), bytes_sent_};
     ++next_number_;
     sent_at_ = now;
     return datagram.size();

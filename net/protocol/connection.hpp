@@ -33,6 +33,20 @@ struct Echo {
     Duration ack_delay;  ///< From its arrival until the peer sent the acknowledgement.
 };
 
+/// What IPv4 and UDP add to each packet. Rates and bytes in flight count it.
+inline constexpr std::uint32_t network_header_bytes = 28;
+
+/// The low bits of a time in microseconds. Differences between two are good for over an hour.
+constexpr std::uint32_t low_microseconds(Instant instant) {
+    return static_cast<std::uint32_t>(instant.time_since_epoch() / 1us);
+}
+
+/// What is kept of a packet that has been sent.
+struct SentPacket {
+    std::uint32_t time = 0;   ///< As `low_microseconds`.
+    std::uint32_t bytes = 0;  ///< The connection's `bytes_sent` just after it.
+};
+
 class Connection {
 public:
     /// Both sides must agree on `first_number`. It is zero except to simulate an old connection.
@@ -74,8 +88,8 @@ public:
 
     /// Call it once one of the prefetches above has had time to finish, since it reads members.
     void prefetch_send_time() const {
-        prefetch(&send_times_[next_number_ % timed_packets]);
-        prefetch(&send_times_[acknowledged_.end() % timed_packets]);
+        prefetch(&sent_[next_number_ % timed_packets]);
+        prefetch(&sent_[acknowledged_.end() % timed_packets]);
     }
 
     std::uint64_t next_number() const { return next_number_; }
@@ -91,17 +105,44 @@ public:
     Duration round_trip() const { return round_trip_; }
     Duration latest_round_trip() const { return latest_round_trip_; }
 
+    /// All that it has sent, with network headers. It wraps.
+    std::uint32_t bytes_sent() const { return bytes_sent_; }
+
+    /// The packet that was just sealed has been sent once more.
+    void note_copy(std::size_t size) {
+        bytes_sent_ += static_cast<std::uint32_t>(size) + network_header_bytes;
+        sent_[(next_number_ - 1) % timed_packets].bytes = bytes_sent_;
+    }
+
+    /// The packet that gave the latest round trip. All before it have arrived or are lost.
+    const SentPacket& last_timed() const { return last_timed_; }
+    std::uint32_t bytes_in_flight() const;
+
+    /// How long ago the newest acknowledged packet was sent; at least this, if it was not timed.
+    Duration age_of_acknowledged(Instant now) const;
+    /// The same; but at most this, if it was not timed.
+    Duration most_age_of_acknowledged(Instant now) const;
+    /// How long ago the packet after that one was sent. Zero if there is none.
+    Duration age_of_unacknowledged(Instant now) const;
+
+    /// Which of our packets the peer has taken.
+    const PacketWindow& acknowledged() const { return acknowledged_; }
+    /// How many have arrived or are lost.
+    std::uint64_t packets_settled() const { return acknowledged_.end() - first_number_; }
+
     /// The recent share of our packets that the peer did not take.
     float loss() const { return loss_; }
 
 private:
-    /// Round trips longer than this many packets give no sample.
+    /// With more packets than this in flight, only some are timed.
     static constexpr std::uint64_t timed_packets = 96;
 
     std::optional<Echo> take_acknowledgement(const OpenedPacket& packet, Instant now);
+    Duration age_of(std::uint64_t number, Instant now) const;
     void estimate_loss(std::uint64_t old_end);
 
     Side side_ = Side::server;
+    std::uint32_t bytes_sent_ = 0;
     ConnectionId id_;
     PacketWindow received_;
     PacketWindow acknowledged_;
@@ -114,9 +155,14 @@ private:
     Duration round_trip_{};
     Duration latest_round_trip_{};
     float loss_ = 0;
+    SentPacket last_timed_;
     Aead opening_;
     Aead sealing_;
-    std::array<std::uint32_t, timed_packets> send_times_{};  ///< Low bits, in microseconds.
+    std::array<SentPacket, timed_packets> sent_{};
+
+    /// One that is still in flight and has left `sent_`, if the number is not yet acknowledged.
+    SentPacket spilled_;
+    std::optional<std::uint64_t> spilled_number_;
 };
 
 }  // namespace tactus::detail

@@ -8,8 +8,11 @@ constexpr int position_bits = 24;
 /// Left unused, so that a lost piece fits a later packet with a few more transport frames.
 constexpr std::size_t slack_bytes = 16;
 
+/// No more are repeated, so that late acknowledgements do not make packets larger.
+constexpr std::size_t repeated_pieces = 8;
+
 /// A server that sends more than this without ending an item is taken to be broken.
-constexpr std::size_t most_unread_bytes = 4 * max_transfer_bytes;
+constexpr std::size_t most_unread_bytes = std::size_t{64} << 20;
 constexpr std::size_t most_early_pieces = 4096;
 
 }  // namespace
@@ -91,12 +94,22 @@ void FeedSender::write(const FeedLog& log, std::uint64_t end, std::size_t repeat
     if (!is_started_) {
         piece = {};
     } else if (lost != flights_.end()) {
-        piece = *lost = {number, lost->from, lost->from, lost->to, now};
+        // An outage loses many small pieces in a row, and one packet can carry them all.
+        std::uint64_t to = lost->to;
+        for (Flight* next = lost + 1; next != flights_.end() && next->is_lost && next->from == to &&
+                                      next->to - lost->from <= room - slack_bytes;) {
+            to = next->to;
+            flights_.erase(next - flights_.begin());
+        }
+        piece = *lost = {number, lost->from, lost->from, to, now};
     } else {
         piece.to = may_send_more() ? std::min(position_of(end), sent_ + room - slack_bytes) : sent_;
         const std::uint64_t spare =
             std::min<std::uint64_t>(room - (piece.to - piece.from), repeats);
-        piece.repeated_from = sent_ - std::min(spare, sent_ - settled());
+        const std::uint64_t oldest = flights_.size() > repeated_pieces
+                                         ? flights_[flights_.size() - repeated_pieces].from
+                                         : settled();
+        piece.repeated_from = sent_ - std::min(spare, sent_ - oldest);
         if (piece.to > sent_) {
             flights_.push_back(piece);
             sent_ = piece.to;

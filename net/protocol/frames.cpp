@@ -74,8 +74,12 @@ bool Frames::read(Side sender, Bytes bytes) {
     ByteReader in(bytes);
     while (!in.at_end()) {
         const auto type = static_cast<FrameType>(in.u8());
-        if (type >= first_skippable) {
+        if (type >= first_skippable) [[unlikely]] {
             in.sized_bytes();
+            // Only an unbroken run of them at the start counts.
+            const bool is_at_start =
+                allowed == (sender == Side::client ? from_client : from_server);
+            additions = is_at_start ? bytes.first(bytes.size() - in.rest().size()) : additions;
             continue;
         }
         if ((allowed & types({type})) == 0) {
@@ -99,6 +103,49 @@ bool Frames::read(Side sender, Bytes bytes) {
         }
     }
     return in.ok();
+}
+
+void AddedFrames::write(ByteWriter& out) const {
+    const auto write_bytes = [&](FrameType type, const std::optional<Bytes>& bytes) {
+        if (bytes) {
+            out.u8(static_cast<std::uint8_t>(type));
+            out.sized_bytes(*bytes);
+        }
+    };
+    const auto write_number = [&](FrameType type, const auto& number) {
+        if (number) {
+            write_bytes(type,
+                        Bytes(std::bit_cast<std::array<std::uint8_t, sizeof *number>>(*number)));
+        }
+    };
+    write_bytes(FrameType::unreliable, unreliable);
+    write_bytes(FrameType::chunk_gaps, chunk_gaps);
+    write_number(FrameType::abilities, abilities);
+    write_number(FrameType::stream_limit, stream_limit);
+    write_number(FrameType::throttle, throttle);
+}
+
+AddedFrames AddedFrames::read(const Frames& frames) {
+    AddedFrames added;
+    for (ByteReader in(frames.additions); !in.at_end();) {
+        const auto type = static_cast<FrameType>(in.u8());
+        const Bytes bytes = in.sized_bytes();
+        // A later release may append to any of them.
+        const auto read_number = [&]<class Number>(std::optional<Number>& number) {
+            if (bytes.size() >= sizeof(Number)) {
+                number = load<Number>(bytes.data());
+            }
+        };
+        switch (type) {
+            case FrameType::unreliable: added.unreliable = bytes; break;
+            case FrameType::chunk_gaps: added.chunk_gaps = bytes; break;
+            case FrameType::abilities: read_number(added.abilities); break;
+            case FrameType::stream_limit: read_number(added.stream_limit); break;
+            case FrameType::throttle: read_number(added.throttle); break;
+            default: break;
+        }
+    }
+    return added;
 }
 
 }  // namespace tactus::detail

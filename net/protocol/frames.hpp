@@ -24,7 +24,15 @@ enum class FrameType : std::uint8_t {
 
     /// Types from here up carry a length and may be skipped, so later versions can add some.
     first_skippable = 64,
+    chunk_gaps = 64,
+    stream_limit = 65,
+    unreliable = 66,
+    abilities = 67,
+    throttle = 68,
 };
+
+/// What a client can do that one of release 0.1 cannot. Each is a bit.
+enum Ability : std::uint8_t { takes_unreliable_events = 1 };
 
 /// Part of the reliable stream.
 struct Segment {
@@ -73,11 +81,31 @@ struct Frames {
     std::optional<std::uint64_t> path_challenge;
     std::optional<ConnectionId> new_id;
 
+    /// Those that release 0.1 skips. Few packets have any, so they are read only on demand.
+    Bytes additions;
+
     /// A body that is set but empty writes just its type, for the caller to go on from.
     void write(Side sender, ByteWriter& out) const;
 
     /// False if they are malformed, or not ones that this sender may send.
     [[nodiscard]] bool read(Side sender, Bytes bytes);
+};
+
+/// The frames that release 0.1 skips. They are written before the others, and a damaged one is left
+/// out.
+struct AddedFrames {
+    std::optional<Bytes> unreliable;  ///< Events or commands, each after its length.
+
+    // From a client.
+    std::optional<Bytes> chunk_gaps;  ///< See TransferReceiver::write_gaps.
+    std::optional<std::uint8_t> abilities;
+
+    // From a server.
+    std::optional<std::uint16_t> stream_limit;  ///< It has room for commands up to this offset.
+    std::optional<std::uint32_t> throttle;      ///< The kbit/s that it keeps to.
+
+    void write(ByteWriter& out) const;
+    static AddedFrames read(const Frames& frames);
 };
 
 }  // namespace tactus::detail

@@ -18,7 +18,8 @@ bool refill(std::vector<std::uint8_t>& buffer, Bytes bytes) {
 void StreamSender::reset(std::uint16_t first_offset) {
     waiting_.clear();
     offset_ = first_offset;
-    cursor_ = 0;
+    limit_.reset();
+    rewind();
 }
 
 bool StreamSender::push(Bytes message) {
@@ -33,19 +34,41 @@ bool StreamSender::push(Bytes message) {
     return true;
 }
 
-std::optional<Segment> StreamSender::next(std::size_t max_bytes) {
+std::size_t StreamSender::sent_before(int packets) const {
+    const std::uint32_t back = std::min<std::uint32_t>(packets, remembered_packets - 1);
+    if (back >= packets_) {
+        return 0;
+    }
+    const std::size_t sent =
+        static_cast<std::uint16_t>(reached_[(packets_ - 1 - back) % reached_.size()] - offset_);
+    return sent <= cursor_ ? sent : 0;
+}
+
+std::optional<Segment> StreamSender::next(const SegmentPlan& plan) {
     if (waiting_.empty()) {
         return {};
     }
-    if (waiting_.size() <= max_bytes || cursor_ >= waiting_.size()) {
-        cursor_ = 0;
+    // The receiver takes bytes only in order, so all that followed a lost one must go again.
+    if (sent_before(plan.patience + plan.repeats) > 0) {
+        rewind();
     }
-    const std::size_t size = std::min(waiting_.size() - cursor_, max_bytes);
-    const Segment segment{static_cast<std::uint16_t>(offset_ + cursor_),
-                          Bytes(waiting_).subspan(cursor_, size)};
-    // Go back as soon as the end is reached, or a steady flow would never repeat what was lost.
-    cursor_ = (cursor_ + size) % waiting_.size();
-    return segment;
+    std::size_t end = std::min(waiting_.size(), cursor_ + plan.max_bytes);
+    const std::size_t room = static_cast<std::uint16_t>(limit_.value_or(offset_) - offset_);
+    const bool is_blocked = limit_ && room <= cursor_ && has_unsent();
+    if (limit_) {
+        end = std::clamp<std::size_t>(room, cursor_, end);
+    }
+    const std::size_t longest =
+        std::max(std::min(plan.max_bytes, usual_segment_bytes), end - cursor_);
+    const std::size_t start = std::max(sent_before(plan.repeats), end - std::min(end, longest));
+    cursor_ = static_cast<std::uint16_t>(end);
+    reached_[packets_++ % reached_.size()] = static_cast<std::uint16_t>(offset_ + end);
+    // An empty segment asks whether there is room yet.
+    if (start == end && !is_blocked) {
+        return {};
+    }
+    return Segment{static_cast<std::uint16_t>(offset_ + start),
+                   Bytes(waiting_).subspan(start, end - start)};
 }
 
 void StreamSender::acknowledge(std::uint16_t offset) {
@@ -53,7 +76,11 @@ void StreamSender::acknowledge(std::uint16_t offset) {
     if (count <= waiting_.size()) {
         waiting_.erase(waiting_.begin(), waiting_.begin() + static_cast<std::ptrdiff_t>(count));
         offset_ = offset;
-        cursor_ -= std::min(cursor_, count);
+        cursor_ = static_cast<std::uint16_t>(cursor_ - std::min<std::size_t>(cursor_, count));
+        packets_ = waiting_.empty() ? 0 : packets_;
+        if (limit_ && static_cast<std::int16_t>(*limit_ - offset) < 0) {
+            limit_ = offset;
+        }
     }
 }
 
@@ -67,11 +94,9 @@ bool StreamSender::restore(ByteReader& in) {
     return refill(waiting_, in.sized_bytes());
 }
 
-StreamReceiver::StreamReceiver(std::size_t longest_message) : longest_message_(longest_message) {
-    // A server has one for each player, so there is room for little more than a message. What is
-    // left of a segment comes again in the next packet.
-    arrived_.reserve(max_length_bytes + longest_message +
-                     std::clamp<std::size_t>(longest_message / 2, 32, max_segment_bytes));
+StreamReceiver::StreamReceiver(std::size_t longest_message, std::size_t window)
+    : longest_message_(longest_message) {
+    arrived_.reserve(max_length_bytes + longest_message + window);
 }
 
 void StreamReceiver::reset(std::uint16_t first_offset) {

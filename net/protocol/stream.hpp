@@ -1,5 +1,6 @@
-// Events and commands: messages that arrive once each and in order. Every packet repeats what is
-// still unacknowledged, so a loss costs one packet's wait and not a round trip.
+// Events and commands: messages that arrive once each and in order. A packet also repeats what the
+// last few carried, so a loss mostly costs one packet's wait and not a round trip. What is still
+// unacknowledged after a round trip is sent again from there.
 //
 // Offsets have 16 bits. That is enough because a buffer is at most 16 KiB, and because both sides
 // ignore the stream frames of a packet that has been overtaken.
@@ -13,8 +14,16 @@ namespace tactus::detail {
 
 inline constexpr std::size_t max_stream_buffer_bytes = 16384;
 
-/// The most bytes of a packet that the stream takes.
-inline constexpr std::size_t max_segment_bytes = 400;
+/// The most bytes of a packet that the stream takes, and the most that it takes for repeats.
+inline constexpr std::size_t max_segment_bytes = 900;
+inline constexpr std::size_t usual_segment_bytes = 400;
+
+/// How the next packet may carry the stream.
+struct SegmentPlan {
+    std::size_t max_bytes = usual_segment_bytes;
+    int repeats = 2;   ///< Of the last packets, how many to repeat if there is room.
+    int patience = 8;  ///< How many packets are sent before one should be acknowledged.
+};
 
 class StreamSender {
 public:
@@ -25,9 +34,21 @@ public:
     /// False, and nothing is queued, if the message does not fit.
     [[nodiscard]] bool push(Bytes message);
 
-    /// What the next packet should carry; good until the next call of any function. A backlog
-    /// longer than a segment is sent in turns.
-    std::optional<Segment> next(std::size_t max_bytes = max_segment_bytes);
+    /// What the next packet should carry; good until the next call of any function. Call it once
+    /// for each packet.
+    std::optional<Segment> next(const SegmentPlan& plan = {});
+
+    /// All that is unacknowledged will be sent again.
+    void rewind() {
+        cursor_ = 0;
+        packets_ = 0;
+    }
+
+    /// The peer has no room for anything from this offset on. Until it is called there is no limit.
+    void set_limit(std::uint16_t offset) { limit_ = offset; }
+    void clear_limit() { limit_.reset(); }
+    bool has_limit() const { return limit_.has_value(); }
+    bool has_unsent() const { return cursor_ < waiting_.size(); }
 
     /// The peer has everything before this offset.
     void acknowledge(std::uint16_t offset);
@@ -43,14 +64,26 @@ public:
     [[nodiscard]] bool restore(ByteReader& in);
 
 private:
+    static constexpr std::uint32_t remembered_packets = 32;
+
+    /// How many of the waiting bytes had been sent that many packets ago.
+    std::size_t sent_before(int packets) const;
+
     std::vector<std::uint8_t> waiting_;  ///< Never grows past its first capacity.
     std::uint16_t offset_ = 0;           ///< The stream offset of the first waiting byte.
-    std::size_t cursor_ = 0;
+    std::optional<std::uint16_t> limit_;
+    std::uint16_t cursor_ = 0;  ///< How many waiting bytes have been sent.
+
+    /// How many packets have been sent since the cursor was last at the start, and the stream
+    /// offset that it had reached after each of the latest.
+    std::uint32_t packets_ = 0;
+    std::array<std::uint16_t, remembered_packets> reached_{};
 };
 
 class StreamReceiver {
 public:
-    explicit StreamReceiver(std::size_t longest_message);
+    /// It has room for one message, and for `window` bytes more.
+    explicit StreamReceiver(std::size_t longest_message, std::size_t window = max_segment_bytes);
 
     void reset(std::uint16_t first_offset = 0);
 
@@ -59,6 +92,11 @@ public:
 
     /// The offset to acknowledge, if a segment has come since the last call.
     std::optional<std::uint16_t> acknowledgement();
+
+    /// It has room for all before this offset.
+    std::uint16_t limit() const {
+        return static_cast<std::uint16_t>(next_offset_ + arrived_.capacity() - arrived_.size());
+    }
 
     /// The oldest whole message; it stays until `pop`.
     std::optional<Bytes> front() const;

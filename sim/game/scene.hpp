@@ -23,6 +23,7 @@ public:
 
     /// False if too many commands are waiting.
     virtual bool send_command(int type, const void* command) = 0;
+    virtual bool send_unreliable(int /*type*/, const void* /*command*/) { return false; }
 
     /// See Scene::edit. The entity must be drawn, and `fields` the struct of its kind.
     bool send_edit(int kind, EntityId id, Bytes fields) {
@@ -80,6 +81,13 @@ public:
     template <class Command>
     bool send(const Command& command) const {
         return source_.send_command(detail::command_index<Game, Command>, &command);
+    }
+
+    /// For voice and pings: it is sent once, waits for no other command, and may be lost. False if
+    /// the next packet has no room for it.
+    template <class Command>
+    bool send_unreliably(const Command& command) const {
+        return source_.send_unreliable(detail::command_index<Game, Command>, &command);
     }
 
     /// Asks for the entity's writable fields to be as in `edited`. What differs from the entity as

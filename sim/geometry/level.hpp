@@ -47,6 +47,7 @@ inline constexpr Fixed surface_tolerance = 0.0625;
 struct LevelFile {
     std::string name;
     std::vector<std::uint8_t> bytes;
+    bool is_server_only = false;
 };
 
 struct LevelSource {
@@ -85,7 +86,7 @@ public:
     /// The markers of one type, in the map file's order.
     std::span<const Marker> markers(std::string_view type) const;
 
-    /// Empty if the map has no such file.
+    /// Empty if the map has no such file. On a client, also if only the server has it.
     Bytes file(std::string_view name) const;
 
     /// The box that encloses all solids, surfaces and markers.

@@ -57,15 +57,17 @@ void write_seat_changes(const StepInput& step_input, ByteWriter& out) {
 
 /// Reads a list of things that each belong to one seat, by rising seat.
 template <class ReadItem>
-void read_by_seat(ByteReader& in, int seats, ReadItem read_item) {
+void read_by_seat(ByteReader& in, int seats, ReadItem read_item, int most_for_each = 1) {
     std::uint32_t lowest = 0;
+    int count = 0;  // For the seat `lowest`.
     for (std::uint32_t left = in.varint(); left > 0 && in.ok(); --left) {
         const std::uint32_t index = in.varint();
         if (index < lowest || index >= static_cast<std::uint32_t>(seats) ||
             !read_item(seat_at(index))) {
             in.fail();
         }
-        lowest = index + 1;
+        count = (index == lowest ? count + 1 : 1) % most_for_each;
+        lowest = count == 0 ? index + 1 : index;
     }
 }
 
@@ -125,8 +127,8 @@ void StepInputCodec::reset() {
 
 std::size_t StepInputCodec::longest_encoding(const Map& map) {
     const GameType& game = map.game();
-    const std::size_t for_a_seat =
-        4 + 6 * game.input.layout().leaves.size() + longest_view + 8 + longest_of(game.commands);
+    const std::size_t for_a_seat = 4 + 6 * game.input.layout().leaves.size() + longest_view +
+                                   (8 + longest_of(game.commands)) * map.commands_per_step();
     return 64 + longest_of(game.instructions) + map.seats() * for_a_seat +
            StepInput::most_seat_changes(map) * longest_seat_change;
 }
@@ -188,8 +190,10 @@ void StepInputCodec::decode(ByteReader& in, const World& world, StepInput& step_
         in.fail();
     }
     if ((parts & commands_part) != 0) {
-        read_by_seat(in, map_->seats(),
-                     [&](Seat seat) { return step_input.add_command(seat, in.sized_bytes()); });
+        read_by_seat(
+            in, map_->seats(),
+            [&](Seat seat) { return step_input.add_command(seat, in.sized_bytes()); },
+            map_->commands_per_step());
     }
     if ((parts & fate_part) != 0) {
         step_input.set_fate(in.u64());

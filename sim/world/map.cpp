@@ -5,6 +5,7 @@ namespace tactus::detail {
 namespace {
 
 constexpr int format_version = 1;
+constexpr int server_part_version = 1;
 
 void write_vector(ByteWriter& out, Vec3 vector) {
     for (int axis = 0; axis < 3; ++axis) {
@@ -21,6 +22,25 @@ Vec3 read_vector(ByteReader& in) {
         }
     }
     return vector;
+}
+
+void write_files(ByteWriter& out, const LevelSource& level, bool server_only) {
+    out.varint(static_cast<std::uint32_t>(
+        std::ranges::count(level.files, server_only, &LevelFile::is_server_only)));
+    for (const LevelFile& file : level.files) {
+        if (file.is_server_only == server_only) {
+            out.sized_bytes(bytes_of(file.name));
+            out.sized_bytes(file.bytes);
+        }
+    }
+}
+
+void read_files(ByteReader& in, LevelSource& level, bool server_only) {
+    for (std::uint32_t left = in.varint(); left > 0 && in.ok(); --left) {
+        const std::string name(text_of(in.sized_bytes()));
+        const Bytes bytes = in.sized_bytes();
+        level.files.push_back({name, {bytes.begin(), bytes.end()}, server_only});
+    }
 }
 
 void write_source(ByteWriter& out, const GameType& game, const MapSource& source) {
@@ -48,14 +68,18 @@ void write_source(ByteWriter& out, const GameType& game, const MapSource& source
         out.u16(marker.yaw.raw);
         out.sized_bytes(bytes_of(marker.name));
     });
-    write_list(source.level.files, [&](const LevelFile& file) {
-        out.sized_bytes(bytes_of(file.name));
-        out.sized_bytes(file.bytes);
-    });
+    write_files(out, source.level, false);
     write_list(source.level.surfaces, [&](const Surface& surface) {
         write_vector(out, surface.from);
         write_vector(out, surface.to);
     });
+    // A map that has neither is written as release 0.1 wrote it.
+    if (source.commands_per_step > 1 ||
+        std::ranges::any_of(source.level.files, &LevelFile::is_server_only)) {
+        out.u8(server_part_version);
+        out.u8(source.commands_per_step);
+        write_files(out, source.level, true);
+    }
 }
 
 void read_level(ByteReader& in, LevelSource& level) {
@@ -76,11 +100,7 @@ void read_level(ByteReader& in, LevelSource& level) {
                                  Angle::from_raw(in.u16()),
                                  std::string(text_of(in.sized_bytes()))});
     });
-    read_list([&] {
-        const std::string name(text_of(in.sized_bytes()));
-        const Bytes bytes = in.sized_bytes();
-        level.files.push_back({name, {bytes.begin(), bytes.end()}});
-    });
+    read_files(in, level, false);
     read_list([&] {
         const Surface surface{read_vector(in), read_vector(in)};
         if (!surface.has_area()) {
@@ -111,7 +131,13 @@ Result<std::shared_ptr<const Map>> Map::compile(const GameType& game, const MapS
                              [&](int count) { return is_within(count, 0, max_slots); })) {
         return Problem{"the seats, the step rate or a capacity is outside the engine's limits"};
     }
-    for (std::size_t size = 1 << 16; size <= max_transfer_bytes; size *= 2) {
+    std::size_t file_bytes = 0;
+    for (const LevelFile& file : source.level.files) {
+        file_bytes += file.bytes.size();
+    }
+    for (std::size_t rest = 1 << 16, size = 0;
+         size < max_transfer_bytes && file_bytes < max_transfer_bytes; rest *= 4) {
+        size = std::min(file_bytes + rest, max_transfer_bytes);
         std::vector<std::uint8_t> buffer(size);
         ByteWriter out(buffer);
         write_source(out, game, source);
@@ -119,7 +145,9 @@ Result<std::shared_ptr<const Map>> Map::compile(const GameType& game, const MapS
             return load(game, out.written());
         }
     }
-    return Problem{"the compiled map is over 16 MiB; ship large files with the client instead"};
+    return Problem{
+        "the compiled map, with all its files, is over 256 MiB; have the game load the largest by "
+        "itself"};
 }
 
 Result<std::shared_ptr<const Map>> Map::load(const GameType& game, Bytes compiled) {
@@ -141,8 +169,17 @@ Result<std::shared_ptr<const Map>> Map::load(const GameType& game, Bytes compile
     }
     game.rules.decode(in, source.rules.data());
     read_level(in, source.level);
-    if (!in.finished() || source.seats < 1 || source.seats > max_seats ||
-        source.rate.per_second < min_steps_per_second ||
+    const std::size_t client_bytes = compiled.size() - in.rest().size();
+    if (!in.at_end()) {
+        if (in.u8() != server_part_version) {
+            in.fail();
+        }
+        source.commands_per_step = in.u8();
+        read_files(in, source.level, true);
+    }
+    if (!in.finished() || source.commands_per_step < 1 ||
+        source.commands_per_step > max_commands_per_step || source.seats < 1 ||
+        source.seats > max_seats || source.rate.per_second < min_steps_per_second ||
         source.rate.per_second > max_steps_per_second) {
         return Problem{"the compiled map is damaged"};
     }
@@ -152,7 +189,7 @@ Result<std::shared_ptr<const Map>> Map::load(const GameType& game, Bytes compile
                        "; lower max_players or [capacity]"};
     }
 
-    const std::shared_ptr<Map> map(new Map(game, std::move(source), compiled));
+    const std::shared_ptr<Map> map(new Map(game, std::move(source), compiled, client_bytes));
     auto assets = game.load_assets(map->level_, map->rules());
     if (!assets) {
         return Problem{assets.problem()};
@@ -161,16 +198,19 @@ Result<std::shared_ptr<const Map>> Map::load(const GameType& game, Bytes compile
     return std::shared_ptr<const Map>(map);
 }
 
-Map::Map(const GameType& game, MapSource source, Bytes compiled)
+Map::Map(const GameType& game, MapSource source, Bytes compiled, std::size_t client_bytes)
     : game_(game),
       name_(std::move(source.name)),
       rate_(source.rate),
       seats_(source.seats),
       hot_radius_(source.hot_radius),
+      commands_per_step_(source.commands_per_step),
       rules_(std::move(source.rules)),
       level_(std::move(source.level)),
       compiled_(compiled.begin(), compiled.end()),
-      hash_(hash_bytes(compiled)) {
+      hash_(hash_bytes(compiled)),
+      client_bytes_(client_bytes),
+      client_hash_(client_bytes == compiled.size() ? hash_ : hash_bytes(client_part())) {
     for (const Kind& kind : game.kinds) {
         const auto index = static_cast<std::uint16_t>(pools_.size());
         const auto capacity = static_cast<int>(capacity_of(kind, seats_, source.capacities[index]));

@@ -35,6 +35,7 @@ struct MapSource {
     std::vector<int> capacities;      ///< By kind. Unused for a kind that is sized by seat.
     std::vector<std::uint8_t> rules;  ///< The game's Rules struct.
     LevelSource level;
+    int commands_per_step = 1;  ///< From each player.
 };
 
 /// Immutable, and shared by every match and client that plays it.
@@ -51,12 +52,18 @@ public:
     StepRate rate() const { return rate_; }
     int seats() const { return seats_; }
     Fixed hot_radius() const { return hot_radius_; }
+    int commands_per_step() const { return commands_per_step_; }
     const Level& level() const { return level_; }
     const void* rules() const { return rules_.data(); }
     const void* assets() const { return assets_.get(); }
 
     Bytes compiled() const { return compiled_; }
     std::uint64_t hash() const { return hash_; }
+
+    /// The start of `compiled`, without what only a side that runs every rule needs. It loads as a
+    /// map too.
+    Bytes client_part() const { return compiled().first(client_bytes_); }
+    std::uint64_t client_hash() const { return client_hash_; }
 
     std::span<const Pool> pools() const { return pools_; }
     int blocks() const { return static_cast<int>(pool_of_block_.size()); }
@@ -69,18 +76,21 @@ public:
     std::uint64_t usable_slots(int block) const;
 
 private:
-    Map(const GameType& game, MapSource source, Bytes compiled);
+    Map(const GameType& game, MapSource source, Bytes compiled, std::size_t client_bytes);
 
     const GameType& game_;
     std::string name_;
     StepRate rate_;
     int seats_;
     Fixed hot_radius_;
+    int commands_per_step_;
     std::vector<std::uint8_t> rules_;
     Level level_;
     std::shared_ptr<const void> assets_;
     std::vector<std::uint8_t> compiled_;
     std::uint64_t hash_;
+    std::size_t client_bytes_;
+    std::uint64_t client_hash_;
     std::vector<Pool> pools_;
     std::vector<std::uint16_t> pool_of_block_;
     std::size_t entity_bytes_ = 0;

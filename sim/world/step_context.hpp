@@ -16,6 +16,14 @@ struct To {
     EntityId about{};
     Fixed radius{};
     bool is_optional = false;
+    bool is_unreliable = false;
+
+    /// For voice and pings: it is sent once, waits for no other event, and may be lost.
+    constexpr To unreliably() const {
+        To once = unless_behind();
+        once.is_unreliable = true;
+        return once;
+    }
 
     /// For chatter that players cause: a client that is falling behind is spared it, instead of
     /// being disconnected.

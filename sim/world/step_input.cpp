@@ -14,8 +14,8 @@ StepInput::StepInput(const Map& map)
         inputs_.insert(inputs_.end(), at_rest.begin(), at_rest.end());
     }
     seat_changes_.reserve(most_changes_);
-    commands_.reserve(map.seats());
-    command_structs_.reserve(map.seats() * command_size_);
+    commands_.reserve(static_cast<std::size_t>(map.seats()) * map.commands_per_step());
+    command_structs_.reserve(commands_.capacity() * command_size_);
 }
 
 void StepInput::begin(Step step) {

@@ -83,7 +83,8 @@ public:
     void add(const SeatChange& change) { seat_changes_.push_back(change); }
     std::span<const SeatChange> seat_changes() const { return seat_changes_; }
 
-    /// Decodes and adds a command, at most one for each seat. False if it is malformed.
+    /// Decodes and adds a command, up to as many for each seat as the map allows. False if it is
+    /// malformed.
     bool add_command(Seat seat, Bytes encoded);
     std::span<const Command> commands() const { return commands_; }
     const void* command_struct(std::size_t index) const {

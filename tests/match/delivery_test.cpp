@@ -23,11 +23,11 @@ TEST(Delivery, CommandsAndEventsArriveOnceEachAndInOrderOverABadLink) {
     EXPECT_EQ(heard, lines);
 }
 
-TEST(Delivery, ABaselineIsOfUseForAtLeast750MsAtEitherDepthOfTheRing) {
+TEST(Delivery, LateAcknowledgementsDoNotMakeSnapshotsLarge) {
     const auto snapshot_bytes = [](const std::string& config, Duration round_trip) {
         TrialMatch match(config);
         match.join(round_trip).order(Verb::scatter, 16);
-        match.rig.run_for(4s);
+        match.rig.run_for(6s);
         const std::uint64_t before = match.counters().bytes_sent.value();
         const std::uint64_t count = match.counters().snapshots.value();
         match.rig.run_for(1s);
@@ -35,10 +35,10 @@ TEST(Delivery, ABaselineIsOfUseForAtLeast750MsAtEitherDepthOfTheRing) {
                (match.counters().snapshots.value() - count);
     };
     for (const char* config : {"", "[tick]\ninterval_ms = 25"}) {
-        const std::uint64_t with_a_baseline = snapshot_bytes(config, 680ms);
-        EXPECT_LT(with_a_baseline, 50U);
-        EXPECT_GT(snapshot_bytes(config, 900ms), 2 * with_a_baseline);
+        EXPECT_LT(snapshot_bytes(config, 680ms), 50U);
+        EXPECT_LT(snapshot_bytes(config, 900ms), 200U);
     }
+    EXPECT_LT(snapshot_bytes("", 1200ms), 50U);
 }
 
 TEST(Delivery, AReloadCannotOutrunTheBaselinesThatAMatchKeeps) {

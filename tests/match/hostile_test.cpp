@@ -113,7 +113,7 @@ TEST(Cheating, ExtrapolatingFromOldSnapshotsDoesNotGetRoundTheCap) {
     const RewindSettings settings;
     const RewindContext context{settings, {60}, 50ms, {999}};
     ViewValidator judge;
-    judge.observe(20ms, {});
+    judge.observe(20ms, {}, {});
     View view{{924}, {942}, max_view_fraction};
     EXPECT_EQ(judge.judge(context, {1003}, StepRate{60}.time_of({1000}), true, view),
               ViewValidator::Verdict::clamped);

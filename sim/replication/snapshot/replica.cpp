@@ -28,7 +28,7 @@ TACTUS_HOT void Replica::begin(const SnapshotRing& ring, std::uint64_t packet, T
         forget_baselines();
     }
     tick_ = ring.tick();
-    acknowledged_ = static_cast<std::uint32_t>(acknowledged_ << 1 & low_mask(ring.depth()));
+    acknowledged_ = acknowledged_ << 1 & ring.kept_ages();
     awaited_ = awaited_ << 1 | 1;
     newest_packet_ = packet;
     packets_[entry(0)] = static_cast<std::uint16_t>(packet);

@@ -61,6 +61,9 @@ public:
     void begin(const SnapshotRing& ring, std::uint64_t packet, Team team,
                std::span<const SlotSet> relevant);
 
+    /// The tick that has begun is not sent after all.
+    void skip() { awaited_ &= ~1U; }
+
     /// Takes note of the snapshots whose packets have been acknowledged.
     template <class IsAcknowledged>
     void acknowledge(IsAcknowledged is_acknowledged) {
@@ -104,6 +107,8 @@ public:
 
     /// Bit `age` is set if a delta may be against the snapshot that many ticks old.
     std::uint32_t baselines() const { return takes_deltas_ ? acknowledged_ : 0; }
+
+    bool takes_deltas() const { return takes_deltas_; }
 
     std::size_t entry(int age) const { return (tick_ - age) % baseline_ticks; }
 

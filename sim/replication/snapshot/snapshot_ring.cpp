@@ -45,6 +45,7 @@ SnapshotRing::SnapshotRing(const Map& map, std::uint64_t first_tick, int depth)
     : map_(&map),
       tick_(first_tick + baseline_ticks),
       depth_(depth),
+      kept_ages_(static_cast<std::uint32_t>(low_mask(depth))),
       blocks_(map.blocks()),
       last_entities_(map.entity_bytes()),
       first_owned_(map.seats(), no_slot),
@@ -61,7 +62,7 @@ SnapshotRing::SnapshotRing(const Map& map, std::uint64_t first_tick, int depth)
             store.width =
                 static_cast<std::uint32_t>(kind.row(static_cast<Precision>(exact)).size());
             store.per_tick = store.width * std::popcount(map.usable_slots(index));
-            store.codes.resize(std::size_t{store.per_tick} * depth);
+            store.codes.resize(std::size_t{store.per_tick} * (depth + older_places()));
         }
         block.details = {kind.detail_for(Audience::everyone), kind.detail_for(Audience::team),
                          kind.detail_for(Audience::owner)};
@@ -87,6 +88,12 @@ void SnapshotRing::prefetch_for_capture() const {
 
 TACTUS_HOT void SnapshotRing::capture(const World& world) {
     ++tick_;
+    kept_ages_ =
+        static_cast<std::uint32_t>((kept_ages_ & ~low_mask(depth_)) << 1 | low_mask(depth_));
+    if (tick_ < keeps_older_until_ && tick_ % older_stride == 0 && depth_ < baseline_ticks)
+        [[unlikely]] {
+        set_oldest_aside();
+    }
     steps_[entry(0)] = world.step();
     std::ranges::fill(first_owned_, no_slot);
     // From the last block down, so that each seat's list comes out in rising order.
@@ -97,6 +104,18 @@ TACTUS_HOT void SnapshotRing::capture(const World& world) {
         note_changes(block, dirty);
         index_relations(world, block);
     }
+}
+
+/// Before the new tick's rows take their place.
+[[gnu::noinline]] void SnapshotRing::set_oldest_aside() {
+    for (Block& block : blocks_) {
+        for (Store& store : block.stores) {
+            Code* const codes = store.codes.data();
+            std::copy_n(codes + place(0) * store.per_tick, store.per_tick,
+                        codes + place(depth_) * store.per_tick);
+        }
+    }
+    kept_ages_ |= 1U << depth_;
 }
 
 std::uint64_t SnapshotRing::take_dirty(const World& world, int block) {

@@ -25,6 +25,13 @@ public:
     /// Starts a new tick with the world as it is.
     void capture(const World& world);
 
+    /// For a client whose acknowledgements take nearly as long as the depth: for a while, every
+    /// fourth tick is kept up to `baseline_ticks`.
+    void keep_older_ticks() { keeps_older_until_ = tick_ + 2 * baseline_ticks; }
+
+    /// Bit `age` is set if that tick's rows are kept.
+    std::uint32_t kept_ages() const { return kept_ages_; }
+
     /// Call it before a tick's steps. It does nothing in a world too large to stay in the cache.
     void prefetch_for_capture() const;
 
@@ -32,7 +39,7 @@ public:
     std::uint64_t tick() const { return tick_; }
     int depth() const { return depth_; }
 
-    // An age counts ticks back from the newest, and is below the depth.
+    // An age counts ticks back from the newest, and must be one that is kept.
     Step step(int age = 0) const { return steps_[entry(age)]; }
     std::uint64_t alive(int block, int age = 0) const { return blocks_[block].alive[entry(age)]; }
     Rows rows(int block, Detail detail, int age = 0) const {
@@ -91,7 +98,14 @@ private:
         ByAge alive{};  ///< By ring entry.
     };
 
-    std::size_t place(int age) const { return (tick_ - age) & (depth_ - 1); }
+    static constexpr int older_stride = 4;
+
+    int older_places() const { return (baseline_ticks - depth_) / older_stride; }
+    std::size_t place(int age) const {
+        return age < depth_ ? (tick_ - age) & (depth_ - 1)
+                            : depth_ + (tick_ - age) / older_stride % older_places();
+    }
+    void set_oldest_aside();
     std::size_t entry(int age) const { return (tick_ - age) % baseline_ticks; }
     /// The living entities whose bytes differ from the last tick's. Most of a world is at rest.
     std::uint64_t take_dirty(const World& world, int block);
@@ -102,6 +116,8 @@ private:
     const Map* map_;
     std::uint64_t tick_;
     int depth_;
+    std::uint32_t kept_ages_;
+    std::uint64_t keeps_older_until_ = 0;
     std::array<Step, baseline_ticks> steps_{};
     std::vector<Block> blocks_;
     std::vector<ByAge> changes_;

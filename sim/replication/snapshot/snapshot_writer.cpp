@@ -42,7 +42,7 @@ SnapshotWriter::SnapshotWriter() {
 }
 
 TACTUS_HOT int SnapshotWriter::write(const SnapshotRing& ring, Replica& replica, Weight weight,
-                                     ByteWriter& out) {
+                                     ByteWriter& out, std::size_t budget) {
     const std::size_t reserve = replica.checksum_cursor() ? checksum_reserve : 0;
     Job job{ring, replica, out, out.size() + out.room() - std::min(reserve, out.room())};
     groups_.clear();
@@ -62,9 +62,9 @@ TACTUS_HOT int SnapshotWriter::write(const SnapshotRing& ring, Replica& replica,
         prefetch(records.bytes);
         prefetch(records.bytes + records.starts[std::countr_zero(group.wanted)]);
     }
-    if (!write_shared(job, &Group::wanted)) {
-        choose(job, weight);
-        write_shared(job, &Group::chosen);
+    if (!write_shared(job, &Group::wanted, std::min(job.limit, budget))) {
+        choose(job, weight, budget);
+        write_shared(job, &Group::chosen, job.limit);
     }
     if (replica.checksum_cursor()) {
         write_checksums(job);
@@ -129,14 +129,13 @@ bool SnapshotWriter::write_private(Job& job, const Group& group, std::uint64_t s
     return fitted;
 }
 
-bool SnapshotWriter::write_shared(Job& job, std::uint64_t Group::* slots) {
+bool SnapshotWriter::write_shared(Job& job, std::uint64_t Group::* slots, std::size_t limit) {
     ByteWriter all = job.out;
     for (const Group& group : groups_) {
         const auto copy = [&](ByteWriter& out) {
             cache_.get(job.ring, group.key).copy(group.*slots, out);
         };
-        if (group.*slots != 0 &&
-            !try_group(all, job.limit, group.key.header(), group.*slots, copy)) {
+        if (group.*slots != 0 && !try_group(all, limit, group.key.header(), group.*slots, copy)) {
             return false;
         }
     }
@@ -152,7 +151,7 @@ void SnapshotWriter::mark_sent(Job& job, const Group& group, std::uint64_t slots
     group.block->may_have |= slots;
 }
 
-[[gnu::noinline]] void SnapshotWriter::choose(Job& job, Weight weight) {
+[[gnu::noinline]] void SnapshotWriter::choose(Job& job, Weight weight, std::size_t budget) {
     candidates_.clear();
     for (std::uint32_t number = 0; number < groups_.size(); ++number) {
         const Group& group = groups_[number];
@@ -169,22 +168,26 @@ void SnapshotWriter::mark_sent(Job& job, const Group& group, std::uint64_t slots
             candidates_.push_back({number, priority,
                                    static_cast<std::uint16_t>(records.size_of(index)),
                                    static_cast<std::uint8_t>(index),
-                                   static_cast<std::uint8_t>(records.size_of_orders())});
+                                   static_cast<std::uint8_t>(records.size_of_orders()),
+                                   (first & bit_at(index)) != 0});
         }
     }
     // A heap, since a packet takes a few hundred of what may be thousands.
     const auto less_urgent = [](const Candidate& a, const Candidate& b) {
-        return std::tie(a.priority, b.group, b.index) < std::tie(b.priority, a.group, a.index);
+        return std::tie(a.is_essential, a.priority, b.group, b.index) <
+               std::tie(b.is_essential, b.priority, a.group, a.index);
     };
     std::ranges::make_heap(candidates_, less_urgent);
     std::size_t size = job.out.size();
+    bool has_another = false;
     while (!candidates_.empty()) {
         const Candidate next = candidates_.front();
         Group& group = groups_[next.group];
         // A mask takes a byte for its form, and at most one for each of its first eight slots.
         const std::size_t opening = group.chosen == 0 ? 4 + next.order_bytes : 0;
         const std::size_t cost = opening + (std::popcount(group.chosen) < 8 ? 1 : 0) + next.bytes;
-        if (size + cost <= job.limit) {
+        if (size + cost <= (has_another ? std::min(job.limit, budget) : job.limit)) {
+            has_another = has_another || !next.is_essential;
             size += cost;
             group.chosen |= bit_at(next.index);
             job.replica.priority(job.ring.map(), group.key.block * block_slots + next.index) = 0;

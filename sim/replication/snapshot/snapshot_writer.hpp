@@ -20,8 +20,10 @@ public:
     void begin_tick() { cache_.begin_tick(); }
 
     /// Writes the groups of a snapshot that `replica` has begun, within the room that `out` has.
-    /// Returns how many changed entities had to wait.
-    int write(const SnapshotRing& ring, Replica& replica, Weight weight, ByteWriter& out);
+    /// Past a size of `budget` it adds only what the client predicts, what an event names, and the
+    /// one entity that has waited most. Returns how many changed entities had to wait.
+    int write(const SnapshotRing& ring, Replica& replica, Weight weight, ByteWriter& out,
+              std::size_t budget = SIZE_MAX);
 
     std::uint64_t records_encoded() const { return cache_.records_encoded(); }
 
@@ -39,6 +41,7 @@ private:
         std::uint16_t bytes;
         std::uint8_t index;
         std::uint8_t order_bytes;
+        bool is_essential;
     };
 
     /// The state of the call in progress.
@@ -54,8 +57,8 @@ private:
     void plan(Job& job, ReplicaBlock& block, Audience relation);
     void add_group(Job& job, const Group& group);
     static bool write_private(Job& job, const Group& group, std::uint64_t slots);
-    bool write_shared(Job& job, std::uint64_t Group::* slots);
-    void choose(Job& job, Weight weight);
+    bool write_shared(Job& job, std::uint64_t Group::* slots, std::size_t limit);
+    void choose(Job& job, Weight weight, std::size_t budget);
     static void mark_sent(Job& job, const Group& group, std::uint64_t slots);
     void write_checksums(Job& job);
 

@@ -27,7 +27,7 @@ public:
 
     void exchange(std::size_t segment_bytes, const WireFaults& faults, Random& random) {
         ++number_;
-        if (const std::optional<Segment> segment = sender_.next(segment_bytes)) {
+        if (const std::optional<Segment> segment = sender_.next({segment_bytes})) {
             RC_ASSERT(segment->bytes.size() <= segment_bytes);
             out_.send({number_, segment->offset, {segment->bytes.begin(), segment->bytes.end()}},
                       faults, random);
@@ -39,12 +39,15 @@ public:
             }
         }
         if (const std::optional<std::uint16_t> offset = receiver_.acknowledgement()) {
-            back_.send({number_, *offset}, faults, random);
+            back_.send({number_, *offset, {}, receiver_.limit()}, faults, random);
         }
         for (const Packet& packet : back_.arrivals()) {
             if (packet.number > newest_back_) {
                 newest_back_ = packet.number;
                 sender_.acknowledge(packet.offset);
+                if (tells_limit_) {
+                    sender_.set_limit(packet.limit);
+                }
             }
         }
     }
@@ -66,7 +69,10 @@ private:
         int number = 0;
         std::uint16_t offset = 0;
         ByteVector bytes;
+        std::uint16_t limit = 0;
     };
+
+    bool tells_limit_ = any_between(0, 1) == 1;
 
     StreamSender sender_{max_stream_buffer_bytes};
     StreamReceiver receiver_{max_message_bytes};
@@ -108,6 +114,38 @@ TEST(Stream, TheNextPacketRepeatsWhatWasLost) {
     EXPECT_EQ(to_hex(sender.next().value().bytes), "01610162");
     sender.acknowledge(2);
     EXPECT_EQ(to_hex(sender.next().value().bytes), "0162");
+}
+
+TEST(Stream, LateAcknowledgementsDoNotMakeSegmentsLonger) {
+    StreamSender sender(4096);
+    for (int packet = 0; packet < 20; ++packet) {
+        ASSERT_TRUE(sender.push(bytes_of("123456789")));
+        EXPECT_EQ(sender.next({.patience = 25}).value().bytes.size(),
+                  10U * std::min(packet + 1, 3));
+    }
+}
+
+TEST(Stream, WhatIsNotAcknowledgedInTimeIsSentAgainFromTheFirstSuchByte) {
+    StreamSender sender(4096);
+    ASSERT_TRUE(sender.push(ByteVector(998)));
+    const SegmentPlan plan{.max_bytes = 100, .repeats = 0, .patience = 4};
+    std::vector<int> offsets;
+    for (int packet = 0; packet < 9; ++packet) {
+        offsets.push_back(sender.next(plan).value().offset);
+        sender.acknowledge(packet == 0 ? 0 : 200);
+    }
+    EXPECT_EQ(offsets, (std::vector{0, 100, 200, 300, 400, 500, 600, 200, 300}));
+}
+
+TEST(Stream, AtThePeersLimitItOnlyAsksForRoom) {
+    StreamSender sender(4096);
+    ASSERT_TRUE(sender.push(ByteVector(998)));
+    sender.set_limit(150);
+    EXPECT_EQ(sender.next().value().bytes.size(), 150U);
+    sender.acknowledge(150);
+    EXPECT_EQ(sender.next().value().bytes.size(), 0U);
+    sender.set_limit(200);
+    EXPECT_EQ(sender.next().value().bytes.size(), 50U);
 }
 
 TEST(Stream, AMessageThatDoesNotFitIsRefusedWhole) {

@@ -22,18 +22,23 @@ TEST(Transfer, ArrivesWholeOverAnyLink) {
     check_property(60, [] {
         const WireFaults faults = WireFaults::any(20);
         Random random{static_cast<std::uint64_t>(any_between(0, 1'000'000))};
-        ByteVector bytes(any_between(1, 150) * chunk_bytes + any_between(-1, 1));
+        ByteVector bytes(any_between(1, 400) * chunk_bytes + any_between(-1, 1));
         for (std::size_t index = 0; index < bytes.size(); index += 97) {
             bytes[index] = random.next();
         }
         TransferSender sender(bytes);
         TransferReceiver receiver(bytes.size());
         LossyWire<Chunk> out;
-        LossyWire<ChunkAck> back;
+        LossyWire<std::pair<ChunkAck, ByteVector>> back;
+        const bool lists_gaps = any_between(0, 1) == 1;
         for (Instant now; !receiver.is_complete() && now < Instant{60s}; now += 10ms) {
-            back.send(receiver.acknowledgement(), faults, random);
-            for (const ChunkAck& ack : back.arrivals()) {
-                sender.acknowledge(ack);
+            ByteVector gaps(max_gaps_bytes);
+            ByteWriter writer(gaps);
+            receiver.write_gaps(writer);
+            gaps.resize(writer.size());
+            back.send({receiver.acknowledgement(), gaps}, faults, random);
+            for (const auto& [ack, listed] : back.arrivals()) {
+                sender.acknowledge(ack, lists_gaps ? std::optional<Bytes>(listed) : std::nullopt);
             }
             while (const auto chunk = sender.next(chunk_pace, chunk_patience, now)) {
                 out.send(*chunk, faults, random);

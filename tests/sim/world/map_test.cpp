@@ -77,7 +77,7 @@ TEST(Map, AWorldOrAFileThatIsTooLargeSaysWhatToDo) {
     const auto crowd = [](MapSource& map) { map.capacities[sampler::crates] = max_slots; };
     const auto bloat = [](MapSource& map) { map.level.files[0].bytes.resize(max_transfer_bytes); };
     EXPECT_TRUE(problem_after(crowd).ends_with("lower max_players or [capacity]"));
-    EXPECT_TRUE(problem_after(bloat).ends_with("ship large files with the client instead"));
+    EXPECT_TRUE(problem_after(bloat).ends_with("have the game load the largest by itself"));
 }
 
 }  // namespace

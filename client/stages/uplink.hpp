@@ -1,0 +1,151 @@
+// What a client learns of its way to the server, beyond the mean delay: stalls that recur, and a
+// queue of its own making.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+
+#include <tactus/core/time.hpp>
+
+namespace tactus::detail {
+
+/// Wi-Fi that scans holds packets back every few seconds, and radio links lose them in runs.
+class StallHistory {
+public:
+    /// At each snapshot: how long the server had then been waiting for a packet that was on its
+    /// way.
+    void note_wait(Duration wait, Instant now) {
+        if (wait >= shortest_stall) {
+            current_ = std::max(current_, wait);
+            return;
+        }
+        if (current_ > Duration{} && current_ <= longest_stall) {
+            std::shift_right(stalls_.begin(), stalls_.end(), 1);
+            stalls_.front() = {now, current_};
+        }
+        current_ = {};
+    }
+
+    /// The second longest of late, since one stall by itself foretells nothing.
+    Duration recurring(Instant now) const {
+        Duration longest{};
+        Duration second{};
+        for (const Stall& stall : stalls_) {
+            if (stall.length == Duration{} || now - stall.ended_at > memory) {
+                break;
+            }
+            second = std::max(second, std::min(longest, stall.length));
+            longest = std::max(longest, stall.length);
+        }
+        return second;
+    }
+
+private:
+    /// Below this the usual margin will do. Above the next, no margin would.
+    static constexpr Duration shortest_stall = 30ms;
+    static constexpr Duration longest_stall = 400ms;
+    static constexpr Duration memory = 15s;
+
+    struct Stall {
+        Instant ended_at;
+        Duration length{};
+    };
+
+    Duration current_{};
+    std::array<Stall, 8> stalls_{};  ///< Newest first.
+};
+
+/// Sends a packet only every few steps while the way up is too slow for one at each. No input is
+/// left out: each packet carries more.
+class InputStride {
+public:
+    /// At each snapshot that acknowledges a packet. `uplink` is that packet's delay, give or take a
+    /// constant.
+    void note_delays(Duration uplink, Duration round_trip, Instant now) {
+        round_.lower_to({uplink, round_trip});
+        if (now >= round_ends_) {
+            round_ends_ = now + round_length;
+            end_round(std::exchange(round_, {}), now);
+        }
+    }
+
+    int steps() const { return steps_; }
+
+private:
+    static constexpr Duration round_length = 200ms;
+    static constexpr Duration least_queue = 40ms;
+    static constexpr Duration floor_lifetime = 10s;
+    /// Before it tries one step fewer. The wait doubles each time that this fails.
+    static constexpr Duration shortest_hold = 3s;
+    static constexpr Duration longest_hold = 24s;
+    static constexpr int most_steps = 6;
+
+    struct Delays {
+        Duration uplink = 24h * 365 * 100;
+        Duration round_trip = 24h;
+
+        void lower_to(const Delays& other) {
+            uplink = std::min(uplink, other.uplink);
+            round_trip = std::min(round_trip, other.round_trip);
+        }
+
+        /// Both must have grown: the first also does when the clocks drift, and the second when it
+        /// is the way down that has a queue.
+        Duration over(const Delays& other) const {
+            return std::min(uplink - other.uplink, round_trip - other.round_trip);
+        }
+    };
+
+    void end_round(const Delays& round, Instant now) {
+        floor_.lower_to(round);
+        const bool is_high = round.over(floor_) > least_queue;
+        if (!is_high) {
+            plateau_ = {};
+        } else if (now >= settled_at_) {
+            plateau_.lower_to(round);
+        }
+        // A longer path raises the delay once. A queue goes on growing, or else is full.
+        const bool is_growing = is_high && round.over(plateau_) > least_queue;
+        const bool is_stuck = is_queued_ && now >= settled_at_ + 3 * round_length &&
+                              round.over(at_change_) > -least_queue;
+        if ((is_growing || is_stuck) && steps_ < most_steps) {
+            hold_ = !is_queued_ && now - changed_at_ < 2 * shortest_hold
+                        ? std::min(2 * hold_, longest_hold)
+                        : hold_;
+            set_steps(steps_ == 1 ? 3 : steps_ + 1, round, now);
+            is_queued_ = true;
+        } else if (!is_queued_ && steps_ > 1 && now - changed_at_ > hold_) {
+            set_steps(steps_ - 1, round, now);
+        }
+        is_queued_ = is_queued_ && is_high;
+        if (now - floor_began_ > floor_lifetime) {
+            floor_ = round;
+            floor_began_ = now;
+        }
+    }
+
+    void set_steps(int steps, const Delays& round, Instant now) {
+        steps_ = steps;
+        changed_at_ = now;
+        settled_at_ = now + round.round_trip;
+        at_change_ = round;
+        plateau_ = {};
+    }
+
+    // Each is the least: of this round, of the last few seconds, and since the delay became high.
+    Delays round_;
+    Delays floor_;
+    Delays plateau_;
+    Delays at_change_;
+    Instant round_ends_;
+    Instant floor_began_;
+    Instant changed_at_;
+    Instant settled_at_;  ///< When packets sent since the last change are first acknowledged.
+    Duration hold_ = shortest_hold;
+    bool is_queued_ = false;
+    int steps_ = 1;
+};
+
+}  // namespace tactus::detail

@@ -1,0 +1,226 @@
+// What a Session sends, and how much of it the link can take.
+#include <utility>
+
+#include <tactus/match/session.hpp>
+
+namespace tactus::detail {
+namespace {
+
+/// Feed packets in one tick. A client acknowledges no more than 32 at a time.
+constexpr int most_feed_packets = 24;
+
+/// Whatever is in flight, a small packet is sent this often. Those in flight may all be lost.
+constexpr Duration longest_silence = 250ms;
+
+constexpr Duration reordering_time = 30ms;
+
+/// Events get this much of a snapshot, however slow the link.
+constexpr std::size_t least_segment_bytes = 48;
+
+/// A throttled client is told its rate in one of this many packets.
+constexpr std::uint64_t throttle_notice_packets = 4;
+
+constexpr float least_loss_for_copies = 0.005F;
+
+void transmit(MatchServices& services, const Address& to, std::size_t size) {
+    services.sink.send(to, size);
+    services.counters.packets_sent.add();
+    services.counters.bytes_sent.add(size);
+}
+
+}  // namespace
+
+[[gnu::noinline]] void Session::send_housekeeping(MatchServices& services,
+                                                  const ConnectionSettings& settings,
+                                                  Duration interval, Instant now) {
+    if (state_ == State::closing) {
+        send(services, {.close = close_message_.whole()}, address_, now);
+        state_ = --close_repeats_left_ > 0 ? State::closing : State::closed;
+        return;
+    }
+    if (state_ == State::awaited) {
+        return;
+    }
+    const Duration each_chunk = Duration{1s} * chunk_bytes / settings.transfer_bytes_per_second;
+    const Rate pace{each_chunk, static_cast<int>(interval / each_chunk) + 1};
+    // A chunk is lost only once a packet that was sent after it has arrived.
+    const Duration answer_time =
+        std::max(connection_.age_of_acknowledged(now), connection_.latest_round_trip() + interval);
+    const Duration patience =
+        connection_.acknowledged().empty() ? Duration{1h} : answer_time + reordering_time;
+    const std::uint64_t first_packet = connection_.next_number();
+    time_the_empty_link(services, now);
+    while (congestion_.allowance(connection_) > 0) {
+        const std::optional<Chunk> chunk = map_.next(pace, patience, now);
+        if (!chunk) {
+            break;
+        }
+        send(services, {.chunk = chunk, .new_id = offered_id_}, address_, now);
+    }
+    const bool has_room = congestion_.allowance(connection_) > 0;
+    if (!has_room && map_.is_under_way()) {
+        congestion_.note_limited();
+    }
+    if (has_room && connection_.next_number() == first_packet) {
+        send(services, {.new_id = offered_id_}, address_, now);
+    }
+    keep_alive(services, now);
+}
+
+void Session::keep_alive(MatchServices& services, Instant now) {
+    if (now - connection_.sent_at() >= longest_silence) {
+        send(services, {.new_id = offered_id_}, address_, now);
+    }
+}
+
+/// A connection's first packet is a small one, whose round trip has no queue in it.
+void Session::time_the_empty_link(MatchServices& services, Instant now) {
+    if (connection_.bytes_sent() == 0) [[unlikely]] {
+        send(services, {}, address_, now);
+    }
+}
+
+std::optional<std::size_t> Session::snapshot_budget(MatchServices& services, Instant now) {
+    time_the_empty_link(services, now);
+    const int allowance = congestion_.allowance(connection_);
+    if (!schedule_.is_due() || allowance <= 0) [[unlikely]] {
+        congestion_.note_limited();
+        if (schedule_.is_due()) {
+            keep_alive(services, now);
+        }
+        services.counters.snapshots_skipped.add();
+        return {};
+    }
+    return std::max(allowance - static_cast<int>(network_header_bytes + tag_bytes), 0);
+}
+
+void Session::send_feed(MatchServices& services, const ConnectionSettings& settings,
+                        const FeedTick& tick, FeedSender& feed, Instant now) {
+    const SnapshotHeader header = own_header(tick.header);
+    feed.review(connection_, header.interval, now);
+    const std::optional<std::size_t> budget = snapshot_budget(services, now);
+    const std::int64_t paced = header.interval * settings.transfer_bytes_per_second / 1s;
+    const std::int64_t most =
+        std::clamp<std::int64_t>(paced / settings.snapshot_bytes, 2, most_feed_packets);
+    // Repeats are the first thing to give up.
+    const std::size_t repeats =
+        std::min(tick.repeats, budget.value_or(0) / (congestion_.pace() > 0 ? 8 : 2));
+    for (int count = 0; budget && (count == 0 || (count < most && feed.has_news(tick.end)));
+         ++count) {
+        if (count > 0 && congestion_.allowance(connection_) <= 0) {
+            congestion_.note_limited();
+            return;
+        }
+        ByteWriter packet =
+            begin_snapshot(services, settings.snapshot_bytes, *budget, now, count == 0);
+        header.write(packet);
+        feed.write(tick.log, tick.end, repeats, connection_.next_number(), now, packet);
+        finish_snapshot(services, packet, false, now);
+    }
+}
+
+SegmentPlan Session::plan_events(std::size_t bytes, std::size_t budget) const {
+    // A backlog may have what the snapshots have lately left free.
+    const auto usual = static_cast<std::size_t>(congestion_.usage() * to_seconds(slot()));
+    const std::size_t spare = std::min(bytes - std::min(usual, bytes), bytes * 2 / 3);
+    return {.max_bytes =
+                std::min(std::max(bytes / 3, spare), std::max(budget / 2, least_segment_bytes)),
+            .repeats = congestion_.is_throttled() ? 0 : 2,
+            .patience = static_cast<int>((connection_.round_trip() + 30ms) / slot()) + 1};
+}
+
+ByteWriter Session::begin_snapshot(MatchServices& services, std::size_t bytes, std::size_t budget,
+                                   Instant now, bool with_events) {
+    ByteWriter packet = connection_.begin(services.sink.prepare().first(bytes), now);
+    const Frames frames{.body = Bytes{},
+                        .segment = with_events && !events_.empty()
+                                       ? events_.next(plan_events(bytes, budget))
+                                       : std::nullopt,
+                        .segment_ack = commands_.acknowledgement(),
+                        .new_id = offered_id_};
+    if (abilities_ != 0 && (frames.segment_ack || congestion_.is_throttled())) [[unlikely]] {
+        const bool tells_rate =
+            congestion_.is_throttled() && connection_.next_number() % throttle_notice_packets == 0;
+        AddedFrames{
+            .stream_limit = frames.segment_ack ? std::optional(commands_.limit()) : std::nullopt,
+            .throttle = tells_rate ? std::optional(congestion_.throttled_to_kbit()) : std::nullopt}
+            .write(packet);
+    }
+    frames.write(Side::server, packet);
+    return packet;
+}
+
+void Session::finish_snapshot(MatchServices& services, const ByteWriter& packet, bool is_cut,
+                              Instant now) {
+    if (connection_.loss() > least_loss_for_copies) [[unlikely]] {
+        finish_on_lossy_link(services, packet, now);
+    } else {
+        finish(services, packet, address_, now);
+    }
+    const bool is_over = congestion_.allowance(connection_) < 0;
+    schedule_.note_sent(interval_,
+                        static_cast<int>(packet.size() + tag_bytes + network_header_bytes),
+                        is_over && is_cut);
+    if (is_cut || is_over) [[unlikely]] {
+        congestion_.note_limited();
+        services.counters.snapshots_throttled.add();
+    }
+}
+
+[[gnu::noinline]] void Session::finish_on_lossy_link(MatchServices& services,
+                                                     const ByteWriter& packet, Instant now) {
+    loss_runs_.update(connection_, congestion_.has_queue(), now);
+    const std::size_t size = connection_.seal(packet, now);
+    std::array<std::uint8_t, max_datagram_bytes> sealed;
+    std::copy_n(packet.written().data(), size, sealed.begin());
+    transmit(services, address_, size);
+    if (loss_runs_.wants_copies(now) && std::cmp_less(size, congestion_.allowance(connection_))) {
+        std::copy_n(sealed.begin(), size, services.sink.prepare().begin());
+        connection_.note_copy(size);
+        transmit(services, address_, size);
+    }
+}
+
+[[gnu::noinline]] void Session::send_unreliable(MatchServices& services, Seat seat, Instant now) {
+    std::array<std::uint8_t, max_unreliable_bytes> buffer;
+    ByteWriter events(buffer);
+    const auto flush = [&] {
+        if (events.size() > 0) {
+            ByteWriter packet = connection_.begin(services.sink.prepare(), now);
+            AddedFrames{.unreliable = events.written()}.write(packet);
+            finish(services, packet, address_, now);
+            events = ByteWriter(buffer);
+        }
+    };
+    services.unreliable_events.each(seat, [&](Bytes event) {
+        const std::size_t needed = 2 + event.size();
+        if (needed > events.room()) {
+            flush();
+        }
+        const bool has_room =
+            std::cmp_less(events.size() + needed, congestion_.allowance(connection_));
+        if (has_room && needed <= events.room()) {
+            events.sized_bytes(event);
+        } else {
+            services.counters.unreliable_dropped.add();
+        }
+        if (!has_room) {
+            congestion_.note_limited();
+        }
+    });
+    flush();
+}
+
+[[gnu::noinline]] void Session::send(MatchServices& services, const Frames& frames,
+                                     const Address& to, Instant now) {
+    ByteWriter packet = connection_.begin(services.sink.prepare(), now);
+    frames.write(Side::server, packet);
+    finish(services, packet, to, now);
+}
+
+void Session::finish(MatchServices& services, const ByteWriter& packet, const Address& to,
+                     Instant now) {
+    transmit(services, to, connection_.seal(packet, now));
+}
+
+}  // namespace tactus::detail
