@@ -225,6 +225,11 @@ int32_t tactus_client_send(tactus_client* client, const tactus_record* command) 
            client->client.send_command(command->declared().index, command->bytes.data());
 }
 
+int32_t tactus_client_send_unreliably(tactus_client* client, const tactus_record* command) {
+    return client_of(client) != nullptr && has_role(command, RecordType::Role::command) &&
+           client->client.send_unreliable(command->declared().index, command->bytes.data());
+}
+
 int32_t tactus_client_poll_event(tactus_client* client, tactus_record* out) {
     const std::optional<AnyEvent> event =
         client_of(client) != nullptr && out != nullptr ? client->client.poll_event() : std::nullopt;

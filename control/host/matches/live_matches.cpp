@@ -88,7 +88,9 @@ std::vector<PlayerSummary> LiveMatches::players(const MatchSummary& summary) con
                     in_game.occupied && occupant.status != Occupant::Status::reserved;
                 players.push_back({seat, has_joined ? in_game.team : occupant.player.team, occupant,
                                    session.address(), session.connection().round_trip(),
-                                   session.connection().loss()});
+                                   session.connection().loss(), session.congestion().usage(),
+                                   session.congestion().throttled_to_kbit(), session.slot(),
+                                   session.congestion().queue()});
             }
         }
     });

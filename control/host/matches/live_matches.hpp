@@ -14,6 +14,10 @@ struct PlayerSummary {
     Address address;
     Duration round_trip{};
     float loss = 0;
+    float bytes_per_second = 0;  ///< Toward the player, with network headers.
+    std::uint32_t throttled_to_kbit = 0;
+    Duration snapshot_interval{};
+    Duration queue{};
 };
 
 /// Any thread may call it. A call may throw ShardUnresponsive.

@@ -19,6 +19,10 @@ Json describe_player(const PlayerSummary& player) {
         json["address"] = to_string(player.address);
         json["rtt_ms"] = std::round(to_milliseconds(player.round_trip) * 10) / 10;
         json["loss"] = std::round(double{player.loss} * 1000) / 1000;
+        json["down_kbit"] = std::round(double{player.bytes_per_second} / 12.5) / 10;
+        json["snapshot_interval_ms"] = std::round(to_milliseconds(player.snapshot_interval));
+        json["queue_ms"] = std::round(to_milliseconds(player.queue));
+        json["throttled"] = player.throttled_to_kbit > 0;
     }
     return json;
 }

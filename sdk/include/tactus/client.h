@@ -111,6 +111,9 @@ TACTUS_API const char* tactus_client_problem(tactus_client* client);
 /* Each is 1 if it was taken. Held controls stay until set again; a press goes into one step. */
 TACTUS_API int32_t tactus_client_set_input(tactus_client* client, const tactus_record* input);
 TACTUS_API int32_t tactus_client_send(tactus_client* client, const tactus_record* command);
+/* Sent once, for what is soon of no use, such as voice. It may be lost or overtaken. */
+TACTUS_API int32_t tactus_client_send_unreliably(tactus_client* client,
+                                                 const tactus_record* command);
 /* Asks for the entity's writable fields to be as in the record. */
 TACTUS_API int32_t tactus_client_edit(tactus_client* client, tactus_entity entity,
                                       const tactus_record* edited);

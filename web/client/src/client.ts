@@ -16,7 +16,7 @@ export type Statistic =
     | `${"round_trip" | "tick_interval" | "render_delay" | "input_margin"}_ms`
     | ("loss" | "lagging" | "corrections" | "desyncs" | "reconnects" | "decode_errors")
     | ("packets_sent" | "packets_dropped" | "input_bytes_sent")
-    | ("snapshots_received" | "snapshot_bytes_received")
+    | ("snapshots_received" | "snapshot_bytes_received" | "throttled_to_kbit")
     | ("guessed_steps" | "rollbacks" | "states_received" | "behind_s" | "kept_s");
 
 export interface Shape {
@@ -146,6 +146,15 @@ export class Client<Game extends GameTypes> {
     send<Name extends keyof Game["commands"]>(name: Name, data: Game["commands"][Name]): boolean {
         const record = this.records.write(this.records.typeOf(Role.command, name), data);
         return this.api.tactus_client_send(this.handle, record) !== 0;
+    }
+
+    /** Sent once, for what is soon of no use, such as voice or a ping on the map. */
+    sendUnreliably<Name extends keyof Game["commands"]>(
+        name: Name,
+        data: Game["commands"][Name],
+    ): boolean {
+        const record = this.records.write(this.records.typeOf(Role.command, name), data);
+        return this.api.tactus_client_send_unreliably(this.handle, record) !== 0;
     }
 
     edit<Name extends Kind<Game>>(kind: Name, { id, state }: Of<Game, Name>): boolean {

@@ -10,7 +10,8 @@ type Call =
     | `tactus_record_${"number" | "set_number" | "text" | "set_text"}`
     | `tactus_client_${"open" | "receive" | "advance" | "next_datagram" | "leave" | "destroy"}`
     | `tactus_client_${"state" | "reason" | "reason_text" | "ticket" | "statistic"}`
-    | `tactus_client_${"set_input" | "send" | "edit" | "poll_event" | "set_interpolation"}`
+    | `tactus_client_${"set_input" | "send" | "send_unreliably" | "edit"}`
+    | `tactus_client_${"poll_event" | "set_interpolation"}`
     | `tactus_client_${"step" | "seat" | "avatar" | "entities" | "read" | "read_confirmed"}`
     | `tactus_client_${"has_left_view" | "hitboxes" | "watch" | "seek" | "set_speed"}`
     | `tactus_client_${"map_name" | "steps_per_second" | "read_rules"}`

@@ -59,6 +59,8 @@ export interface Player {
     flagged: boolean;
     rtt_ms?: number;
     loss?: number;
+    down_kbit?: number;
+    throttled?: boolean;
 }
 
 export interface Recording {

@@ -34,6 +34,14 @@ function playerTable(view: View, path: string): Table<Player> {
                 text: ({ loss }) => (loss === undefined ? null : percent(loss)),
                 className: "number",
             },
+            {
+                title: "Rate",
+                text: ({ down_kbit, throttled }) =>
+                    down_kbit === undefined
+                        ? null
+                        : `${down_kbit.toFixed(0)} kbit/s${throttled ? ", throttled" : ""}`,
+                className: "number",
+            },
             { title: "Flag", text: (row) => (row.flagged ? "flagged" : ""), className: "status" },
             { title: "", make: kick },
         ],

@@ -37,6 +37,7 @@ export class NetcodePanel {
     };
     private readonly tally = el("p", "tally");
     private readonly connection = el("p", "connection");
+    private readonly throttle = el("p", "throttle");
     private readonly totals = new Map<Statistic, number>();
     private sampledAt = 0;
 
@@ -55,6 +56,7 @@ export class NetcodePanel {
             ...Object.values(this.graphs).map((graph) => graph.element),
             this.tally,
             this.connection,
+            this.throttle,
         );
         addEventListener("keydown", (event) => {
             if (event.code === "KeyN" && !isTyping(event)) {
@@ -84,6 +86,9 @@ export class NetcodePanel {
 
         const kind = client.connectedBy;
         setText(this.connection, kind ? `Connected by ${TRANSPORT_NAMES[kind]}` : "");
+
+        const limit = client.statistic("throttled_to_kbit");
+        setText(this.throttle, limit > 0 ? `Slow link: throttled to ${limit} kbit/s` : "");
 
         const { shots, hits } = this.lens;
         const rollbacks = client.statistic("rollbacks");

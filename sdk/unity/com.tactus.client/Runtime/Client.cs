@@ -94,6 +94,13 @@ public sealed class Client : IDisposable
         return Native.tactus_client_send(handle, record.Write(command)) != 0;
     }
 
+    /// <summary>Sent once, for what is soon of no use, such as voice.</summary>
+    public bool SendUnreliably<T>(T command)
+        where T : struct, ICommand
+    {
+        return Native.tactus_client_send_unreliably(handle, record.Write(command)) != 0;
+    }
+
     public bool Edit<T>(Entity<T> edited)
         where T : struct, IEntity
     {

@@ -96,6 +96,8 @@ internal static class Native
     [DllImport(Game)]
     internal static extern int tactus_client_send(IntPtr client, IntPtr command);
     [DllImport(Game)]
+    internal static extern int tactus_client_send_unreliably(IntPtr client, IntPtr command);
+    [DllImport(Game)]
     internal static extern int tactus_client_edit(IntPtr client, uint entity, IntPtr edited);
     [DllImport(Game)]
     internal static extern int tactus_client_poll_event(IntPtr client, IntPtr into);
