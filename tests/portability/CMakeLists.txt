@@ -3,7 +3,7 @@
 if(TACTUS_WASM)
     add_executable(run_steps EXCLUDE_FROM_ALL run_steps.cpp
         ${PROJECT_SOURCE_DIR}/match/recording/sections.cpp)
-    target_link_libraries(run_steps PRIVATE tactus_games)
+    target_link_libraries(run_steps PRIVATE tactus_games tactus_sim_replication)
     return()
 elseif(WIN32)
     return()
@@ -15,7 +15,7 @@ add_executable(verify_recording verify_recording.cpp
     ${PROJECT_SOURCE_DIR}/net/protocol/crypto.cpp ${PROJECT_SOURCE_DIR}/replay/file_format.cpp
     ${PROJECT_SOURCE_DIR}/replay/recording.cpp ${PROJECT_SOURCE_DIR}/replay/replayer.cpp
     ${PROJECT_SOURCE_DIR}/replay/signature.cpp)
-target_link_libraries(verify_recording PRIVATE tactus_games PkgConfig::sodium PkgConfig::zstd)
+target_link_libraries(verify_recording PRIVATE tactus_games tactus_sim_replication PkgConfig::sodium PkgConfig::zstd)
 
 add_library(run_steps OBJECT EXCLUDE_FROM_ALL run_steps.cpp) # For clang-tidy.
-target_link_libraries(run_steps PRIVATE tactus_games)
+target_link_libraries(run_steps PRIVATE tactus_games tactus_sim_replication)
