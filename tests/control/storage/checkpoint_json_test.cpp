@@ -14,9 +14,10 @@ namespace {
 using nlohmann::json;
 
 SavedMatch container_of(Bytes state) {
+    auto stored = StoredMatch::read(state);
     return {.match = {UINT64_MAX - 1},
             .epoch = 3,
-            .step = StoredMatch::read(state)->world.header.step,
+            .step = stored ? stored->world.header.step : Step{},
             .time = WallTime{1234567890123ms},
             .map = "vale",
             .build = 1ULL << 63,
