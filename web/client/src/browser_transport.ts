@@ -85,7 +85,10 @@ class BrowserTransport implements Transport {
         const host: Host = { usedAt: 0, silentSince: performance.now() };
         this.hosts.set(address, host);
         if (this.known.hosts.includes(address)) {
-            this.open(address, host, { name: null, webtransport_port: this.known.webTransportPort });
+            this.open(address, host, {
+                name: null,
+                webtransport_port: this.known.webTransportPort,
+            });
         } else {
             void this.ask(address)
                 .catch(() => this.guessAt(address))
