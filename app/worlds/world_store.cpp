@@ -69,10 +69,10 @@ SavedMatch WorldStore::read(MatchId world, std::optional<std::int64_t> copy) {
         std::optional<std::string> file = folder.fence(world, 0);
         // The last checkpoint of a world that has ended holds only its history.
         const std::optional<MatchRecord> record = history.find(world);
-        return newest_save(world,
-                           record && is_final(record->state) ? std::nullopt : std::move(file),
-                           copies)
-            .saved;
+        if (record && is_final(record->state)) {
+            file.reset();
+        }
+        return newest_save(world, file, copies).saved;
     }
     std::optional<std::string> packed = copies.read(world, *copy);
     if (!packed) {
