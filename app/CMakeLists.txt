@@ -1,6 +1,7 @@
 tactus_layer(console SOURCES figures.cpp signals.cpp USES support
     LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 add_subdirectory(loadgen)
+add_subdirectory(simulator)
 
 tactus_layer(app
     SOURCES check.cpp coordinate.cpp demo.cpp demo_backend.cpp serve.cpp shell_help.cpp simulate.cpp
@@ -10,12 +11,8 @@ tactus_layer(app
             doctor/doctor.cpp doctor/dpdk_findings.cpp doctor/machine.cpp doctor/system_findings.cpp
             replay/explain.cpp replay/explanation.cpp replay/inspect.cpp replay/reports.cpp
             replay/shot_picture.cpp replay/verify.cpp
-            simulator/auditor.cpp simulator/determinism_check.cpp simulator/leak_audit.cpp
-            simulator/rig.cpp
-            simulator/rig_recorder.cpp simulator/scenario.cpp simulator/simulator.cpp
-            simulator/swarm.cpp simulator/simulation_counts.cpp simulator/server_states.cpp simulator/player_audit.cpp
     APART run.cpp
-    USES client console coordinator loadgen
+    USES client console coordinator loadgen simulator
     LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(tactus_app PRIVATE TACTUS_VERSION="${PROJECT_VERSION}")
 

@@ -156,8 +156,12 @@ void Client::check_silence(Instant now) {
         }
     }
     if (link_) {
-        const Duration patience =
-            link_->has_been_answered ? welcome_.timeout : first_answer_patience;
+        // If the streams end between our Welcome and our first packet, the server ignores us.
+        const Duration for_resuming =
+            std::min(first_answer_patience, 500ms + 2 * link_->connection.handshake_round_trip());
+        const Duration patience = link_->has_been_answered ? welcome_.timeout
+                                  : link_->resumes         ? for_resuming
+                                                           : first_answer_patience;
         const Duration silence = now - link_->connection.heard_at();
         if (silence > patience) {
             lose_link({DisconnectReason::timed_out}, now);
@@ -215,6 +219,7 @@ void Client::open_link(const Handshaker::Accepted& accepted, Instant now) {
     link_->server = accepted.route;
     link_->connection.start(Side::client, accepted.keys, welcome.connection, now,
                             options_.first_packet_number);
+    link_->connection.set_handshake_round_trip(accepted.round_trip);
     link_->resumes = welcome.streams != ConnectionId{} && welcome.streams == streams_.name;
     if (!link_->resumes) {
         streams_.name = welcome.connection;
@@ -248,6 +253,7 @@ void Client::use_map(std::shared_ptr<const Map> map) {
     }
     download_.reset();
     link_->first_stage = make_stage({std::move(map), welcome_, options_, stats_, events_});
+    link_->first_stage->note_idle_round_trip(link_->connection.handshake_round_trip());
 }
 
 Stage* Client::current_stage() const {

@@ -75,7 +75,8 @@ bool Handshaker::receive_answer(std::size_t index, MutableBytes packet, Instant 
     SentHello& sent_hello = *route_attempt.sent_hello;
     if (const auto welcome = read_accept(packet, sent_hello.attempt, sent_hello.noise)) {
         if (welcome->epoch >= known_.epoch) {
-            accepted_ = {*welcome, sent_hello.noise.split(), route_attempt.route};
+            accepted_ = {*welcome, sent_hello.noise.split(), route_attempt.route,
+                         now - route_attempt.hello_sent_at};
         }
         route_attempt.sent_hello.reset();
         route_attempt.send_at = now + ask_again_after;

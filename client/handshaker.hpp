@@ -32,6 +32,7 @@ public:
         Welcome welcome;
         SessionKeys keys;
         Route route;
+        Duration round_trip{};  ///< From the first sending of the Hello.
     };
 
     /// The ticket must outlive it.

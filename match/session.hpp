@@ -155,7 +155,6 @@ private:
         RateLimiter pace;
     };
 
-    void keep_alive(MatchServices& services, Instant now);
     void finish_on_lossy_link(MatchServices& services, const ByteWriter& packet, Instant now);
     void time_the_empty_link(MatchServices& services, Instant now);
     void take_additions(MatchServices& services, const Frames& frames);

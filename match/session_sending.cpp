@@ -9,6 +9,9 @@ namespace {
 /// Feed packets in one tick. A client acknowledges no more than 32 at a time.
 constexpr int most_feed_packets = 24;
 
+/// Room for the frames, the least of the events, and a few steps.
+constexpr std::size_t least_feed_packet_bytes = 192;
+
 /// Whatever is in flight, a small packet is sent this often. Those in flight may all be lost.
 constexpr Duration longest_silence = 250ms;
 
@@ -46,8 +49,11 @@ void transmit(MatchServices& services, const Address& to, std::size_t size) {
     // A chunk is lost only once a packet that was sent after it has arrived.
     const Duration answer_time =
         std::max(connection_.age_of_acknowledged(now), connection_.latest_round_trip() + interval);
-    const Duration patience =
-        connection_.acknowledged().empty() ? Duration{1h} : answer_time + reordering_time;
+    // At the end nothing else is sent, so the last gaps are worth sending twice.
+    const int copies = map_.is_filling_gaps() && congestion_.has_room_for_copies() ? 2 : 1;
+    const Duration patience = connection_.acknowledged().empty()
+                                  ? Duration{1h}
+                                  : (answer_time + reordering_time) / copies;
     const std::uint64_t first_packet = connection_.next_number();
     time_the_empty_link(services, now);
     while (congestion_.allowance(connection_) > 0) {
@@ -61,14 +67,12 @@ void transmit(MatchServices& services, const Address& to, std::size_t size) {
     if (!has_room && map_.is_under_way()) {
         congestion_.note_limited();
     }
-    if (has_room && connection_.next_number() == first_packet) {
-        send(services, {.new_id = offered_id_}, address_, now);
-    }
-    keep_alive(services, now);
-}
-
-void Session::keep_alive(MatchServices& services, Instant now) {
-    if (now - connection_.sent_at() >= longest_silence) {
+    // Its acknowledgement shows which chunks were lost. On a slow link that is not worth its bytes
+    // at every tick.
+    const bool is_due = congestion_.has_room_for_copies() || connection_.bytes_in_flight() == 0 ||
+                        now - connection_.sent_at() >= longest_silence / 2;
+    if ((has_room && is_due && connection_.next_number() == first_packet) ||
+        now - connection_.sent_at() >= longest_silence) {
         send(services, {.new_id = offered_id_}, address_, now);
     }
 }
@@ -85,8 +89,10 @@ std::optional<std::size_t> Session::snapshot_budget(MatchServices& services, Ins
     const int allowance = congestion_.allowance(connection_);
     if (!schedule_.is_due() || allowance <= 0) [[unlikely]] {
         congestion_.note_limited();
-        if (schedule_.is_due()) {
-            keep_alive(services, now);
+        // The least snapshot is hardly larger than an empty packet, and keeps the client's clocks
+        // right.
+        if (schedule_.is_due() && now - connection_.sent_at() >= longest_silence) {
+            return 0;
         }
         services.counters.snapshots_skipped.add();
         return {};
@@ -97,7 +103,7 @@ std::optional<std::size_t> Session::snapshot_budget(MatchServices& services, Ins
 void Session::send_feed(MatchServices& services, const ConnectionSettings& settings,
                         const FeedTick& tick, FeedSender& feed, Instant now) {
     const SnapshotHeader header = own_header(tick.header);
-    feed.review(connection_, header.interval, now);
+    feed.review(connection_, header.interval, congestion_.has_room_for_copies(), now);
     const std::optional<std::size_t> budget = snapshot_budget(services, now);
     const std::int64_t paced = header.interval * settings.transfer_bytes_per_second / 1s;
     const std::int64_t most =
@@ -105,14 +111,15 @@ void Session::send_feed(MatchServices& services, const ConnectionSettings& setti
     // Repeats are the first thing to give up.
     const std::size_t repeats =
         std::min(tick.repeats, budget.value_or(0) / (congestion_.pace() > 0 ? 8 : 2));
+    const std::size_t bytes =
+        congestion_.allowance(connection_) > 0 ? settings.snapshot_bytes : least_feed_packet_bytes;
     for (int count = 0; budget && (count == 0 || (count < most && feed.has_news(tick.end)));
          ++count) {
         if (count > 0 && congestion_.allowance(connection_) <= 0) {
             congestion_.note_limited();
             return;
         }
-        ByteWriter packet =
-            begin_snapshot(services, settings.snapshot_bytes, *budget, now, count == 0);
+        ByteWriter packet = begin_snapshot(services, bytes, *budget, now, count == 0);
         header.write(packet);
         feed.write(tick.log, tick.end, repeats, connection_.next_number(), now, packet);
         finish_snapshot(services, packet, false, now);

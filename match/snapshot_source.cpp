@@ -20,8 +20,10 @@ SnapshotSource::SnapshotSource(const MatchContext& context)
       expedited_next_(expedited_) {}
 
 void SnapshotSource::capture(const SnapshotHeader& header) {
-    const int per_second = context_.map().rate().per_second;
-    are_checksums_due_ = header.step.number / per_second != header_.step.number / per_second;
+    // With a steady round trip, snapshots form a few chains of baselines that never meet. A period
+    // of whole ticks would check the same chain each time.
+    const int period = std::max(context_.map().rate().per_second * 53 / 60, 1);
+    are_checksums_due_ = header.step.number / period != header_.step.number / period;
     ring_.capture(context_.world());
     header_ = header;
     header_.tick = static_cast<std::uint8_t>(ring_.tick());

@@ -228,6 +228,7 @@ Handshakes::Outcome Handshakes::complete(const HostedSeat& target, ConnectionId 
     }
     Connection connection;
     connection.start(Side::server, pending->keys, id, now, match.plan().uptime.packet_number());
+    connection.set_handshake_round_trip(now - (pending->expires_at - pending_lifetime));
     const auto opened = connection.open(datagram.bytes);
     if (const auto* reason = std::get_if<DropReason>(&opened)) {
         return *reason;

@@ -28,7 +28,7 @@ constexpr Duration time_to_learn_loss = 3s;
 
 }  // namespace
 
-void OffsetFilter::add(Duration sample) {
+void OffsetFilter::add(Duration sample, bool is_moving) {
     const Duration bound = std::max(4 * deviation_, least_stray);
     const Duration error = sample - mean_;
     const int side = error > bound ? 1 : error < -bound ? -1 : 0;
@@ -36,7 +36,7 @@ void OffsetFilter::add(Duration sample) {
     const int leaning = error > least_stray ? 1 : error < -least_stray ? -1 : 0;
     leanings_ = leaning * leanings_ > 0 ? leanings_ + leaning : leaning;
     if (count_ == 0 || std::abs(strays_) == strays_for_a_change ||
-        std::abs(leanings_) == leanings_for_a_change) {
+        std::abs(leanings_) >= (is_moving ? 2 : leanings_for_a_change)) {
         mean_ = sample;
         count_ = 1;
         strays_ = leanings_ = 0;
@@ -71,6 +71,7 @@ void ClockSync::on_snapshot(const SnapshotHeader& header, const std::optional<Ec
         uplink_sample_ =
             step_time + header.phase - echo->ack_delay - echo->sent_at.time_since_epoch();
         stride_.note_delays(*uplink_sample_, now - echo->sent_at - echo->ack_delay, now);
+        uplink_sample_ = stride_.lasting_delay(*uplink_sample_, echo->sent_at);
     }
 }
 
@@ -88,8 +89,9 @@ void ClockSync::update(Instant now, float loss) {
     const Duration elapsed = first_update_ ? now - last_update_ : Duration{};
     first_update_ = first_update_.value_or(now);
     last_update_ = now;
+    stride_.note_loss(loss);
     if (const auto sample = std::exchange(uplink_sample_, std::nullopt)) {
-        uplink_.add(*sample);
+        uplink_.add(*sample, stride_.is_delay_moving(now));
     }
     if (const auto sample = std::exchange(downlink_sample_, std::nullopt)) {
         downlink_.add(*sample);

@@ -18,7 +18,8 @@ namespace tactus::detail {
 /// So do many in a row that are only a little to one side, as while a queue fills or drains.
 class OffsetFilter {
 public:
-    void add(Duration sample);
+    /// While the offset `is_moving`, two samples to one side are enough.
+    void add(Duration sample, bool is_moving = false);
 
     bool has_samples() const { return count_ > 0; }
     Duration mean() const { return mean_; }
@@ -53,6 +54,9 @@ public:
 
     /// How long the server had been waiting for our next packet when it sent the newest snapshot.
     void note_uplink_wait(Duration wait, Instant now) { stalls_.note_wait(wait, now); }
+
+    /// The first snapshots may wait in a queue behind the map, so their round trips are no floor.
+    void note_idle_round_trip(Duration time) { stride_.note_idle_round_trip(time); }
 
     void update(Instant now, float loss);
 

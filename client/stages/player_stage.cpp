@@ -61,6 +61,7 @@ int PlayerStage::run_due_steps(Instant now) {
     if (rate.length(input_step() - due) > longest_wait ||
         due - input_step() > InputLog::kept_steps) {
         inputs_.forget_after(due - 1);
+        last_press_ = last_press_ < due ? last_press_ : Step{};
         jump_to(due - 1);
     }
     if (const std::int64_t count = due - input_step(); count > 0 && count <= 4) {

@@ -56,6 +56,7 @@ public:
     // To the server.
 
     void note_uplink_wait(Duration wait, Instant now) { clocks_.note_uplink_wait(wait, now); }
+    void note_idle_round_trip(Duration time) { clocks_.note_idle_round_trip(time); }
     int steps_in_a_packet() const { return clocks_.steps_in_a_packet(); }
 
     virtual void set_input(const void* /*input*/) {}

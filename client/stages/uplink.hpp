@@ -71,15 +71,32 @@ public:
         }
     }
 
+    void note_idle_round_trip(Duration time) { floor_.round_trip = time; }
+
+    void note_loss(float share) { loss_ = share; }
+
     int steps() const { return steps_; }
+
+    /// What the delay of a packet sent then says of those sent now. A queue that is being drained
+    /// will be gone before they could make up for it.
+    Duration lasting_delay(Duration uplink, Instant sent_at) const {
+        return sent_at < drained_at_ ? std::min(uplink, floor_.uplink) : uplink;
+    }
+
+    /// Our own queue is filling or draining, so the delay of a moment ago is no guide.
+    bool is_delay_moving(Instant now) const {
+        return steps_ > 1 && (is_queued_ || now - changed_at_ < draining_time);
+    }
 
 private:
     static constexpr Duration round_length = 200ms;
     static constexpr Duration least_queue = 40ms;
+    static constexpr Duration draining_time = 2s;
     static constexpr Duration floor_lifetime = 10s;
     /// Before it tries one step fewer. The wait doubles each time that this fails.
     static constexpr Duration shortest_hold = 3s;
     static constexpr Duration longest_hold = 24s;
+    static constexpr float overflow_loss = 0.2F;
     static constexpr int most_steps = 6;
 
     struct Delays {
@@ -100,17 +117,31 @@ private:
 
     void end_round(const Delays& round, Instant now) {
         floor_.lower_to(round);
+        floor_began_ = floor_began_.value_or(now);
         const bool is_high = round.over(floor_) > least_queue;
         if (!is_high) {
-            plateau_ = {};
+            plateau_ = Delays{}.uplink;
         } else if (now >= settled_at_) {
-            plateau_.lower_to(round);
+            plateau_ = std::min(plateau_, round.uplink);
         }
-        // A longer path raises the delay once. A queue goes on growing, or else is full.
-        const bool is_growing = is_high && round.over(plateau_) > least_queue;
+        // A longer path raises the delay once. A queue goes on growing, or else is full and loses
+        // packets.
+        const bool has_risen =
+            round.uplink - std::exchange(last_uplink_, round.uplink) > least_queue / 3;
+        rises_ = has_risen && now >= settled_at_ ? rises_ + 1 : 0;
+        const bool is_growing =
+            is_high && (round.uplink - plateau_ > least_queue || (rises_ >= 2 && steps_ == 1));
         const bool is_stuck = is_queued_ && now >= settled_at_ + 3 * round_length &&
-                              round.over(at_change_) > -least_queue;
-        if ((is_growing || is_stuck) && steps_ < most_steps) {
+                              round.uplink - at_change_ > -least_queue;
+        if (is_stuck && !is_growing && (loss_ < overflow_loss || steps_ == most_steps)) {
+            floor_ = round;
+            is_queued_ = false;
+            set_steps(steps_before_queue_, round, now);
+        } else if ((is_growing || is_stuck) && steps_ < most_steps) {
+            if (!is_queued_) {
+                steps_before_queue_ = steps_;
+                drained_at_ = now + 2 * round.over(floor_);
+            }
             hold_ = !is_queued_ && now - changed_at_ < 2 * shortest_hold
                         ? std::min(2 * hold_, longest_hold)
                         : hold_;
@@ -120,7 +151,7 @@ private:
             set_steps(steps_ - 1, round, now);
         }
         is_queued_ = is_queued_ && is_high;
-        if (now - floor_began_ > floor_lifetime) {
+        if (now - *floor_began_ > floor_lifetime) {
             floor_ = round;
             floor_began_ = now;
         }
@@ -129,22 +160,28 @@ private:
     void set_steps(int steps, const Delays& round, Instant now) {
         steps_ = steps;
         changed_at_ = now;
-        settled_at_ = now + round.round_trip;
-        at_change_ = round;
-        plateau_ = {};
+        // Not the round trip itself, which counts any time that the game did not run.
+        settled_at_ = now + floor_.round_trip + round.over(floor_);
+        at_change_ = round.uplink;
+        plateau_ = Delays{}.uplink;
     }
 
     // Each is the least: of this round, of the last few seconds, and since the delay became high.
     Delays round_;
     Delays floor_;
-    Delays plateau_;
-    Delays at_change_;
+    Duration plateau_ = Delays{}.uplink;
+    Duration at_change_{};
+    Duration last_uplink_ = Delays{}.uplink;
+    int rises_ = 0;  ///< Rounds in a row that were well above the one before.
     Instant round_ends_;
-    Instant floor_began_;
+    std::optional<Instant> floor_began_;
     Instant changed_at_;
     Instant settled_at_;  ///< When packets sent since the last change are first acknowledged.
+    Instant drained_at_ = Instant::min();
     Duration hold_ = shortest_hold;
     bool is_queued_ = false;
+    float loss_ = 0;
+    int steps_before_queue_ = 1;
     int steps_ = 1;
 };
 

@@ -23,6 +23,8 @@ constexpr float least_queue = 0.04F;
 constexpr float open_slack = 0.5F;
 constexpr float paced_slack = 0.1F;
 
+constexpr float large_packet_bytes = 512;
+
 /// Of what the link delivered while it had a queue.
 constexpr float pace_share = 0.9F;
 constexpr float least_pace = 800;
@@ -30,6 +32,8 @@ constexpr float longest_drain = 2;
 
 /// With room to spare after this many rounds with no queue, the pace is lifted.
 constexpr int rounds_to_open = 8;
+
+constexpr int rounds_to_doubt_a_queue = 3;
 
 /// More loss than a radio link has. With it, a queue that does not grow is one that is full.
 constexpr float overflow_loss = 0.3F;
@@ -78,6 +82,9 @@ void CongestionControl::begin_tick(const Connection& connection, Duration interv
     }
     // A little is saved up, so that a snapshot which is larger than most need not be cut.
     credit_ = std::min(credit_ - sent + pace_ * elapsed, pace_ * (slot_ + least_queue));
+    if (is_draining_ && in_flight == 0) {
+        credit_ = std::max(credit_, 1.0F);  // The link was faster than it seemed.
+    }
     if (is_draining_ && credit_ <= 0) {
         drained_at_ = low_microseconds(now + interval / 2);
     } else {
@@ -99,6 +106,7 @@ void CongestionControl::take_sample(const Connection& connection, std::uint32_t 
     const float round_trip = seconds_in(connection.latest_round_trip());
     if (base_ == unknown) [[unlikely]] {
         base_began_ = now;
+        base_ = seconds_in(connection.handshake_round_trip());
     }
     base_ = std::min(base_, round_trip);
 
@@ -109,6 +117,13 @@ void CongestionControl::take_sample(const Connection& connection, std::uint32_t 
     window_ = window_ > wanted ? window_ - (window_ - wanted) / 32
               : has_queue      ? window_
                                : std::min(window_ + 3 * delivered, wanted);
+    const auto arrived = packet.time + static_cast<std::uint32_t>(round_trip * 1e6F);
+    const float gap = seconds_between(std::exchange(last_arrived_, arrived), arrived);
+    if (has_queue && window_ <= least_window && delivered >= large_packet_bytes) [[unlikely]] {
+        // A link so slow that a packet's own time on it shows. The least window is a second of it.
+        const float enough = delivered / std::max(gap, least_queue) * (base_ + paced_slack);
+        window_ = std::clamp<float>(enough, max_datagram_bytes, window_);
+    }
     if (drained_at_ && seconds_between(*drained_at_, packet.time) < 0) [[unlikely]] {
         return;
     }
@@ -117,7 +132,7 @@ void CongestionControl::take_sample(const Connection& connection, std::uint32_t 
     if (!has_queue) {
         busy_since_.reset();
     } else if (!busy_since_ || has_stalled) {
-        busy_since_ = {packet.time + static_cast<std::uint32_t>(round_trip * 1e6F), packet.bytes};
+        busy_since_ = {arrived, packet.bytes};
     }
 
     if (round_.samples == 0) {
@@ -153,7 +168,7 @@ void CongestionControl::end_round(const Connection& connection, std::uint32_t no
     const int packets = static_cast<std::uint16_t>(acknowledged.end() - round_.first_packet);
     if (drained_at_) {
         check_drain(connection, now);
-    } else if (is_congested(lost_share, packets)) {
+    } else if (is_congested(queue_before > threshold(), lost_share, packets)) {
         slow_down(connection, lost_share, now);
     } else if (pace_ > 0) {
         speed_up(queue_ - queue_before);
@@ -161,7 +176,7 @@ void CongestionControl::end_round(const Connection& connection, std::uint32_t no
     round_ = {};
 }
 
-bool CongestionControl::is_congested(float lost_share, int packets) {
+bool CongestionControl::is_congested(bool was_high, float lost_share, int packets) {
     if (packets >= loss_packets && lost_share > bulk_overflow_loss && usage_ > 3 * bulk_usage) {
         return true;
     }
@@ -170,7 +185,8 @@ bool CongestionControl::is_congested(float lost_share, int packets) {
         return false;
     }
     // A longer path raises the delay once, and a sender that is too fast goes on raising it.
-    plateau_ = std::min(plateau_, round_.least);
+    // The first round of a longer path may have met it in one direction only.
+    plateau_ = was_high ? std::min(plateau_, round_.least) : unknown;
     const bool is_growing = round_.least - plateau_ > 0.75F * least_queue + jitter_;
     return is_growing || round_.was_limited || lost_share > overflow_loss;
 }
@@ -178,9 +194,7 @@ bool CongestionControl::is_congested(float lost_share, int packets) {
 void CongestionControl::slow_down(const Connection& connection, float lost_share,
                                   std::uint32_t now) {
     const SentPacket& newest = connection.last_timed();
-    const auto arrived =
-        newest.time + static_cast<std::uint32_t>(connection.latest_round_trip() / 1us);
-    const float busy_for = busy_since_ ? seconds_between(busy_since_->time, arrived) : 0;
+    const float busy_for = busy_since_ ? seconds_between(busy_since_->time, last_arrived_) : 0;
     float rate = usage_;
     if (busy_for >= shortest_round / 2) {
         rate = static_cast<float>(newest.bytes - busy_since_->bytes) / busy_for;
@@ -206,12 +220,13 @@ void CongestionControl::drain(float bytes, std::uint32_t now) {
     drained_at_ = now;
     busy_since_.reset();
     plateau_ = unknown;
-    calm_rounds_ = 0;
+    calm_rounds_ = steady_rounds_ = 0;
 }
 
 void CongestionControl::check_drain(const Connection& connection, std::uint32_t now) {
     drained_at_.reset();
-    const bool has_fallen = queue_ <= threshold() || queue_ < queue_before_drain_ * 3 / 4;
+    const bool has_fallen =
+        queue_ <= least_queue + jitter_ / 2 || queue_ < queue_before_drain_ * 3 / 4;
     if (has_fallen) {
         is_confirmed_ = true;
     } else if (!std::exchange(has_emptied_path_, true)) {
@@ -225,7 +240,11 @@ void CongestionControl::check_drain(const Connection& connection, std::uint32_t 
 }
 
 void CongestionControl::speed_up(float growth) {
-    if (queue_ > threshold() * 3 / 4 || growth > least_queue / 3 + jitter_ / 2) {
+    // A delay that neither grows nor drains, at less than the link's rate, is no queue of ours.
+    const bool is_high = queue_ > threshold() * 3 / 4;
+    const bool is_growing = growth > least_queue / 3 + jitter_ / 2;
+    steady_rounds_ = is_high && !is_growing && growth > -least_queue ? steady_rounds_ + 1 : 0;
+    if (is_growing || (is_high && steady_rounds_ < rounds_to_doubt_a_queue)) {
         calm_rounds_ = 0;
         return;
     }

@@ -39,6 +39,12 @@ public:
     Duration queue() const { return from_seconds(queue_); }
     bool has_queue() const { return pace_ > 0 || queue_ > threshold(); }
 
+    /// The link has carried more than its first packet, and even the latest did not wait. So a
+    /// second copy of something would delay nothing.
+    bool has_room_for_copies() const {
+        return !has_queue() && !busy_since_ && timed_bytes_ >= max_datagram_bytes / 2;
+    }
+
 private:
     static constexpr float unknown = 1e9F;
 
@@ -65,14 +71,15 @@ private:
     void end_round(const Connection& connection, std::uint32_t now);
     void check_drain(const Connection& connection, std::uint32_t now);
     void drain(float bytes, std::uint32_t now);
-    bool is_congested(float lost_share, int packets);
+    bool is_congested(bool was_high, float lost_share, int packets);
     void slow_down(const Connection& connection, float lost_share, std::uint32_t now);
     void speed_up(float growth);
     float threshold() const;
 
     // What every tick touches.
-    std::uint32_t sent_before_ = 0;  ///< The connection's bytes at the start of this tick.
-    std::uint32_t timed_bytes_ = 0;  ///< Those up to the packet that gave the last sample.
+    std::uint32_t sent_before_ = 0;   ///< The connection's bytes at the start of this tick.
+    std::uint32_t timed_bytes_ = 0;   ///< Those up to the packet that gave the last sample.
+    std::uint32_t last_arrived_ = 0;  ///< When it got to the peer, as in Delivery.
     int allowance_ = 0;
     float usage_ = 0;
     float window_ = least_window;  ///< The most bytes in flight.
@@ -91,6 +98,7 @@ private:
     float jitter_ = 0;
     float plateau_ = unknown;  ///< The least round since the queue passed the threshold.
     int calm_rounds_ = 0;
+    int steady_rounds_ = 0;  ///< In a row, with a delay that stays high.
     bool was_limited_ = false;
 
     // A slowing down is checked: if the delay stays once the queue has had time to drain, it was

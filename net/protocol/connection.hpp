@@ -105,6 +105,11 @@ public:
     Duration round_trip() const { return round_trip_; }
     Duration latest_round_trip() const { return latest_round_trip_; }
 
+    /// The handshake had small packets and an idle link, so no later sample that is longer than
+    /// this can be the path's own round trip.
+    void set_handshake_round_trip(Duration time) { handshake_round_trip_ = time; }
+    Duration handshake_round_trip() const { return handshake_round_trip_; }
+
     /// All that it has sent, with network headers. It wraps.
     std::uint32_t bytes_sent() const { return bytes_sent_; }
 
@@ -163,6 +168,7 @@ private:
     /// One that is still in flight and has left `sent_`, if the number is not yet acknowledged.
     SentPacket spilled_;
     std::optional<std::uint64_t> spilled_number_;
+    Duration handshake_round_trip_ = 1h;
 };
 
 }  // namespace tactus::detail

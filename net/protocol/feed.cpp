@@ -1,3 +1,4 @@
+#include <tactus/core/bits.hpp>
 #include <tactus/net/protocol/feed.hpp>
 
 namespace tactus::detail {
@@ -10,6 +11,9 @@ constexpr std::size_t slack_bytes = 16;
 
 /// No more are repeated, so that late acknowledgements do not make packets larger.
 constexpr std::size_t repeated_pieces = 8;
+
+/// In each round trip.
+constexpr int copies_of_a_lost_piece = 4;
 
 /// A server that sends more than this without ending an item is taken to be broken.
 constexpr std::size_t most_unread_bytes = std::size_t{64} << 20;
@@ -56,12 +60,21 @@ bool FeedSender::is_lost(const FeedLog& log) const {
            std::max(settled(), opening_size()) - opening_size() + from_ < log.oldest();
 }
 
-void FeedSender::review(const Connection& connection, Duration tick, Instant now) {
+bool FeedSender::Flight::has_arrived(const Connection& connection) const {
+    for (const int back : SetBits{carriers}) {
+        if (connection.is_acknowledged(packet - back)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void FeedSender::review(const Connection& connection, Duration tick, bool may_copy, Instant now) {
     // From the newest, since a packet that arrived makes up for those that it repeated.
     std::uint64_t covered_from = UINT64_MAX;
     for (std::size_t index = flights_.size(); index-- > 0;) {
         Flight& flight = flights_[index];
-        const bool has_arrived = connection.is_acknowledged(flight.packet);
+        const bool has_arrived = flight.has_arrived(connection);
         if (has_arrived || flight.from >= covered_from) {
             covered_from =
                 std::min(covered_from, has_arrived ? flight.repeated_from : covered_from);
@@ -69,7 +82,8 @@ void FeedSender::review(const Connection& connection, Duration tick, Instant now
         } else {
             // A client that has nothing else to say acknowledges within 25 ms.
             const Duration patience = connection.round_trip() * 5 / 4 + tick + 30ms;
-            flight.is_lost = now - flight.sent_at > patience;
+            const int copies = flight.is_resent && may_copy ? copies_of_a_lost_piece : 1;
+            flight.is_lost = now - flight.sent_at > patience / copies;
         }
     }
 }
@@ -101,7 +115,9 @@ void FeedSender::write(const FeedLog& log, std::uint64_t end, std::size_t repeat
             to = next->to;
             flights_.erase(next - flights_.begin());
         }
-        piece = *lost = {number, lost->from, lost->from, to, now};
+        const bool is_same = to == lost->to && number - lost->packet < 32;
+        const std::uint32_t earlier = is_same ? lost->carriers << (number - lost->packet) : 0;
+        piece = *lost = {number, lost->from, lost->from, to, now, false, true, earlier | 1};
     } else {
         piece.to = may_send_more() ? std::min(position_of(end), sent_ + room - slack_bytes) : sent_;
         const std::uint64_t spare =

@@ -70,8 +70,9 @@ public:
     bool is_lost(const FeedLog& log) const;
 
     /// Takes note of what has arrived, and of what is taken to be lost. Once a tick, before
-    /// `write`.
-    void review(const Connection& connection, Duration tick, Instant now);
+    /// `write`. The reader waits for a lost piece, so if it `may_copy` it sends that one several
+    /// times in a round trip.
+    void review(const Connection& connection, Duration tick, bool may_copy, Instant now);
 
     /// Whether `write` would add anything that is not just a repeat. `end` is how far into the log
     /// the reader may see.
@@ -91,6 +92,10 @@ private:
         std::uint64_t to = 0;
         Instant sent_at;
         bool is_lost = false;
+        bool is_resent = false;
+        std::uint32_t carriers = 1;  ///< Bit n is set if packet `packet - n` carried it.
+
+        bool has_arrived(const Connection& connection) const;
     };
 
     std::uint64_t opening_size() const { return sizeof(std::uint32_t) + opening_.size(); }

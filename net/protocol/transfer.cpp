@@ -46,6 +46,10 @@ bool TransferSender::is_under_way() const {
     return window_ > 0 && first_missing_ < count_chunks(bytes_.size());
 }
 
+bool TransferSender::is_filling_gaps() const {
+    return next_new_ == count_chunks(bytes_.size()) && window_ == wide_window;
+}
+
 std::optional<std::uint32_t> TransferSender::next_missing(std::uint32_t from) const {
     for (const std::uint16_t gap : gaps_) {
         if (first_missing_ + gap >= from) {
@@ -58,10 +62,6 @@ std::optional<std::uint32_t> TransferSender::next_missing(std::uint32_t from) co
 }
 
 std::optional<Chunk> TransferSender::next(Rate pace, Duration patience, Instant now) {
-    // At the end nothing else is sent, so the last gaps are worth sending twice.
-    if (next_new_ == count_chunks(bytes_.size()) && window_ == wide_window) {
-        patience /= 2;
-    }
     if (!swept_at_ || now - *swept_at_ >= patience) {
         sweep_at_ = first_missing_;
         sweep_end_ = std::exchange(next_sweep_end_, next_new_);

@@ -30,6 +30,9 @@ public:
     /// The next chunk that is due. `patience` is how long to wait for an acknowledgement.
     std::optional<Chunk> next(Rate pace, Duration patience, Instant now);
 
+    /// Every chunk has been sent once, to a receiver that lists its gaps.
+    bool is_filling_gaps() const;
+
     /// The receiver has asked, and does not have it all.
     bool is_under_way() const;
 
