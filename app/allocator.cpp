@@ -2,17 +2,38 @@
 #include <mimalloc.h>
 
 #include <tactus/control/support/allocation_meter.hpp>
+#include <tactus/control/support/heap.hpp>
 
 namespace {
 
 using tactus::detail::AllocationMeter;
+using tactus::detail::Heap;
 
 /// A shard touches a little of each of thousands of players, so with small pages it spends a tenth
-/// of its time walking page tables. MIMALLOC_LARGE_OS_PAGES=0 turns this off.
+/// of its time walking page tables, and so does a thread of bots. mimalloc never gives a huge page
+/// back, so a host turns this off again, and asks for them match by match.
+/// MIMALLOC_LARGE_OS_PAGES=0 turns both off.
 [[gnu::constructor]] void ask_for_huge_pages() {
     mi_option_set_enabled_default(mi_option_large_os_pages, true);
     // Otherwise each thread's first 32 MB never get them, and matches are built on many threads.
     mi_option_set_default(mi_option_eager_commit_delay, 0);
+}
+
+[[gnu::constructor]] void offer_heap() {
+    Heap::use_small_pages = [] {
+        Heap::allows_huge_pages = mi_option_is_enabled(mi_option_large_os_pages);
+        mi_option_disable(mi_option_large_os_pages);
+        // Memory that comes and goes with each round of history is not worth a page fault each
+        // time.
+        mi_option_set(mi_option_decommit_delay, 2000);
+    };
+    Heap::usable_size = mi_usable_size;
+    Heap::give_back = [] {
+        const long delay = mi_option_get(mi_option_decommit_delay);
+        mi_option_set(mi_option_decommit_delay, 0);
+        mi_collect(true);
+        mi_option_set(mi_option_decommit_delay, delay);
+    };
 }
 
 [[gnu::constructor]] void announce_metering() {
@@ -37,6 +58,7 @@ void* allocate(std::size_t size, std::align_val_t alignment = {}) {
             mi_free(block);
             throw;
         }
+        meter->note_place(block, size);
     }
     return block != nullptr ? block : throw std::bad_alloc();
 }

@@ -7,6 +7,7 @@
 #include <tactus/control/host/config/dpdk_config.hpp>
 #include <tactus/control/host/server.hpp>
 #include <tactus/control/maps/map_catalog.hpp>
+#include <tactus/control/support/heap.hpp>
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/dpdk_module.hpp>
@@ -46,6 +47,7 @@ void serve_until_done(Server& server, const Signals& signals, bool in_cluster,
 }  // namespace
 
 int ServeCommand::run(Games games) const {
+    Heap::use_small_pages();
     ServerConfig settings = load_server_config(config, overrides);
     if (settings.host.transport.backend == Backend::dpdk) {
         load_dpdk_module();  // Report a missing module before any fault in its config.

@@ -1,25 +1,33 @@
-add_library(bench_support STATIC baseline.cpp kernel_floor.cpp measurement.cpp served_load.cpp)
-target_link_libraries(bench_support PUBLIC tactus_app tactus_games fmt::fmt)
+add_library(bench_measurement STATIC measurement.cpp)
+target_link_libraries(bench_measurement PUBLIC tactus_console tactus_shard fmt::fmt)
+
+add_library(bench_support STATIC baseline.cpp kernel_floor.cpp served_load.cpp)
+target_link_libraries(bench_support PUBLIC bench_measurement tactus_app tactus_games)
 target_compile_definitions(bench_support PRIVATE TACTUS_PROGRAM="$<TARGET_FILE:tactus>")
 if(TARGET tactus_dpdk)
     target_compile_definitions(bench_support
         PRIVATE TACTUS_DPDK_MODULE_FILE="$<TARGET_FILE:tactus_dpdk>")
 endif()
 
+# Only the baselines' own loops are timed in these programs. The rest need not be optimised.
 function(tactus_benchmark name)
     add_executable(bench_${name} ${ARGN})
+    if(NOT name MATCHES "^(kernel|browsers)$")
+        target_compile_options(bench_${name} PRIVATE -O0)
+    endif()
     target_link_libraries(bench_${name} PRIVATE bench_support)
     add_dependencies(bench_${name} tactus)
 endfunction()
 
 find_package(benchmark REQUIRED)
 add_library(bench_fed STATIC fed_shard.cpp tape.cpp)
-target_link_libraries(bench_fed PUBLIC bench_support)
+target_link_libraries(bench_fed PUBLIC bench_measurement tactus_simulator tactus_games)
 target_compile_definitions(bench_fed PRIVATE TACTUS_MAPS_DIR="${PROJECT_SOURCE_DIR}/configs/maps")
-tactus_benchmark(scaling scaling.cpp)
-target_link_libraries(bench_scaling PRIVATE bench_fed ${TACTUS_ALLOCATOR})
-tactus_benchmark(micro micro.cpp)
-target_link_libraries(bench_micro PRIVATE bench_fed benchmark::benchmark ${TACTUS_ALLOCATOR})
+foreach(name instructions micro scaling)
+    add_executable(bench_${name} ${name}.cpp)
+    target_link_libraries(bench_${name} PRIVATE bench_fed ${TACTUS_ALLOCATOR})
+endforeach()
+target_link_libraries(bench_micro PRIVATE benchmark::benchmark)
 
 pkg_check_modules(enet REQUIRED IMPORTED_TARGET libenet)
 tactus_benchmark(kernel kernel.cpp enet.cpp)
@@ -48,9 +56,11 @@ target_compile_definitions(bench_history
     PRIVATE TACTUS_MAPS_DIR="${PROJECT_SOURCE_DIR}/configs/maps")
 target_link_libraries(bench_history PRIVATE tactus_test_postgres ${TACTUS_ALLOCATOR})
 
-foreach(name cluster outage placement)
+foreach(name cluster host outage placement)
     tactus_benchmark(${name} ${name}.cpp)
     target_link_libraries(bench_${name} PRIVATE tactus_test_cluster)
     target_compile_definitions(bench_${name}
         PRIVATE TACTUS_MAPS_DIR="${PROJECT_SOURCE_DIR}/configs/maps")
 endforeach()
+target_sources(bench_host PRIVATE ticket_rate.cpp)
+target_link_libraries(bench_host PRIVATE ${TACTUS_ALLOCATOR})

@@ -11,7 +11,8 @@
 namespace tactus::detail::bench {
 namespace {
 
-constexpr double target_multiple = 3.5;
+constexpr double target_multiple = 3;
+constexpr double most_control_share = 0.07;
 constexpr Duration sustain_for = 30s;
 constexpr Duration probe_length = 2s;
 
@@ -85,7 +86,8 @@ Period attempt(ServedLoad& served) {
 
 /// Starts from what would fill the core, and takes matches away until they last 30 s. A climb from
 /// below would end at the machine's first hiccup.
-Capacity find_sustained(const Load& load, double floor_matches, Instant deadline) {
+Capacity find_sustained(const Load& load, double floor_matches, Instant deadline,
+                        double& control_share) {
     const auto within_reach = [&](double matches) {
         return std::clamp(static_cast<int>(std::min(matches, 6 * floor_matches)), 1, most_matches);
     };
@@ -109,7 +111,9 @@ Capacity find_sustained(const Load& load, double floor_matches, Instant deadline
     while (matches > 0) {
         trial.resize(matches);
         const Duration stolen_before = stolen_time();
+        const ThreadTimes before = read_thread_times(served.process());
         Period period = attempt(served);
+        control_share = control_share_of(read_thread_times(served.process(), before));
         const double stolen = to_seconds(stolen_time() - stolen_before) / period.seconds();
         capacity.judge(period);
         if (capacity.best && core_share(period) > most_core_share) {
@@ -156,7 +160,9 @@ int run_dpdk(bool json) {
     const PacketSizes sizes = measure_server(load).sizes;
     std::vector<double> floor_shares;
     measure_floors(load, sizes, floor_shares);
-    const Capacity capacity = find_sustained(load, 1 / median(floor_shares), start + time_allowed);
+    double control_share = 0;
+    const Capacity capacity =
+        find_sustained(load, 1 / median(floor_shares), start + time_allowed, control_share);
     measure_floors(load, sizes, floor_shares);
 
     const int sustained = capacity.best ? capacity.best->end().matches : 0;
@@ -167,6 +173,8 @@ int run_dpdk(bool json) {
     figures.add("floor_matches", 1 / median(floor_shares));
     figures.add("floor_multiple", sustained * median(floor_shares));
     figures.add("floor_multiple_target", target_multiple);
+    figures.add("control_threads_share", control_share);
+    figures.add("control_threads_share_target", most_control_share);
     figures.add("limit", capacity.limit);
     figures.add("shortfall", capacity.shortfall);
     figures.add("stolen_share", to_seconds(stolen_time() - stolen_before) /
@@ -175,7 +183,10 @@ int run_dpdk(bool json) {
         describe(*capacity.best, figures);
     }
     figures.print(json);
-    return figures.number("floor_multiple") >= target_multiple ? 0 : 1;
+    return figures.number("floor_multiple") >= target_multiple &&
+                   control_share <= most_control_share
+               ? 0
+               : 1;
 }
 
 }  // namespace

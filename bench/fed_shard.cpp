@@ -2,6 +2,8 @@
 
 #include <tactus/net/io/system_clock.hpp>
 
+#include "measurement.hpp"
+
 namespace tactus::detail::bench {
 namespace {
 
@@ -15,8 +17,28 @@ constexpr std::size_t outbound_ring_bytes = 64 << 10;
 
 }  // namespace
 
-FedShard::FedShard(const Tape& tape, int matches)
+CipherWork::CipherWork() {
+    cipher_.set_key(Cipher::aes_gcm, {});
+    cipher_.seal(0, Bytes(sealed_input_).first(header_bytes),
+                 MutableBytes(sealed_input_).subspan(header_bytes));
+}
+
+void CipherWork::run() {
+    for (int count = 0; count < 3 * Load::players; ++count) {
+        auto input = sealed_input_;
+        if (!cipher_.open(0, Bytes(input).first(header_bytes),
+                          MutableBytes(input).subspan(header_bytes))) {
+            throw std::runtime_error("the cipher does not open what it sealed");
+        }
+    }
+    for (int count = 0; count < Load::players; ++count) {
+        cipher_.seal(count, Bytes(snapshot_).first(3), MutableBytes(snapshot_).subspan(3));
+    }
+}
+
+FedShard::FedShard(const Tape& tape, int matches, FedOptions options)
     : tape_(tape),
+      options_(options),
       keys_{Cipher::aes_gcm, secure_random<Key>(), secure_random<Key>()},
       replays_(matches),
       outbound_(outbound_ring_bytes + max_datagram_bytes),
@@ -29,7 +51,9 @@ FedShard::FedShard(const Tape& tape, int matches)
 }
 
 Instant FedShard::now() const {
-    return woken_at_ ? game_time_ + (SystemClock().now() - *woken_at_) / slow_motion : game_time_;
+    return woken_at_ && options_.times_phases
+               ? game_time_ + (SystemClock().now() - *woken_at_) / slow_motion
+               : game_time_;
 }
 
 Duration FedShard::time_in(Phase phase) const {
@@ -42,7 +66,9 @@ void FedShard::begin(Replay& replay) {
                                                         .hosted = tape_.hosted,
                                                         .seed = tape_.seed,
                                                         .endless = true,
-                                                        .keeps_journal = true});
+                                                        .keeps_journal = true,
+                                                        .is_recorded = options_.is_recorded});
+    recording_.resize(made->match.recorder().room());
     replay.match = shard_.adopt(made);
     replay.first_tick = replay.match->scheduler().next_tick();
     for (int seat = 0; seat < tape_.hosted.map->seats(); ++seat) {
@@ -55,6 +81,7 @@ void FedShard::feed(Replay& replay) {
     const auto millisecond = static_cast<std::size_t>((game_time_ - replay.first_tick) / 1ms);
     if (millisecond % 1000 == 0) {
         replay.match->journal().clear();
+        replay.match->recorder().take(recording_);
     }
     for (const Tape::Packet& packet : tape_.arrivals.at(millisecond)) {
         const ConnectionId id = connection_id_at(0, replay.place, packet.seat, 1);
@@ -122,6 +149,9 @@ void FedShard::verify() const {
         if (world.hash() != tape_.world_hashes.at(world.step())) {
             throw std::runtime_error("a replayed match has parted from the recorded one");
         }
+    }
+    if (metrics_->play.recordings_broken.value() > 0) {
+        throw std::runtime_error("a recording broke off");
     }
     for (int reason = 0; reason < drop_reason_count; ++reason) {
         if (metrics_->play.drops[reason].value() > 0) {

@@ -8,6 +8,26 @@
 
 namespace tactus::detail::bench {
 
+struct FedOptions {
+    bool is_recorded = true;
+    /// Without it the shard's clock stands still in a wake, so every run does exactly the same.
+    bool times_phases = true;
+};
+
+/// One tick's cipher work, with one key: the packets of a full match opened and sealed.
+class CipherWork {
+public:
+    CipherWork();
+    void run();
+
+private:
+    static constexpr std::size_t header_bytes = 11;
+
+    Aead cipher_;
+    std::array<std::uint8_t, 69> sealed_input_{};
+    std::array<std::uint8_t, 350> snapshot_{};
+};
+
 class FedShard final : private Transport, private Clock {
 public:
     /// Matches start over this long, so that those which tick together are at different places on
@@ -17,7 +37,7 @@ public:
     static constexpr Duration warm_up = stagger + 1500ms;
 
     /// The tape must outlive it.
-    FedShard(const Tape& tape, int matches);
+    FedShard(const Tape& tape, int matches, FedOptions options = {});
 
     /// Plays this much game time as fast as it can. Returns the real time that the shard took.
     Duration run(Duration length);
@@ -49,6 +69,8 @@ private:
     void flush() override {}
 
     const Tape& tape_;
+    FedOptions options_;
+    std::vector<std::uint8_t> recording_;
     Instant game_time_{1h};
     std::optional<Instant> woken_at_;  ///< In real time, during a wake.
     SessionKeys keys_;

@@ -11,31 +11,40 @@ constexpr int most_rounds = 7;
 constexpr int fewest_rounds = 3;
 
 /// No round begins after this.
-constexpr Duration time_allowed = 84s;
+constexpr Duration time_allowed = 130s;
 
 constexpr double floor_target = 1.25;
+constexpr double enet_target = 0.8;
+constexpr double lean_floor_target = 1;
 
 /// When the clients' core cannot keep up for long enough to give three whole rounds, those that
 /// delivered this much are used.
 constexpr double least_delivered = 0.9;
 
-/// The server runs between its two baselines, so that each pair is side by side in time.
+/// They run in this order, so that each pair is side by side in time.
 struct Round {
+    Measurement lean;
     Measurement floor;
     Measurement server;
     Measurement enet;
 
     double delivered() const {
-        return std::min({floor.delivered, server.delivered, enet.delivered});
+        return std::min({lean.delivered, floor.delivered, server.delivered, enet.delivered});
     }
 
-    bool is_whole() const { return !floor.is_void() && !server.is_void() && !enet.is_void(); }
+    bool is_whole() const {
+        return !lean.is_void() && !floor.is_void() && !server.is_void() && !enet.is_void();
+    }
 
     /// A shortfall never favours the server: its cost is scaled up for one, and a baseline's is
     /// not.
-    double server_share() const {
-        return server.core_share_per_match / (server.is_void() ? server.delivered : 1);
+    static double scaled_share(const Measurement& ours) {
+        return ours.core_share_per_match / (ours.is_void() ? ours.delivered : 1);
     }
+
+    double server_share() const { return scaled_share(server); }
+    double lean_share() const { return scaled_share(lean); }
+    double lean_floor_ratio() const { return lean_share() / floor_share(); }
 
     double floor_share() const { return floor.core_share_per_match; }
     double enet_share() const { return enet.core_share_per_match; }
@@ -48,9 +57,11 @@ void show(const Round& round) {
         return fmt::format("{:.3f}% ({:.1f}% delivered)", 100 * measured.core_share_per_match,
                            100 * measured.delivered);
     };
-    fmt::print(stderr, "floor {}  server {}  ENet {}  ratios {:.2f} and {:.2f}{}\n",
-               side(round.floor), side(round.server), side(round.enet), round.floor_ratio(),
-               round.enet_ratio(), round.is_whole() ? "" : "  short");
+    fmt::print(stderr,
+               "lean {}  floor {}  server {}  ENet {}  ratios {:.2f}, {:.2f} and {:.2f}{}\n",
+               side(round.lean), side(round.floor), side(round.server), side(round.enet),
+               round.lean_floor_ratio(), round.floor_ratio(), round.enet_ratio(),
+               round.is_whole() ? "" : "  short");
 }
 
 std::vector<Round> run_rounds(const Load& load) {
@@ -59,7 +70,9 @@ std::vector<Round> run_rounds(const Load& load) {
     std::vector<Round> rounds;
     while (std::ranges::count_if(rounds, &Round::is_whole) < most_rounds &&
            SystemClock().now() < deadline) {
-        Round round{.floor = measure_floor(load, sizes), .server = measure_server(load)};
+        Round round{.lean = measure_lean_server(load),
+                    .floor = measure_floor(load, sizes),
+                    .server = measure_server(load)};
         sizes = round.server.is_void() ? sizes : round.server.sizes;
         round.enet = measure_enet(load, sizes);
         show(rounds.emplace_back(round));
@@ -104,9 +117,16 @@ int run(bool json) {
     add_ratios("floor_ratio", each(&Round::floor_ratio));
     figures.add("floor_ratio_target", floor_target);
     add_ratios("enet_ratio", each(&Round::enet_ratio));
+    figures.add("enet_ratio_target", enet_target);
+    figures.add("lean_packets_in_per_match_s", rounds.back().lean.packets_in_per_match);
+    figures.add("lean_cpu_share", median(each(&Round::lean_share)));
+    add_ratios("lean_floor_ratio", each(&Round::lean_floor_ratio));
+    figures.add("lean_floor_ratio_target", lean_floor_target);
     figures.print(json);
-    return figures.number("floor_ratio") <= floor_target && figures.number("enet_ratio") < 1 ? 0
-                                                                                             : 1;
+    const bool is_met = figures.number("floor_ratio") <= floor_target &&
+                        figures.number("enet_ratio") <= enet_target &&
+                        figures.number("lean_floor_ratio") <= lean_floor_target;
+    return is_met ? 0 : 1;
 }
 
 }  // namespace

@@ -44,6 +44,7 @@ struct Measurement {
     double delivered = 0;
 
     PacketSizes sizes;
+    double packets_in_per_match = 0;  ///< In a second. Only for the real server.
 
     bool is_void() const { return delivered < 0.99; }
 };

@@ -38,22 +38,9 @@ void time_ticks(benchmark::State& state, std::optional<Phase> phase) {
 }
 
 void time_cipher(benchmark::State& state) {
-    constexpr std::size_t header_bytes = 11;
-    Aead cipher;
-    cipher.set_key(Cipher::aes_gcm, {});
-    std::array<std::uint8_t, 69> sealed_input{};
-    cipher.seal(0, Bytes(sealed_input).first(header_bytes),
-                MutableBytes(sealed_input).subspan(header_bytes));
-    std::array<std::uint8_t, 350> snapshot{};
+    CipherWork work;
     while (state.KeepRunning()) {
-        for (int count = 0; count < 3 * Load::players; ++count) {
-            auto input = sealed_input;
-            benchmark::DoNotOptimize(cipher.open(0, Bytes(input).first(header_bytes),
-                                                 MutableBytes(input).subspan(header_bytes)));
-        }
-        for (int count = 0; count < Load::players; ++count) {
-            cipher.seal(count, Bytes(snapshot).first(3), MutableBytes(snapshot).subspan(3));
-        }
+        work.run();
     }
 }
 

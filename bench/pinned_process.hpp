@@ -65,6 +65,8 @@ public:
         }
     }
 
+    pid_t id() const { return id_; }
+
     clockid_t cpu_clock() const {
         clockid_t clock{};
         clock_getcpuclockid(id_, &clock);

@@ -72,7 +72,7 @@ Trial start_trial(const Load& load, const PinnedProcess& server, const fs::path&
     static const std::array games{&game_type<arena::Arena>()};
     const std::string url = url_of(server);
     pin_this_thread(load.client_cpu);
-    plan.map = "arena";
+    plan.map = plan.map.empty() ? "arena" : plan.map;
     plan.cipher = "aes-gcm";
     plan.dpdk_device = path == ServedLoad::Path::memif ? memif_device(folder, "client") : "";
     return {url, find_api_key(folder / "data").value(), plan, games, signals};
@@ -97,6 +97,10 @@ ServedLoad::ServedLoad(const Load& load, LoadPlan plan, Path path)
     : server_(load.server_cpu, server_command(load, folder_.path, path)),
       trial_(start_trial(load, server_, folder_.path, std::move(plan), path, signals_)) {}
 
+ApiClient ServedLoad::api() const {
+    return {url_of(server_), find_api_key(folder_.path / "data").value()};
+}
+
 ServedLoad::Watched ServedLoad::watch(Duration length) {
     const Moment start = trial_.now();
     const Duration cpu_before = read_cpu_clock(server_.cpu_clock());
@@ -108,10 +112,12 @@ ServedLoad::Watched ServedLoad::watch(Duration length) {
     return {{start, trial_.now()}, to_seconds(cpu) / to_seconds(passed)};
 }
 
-Measurement measure_server(const Load& load) {
-    ServedLoad served(load, {.matches = load.matches, .thin = true});
+namespace {
+
+Measurement measure_server_on(const Load& load, const std::string& map, Duration warm_up) {
+    ServedLoad served(load, {.map = map, .matches = load.matches, .thin = true});
     served.trial().resize(load.matches);
-    served.watch(load.warm_up);
+    served.watch(warm_up);
     const ServedLoad::Watched watched = served.watch(load.window);
     const Period& period = watched.period;
     if (period.end().bots.decode_errors + period.end().bots.desyncs > 0) {
@@ -122,11 +128,25 @@ Measurement measure_server(const Load& load) {
         return period.count(fmt::format("tactus_{}_total", name));
     };
     const Duration time = period.bots().length;
+    // Lean clients send fewer packets, which must bring as many inputs.
+    const double inputs = count(map == "arena" ? "packets_received" : "inputs");
     return {watched.cpu_share / load.matches,
-            std::min({count("packets_received") / load.inputs_in(time),
-                      count("snapshots") / load.snapshots_in(time), 1 - period.bots().loss()}),
+            std::min({inputs / load.inputs_in(time), count("snapshots") / load.snapshots_in(time),
+                      1 - period.bots().loss()}),
             {static_cast<std::size_t>(count("bytes_received") / count("packets_received")),
-             static_cast<std::size_t>(count("bytes_sent") / count("packets_sent"))}};
+             static_cast<std::size_t>(count("bytes_sent") / count("packets_sent"))},
+            count("packets_received") / to_seconds(time) / load.matches};
+}
+
+}  // namespace
+
+Measurement measure_server(const Load& load) {
+    return measure_server_on(load, "arena", load.warm_up);
+}
+
+Measurement measure_lean_server(const Load& load) {
+    constexpr Duration time_to_learn_the_link = 3s;
+    return measure_server_on(load, "arena-lean", time_to_learn_the_link + load.warm_up);
 }
 
 }  // namespace tactus::detail::bench

@@ -7,6 +7,7 @@
 
 #include "measurement.hpp"
 #include "pinned_process.hpp"
+#include "thread_times.hpp"
 
 namespace tactus::detail::bench {
 
@@ -14,11 +15,15 @@ class ServedLoad {
 public:
     enum class Path : std::uint8_t { kernel, memif };
 
-    /// One shard, on `arena` with AES-GCM. The plan gives the sort of bots. There is no match yet.
+    /// One shard, on `arena` with AES-GCM. The plan gives the sort of bots, and may name another
+    /// map of that game. There is no match yet.
     ServedLoad(const Load& load, LoadPlan plan, Path path = Path::kernel);
 
     Trial& trial() { return trial_; }
     Duration cpu_time() const { return read_cpu_clock(server_.cpu_clock()); }
+
+    pid_t process() const { return server_.id(); }
+    ApiClient api() const;
 
     struct Watched {
         Period period;
@@ -50,5 +55,8 @@ inline double median(std::vector<double> values) {
 
 /// Measures the real server through the kernel, with thin bots.
 Measurement measure_server(const Load& load);
+
+/// The same on `arena-lean`, once its clients have found their links clean.
+Measurement measure_lean_server(const Load& load);
 
 }  // namespace tactus::detail::bench

@@ -2,6 +2,7 @@
 
 #include <tactus/app/simulator/rig.hpp>
 #include <tactus/control/maps/map_config.hpp>
+#include <tactus/control/support/text_file.hpp>
 #include <tactus/games/arena/arena.hpp>
 
 namespace tactus::detail::bench {
@@ -29,9 +30,13 @@ std::vector<std::uint8_t> plain_text_of(Bytes sealed, const Session& session) {
 
 }  // namespace
 
-Tape record_arena(Duration length) {
+Tape record_arena(Duration length, bool default_sizes) {
     const std::array games{&game_type<arena::Arena>()};
-    Tape tape{read_map_config(ConfigTable::load(TACTUS_MAPS_DIR "/arena.toml"), games)};
+    std::string text = read_text_file(TACTUS_MAPS_DIR "/arena.toml", 1 << 20);
+    for (const std::string_view key : {"event_buffer_bytes =", "pickup ="}) {
+        text.insert(text.find(key), default_sizes ? "# " : "");
+    }
+    Tape tape{read_map_config(ConfigTable::parse(text, "arena.toml"), games)};
     tape.arrivals.resize(length / 1ms);
     Rig rig(tape.hosted, tape.seed);
     const Instant first_tick = rig.match().scheduler().next_tick();

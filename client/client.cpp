@@ -8,12 +8,6 @@
 namespace tactus::detail {
 namespace {
 
-/// With no input to send, a packet still goes out this often, to acknowledge and to be heard.
-constexpr Duration keep_alive = 25ms;
-
-/// A spectator acknowledges what comes, and otherwise need only be heard.
-constexpr Duration spectator_keep_alive = 250ms;
-
 /// The server forgets an accepted handshake that it hears no more of, so start again before that.
 constexpr Duration first_answer_patience = 3s;
 
@@ -23,20 +17,8 @@ constexpr Duration ask_around_after = 1s;
 /// A longer gap between two calls means that the process was not running, and so not trying.
 constexpr Duration suspension = 1s;
 
-/// While a map comes. A server takes only so many packets a second.
-constexpr Duration chunk_ack_interval = 10ms;
-
-/// Commands get this much of a packet while the way up is slow.
-constexpr std::size_t slow_segment_bytes = 100;
-
-/// Above this loss a press is repeated for as long as a packet can reach back to it.
-constexpr float lossy_for_presses = 0.01F;
-
 /// The server says so every few snapshots, for as long as it is throttling.
 constexpr Duration throttle_notice_lifetime = 2s;
-
-/// Events that a game never polls are dropped past this many, oldest first.
-constexpr std::size_t max_unpolled_events = 65536;
 
 std::unique_ptr<Stage> make_stage(const StageParts& parts) {
     if (is_spectator(parts.welcome.seat)) {
@@ -287,9 +269,8 @@ void Client::receive_data(MutableBytes packet, Instant now) {
     if (frames.new_id && opened->is_newest) {
         link_->connection.set_id(*frames.new_id);
     }
-    if (!frames.additions.empty()) {
-        take_additions(frames, opened->is_newest, now);
-    }
+    const AddedFrames added = AddedFrames::read(frames);
+    take_additions(added, opened->is_newest, now);
     if (frames.close) {
         lose_link(*frames.close, now);
     } else if (frames.body) {
@@ -300,6 +281,8 @@ void Client::receive_data(MutableBytes packet, Instant now) {
             std::min(opened->ack_delay,
                      connection.age_of_unacknowledged(now) - connection.round_trip()),
             now);
+        current_stage()->note_tick_phase(
+            added.tick_phase ? std::optional(Duration{*added.tick_phase}) : std::nullopt);
         take_snapshot(*opened, echo, now);
         take_stream(frames, now);
     } else if (frames.chunk && download_) {
@@ -351,8 +334,7 @@ void Client::take_stream(const Frames& frames, Instant now) {
     }
 }
 
-void Client::take_additions(const Frames& frames, bool is_newest, Instant now) {
-    const AddedFrames added = AddedFrames::read(frames);
+void Client::take_additions(const AddedFrames& added, bool is_newest, Instant now) {
     if (added.stream_limit && is_newest) {
         streams_.commands.set_limit(*added.stream_limit);
     }
@@ -415,147 +397,6 @@ std::optional<AnyEvent> Client::poll_event() {
     AnyEvent event = std::move(events_.front());
     events_.pop_front();
     return event;
-}
-
-void Client::update(DatagramSink& sink, Instant now) {
-    check_silence(now);
-    if (handshaker_) {
-        handshaker_->update(sink, now);
-    }
-    if (!link_) {
-        return;
-    }
-    const Connection& connection = link_->connection;
-    const bool is_playing = state_ == ClientState::playing;
-    link_->unsent_inputs += is_playing ? stage_->update(now, connection.loss()) : 0;
-    const int stride = is_playing ? stage_->steps_in_a_packet() : 1;
-    const bool has_chunks_to_acknowledge =
-        download_ && connection.heard_at() > connection.sent_at();
-    const Duration quiet = has_chunks_to_acknowledge ? chunk_ack_interval
-                           : !is_playing             ? keep_alive
-                           : is_spectator(welcome_.seat)
-                               ? spectator_keep_alive
-                               : drawn().map().rate().length(2 * stride + 1) / 2;
-    if (link_->unsent_inputs >= stride || link_->owes_packet ||
-        now - connection.sent_at() >= quiet) {
-        send(sink, now);
-        if (is_playing && stride == 1 && connection.loss() > lossy_for_presses &&
-            stage_->is_press_at_risk(now)) {
-            send(sink, now);
-        }
-    }
-    stats_.throttled_to_kbit = now < link_->throttled_until ? stats_.throttled_to_kbit : 0;
-    stats_.round_trip = connection.round_trip();
-    stats_.loss = connection.loss();
-    while (events_.size() > max_unpolled_events) {
-        events_.pop_front();
-    }
-}
-
-void Client::prefetch_state() const {
-    if (state_ == ClientState::playing) {
-        link_->connection.prefetch_for_seal();
-        prefetch(&link_->server, sizeof(Link) - sizeof(Connection));
-        prefetch(stage_.get(), sizeof(SnapshotStage));
-    }
-}
-
-Instant Client::next_update(Instant now) const {
-    if (state_ == ClientState::playing) {
-        return stage_->next_step_at(now);
-    }
-    // Answers are read at each update, so a handshake is only as quick as these are frequent.
-    return now + (reason_ == DisconnectReason::moved ? 2ms : 10ms);
-}
-
-SegmentPlan Client::plan_commands() const {
-    const int stride = stage_->steps_in_a_packet();
-    const Duration gap = drawn().map().rate().length(stride);
-    const Duration answer = link_->connection.round_trip() + stats_.tick_interval + 20ms;
-    const SegmentPlan plan{stride > 1 ? slow_segment_bytes : max_segment_bytes, stride > 1 ? 0 : 3,
-                           static_cast<int>(answer / gap)};
-    // A server of release 0.1 gives no limit and has little room, so it is offered the start each
-    // time.
-    return streams_.commands.has_limit()
-               ? plan
-               : SegmentPlan{std::min(plan.max_bytes, usual_segment_bytes), 0, 0};
-}
-
-void Client::send_unreliable_commands(DatagramSink& sink, Instant now) {
-    ByteWriter packet = link_->connection.begin(sink.prepare(), now);
-    AddedFrames{.unreliable = unreliable_.all()}.write(packet);
-    sink.send(link_->server.address, link_->connection.seal(packet, now));
-    unreliable_.clear();
-    ++stats_.packets_sent;
-}
-
-void Client::send(DatagramSink& sink, Instant now) {
-    Link& link = *link_;
-    const bool playing = state_ == ClientState::playing;
-    // So that a packet always has room for its inputs.
-    if (unreliable_.all().size() > usual_segment_bytes / 2) {
-        send_unreliable_commands(sink, now);
-    }
-    AddedFrames added;
-    if (!unreliable_.empty()) {
-        added.unreliable = unreliable_.all();
-    }
-    if (!playing) {
-        added.abilities = takes_unreliable_events;
-    }
-    Frames frames{.segment_ack = streams_.events.acknowledgement(),
-                  .ready = !playing && !download_,
-                  .resume = link.resumes && !link.has_been_answered,
-                  .path_response = std::exchange(link.challenge, std::nullopt)};
-    std::array<std::uint8_t, max_gaps_bytes> gaps;
-    if (download_) {
-        frames.chunk_ack = download_->chunks.acknowledgement();
-        ByteWriter out(gaps);
-        download_->chunks.write_gaps(out);
-        added.chunk_gaps = out.written();
-    }
-    std::array<std::uint8_t, DesyncReport::max_bytes> report_bytes;
-    if (playing) {
-        stage_->add_reports(frames, report_bytes);
-    }
-    if (playing && stage_->has_inputs()) {
-        frames.body = Bytes{};
-    }
-
-    if (stage_ && !streams_.commands.empty()) {
-        SegmentPlan plan = plan_commands();
-        const bool is_crowded = frames.desync || added.unreliable || game_.input.max_bytes() > 32;
-        plan.max_bytes = std::min(plan.max_bytes, is_crowded ? usual_segment_bytes : SIZE_MAX);
-        frames.segment = streams_.commands.next(plan);
-    }
-
-    ByteWriter packet = link.connection.begin(sink.prepare(), now);
-    added.write(packet);
-    frames.write(Side::client, packet);
-    if (frames.body) {
-        stage_->write_inputs(link.unsent_inputs, link.connection.loss() > lossy_for_presses, now,
-                             packet);
-    }
-    link.unsent_inputs = 0;
-    unreliable_.clear();
-    const std::size_t size = link.connection.seal(packet, now);
-    sink.send(link.server.address, size);
-    link.owes_packet = false;
-    ++stats_.packets_sent;
-    stats_.input_packets_sent += frames.body ? 1 : 0;
-    stats_.input_bytes_sent += frames.body ? size : 0;
-}
-
-void Client::leave(DatagramSink& sink, Instant now) {
-    // Nothing acknowledges it. If every copy is lost, the seat is held and then runs out.
-    for (int copy = 0; link_ && copy < 3; ++copy) {
-        ByteWriter packet = link_->connection.begin(sink.prepare(), now);
-        Frames{.close = CloseMessage{DisconnectReason::left}}.write(Side::client, packet);
-        sink.send(link_->server.address, link_->connection.seal(packet, now));
-    }
-    if (state_ != ClientState::closed) {
-        close(DisconnectReason::left);
-    }
 }
 
 }  // namespace tactus::detail

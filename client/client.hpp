@@ -77,6 +77,9 @@ public:
     /// The newest step that has had its turn for an input.
     Step input_step() const { return stage_->input_step(); }
 
+    /// Set while it sends lean inputs.
+    std::optional<TickTimes> lean_ticks() const { return stage_->lean_ticks(); }
+
     /// Null under lockstep and rollback.
     const ReceivedWorld* received() const { return stage_->received(); }
 
@@ -123,11 +126,12 @@ private:
     bool is_acceptable(const Frames& frames);
     void take_snapshot(const OpenedPacket& packet, const std::optional<Echo>& echo, Instant now);
     void take_stream(const Frames& frames, Instant now);
-    void take_additions(const Frames& frames, bool is_newest, Instant now);
+    void take_additions(const AddedFrames& added, bool is_newest, Instant now);
     void take_chunk(const Chunk& chunk);
     void use_map(std::shared_ptr<const Map> map);
     Stage* current_stage() const;
 
+    bool is_packet_due(Instant now) const;
     SegmentPlan plan_commands() const;
     void send_unreliable_commands(DatagramSink& sink, Instant now);
     void send(DatagramSink& sink, Instant now);

@@ -69,7 +69,6 @@ function(tactus_layer name)
     cmake_parse_arguments(PARSE_ARGV 1 layer "PORTABLE;HOT" "" "SOURCES;APART;USES;LIBRARIES")
     file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
     string(REGEX REPLACE "/.*" "" top_folder ${folder})
-    
 
     add_library(tactus_${name} STATIC ${layer_SOURCES} ${layer_APART})
     set_source_files_properties(${layer_APART} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <span>
 #include <string_view>
+#include <utility>
 
 namespace tactus {
 
@@ -66,7 +67,8 @@ constexpr std::uint64_t expand_low_bits(std::uint64_t low, int bits, std::uint64
 
 class ByteWriter {
 public:
-    explicit ByteWriter(MutableBytes buffer) : buffer_(buffer) {}
+    explicit ByteWriter(MutableBytes buffer)
+        : first_(buffer.data()), next_(first_), end_(first_ + buffer.size()) {}
 
     // Each writes the low bits of its argument.
     void u8(std::uint64_t value) { low_bytes<1>(value); }
@@ -85,8 +87,7 @@ public:
 
     void bytes(Bytes data) {
         if (!data.empty() && fits(data.size())) {
-            std::memcpy(buffer_.data() + size_, data.data(), data.size());
-            size_ += data.size();
+            std::memcpy(std::exchange(next_, next_ + data.size()), data.data(), data.size());
         }
     }
 
@@ -97,30 +98,35 @@ public:
     }
 
     /// The unwritten part, for another writer to fill; `skip` then claims what it used.
-    MutableBytes rest() const { return buffer_.subspan(size_); }
-    void skip(std::size_t count) { size_ += fits(count) ? count : 0; }
+    MutableBytes rest() const { return {next_, end_}; }
+    void skip(std::size_t count) { next_ += fits(count) ? count : 0; }
 
-    MutableBytes written() const { return buffer_.first(size_); }
-    std::size_t size() const { return size_; }
-    std::size_t room() const { return buffer_.size() - size_; }
+    MutableBytes written() const { return {first_, next_}; }
+    std::size_t size() const { return static_cast<std::size_t>(next_ - first_); }
+    std::size_t room() const { return static_cast<std::size_t>(end_ - next_); }
     bool ok() const { return ok_; }
 
 private:
     bool fits(std::size_t count) {
-        ok_ = ok_ && count <= room();
-        return ok_;
+        if (count <= room()) [[likely]] {
+            return true;
+        }
+        // With no room left, every later write fails by the same test.
+        end_ = next_;
+        ok_ = false;
+        return false;
     }
 
     template <std::size_t Count>
     void low_bytes(std::uint64_t value) {
         if (fits(Count)) {
-            std::memcpy(buffer_.data() + size_, &value, Count);
-            size_ += Count;
+            std::memcpy(std::exchange(next_, next_ + Count), &value, Count);
         }
     }
 
-    MutableBytes buffer_;
-    std::size_t size_ = 0;
+    std::uint8_t* first_;
+    std::uint8_t* next_;
+    std::uint8_t* end_;
     bool ok_ = true;
 };
 

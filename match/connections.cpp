@@ -84,20 +84,62 @@ void Connections::connect(Seat seat, const Connection& connection, const Address
     }
 }
 
-void Connections::prefetch_player(Seat seat) const {
-    inputs_.prefetch_sender(seat);
-    seats_.session(seat).prefetch_head();
-    seats_.session(seat).connection().prefetch_for_open();
+TACTUS_HOT void Connections::receive_all(std::span<const ArrivedPacket> packets) {
+    InputIntake::Terms terms = inputs_.terms(snapshots_.header().step);
+    for (const ArrivedPacket& arrived : packets) {
+        receive(terms, arrived);
+    }
 }
 
-void Connections::prefetch_next_input(Seat seat) {
-    inputs_.prefetch_next_input(seat);
-    seats_.session(seat).connection().prefetch_send_time();
-    seats_.session(seat).events().prefetch_waiting();
+[[gnu::noinline, gnu::cold]] void Connections::drop(DropReason reason) const {
+    context_.counters().drop(reason);
 }
 
-TACTUS_HOT std::optional<DropReason> Connections::receive(Seat seat, const OpenedPacket& packet,
-                                                          const Address& from, Instant now) {
+void Connections::receive(InputIntake::Terms& terms, const ArrivedPacket& arrived) {
+    Session& link = seats_.session(arrived.seat);
+    // An earlier packet of the batch may have closed the session, or retired the id.
+    if (!link.answers_to(arrived.id)) {
+        return drop(DropReason::unknown_connection);
+    }
+    const auto read = link.connection().read(arrived.packet);
+    const auto* packet = std::get_if<OpenedPacket>(&read);
+    if (packet == nullptr) {
+        return drop(std::get<DropReason>(read));
+    }
+    if (!link.allow_packet(packet_rate_, arrived.arrived_at)) {
+        return drop(DropReason::rate_limited);
+    }
+    link.confirm_id(arrived.id);
+    if (const std::optional<InputFrames> frames = InputFrames::read(packet->frames)) [[likely]] {
+        receive_inputs(terms, arrived.seat, link, *packet, *frames, arrived.arrived_at);
+    } else if (const std::optional<DropReason> dropped = receive(
+                   arrived.seat, OpenedPacket(*packet), link.address(), arrived.arrived_at)) {
+        drop(*dropped);
+    }
+}
+
+void Connections::receive_inputs(InputIntake::Terms& terms, Seat seat, Session& link,
+                                 const OpenedPacket& packet, const InputFrames& frames,
+                                 Instant now) {
+    const std::optional<InputBatch> batch =
+        InputBatch::read(terms.type, frames.inputs, terms.last_run);
+    if (!batch || link.state() != Session::State::playing) {
+        return drop(DropReason::malformed);
+    }
+    InputIntake::Decoded decoded;
+    if (!inputs_.decode(terms, seat, *batch, decoded)) {
+        return drop(DropReason::invalid_input);
+    }
+    link.take_acknowledgements(packet, frames.segment_ack, now);
+    inputs_.accept(terms, seat, *batch, decoded, link, now);
+    if (inputs_.is_suspect(seat)) [[unlikely]] {
+        seats_.flag(seat);
+    }
+}
+
+[[gnu::noinline]] std::optional<DropReason> Connections::receive(Seat seat,
+                                                                 const OpenedPacket& packet,
+                                                                 const Address& from, Instant now) {
     Frames frames;
     if (!frames.read(Side::client, packet.frames)) {
         return DropReason::malformed;
@@ -110,15 +152,15 @@ TACTUS_HOT std::optional<DropReason> Connections::receive(Seat seat, const Opene
     if (frames.desync && !DesyncReport::read(*frames.desync, context_.map(), step)) {
         return DropReason::malformed;
     }
+    InputIntake::Terms terms = inputs_.terms(snapshots_.header().step);
     std::optional<InputBatch> batch;
-    std::optional<std::uint32_t> decoded;
+    InputIntake::Decoded decoded;
     if (frames.body) {
-        batch = InputBatch::read(context_.map().game().input, *frames.body, step);
+        batch = InputBatch::read(terms.type, *frames.body, step);
         if (!batch || link.state() != Session::State::playing) {
             return DropReason::malformed;
         }
-        decoded = inputs_.decode(seat, *batch);
-        if (!decoded) {
+        if (!inputs_.decode(terms, seat, *batch, decoded)) {
             return DropReason::invalid_input;
         }
     }
@@ -131,8 +173,8 @@ TACTUS_HOT std::optional<DropReason> Connections::receive(Seat seat, const Opene
         inputs_.expect_commands(seat);
     }
     if (batch) {
-        inputs_.accept(seat, *batch, *decoded, link, snapshots_.header().step, now);
-        if (inputs_.is_suspect(seat)) [[unlikely]] {
+        inputs_.accept(terms, seat, *batch, decoded, link, now);
+        if (inputs_.is_suspect(seat)) {
             seats_.flag(seat);
         }
     }

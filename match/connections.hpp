@@ -9,6 +9,14 @@
 
 namespace tactus::detail {
 
+/// A player's packet that has been decrypted, and came from their session's address.
+struct ArrivedPacket {
+    AuthenticPacket packet;
+    ConnectionId id;
+    Instant arrived_at;
+    Seat seat;
+};
+
 class Connections {
 public:
     /// `spectators` is null until the match has had one.
@@ -40,11 +48,24 @@ public:
     std::optional<DropReason> receive(Seat seat, const OpenedPacket& packet, const Address& from,
                                       Instant now);
 
-    /// For a player's packet that is a few places down the batch, and again when it is nearer.
-    void prefetch_player(Seat seat) const;
-    void prefetch_next_input(Seat seat);
+    /// The same for a batch, in order. It counts those that it drops.
+    void receive_all(std::span<const ArrivedPacket> packets);
+
+    /// Asks for what `receive_all` will need of this player. It reads their connection.
+    void prefetch_player(Seat seat) const {
+        inputs_.prefetch_sender(seat);
+        seats_.session(seat).events().prefetch_waiting();
+        seats_.session(seat).connection().prefetch_send_time();
+    }
 
 private:
+    void receive(InputIntake::Terms& terms, const ArrivedPacket& arrived);
+
+    /// For a packet with nothing but inputs and acknowledgements.
+    void receive_inputs(InputIntake::Terms& terms, Seat seat, Session& link,
+                        const OpenedPacket& packet, const InputFrames& frames, Instant now);
+    void drop(DropReason reason) const;
+
     /// The rare frames: all but inputs, commands and acknowledgements.
     void handle_requests(Seat seat, const Frames& frames, Instant now);
 

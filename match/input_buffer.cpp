@@ -10,29 +10,14 @@ InputBuffer::InputBuffer(const Map& map, Duration horizon)
       seats_(map.seats()),
       stride_(sizeof(Entry) + (type_->layout().size() + 7) / 8 * 8),
       bytes_(steps_ * seats_ * stride_),
-      is_filled_(steps_ * seats_) {}
+      is_filled_(steps_ * seats_) {
+    for (std::size_t at = sizeof(Entry); at < bytes_.size(); at += stride_) {
+        std::ranges::copy(type_->layout().defaults, &bytes_[at]);
+    }
+}
 
 void InputBuffer::retire(Step step) {
     std::fill_n(&is_filled_[index_of(step, seat_at(0))], seats_, 0);
-}
-
-InputBuffer::Filled InputBuffer::fill(StepInput& step_input, Seat seat, bool compares) {
-    const Entry& arrived = entry(step_input.step(), seat);
-    View& view = step_input.view(seat);
-    if (is_filled_[index_of(step_input.step(), seat)] == 0) {
-        // A held trigger goes on firing, so the view keeps its age.
-        type_->release_presses(step_input.input(seat));
-        ++view.from;
-        ++view.to;
-        return Filled::missed;
-    }
-    view = arrived.view(step_input.step());
-    if (compares &&
-        std::memcmp(step_input.input(seat), arrived.input(), type_->layout().size()) == 0) {
-        return Filled::same;
-    }
-    std::memcpy(step_input.input(seat), arrived.input(), type_->layout().size());
-    return Filled::changed;
 }
 
 std::size_t InputBuffer::saved_room() const {

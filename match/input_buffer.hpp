@@ -2,8 +2,9 @@
 // so sending more or faster gains nothing.
 #pragma once
 
-#include <tactus/core/prefetch.hpp>
+#include <tactus/core/short_runs.hpp>
 #include <tactus/sim/world/step_input.hpp>
+#include <tactus/sim/world/world.hpp>
 
 namespace tactus::detail {
 
@@ -13,6 +14,7 @@ public:
     InputBuffer(const Map& map, Duration horizon);
 
     /// A view, and after it the game's Input struct. It counts only once it is marked as filled.
+    /// Bytes that are no declared field's always hold the defaults.
     struct alignas(8) Entry {
         std::int16_t from_age = 0;
         std::int16_t to_age = 0;
@@ -58,12 +60,11 @@ public:
     /// Call it after each step, to free that step's entries for a later one.
     void retire(Step step);
 
-    void prefetch_entry(Step step, Seat seat) { prefetch(&entry(step, seat), stride_); }
-
-    /// Moves the seat's input for its step into `step_input`. If none came, the last input's held
-    /// controls stay and its presses are released; then it is `missed`. Unless it `compares`, any
-    /// that came counts as `changed`.
-    Filled fill(StepInput& step_input, Seat seat, bool compares);
+    /// Moves the input for its step into `step_input`, for each seat that is connected in the
+    /// world, and calls `visit(seat, filled)`. If none came, the last input's held controls stay
+    /// and its presses are released; then it is `missed`. Unless it `compares`, any that came
+    /// counts as `changed`.
+    void fill(StepInput& step_input, const World& world, bool compares, const auto& visit);
 
     /// Puts the seat's controls at rest, and forgets what it had sent ahead.
     void clear(StepInput& step_input, Seat seat);
@@ -85,5 +86,38 @@ private:
     std::vector<std::uint8_t> bytes_;      ///< Ordered by step, which is how it is read.
     std::vector<std::uint8_t> is_filled_;  ///< In the same order.
 };
+
+void InputBuffer::fill(StepInput& step_input, const World& world, bool compares,
+                       const auto& visit) {
+    // In locals, since the compiler must assume that a store of bytes changes any member.
+    const Step step = step_input.step();
+    const std::size_t size = type_->layout().size();
+    const std::size_t stride = stride_;
+    const int seats = seats_;
+    const SeatState* const states = &world.seat(seat_at(0));
+    const std::uint8_t* const is_filled = &is_filled_[index_of(step, seat_at(0))];
+    const std::uint8_t* const entries = &bytes_[index_of(step, seat_at(0)) * stride];
+    auto* const inputs = static_cast<std::uint8_t*>(step_input.input(seat_at(0)));
+    View* const views = &step_input.view(seat_at(0));
+    for (int index = 0; index < seats; ++index) {
+        if (!states[index].connected) {
+            continue;
+        }
+        std::uint8_t* const input = inputs + index * size;
+        if (is_filled[index] == 0) [[unlikely]] {
+            // A held trigger goes on firing, so the view keeps its age.
+            type_->release_presses(input);
+            ++views[index].from;
+            ++views[index].to;
+            visit(seat_at(index), Filled::missed);
+            continue;
+        }
+        const Entry& arrived = *reinterpret_cast<const Entry*>(entries + index * stride);
+        views[index] = arrived.view(step);
+        const bool is_same = compares && equal_short(input, arrived.input(), size);
+        copy_short(input, arrived.input(), size);
+        visit(seat_at(index), is_same ? Filled::same : Filled::changed);
+    }
+}
 
 }  // namespace tactus::detail

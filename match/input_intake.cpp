@@ -30,80 +30,102 @@ Duration InputIntake::longest_tick() const {
                     context_.settings().tick.max);
 }
 
-void InputIntake::prefetch_next_input(Seat seat) {
-    const Step expected{static_cast<std::int64_t>(senders_[seat.index].steps_heard.end())};
-    buffer_.prefetch_entry(expected, seat);
+InputIntake::Terms InputIntake::terms(Step last_snapshot) const {
+    const StepRate rate = context_.map().rate();
+    const Step last_run = context_.world().step();
+    return {.type = context_.map().game().input,
+            .last_run = last_run,
+            .last_run_time = rate.time_of(last_run),
+            .step_length = rate.length(),
+            .interval = scheduler_.interval(),
+            .clock = scheduler_.clock(),
+            .rewind = {context_.settings().rewind, rate,
+                       std::max(scheduler_.governor().eased(), rate.length()), last_snapshot}};
 }
 
-std::optional<std::uint32_t> InputIntake::decode(Seat seat, const InputBatch& batch) {
-    const MessageType& type = context_.map().game().input;
-    const Step last_run = context_.world().step();
-    std::uint32_t decoded = 0;
-    const std::uint64_t unheard = senders_[seat.index].steps_heard.fresh_up_to(batch.newest.number);
-    for (const int age : SetBits{unheard & low_mask(batch.count)}) {
+bool InputIntake::decode(const Terms& terms, Seat seat, const InputBatch& batch, Decoded& decoded) {
+    const std::uint64_t fresh = senders_[seat.index].steps_heard.fresh_up_to(batch.newest.number);
+    decoded = {.unheard = static_cast<std::uint32_t>(fresh) & ((1U << batch.count) - 1)};
+    for (const int age : SetBits{decoded.unheard}) {
         const Step step = batch.newest - age;
-        if (!buffer_.has_room_for(step, last_run)) {
+        if (!buffer_.has_room_for(step, terms.last_run)) {
             continue;
         }
         InputBuffer::Entry& entry = buffer_.entry(step, seat);
+        const Bytes encoded = batch.at(age);
+        const View view = decode_view(step, encoded);
         buffer_.mark(step, seat, false);
-        View view;
-        if (!decode_input(type, step, batch.at(age), entry.input(), view)) {
-            return {};
-        }
         entry.set_view(step, view);
-        decoded |= 1U << age;
+        if (view.to > step ||
+            !terms.type.decode_over(encoded.subspan(encoded_view_bytes), entry.input())) {
+            return false;
+        }
+        decoded.in_time |= 1U << age;
     }
-    return decoded;
+    return true;
 }
 
-void InputIntake::accept(Seat seat, const InputBatch& batch, std::uint32_t decoded,
-                         const Session& session, Step last_snapshot, Instant now) {
-    Sender& sender = senders_[seat.index];
+/// Tells the validator of the player's round trip, and fits `terms.rewind` to the player.
+void InputIntake::observe_link(Terms& terms, ViewValidator& validator, const Session& session,
+                               Instant now) {
     const Connection& connection = session.connection();
     // A client that has had no snapshot for a while is looking at an old one, and says so by
     // acknowledging nothing new.
     const Duration since_sent = connection.most_age_of_acknowledged(now);
     const Duration stale =
-        std::max(since_sent - connection.latest_round_trip() - scheduler_.interval(), Duration{});
-    const Duration paused = session.schedule().pause_ticks() * scheduler_.interval();
-    sender.validator.observe(connection.latest_round_trip(), stale + paused, now);
+        std::max(since_sent - connection.latest_round_trip() - terms.interval, Duration{});
+    const Duration paused = session.schedule().pause_ticks() * terms.interval;
+    validator.observe(connection.latest_round_trip(), stale + paused, now);
 
-    const StepRate rate = context_.map().rate();
-    const Duration arrival = scheduler_.clock().time_at(now);
-    RewindContext rewind{context_.settings().rewind, rate,
-                         std::max(scheduler_.governor().eased(), rate.length()), last_snapshot,
-                         session.schedule().extra_delay()};
+    RewindContext& rewind = terms.rewind;
+    rewind.extra_delay = session.schedule().extra_delay();
+    rewind.last_acknowledged = rewind.last_snapshot;
     if (stale > Duration{}) [[unlikely]] {
         const Instant sent_at = now - connection.age_of_acknowledged(now);
-        if (sent_at > scheduler_.clock().slipped_at()) {
+        if (sent_at > terms.clock.slipped_at()) {
             rewind.last_acknowledged =
-                rate.step_at(std::max(scheduler_.clock().time_at(sent_at), Duration{})) + 1;
+                rewind.rate.step_at(std::max(terms.clock.time_at(sent_at), Duration{})) + 1;
         }
     }
-    if (batch.newest - (batch.count - 1) <= context_.world().step()) {
-        accept_late(seat, batch, rewind, arrival);
+}
+
+void InputIntake::accept(Terms& terms, Seat seat, const InputBatch& batch, Decoded decoded,
+                         const Session& session, Instant now) {
+    Sender& sender = senders_[seat.index];
+    observe_link(terms, sender.validator, session, now);
+    const Duration arrival = terms.clock.time_at(now);
+    if (decoded.unheard != decoded.in_time) [[unlikely]] {
+        accept_late(seat, InputBatch(batch), terms.rewind, arrival);
     }
-    PlayCounters& counters = context_.counters();
-    for (const int age : SetBits{decoded}) {
+    // Within a microsecond. It is the same for all, since each input was made a step after the
+    // last.
+    const Duration lead =
+        terms.last_run_time + (batch.newest - terms.last_run) * terms.step_length - arrival;
+    for (const int age : SetBits{decoded.in_time}) {
         const Step step = batch.newest - age;
-        InputBuffer::Entry& entry = buffer_.entry(step, seat);
-        const bool is_press = context_.map().game().input.has_press(entry.input());
-        View view = entry.view(step);
-        const ViewValidator::Verdict verdict =
-            validates_views_
-                ? sender.validator.judge(rewind, step, arrival - rate.length(age), is_press, view)
-                : ViewValidator::Verdict::fair;
-        entry.set_view(step, view);
-        if (is_press) {
-            count_verdict(verdict);
-        }
+        const View view = buffer_.entry(step, seat).view(step);
         buffer_.mark(step, seat, true);
         sender.steps_heard.add(step.number);
-        counters.inputs.add();
-        if (context_.observer != nullptr) {
-            context_.observer->input_arrived(seat, step, rate.time_of(step) - arrival);
+        if (validates_views_ &&
+            !sender.validator.pass_if_plainly_fair(terms.rewind, step, lead, view)) [[unlikely]] {
+            judge(terms, seat, step, arrival - terms.rewind.rate.length(age));
         }
+        if (context_.observer != nullptr) [[unlikely]] {
+            context_.observer->input_arrived(seat, step, terms.rewind.rate.time_of(step) - arrival);
+        }
+    }
+    context_.counters().inputs.add(std::popcount(decoded.in_time));
+}
+
+[[gnu::noinline]] void InputIntake::judge(const Terms& terms, Seat seat, Step step, Duration sent) {
+    InputBuffer::Entry& entry = buffer_.entry(step, seat);
+    const bool is_press = terms.type.has_press(entry.input());
+    View view = entry.view(step);
+    const ViewValidator::Verdict verdict =
+        senders_[seat.index].validator.judge(terms.rewind, step, sent, is_press, view);
+    entry.set_view(step, view);
+    if (is_press) {
+        count_verdict(verdict);
     }
 }
 
@@ -115,8 +137,8 @@ void InputIntake::count_verdict(ViewValidator::Verdict verdict) {
     }
 }
 
-void InputIntake::accept_late(Seat seat, const InputBatch& batch, const RewindContext& rewind,
-                              Duration arrival) {
+[[gnu::noinline]] void InputIntake::accept_late(Seat seat, const InputBatch& batch,
+                                                const RewindContext& rewind, Duration arrival) {
     Sender& sender = senders_[seat.index];
     const MessageType& type = context_.map().game().input;
     const Step last_run = context_.world().step();
@@ -168,19 +190,19 @@ void InputIntake::fill_step(std::span<Session> sessions) {
         }
     }
     const World& world = context_.world();
-    for (std::size_t index = 0; world.header().occupied_seats > 0 && index < sessions.size();
-         ++index) {
+    if (world.header().occupied_seats > 0) {
+        take_inputs();
+    }
+    const bool has_more = std::exchange(may_have_any_commands_, false) || !late_presses_.empty();
+    for (std::size_t index = 0; has_more && index < sessions.size(); ++index) {
         const Seat seat = seat_at(index);
-        if (!world.seat(seat).connected) {
-            continue;
-        }
-        take_input(seat);
-        if (!late_presses_.empty()) [[unlikely]] {
+        if (world.seat(seat).connected && !late_presses_.empty()) {
             take_late_press(seat);
         }
-        if (may_have_commands_[index]) [[unlikely]] {
+        if (world.seat(seat).connected && may_have_commands_[index]) {
             take_commands(seat, sessions[index]);
         }
+        may_have_any_commands_ = may_have_any_commands_ || may_have_commands_[index];
     }
     buffer_.retire(step_input_.step());
     if (!instructions_.empty()) [[unlikely]] {
@@ -188,15 +210,19 @@ void InputIntake::fill_step(std::span<Session> sessions) {
     }
 }
 
-void InputIntake::take_input(Seat seat) {
-    const InputBuffer::Filled filled = buffer_.fill(step_input_, seat, tracks_activity());
-    if (filled == InputBuffer::Filled::changed) {
-        note_activity(seat, step_input_.step());
-    }
-    // A client cannot have sent an input until it has had its first snapshot.
-    if (filled == InputBuffer::Filled::missed && !senders_[seat.index].steps_heard.empty()) {
-        context_.counters().inputs_missed.add();
-    }
+void InputIntake::take_inputs() {
+    const Step step = step_input_.step();
+    buffer_.fill(step_input_, context_.world(), tracks_activity(),
+                 [&](Seat seat, InputBuffer::Filled filled) {
+                     if (filled == InputBuffer::Filled::changed) {
+                         note_activity(seat, step);
+                     }
+                     // A client cannot have sent an input until it has had its first snapshot.
+                     if (filled == InputBuffer::Filled::missed &&
+                         !senders_[seat.index].steps_heard.empty()) {
+                         context_.counters().inputs_missed.add();
+                     }
+                 });
 }
 
 void InputIntake::take_late_press(Seat seat) {

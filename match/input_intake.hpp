@@ -29,18 +29,39 @@ public:
     void note_activity(Seat seat, Step step) { active_at_[seat.index] = step; }
 
     /// The seat's stream of commands has been given bytes.
-    void expect_commands(Seat seat) { may_have_commands_[seat.index] = true; }
+    void expect_commands(Seat seat) {
+        may_have_commands_[seat.index] = true;
+        may_have_any_commands_ = true;
+    }
+
+    /// What is the same for all packets between two steps, gathered where their loop can keep it.
+    struct Terms {
+        const MessageType& type;
+        Step last_run;
+        Duration last_run_time;
+        Duration step_length;  ///< Rounded down.
+        Duration interval;
+        MatchClock clock;
+        RewindContext rewind;
+    };
+
+    Terms terms(Step last_snapshot) const;
 
     // A packet's inputs are decoded first, and accepted only if the whole packet is valid.
 
-    /// Decodes those that are new and in time, into the entries that their steps will read. Bit n
-    /// of the result is set for the nth of the batch. None if one is out of range.
-    std::optional<std::uint32_t> decode(Seat seat, const InputBatch& batch);
-    void accept(Seat seat, const InputBatch& batch, std::uint32_t decoded, const Session& session,
-                Step last_snapshot, Instant now);
+    /// Of a batch: bit n stands for its nth input.
+    struct Decoded {
+        std::uint32_t unheard = 0;
+        std::uint32_t in_time = 0;  ///< Those of them that have been decoded.
+    };
+
+    /// Decodes those that are new and in time, into the entries that their steps will read. False
+    /// if one is out of range.
+    bool decode(const Terms& terms, Seat seat, const InputBatch& batch, Decoded& decoded);
+    void accept(Terms& terms, Seat seat, const InputBatch& batch, Decoded decoded,
+                const Session& session, Instant now);
 
     void prefetch_sender(Seat seat) const { prefetch(&senders_[seat.index], sizeof(Sender)); }
-    void prefetch_next_input(Seat seat);
 
     /// Queues one of the game's instructions, encoded. False if too many are waiting, or the match
     /// has stopped.
@@ -79,7 +100,10 @@ private:
     bool tracks_activity() const {
         return context_.settings().tick.min != context_.settings().tick.max;
     }
-    void take_input(Seat seat);
+    void take_inputs();
+    static void observe_link(Terms& terms, ViewValidator& validator, const Session& session,
+                             Instant now);
+    void judge(const Terms& terms, Seat seat, Step step, Duration sent);
     void accept_late(Seat seat, const InputBatch& batch, const RewindContext& rewind,
                      Duration arrival);
     void count_verdict(ViewValidator::Verdict verdict);
@@ -98,6 +122,7 @@ private:
 
     /// False only where no command waits, so that a step need not look at every session.
     std::vector<bool> may_have_commands_;
+    bool may_have_any_commands_ = false;
     std::vector<Step> active_at_;  ///< When each player's controls last moved.
 
     /// Each after its length. It never grows past its first capacity.

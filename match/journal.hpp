@@ -70,6 +70,7 @@ public:
 
     Bytes bytes() const { return Bytes(bytes_).first(size_); }
     void clear() { size_ = 0; }
+    Bytes room() const { return bytes_; }
     std::size_t capacity() const { return bytes_.size(); }
 
     /// The sequence number of the last entry.

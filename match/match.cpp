@@ -32,6 +32,16 @@ Match::Match(MatchPlan plan)
       output_(context_, seats_, events_, journeys_, journal_, recorder_),
       connections_(context_, scheduler_, seats_, inputs_, *sync_, snapshots_, spectators_) {}
 
+void Match::each_spare(SpareMemory::Visitor visit) {
+    for (int index = 0; index < map().seats(); ++index) {
+        seats_.session(seat_at(index)).each_spare(seat_at(index), visit);
+    }
+    snapshots_.ring().each_spare(visit);
+    sync_->each_spare(visit);
+    SpareMemory::share_out(journal().room(), map().seats(), visit);
+    SpareMemory::share_out(recorder_.buffer(), map().seats(), visit);
+}
+
 void Match::start(MatchServices& services, Instant first_tick) {
     context_.services = &services;
     scheduler_.start(first_tick, is_restored_);

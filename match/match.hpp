@@ -28,6 +28,9 @@ public:
     Match(const Match&) = delete;
     Match& operator=(const Match&) = delete;
 
+    /// For a match that has just been made, before a restore.
+    void each_spare(SpareMemory::Visitor visit);
+
     /// Before anything else but a restore. The services must outlive the match's use.
     void start(MatchServices& services, Instant first_tick);
     void observe(MatchObserver* observer) { context_.observer = observer; }

@@ -28,6 +28,7 @@ public:
 
     Instant instant_of(Step step) const { return origin_ + rate_.time_of(step); }
     Instant next_tick() const { return next_tick_; }
+    Duration time_of_next_tick() const { return next_tick_ - origin_; }
 
     struct Tick {
         Step due;          ///< Run up to and including this step.

@@ -6,6 +6,12 @@ namespace tactus::detail {
 
 using enum Occupant::Status;
 
+namespace {
+
+constexpr int least_seats_in_turn = 128;
+
+}  // namespace
+
 Roster::Roster(int seats) : occupants_(seats), told_(seats) {
     changed_.reserve(seats);
 }
@@ -27,9 +33,11 @@ Seat Roster::reserve(const PlayerInfo& player, std::uint64_t serial, Instant dea
     if (taken_ == size()) {
         return {};
     }
-    // In turn, so that a seat remembers for as long as it can why its last player lost it.
-    while (occupants_[next_seat_].status != vacant) {
-        next_seat_ = (next_seat_ + 1) % size();
+    // In turn, so that a seat remembers for as long as it can why its last player lost it. A large
+    // match with few players keeps to its first seats, and the others take no memory.
+    const int in_use = std::min(size(), std::max(2 * (taken_ + 1), least_seats_in_turn));
+    while (next_seat_ >= in_use || occupants_[next_seat_].status != vacant) {
+        next_seat_ = next_seat_ < in_use ? next_seat_ + 1 : 0;
     }
     const Seat seat = seat_at(std::exchange(next_seat_, (next_seat_ + 1) % size()));
 

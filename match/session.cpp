@@ -73,6 +73,8 @@ void Session::await(ByteReader& saved) {
 
 void Session::close(MatchServices& services, const CloseMessage& close_message, Instant now) {
     has_streams_ = false;
+    has_timed_out_ =
+        state_ != State::awaited && close_message.reason == DisconnectReason::timed_out;
     if (state_ == State::awaited) {
         state_ = State::closed;
         return;
@@ -84,6 +86,17 @@ void Session::close(MatchServices& services, const CloseMessage& close_message, 
     send(services, {.close = close_message}, address_, now);
 }
 
+void Session::repeat_close(MatchServices& services, MutableBytes packet, const Address& from,
+                           Instant now) {
+    const auto opened = connection_.open(packet);
+    if (const auto* own = std::get_if<OpenedPacket>(&opened)) {
+        connection_.accept(*own, now);  // So that a replay of it gets no answer.
+        if (probe_.pace.allow(challenge_rate, now)) {
+            send(services, {.close = close_message_.whole()}, from, now);
+        }
+    }
+}
+
 void Session::confirm_id(ConnectionId id) {
     if (id == offered_id_) {
         connection_.set_id(id);
@@ -91,21 +104,26 @@ void Session::confirm_id(ConnectionId id) {
     }
 }
 
-bool Session::take(MatchServices& services, const OpenedPacket& packet, const Frames& frames,
-                   const Address& from, Instant now) {
+void Session::take_acknowledgements(const OpenedPacket& packet,
+                                    std::optional<std::uint16_t> segment_ack, Instant now) {
     connection_.accept(packet, now);
     silent_for_ = {};
     if (connection_.acknowledged_at() == now) {
         unacknowledged_for_ = {};
     }
+    if (packet.is_newest && segment_ack) {
+        events_.acknowledge(*segment_ack);
+    }
+}
+
+bool Session::take(MatchServices& services, const OpenedPacket& packet, const Frames& frames,
+                   const Address& from, Instant now) {
+    take_acknowledgements(packet, frames.segment_ack, now);
     if (frames.chunk_ack && packet.is_newest) [[unlikely]] {
         map_.acknowledge(*frames.chunk_ack, AddedFrames::read(frames).chunk_gaps);
     }
     if (!frames.additions.empty()) [[unlikely]] {
         take_additions(services, frames);
-    }
-    if (packet.is_newest && frames.segment_ack) {
-        events_.acknowledge(*frames.segment_ack);
     }
     if (packet.is_newest && frames.segment) {
         commands_.take(*frames.segment);

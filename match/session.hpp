@@ -53,6 +53,16 @@ public:
     /// Tells the client why, now and over the next ticks.
     void close(MatchServices& services, const CloseMessage& close_message, Instant now);
 
+    /// Whether a packet with this id is from a client that timed out and has not heard so.
+    bool has_timed_out(ConnectionId id) const {
+        return state_ == State::closed && has_timed_out_ && id == connection_.id();
+    }
+
+    /// Tells that client again, if the packet is its own. Otherwise it would wait out a timeout of
+    /// its own before it came back.
+    void repeat_close(MatchServices& services, MutableBytes packet, const Address& from,
+                      Instant now);
+
     State state() const { return state_; }
     bool is_open() const { return state_ == State::loading || state_ == State::playing; }
     bool is_in_use() const { return is_open() || state_ == State::awaited; }
@@ -66,6 +76,13 @@ public:
     std::size_t saved_room() const { return 8 + events_.saved_room() + commands_.saved_room(); }
     void save(ByteWriter& out) const;
     void await(ByteReader& saved);
+
+    /// Before its first connection.
+    void each_spare(Seat seat, SpareMemory::Visitor visit) const {
+        for (const Bytes room : {events_.room(), commands_.room(), unreliable_commands_.room()}) {
+            visit({seat.index, room});
+        }
+    }
 
     bool answers_to(ConnectionId id) const {
         return is_open() && (id == connection_.id() || id == offered_id_);
@@ -92,6 +109,10 @@ public:
     /// a new address.
     bool take(MatchServices& services, const OpenedPacket& packet, const Frames& frames,
               const Address& from, Instant now);
+
+    /// The part of `take` for a packet that has only inputs and acknowledgements.
+    void take_acknowledgements(const OpenedPacket& packet, std::optional<std::uint16_t> segment_ack,
+                               Instant now);
 
     /// Called with the id of each authentic packet: using an offered id retires the old one.
     void confirm_id(ConnectionId id);
@@ -121,12 +142,6 @@ public:
     /// The size that this tick's snapshot should keep to. None if it is to be left out.
     std::optional<std::size_t> snapshot_budget(MatchServices& services, Instant now);
 
-    /// The header, with the gap between snapshots that this client should expect.
-    SnapshotHeader own_header(SnapshotHeader header) const {
-        header.interval = std::max(header.interval, slot());
-        return header;
-    }
-
     /// The seat's unreliable events of this tick, as far as the link has room.
     void send_unreliable(MatchServices& services, Seat seat, Instant now);
 
@@ -134,9 +149,10 @@ public:
     void send_housekeeping(MatchServices& services, const ConnectionSettings& settings,
                            Duration interval, Instant now);
 
-    /// Starts a packet with the transport frames, ready for a snapshot of at most `bytes` in all.
+    /// Starts a packet of at most `bytes` with the transport frames and the header, ready for the
+    /// rest of a snapshot.
     ByteWriter begin_snapshot(MatchServices& services, std::size_t bytes, std::size_t budget,
-                              Instant now, bool with_events = true);
+                              const SnapshotHeader& header, Instant now, bool with_events = true);
 
     /// `is_cut` is whether the budget kept anything out.
     void finish_snapshot(MatchServices& services, const ByteWriter& packet, bool is_cut,
@@ -155,6 +171,8 @@ private:
         RateLimiter pace;
     };
 
+    void add_frames(const SnapshotFrames& frames, std::optional<Duration> tick_phase,
+                    ByteWriter& packet) const;
     void finish_on_lossy_link(MatchServices& services, const ByteWriter& packet, Instant now);
     void time_the_empty_link(MatchServices& services, Instant now);
     void take_additions(MatchServices& services, const Frames& frames);
@@ -187,6 +205,7 @@ private:
     Probe probe_;
     StoredCloseMessage close_message_;
     int close_repeats_left_ = 0;
+    bool has_timed_out_ = false;
 };
 
 }  // namespace tactus::detail

@@ -102,10 +102,10 @@ std::optional<std::size_t> Session::snapshot_budget(MatchServices& services, Ins
 
 void Session::send_feed(MatchServices& services, const ConnectionSettings& settings,
                         const FeedTick& tick, FeedSender& feed, Instant now) {
-    const SnapshotHeader header = own_header(tick.header);
-    feed.review(connection_, header.interval, congestion_.has_room_for_copies(), now);
+    const Duration gap = std::max(tick.header.interval, slot());
+    feed.review(connection_, gap, congestion_.has_room_for_copies(), now);
     const std::optional<std::size_t> budget = snapshot_budget(services, now);
-    const std::int64_t paced = header.interval * settings.transfer_bytes_per_second / 1s;
+    const std::int64_t paced = gap * settings.transfer_bytes_per_second / 1s;
     const std::int64_t most =
         std::clamp<std::int64_t>(paced / settings.snapshot_bytes, 2, most_feed_packets);
     // Repeats are the first thing to give up.
@@ -119,8 +119,7 @@ void Session::send_feed(MatchServices& services, const ConnectionSettings& setti
             congestion_.note_limited();
             return;
         }
-        ByteWriter packet = begin_snapshot(services, bytes, *budget, now, count == 0);
-        header.write(packet);
+        ByteWriter packet = begin_snapshot(services, bytes, *budget, tick.header, now, count == 0);
         feed.write(tick.log, tick.end, repeats, connection_.next_number(), now, packet);
         finish_snapshot(services, packet, false, now);
     }
@@ -137,24 +136,39 @@ SegmentPlan Session::plan_events(std::size_t bytes, std::size_t budget) const {
 }
 
 ByteWriter Session::begin_snapshot(MatchServices& services, std::size_t bytes, std::size_t budget,
-                                   Instant now, bool with_events) {
+                                   const SnapshotHeader& header, Instant now, bool with_events) {
+    const SnapshotFrames frames{.segment = with_events && !events_.empty()
+                                               ? events_.next(plan_events(bytes, budget))
+                                               : std::nullopt,
+                                .segment_ack = commands_.acknowledgement(),
+                                .new_id = offered_id_};
     ByteWriter packet = connection_.begin(services.sink.prepare().first(bytes), now);
-    const Frames frames{.body = Bytes{},
-                        .segment = with_events && !events_.empty()
-                                       ? events_.next(plan_events(bytes, budget))
-                                       : std::nullopt,
-                        .segment_ack = commands_.acknowledgement(),
-                        .new_id = offered_id_};
-    if (abilities_ != 0 && (frames.segment_ack || congestion_.is_throttled())) [[unlikely]] {
-        const bool tells_rate =
-            congestion_.is_throttled() && connection_.next_number() % throttle_notice_packets == 0;
-        AddedFrames{
-            .stream_limit = frames.segment_ack ? std::optional(commands_.limit()) : std::nullopt,
-            .throttle = tells_rate ? std::optional(congestion_.throttled_to_kbit()) : std::nullopt}
-            .write(packet);
+    const bool is_lean = header.tick_phase && can(sends_lean_inputs) && schedule_.stride() == 1;
+    if (abilities_ != 0 && (is_lean || frames.segment_ack || congestion_.is_throttled())) {
+        add_frames(frames, is_lean ? header.tick_phase : std::nullopt, packet);
     }
-    frames.write(Side::server, packet);
+    frames.write(packet);
+    // A client that gets fewer snapshots is told what gap to expect.
+    SnapshotHeader own = header;
+    own.interval = std::max(header.interval, slot());
+    own.write(packet);
     return packet;
+}
+
+[[gnu::noinline]] void Session::add_frames(const SnapshotFrames& frames,
+                                           std::optional<Duration> tick_phase,
+                                           ByteWriter& packet) const {
+    AddedFrames added;
+    if (frames.segment_ack) {
+        added.stream_limit = commands_.limit();
+    }
+    if (congestion_.is_throttled() && connection_.next_number() % throttle_notice_packets == 0) {
+        added.throttle = congestion_.throttled_to_kbit();
+    }
+    if (tick_phase) {
+        added.tick_phase = static_cast<std::uint32_t>(tick_phase->count());
+    }
+    added.write(packet);
 }
 
 void Session::finish_snapshot(MatchServices& services, const ByteWriter& packet, bool is_cut,

@@ -57,6 +57,9 @@ struct ConnectionSettings {
     std::size_t event_buffer_bytes = 4096;
     int transfer_bytes_per_second = 512 * 1024;
 
+    /// Whether a client on a clean link may send one packet a tick, and not one a step.
+    bool has_lean_inputs = false;
+
     friend bool operator==(const ConnectionSettings&, const ConnectionSettings&) = default;
 };
 
@@ -141,6 +144,7 @@ struct MatchPlan {
     bool keeps_journal = false;
     /// Whether it fills a recording buffer, which someone must then empty as often.
     bool is_recorded = false;
+    Duration emptied_every = 1s;  ///< The recording buffer is larger if this is longer.
 };
 
 }  // namespace tactus::detail

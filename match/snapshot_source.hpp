@@ -24,8 +24,8 @@ public:
     /// Makes sure that clients have the entity no later than an event that names it.
     void expedite(int slot) { expedited_next_[slot / block_slots] |= bit_at(slot % block_slots); }
 
-    /// The slots of a block that this tick's events name.
-    std::uint64_t expedited(int block) const { return expedited_[block]; }
+    /// By block: the slots that this tick's events name.
+    std::span<const std::uint64_t> expedited() const { return expedited_; }
 
     /// The shortest tick at which its baselines still reach back far enough.
     Duration shortest_tick() const { return ring_.depth() < baseline_ticks ? 25ms : 0ms; }

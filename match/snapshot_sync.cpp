@@ -59,9 +59,7 @@ void SnapshotSync::send_snapshot(Seat seat, Session& session, Instant now) {
     const std::span<const SlotSet> relevant =
         interest.choose(world, ring, seat, replica.last_tick(ring));
     replica.begin(ring, connection.next_number(), world.seat(seat).team, relevant);
-    for (ReplicaBlock& block : replica.blocks()) {
-        block.urgent |= source_.expedited(block.block) & block.relevant;
-    }
+    replica.expedite(source_.expedited());
     if (source_.are_checksums_due() && !replica.checksum_cursor()) {
         replica.checksum_cursor() = 0;
     }
@@ -76,8 +74,7 @@ void SnapshotSync::send_snapshot(Seat seat, Session& session, Instant now) {
     }
 
     const std::size_t most = context_.settings().connection.snapshot_bytes;
-    ByteWriter packet = session.begin_snapshot(services, most, *budget, now);
-    session.own_header(source_.header()).write(packet);
+    ByteWriter packet = session.begin_snapshot(services, most, *budget, source_.header(), now);
     const auto weight = [&](int slot) { return interest.weight(slot); };
     const int withheld = services.writer.write(ring, replica, weight, packet, *budget);
     session.finish_snapshot(services, packet, withheld > 0 && *budget < most - tag_bytes, now);

@@ -17,6 +17,12 @@ public:
     }
     std::optional<Desync> repair(Seat seat, const Frames& frames, Instant now) override;
 
+    void each_spare(SpareMemory::Visitor visit) const override {
+        for (const Replica& replica : replicas_) {
+            replica.each_spare(visit);
+        }
+    }
+
 private:
     void send_all(Seats& seats, Instant now);
     void send_snapshot(Seat seat, Session& session, Instant now);

@@ -10,6 +10,8 @@ class Sync {
 public:
     virtual ~Sync() = default;
 
+    virtual void each_spare(SpareMemory::Visitor /*visit*/) const {}
+
     /// Undoes any change in `wanted` that this model cannot make while it runs.
     virtual void limit_tuning(MatchSettings& /*wanted*/) const {}
 

@@ -21,7 +21,20 @@ Step TickScheduler::begin_tick(Instant now) {
         context_.services->notices.post(
             {.kind = Notice::Kind::stalled, .match = context_.plan.id, .skipped = tick.skipped});
     }
-    return tick.due;
+    // A lean client has sent nothing for the steps after the tick's own time, so a late tick leaves
+    // them to the next.
+    return takes_lean_inputs() ? context_.map().rate().step_at(
+                                     std::max(clock_.time_of_next_tick() - interval(), Duration{}))
+                               : tick.due;
+}
+
+bool TickScheduler::takes_lean_inputs() const {
+    // A tick may quicken at any moment, and then inputs that had waited for it would be late. It
+    // slows only after that has been announced.
+    const MatchSettings& settings = context_.settings();
+    return settings.connection.has_lean_inputs && !is_input_only(settings.sync.model) &&
+           interval() == settings.tick.min && governor_.announced() == interval() &&
+           interval() % 1ms == 0ms && interval() > context_.map().rate().length() + 1ms;
 }
 
 void TickScheduler::skip_steps_to(Step due) {
@@ -56,9 +69,13 @@ SnapshotHeader TickScheduler::snapshot_header(Instant now) const {
     // Ticks that run no step send nothing, so snapshots are never closer than a step.
     const Duration one_step =
         std::chrono::ceil<std::chrono::milliseconds>(context_.map().rate().length());
-    return {.step = step,
-            .phase = now - clock_.instant_of(step),
-            .interval = std::max(governor_.announced(), one_step)};
+    SnapshotHeader header{.step = step,
+                          .phase = now - clock_.instant_of(step),
+                          .interval = std::max(governor_.announced(), one_step)};
+    if (takes_lean_inputs()) {
+        header.tick_phase = (clock_.next_tick() - clock_.instant_of(step)) % interval();
+    }
+    return header;
 }
 
 }  // namespace tactus::detail

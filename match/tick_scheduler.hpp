@@ -46,6 +46,7 @@ public:
 
 private:
     void set_frozen(bool is_frozen);
+    bool takes_lean_inputs() const;
 
     const MatchContext& context_;
     MatchClock clock_;

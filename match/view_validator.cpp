@@ -18,11 +18,6 @@ constexpr int seconds_to_flag = 5;
 /// such a pair to blend a target to where it never was.
 constexpr int max_span_ticks = 6;
 
-Duration delay_on_top(const RewindContext& context) {
-    return 2 * context.interval + context.settings.max_extra_delay +
-           context.settings.jitter_allowance;
-}
-
 /// Extrapolation shows a time past `to`, but it is the world of `to` that is hit.
 Duration basis_of(const View& view, StepRate rate) {
     return std::min(view.time(rate), rate.time_of(view.to));
@@ -36,6 +31,16 @@ View view_at(Duration time, StepRate rate) {
 }
 
 }  // namespace
+
+RewindContext::RewindContext(const RewindSettings& limits, StepRate steps, Duration interval,
+                             Step snapshot)
+    : settings(limits),
+      rate(steps),
+      delay_on_top(2 * interval + limits.max_extra_delay + limits.jitter_allowance),
+      widest_span(max_span_ticks * interval),
+      widest_span_steps(steps.step_at(widest_span).number),
+      part_of_step(steps.length() / fraction_parts),
+      last_snapshot(snapshot) {}
 
 void ViewValidator::observe(Duration round_trip, Duration stale, Instant now) {
     if (now >= window_ends_) {
@@ -52,7 +57,7 @@ void ViewValidator::observe(Duration round_trip, Duration stale, Instant now) {
 bool ViewValidator::is_suspect(const RewindContext& context, Duration sent,
                                const View& view) const {
     const Duration explained =
-        std::max(peak_, earlier_peak_) + stale_ + context.extra_delay + delay_on_top(context);
+        std::max(peak_, earlier_peak_) + stale_ + context.extra_delay + context.delay_on_top;
     return view.to > std::min(context.last_snapshot, context.last_acknowledged) ||
            sent - basis_of(view, context.rate) > explained;
 }
@@ -63,8 +68,9 @@ Duration ViewValidator::explained_round_trip(const RewindContext& context, const
            (view.to > context.last_acknowledged ? Duration{} : stale_);
 }
 
-ViewValidator::Verdict ViewValidator::judge(const RewindContext& context, Step step, Duration sent,
-                                            bool is_press, View& view) {
+[[gnu::noinline]] ViewValidator::Verdict ViewValidator::judge(const RewindContext& context,
+                                                              Step step, Duration sent,
+                                                              bool is_press, View& view) {
     weigh(is_suspect(context, sent, view), is_press, context.rate);
     // Sending inputs early must not buy a longer rewind.
     const Duration arrival =
@@ -85,7 +91,7 @@ ViewValidator::Verdict ViewValidator::limit(const RewindContext& context, Durati
     const Duration claimed = view.time(context.rate);
     const Duration oldest = arrival -
                             std::min(round_trip + context.extra_delay, settings.max_round_trip) -
-                            delay_on_top(context);
+                            context.delay_on_top;
     if (claimed < oldest) {
         view = view_at(oldest, context.rate);
         view.rejected = settings.beyond == BeyondRewind::reject;
@@ -94,11 +100,10 @@ ViewValidator::Verdict ViewValidator::limit(const RewindContext& context, Durati
         return view.rejected ? Verdict::rejected : Verdict::clamped;
     }
     // A throttled client's snapshots are further apart, but checkpoints keep no older steps for it.
-    const Duration span = max_span_ticks * context.interval;
-    const Duration reach = settings.max_round_trip + delay_on_top(context) + span;
+    const Duration reach = settings.max_round_trip + context.delay_on_top + context.widest_span;
     if (view.to > context.last_snapshot || basis_of(view, context.rate) < oldest ||
         claimed > arrival || context.rate.time_of(view.from) < arrival - reach ||
-        context.rate.length(view.to - view.from) > span + context.extra_delay) {
+        context.rate.length(view.to - view.from) > context.widest_span + context.extra_delay) {
         view =
             view_at(std::min(claimed, context.rate.time_of(context.last_snapshot)), context.rate);
         return Verdict::clamped;

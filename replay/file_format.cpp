@@ -84,7 +84,7 @@ std::optional<RecordingTitle> RecordingTitle::read(Bytes body) {
 }
 
 Digest block_digest(const Digest& before, Bytes header, Bytes body) {
-    return sha256({bytes_of("tactus recording"), before, header, body});
+    return sha256({bytes_of(block_digest_label), before, header, body});
 }
 
 std::string compressed(Bytes bytes) {

@@ -73,6 +73,8 @@ enum class RecordingEnd : std::uint8_t {
 inline constexpr std::array<std::string_view, 5> recording_end_names{
     "cut_short", "match_ended", "match_left", "continued", "broken_off"};
 
+inline constexpr std::string_view block_digest_label = "tactus recording";
+
 /// The digest that a block's signature covers. `before` is the digest of the block before, or of
 /// the file's start.
 Digest block_digest(const Digest& before, Bytes header, Bytes body);

@@ -1,6 +1,24 @@
+#include <nettle/sha2.h>
+
 #include <tactus/replay/recording_writer.hpp>
 
 namespace tactus::detail {
+namespace {
+
+/// As `block_digest`, which a reader on any platform uses. Every byte that a host records passes
+/// through here, and nettle has the CPU's SHA instructions.
+Digest quick_block_digest(const Digest& before, Bytes header, Bytes body) {
+    sha256_ctx context;
+    sha256_init(&context);
+    for (const Bytes part : {bytes_of(block_digest_label), Bytes(before), header, body}) {
+        sha256_update(&context, part.size(), part.data());
+    }
+    Digest digest;
+    sha256_digest(&context, digest.size(), digest.data());
+    return digest;
+}
+
+}  // namespace
 
 RecordingWriter::RecordingWriter(RecordingTitle title, const SigningKey& key,
                                  const RecordingSection& first)
@@ -28,7 +46,7 @@ void RecordingWriter::finish(RecordingEnd why) {
 
 void RecordingWriter::add_block(BlockHeader::Kind kind, Bytes body) {
     const auto header = BlockHeader{kind, step_, static_cast<std::uint32_t>(body.size())}.bytes();
-    digest_ = block_digest(digest_, header, body);
+    digest_ = quick_block_digest(digest_, header, body);
     made_ += text_of(header);
     made_ += text_of(body);
     made_ += text_of(key_.sign(digest_));

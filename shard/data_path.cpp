@@ -13,49 +13,68 @@ void DataPath::prefetch_for(std::span<const Datagram> batch) const {
     }
 }
 
-void DataPath::deliver(HostedMatch& hosted) {
-    Seats& seats = hosted.match.seats();
-    Connections& connections = hosted.match.connections();
-    TickInbox::Packet* const end = hosted.inbox.end();
-
-    // A pipeline: a player's state is asked for, then what that state points to, then it is used.
-    // Players send in turn, so after one packet for each seat all are in the cache.
-    int cold_players = seats.connected();
-    TickInbox::Packet* far = hosted.inbox.begin();
-    TickInbox::Packet* near = far;
-    const auto look_far = [&] {
-        if (far != end && cold_players-- > 0) {
-            connections.prefetch_player(far->seat);
-            far = far->next();
-        }
-    };
-    const auto look_near = [&] {
-        if (near != end) {
-            connections.prefetch_next_input(near->seat);
-            near = near->next();
-        }
-    };
-    for (int count = 0; count < 3; ++count) {
-        look_far();
-        look_far();
-        look_near();
-    }
-    for (TickInbox::Packet* packet = hosted.inbox.begin(); packet != end; packet = packet->next()) {
-        look_far();
-        look_near();
-        prefetch(packet + 8 * cache_line_bytes / sizeof(TickInbox::Packet), 2 * cache_line_bytes);
-
-        Session& session = seats.session(packet->seat);
-        const ConnectionId id = *Connection::id_in(packet->bytes());
-        const std::optional<DropReason> dropped =
-            session.answers_to(id) ? open(connections, packet->seat, session, id,
-                                          {session.address(), packet->bytes()}, packet->arrived_at)
-                                   : DropReason::unknown_connection;
-        if (dropped) {
-            counters_.drop(*dropped);
-        }
+[[gnu::noinline]] void DataPath::deliver(HostedMatch& hosted) {
+    for (TickInbox::Packet* next = hosted.inbox.begin(); next != hosted.inbox.end();) {
+        hosted.match.connections().receive_all(authenticate(hosted, next));
     }
     hosted.inbox.clear();
+}
+
+[[gnu::flatten]] std::span<const ArrivedPacket> DataPath::authenticate(HostedMatch& hosted,
+                                                                       TickInbox::Packet*& next) {
+    Session* const sessions = hosted.match.seats().sessions().data();
+    TickInbox::Packet* const end = hosted.inbox.end();
+
+    // Keys are asked for a few packets ahead. Players send in turn, so after one packet for each
+    // seat all are in the cache.
+    int cold_players = hosted.match.seats().connected();
+    TickInbox::Packet* ahead = next;
+    const auto look_ahead = [&] {
+        if (ahead != end) {
+            sessions[ahead->seat.index].prefetch_head();
+            sessions[ahead->seat.index].connection().prefetch_for_open();
+            ahead = ahead->next();
+        }
+    };
+    for (int count = 0; count < 4; ++count) {
+        look_ahead();
+    }
+    std::size_t count = 0;
+    TickInbox::Packet* packet = next;
+    for (; packet != end && count < arrived_.size(); packet = packet->next()) {
+        prefetch(packet + 8 * cache_line_bytes / sizeof(TickInbox::Packet), 2 * cache_line_bytes);
+        if (cold_players-- > 0) {
+            look_ahead();
+            hosted.match.connections().prefetch_player(packet->seat);
+        }
+        Session& session = sessions[packet->seat.index];
+        const auto id = load<ConnectionId>(packet->bytes().data() + steering_offset);
+        if (!session.answers_to(id)) [[unlikely]] {
+            refuse(session, id, *packet);
+            continue;
+        }
+        const auto decrypted = session.connection().authenticate(packet->bytes());
+        if (const auto* authentic = std::get_if<AuthenticPacket>(&decrypted)) [[likely]] {
+            ArrivedPacket& arrived = arrived_[count++];
+            arrived.packet.number = authentic->number;
+            arrived.packet.text = authentic->text;
+            arrived.id = id;
+            arrived.arrived_at = packet->arrived_at;
+            arrived.seat = packet->seat;
+        } else {
+            services_.counters.drop(std::get<DropReason>(decrypted));
+        }
+    }
+    next = packet;
+    return std::span(arrived_).first(count);
+}
+
+[[gnu::noinline]] void DataPath::refuse(Session& session, ConnectionId id,
+                                        TickInbox::Packet& packet) {
+    if (session.has_timed_out(id)) {
+        session.repeat_close(services_, packet.bytes(), session.address(), packet.arrived_at);
+    }
+    services_.counters.drop(DropReason::unknown_connection);
 }
 
 std::optional<DropReason> DataPath::open(Connections& connections, Seat seat, Session& session,

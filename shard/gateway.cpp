@@ -5,18 +5,13 @@ namespace tactus::detail {
 Gateway::Gateway(std::uint8_t shard, const GatewaySettings& settings, const ClusterKey& key,
                  const MatchTable& matches, MatchServices& services)
     : matches_(matches),
-      counters_(services.counters),
-      data_path_(matches, services.counters),
+      services_(services),
+      data_path_(matches, services),
       handshakes_(shard, settings, key, matches, services) {}
 
-void Gateway::receive(const Datagram& datagram, Instant now) {
-    if (const std::optional<DropReason> dropped = dispatch(datagram, now)) {
-        counters_.drop(*dropped);
-    }
-}
-
-std::optional<DropReason> Gateway::dispatch(const Datagram& datagram, Instant now) {
-    if (!is_type(datagram.bytes, PacketType::client_data)) [[unlikely]] {
+[[gnu::noinline]] std::optional<DropReason> Gateway::dispatch(const Datagram& datagram,
+                                                              Instant now) {
+    if (!is_type(datagram.bytes, PacketType::client_data)) {
         return is_type(datagram.bytes, PacketType::hello)
                    ? handshakes_.receive_hello(datagram, now)
                    : handshakes_.receive_knock(datagram, now);
@@ -25,23 +20,20 @@ std::optional<DropReason> Gateway::dispatch(const Datagram& datagram, Instant no
     if (!id) {
         return DropReason::malformed;
     }
-    const HostedSeat target = matches_.seat_of(*id);
-    if (DataPath::queue(target, *id, datagram, now)) [[likely]] {
-        return {};
-    }
-    return receive_at_once(target, *id, datagram, now);
+    return receive_at_once(matches_.seat_of(*id), *id, datagram, now);
 }
 
-[[gnu::noinline]] std::optional<DropReason> Gateway::receive_at_once(const HostedSeat& target,
-                                                                     ConnectionId id,
-                                                                     const Datagram& datagram,
-                                                                     Instant now) {
+std::optional<DropReason> Gateway::receive_at_once(const HostedSeat& target, ConnectionId id,
+                                                   const Datagram& datagram, Instant now) {
     const SeatHandshakes* accepted = target.handshakes();
     if (accepted == nullptr) {
         return DropReason::unknown_connection;
     }
     Connections& connections = target.hosted->match.connections();
     Session& session = connections.session(target.seat);
+    if (session.has_timed_out(id)) {
+        session.repeat_close(services_, datagram.bytes, datagram.from, now);
+    }
     if (!session.answers_to(id) &&
         std::ranges::count(accepted->pending, id, &PendingConnection::id) == 0) {
         return DropReason::unknown_connection;

@@ -14,12 +14,20 @@ public:
             const MatchTable& matches, MatchServices& services);
 
     /// A packet that was steered to this shard.
-    void receive(const Datagram& datagram, Instant now);
+    void receive(const Datagram& datagram, Instant now) {
+        if (data_path_.queue(datagram, now)) [[likely]] {
+            return;
+        }
+        if (const std::optional<DropReason> dropped = dispatch(datagram, now)) {
+            services_.counters.drop(*dropped);
+        }
+    }
 
     DataPath& data_path() { return data_path_; }
     Handshakes& handshakes() { return handshakes_; }
 
 private:
+    /// For a packet that cannot wait for a tick.
     std::optional<DropReason> dispatch(const Datagram& datagram, Instant now);
 
     /// A data packet that cannot wait for the tick: a connection's first, one from a new address, a
@@ -28,7 +36,7 @@ private:
                                               const Datagram& datagram, Instant now);
 
     const MatchTable& matches_;
-    PlayCounters& counters_;
+    MatchServices& services_;
     DataPath data_path_;
     Handshakes handshakes_;
 };

@@ -13,6 +13,8 @@ constexpr ConnectionId connection_id_at(std::uint8_t shard, int place, Seat seat
             static_cast<std::uint64_t>(place) << 8 | shard};
 }
 
+class MatchPages;
+
 /// Made and destroyed off the shard, so that the shard never allocates.
 struct HostedMatch {
     explicit HostedMatch(MatchPlan plan)
@@ -24,6 +26,7 @@ struct HostedMatch {
     Match match;
     std::vector<SeatHandshakes> seat_handshakes;
     std::shared_ptr<void> memory_charge;  ///< Counts it against its host's memory while it lasts.
+    std::shared_ptr<MatchPages> pages;  ///< For the host, which brings them in as seats are taken.
 
     /// Null unless it is a seat, or a place among the match's spectators.
     SeatHandshakes* handshakes(Seat seat) {

@@ -117,6 +117,8 @@ void Shard::wake() {
             now = tick(place, now);
         }
     }
+    // Again, so that on a busy shard a request does not wait for a whole wake.
+    run_tasks();
     transport_.flush();
     now = finish_phase(Phase::flush, now);
     metrics_.busy_nanoseconds.add(static_cast<std::uint64_t>((now - start).count()));
@@ -148,7 +150,7 @@ void Shard::update_load() {
     metrics_.stretch_level.set(load_.pressure().level);
 }
 
-void Shard::receive(Instant now) {
+[[gnu::noinline, gnu::flatten]] void Shard::receive(Instant now) {
     gateway_.handshakes().begin_wake(now);
     for (std::size_t count = 0; count < max_packets_per_wake;) {
         const std::span<const Datagram> batch = transport_.receive();
@@ -158,16 +160,18 @@ void Shard::receive(Instant now) {
         metrics_.packets_received.add(batch.size());
         count += batch.size();
         gateway_.data_path().prefetch_for(batch);
+        std::size_t bytes = 0;
         for (const Datagram& datagram : batch) {
+            bytes += datagram.bytes.size();
             route(datagram, now);
         }
+        metrics_.bytes_received.add(bytes);
     }
     queues_.each_handed_off(index_,
                             [&](const Datagram& datagram) { gateway_.receive(datagram, now); });
 }
 
 void Shard::route(const Datagram& datagram, Instant now) {
-    metrics_.bytes_received.add(datagram.bytes.size());
     const int owner =
         datagram.bytes.size() > steering_offset ? datagram.bytes[steering_offset] : index_;
     if (owner == index_ || owner >= queues_.shards()) [[likely]] {

@@ -22,6 +22,7 @@ ThinBots::ThinBots(BotServices& services, int count)
       sockets_(count),
       bots_(count),
       seats_(count),
+      sending_(count),
       changed_(count, true),
       inputs_(count * input_bytes_),
       encoded_(encoded_steps * count * encoded_bytes_) {
@@ -63,12 +64,14 @@ void ThinBots::listen() {
 
 void ThinBots::run_update(Client& scout, Instant now) {
     if (const int fresh = scout.state() == ClientState::playing ? run_due_steps(scout) : 0) {
-        send_inputs(fresh, now);
+        send_inputs(fresh, scout.lean_ticks(), now);
         return;
     }
+    const std::optional<TickTimes> ticks =
+        scout.state() == ClientState::playing ? scout.lean_ticks() : std::nullopt;
     for (int index = 0; index < size(); ++index) {
         if (sockets_[index]) {
-            clients_[index]->tend(*sockets_[index], now);
+            clients_[index]->tend(*sockets_[index], now, ticks ? ticks->interval : Duration{});
         }
     }
 }
@@ -138,13 +141,19 @@ void ThinBots::encode_inputs(const View& view) {
             changed_[index] = type.has_press(input_of(index));
         }
         if (changed_[index]) {
+            sending_[index].last_press = newest_;
             type.release_presses(input_of(index));
         }
     }
 }
 
-void ThinBots::send_inputs(int fresh, Instant now) {
-    const Step oldest = std::max(oldest_, newest_ + 1 - (fresh + repeated_inputs));
+int ThinBots::take_lean_inputs(int index, int fresh, const TickTimes& ticks) {
+    Sending& sending = sending_[index];
+    const UnsentInputs unsent(ticks, newest_, sending.unsent += fresh);
+    return sending.lean.are_due(unsent) ? sending.lean.take(unsent, sending.last_press) : 0;
+}
+
+void ThinBots::send_inputs(int fresh, const std::optional<TickTimes>& lean_ticks, Instant now) {
     const auto client_at = [&](int index) {
         return index >= 0 && index < size() && sockets_[index] ? &*clients_[index] : nullptr;
     };
@@ -161,6 +170,15 @@ void ThinBots::send_inputs(int fresh, Instant now) {
         if (client == nullptr) {
             continue;
         }
+        const int count = lean_ticks && client->is_playing()
+                              ? take_lean_inputs(index, fresh, *lean_ticks)
+                              : std::min<int>(sending_[index].unsent + fresh + repeated_inputs,
+                                              InputBatch::max_inputs);
+        if (count == 0) {
+            continue;
+        }
+        sending_[index].unsent = 0;
+        const Step oldest = std::max(oldest_, newest_ + 1 - count);
         const auto write_inputs = [&](ByteWriter& out) {
             InputBatch::begin(newest_, out);
             for (Step step = newest_; step >= oldest; step = step - 1) {

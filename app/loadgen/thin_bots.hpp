@@ -33,10 +33,19 @@ private:
     bool is_time_to_think(Client& scout) const;
     void think(Client& scout);
     void encode_inputs(const View& view);
-    void send_inputs(int fresh, Instant now);
+    void send_inputs(int fresh, const std::optional<TickTimes>& lean_ticks, Instant now);
+
+    /// How many of its newest inputs the bot sends now, while inputs are lean.
+    int take_lean_inputs(int index, int fresh, const TickTimes& ticks);
 
     std::uint8_t* input_of(int index) { return &inputs_[index * input_bytes_]; }
     std::uint8_t* encoded(Step step, int index);
+
+    struct Sending {
+        LeanInputs lean;
+        int unsent = 0;
+        Step last_press;
+    };
 
     BotServices& services_;
     std::size_t input_bytes_;
@@ -46,7 +55,8 @@ private:
     std::vector<std::optional<ThinClient>> clients_;
     std::vector<std::optional<BotSocket>> sockets_;
     std::vector<std::unique_ptr<AnyBot>> bots_;
-    std::vector<Seat> seats_;           ///< No seat for a bot that is not playing.
+    std::vector<Seat> seats_;  ///< No seat for a bot that is not playing.
+    std::vector<Sending> sending_;
     std::vector<bool> changed_;         ///< The input changed since it was last encoded.
     std::vector<std::uint8_t> inputs_;  ///< The game's Input struct.
 

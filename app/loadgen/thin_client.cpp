@@ -160,9 +160,10 @@ void ThinClient::take_snapshot(const Frames& frames, std::size_t bytes, Instant 
     last_snapshot_at_ = now;
 }
 
-void ThinClient::tend(DatagramSink& sink, Instant now) {
+void ThinClient::tend(DatagramSink& sink, Instant now, Duration tick) {
     if (is_linked() && !is_timed_out(now)) {
-        if (connection_.next_number() == 0 || now - connection_.sent_at() >= thin_keep_alive) {
+        if (connection_.next_number() == 0 ||
+            now - connection_.sent_at() >= thin_keep_alive + (is_playing() ? tick : Duration{})) {
             // A thin client never uses the map, so it claims to have it already.
             finish_packet(sink, begin_packet(sink, {.ready = !is_playing()}, now), now);
         }
@@ -194,6 +195,9 @@ void ThinClient::leave(DatagramSink& sink, Instant now) {
 
 ByteWriter ThinClient::begin_packet(DatagramSink& sink, const Frames& frames, Instant now) {
     ByteWriter packet = connection_.begin(sink.prepare(), now);
+    if (frames.ready) [[unlikely]] {
+        AddedFrames{.abilities = sends_lean_inputs}.write(packet);
+    }
     if (std::exchange(owes_event_ack_, false)) {
         Frames{.segment_ack = event_offset_}.write(Side::client, packet);
     }

@@ -14,8 +14,9 @@ public:
 
     void receive(MutableBytes packet, Instant now);
 
-    /// For an update with no input to send: shakes hands, or keeps the connection alive.
-    void tend(DatagramSink& sink, Instant now);
+    /// For an update with no input to send: shakes hands, or keeps the connection alive. With lean
+    /// inputs a player may be quiet for a `tick` longer.
+    void tend(DatagramSink& sink, Instant now, Duration tick = {});
 
     /// For an update with input. `write_inputs` appends an InputBatch to the packet.
     void play(DatagramSink& sink, FunctionRef<void(ByteWriter&)> write_inputs, Instant now);

@@ -10,7 +10,14 @@ constexpr int strays_for_a_change = 3;
 constexpr int leanings_for_a_change = 8;
 constexpr Duration least_stray = 20ms;
 
+constexpr int rises_for_a_climb = 4;
+constexpr Duration least_rise = 1ms;
+/// A sample tells of a packet that was sent about this many samples ago.
+constexpr int samples_of_foresight = 6;
+
 constexpr int clock_slew_percent = 5;
+/// To keep ahead of a queue that is filling.
+constexpr int climbing_slew_percent = 25;
 constexpr Duration input_jump = 50ms;
 constexpr Duration render_jump = 80ms;
 
@@ -26,9 +33,26 @@ constexpr Duration least_margin = 2ms;
 constexpr float lossy = 0.001F;
 constexpr Duration time_to_learn_loss = 3s;
 
+/// With more jitter than this, a late packet is likely enough that it should not hold a whole tick.
+constexpr Duration most_lean_deviation = 4ms;
+
 }  // namespace
 
+Duration OffsetFilter::climb() const {
+    if (rises_ < rises_for_a_climb) {
+        return {};
+    }
+    return std::max(last_ - mean_, Duration{}) + samples_of_foresight * last_rise_;
+}
+
 void OffsetFilter::add(Duration sample, bool is_moving) {
+    // A queue that fills adds a little to each sample. One large step is a stall or a new route.
+    const Duration rise = count_ > 0 ? sample - std::exchange(last_, sample) : Duration{};
+    last_ = sample;
+    last_rise_ += (std::clamp(rise, -least_stray, least_stray) - last_rise_) / 4;
+    const bool is_above = sample - mean_ > std::max<Duration>(deviation_, 4ms);
+    rises_ = last_rise_ > least_rise && (is_above || rises_ >= rises_for_a_climb) ? rises_ + 1 : 0;
+
     const Duration bound = std::max(4 * deviation_, least_stray);
     const Duration error = sample - mean_;
     const int side = error > bound ? 1 : error < -bound ? -1 : 0;
@@ -67,6 +91,10 @@ void ClockSync::on_snapshot(const SnapshotHeader& header, const std::optional<Ec
     interval_ = header.interval;
     const Duration step_time = rate_.time_of(header.step);
     downlink_sample_ = step_time - now.time_since_epoch();
+    ticks_.reset();
+    if (tick_phase_ && interval_ > Duration{}) {
+        ticks_ = {rate_, step_time + *tick_phase_, interval_};
+    }
     if (echo) {
         uplink_sample_ =
             step_time + header.phase - echo->ack_delay - echo->sent_at.time_since_epoch();
@@ -99,6 +127,8 @@ void ClockSync::update(Instant now, float loss) {
 
     if (knows_uplink()) {
         const int repeats = loss > lossy || now - *first_update_ < time_to_learn_loss ? 2 : 1;
+        is_clean_ = repeats == 1 && stride_.steps() == 1 && !has_recurring_stalls(now) &&
+                    uplink_.deviation() <= most_lean_deviation;
         const Duration usual =
             rate_.length(repeats + stride_.steps() - 1) + 2 * uplink_.deviation() + least_margin;
         const Duration for_stalls =
@@ -106,7 +136,10 @@ void ClockSync::update(Instant now, float loss) {
         stall_margin_.follow(std::max(for_stalls - usual, Duration{}), elapsed, clock_slew_percent,
                              Duration::max());
         margin_ = std::min(usual + stall_margin_.value(), max_margin_);
-        lead_.follow(uplink_.mean() + margin_ + update_wait_, elapsed, clock_slew_percent,
+        const Duration climb = std::min(uplink_.climb(), max_margin_ - margin_);
+        const Duration lead = uplink_.mean() + margin_ + update_wait_ + climb;
+        const bool hurries = climb > Duration{} && lead > lead_.value();
+        lead_.follow(lead, elapsed, hurries ? climbing_slew_percent : clock_slew_percent,
                      input_jump);
     }
     // Two ticks, so that one lost snapshot leaves no gap. A change of tick rate is always eased.

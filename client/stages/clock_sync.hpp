@@ -6,6 +6,7 @@
 
 #include <optional>
 
+#include <tactus/client/stages/lean_inputs.hpp>
 #include <tactus/client/stages/uplink.hpp>
 #include <tactus/net/protocol/connection.hpp>
 #include <tactus/net/protocol/handshake.hpp>
@@ -27,12 +28,18 @@ public:
     /// The mean distance from the mean.
     Duration deviation() const { return deviation_; }
 
+    /// How far above the mean the samples will soon be, if they have been climbing. Else zero.
+    Duration climb() const;
+
 private:
     Duration mean_{};
     Duration deviation_{};
     int count_ = 0;
     int strays_ = 0;    ///< In a row; negative below the mean.
     int leanings_ = 0;  ///< The same, for those that are less far out.
+    Duration last_{};
+    Duration last_rise_{};  ///< From one sample to the next, smoothed.
+    int rises_ = 0;         ///< In a row.
 };
 
 /// Follows a target by a few percent of the time that passes, or jumps when it is far out.
@@ -58,7 +65,14 @@ public:
     /// The first snapshots may wait in a queue behind the map, so their round trips are no floor.
     void note_idle_round_trip(Duration time) { stride_.note_idle_round_trip(time); }
 
+    /// Before `on_snapshot`: that snapshot's SnapshotHeader::tick_phase.
+    void note_tick_phase(std::optional<Duration> phase) { tick_phase_ = phase; }
+
     void update(Instant now, float loss);
+
+    /// Set while inputs may be lean: the server allows it, and the way up has neither loss nor
+    /// jitter that one packet a tick would make worse.
+    std::optional<TickTimes> lean_ticks() const { return is_clean_ ? ticks_ : std::nullopt; }
 
     /// A game runs a step at its first update after the step is due. The lead grows by that wait.
     void note_update_wait(Duration wait);
@@ -94,6 +108,9 @@ private:
     Duration update_wait_{};
     std::optional<Instant> first_update_;
     Instant last_update_;
+    std::optional<Duration> tick_phase_;
+    std::optional<TickTimes> ticks_;
+    bool is_clean_ = false;
 
     // Each is match time less local time: at the server when a packet gets there, and of a
     // snapshot's step when it gets here. Only the newest of a burst is a fair sample.

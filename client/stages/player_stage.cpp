@@ -100,10 +100,18 @@ bool PlayerStage::is_press_at_risk(Instant now) const {
            clocks_.has_recurring_stalls(now);
 }
 
-void PlayerStage::write_inputs(int fresh, bool is_lossy, Instant now, ByteWriter& out) const {
+bool PlayerStage::are_inputs_due(int unsent) const {
+    const std::optional<TickTimes> ticks = lean_ticks();
+    return ticks ? lean_.are_due({*ticks, input_step(), unsent}) : unsent >= steps_in_a_packet();
+}
+
+void PlayerStage::write_inputs(int fresh, bool is_lossy, Instant now, ByteWriter& out) {
     const Step newest = input_step();
     std::int64_t least = std::max(fresh, 1) + least_inputs_in_a_packet - 1;
-    if (is_lossy && newest - last_press_ < static_cast<std::int64_t>(InputBatch::max_inputs)) {
+    if (const std::optional<TickTimes> ticks = lean_ticks()) {
+        least = lean_.take({*ticks, newest, fresh}, last_press_);
+    } else if (is_lossy &&
+               newest - last_press_ < static_cast<std::int64_t>(InputBatch::max_inputs)) {
         least = std::max(least, newest - last_press_ + 1);
     }
     InputBatch::begin(newest, out);

@@ -15,7 +15,8 @@ public:
     Seat seat() const final { return seat_; }
     void set_input(const void* input) final;
     bool has_inputs() const final { return inputs_.encoded(input_step()).has_value(); }
-    void write_inputs(int fresh, bool is_lossy, Instant now, ByteWriter& out) const final;
+    void write_inputs(int fresh, bool is_lossy, Instant now, ByteWriter& out) final;
+    bool are_inputs_due(int unsent) const final;
     bool is_press_at_risk(Instant now) const final;
     Instant next_step_at(Instant now) const final;
 
@@ -45,6 +46,7 @@ private:
     std::vector<std::uint8_t> pressed_input_;
     std::optional<View> pressed_view_;
     Step last_press_;
+    LeanInputs lean_;
 };
 
 }  // namespace tactus::detail

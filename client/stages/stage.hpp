@@ -57,7 +57,12 @@ public:
 
     void note_uplink_wait(Duration wait, Instant now) { clocks_.note_uplink_wait(wait, now); }
     void note_idle_round_trip(Duration time) { clocks_.note_idle_round_trip(time); }
+    void note_tick_phase(std::optional<Duration> phase) { clocks_.note_tick_phase(phase); }
     int steps_in_a_packet() const { return clocks_.steps_in_a_packet(); }
+    std::optional<TickTimes> lean_ticks() const { return clocks_.lean_ticks(); }
+
+    /// Whether the `unsent` newest inputs call for a packet now.
+    virtual bool are_inputs_due(int /*unsent*/) const { return false; }
 
     virtual void set_input(const void* /*input*/) {}
     /// The newest step that has had its turn for an input.
@@ -65,9 +70,10 @@ public:
     virtual bool has_inputs() const { return false; }
 
     /// Writes the `fresh` newest inputs, two more, and any others that can still arrive in time. On
-    /// a lossy link it goes back to the last press, which counts even if it is a little late.
+    /// a lossy link it goes back to the last press, which counts even if it is a little late. Lean
+    /// inputs are written as LeanInputs says.
     virtual void write_inputs(int /*fresh*/, bool /*is_lossy*/, Instant /*now*/,
-                              ByteWriter& /*out*/) const {}
+                              ByteWriter& /*out*/) {}
 
     /// A press can still arrive in time, on a link that has been losing packets in runs.
     virtual bool is_press_at_risk(Instant /*now*/) const { return false; }

@@ -92,6 +92,8 @@ HttpResponse dependency_problem(const std::exception& error) {
 
 HttpLanes Router::lanes(int threads) {
     std::vector<int> widths(request_lane_count, threads / 2);
+    // These wait only for shards, and thousands come in a second.
+    widths[static_cast<std::size_t>(RequestLane::match)] = threads * 2 / 3;
     widths[static_cast<std::size_t>(RequestLane::history)] = history_queries_at_once;
     widths[static_cast<std::size_t>(RequestLane::metrics)] = 2;
     return {std::move(widths), choose_lane};

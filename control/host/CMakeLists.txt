@@ -4,7 +4,8 @@ tactus_layer(host
             matches/balance.cpp matches/checkpointer.cpp matches/frozen_match.cpp
             matches/host_status.cpp matches/live_matches.cpp matches/match_builder.cpp
             matches/match_capture.cpp matches/match_lifecycle.cpp matches/match_registry.cpp
-            matches/match_footprint.cpp matches/memory_budget.cpp matches/memory_limits.cpp
+            matches/capture_source.cpp matches/match_footprint.cpp matches/match_pages.cpp
+            matches/memory_budget.cpp matches/memory_limits.cpp
             matches/match_starter.cpp matches/migrator.cpp matches/ownership_audit.cpp
             matches/restart.cpp matches/seat_index.cpp matches/shutdown.cpp
             matches/travel_service.cpp matches/watchdog.cpp matches/world_copier.cpp

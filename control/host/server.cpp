@@ -14,9 +14,6 @@
 namespace tactus::detail {
 namespace {
 
-/// A handler mostly waits for a shard's next wake, so there can be more than there are cores.
-constexpr int http_threads = 12;
-
 constexpr Duration tidy_interval = 50ms;
 constexpr Duration review_interval = 200ms;
 constexpr Duration lone_review_interval = 500ms;
@@ -29,7 +26,8 @@ constexpr std::string_view crash_folder_name = "crashes";
 
 Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
                HostedMaps::Loader map_loader, std::function<Keys()> key_loader)
-    : key_loader_(std::move(key_loader)),
+    : threads_(config.host.shards),
+      key_loader_(std::move(key_loader)),
       keys_(keys),
       tls_(config.tls, expected_names(config, true)),
       folder_(config.data_dir),
@@ -38,7 +36,8 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
       cluster_(config.cluster.redis ? std::make_unique<ClusterLink>(config.cluster, keys_, tls_)
                                     : nullptr),
       own_checkpoints_(folder_.path() / "checkpoints"),
-      memory_(MemoryLimits(config.memory_limit_bytes), http_threads),
+      memory_(MemoryLimits(config.memory_limit_bytes), threads_.requests + threads_.checkpoints - 1,
+              threads_.checkpoints),
       // No ticket opens under this first key, so no player is told that their match is unknown
       // before the host has resumed those that it was running.
       shard_pool_(config.host, ClusterKey(secure_random<Key>())),
@@ -57,13 +56,16 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
               resolved_.get()),
       writer_(
           history_, config.history, folder_.path() / "spool",
-          [this](const Superseded& news) { supersessions_.note(news.match, news.written_epoch); }),
+          [this](const Superseded& news) { supersessions_.note(news.match, news.written_epoch); },
+          threads_.history),
       copier_(copies_, writer_, supersessions_, counters_),
-      recorder_(config.recordings, folder_.path(), identity_.id),
+      recorder_(config.recordings, folder_.path(), identity_.id, threads_.recordings),
       seats_(cache()),
-      checkpointer_(shard_pool_, registry_, {checkpoints(), copier_, writer_, recorder_, seats_},
-                    supersessions_, counters_, identity_, cluster_ != nullptr),
-      builder_(maps_, recorder_, memory_),
+      captures_(shard_pool_, counters_),
+      checkpointer_(captures_, registry_, {checkpoints(), copier_, writer_, recorder_, seats_},
+                    supersessions_, counters_, identity_, cluster_ != nullptr,
+                    threads_.checkpoints),
+      builder_(maps_, recorder_, memory_, config.cluster.checkpoint_interval),
       lifecycle_(shard_pool_, registry_, checkpointer_, identity_),
       starter_(registry_, builder_, lifecycle_, checkpointer_, copies_, writer_, checkpoints(),
                counters_, identity_, !cluster_),
@@ -121,9 +123,9 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
     rekey();
 
     http_.emplace(
-        config.http, http_threads,
+        config.http, threads_.requests,
         [this](const HttpRequest& request) { return router_.handle(request); },
-        HttpLimits{.deadline = config.request_deadline}, Router::lanes(http_threads),
+        HttpLimits{.deadline = config.request_deadline}, Router::lanes(threads_.requests),
         HttpTls{tls_.for_api(), config.tls.accepts_plain});
     status_.open(member_api_address(config, http_->address().port));
     start_jobs(config);
@@ -168,8 +170,10 @@ HostLease Server::identify(const ServerConfig& config) const {
 void Server::start_jobs(const ServerConfig& config) {
     jobs_.emplace_back("tidy", tidy_interval, [this] { tidy(); });
     jobs_.emplace_back("travel", tidy_interval, [this] { travel_.serve_travellers(); });
-    jobs_.emplace_back("checkpoints", config.cluster.checkpoint_interval / Checkpointer::shares,
-                       [this] { checkpointer_.run_round(); });
+    for (int thread = 0; thread < threads_.checkpoints; ++thread) {
+        jobs_.emplace_back("checkpoints", config.cluster.checkpoint_interval / Checkpointer::shares,
+                           [this, thread] { checkpointer_.run_round(thread); });
+    }
     jobs_.emplace_back("copies", tidy_interval, [this] { copier_.store_queued(); });
     jobs_.emplace_back("lease", config.cluster.lease / Leases::renewals_in_a_period,
                        [this] { status_.renew(); });
@@ -185,7 +189,7 @@ void Server::start_jobs(const ServerConfig& config) {
 
 void Server::review_ownership() {
     audit_.stop_superseded(supersessions_.take());
-    if (writer_.figures().database_up) {
+    if (writer_.is_database_up()) {
         audit_.resolve_doubt();
     }
     if (cluster_) {
@@ -332,6 +336,7 @@ void Server::rekey() {
 void Server::tidy() {
     shard_pool_.queues().each_notice([](const Notice& notice) { log(notice); });
     lifecycle_.collect_retired();
+    builder_.give_back_memory(SystemClock().now());
 }
 
 void Server::report_crash(MatchId crashed_match) {

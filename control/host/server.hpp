@@ -4,6 +4,7 @@
 
 #include <tactus/control/host/browser_access.hpp>
 #include <tactus/control/host/config/server_config.hpp>
+#include <tactus/control/host/control_threads.hpp>
 #include <tactus/control/host/matches/restart.hpp>
 #include <tactus/control/host/matches/watchdog.hpp>
 #include <tactus/control/host/routes/host_api.hpp>
@@ -61,6 +62,7 @@ private:
     void report_crash(MatchId crashed_match);
     std::string metrics() const;
 
+    const ControlThreads threads_;
     std::function<Keys()> key_loader_;
     LiveKeys keys_;
     LiveTls tls_;
@@ -88,6 +90,7 @@ private:
     WorldCopier copier_;
     Recorder recorder_;
     SeatIndex seats_;
+    ShardCaptures captures_;
     Checkpointer checkpointer_;
 
     MatchBuilder builder_;

@@ -93,6 +93,7 @@ ConnectionSettings read_connection(const ConfigTable& table, const GameType& gam
                                               least_buffer, max_stream_buffer_bytes);
     limits.transfer_bytes_per_second = static_cast<int>(table.integer(
         "transfer_bytes_per_second", limits.transfer_bytes_per_second, 4096, 16 << 20));
+    limits.has_lean_inputs = table.boolean("lean_inputs", limits.has_lean_inputs);
     return limits;
 }
 

@@ -6,6 +6,7 @@ tactus_layer(storage
             history/retention.cpp history/schema.cpp history/settings.cpp history/spool.cpp
             history/store.cpp history/store_read.cpp history/store_write.cpp history/webhook.cpp
             history/writer.cpp recordings/recorder.cpp recordings/recording_folder.cpp
+            recordings/recording_thread.cpp
             sql/connection.cpp sql/postgres.cpp sql/postgres_values.cpp sql/sqlite.cpp
             worlds/copy_rows.cpp worlds/migration_attempt.cpp worlds/newest_save.cpp
             worlds/world_copies.cpp worlds/world_replacement.cpp

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <new>
+#include <span>
 #include <utility>
 
 #include <malloc.h>
@@ -28,6 +30,13 @@ public:
         return std::max<std::int64_t>(is_reported_to ? bytes_ : heap_bytes() - heap_before_, 0);
     }
 
+    static constexpr std::size_t huge_page_bytes = 2 << 20;
+
+    /// The addresses of the huge pages that would hold it all, or the first 256 of them.
+    std::span<const std::uintptr_t> huge_pages() const {
+        return std::span(huge_pages_).first(page_count_);
+    }
+
     // For `operator new` and `operator delete`.
     static inline constinit bool is_reported_to = false;
     static inline constinit thread_local AllocationMeter* current = nullptr;
@@ -42,6 +51,17 @@ public:
 
     void subtract(std::int64_t bytes) { bytes_ -= bytes; }
 
+    void note_place(const void* block, std::size_t size) {
+        const auto start = reinterpret_cast<std::uintptr_t>(block);
+        for (std::uintptr_t page = start & ~(huge_page_bytes - 1);
+             block != nullptr && page < start + size && page_count_ < huge_pages_.size();
+             page += huge_page_bytes) {
+            if (std::ranges::count(huge_pages(), page) == 0) {
+                huge_pages_[page_count_++] = page;
+            }
+        }
+    }
+
 private:
     static std::int64_t heap_bytes() {
         const struct mallinfo2 heap = ::mallinfo2();
@@ -52,6 +72,8 @@ private:
     std::int64_t heap_before_;
     std::int64_t bytes_ = 0;
     AllocationMeter* outer_;
+    std::array<std::uintptr_t, 256> huge_pages_{};
+    std::size_t page_count_ = 0;
 };
 
 }  // namespace tactus::detail

@@ -1,4 +1,4 @@
-// A thread that does work for other threads, one piece at a time, while they wait.
+// A thread that does work for other threads, one piece at a time.
 #pragma once
 
 #include <condition_variable>
@@ -19,6 +19,12 @@ public:
     /// Returns what `work` returns, or throws what it throws.
     template <class Work>
     auto run(Work work) {
+        return post(std::move(work)).get();
+    }
+
+    /// The same without waiting. The future may be dropped.
+    template <class Work>
+    std::future<std::invoke_result_t<Work>> post(Work work) {
         std::packaged_task<std::invoke_result_t<Work>()> task(std::move(work));
         auto result = task.get_future();
         {
@@ -26,7 +32,7 @@ public:
             waiting_.emplace_back(std::move(task));
         }
         arrived_.notify_one();
-        return result.get();
+        return result;
     }
 
 private:

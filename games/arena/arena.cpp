@@ -66,7 +66,7 @@ void respawn(const Referee<Arena>& referee, const Entity<Player>& player) {
     referee.record(Respawn{player.id()}, {.actor = player.owner(), .position = player->position});
 }
 
-void end_round(const Referee<Arena>& referee) {
+[[gnu::noinline]] void end_round(const Referee<Arena>& referee) {
     referee.finish();
     if (!referee.finished()) {
         return;
@@ -90,7 +90,8 @@ void end_round_if_one_is_left(const Referee<Arena>& referee) {
     }
 }
 
-void respawn_or_eliminate(const Referee<Arena>& referee, const Entity<Player>& player) {
+[[gnu::noinline]] void respawn_or_eliminate(const Referee<Arena>& referee,
+                                            const Entity<Player>& player) {
     const int lives = referee.rules().lives;
     if (lives == 0 || referee.of<Score>(player.owner())->deaths < lives) {
         respawn(referee, player);
@@ -100,7 +101,8 @@ void respawn_or_eliminate(const Referee<Arena>& referee, const Entity<Player>& p
     end_round_if_one_is_left(referee);
 }
 
-void kill(const Referee<Arena>& referee, const Entity<Player>& victim, Seat killer) {
+[[gnu::noinline]] void kill(const Referee<Arena>& referee, const Entity<Player>& victim,
+                            Seat killer) {
     victim->alive = false;
     victim->health = 0;
     victim->velocity = {};
@@ -121,7 +123,7 @@ void kill(const Referee<Arena>& referee, const Entity<Player>& victim, Seat kill
 }
 
 /// Every shot of a step was aimed before any is settled, so two players can kill each other.
-void settle_shot(const Referee<Arena>& referee, const Entity<Player>& shooter) {
+[[gnu::noinline]] void settle_shot(const Referee<Arena>& referee, const Entity<Player>& shooter) {
     if (referee.rules().gunshot_radius > 0) {
         referee.emit(Gunshot{shooter->position}, To::earshot(referee.rules().gunshot_radius));
     }
@@ -154,7 +156,7 @@ bool resupply(const Rules& rules, Player& player, Supply supply) {
                                     : top_up(player.ammo, rules.pickup_ammo, rules.max_ammo);
 }
 
-void offer_pickups(const Referee<Arena>& referee, const Entity<Player>& player) {
+[[gnu::noinline]] void offer_pickups(const Referee<Arena>& referee, const Entity<Player>& player) {
     for (const Entity<Pickup> pickup : referee.each<Pickup>()) {
         if (pickup->available &&
             Box::around(pickup->position, pickup_reach).overlaps(player->bounds()) &&
@@ -245,7 +247,7 @@ TACTUS_HOT void Arena::simulate(const Play<Arena>& play) {
     }
 }
 
-void Arena::decide(const Referee<Arena>& referee) {
+TACTUS_HOT void Arena::decide(const Referee<Arena>& referee) {
     for (const Entity<Player> player : referee.each<Player>()) {
         if (player->fired) {
             settle_shot(referee, player);

@@ -11,7 +11,8 @@ MatchRecorder::MatchRecorder(const MatchContext& context, const Roster& roster)
     }
     if (context.plan.is_recorded) {
         buffer_ = std::make_unique<RecordingBuffer>(context.simulation,
-                                                    context.settings().steps_in_reach(map.rate()));
+                                                    context.settings().steps_in_reach(map.rate()),
+                                                    context.plan.emptied_every);
     }
 }
 

@@ -3,9 +3,6 @@
 namespace tactus::detail {
 namespace {
 
-/// The buffer is emptied about once a second.
-constexpr int seconds_of_room = 4;
-
 /// Room for the landmarks of one run of steps. Past half of it the run is closed early.
 constexpr std::size_t landmark_room = 4 * sizeof(Landmark::Buffer);
 
@@ -13,7 +10,8 @@ constexpr std::size_t landmark_room = 4 * sizeof(Landmark::Buffer);
 /// their size.
 constexpr std::size_t run_header_bytes = RecordingSection::header_bytes + 4 + 8 + 4;
 
-std::size_t room_for(const Simulation& simulation, std::int64_t rewind_steps) {
+std::size_t room_for(const Simulation& simulation, std::int64_t rewind_steps,
+                     Duration emptied_every) {
     const Map& map = simulation.world().map();
     const std::size_t for_a_player = 16 + max_player_name_bytes;
     const std::size_t checkpoint =
@@ -26,16 +24,23 @@ std::size_t room_for(const Simulation& simulation, std::int64_t rewind_steps) {
                                       std::min<std::size_t>(longest_of(map.game().commands), 64);
     const std::size_t everyone_joining =
         map.seats() * (for_a_player + map.game().luggage.max_bytes());
-    return 2 * checkpoint + seconds_of_room * map.rate().per_second * (busy_step + busy_commands) +
-           everyone_joining + 4 * landmark_room;
+    const std::size_t busy_second = map.rate().per_second * (busy_step + busy_commands);
+    // Real play takes about a fifth of that, so the buffer lasts through several missed turns. A
+    // match's last checkpoint may closely follow another.
+    const std::size_t each_turn =
+        busy_second *
+        std::max<std::int64_t>(std::chrono::ceil<std::chrono::seconds>(emptied_every) / 1s, 1);
+    return checkpoint + each_turn + std::max(checkpoint, each_turn) + everyone_joining +
+           landmark_room;
 }
 
 }  // namespace
 
-RecordingBuffer::RecordingBuffer(const Simulation& simulation, std::int64_t rewind_steps)
+RecordingBuffer::RecordingBuffer(const Simulation& simulation, std::int64_t rewind_steps,
+                                 Duration emptied_every)
     : codec_(simulation.world().map()),
       rewind_steps_(rewind_steps),
-      capacity_(room_for(simulation, rewind_steps)),
+      capacity_(room_for(simulation, rewind_steps, emptied_every)),
       bytes_(std::make_unique_for_overwrite<std::uint8_t[]>(capacity_)),
       landmark_bytes_(landmark_room) {}
 

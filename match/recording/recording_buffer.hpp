@@ -12,9 +12,10 @@ namespace tactus::detail {
 class RecordingBuffer {
 public:
     /// Each checkpoint includes up to `rewind_steps` steps of the rewind buffer.
-    RecordingBuffer(const Simulation& simulation, std::int64_t rewind_steps);
+    RecordingBuffer(const Simulation& simulation, std::int64_t rewind_steps,
+                    Duration emptied_every = 1s);
 
-    std::size_t capacity() const { return capacity_; }
+    Bytes room() const { return {bytes_.get(), capacity_}; }
 
     // Call these during a step.
     void note_view(Seat seat) { codec_.note_view(seat); }

@@ -36,7 +36,7 @@ constexpr int rounds_to_open = 8;
 constexpr int rounds_to_doubt_a_queue = 3;
 
 /// More loss than a radio link has. With it, a queue that does not grow is one that is full.
-constexpr float overflow_loss = 0.3F;
+constexpr float overflow_loss = 0.4F;
 /// A bulk transfer that loses this much overflows a queue that is too short to show as delay.
 constexpr float bulk_overflow_loss = 0.45F;
 constexpr int loss_packets = 32;

@@ -16,6 +16,12 @@ namespace tactus::detail {
 
 enum class Side : std::uint8_t { client, server };
 
+/// A packet that has been decrypted, and not yet read.
+struct AuthenticPacket {
+    std::uint64_t number = 0;
+    Bytes text;
+};
+
 struct OpenedPacket {
     std::uint64_t number = 0;
     bool is_newest = false;  ///< Its number is above all those accepted so far.
@@ -66,6 +72,10 @@ public:
 
     /// Decrypts in place.
     std::variant<OpenedPacket, DropReason> open(MutableBytes packet) const;
+
+    // The two halves of `open`, for a caller that decrypts many packets before it accepts any.
+    std::variant<AuthenticPacket, DropReason> authenticate(MutableBytes packet) const;
+    std::variant<OpenedPacket, DropReason> read(const AuthenticPacket& packet) const;
 
     std::optional<Echo> accept(const OpenedPacket& packet, Instant now);
 
@@ -142,7 +152,15 @@ private:
     /// With more packets than this in flight, only some are timed.
     static constexpr std::uint64_t timed_packets = 96;
 
-    std::optional<Echo> take_acknowledgement(const OpenedPacket& packet, Instant now);
+    static constexpr int number_bits = 16;
+    static constexpr Duration ack_delay_unit = 100us;
+    static constexpr std::int64_t max_ack_delay = 0xffff;
+
+    static constexpr std::size_t header_bytes(Side sender) {
+        return 1 + (sender == Side::client ? sizeof(ConnectionId) : 0) + number_bits / 8;
+    }
+
+    std::optional<Echo> take_acknowledgement(std::uint64_t newest, Duration delay, Instant now);
     Duration age_of(std::uint64_t number, Instant now) const;
     void estimate_loss(std::uint64_t old_end);
 
@@ -170,5 +188,107 @@ private:
     std::optional<std::uint64_t> spilled_number_;
     Duration handshake_round_trip_ = 1h;
 };
+
+// What every packet goes through is here, so that a shard's loops can inline it.
+
+inline std::variant<AuthenticPacket, DropReason> Connection::authenticate(
+    MutableBytes packet) const {
+    const std::size_t header = header_bytes(side_ == Side::client ? Side::server : Side::client);
+    if (packet.size() < header + tag_bytes) {
+        return DropReason::malformed;
+    }
+    const auto low = load<std::uint16_t>(packet.data() + header - number_bits / 8);
+    const std::uint64_t number = expand_low_bits(low, number_bits, received_.end());
+    // Early in a connection the nearest number may lie before the first, and so wrap below zero.
+    if (static_cast<std::int64_t>(number - first_number_) < 0 || !received_.is_fresh(number)) {
+        return DropReason::replayed;
+    }
+    if (!opening_.open(number, packet.first(header), packet.subspan(header))) {
+        return DropReason::forged;
+    }
+    return AuthenticPacket{number, packet.subspan(header, packet.size() - header - tag_bytes)};
+}
+
+inline std::variant<OpenedPacket, DropReason> Connection::read(
+    const AuthenticPacket& packet) const {
+    // A copy may have been accepted since this one was decrypted.
+    if (!received_.is_fresh(packet.number)) {
+        return DropReason::replayed;
+    }
+    constexpr std::size_t acknowledgement_bytes = 8;
+    if (packet.text.size() < acknowledgement_bytes) {
+        return DropReason::malformed;
+    }
+    ByteReader in(packet.text.first(acknowledgement_bytes));
+    const OpenedPacket opened{.number = packet.number,
+                              .is_newest = packet.number >= received_.end(),
+                              .frames = packet.text.subspan(acknowledgement_bytes),
+                              .ack_newest = expand_low_bits(in.u16(), number_bits, next_number_),
+                              .ack_marks = in.u32(),
+                              .ack_delay = in.u16() * ack_delay_unit};
+    const bool was_sent = opened.ack_newest >= first_number_ && opened.ack_newest < next_number_;
+    if (opened.ack_marks != 0 && (!was_sent || (opened.ack_marks & 1) == 0)) {
+        return DropReason::malformed;
+    }
+    return opened;
+}
+
+inline std::optional<Echo> Connection::accept(const OpenedPacket& packet, Instant now) {
+    received_.add(packet.number);
+    heard_at_ = now;
+    if (packet.is_newest) {
+        newest_arrived_at_ = now;
+    }
+    if (packet.ack_marks == 0) {
+        return {};
+    }
+    const std::uint64_t old_end = acknowledged_.end();
+    acknowledged_.add(packet.ack_newest, packet.ack_marks);
+    if (acknowledged_.end() == old_end) [[likely]] {
+        return {};
+    }
+    estimate_loss(old_end);
+    return take_acknowledgement(packet.ack_newest, packet.ack_delay, now);
+}
+
+inline std::uint32_t Connection::bytes_in_flight() const {
+    const std::uint64_t packets = next_number_ - acknowledged_.end();
+    if (packets < timed_packets) [[likely]] {
+        return bytes_sent_ - last_timed_.bytes;
+    }
+    const std::uint32_t kept = bytes_sent_ - sent_[next_number_ % timed_packets].bytes;
+    return static_cast<std::uint32_t>(kept * packets / (timed_packets - 1));
+}
+
+inline Duration Connection::age_of(std::uint64_t number, Instant now) const {
+    const std::uint64_t kept = next_number_ - std::min(next_number_ - number, timed_packets);
+    return static_cast<std::int32_t>(low_microseconds(now) - sent_[kept % timed_packets].time) *
+           1us;
+}
+
+inline Duration Connection::age_of_acknowledged(Instant now) const {
+    return acknowledged_.empty() ? Duration{} : age_of(acknowledged_.end() - 1, now);
+}
+
+inline Duration Connection::most_age_of_acknowledged(Instant now) const {
+    return next_number_ - acknowledged_.end() < timed_packets && !acknowledged_.empty()
+               ? age_of_acknowledged(now)
+               : static_cast<std::int32_t>(low_microseconds(now) - last_timed_.time) * 1us;
+}
+
+inline ByteWriter Connection::begin(MutableBytes buffer, Instant now) const {
+    ByteWriter out(buffer.first(std::min(buffer.size(), max_datagram_bytes) - tag_bytes));
+    if (side_ == Side::client) {
+        out.u8(static_cast<std::uint8_t>(PacketType::client_data));
+        out.u64(id_.value);
+    } else {
+        out.u8(static_cast<std::uint8_t>(PacketType::server_data));
+    }
+    out.u64((next_number_ & 0xffff) | ((received_.end() - 1) & 0xffff) << 16 |
+            received_.bits() << 32);
+    out.u16(
+        std::clamp<std::int64_t>((now - newest_arrived_at_) / ack_delay_unit, 0, max_ack_delay));
+    return out;
+}
 
 }  // namespace tactus::detail

@@ -123,6 +123,7 @@ void AddedFrames::write(ByteWriter& out) const {
     write_number(FrameType::abilities, abilities);
     write_number(FrameType::stream_limit, stream_limit);
     write_number(FrameType::throttle, throttle);
+    write_number(FrameType::tick_phase, tick_phase);
 }
 
 AddedFrames AddedFrames::read(const Frames& frames) {
@@ -142,6 +143,7 @@ AddedFrames AddedFrames::read(const Frames& frames) {
             case FrameType::abilities: read_number(added.abilities); break;
             case FrameType::stream_limit: read_number(added.stream_limit); break;
             case FrameType::throttle: read_number(added.throttle); break;
+            case FrameType::tick_phase: read_number(added.tick_phase); break;
             default: break;
         }
     }

@@ -29,10 +29,11 @@ enum class FrameType : std::uint8_t {
     unreliable = 66,
     abilities = 67,
     throttle = 68,
+    tick_phase = 69,
 };
 
 /// What a client can do that one of release 0.1 cannot. Each is a bit.
-enum Ability : std::uint8_t { takes_unreliable_events = 1 };
+enum Ability : std::uint8_t { takes_unreliable_events = 1, sends_lean_inputs = 2 };
 
 /// Part of the reliable stream.
 struct Segment {
@@ -91,6 +92,55 @@ struct Frames {
     [[nodiscard]] bool read(Side sender, Bytes bytes);
 };
 
+/// All that nearly every packet from a client has.
+struct InputFrames {
+    std::optional<std::uint16_t> segment_ack;
+    Bytes inputs;
+
+    /// None if there is anything else, or no inputs. Then it takes `Frames` to read them.
+    static std::optional<InputFrames> read(Bytes bytes) {
+        const auto begins_with = [&](FrameType type) {
+            return bytes.size() > 3 && bytes[0] == static_cast<std::uint8_t>(type);
+        };
+        InputFrames frames;
+        if (begins_with(FrameType::segment_ack)) {
+            frames.segment_ack = load<std::uint16_t>(&bytes[1]);
+            bytes = bytes.subspan(3);
+        }
+        if (!begins_with(FrameType::inputs)) {
+            return {};
+        }
+        frames.inputs = bytes.subspan(1);
+        return frames;
+    }
+};
+
+/// All that nearly every packet from a server has. It writes the same bytes as `Frames`.
+struct SnapshotFrames {
+    std::optional<Segment> segment;
+    std::optional<std::uint16_t> segment_ack;
+    std::optional<ConnectionId> new_id;
+
+    /// The caller appends the snapshot.
+    void write(ByteWriter& out) const {
+        const auto begin = [&](FrameType type) { out.u8(static_cast<std::uint8_t>(type)); };
+        if (segment) {
+            begin(FrameType::segment);
+            out.u16(segment->offset);
+            out.sized_bytes(segment->bytes);
+        }
+        if (segment_ack) {
+            begin(FrameType::segment_ack);
+            out.u16(*segment_ack);
+        }
+        if (new_id) {
+            begin(FrameType::new_id);
+            out.u64(new_id->value);
+        }
+        begin(FrameType::snapshot);
+    }
+};
+
 /// The frames that release 0.1 skips. They are written before the others, and a damaged one is left
 /// out.
 struct AddedFrames {
@@ -103,6 +153,7 @@ struct AddedFrames {
     // From a server.
     std::optional<std::uint16_t> stream_limit;  ///< It has room for commands up to this offset.
     std::optional<std::uint32_t> throttle;      ///< The kbit/s that it keeps to.
+    std::optional<std::uint32_t> tick_phase;    ///< SnapshotHeader::tick_phase, in nanoseconds.
 
     void write(ByteWriter& out) const;
     static AddedFrames read(const Frames& frames);

@@ -38,7 +38,12 @@ public:
 
     /// Marks `newest`, and the numbers before it as the higher bits of `marks` say.
     void add(std::uint64_t newest, std::uint64_t marks = 1) {
-        if (newest >= end_) {
+        if (newest == end_) {
+            bits_ = bits_ << 1 | marks;
+            ++end_;
+            return;
+        }
+        if (newest > end_) {
             bits_ = newest + 1 - end_ < span ? bits_ << (newest + 1 - end_) : 0;
             end_ = newest + 1;
         }

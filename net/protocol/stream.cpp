@@ -117,12 +117,6 @@ void StreamReceiver::take(const Segment& segment) {
     next_offset_ = static_cast<std::uint16_t>(next_offset_ + fresh.size());
 }
 
-std::optional<std::uint16_t> StreamReceiver::acknowledgement() {
-    const bool owed = owes_acknowledgement_;
-    owes_acknowledgement_ = false;
-    return owed ? std::optional(next_offset_) : std::nullopt;
-}
-
 std::optional<Bytes> StreamReceiver::front() const {
     ByteReader in(arrived_);
     const Bytes message = in.sized_bytes();

@@ -6,6 +6,7 @@
 // ignore the stream frames of a packet that has been overtaken.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include <tactus/net/protocol/frames.hpp>
@@ -57,6 +58,9 @@ public:
     bool is_half_full() const { return 2 * waiting_.size() > waiting_.capacity(); }
     void prefetch_waiting() const { prefetch(waiting_.data()); }
 
+    /// All of its room, which holds nothing until a message is pushed.
+    Bytes room() const { return {waiting_.data(), waiting_.capacity()}; }
+
     // Saving and restoring, for a match that moves. `restore` is false if what was waiting does not
     // fit.
     std::size_t saved_room() const { return 8 + waiting_.capacity(); }
@@ -91,7 +95,10 @@ public:
     void take(const Segment& segment);
 
     /// The offset to acknowledge, if a segment has come since the last call.
-    std::optional<std::uint16_t> acknowledgement();
+    std::optional<std::uint16_t> acknowledgement() {
+        return std::exchange(owes_acknowledgement_, false) ? std::optional(next_offset_)
+                                                           : std::nullopt;
+    }
 
     /// It has room for all before this offset.
     std::uint16_t limit() const {
@@ -106,6 +113,9 @@ public:
     bool is_broken() const;
 
     bool empty() const { return arrived_.empty(); }
+
+    /// All of its room, which holds nothing until a segment is taken.
+    Bytes room() const { return {arrived_.data(), arrived_.capacity()}; }
 
     // Saving and restoring, as in StreamSender.
     std::size_t saved_room() const { return 8 + arrived_.capacity(); }

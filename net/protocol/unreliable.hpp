@@ -39,6 +39,7 @@ public:
 
     bool empty() const { return bytes_.empty(); }
     Bytes all() const { return bytes_; }
+    Bytes room() const { return {bytes_.data(), bytes_.capacity()}; }
     void clear() { bytes_.clear(); }
 
 private:

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include <tactus/core/cpu_features.hpp>
+#include <tactus/core/lanes.hpp>
 #include <tactus/sim/geometry/level.hpp>
 
 namespace tactus {
@@ -25,13 +26,38 @@ Box enclosing(const Box& a, const Box& b) {
     return both;
 }
 
-/// As Box::overlaps, without branches, which a crowd of players would make unpredictable.
-bool overlap(const Box& a, const Box& b) {
-    const auto gap = [&](Fixed Vec3::* axis) {
-        return ((a.min.*axis).raw() - (b.max.*axis).raw()) &
-               ((b.min.*axis).raw() - (a.max.*axis).raw());
-    };
-    return (gap(&Vec3::x) & gap(&Vec3::y) & gap(&Vec3::z)) < 0;
+/// A box with x, y and z in the first three lanes of each corner, and zero in the last.
+struct Corners {
+    SignedQuad low;
+    SignedQuad high;
+
+    static Corners of(const Box& box) {
+        const auto* bytes = reinterpret_cast<const std::uint8_t*>(&box);
+        const auto first = SignedQuad(load_quad(bytes));
+        const auto last = SignedQuad(load_quad(bytes + sizeof(Box) - sizeof(Quad)));
+        return {__builtin_shufflevector(first, SignedQuad{}, 0, 1, 2, 4),
+                __builtin_shufflevector(last, SignedQuad{}, 1, 2, 3, 4)};
+    }
+
+    /// All ones for each axis on which the two are apart, and in the last lane.
+    Quad apart_from(const Corners& other) const {
+        return Quad((low >= other.high) | (other.low >= high));
+    }
+
+    /// As Box::overlaps, without branches, which a crowd of players would make unpredictable.
+    bool overlaps(const Box& other) const {
+        return !has_any_bit(apart_from(of(other)) & Quad{~0U, ~0U, ~0U, 0});
+    }
+};
+
+/// They wrap, as Fixed does.
+SignedQuad wrapping_sum(SignedQuad a, SignedQuad b) {
+    return SignedQuad(Quad(a) + Quad(b));
+}
+
+SignedQuad lanes_of(Vec3 vector) {
+    const auto raw = [](Fixed value) { return static_cast<std::int32_t>(value.raw()); };
+    return SignedQuad{raw(vector.x), raw(vector.y), raw(vector.z), 0};
 }
 
 /// How much of `distance` along `Axis` the box can go before it meets the solid.
@@ -211,16 +237,57 @@ void Level::build_grid() {
     }
 }
 
+/// Most moves are of a small box inside the level, and meet nothing, or only the top of a solid
+/// that it stands on and does not walk off. For any other it returns false, having changed nothing.
+bool Level::move_freely(const Box& box, Movement& movement) const {
+    const Corners start = Corners::of(box);
+    const SignedQuad offset = lanes_of(movement.travelled);
+    const SignedQuad back = offset & (offset < 0);
+    const Corners path{wrapping_sum(start.low, back), wrapping_sum(start.high, offset - back)};
+    const Corners level = Corners::of(bounds_);
+    const Quad size = Quad(path.high) - Quad(path.low);
+    const auto overhang = static_cast<std::uint32_t>(solid_overhang.raw());
+    if (has_any_bit(Quad(size > overhang) |
+                    Quad((path.low < level.low) | (path.low > level.high)))) {
+        return false;
+    }
+    const SignedQuad place = (path.low - level.low) >> cell_shift_;
+    const int cell = (place[2] * cell_counts_[1] + place[1]) * cell_counts_[0] + place[0];
+    const Box* const solids = cell_solids_.items.data();
+    const Box* met = nullptr;
+    for (const Box& solid :
+         std::span(solids + cell_solids_.starts[cell], solids + cell_solids_.starts[cell + 1])) {
+        if (path.overlaps(solid) && std::exchange(met, &solid) != nullptr) {
+            return false;
+        }
+    }
+    if (met != nullptr) {
+        const Corners end{wrapping_sum(start.low, offset), wrapping_sum(start.high, offset)};
+        if (movement.travelled.y >= 0 || box.min.y != met->max.y ||
+            has_any_bit(end.apart_from(Corners::of(*met)) & Quad{~0U, 0, ~0U, 0})) {
+            return false;
+        }
+        movement.travelled.y = 0;
+    }
+    movement.landed = met != nullptr;
+    movement.blocked = {false, movement.landed, false};
+    return true;
+}
+
 TACTUS_HOT void Level::stop_at_solids(const Box& box, Movement& movement) const {
+    if (move_freely(box, movement)) [[likely]] {
+        return;
+    }
     const Box swept = box.swept_by(movement.travelled);
     const bool falls = movement.travelled.y < 0;
 
-    // Most moves meet nothing but the floor, so find what is in the way once, not once an axis.
+    // Find what is in the way once, not once an axis.
     std::array<const Box*, 32> obstacles;
     std::size_t count = 0;
+    const Corners path = Corners::of(swept);
     each_near(cell_solids_, swept, [&](const Box& solid) {
         obstacles[count % obstacles.size()] = &solid;
-        count += overlap(swept, solid) ? 1 : 0;
+        count += path.overlaps(solid) ? 1 : 0;
     });
 
     Box moved = box;
@@ -347,8 +414,9 @@ TACTUS_HOT Fixed Level::clear_distance(const Ray& ray) const {
         const Vec3 from = ray.at(Fixed::from_raw(start));
         const Vec3 to = ray.at(Fixed::from_raw(std::min(start + stride, clear.range.raw())));
         const Box stretch = Box::around(from, rounding).swept_by(to - from);
+        const Corners path = Corners::of(stretch);
         each_near(cell_solids_, stretch, [&](const Box& solid) {
-            if (overlap(stretch, solid)) {
+            if (path.overlaps(solid)) {
                 clear.range = distance_to_box(clear, solid).value_or(clear.range);
             }
         });

@@ -105,10 +105,11 @@ private:
         std::vector<Item> items;
     };
 
-    // These two take the whole displacement in `movement.travelled`, and change it in place. If a
+    // These take the whole displacement in `movement.travelled`, and change it in place. If a
     // Movement were passed by value, its fields would be stored apart and loaded together, which
     // stalls the core.
     void stop_at_solids(const Box& box, Movement& movement) const;
+    bool move_freely(const Box& box, Movement& movement) const;
     void follow_surfaces(const Box& box, Movement& movement) const;
 
     Movement move_among_solids(const Box& box, Vec3 displacement) const;

@@ -6,29 +6,36 @@
 
 namespace tactus::detail {
 
+inline constexpr std::size_t encoded_view_bytes = 4;
+
 /// An input and its view, as encoded in a packet.
-using EncodedInput = std::array<std::uint8_t, max_input_bytes + 4>;
+using EncodedInput = std::array<std::uint8_t, encoded_view_bytes + max_input_bytes>;
 
 /// A view may reach this many steps back, and extrapolate to just under four times its span.
 inline constexpr std::int64_t max_view_age = 1023;
 inline constexpr int max_view_fraction = 4 * fraction_parts - 1;
 
 inline std::size_t encoded_input_bytes(const MessageType& type) {
-    return 4 + type.max_bytes();
+    return encoded_view_bytes + type.max_bytes();
 }
 
 EncodedInput encode_input(const MessageType& type, Step step, const void* input, const View& view);
 
+/// The view with which an encoded input begins. It is not valid if it ends after the step.
+inline View decode_view(Step step, Bytes encoded) {
+    const auto packed = load<std::uint32_t>(encoded.data());
+    const Step from = step - (packed & max_view_age);
+    return {from, from + (packed >> 10 & max_view_age), static_cast<std::uint16_t>(packed >> 20)};
+}
+
 /// False if a value is outside its declared range.
 inline bool decode_input(const MessageType& type, Step step, Bytes encoded, void* input,
                          View& view) {
-    ByteReader in(encoded);
-    const std::uint32_t packed = in.u32();
-    view.from = step - (packed & max_view_age);
-    view.to = view.from + (packed >> 10 & max_view_age);
-    view.fraction = static_cast<std::uint16_t>(packed >> 20);
-    view.rejected = false;
-    view.clamped_steps = 0;
+    if (encoded.size() < encoded_view_bytes) {
+        return false;
+    }
+    view = decode_view(step, encoded);
+    ByteReader in(encoded.subspan(encoded_view_bytes));
     type.decode(in, input);
     return in.ok() && view.to <= step;
 }

@@ -1,4 +1,6 @@
 #include <tactus/core/cpu_features.hpp>
+#include <tactus/core/short_runs.hpp>
+#include <tactus/sim/replication/snapshot/record.hpp>
 #include <tactus/sim/replication/step_input_codec.hpp>
 
 namespace tactus::detail {
@@ -20,6 +22,11 @@ constexpr int most_switch_bits = 8;
 
 constexpr std::size_t longest_seat_change = 16 + max_player_name_bytes + max_luggage_bytes;
 constexpr std::size_t longest_view = 24;
+
+/// One seat's: its distance from the last, and each control's residual.
+std::size_t longest_input(const Layout& layout) {
+    return 4 + 6 * layout.leaves.size();
+}
 
 /// Moves a difference's low bits to the top, so that a few steps of the precision are a small
 /// number and any other difference is still exact.
@@ -94,7 +101,7 @@ bool read_seat_change(ByteReader& in, const World& world, Seat seat, StepInput& 
 StepInputCodec::StepInputCodec(const Map& map)
     : map_(&map),
       input_size_(map.game().input.layout().size()),
-      inputs_(map.seats() * input_size_),
+      inputs_(map.seats() * input_size_ + StepInput::input_slack_bytes),
       has_looked_(map.seats()) {
     const Layout& layout = map.game().input.layout();
     for (const LeafField& leaf : layout.leaves) {
@@ -103,15 +110,17 @@ StepInputCodec::StepInputCodec(const Map& map)
         const bool is_ordered = leaf.value_type == ValueType::integer ||
                                 leaf.value_type == ValueType::fixed ||
                                 leaf.value_type == ValueType::angle;
-        controls_.push_back({.offset = leaf.offset,
-                             .scalar = leaf.scalar,
-                             .unused_bits = 32 - 8 * static_cast<int>(bytes_in(leaf.scalar)),
-                             .shift = declared.shift(),
-                             .is_continuous = is_ordered && declared.code_bits() > most_switch_bits,
-                             .exact = Column(leaf, index, Precision::exact),
-                             .at_rest = load_scalar(leaf.scalar, &layout.defaults[leaf.offset])});
+        controls_.push_back(
+            {.offset = leaf.offset,
+             .scalar = leaf.scalar,
+             .unused_bits = 32 - 8 * static_cast<int>(bytes_in(leaf.scalar)),
+             .shift = declared.shift(),
+             .velocity_mask = is_ordered && declared.code_bits() > most_switch_bits ? -1 : 0,
+             .exact = Column(leaf, index, Precision::exact),
+             .at_rest = load_scalar(leaf.scalar, &layout.defaults[leaf.offset])});
     }
     velocities_.resize(map.seats() * controls_.size());
+    coded_.resize(map.seats() * longest_input(layout) + 1 + RecordBits::slack_bytes);
     looked_.reserve(map.seats());
     reset();
 }
@@ -127,7 +136,7 @@ void StepInputCodec::reset() {
 
 std::size_t StepInputCodec::longest_encoding(const Map& map) {
     const GameType& game = map.game();
-    const std::size_t for_a_seat = 4 + 6 * game.input.layout().leaves.size() + longest_view +
+    const std::size_t for_a_seat = longest_input(game.input.layout()) + longest_view +
                                    (8 + longest_of(game.commands)) * map.commands_per_step();
     return 64 + longest_of(game.instructions) + map.seats() * for_a_seat +
            StepInput::most_seat_changes(map) * longest_seat_change;
@@ -143,7 +152,7 @@ void StepInputCodec::note_view(Seat seat) {
 void StepInputCodec::encode(const StepInput& step_input, ByteWriter& out) {
     const GameType& game = map_->game();
     const bool has_moved =
-        std::memcmp(step_input.input(seat_at(0)), inputs_.data(), inputs_.size()) != 0;
+        std::memcmp(step_input.input(seat_at(0)), inputs_.data(), map_->seats() * input_size_) != 0;
     out.u8((step_input.seat_changes().empty() ? 0 : seat_changes_part) |
            (step_input.instruction() ? instruction_part : 0) |
            (step_input.commands().empty() ? 0 : commands_part) |
@@ -204,7 +213,8 @@ void StepInputCodec::decode(ByteReader& in, const World& world, StepInput& step_
     if ((parts & inputs_part) != 0) {
         decode_inputs(in);
     }
-    std::ranges::copy(inputs_, static_cast<std::uint8_t*>(step_input.input(seat_at(0))));
+    std::copy_n(inputs_.begin(), map_->seats() * input_size_,
+                static_cast<std::uint8_t*>(step_input.input(seat_at(0))));
 }
 
 void StepInputCodec::encode_views(const StepInput& step_input, ByteWriter& out) {
@@ -236,32 +246,40 @@ void StepInputCodec::decode_views(ByteReader& in, StepInput& step_input) const {
 }
 
 TACTUS_HOT void StepInputCodec::encode_inputs(const StepInput& step_input, ByteWriter& out) {
-    BitWriter bits(out);
-    int last_seat = -1;
-    for (int seat = 0; seat < map_->seats(); ++seat) {
-        const auto* input = static_cast<const std::uint8_t*>(step_input.input(seat_at(seat)));
-        std::uint8_t* before = &inputs_[seat * input_size_];
-        if (std::memcmp(input, before, input_size_) == 0) {
+    // Written without checks, into room for the longest that it can be.
+    RecordBits bits(coded_.data());
+    const std::span<const Control> controls = controls_;
+    const std::size_t size = input_size_;
+    const int seats = map_->seats();
+    const auto* input = static_cast<const std::uint8_t*>(step_input.input(seat_at(0)));
+    std::uint8_t* before = inputs_.data();
+    Code* const velocities = velocities_.data();
+    for (int seat = 0, last_seat = -1; seat < seats; ++seat, input += size, before += size) {
+        if (equal_short(input, before, size)) {
             continue;
         }
-        bits.put(gamma_code(seat - std::exchange(last_seat, seat)));
-        Code* velocity = &velocities_[seat * controls_.size()];
-        for (const Control& control : controls_) {
-            const auto now =
-                static_cast<std::uint32_t>(load_scalar(control.scalar, input + control.offset));
-            const std::uint32_t change = now - load_scalar(control.scalar, before + control.offset);
-            const Code residual = control.wrap(change - *velocity);
-            *velocity++ = control.is_continuous ? control.wrap(change) : 0;
-            if (residual == 0) {
-                bits.bits(1, 1);  // The length code of zero.
-            } else {
-                bits.put(length_code(fold(residual, control.shift)));
+        const int distance = seat - std::exchange(last_seat, seat);
+        BitCode pending = distance == 1 ? gamma_code(1) : gamma_code(distance);
+        Code* velocity = velocities + seat * controls.size();
+        for (const Control& control : controls) {
+            // Whole words, since `wrap` drops the bytes that lie beyond a shorter scalar.
+            const std::uint32_t change = load<std::uint32_t>(input + control.offset) -
+                                         load<std::uint32_t>(before + control.offset);
+            if ((change << control.unused_bits | *velocity) == 0 &&
+                pending.count < BitCode::most_bits) {
+                pending = pending.then(length_code(0));
+                ++velocity;
+                continue;
             }
+            const Code residual = control.wrap(change - *velocity);
+            *velocity++ = control.wrap(change) & control.velocity_mask;
+            bits.put(pending);
+            pending = quick_length_code(fold(residual, control.shift));
         }
-        std::memcpy(before, input, input_size_);
+        bits.put(pending);
+        copy_short(before, input, size);
     }
-    bits.put(gamma_code(0));
-    bits.align();
+    out.bytes({coded_.data(), bits.finish()});
 }
 
 void StepInputCodec::decode_inputs(ByteReader& in) {
@@ -277,7 +295,7 @@ void StepInputCodec::decode_inputs(ByteReader& in) {
         Code* velocity = &velocities_[seat * controls_.size()];
         for (const Control& control : controls_) {
             const std::uint32_t change = unfold(bits.with_length(), control.shift) + *velocity;
-            *velocity++ = control.is_continuous ? control.wrap(change) : 0;
+            *velocity++ = control.wrap(change) & control.velocity_mask;
             std::uint8_t* stored = input + control.offset;
             store_scalar(control.scalar, stored,
                          static_cast<Code>(change + load_scalar(control.scalar, stored)));

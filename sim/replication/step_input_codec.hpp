@@ -48,8 +48,8 @@ private:
         Scalar scalar = Scalar::i32;
         int unused_bits = 0;  ///< High bits that the scalar lacks.
         int shift = 0;        ///< Low bits that its precision mostly leaves at zero.
-        /// It has many values, so it is predicted to keep its velocity.
-        bool is_continuous = false;
+        /// All ones if it has many values, and so is predicted to keep its velocity. Else zero.
+        Code velocity_mask = 0;
         Column exact;
         Code at_rest = 0;
 
@@ -70,6 +70,7 @@ private:
     std::vector<std::uint8_t> inputs_;
     /// By seat and control: the last change of a continuous control.
     std::vector<Code> velocities_;
+    std::vector<std::uint8_t> coded_;  ///< One step's inputs, on their way out.
     std::vector<Seat> looked_;
     std::vector<bool> has_looked_;
 };

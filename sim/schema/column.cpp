@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include <tactus/core/cpu_features.hpp>
 #include <tactus/sim/schema/column.hpp>
 
 namespace tactus::detail {
@@ -65,8 +66,8 @@ Column::Column(const LeafField& leaf, int leaf_index, Precision precision)
     code_bits_ = static_cast<std::uint8_t>(std::bit_width(span));
 }
 
-void Column::read_many(const std::uint8_t* objects, std::size_t object_size, int count, Code* rows,
-                       std::size_t row_size) const {
+TACTUS_HOT void Column::read_many(const std::uint8_t* objects, std::size_t object_size, int count,
+                                  Code* rows, std::size_t row_size) const {
     // A copy, so that the compiler knows the stores cannot change it, and one loop for each case.
     const Column column = *this;
     const auto read_all = [&](auto code_at) {
@@ -83,6 +84,11 @@ void Column::read_many(const std::uint8_t* objects, std::size_t object_size, int
     with_type_of(scalar_, [&]<class Stored>(Stored) {
         if (is_verbatim_) {
             read_all([](const std::uint8_t* at) -> Code { return load<Stored>(at); });
+        } else if (column.shift_ == 0) {
+            read_all([&](const std::uint8_t* at) {
+                return std::min<Code>(std::max<Code>(load<Stored>(at), column.low_),
+                                      column.high_rounded_);
+            });
         } else {
             read_all([&](const std::uint8_t* at) { return column.code_of(load<Stored>(at)); });
         }

@@ -62,13 +62,6 @@ public:
         }
     }
 
-    /// As `write` and `accepts` together, for a column that is not of floats.
-    bool write_above_lowest(std::uint8_t* object, std::uint32_t above_lowest) const {
-        const std::int64_t code = std::int64_t{lowest_code_} + above_lowest;
-        write_stored(object, code << shift_);
-        return code <= highest_code_;
-    }
-
     /// Writes the value `fraction` of the way between two codes. A column that does not blend
     /// keeps `from` until the fraction is whole.
     void write_blend(std::uint8_t* object, Code from, Code to, int fraction) const;
@@ -81,6 +74,8 @@ public:
     bool accepts(Code code) const;
 
     Code lowest_code() const { return lowest_code_; }
+    Code highest_code() const { return highest_code_; }
+    std::pair<std::int32_t, std::int32_t> stored_range() const { return {low_, high_}; }
     /// Low bits of the stored value that a code lacks, and high bits of a code that an angle does.
     int shift() const { return shift_; }
     int unused_bits() const { return wrap_shift_; }

@@ -159,6 +159,12 @@ Projection Kind::project(Detail detail) const {
             index += leaves_taken - 1;
         }
     }
+    if (projection.steady.size() <= 32) {
+        projection.steady_bits.resize(projection.columns.size());
+        for (std::size_t nth = 0; nth < projection.steady.size(); ++nth) {
+            projection.steady_bits[projection.steady[nth]] = 1U << nth;
+        }
+    }
     return projection;
 }
 

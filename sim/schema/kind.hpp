@@ -35,7 +35,9 @@ struct Projection {
     std::vector<std::uint16_t> moving;  ///< Expected to change each tick, so always in a record.
     std::vector<std::uint16_t> steady;  ///< In a record only when changed.
     std::vector<Code> steady_masks;     ///< By column: all ones if it is steady, and else zero.
-    std::vector<Code> defaults;         ///< The baseline of an entity that the client lacks.
+    /// By column: bit n for the nth steady one, and else zero. Empty if there are over 32.
+    std::vector<std::uint32_t> steady_bits;
+    std::vector<Code> defaults;  ///< The baseline of an entity that the client lacks.
 };
 
 /// An entity with its header fits in this, so a blended copy can live on the stack.

@@ -1,4 +1,3 @@
-#include <tactus/core/cpu_features.hpp>
 #include <tactus/sim/schema/message_type.hpp>
 
 namespace tactus::detail {
@@ -32,8 +31,13 @@ MessageType::MessageType(Layout layout, Precision precision, std::size_t limit_b
         }
     }
     max_bytes_ = (bits + 7) / 8;
-    is_one_word_ = max_bytes_ <= 8 && !has_lists_ &&
-                   std::ranges::count(layout_.leaves, Scalar::f32, &LeafField::scalar) == 0;
+    if (bits <= WordDecoder::most_bits && !has_lists_ &&
+        std::ranges::count(layout_.leaves, Scalar::f32, &LeafField::scalar) == 0) {
+        word_decoder_.emplace();
+        for (const Column& column : columns_) {
+            word_decoder_->add(column, layout_.leaves[column.leaf()]);
+        }
+    }
     if (max_bytes_ > limit_bytes) {
         bad_declaration(layout_.name, "it may take " + std::to_string(max_bytes_) +
                                           " bytes on the wire, and the limit is " +
@@ -63,25 +67,13 @@ void MessageType::encode(const void* object, ByteWriter& out) const {
     bits.align();
 }
 
-TACTUS_HOT void MessageType::decode_word(ByteReader& in, std::uint8_t* object) const {
-    std::uint64_t word = little_endian(in.bytes(max_bytes_));
-    bool is_in_range = true;
-    for (const Column& column : columns_) {
-        const auto above_lowest =
-            static_cast<std::uint32_t>(word & ~(~std::uint64_t{0} << column.code_bits()));
-        word >>= column.code_bits();
-        is_in_range &= column.write_above_lowest(object, above_lowest);
-    }
-    if (!is_in_range) {
-        in.fail();
-    }
-}
-
 void MessageType::decode(ByteReader& in, void* object) const {
     auto* bytes = static_cast<std::uint8_t*>(object);
     std::memcpy(bytes, layout_.defaults.data(), layout_.size());
-    if (is_one_word_) {
-        decode_word(in, bytes);
+    if (word_decoder_) {
+        if (!word_decoder_->decode(little_endian(in.bytes(max_bytes_)), bytes)) {
+            in.fail();
+        }
         return;
     }
     BitReader bits(in);

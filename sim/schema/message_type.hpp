@@ -1,7 +1,7 @@
 // Inputs, events, commands and rules on the wire: each field in just the bits that its range needs.
 #pragma once
 
-#include <tactus/sim/schema/column.hpp>
+#include <tactus/sim/schema/word_decoder.hpp>
 
 namespace tactus::detail {
 
@@ -20,6 +20,18 @@ public:
 
     /// Overwrites all of `object`. Fails the reader if a value is outside its range.
     void decode(ByteReader& in, void* object) const;
+
+    /// The same for an encoding of `max_bytes`, into an object that has been decoded into before or
+    /// holds the defaults. False if a value is outside its range.
+    bool decode_over(Bytes encoded, void* object) const {
+        if (word_decoder_) [[likely]] {
+            return word_decoder_->decode(little_endian(encoded),
+                                         static_cast<std::uint8_t*>(object));
+        }
+        ByteReader in(encoded);
+        decode(in, object);
+        return in.ok();
+    }
 
     /// Sets the fields declared as presses to their defaults.
     void release_presses(void* object) const;
@@ -46,7 +58,6 @@ private:
         std::uint8_t at_rest;
     };
 
-    void decode_word(ByteReader& in, std::uint8_t* object) const;
     bool is_past_list_end(const Column& column, const std::uint8_t* object) const;
 
     Layout layout_;
@@ -57,7 +68,7 @@ private:
     std::vector<std::uint32_t> entity_offsets_;
     std::size_t max_bytes_ = 0;
     bool has_lists_ = false;
-    bool is_one_word_ = false;  ///< True of most inputs: at most 8 bytes, no lists and no floats.
+    std::optional<WordDecoder> word_decoder_;
 };
 
 }  // namespace tactus::detail

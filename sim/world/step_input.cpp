@@ -13,6 +13,7 @@ StepInput::StepInput(const Map& map)
     for (int seat = 0; seat < map.seats(); ++seat) {
         inputs_.insert(inputs_.end(), at_rest.begin(), at_rest.end());
     }
+    inputs_.resize(inputs_.size() + input_slack_bytes);
     seat_changes_.reserve(most_changes_);
     commands_.reserve(static_cast<std::size_t>(map.seats()) * map.commands_per_step());
     command_structs_.reserve(commands_.capacity() * command_size_);

@@ -68,6 +68,10 @@ public:
 
     Step step() const { return step_; }
 
+    /// The inputs lie back to back, and then this much more, so that any field can be read as a
+    /// word.
+    static constexpr std::size_t input_slack_bytes = 3;
+
     /// The game's Input struct.
     void* input(Seat seat) { return inputs_.data() + seat.index * input_size_; }
     const void* input(Seat seat) const { return inputs_.data() + seat.index * input_size_; }

@@ -26,3 +26,12 @@ endforeach()
 add_test(NAME Swarm.FirstSeeds COMMAND tactus simulate --swarm 3 --failures first-failures)
 add_test(NAME Swarm.MoreSeeds COMMAND tactus simulate --swarm 65 --seed 4)
 set_tests_properties(Swarm.MoreSeeds PROPERTIES LABELS long)
+
+# The same scenarios, with lean inputs.
+foreach(name bad-network wifi)
+    file(READ ${PROJECT_SOURCE_DIR}/configs/scenarios/${name}.toml text)
+    string(REPLACE "map = \"arena\"" "map = \"arena-lean\"" text "${text}")
+    file(CONFIGURE OUTPUT ${name}-lean.toml CONTENT "${text}" @ONLY)
+    add_test(NAME Scenario.${name}-lean COMMAND tactus simulate ${name}-lean.toml)
+    set_tests_properties(Scenario.${name}-lean PROPERTIES LABELS long)
+endforeach()

@@ -1,4 +1,6 @@
 // Real hosts at their memory limits.
+#include <fstream>
+
 #include "cluster/pressure.hpp"
 
 namespace tactus::detail {
@@ -30,6 +32,55 @@ TEST(Memory, UnderAnAddressSpaceLimitAHostRefusesAndLaterReusesWhatWasFreed) {
     EXPECT_EQ(host.call("DELETE", made[2]).status, 200);
     EXPECT_TRUE(comes_true([&] { return create(host, "realm").status == 201; }));
     EXPECT_FALSE(host.process().has_ended()) << host.log();
+}
+
+double resident_mib(const Member& host) {
+    return host.metric("process_resident_memory_bytes") / (1 << 20);
+}
+
+std::int64_t page_faults_of_shard(Member& host) {
+    for (const auto& task : std::filesystem::directory_iterator(
+             "/proc/" + std::to_string(host.process().pid()) + "/task")) {
+        std::ifstream stat(task.path() / "stat");
+        const Words fields{std::istream_iterator<std::string>(stat), {}};
+        if (fields.size() > 9 && fields[1] == "(shard-0)") {
+            return std::stoll(fields[9]);
+        }
+    }
+    throw std::runtime_error("the host has no shard");
+}
+
+TEST(Memory, EmptyWorldsTakeLittleAndGiveItBackWhenTheyEnd) {
+    ClusterRig rig(one_shard);
+    Member& host = rig.add_lone_host();
+    const double before = resident_mib(host);
+    Words made(30);
+    std::ranges::generate(made, [&] { return path_of(create(host, "realm")); });
+    EXPECT_LT((resident_mib(host) - before) / 30, 10);
+    for (const std::string& path : made) {
+        ASSERT_EQ(host.call("DELETE", path).status, 200);
+    }
+    const auto is_given_back = [&] { return resident_mib(host) - before < 64; };
+    EXPECT_TRUE(comes_true(is_given_back) || comes_true(is_given_back))
+        << resident_mib(host) - before;
+}
+
+TEST(Memory, AWorldsPagesAreThereBeforeItsPlayersAre) {
+    ClusterRig rig(one_shard);
+    Member& host = rig.add_lone_host();
+    const auto play = [&](const std::string& players) {
+        Child bots(rig.folder,
+                   {"loadgen", "--url", host.url(), "--map", "realm", "--players", players,
+                    "--seconds", "3"},
+                   rig.variables());
+        EXPECT_EQ(bots.status(), 0) << bots.err();
+    };
+    // The first match also brings in the shard's own code and buffers.
+    play("100");
+    const std::int64_t before = page_faults_of_shard(host);
+    play("100");
+    // Left to come at first use, the pages of 100 players would be over 600.
+    EXPECT_LT(page_faults_of_shard(host) - before, 150);
 }
 
 TEST(Memory, RecoveryFillsTheSurvivorAndDoesNotKillIt) {

@@ -63,12 +63,12 @@ struct Caller final : DatagramSink {
 
     void update(Instant now) {
         if (handshaker && handshaker->accepted()) {
-            const auto& [welcome, keys, route] = *handshaker->accepted();
+            const Handshaker::Accepted& accepted = *handshaker->accepted();
             Connection connection;
-            connection.start(Side::client, keys, welcome.connection, now);
+            connection.start(Side::client, accepted.keys, accepted.welcome.connection, now);
             ByteWriter packet = connection.begin(prepare(), now);
             Frames{.ready = true}.write(Side::client, packet);
-            send(route.address, connection.seal(packet, now));
+            send(accepted.route.address, connection.seal(packet, now));
             handshaker.reset();
             is_in = true;
         } else if (handshaker) {

@@ -6,7 +6,8 @@ target_compile_options(sampler PRIVATE -O0)
 tactus_test(sim_tests
     SOURCES geometry/level_test.cpp geometry/surface_test.cpp replication/absence_test.cpp
             replication/snapshot_test.cpp
-            schema/schema_test.cpp world/rewind_buffer_test.cpp world/map_test.cpp world/world_test.cpp
+            schema/schema_test.cpp schema/word_decoder_test.cpp
+            world/rewind_buffer_test.cpp world/map_test.cpp world/world_test.cpp
     LIBRARIES sampler rapidcheck)
 
 tactus_test(field_migration_tests SOURCES schema/field_migration_test.cpp LIBRARIES tactus_sim_schema)

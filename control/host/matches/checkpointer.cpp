@@ -1,4 +1,5 @@
 #include <tactus/control/host/matches/checkpointer.hpp>
+#include <tactus/control/host/matches/match_pages.hpp>
 #include <tactus/control/storage/history/journal_rows.hpp>
 #include <tactus/core/assert.hpp>
 #include <tactus/core/hash.hpp>
@@ -10,6 +11,20 @@ namespace {
 /// In one visit to a shard, which should stay well under a millisecond, and one call to Redis.
 constexpr std::size_t captures_at_once = 16;
 
+MatchCapture& this_threads_capture() {
+    thread_local MatchCapture capture;
+    return capture;
+}
+
+/// Every seat is given out by a change that is captured before anyone has its ticket.
+void bring_in_pages(const MatchEntry& entry, const MatchCapture& capture) {
+    if (!capture.changes().empty()) {
+        if (const std::shared_ptr<MatchPages> pages = entry.pages.lock()) {
+            pages->cover(capture.changes().back().first.index + 1);
+        }
+    }
+}
+
 }  // namespace
 
 std::optional<Checkpoint> Checkpointer::routine_kind(const MatchEntry& entry) const {
@@ -18,10 +33,17 @@ std::optional<Checkpoint> Checkpointer::routine_kind(const MatchEntry& entry) co
 }
 
 StoreResult Checkpointer::checkpoint_now(const MatchLock& match) {
-    thread_local MatchCapture capture;
-    const Work work{&*match, &capture};
+    const Work work{&*match, &this_threads_capture()};
     capture_all({&work, 1});
-    return commit(match, capture);
+    return commit(match, *work.capture);
+}
+
+MatchCapture& Checkpointer::prepare_for_change(const MatchLock& match) const {
+    MatchCapture& capture = this_threads_capture();
+    using enum MatchCapture::Occasion;
+    capture.prepare(*match, routine_kind(*match),
+                    match->has_missed_round.exchange(false) ? any : change);
+    return capture;
 }
 
 StoreResult Checkpointer::commit(const MatchLock& match, MatchCapture& capture) {
@@ -49,26 +71,30 @@ SaveResult Checkpointer::commit_for_stop(const MatchLock& match, MatchCapture& c
 
 void Checkpointer::commit_last(Match& retired) {
     if (const MatchLock match = registry_.lock(retired.plan().id)) {
-        thread_local MatchCapture capture;
+        MatchCapture& capture = this_threads_capture();
         capture.prepare(*match, routine_kind(*match));
         capture.take(retired, *match, {});
         commit(match, capture);
     }
 }
 
-void Checkpointer::run_round() {
-    const std::uint64_t share = rounds_++ % shares;
-    std::vector<std::vector<std::shared_ptr<MatchEntry>>> due(shard_pool_.shards());
-    for (std::shared_ptr<MatchEntry>& entry : registry_.live()) {
-        if (mix(entry->id.value) % shares == share) {
-            due[entry->shard].push_back(std::move(entry));
-        }
+void Checkpointer::capture_everything() {
+    for (int round = 0; round < shares * std::ssize(lanes_); ++round) {
+        run_round(round / shares);
     }
-    captures_.resize(captures_at_once);
+}
+
+void Checkpointer::run_round(int thread) {
+    Lane& lane = lanes_[thread];
+    const std::uint64_t share = lane.rounds++ % shares;
+    lane.captures.resize(captures_at_once);
     std::string failure;
-    for (int shard = 0; shard < shard_pool_.shards(); ++shard) {
+    for (int shard = thread; shard < source_.shards(); shard += static_cast<int>(lanes_.size())) {
+        std::vector<std::shared_ptr<MatchEntry>> due = registry_.live_on(shard);
+        std::erase_if(due,
+                      [&](const auto& entry) { return mix(entry->id.value) % shares != share; });
         try {
-            save_all(shard, due[shard]);
+            save_all(lane, shard, due);
         } catch (const ShardUnresponsive& error) {
             failure = error.what();  // The other shards still have their turns.
         }
@@ -78,14 +104,17 @@ void Checkpointer::run_round() {
     }
 }
 
-void Checkpointer::save_all(int shard, std::span<const std::shared_ptr<MatchEntry>> due) {
+void Checkpointer::save_all(Lane& lane, int shard,
+                            std::span<const std::shared_ptr<MatchEntry>> due) {
     for (auto next = due.begin(); next != due.end();) {
         std::vector<MatchLock> locks;
         std::vector<Work> batch;
         for (; next != due.end() && batch.size() < captures_at_once; ++next) {
-            // A thread that has the lock is about to take a checkpoint, or to move the match.
-            if (MatchLock match(*next, std::try_to_lock); match && match->shard == shard) {
-                batch.push_back({&*match, &captures_[batch.size()]});
+            // A thread that has the lock is about to take a capture, or to move the match.
+            MatchLock match(*next, std::try_to_lock);
+            (*next)->has_missed_round = !match;
+            if (match && match->shard == shard) {
+                batch.push_back({&*match, &lane.captures[batch.size()]});
                 locks.push_back(std::move(match));
             }
         }
@@ -99,18 +128,12 @@ void Checkpointer::capture_all(std::span<const Work> batch) {
     if (batch.empty()) {
         return;
     }
+    std::vector<CaptureSource::Request> requests;
     for (const Work& work : batch) {
         work.capture->prepare(*work.entry, routine_kind(*work.entry));
+        requests.push_back({work.entry, work.capture});
     }
-    shard_pool_.call(batch.front().entry->shard, [&](Shard& shard) {
-        const Instant start = shard.now();
-        for (const Work& work : batch) {
-            if (Match* running = shard.find(work.entry->id)) {
-                work.capture->take(*running, *work.entry, start);
-            }
-        }
-        counters_.capture_ns += (shard.now() - start).count();
-    });
+    source_.take(batch.front().entry->shard, requests);
 }
 
 HistoryBatch Checkpointer::history_of(const Work& work) {
@@ -174,7 +197,7 @@ StoreResult Checkpointer::copy_if_due(const Work& work, PackedCheckpoint checkpo
                              mark};
     // Whoever made the world is answered once it has a copy, unless the database is away.
     const bool is_first =
-        entry.epoch == 1 && entry.copy_due == Instant{} && outputs_.writer.figures().database_up;
+        entry.epoch == 1 && entry.copy_due == Instant{} && outputs_.writer.is_database_up();
     if (is_due) {
         entry.copy_due = now + outputs_.copier.interval();
     }
@@ -193,6 +216,9 @@ Checkpointer::StagedBatch Checkpointer::stage_all(std::span<const Work> batch) t
                               work.capture->recording());
         work.entry->players = work.capture->players();
         work.entry->median_loss = work.capture->median_loss();
+        work.entry->largest_capture =
+            std::max(work.entry->largest_capture, work.capture->largest_part());
+        bring_in_pages(*work.entry, *work.capture);
         outputs_.seats.update(*work.entry, *work.capture, SystemClock().now(), records);
         if (routine_kind(*work.entry)) {
             HistoryBatch history = history_of(work);
@@ -202,7 +228,7 @@ Checkpointer::StagedBatch Checkpointer::stage_all(std::span<const Work> batch) t
             checkpoints.push_back(pack(work, std::move(staged.unwritten)));
             checkpoints.back().lacks_row = staged.has_opening;
             marks.push_back(staged.mark);
-        } else {
+        } else if (work.capture->has_journal()) {
             outputs_.writer.write(history_of(work));
         }
     }

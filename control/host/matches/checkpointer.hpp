@@ -5,13 +5,13 @@
 
 #include <tactus/control/cluster/control_counters.hpp>
 #include <tactus/control/cluster/lease.hpp>
+#include <tactus/control/host/matches/capture_source.hpp>
 #include <tactus/control/host/matches/match_registry.hpp>
 #include <tactus/control/host/matches/seat_index.hpp>
 #include <tactus/control/host/matches/supersessions.hpp>
 #include <tactus/control/host/matches/world_copier.hpp>
 #include <tactus/control/storage/history/writer.hpp>
 #include <tactus/control/storage/recordings/recorder.hpp>
-#include <tactus/shard/shard_pool.hpp>
 
 namespace tactus::detail {
 
@@ -34,22 +34,27 @@ struct SaveResult {
 class Checkpointer {
 public:
     /// A lone host saves only its persistent matches; one in a cluster `saves_all`.
-    Checkpointer(ShardPool& shard_pool, MatchRegistry& registry, CaptureOutputs outputs,
+    Checkpointer(CaptureSource& source, MatchRegistry& registry, CaptureOutputs outputs,
                  Supersessions& supersessions, ControlCounters& counters, const HostLease& self,
-                 bool saves_all)
-        : shard_pool_(shard_pool),
+                 bool saves_all, int threads)
+        : source_(source),
           registry_(registry),
           outputs_(outputs),
           supersessions_(supersessions),
           counters_(counters),
           self_(self),
-          saves_all_(saves_all) {}
+          saves_all_(saves_all),
+          lanes_(threads) {}
 
     /// Once it is `stored`, no recovery can undo what has been done to the match.
     StoreResult checkpoint_now(const MatchLock& match);
 
-    /// The same, for a change that another match relies on, as travel does. In a cluster, a
-    /// persistent world's is `stored` only once its durable copy is too.
+    /// For a caller that changes the match and captures it in one visit to its shard. This thread's
+    /// capture, prepared; once it is taken it must go to `commit`.
+    MatchCapture& prepare_for_change(const MatchLock& match) const;
+
+    /// As `checkpoint_now`, for a change that another match relies on, as travel does. In a
+    /// cluster, a persistent world's is `stored` only once its durable copy is too.
     StoreResult checkpoint_durably(const MatchLock& match);
 
     /// `commit` for a persistent world that is about to stop, with a durable copy.
@@ -65,10 +70,13 @@ public:
     /// For a match that goes on elsewhere, or later. What no stored checkpoint has is dropped.
     void forget(const MatchLock& match);
 
-    /// Takes the checkpoints of one share of the matches, and next time those of the next. For one
-    /// thread.
+    /// Each of the `threads` calls this with its own number, and has its own shards. It takes the
+    /// checkpoints of one share of their matches, and next time those of the next.
     static constexpr int shares = 4;
-    void run_round();
+    void run_round(int thread);
+
+    /// All the rounds of all the threads, once those have stopped.
+    void capture_everything();
 
 private:
     struct Work {
@@ -78,9 +86,16 @@ private:
         std::optional<CopyReason> awaited_copy{};
     };
 
+    /// What one thread keeps from round to round.
+    struct Lane {
+        std::uint64_t rounds = 0;
+        std::vector<MatchCapture> captures;
+    };
+
     std::optional<Checkpoint> routine_kind(const MatchEntry& entry) const;
-    void save_all(int shard, std::span<const std::shared_ptr<MatchEntry>> due);
+    void save_all(Lane& lane, int shard, std::span<const std::shared_ptr<MatchEntry>> due);
     void capture_all(std::span<const Work> batch);
+
     struct StagedBatch {
         std::vector<PackedCheckpoint> checkpoints;
         std::vector<std::uint64_t> marks;  ///< The history writer's, one for each checkpoint.
@@ -95,17 +110,14 @@ private:
     PackedCheckpoint pack(const Work& work, std::string unwritten) const;
     void close_outputs(const MatchEntry& entry, RecordingEnd why);
 
-    ShardPool& shard_pool_;
+    CaptureSource& source_;
     MatchRegistry& registry_;
     CaptureOutputs outputs_;
     Supersessions& supersessions_;
     ControlCounters& counters_;
     const HostLease& self_;
     bool saves_all_;
-
-    // For the thread that runs the rounds.
-    std::uint64_t rounds_ = 0;
-    std::vector<MatchCapture> captures_;
+    std::vector<Lane> lanes_;
 };
 
 }  // namespace tactus::detail

@@ -1,10 +1,18 @@
 #include <tactus/control/host/matches/match_builder.hpp>
 #include <tactus/control/host/matches/match_footprint.hpp>
+#include <tactus/control/host/matches/match_pages.hpp>
 #include <tactus/control/host/matches/watchdog.hpp>
+#include <tactus/control/support/heap.hpp>
 #include <tactus/control/support/request_deadline.hpp>
 #include <tactus/control/support/text.hpp>
 
 namespace tactus::detail {
+namespace {
+
+constexpr Duration give_back_interval = 10s;
+constexpr std::int64_t least_to_give_back = 16 << 20;
+
+}  // namespace
 
 std::int64_t MatchBuilder::admit(
     const Map& map, MemoryBudget::Part part, std::int64_t extra_bytes,
@@ -47,6 +55,7 @@ std::unique_ptr<HostedMatch> MatchBuilder::allocate(const MatchPlan& plan,
               [&](const AllocationMeter& meter, std::int64_t& extra) {
                   made = std::make_unique<HostedMatch>(plan);
                   footprint = MatchFootprint::of(made->match, meter);
+                  made->pages = std::make_shared<MatchPages>(made->match, meter);
                   extra += memory_.growth_for_capture(footprint.capture);
                   return footprint.match;
               });
@@ -86,13 +95,29 @@ std::unique_ptr<HostedMatch> MatchBuilder::make(MatchId id, const HostedMap& hos
                          .seed = secure_random<std::uint64_t>(),
                          .endless = is_endless,
                          .keeps_journal = true,
-                         .is_recorded = recorder_.records(hosted.settings)};
+                         .is_recorded = recorder_.records(hosted.settings),
+                         .emptied_every = capture_interval_};
     RequestDeadline::check();
     auto made = allocate(plan);
     if (const auto problem = origin != nullptr ? made->match.fork(*origin) : std::nullopt) {
         throw UnfitCheckpoint(problem->text);
     }
     return made;
+}
+
+void MatchBuilder::give_back_memory(Instant now) {
+    if (now < give_back_due_) {
+        return;
+    }
+    give_back_due_ = now + give_back_interval;
+    // Only what has lain unused for a whole interval. A busy host soon has a use for the rest.
+    const std::int64_t kept = memory_.kept();
+    if (std::min(kept, std::exchange(kept_before_, kept)) >= least_to_give_back) {
+        thread_.post([this] {
+            Heap::give_back();
+            memory_.note_given_back();
+        });
+    }
 }
 
 HostedMap MatchBuilder::map_for(const SavedMatch& saved) const {
@@ -130,7 +155,8 @@ std::unique_ptr<HostedMatch> MatchBuilder::restore(const SavedMatch& saved, std:
                                    .hosted = hosted,
                                    .epoch = epoch,
                                    .keeps_journal = true,
-                                   .is_recorded = recorder_.records(hosted.settings)});
+                                   .is_recorded = recorder_.records(hosted.settings),
+                                   .emptied_every = capture_interval_});
     made->match.journal().skip_past(last_sequence);
     const MemoryBudget::Room room = memory_.room();
     std::int64_t spectators = 0;

@@ -15,8 +15,9 @@ namespace tactus::detail {
 /// Any thread may call it. Whatever makes something throws NoRoom if there is no memory for it.
 class MatchBuilder {
 public:
-    MatchBuilder(const HostedMaps& maps, const Recorder& recorder, MemoryBudget& memory)
-        : maps_(maps), recorder_(recorder), memory_(memory) {}
+    MatchBuilder(const HostedMaps& maps, const Recorder& recorder, MemoryBudget& memory,
+                 Duration capture_interval)
+        : maps_(maps), recorder_(recorder), memory_(memory), capture_interval_(capture_interval) {}
 
     /// With an `origin` it is a fork of a recording. Throws an UnfitCheckpoint if that does not
     /// fit.
@@ -39,6 +40,9 @@ public:
     /// For a running match that has had none.
     std::unique_ptr<Spectators> make_spectators(MatchId id, const HostedMap& hosted) const;
 
+    /// Call it often, from one thread. Now and then it returns ended matches' memory to the system.
+    void give_back_memory(Instant now);
+
 private:
     /// `extra_bytes` must fit as well, and are not charged.
     std::unique_ptr<HostedMatch> allocate(const MatchPlan& plan,
@@ -55,9 +59,12 @@ private:
     const HostedMaps& maps_;
     const Recorder& recorder_;
     MemoryBudget& memory_;
+    Duration capture_interval_;
+    Instant give_back_due_;
+    std::int64_t kept_before_ = 0;
 
-    /// The allocator has a heap for each thread, and never gives back a huge page. Made on one
-    /// thread, a new match takes the memory that an old one left, whichever thread asked for it.
+    /// The allocator has a heap for each thread. Made on one thread, a new match takes the memory
+    /// that an old one left, whichever thread asked for it.
     /// It also keeps two requests from being given the same room.
     mutable WorkerThread thread_{"match-builder"};
 };

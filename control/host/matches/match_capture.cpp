@@ -2,15 +2,47 @@
 
 namespace tactus::detail {
 
-void MatchCapture::prepare(const MatchEntry& entry, std::optional<Checkpoint> kind) {
-    kind_ = kind;
-    is_taken_ = false;
-    if (kind) {
-        const std::size_t room = kind == Checkpoint::move ? entry.move_room : entry.recovery_room;
-        state_.resize(std::max(state_.size(), room));
+MatchCapture::Buffer& MatchCapture::Buffer::operator=(const Buffer& other) {
+    if (this != &other) {
+        reserve(other.size_, 0);
+        std::ranges::copy(other.used(), room().begin());
+        size_ = other.size_;
     }
-    journal_.resize(std::max(journal_.size(), entry.journal_room));
-    recording_.resize(std::max(recording_.size(), entry.recording_room));
+    return *this;
+}
+
+MatchCapture::Buffer& MatchCapture::Buffer::operator=(Buffer&& other) noexcept {
+    std::swap(bytes_, other.bytes_);
+    std::swap(capacity_, other.capacity_);
+    std::swap(resident_, other.resident_);
+    std::swap(size_, other.size_);
+    return *this;
+}
+
+void MatchCapture::Buffer::reserve(std::size_t bytes, std::size_t expected) {
+    size_ = 0;
+    if (bytes > capacity_) {
+        bytes_ = std::make_unique_for_overwrite<std::uint8_t[]>(bytes);
+        capacity_ = bytes;
+        resident_ = 0;
+    }
+    if (const std::size_t wanted = std::min(expected, bytes); wanted > resident_) {
+        std::ranges::fill(room().subspan(resident_, wanted - resident_), 0);
+        resident_ = wanted;
+    }
+}
+
+void MatchCapture::prepare(const MatchEntry& entry, std::optional<Checkpoint> kind,
+                           Occasion occasion) {
+    kind_ = kind;
+    occasion_ = occasion;
+    is_taken_ = false;
+    // The shard writes these, and must not wait for their pages.
+    const std::size_t expected = entry.largest_capture * 5 / 4 + (64 << 10);
+    const std::size_t state_room = kind == Checkpoint::move ? entry.move_room : entry.recovery_room;
+    state_.reserve(kind ? state_room : 0, expected);
+    journal_.reserve(entry.journal_room, expected);
+    recording_.reserve(entry.recording_room, expected);
     losses_.clear();
     losses_.reserve(entry.players_by_seat.size());
     changes_.clear();
@@ -21,13 +53,20 @@ void MatchCapture::take(Match& match, const MatchEntry& entry, Instant now) {
     is_taken_ = true;
     step_ = match.world().step();
     status_ = match.status();
-    const bool saves = kind_ && status_ != Match::Status::ended;
-    state_size_ = saves ? match.save(*kind_, state_, now) : 0;
-    journal_size_ = match.journal().bytes().size();
-    std::ranges::copy(match.journal().bytes(), journal_.begin());
-    journal_sequence_ = match.journal().sequence();
-    match.journal().clear();
-    recording_size_ = match.recorder().take(recording_);
+    if (status_ == Match::Status::ended) {
+        occasion_ = Occasion::any;  // No round follows.
+    } else if (kind_) {
+        state_.use(match.save(*kind_, state_.room(), now));
+    }
+    if (has_journal()) {
+        std::ranges::copy(match.journal().bytes(), journal_.room().begin());
+        journal_.use(match.journal().bytes().size());
+        journal_sequence_ = match.journal().sequence();
+        match.journal().clear();
+    }
+    if (occasion_ == Occasion::any) {
+        recording_.use(match.recorder().take(recording_.room()));
+    }
 
     for (int index = 0; index < match.roster().size(); ++index) {
         const Seat seat = seat_at(index);

@@ -24,6 +24,8 @@ enum class HostedState : std::uint8_t {
     gone,    ///< It is no longer in the registry: it is over, has left, or never started.
 };
 
+class MatchPages;
+
 struct MatchEntry {
     static constexpr int no_shard = -1;
 
@@ -60,6 +62,9 @@ struct MatchEntry {
     /// Another host has the match or may have it, so the API must ask the database how it stands.
     std::atomic<bool> is_unlisted{false};
 
+    /// A checkpoint round found it locked, so the next capture must empty it in the round's place.
+    std::atomic<bool> has_missed_round{false};
+
     struct SeatedPlayer {
         std::uint64_t serial = 0;  ///< Zero: the seat is free.
         Text<max_player_name_bytes> name;
@@ -71,7 +76,9 @@ struct MatchEntry {
         unwritten_row;  ///< The match's row, if the database has yet to be given it.
     std::size_t recording_room =
         0;  ///< It can grow: a copy on another shard has the latest tuning.
+    std::size_t largest_capture = 0;  ///< Of any one part: state, journal or recording.
     std::vector<SeatedPlayer> players_by_seat;
+    std::weak_ptr<MatchPages> pages;
     Instant copy_due;  ///< When a persistent world's next periodic copy is.
     /// Something has happened that the outside may act on only once a durable copy has it.
     bool has_uncopied_effects = false;

@@ -2,11 +2,18 @@
 
 #include <tactus/control/host/matches/match_lifecycle.hpp>
 #include <tactus/control/host/matches/match_log.hpp>
+#include <tactus/control/host/matches/match_pages.hpp>
 
 namespace tactus::detail {
 
-bool MatchLifecycle::offer(int shard, std::unique_ptr<HostedMatch>& made, Shard::Need need) {
+bool MatchLifecycle::offer(MatchEntry& entry, int shard, std::unique_ptr<HostedMatch>& made,
+                           Shard::Need need) {
+    const std::shared_ptr<MatchPages> pages = made->pages;
+    pages->cover_taken(made->match);
     shard_pool_.call(shard, [&](Shard& owner) { owner.adopt(made, need); });
+    if (!made) {
+        entry.pages = pages;
+    }
     return !made;
 }
 
@@ -18,7 +25,7 @@ bool MatchLifecycle::launch(const MatchLock& match, std::unique_ptr<HostedMatch>
     while (!untried.empty()) {
         // Before the shard has it, so that the next request sees its load.
         registry_.assign_emptiest_shard(*match, untried);
-        if (offer(match->shard, made, need)) {
+        if (offer(*match, match->shard, made, need)) {
             registry_.set_state(*match, HostedState::running);
             return true;
         }
@@ -42,7 +49,7 @@ CloseMessage MatchLifecycle::redirect_within_host(const MatchEntry& entry, int s
 
 bool MatchLifecycle::replace_with_copy(const MatchLock& match, std::unique_ptr<HostedMatch> copy,
                                        int shard) {
-    if (!offer(shard, copy, Shard::Need::ordinary)) {
+    if (!offer(*match, shard, copy, Shard::Need::ordinary)) {
         return false;
     }
     const int from = match->shard;
@@ -97,9 +104,7 @@ void MatchLifecycle::end_all_but_worlds(DisconnectReason reason) {
             });
         });
     }
-    for (int share = 0; share < Checkpointer::shares; ++share) {
-        checkpointer_.run_round();
-    }
+    checkpointer_.capture_everything();
 }
 
 void MatchLifecycle::collect_retired() {

@@ -50,7 +50,7 @@ public:
     void collect_retired();
 
 private:
-    bool offer(int shard, std::unique_ptr<HostedMatch>& made, Shard::Need need);
+    bool offer(MatchEntry& entry, int shard, std::unique_ptr<HostedMatch>& made, Shard::Need need);
     CloseMessage redirect_within_host(const MatchEntry& entry, int shard) const;
 
     ShardPool& shard_pool_;

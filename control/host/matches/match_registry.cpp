@@ -77,17 +77,23 @@ void MatchRegistry::change_state(MatchEntry& entry, HostedState state) {
     if (state != HostedState::gone) {
         return;
     }
-    if (entry.shard != MatchEntry::no_shard) {
-        seats_by_shard_[entry.shard] -= entry.map->seats();
-    }
+    leave_shard(entry);
     entries_.erase(entry.id);
 }
 
-void MatchRegistry::count_seats(MatchEntry& entry, int shard) {
-    if (const int old = entry.shard.exchange(shard); old != MatchEntry::no_shard) {
-        seats_by_shard_[old] -= entry.map->seats();
+void MatchRegistry::leave_shard(const MatchEntry& entry) {
+    if (entry.shard != MatchEntry::no_shard) {
+        seats_by_shard_[entry.shard] -= entry.map->seats();
+        std::erase_if(entries_by_shard_[entry.shard],
+                      [&](const auto& other) { return other.get() == &entry; });
     }
+}
+
+void MatchRegistry::count_seats(MatchEntry& entry, int shard) {
+    leave_shard(entry);
+    entry.shard = shard;
     seats_by_shard_[shard] += entry.map->seats();
+    entries_by_shard_[shard].push_back(entries_.at(entry.id));
 }
 
 void MatchRegistry::assign_shard(MatchEntry& entry, int shard) {
@@ -158,6 +164,14 @@ std::vector<std::shared_ptr<MatchEntry>> MatchRegistry::live() const {
             found.push_back(entry);
         }
     }
+    return found;
+}
+
+std::vector<std::shared_ptr<MatchEntry>> MatchRegistry::live_on(int shard) const {
+    std::unique_lock guard(mutex_);
+    std::vector<std::shared_ptr<MatchEntry>> found = entries_by_shard_[shard];
+    guard.unlock();
+    std::erase_if(found, [](const auto& entry) { return !is_live(entry->state); });
     return found;
 }
 

@@ -29,7 +29,7 @@ struct MatchSummary {
 /// Any thread may call it. A call that takes a MatchEntry needs the caller to have its lock.
 class MatchRegistry {
 public:
-    explicit MatchRegistry(int shards) : seats_by_shard_(shards) {}
+    explicit MatchRegistry(int shards) : seats_by_shard_(shards), entries_by_shard_(shards) {}
 
     /// Enters a match as `starting`. False if the host already has it. If another thread is moving
     /// it away, this waits to see whether it goes.
@@ -61,6 +61,7 @@ public:
 
     /// Those that are running, frozen or moving.
     std::vector<std::shared_ptr<MatchEntry>> live() const;
+    std::vector<std::shared_ptr<MatchEntry>> live_on(int shard) const;
     int live_count() const;
 
     /// In all the matches that have a shard.
@@ -74,12 +75,14 @@ private:
 
     // The caller has `mutex_`.
     void count_seats(MatchEntry& entry, int shard);
+    void leave_shard(const MatchEntry& entry);
     void change_state(MatchEntry& entry, HostedState state);
 
     mutable std::mutex mutex_;
     std::map<MatchId, std::shared_ptr<MatchEntry>> entries_;
     int live_count_ = 0;
     std::vector<int> seats_by_shard_;
+    std::vector<std::vector<std::shared_ptr<MatchEntry>>> entries_by_shard_;
     std::map<MatchId, MatchSummary> ended_;
     std::deque<MatchId> ended_order_;
 };

@@ -60,7 +60,7 @@ std::variant<MatchLock, MatchRecord> MatchStarter::create(const Order& order) {
     attempt.set_may_own(true);
     match->unwritten_row = row;
     try {
-        if (!row.idempotency_key.empty() || writer_.figures().database_up) {
+        if (!row.idempotency_key.empty() || writer_.is_database_up()) {
             const Creation creation = history_.create(row);
             if (!creation.is_new) {
                 return creation.match;

@@ -18,7 +18,7 @@ constexpr std::int64_t headroom_divisor = 32;
 /// Left even to an allocation whose size is not known beforehand.
 constexpr std::int64_t last_resort_headroom = 8 << 20;
 
-/// The checkpoint thread keeps up to 16 capture buffers, and each thread that changes matches one.
+/// Each checkpoint thread keeps up to 16 capture buffers, and each thread that changes matches one.
 constexpr std::size_t batch_capture_buffers = 16;
 constexpr std::int64_t thread_capture_buffers = 16;
 
@@ -30,7 +30,8 @@ void MemoryBudget::note_threads_started() {
 }
 
 std::int64_t MemoryBudget::capture_buffers() const {
-    return static_cast<std::int64_t>(std::min(charges_.size(), batch_capture_buffers)) +
+    return static_cast<std::int64_t>(
+               std::min(charges_.size(), capture_threads_ * batch_capture_buffers)) +
            thread_capture_buffers;
 }
 
@@ -49,7 +50,8 @@ MemoryBudget::Room MemoryBudget::room() const {
         std::int64_t& baseline = baselines_.try_emplace(limit.kind, without_matches).first->second;
         baseline = most_charged_ == 0 && !has_begun_building_ ? limit.used_here : baseline;
 
-        const std::int64_t freed = most_charged_ - charged_;
+        const std::int64_t freed =
+            (limit.counts_mappings() ? most_charged_ : most_resident_) - charged_;
         const std::int64_t unused = limit.bytes - limit.used_by_others -
                                     std::max(baseline + account(), limit.used_here - freed);
         const std::int64_t headroom =
@@ -83,6 +85,7 @@ NoRoom MemoryBudget::refusal(const Room& room, const std::string& what, std::int
 void MemoryBudget::change(std::int64_t bytes) {
     charged_ += bytes;
     most_charged_ = std::max(most_charged_, charged_);
+    most_resident_ = std::max(most_resident_, charged_);
 }
 
 std::shared_ptr<void> MemoryBudget::charge(MatchId match, std::int64_t bytes,
@@ -142,11 +145,22 @@ void MemoryBudget::note_building() {
 void MemoryBudget::note_discarded(std::int64_t bytes) {
     const std::scoped_lock lock(mutex_);
     most_charged_ = std::max(most_charged_, charged_ + bytes);
+    most_resident_ = std::max(most_resident_, charged_ + bytes);
+}
+
+std::int64_t MemoryBudget::kept() const {
+    const std::scoped_lock lock(mutex_);
+    return most_resident_ - charged_;
+}
+
+void MemoryBudget::note_given_back() {
+    const std::scoped_lock lock(mutex_);
+    most_resident_ = charged_;
 }
 
 void MemoryBudget::note_exhaustion() {
     const std::scoped_lock lock(mutex_);
-    most_charged_ = charged_;
+    most_charged_ = most_resident_ = charged_;
 }
 
 }  // namespace tactus::detail

@@ -31,8 +31,10 @@ public:
 
     /// `threads_to_come` is how many the host starts after it has resumed its matches.
     explicit MemoryBudget(std::function<std::vector<MemoryLimit>()> read_limits,
-                          int threads_to_come = 0)
-        : read_limits_(std::move(read_limits)), threads_to_come_(threads_to_come) {}
+                          int threads_to_come = 0, int capture_threads = 1)
+        : read_limits_(std::move(read_limits)),
+          threads_to_come_(threads_to_come),
+          capture_threads_(capture_threads) {}
 
     void note_threads_started();
 
@@ -68,6 +70,10 @@ public:
     /// Something was built and freed without being charged. The allocator keeps it for the next.
     void note_discarded(std::int64_t bytes);
 
+    /// What matches have freed, and the allocator has not been made to give back.
+    std::int64_t kept() const;
+    void note_given_back();
+
     /// An allocation has failed, so what was freed earlier is evidently not there to be used again.
     void note_exhaustion();
 
@@ -79,10 +85,12 @@ private:
     std::function<std::vector<MemoryLimit>()> read_limits_;
     mutable std::mutex mutex_;
     int threads_to_come_;
+    int capture_threads_;
     bool has_begun_building_ = false;
     std::multimap<MatchId, std::int64_t> charges_;  ///< A match's copies are in order of age.
     std::int64_t charged_ = 0;
     std::int64_t most_charged_ = 0;
+    std::int64_t most_resident_ = 0;  ///< The same since memory was given back, which stays mapped.
     std::int64_t largest_capture_ = 0;
     std::map<std::pair<std::string, Part>, std::int64_t> sizes_;
 

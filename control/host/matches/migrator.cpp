@@ -72,7 +72,7 @@ void ShardMigrator::balance() {
 
 void HostMigrator::move(const MatchLock& match, std::span<HostLease> hosts,
                         std::set<std::string>& avoided, Cause cause) {
-    if (!cluster_.redis.is_up() || !writer_.figures().database_up) {
+    if (!cluster_.redis.is_up() || !writer_.is_database_up()) {
         const std::string outage = cluster_.redis.outage();
         throw MoveFailed("a match cannot change host while Redis or the database is away" +
                          (outage.empty() ? "" : ": " + outage));

@@ -13,22 +13,32 @@ std::pair<std::uint64_t, MatchId> seat_entry(std::string_view player, MatchId ma
 
 }  // namespace
 
+void SeatIndex::set_seated(std::string_view player, MatchId match, bool is_seated) {
+    const auto entry = seat_entry(player, match);
+    auto& [mutex, seats] = stripes_[entry.first % stripes_.size()];
+    const std::scoped_lock lock(mutex);
+    if (is_seated) {
+        seats.insert(entry);
+    } else {
+        seats.extract(entry);
+    }
+}
+
 void SeatIndex::update(MatchEntry& entry, const MatchCapture& capture, Instant now,
                        std::vector<SeatRecord>& records) {
-    const std::scoped_lock lock(mutex_);
     // Leavers first, as a player may have left one seat for another.
     for (const auto& [seat, player] : capture.changes()) {
         if (const MatchEntry::SeatedPlayer& old = entry.players_by_seat[seat.index];
             old.serial != 0) {
-            seats_.extract(seat_entry(old.name.view(), entry.id));
+            set_seated(old.name.view(), entry.id, false);
             records.push_back({std::string(old.name.view()), entry.id, Seat{}});
         }
     }
-    const bool renews = now >= entry.seats_due;
+    const bool renews = cache_ != nullptr && now >= entry.seats_due;
     for (const auto& [seat, player] : capture.changes()) {
         entry.players_by_seat[seat.index] = player;
         if (player.serial != 0) {
-            seats_.insert(seat_entry(player.name.view(), entry.id));
+            set_seated(player.name.view(), entry.id, true);
         }
         if (player.serial != 0 && !renews) {
             records.push_back({std::string(player.name.view()), entry.id, seat});
@@ -44,10 +54,9 @@ void SeatIndex::update(MatchEntry& entry, const MatchCapture& capture, Instant n
 }
 
 void SeatIndex::remove(const MatchEntry& entry) {
-    const std::scoped_lock lock(mutex_);
     for (const MatchEntry::SeatedPlayer& player : entry.players_by_seat) {
         if (player.serial != 0) {
-            seats_.extract(seat_entry(player.name.view(), entry.id));
+            set_seated(player.name.view(), entry.id, false);
         }
     }
 }
@@ -55,8 +64,9 @@ void SeatIndex::remove(const MatchEntry& entry) {
 std::vector<MatchId> SeatIndex::matches_of(std::string_view player) const {
     const auto first = seat_entry(player, {});
     std::vector<MatchId> matches;
-    const std::scoped_lock lock(mutex_);
-    for (auto seat = seats_.lower_bound(first); seat != seats_.end() && seat->first == first.first;
+    const auto& [mutex, seats] = stripes_[first.first % stripes_.size()];
+    const std::scoped_lock lock(mutex);
+    for (auto seat = seats.lower_bound(first); seat != seats.end() && seat->first == first.first;
          ++seat) {
         matches.push_back(seat->second);
     }

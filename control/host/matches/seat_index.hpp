@@ -30,9 +30,16 @@ public:
     std::vector<MatchId> matches_of(std::string_view player) const;
 
 private:
+    /// Players are spread over these by the hash of their name, so that threads seldom meet.
+    struct Stripe {
+        mutable std::mutex mutex;
+        std::multiset<std::pair<std::uint64_t, MatchId>> seats;  ///< By that hash.
+    };
+
+    void set_seated(std::string_view player, MatchId match, bool is_seated);
+
     ReconnectCache* cache_;
-    mutable std::mutex mutex_;
-    std::multiset<std::pair<std::uint64_t, MatchId>> seats_;  ///< By the hash of a name.
+    std::array<Stripe, 64> stripes_;
 };
 
 }  // namespace tactus::detail

@@ -79,9 +79,27 @@ HttpResponse MatchAnswers::for_absent(const Call& call) const {
 }
 
 bool MatchAnswers::checkpoint_as_owner(const MatchLock& locked) const {
-    const StoreResult storage = checkpointer.checkpoint_now(locked);
+    return confirm_ownership(locked, checkpointer.checkpoint_now(locked));
+}
+
+MatchSummary MatchAnswers::change_as_owner(const MatchLock& locked,
+                                           FunctionRef<bool(Match&, Instant)> change) const {
+    MatchCapture& capture = checkpointer.prepare_for_change(locked);
+    const auto change_and_capture = [&](Match& running, Instant now) {
+        if (change(running, now)) {
+            capture.take(running, *locked, now);
+        }
+    };
+    MatchSummary match = matches.visit(locked->id, change_and_capture).value();
+    if (capture.is_taken()) {
+        confirm_ownership(locked, checkpointer.commit(locked, capture));
+    }
+    return match;
+}
+
+bool MatchAnswers::confirm_ownership(const MatchLock& locked, StoreResult storage) const {
     if (storage == StoreResult::superseded ||
-        (storage == StoreResult::failed && writer.figures().database_up &&
+        (storage == StoreResult::failed && writer.is_database_up() &&
          has_later_epoch(history, *locked))) {
         throw taken_over();
     }

@@ -30,6 +30,14 @@ struct MatchAnswers {
     /// Takes a checkpoint, and throws an HttpError if the match is another host's or may be about
     /// to be. False if it could not be stored for any other reason.
     bool checkpoint_as_owner(const MatchLock& locked) const;
+
+    /// Runs `change` on the match's shard. If that returns true, it goes on as
+    /// `checkpoint_as_owner`, with a capture from the same visit.
+    MatchSummary change_as_owner(const MatchLock& locked,
+                                 FunctionRef<bool(Match&, Instant)> change) const;
+
+    /// The checks of those two, on what became of the checkpoint.
+    bool confirm_ownership(const MatchLock& locked, StoreResult storage) const;
 };
 
 HttpError taken_over();

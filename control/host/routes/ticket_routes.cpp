@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <tactus/control/api/answers.hpp>
+#include <tactus/control/host/matches/match_pages.hpp>
 #include <tactus/control/host/routes/game_data.hpp>
 #include <tactus/control/host/routes/ticket_routes.hpp>
 #include <tactus/control/maps/map_catalog.hpp>
@@ -140,8 +141,10 @@ HttpResponse TicketRoutes::issue_ticket(const Call& call, const MatchLock& locke
     const auto reserve = [&](Match& running, Instant now) {
         is_in_doubt = running.journeys().is_in_doubt(player.name.view());
         grant = is_in_doubt ? std::nullopt : running.seats().reserve(player, serial, now);
+        return grant.has_value();
     };
-    const MatchSummary match = matches.visit(locked->id, reserve).value();
+    // With Redis away the ticket is good all the same, unless the host dies too.
+    const MatchSummary match = answers.change_as_owner(locked, reserve);
     if (is_in_doubt) {
         return problem(409,
                        "the player may be travelling to this match; their old ticket leads to "
@@ -154,8 +157,6 @@ HttpResponse TicketRoutes::issue_ticket(const Call& call, const MatchLock& locke
                                               "promised",
                                               match.map->seats()));
     }
-    // With Redis away the ticket is good all the same, unless the host dies too.
-    answers.checkpoint_as_owner(locked);
     return reply(201, {{"player", player.name.view()},
                        {"seat", grant->seat.index},
                        {"ticket", ticket_for(*grant, directions_to(call, match.shard))}});
@@ -174,6 +175,10 @@ HttpResponse TicketRoutes::admit_spectator(const Call& call, const MatchLock& lo
     }
     std::unique_ptr<Spectators> spectators =
         first_spectator_of ? builder.make_spectators(locked->id, *first_spectator_of) : nullptr;
+    // What it takes to capture the world is needed now, even if no seat has been taken.
+    if (const std::shared_ptr<MatchPages> pages = locked->pages.lock()) {
+        pages->cover(1);
+    }
     const std::uint64_t serial = new_serial();
     std::optional<SeatGrant> place;
     Duration delay{};

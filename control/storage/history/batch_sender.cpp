@@ -3,6 +3,7 @@
 #include <tactus/control/storage/history/batch_format.hpp>
 #include <tactus/control/storage/history/batch_sender.hpp>
 #include <tactus/control/support/log.hpp>
+#include <tactus/core/hash.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
 namespace tactus::detail {
@@ -10,11 +11,6 @@ namespace {
 
 /// A transaction locks its matches' rows, so it is kept to a fraction of a second.
 constexpr std::size_t rows_in_a_transaction = 10'000;
-
-/// Whether a batch must never be dropped.
-bool is_vital(const HistoryBatch& batch) {
-    return batch.opening || !batch.messages.empty() || batch.result;
-}
 
 std::size_t rows_in(const HistoryBatch& batch) {
     return batch.events.size() + batch.sessions.size() + batch.messages.size() +
@@ -29,6 +25,14 @@ std::size_t batches_in_a_transaction(std::span<const std::shared_ptr<QueuedBatch
     return count;
 }
 
+std::vector<const HistoryBatch*> batches_of(std::span<const std::shared_ptr<QueuedBatch>> queue) {
+    std::vector<const HistoryBatch*> batches;
+    for (const std::shared_ptr<QueuedBatch>& queued : queue) {
+        batches.push_back(&queued->batch);
+    }
+    return batches;
+}
+
 void settle(std::span<const std::shared_ptr<QueuedBatch>> queue) {
     for (const std::shared_ptr<QueuedBatch>& queued : queue) {
         queued->is_settled = true;
@@ -39,12 +43,46 @@ void settle(std::span<const std::shared_ptr<QueuedBatch>> queue) {
 
 BatchSender::BatchSender(HistoryStore& store, const std::filesystem::path& spool_folder,
                          std::uint64_t spool_limit_bytes,
-                         std::function<void(const Superseded&)> on_superseded)
+                         std::function<void(const Superseded&)> on_superseded, int connections)
     : store_(store),
       spool_(spool_folder),
       spool_limit_bytes_(spool_limit_bytes),
       on_superseded_(std::move(on_superseded)) {
     spool_bytes.set(spool_.bytes());
+    for (int count = 0; connections > 1 && count < connections; ++count) {
+        helpers_.emplace_back("history");
+    }
+}
+
+void BatchSender::write_in_parallel(QueuedBatches& queue) {
+    std::vector<QueuedBatches> shares(helpers_.size());
+    for (std::shared_ptr<QueuedBatch>& queued : std::exchange(queue, {})) {
+        shares[mix(queued->batch.match.value) % shares.size()].push_back(std::move(queued));
+    }
+    const auto write_share = [this](QueuedBatches& share) {
+        std::vector<WriteReport> reports;
+        try {
+            while (!share.empty()) {
+                const auto next = std::span(share).first(batches_in_a_transaction(share));
+                reports.push_back(store_.write(batches_of(next)));
+                settle(next);
+                share.erase(share.begin(), share.begin() + std::ssize(next));
+            }
+        } catch (const DatabaseError&) {
+            return reports;  // The rest is tried again in turn, where the cause is dealt with.
+        }
+        return reports;
+    };
+    std::vector<std::future<std::vector<WriteReport>>> outcomes;
+    for (std::size_t index = 0; index < shares.size(); ++index) {
+        outcomes.push_back(helpers_[index].post([&, index] { return write_share(shares[index]); }));
+    }
+    for (std::size_t index = 0; index < shares.size(); ++index) {
+        for (const WriteReport& report : outcomes[index].get()) {
+            take(report);
+        }
+        queue.insert(queue.end(), shares[index].begin(), shares[index].end());
+    }
 }
 
 void BatchSender::deliver(const QueuedBatches& queue, Instant deadline) {
@@ -55,14 +93,18 @@ void BatchSender::deliver(const QueuedBatches& queue, Instant deadline) {
     if (is_direct && waiting.empty() && is_database_down.value() != 0) {
         write({});  // Otherwise an idle host would never see the outage end.
     }
+    if (is_direct && !helpers_.empty() && is_database_down.value() == 0) {
+        write_in_parallel(waiting);
+    }
+    // A match's rows lie together in the database, and are written fastest in one transaction.
+    if (batches_in_a_transaction(waiting) < waiting.size()) {
+        std::ranges::stable_sort(waiting, {},
+                                 [](const auto& queued) { return queued->batch.match; });
+    }
     for (std::span<const std::shared_ptr<QueuedBatch>> rest = waiting; !rest.empty();) {
         const auto next = rest.first(batches_in_a_transaction(rest));
         rest = rest.subspan(next.size());
-        std::vector<const HistoryBatch*> batches;
-        for (const std::shared_ptr<QueuedBatch>& queued : next) {
-            batches.push_back(&queued->batch);
-        }
-        is_direct = is_direct && write(batches);
+        is_direct = is_direct && write(batches_of(next));
         if (is_direct) {
             settle(next);
         } else {
@@ -96,10 +138,14 @@ bool BatchSender::write(Batches batches) {
         log(LogLevel::info, store_.name() + " takes history again");
     }
     is_database_down.set(0);
+    take(report);
+    return true;
+}
+
+void BatchSender::take(const WriteReport& report) {
     is_dropping_ = false;
     rows_written.add(report.rows);
     std::ranges::for_each(report.superseded, on_superseded_);
-    return true;
 }
 
 void BatchSender::refuse(const HistoryBatch& batch, const DatabaseError& error) {

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <functional>
 
 #include <tactus/control/storage/history/spool.hpp>
 #include <tactus/control/storage/history/store.hpp>
+#include <tactus/control/support/worker_thread.hpp>
 #include <tactus/core/counter.hpp>
 
 namespace tactus::detail {
@@ -20,12 +22,17 @@ struct QueuedBatch {
 
 using QueuedBatches = std::vector<std::shared_ptr<QueuedBatch>>;
 
+/// Whether a batch must never be dropped.
+inline bool is_vital(const HistoryBatch& batch) {
+    return batch.opening || !batch.messages.empty() || batch.result;
+}
+
 /// For one thread, but any may read the counters.
 class BatchSender {
 public:
     BatchSender(HistoryStore& store, const std::filesystem::path& spool_folder,
                 std::uint64_t spool_limit_bytes,
-                std::function<void(const Superseded&)> on_superseded);
+                std::function<void(const Superseded&)> on_superseded, int connections = 1);
 
     /// Writes or spools the queued batches. It works on the spool's backlog until `deadline`.
     void deliver(const QueuedBatches& queue, Instant deadline);
@@ -43,6 +50,10 @@ public:
 
 private:
     using Batches = std::span<const HistoryBatch* const>;
+
+    /// Shares the matches out among the helpers. What is not written stays in the queue, in order.
+    void write_in_parallel(QueuedBatches& queue);
+    void take(const WriteReport& report);
 
     /// False if the database is away.
     bool write(Batches batches);
@@ -63,6 +74,7 @@ private:
     QueuedBatches overflow_;  ///< Vital batches for which the spool had no room.
     bool is_dropping_ = false;
     std::string spool_problem_;
+    std::deque<WorkerThread> helpers_;
 };
 
 }  // namespace tactus::detail

@@ -37,6 +37,7 @@ public:
     Loan borrow() { return Loan(*this); }
 
     const std::string& name() const { return name_; }
+    bool is_postgres() const { return is_postgres_; }
 
 private:
     struct Idle {

@@ -1,6 +1,7 @@
 #include <charconv>
 #include <cmath>
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <rapidjson/stringbuffer.h>
@@ -80,7 +81,10 @@ void write_scalar(const LeafField& leaf, const std::uint8_t* object, JsonWriter&
     const double value = leaf.get(object);
     if (leaf.value_type == ValueType::entity) {
         if (const auto entity = load<EntityId>(object + leaf.offset)) {
-            write_string(fmt::format("{}:{}", entity.slot, entity.generation), out);
+            std::array<char, 16> text{};
+            write_string({text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}:{}"),
+                                                      entity.slot, entity.generation)},
+                         out);
         } else {
             out.Null();
         }
@@ -248,8 +252,11 @@ JsonShape::JsonShape(const Layout& layout)
     : layout_(&layout), root_(layout.leaves.empty() ? Node{} : shape_of(layout.leaves, 0, "")) {}
 
 std::string JsonShape::to_json(const void* object) const {
-    rapidjson::StringBuffer json;
-    JsonWriter writer(json);
+    // Kept, so that neither allocates for each event.
+    thread_local rapidjson::StringBuffer json;
+    thread_local JsonWriter writer;
+    json.Clear();
+    writer.Reset(json);
     write_node(root_, static_cast<const std::uint8_t*>(object), writer);
     return {json.GetString(), json.GetSize()};
 }

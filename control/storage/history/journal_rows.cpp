@@ -92,12 +92,13 @@ private:
         ByteReader in(entry.fields);
         type.decode(in, object_.data());
         check_journal(in.finished());
-        return shapes_.try_emplace(&type, type.layout()).first->second.to_json(object_.data());
+        // A game's types last as long as the program.
+        thread_local std::map<const MessageType*, JsonShape> shapes;
+        return shapes.try_emplace(&type, type.layout()).first->second.to_json(object_.data());
     }
 
     const GameType& game_;
     HistoryBatch& batch_;
-    std::map<const MessageType*, JsonShape> shapes_;
     std::vector<std::uint8_t> object_;
 };
 
@@ -105,6 +106,8 @@ private:
 
 void add_journal(Bytes journal, const GameType& game, StepRate rate, WallTime now,
                  HistoryBatch& batch) {
+    constexpr std::size_t usual_entry_bytes = 48;
+    batch.events.reserve(batch.events.size() + journal.size() / usual_entry_bytes);
     RowMaker rows(game, batch);
     ByteReader in(journal);
     while (const std::optional<JournalEntry> entry = JournalEntry::read(in)) {

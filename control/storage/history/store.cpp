@@ -149,6 +149,10 @@ void HistoryStore::check() {
     connections_->borrow()->run("SELECT 1");
 }
 
+bool HistoryStore::is_postgres() const {
+    return connections_->is_postgres();
+}
+
 const std::string& HistoryStore::name() const {
     return connections_->name();
 }

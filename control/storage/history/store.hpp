@@ -90,6 +90,7 @@ public:
 
     /// The database's name for the log, without any password.
     const std::string& name() const;
+    bool is_postgres() const;
 
     /// A new match is in the lobby, at epoch 1.
     Creation create(const NewMatch& match);

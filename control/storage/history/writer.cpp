@@ -1,14 +1,22 @@
 #include <condition_variable>
 #include <map>
+#include <set>
 #include <thread>
 
 #include <tactus/control/storage/history/batch_format.hpp>
 #include <tactus/control/storage/history/batch_sender.hpp>
 #include <tactus/control/storage/history/writer.hpp>
+#include <tactus/core/hash.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
 namespace tactus::detail {
 namespace {
+
+/// SQLite writes whole pages, several for each match in each commit, so one commit costs little
+/// less than four put together. A writer that is busier than this lets events and sessions wait for
+/// up to that many rounds. Messages and results never wait.
+constexpr int busy_percent = 1;
+constexpr int most_rounds_in_a_commit = 4;
 
 /// What the writer knows of one match.
 struct MatchBatches {
@@ -34,6 +42,28 @@ struct MatchBatches {
     }
 };
 
+/// Matches are spread over these, so that threads seldom meet.
+struct Stripe {
+    std::mutex mutex;
+    std::map<MatchId, MatchBatches> matches;
+    std::uint64_t last_mark = 0;
+};
+
+/// Takes the batches of the matches that have a vital one.
+QueuedBatches take_urgent(QueuedBatches& queue) {
+    std::set<MatchId> urgent;
+    for (const std::shared_ptr<QueuedBatch>& queued : queue) {
+        if (is_vital(queued->batch)) {
+            urgent.insert(queued->batch.match);
+        }
+    }
+    const auto taken = std::ranges::stable_partition(
+        queue, [&](const auto& queued) { return !urgent.contains(queued->batch.match); });
+    QueuedBatches batches(taken.begin(), taken.end());
+    queue.erase(taken.begin(), taken.end());
+    return batches;
+}
+
 std::shared_ptr<QueuedBatch> make_queued(HistoryBatch batch) {
     auto queued = std::make_shared<QueuedBatch>();
     queued->batch = std::move(batch);
@@ -47,20 +77,28 @@ HistoryBatch heading_of(const HistoryBatch& batch) {
 
 }  // namespace
 
-/// The mutex guards `matches`, the queue and the counts of flushes. The sender belongs to the
-/// worker's thread.
+/// The mutex guards the queue and the counts of flushes, and is taken after a stripe's. The sender
+/// belongs to the worker's thread.
 class HistoryWriter::Worker {
 public:
     Worker(HistoryStore& store, const HistorySettings& given,
-           const std::filesystem::path& spool_folder, OnSuperseded on_superseded)
+           const std::filesystem::path& spool_folder, OnSuperseded on_superseded, int connections)
         : settings(given),
-          sender(store, spool_folder, given.spool_limit_bytes,
-                 [this](const Superseded& news) { report(news); }),
+          sender(
+              store, spool_folder, given.spool_limit_bytes,
+              [this](const Superseded& news) { report(news); },
+              store.is_postgres() ? connections : 1),
+          gathers_rounds_(!store.is_postgres()),
           on_superseded_(std::move(on_superseded)),
           thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
+    Stripe& stripe_of(MatchId match) { return stripes[mix(match.value) % stripes.size()]; }
+
+    // The caller of these three has the mutex of the match's stripe.
+
     /// Stages a batch, and returns its mark.
     std::uint64_t accept(HistoryBatch batch) {
+        auto& [stripe_mutex, matches, last_mark] = stripe_of(batch.match);
         MatchBatches& state = matches[batch.match];
         state.epoch = batch.epoch;
         std::erase_if(state.unsettled, [](const auto& old) { return old->is_settled.load(); });
@@ -73,18 +111,19 @@ public:
         std::ranges::for_each(batch.events, number, &EventRow::key);
         std::ranges::for_each(batch.sessions, number, &SessionRow::key);
 
-        ++last_mark_;
+        ++last_mark;
         if (!batch.messages.empty() || batch.result) {
             HistoryBatch deferred = heading_of(batch);
             deferred.messages = std::exchange(batch.messages, {});
             deferred.result = std::exchange(batch.result, {});
-            state.deferred.push_back({last_mark_, make_queued(std::move(deferred))});
+            state.deferred.push_back({last_mark, make_queued(std::move(deferred))});
         }
         send(state, make_queued(std::move(batch)));
-        return last_mark_;
+        return last_mark;
     }
 
     void release(MatchId match, std::uint64_t mark) {
+        std::map<MatchId, MatchBatches>& matches = stripe_of(match).matches;
         const auto found = matches.find(match);
         if (found == matches.end()) {
             return;
@@ -109,6 +148,7 @@ public:
             !batch.messages.empty()) {
             state.unsettled.push_back(queued);
         }
+        const std::scoped_lock lock(mutex);
         queue_.push_back(queued);
     }
 
@@ -123,11 +163,12 @@ public:
     const HistorySettings settings;
     BatchSender sender;
     std::mutex mutex;
-    std::map<MatchId, MatchBatches> matches;
+    std::array<Stripe, 64> stripes;
     QueuedBatches unsaved;  ///< The sender's overflow at the last flush.
 
 private:
     void run(const std::stop_token& stop) {
+        pthread_setname_np(pthread_self(), "history");
         std::unique_lock lock(mutex);
         for (bool is_last = false; !is_last;) {
             const bool is_catching_up = has_backlog_ && sender.is_database_down.value() == 0;
@@ -136,10 +177,16 @@ private:
             is_last = stop.stop_requested();
             const std::uint64_t flushes = flushes_asked_;
             const bool is_flush = flushes > flushes_done_;
-            QueuedBatches queue = std::exchange(queue_, {});
+            const bool takes_all =
+                is_last || is_flush || has_backlog_ || ++rounds_waited_ >= rounds_in_a_commit_;
+            QueuedBatches queue = takes_all ? std::exchange(queue_, {}) : take_urgent(queue_);
             lock.unlock();
+            const Duration work_before = this_threads_cpu_time();
             sender.deliver(queue, is_flush ? Instant::max() : SystemClock{}.now() + 1s);
             queue.clear();
+            if (takes_all && gathers_rounds_) {
+                plan_next_commit(this_threads_cpu_time() - work_before);
+            }
             lock.lock();
             has_backlog_ = sender.has_backlog();
             if (is_flush) {
@@ -150,10 +197,25 @@ private:
         }
     }
 
+    static Duration this_threads_cpu_time() {
+        timespec time{};
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+        return time.tv_sec * 1s + time.tv_nsec * 1ns;
+    }
+
+    void plan_next_commit(Duration work) {
+        const Duration span = std::max(std::exchange(rounds_waited_, 0), 1) *
+                              std::max<Duration>(settings.flush_interval, 1s);
+        const bool is_busy = work > span * busy_percent / 100;
+        rounds_in_a_commit_ =
+            std::clamp(rounds_in_a_commit_ + (is_busy ? 1 : -1), 1, most_rounds_in_a_commit);
+    }
+
     /// Rows that were adopted, or spooled by an earlier process, are of old epochs, so they are not
     /// reported.
     void report(const Superseded& news) {
-        std::unique_lock lock(mutex);
+        auto& [stripe_mutex, matches, last_mark] = stripe_of(news.match);
+        std::unique_lock lock(stripe_mutex);
         const auto found = matches.find(news.match);
         if (on_superseded_ && found != matches.end() && found->second.epoch == news.written_epoch) {
             lock.unlock();
@@ -161,9 +223,11 @@ private:
         }
     }
 
+    bool gathers_rounds_;
+    int rounds_in_a_commit_ = 1;
+    int rounds_waited_ = 0;
     OnSuperseded on_superseded_;
     QueuedBatches queue_;
-    std::uint64_t last_mark_ = 0;
     std::uint64_t flushes_asked_ = 0;
     std::uint64_t flushes_done_ = 0;
     bool has_backlog_ = sender.has_backlog();
@@ -172,36 +236,38 @@ private:
 };
 
 HistoryWriter::HistoryWriter(HistoryStore& store, const HistorySettings& settings,
-                             const std::filesystem::path& spool_folder, OnSuperseded on_superseded)
-    : worker_(std::make_unique<Worker>(store, settings, spool_folder, std::move(on_superseded))) {}
+                             const std::filesystem::path& spool_folder, OnSuperseded on_superseded,
+                             int connections)
+    : worker_(std::make_unique<Worker>(store, settings, spool_folder, std::move(on_superseded),
+                                       connections)) {}
 
 HistoryWriter::~HistoryWriter() = default;
 
 Staged HistoryWriter::stage(HistoryBatch batch) {
-    const std::scoped_lock lock(worker_->mutex);
     const MatchId match = batch.match;
+    const std::scoped_lock lock(worker_->stripe_of(match).mutex);
     const std::uint64_t mark = worker_->accept(std::move(batch));
-    const MatchBatches& state = worker_->matches[match];
+    const MatchBatches& state = worker_->stripe_of(match).matches[match];
     return {state.unwritten(), mark, std::ranges::any_of(state.unsettled, [](const auto& queued) {
                 return queued->batch.opening.has_value();
             })};
 }
 
 void HistoryWriter::release(MatchId match, std::uint64_t mark) {
-    const std::scoped_lock lock(worker_->mutex);
+    const std::scoped_lock lock(worker_->stripe_of(match).mutex);
     worker_->release(match, mark);
 }
 
 void HistoryWriter::write(HistoryBatch batch) {
-    const std::scoped_lock lock(worker_->mutex);
     const MatchId match = batch.match;
+    const std::scoped_lock lock(worker_->stripe_of(match).mutex);
     worker_->release(match, worker_->accept(std::move(batch)));
 }
 
 bool HistoryWriter::adopt(MatchId match, std::uint32_t epoch, std::string_view unwritten) {
     std::vector<HistoryBatch> batches = unpack_batches(unwritten);
-    const std::scoped_lock lock(worker_->mutex);
-    MatchBatches& state = worker_->matches[match] = {.epoch = epoch};
+    const std::scoped_lock lock(worker_->stripe_of(match).mutex);
+    MatchBatches& state = worker_->stripe_of(match).matches[match] = {.epoch = epoch};
     bool is_over = false;
     for (HistoryBatch& batch : batches) {
         // The rows keep their own epochs, which are part of their keys.
@@ -210,14 +276,14 @@ bool HistoryWriter::adopt(MatchId match, std::uint32_t epoch, std::string_view u
         worker_->send(state, make_queued(std::move(batch)));
     }
     if (is_over) {
-        worker_->matches.erase(match);
+        worker_->stripe_of(match).matches.erase(match);
     }
     return is_over;
 }
 
 void HistoryWriter::forget(MatchId match) {
-    const std::scoped_lock lock(worker_->mutex);
-    worker_->matches.erase(match);
+    const std::scoped_lock lock(worker_->stripe_of(match).mutex);
+    worker_->stripe_of(match).matches.erase(match);
 }
 
 bool HistoryWriter::flush() {
@@ -237,19 +303,25 @@ std::map<MatchId, UnsavedHistory> HistoryWriter::unsaved() const {
     return by_match;
 }
 
+bool HistoryWriter::is_database_up() const {
+    return worker_->sender.is_database_down.value() == 0;
+}
+
 WriterFigures HistoryWriter::figures() const {
     const BatchSender& sender = worker_->sender;
-    WriterFigures figures{.database_up = sender.is_database_down.value() == 0,
+    WriterFigures figures{.database_up = is_database_up(),
                           .rows_written = sender.rows_written.value(),
                           .rows_dropped = sender.rows_dropped.value(),
                           .write_failures = sender.write_failures.value(),
                           .spool_bytes = sender.spool_bytes.value(),
                           .spool_limit_bytes = worker_->settings.spool_limit_bytes};
-    const std::scoped_lock lock(worker_->mutex);
-    for (const auto& [match, state] : worker_->matches) {
-        for (const MatchBatches::Deferred& deferred : state.deferred) {
-            const HistoryBatch& batch = deferred.queued->batch;
-            figures.messages_deferred += batch.messages.size() + (batch.result ? 1 : 0);
+    for (Stripe& stripe : worker_->stripes) {
+        const std::scoped_lock lock(stripe.mutex);
+        for (const auto& [match, state] : stripe.matches) {
+            for (const MatchBatches::Deferred& deferred : state.deferred) {
+                const HistoryBatch& batch = deferred.queued->batch;
+                figures.messages_deferred += batch.messages.size() + (batch.result ? 1 : 0);
+            }
         }
     }
     return figures;

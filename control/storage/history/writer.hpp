@@ -43,9 +43,11 @@ public:
     using OnSuperseded = std::function<void(const Superseded&)>;
 
     /// Throws if the folder cannot be used, or another process has it. What an earlier process
-    /// left there is written first.
+    /// left there is written first. PostgreSQL is written to through that many `connections` at
+    /// once.
     HistoryWriter(HistoryStore& store, const HistorySettings& settings,
-                  const std::filesystem::path& spool_folder, OnSuperseded on_superseded = {});
+                  const std::filesystem::path& spool_folder, OnSuperseded on_superseded = {},
+                  int connections = 1);
 
     /// Writes or spools all that has been released.
     ~HistoryWriter();
@@ -77,6 +79,9 @@ public:
     /// As of the last flush. It is lost if the process ends now.
     std::map<MatchId, UnsavedHistory> unsaved() const;
 
+    bool is_database_up() const;
+
+    /// It looks at every match.
     WriterFigures figures() const;
 
 private:

@@ -54,13 +54,13 @@ void RecordingFolder::forget(const RecordingName& name) {
 }
 
 void RecordingFolder::begin(const RecordingName& name, std::string_view bytes) {
-    forget(name);
     try {
         std::filesystem::create_directories(path_);
         write(name, bytes, O_CREAT | O_TRUNC);
     } catch (const std::system_error&) {
-        forget(name);
         ::unlink(path_of(name).c_str());
+        const std::scoped_lock lock(mutex_);
+        forget(name);
         throw;
     }
 }
@@ -72,17 +72,22 @@ void RecordingFolder::append(const RecordingName& name, std::string_view bytes) 
 void RecordingFolder::write(const RecordingName& name, std::string_view bytes, int flags) {
     const Descriptor file(::open(path_of(name).c_str(), O_WRONLY | O_CLOEXEC | flags, 0640));
     int error = file.number() < 0 ? errno : 0;
-    std::uint64_t size = find(name) != nullptr ? find(name)->bytes : 0;
+    std::uint64_t size = 0;
     while (error == 0 && !bytes.empty()) {
         const ssize_t count = ::write(file.number(), bytes.data(), bytes.size());
         error = count < 0 && errno != EINTR ? errno : 0;
         bytes.remove_prefix(std::max<ssize_t>(count, 0));
         size += std::max<ssize_t>(count, 0);
     }
+    const std::scoped_lock lock(mutex_);
+    const auto known = files_.find(name);
+    const auto now = std::filesystem::file_time_type::clock::now();
     if (error == ENOENT) {
         forget(name);
-    } else {
-        note({name, size, std::filesystem::file_time_type::clock::now()});
+    } else if ((flags & O_CREAT) != 0) {
+        note({name, size, now});
+    } else if (known != files_.end()) {  // Another thread may have expired it meanwhile.
+        note({name, known->second.bytes + size, now});
     }
     if (error != 0) {
         throw std::system_error(error, std::generic_category());
@@ -98,27 +103,37 @@ bool RecordingFolder::has_room() const {
 
 int RecordingFolder::expire() {
     const auto now = std::filesystem::file_time_type::clock::now();
-    int count = 0;
-    for (; !by_age_.empty(); ++count) {
+    std::vector<RecordingName> expired;
+    for (const std::scoped_lock lock(mutex_); !by_age_.empty();) {
         const auto [written_at, name] = *by_age_.begin();
         const bool is_too_old =
             settings_.retention > Duration{} && now - written_at > settings_.retention;
         if (!is_too_old && bytes_ <= settings_.limit_bytes) {
             break;
         }
-        ::unlink(path_of(name).c_str());
+        expired.push_back(name);
         forget(name);
     }
-    return count;
+    for (const RecordingName& name : expired) {
+        ::unlink(path_of(name).c_str());
+    }
+    return static_cast<int>(expired.size());
 }
 
-const RecordingFolder::File* RecordingFolder::find(const RecordingName& name) const {
+std::uint64_t RecordingFolder::bytes() const {
+    const std::scoped_lock lock(mutex_);
+    return bytes_;
+}
+
+std::optional<RecordingFolder::File> RecordingFolder::find(const RecordingName& name) const {
+    const std::scoped_lock lock(mutex_);
     const auto found = files_.find(name);
-    return found == files_.end() ? nullptr : &found->second;
+    return found == files_.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::vector<RecordingFolder::File> RecordingFolder::files_of(MatchId match) const {
     std::vector<File> found;
+    const std::scoped_lock lock(mutex_);
     for (auto next = files_.lower_bound({match});
          next != files_.end() && next->first.match == match; ++next) {
         found.push_back(next->second);

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <map>
+#include <mutex>
 #include <set>
 #include <vector>
 
@@ -25,7 +26,8 @@ struct RecordingName {
     friend auto operator<=>(const RecordingName&, const RecordingName&) = default;
 };
 
-/// For one thread at a time. No file is kept open, so there may be one for each of 10,000 matches.
+/// Any thread may call it, and one at a time for each file. No file is kept open, so there may be
+/// one for each of 10,000 matches.
 class RecordingFolder {
 public:
     struct File {
@@ -48,19 +50,24 @@ public:
     /// Removes what is too old or too much, and gives how many files that was.
     int expire();
 
-    /// Null if there is no such file.
-    const File* find(const RecordingName& name) const;
+    std::optional<File> find(const RecordingName& name) const;
     std::vector<File> files_of(MatchId match) const;
-    std::filesystem::path path_of(const RecordingName& name) const { return path_ / name.text(); }
-    std::uint64_t bytes() const { return bytes_; }
+    std::string path_of(const RecordingName& name) const {
+        return path_.native() + '/' + name.text();
+    }
+    std::uint64_t bytes() const;
 
 private:
     void write(const RecordingName& name, std::string_view bytes, int flags);
+
+    // The caller has the mutex.
     void note(const File& file);
     void forget(const RecordingName& name);
 
     std::filesystem::path path_;
     RecordingSettings settings_;
+
+    mutable std::mutex mutex_;  ///< Guards the rest. It is never held while the disk is used.
     std::map<RecordingName, File> files_;
     std::set<std::pair<std::filesystem::file_time_type, RecordingName>> by_age_;
     std::uint64_t bytes_ = 0;

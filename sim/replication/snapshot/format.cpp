@@ -3,8 +3,6 @@
 namespace tactus::detail {
 namespace {
 
-constexpr Duration phase_unit = 250us;
-
 enum MaskForm : std::uint8_t { one_slot = 0x00, listed = 0x40, all_but = 0x80, raw_bytes = 0xc0 };
 
 void write_list(ByteWriter& out, MaskForm form, std::uint64_t slots) {
@@ -15,13 +13,6 @@ void write_list(ByteWriter& out, MaskForm form, std::uint64_t slots) {
 }
 
 }  // namespace
-
-void SnapshotHeader::write(ByteWriter& out) const {
-    out.u8(tick);
-    out.u24(step.number);
-    out.u8(std::clamp<std::int64_t>(phase / phase_unit, 0, 255));
-    out.u16(interval / 1ms);
-}
 
 SnapshotHeader SnapshotHeader::read(ByteReader& in, Step nearby) {
     return {.tick = in.u8(),

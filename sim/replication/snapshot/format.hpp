@@ -17,7 +17,17 @@ struct SnapshotHeader {
     Duration phase{};     ///< How long after the step's time it was sent.
     Duration interval{};  ///< The longest gap to expect between the coming snapshots.
 
-    void write(ByteWriter& out) const;
+    /// Set while clients may send lean inputs: ticks fall this long after the step's time, and
+    /// every `interval` from there. It travels in a frame of its own.
+    std::optional<Duration> tick_phase{};
+
+    static constexpr Duration phase_unit = 250us;
+
+    void write(ByteWriter& out) const {
+        out.u32(tick | static_cast<std::uint64_t>(step.number) << 8);
+        out.u24(std::clamp<std::int64_t>(phase / phase_unit, 0, 255) | interval / 1ms << 8);
+    }
+
     static SnapshotHeader read(ByteReader& in, Step nearby);
 };
 

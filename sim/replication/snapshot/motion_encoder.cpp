@@ -1,53 +1,61 @@
+#include <tactus/core/lanes.hpp>
 #include <tactus/sim/replication/snapshot/motion_encoder.hpp>
 
 namespace tactus::detail {
-namespace {
-
-// The compiler makes these one register where the CPU has one so wide, and several elsewhere.
-using Quad [[gnu::vector_size(16)]] = std::uint32_t;
-using SignedQuad [[gnu::vector_size(16)]] = std::int32_t;
-using WideQuad [[gnu::vector_size(32)]] = std::uint64_t;
-constexpr int quad_lanes = 4;
-
-}  // namespace
 
 void MotionEncoder::find(const Projection& projection, SnapshotRing::Rows rows,
                          SnapshotRing::Rows baselines, std::uint64_t slots,
                          std::uint64_t teleported) {
     columns_ = projection.moving.size();
-    words_ = counts_ = {};
-    std::array<std::uint32_t, block_slots + quad_lanes> row_at{};
-    std::array<std::uint32_t, block_slots + quad_lanes> baseline_at{};
-    int count = 0;
-    for (const int slot : SetBits{columns_ > 0 ? slots : 0}) {
-        row_at[count] = static_cast<std::uint32_t>(slot * rows.width);
-        baseline_at[count++] = static_cast<std::uint32_t>(slot * baselines.width);
-    }
+    const int count = std::popcount(slots);
+    const int padded = (count + quad_lanes - 1) / quad_lanes * quad_lanes;
+    std::fill_n(words_.begin(), padded, 0);
+    std::fill_n(counts_.begin(), padded, 0);
 
-    for (std::size_t column = 0; column < columns_; ++column) {
-        const std::size_t place = projection.moving[column];
-        const int unused_bits = projection.columns[place].unused_bits();
-        const auto gather = [&](const Code* first, const std::uint32_t* at) {
-            return Quad(SignedQuad{first[at[0]], first[at[1]], first[at[2]], first[at[3]]});
-        };
-        std::array<std::uint32_t, block_slots>& differences = differences_[column];
-        WideQuad sums{};
-        for (int nth = 0; nth < count; nth += quad_lanes) {
-            const Quad change = gather(rows.first + place, &row_at[nth]) -
-                                gather(baselines.first + place, &baseline_at[nth]);
-            const SignedQuad wrapped = SignedQuad(change << unused_bits) >> unused_bits;
-            const Quad is_entity = Quad(SignedQuad{0, 1, 2, 3} < count - nth);
-            const Quad zigzagged = ((Quad(wrapped) << 1) ^ Quad(wrapped >> 31)) & is_entity;
-            std::memcpy(&differences[nth], &zigzagged, sizeof zigzagged);
-            sums += __builtin_convertvector(zigzagged, WideQuad);
+    // Moving columns mostly lie side by side, so they are subtracted along the rows, four at a
+    // time.
+    for (std::size_t first = 0; first < columns_;) {
+        const std::size_t start =
+            std::min<std::size_t>(projection.moving[first], projection.columns.size() - quad_lanes);
+        std::array<Quad, block_slots> changes;
+        Quad* next = changes.data();
+        for (const int slot : SetBits{slots}) {
+            *next++ = load_quad(rows[slot] + start) - load_quad(baselines[slot] + start);
         }
-        std::uint64_t sum = sums[0] + sums[1] + sums[2] + sums[3];
-        for (const int slot : SetBits{teleported}) {
-            sum -= differences[std::popcount(slots & low_mask(slot))];
+        std::fill(next, changes.data() + padded, Quad{});
+        std::array<std::array<Quad, block_slots / quad_lanes>, quad_lanes> by_column;
+        for (int group = 0; group < padded / quad_lanes; ++group) {
+            const std::array<Quad, quad_lanes> turned = transposed(&changes[group * quad_lanes]);
+            by_column[0][group] = turned[0];
+            by_column[1][group] = turned[1];
+            by_column[2][group] = turned[2];
+            by_column[3][group] = turned[3];
         }
-        orders_.fit(column, sum, count);
-        append_codes(column, count);
+        for (; first < columns_ && projection.moving[first] < start + quad_lanes; ++first) {
+            const std::size_t place = projection.moving[first];
+            std::uint64_t sum =
+                take_column(first, std::span(by_column[place - start]).first(padded / quad_lanes),
+                            projection.columns[place].unused_bits());
+            for (const int slot : SetBits{teleported}) {
+                sum -= differences_[first][std::popcount(slots & low_mask(slot))];
+            }
+            orders_.fit(first, sum, count);
+            append_codes(first, count);
+        }
     }
+}
+
+std::uint64_t MotionEncoder::take_column(std::size_t column, std::span<const Quad> changes,
+                                         int unused_bits) {
+    std::uint32_t* out = differences_[column].data();
+    WideQuad sums{};
+    for (const Quad change : changes) {
+        const SignedQuad wrapped = SignedQuad(change << unused_bits) >> unused_bits;
+        const Quad zigzagged = (Quad(wrapped) << 1) ^ Quad(wrapped >> 31);
+        std::memcpy(std::exchange(out, out + quad_lanes), &zigzagged, sizeof zigzagged);
+        sums += __builtin_convertvector(zigzagged, WideQuad);
+    }
+    return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
 /// As `rice_code`, without its escape.

@@ -31,7 +31,20 @@ public:
         }
     }
 
+    /// Writes the whole record of an entity with no other change. Returns where the next begins.
+    std::uint8_t* put_alone(int nth, std::uint8_t* out) const {
+        if (const std::uint64_t count = counts_[nth]; count < 64) [[likely]] {
+            store(out, words_[nth] | gamma_code(0).bits << count);
+            return out + count / 8 + 1;
+        }
+        RecordBits bits(out);
+        put(nth, bits);
+        return bits.finish();
+    }
+
 private:
+    /// Keeps a column's changes, zigzagged, and returns their sum.
+    std::uint64_t take_column(std::size_t column, std::span<const Quad> changes, int unused_bits);
     void append_codes(std::size_t column, int count);
 
     std::size_t columns_ = 0;

@@ -5,7 +5,7 @@ namespace {
 
 constexpr int order_bits = 4;
 
-/// Gamma codes are worked out at compile time for every length, and for the usual distances.
+/// Gamma codes are worked out at compile time for the usual distances.
 constexpr auto small_gammas = [] {
     std::array<BitCode, 64> codes;
     for (std::uint32_t value = 0; value < codes.size(); ++value) {
@@ -13,6 +13,27 @@ constexpr auto small_gammas = [] {
     }
     return codes;
 }();
+
+/// Bit n is set if steady column `first + n` differs.
+std::uint64_t changed_columns(const Projection& projection, const Code* row, const Code* baseline,
+                              std::size_t first) {
+    if (!projection.steady_bits.empty()) [[likely]] {
+        const std::uint32_t* const bits = projection.steady_bits.data();
+        Quad changed{};
+        each_quad(projection, [&](std::size_t column) {
+            changed |= Quad(load_quad(row + column) != load_quad(baseline + column)) &
+                       load_quad(bits + column);
+        });
+        return merge_lanes(changed);
+    }
+    std::uint64_t changed = 0;
+    for (std::size_t index = std::min(first + 64, projection.steady.size()); index > first;
+         --index) {
+        const std::size_t column = projection.steady[index - 1];
+        changed = 2 * changed + (row[column] != baseline[column] ? 1 : 0);
+    }
+    return changed;
+}
 
 }  // namespace
 
@@ -46,18 +67,12 @@ void put_steady(const Projection& projection, const Code* row, const Code* basel
     std::size_t passed = 0;
     // Finding the changes first costs one mispredicted branch, not one for each column.
     for (std::size_t first = 0; first < steady.size(); first += 64) {
-        std::uint64_t changed = 0;
-#pragma GCC unroll 4
-        for (std::size_t index = std::min(first + 64, steady.size()); index > first; --index) {
-            const std::size_t column = steady[index - 1];
-            changed = 2 * changed + (row[column] != baseline[column] ? 1 : 0);
-        }
-        for (const int bit : SetBits{changed}) {
+        for (const int bit : SetBits{changed_columns(projection, row, baseline, first)}) {
             const std::size_t column = steady[first + bit];
             const std::size_t distance = first + bit + 1 - std::exchange(passed, first + bit + 1);
             const std::uint32_t value =
                 zigzag(columns[column].difference(row[column], baseline[column])) - 1;
-            const BitCode change = small_gammas[std::bit_width(value)].then(below_top_bit(value));
+            const BitCode change = quick_length_code(value);
             if (distance < small_gammas.size()) [[likely]] {
                 bits.put(small_gammas[distance].then(change));
             } else {

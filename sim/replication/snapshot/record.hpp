@@ -5,6 +5,7 @@
 // entities. Steady columns are written only when changed, so an array costs its changed elements.
 #pragma once
 
+#include <tactus/core/lanes.hpp>
 #include <tactus/sim/schema/kind.hpp>
 
 namespace tactus::detail {
@@ -55,6 +56,38 @@ private:
     std::uint64_t pending_ = 0;
     unsigned count_ = 0;
 };
+
+/// As `length_code`, by a table.
+inline BitCode quick_length_code(std::uint32_t value) {
+    // For each bit length: the code of the least such value, and what turns that into any other's.
+    struct Length {
+        std::uint64_t bias;
+        std::uint32_t shift;
+        std::uint32_t count;
+    };
+    static constexpr auto lengths = [] {
+        std::array<Length, 33> table{};
+        for (std::uint32_t length = 0; length < table.size(); ++length) {
+            const std::uint32_t least = length == 0 ? 0 : 1U << (length - 1);
+            const unsigned shift = gamma_code(length).count;
+            table[length] = {length_code(least).bits - (std::uint64_t{least} << shift), shift,
+                             length_code(least).count};
+        }
+        return table;
+    }();
+    const Length& length = lengths[std::bit_width(value)];
+    return {(std::uint64_t{value} << length.shift) + length.bias, length.count};
+}
+
+/// Calls `visit(column)` for runs of four columns that cover a row. The last two may overlap.
+inline void each_quad(const Projection& projection, const auto& visit) {
+    static_assert(header_columns >= quad_lanes);
+    const std::size_t last = projection.steady_masks.size() - quad_lanes;
+    for (std::size_t column = 0; column < last; column += quad_lanes) {
+        visit(column);
+    }
+    visit(last);
+}
 
 /// Writes the steady columns, which follow the moving ones: each changed column's distance from the
 /// last one, and its change.

@@ -59,12 +59,12 @@ void RecordCache::clear() {
     bytes_used_ = 0;
 }
 
-TACTUS_HOT const EncodedRecords& RecordCache::encode(const SnapshotRing& ring,
-                                                     const RecordKey& key) {
+[[gnu::noinline]] TACTUS_HOT const EncodedRecords& RecordCache::encode(const SnapshotRing& ring,
+                                                                       const RecordKey& key) {
     if (entries_.size() == max_entries || bytes_used_ + max_block_bytes > arena_bytes) {
         clear();
     }
-    EncodedRecords& records = entries_.emplace_back(Entry{index_of(key), {}}).records;
+    EncodedRecords& records = entries_.emplace_back(index_of(key)).records;
     entry_by_key_[index_of(key)] = static_cast<std::uint16_t>(entries_.size());
 
     records.slots = ring.alive(key.block);
@@ -78,8 +78,12 @@ TACTUS_HOT const EncodedRecords& RecordCache::encode(const SnapshotRing& ring,
     const SnapshotRing::Rows rows = ring.rows(key.block, key.detail);
     const SnapshotRing::Rows baselines = baselines_of(ring, key);
     // The baselines have left the CPU's cache since they were captured.
-    for (const int slot : SetBits{records.slots}) {
-        prefetch(baselines[slot], baselines.width * sizeof(Code));
+    if (2 * std::popcount(records.slots) > block_slots) {
+        prefetch(baselines[0], std::bit_width(records.slots) * baselines.width * sizeof(Code));
+    } else {
+        for (const int slot : SetBits{records.slots}) {
+            prefetch(baselines[slot], baselines.width * sizeof(Code));
+        }
     }
 
     std::uint64_t teleported = 0;
@@ -94,16 +98,18 @@ TACTUS_HOT const EncodedRecords& RecordCache::encode(const SnapshotRing& ring,
     ByteWriter head({first, RiceOrders::capacity});
     motion_.orders().write(projection, head);
     std::uint8_t* out = first + head.size();
-    for (int slot = 0, nth = 0; slot < block_slots; ++slot) {
+    records.order_bytes = head.size();
+    int nth = 0;
+    for (const int slot : SetBits{records.slots}) {
         records.starts[slot] = static_cast<std::uint16_t>(out - first);
-        if ((records.slots & bit_at(slot)) != 0) {
-            RecordBits bits(out);
-            motion_.put(nth++, bits);
-            if ((unsteady & bit_at(slot)) != 0) {
-                put_steady(projection, rows[slot], baselines[slot], bits);
-            }
-            out = bits.finish();
+        if ((unsteady & bit_at(slot)) == 0) [[likely]] {
+            out = motion_.put_alone(nth++, out);
+            continue;
         }
+        RecordBits bits(out);
+        motion_.put(nth++, bits);
+        put_steady(projection, rows[slot], baselines[slot], bits);
+        out = bits.finish();
     }
     records.bytes = first;
     records.starts.back() = static_cast<std::uint16_t>(out - first);
@@ -136,16 +142,20 @@ std::uint16_t RecordCache::checksum(const SnapshotRing& ring, int block, Detail 
     return subtracts ? static_cast<std::uint16_t>(known.sum - sum) : sum;
 }
 
-TACTUS_HOT void encode_private_records(const SnapshotRing& ring, const RecordKey& key,
-                                       std::uint64_t slots, ByteWriter& out) {
+void encode_private_records(const SnapshotRing& ring, const RecordKey& key, std::uint64_t slots,
+                            ByteWriter& out) {
     const SnapshotRing::Rows rows = ring.rows(key.block, key.detail);
     const SnapshotRing::Rows baselines = baselines_of(ring, key);
-    std::array<std::uint8_t, max_record_bytes + RecordBits::slack_bytes> record;
+    const Projection& projection = projection_of(ring, key);
+    std::array<std::uint8_t, max_record_bytes + RecordBits::slack_bytes> spare;
     // A private detail has no moving columns.
     for (const int slot : SetBits{slots}) {
-        RecordBits bits(record.data());
-        put_steady(projection_of(ring, key), rows[slot], baselines[slot], bits);
-        out.bytes({record.data(), bits.finish()});
+        const bool surely_fits = out.room() >= spare.size();
+        std::uint8_t* const first = surely_fits ? out.rest().data() : spare.data();
+        RecordBits bits(first);
+        put_steady(projection, rows[slot], baselines[slot], bits);
+        const Bytes record{first, bits.finish()};
+        surely_fits ? out.skip(record.size()) : out.bytes(record);
     }
 }
 

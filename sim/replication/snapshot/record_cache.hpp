@@ -22,10 +22,14 @@ struct RecordKey {
 struct EncodedRecords {
     std::uint64_t slots = 0;
     const std::uint8_t* bytes = nullptr;  ///< The Rice orders, then the records.
-    std::array<std::uint16_t, block_slots + 1> starts{};
+    std::size_t order_bytes = 0;
+    /// Set only for `slots`, and for the end.
+    std::array<std::uint16_t, block_slots + 1> starts;
 
-    std::size_t size_of_orders() const { return starts[0]; }
-    std::size_t size_of(int index) const { return starts[index + 1] - starts[index]; }
+    std::size_t size_of_orders() const { return order_bytes; }
+    std::size_t size_of(int index) const {
+        return starts[std::countr_zero(slots & ~low_mask(index + 1))] - starts[index];
+    }
 
     /// Copies the orders and the chosen records, one copy for each unbroken run.
     void copy(std::uint64_t chosen, ByteWriter& out) const;
@@ -66,6 +70,8 @@ private:
     };
 
     struct Entry {
+        explicit Entry(std::size_t key_index) : index(key_index) {}
+
         std::size_t index;
         EncodedRecords records;
     };

@@ -33,6 +33,31 @@ TACTUS_HOT void Replica::begin(const SnapshotRing& ring, std::uint64_t packet, T
     newest_packet_ = packet;
     packets_[entry(0)] = static_cast<std::uint16_t>(packet);
 
+    if (last_age == 1 && sees_the_same(ring, team, relevant)) [[likely]] {
+        const std::size_t newest = entry(0);
+        for (ReplicaBlock& block : blocks_) {
+            block.covered[newest] = 0;
+        }
+    } else {
+        update_blocks(ring, team, relevant, last_age);
+    }
+}
+
+/// Whether the client should have the same entities as at the last tick, at the same details, and
+/// has no others.
+bool Replica::sees_the_same(const SnapshotRing& ring, Team team,
+                            std::span<const SlotSet> relevant) const {
+    const auto is_same = [](const ReplicaBlock& block, const SlotSet& set) {
+        return block.block == set.block && block.relevant == set.slots &&
+               (block.may_have & ~set.slots) == 0;
+    };
+    return takes_deltas_ && team == team_ && !ring.has_new_relations() &&
+           std::ranges::equal(blocks_, relevant, is_same);
+}
+
+void Replica::update_blocks(const SnapshotRing& ring, Team team, std::span<const SlotSet> relevant,
+                            int last_age) {
+    team_ = team;
     // Walk the tracked blocks, the relevant sets and the seat's own entities together.
     auto set = relevant.begin();
     int own = seat_ ? ring.first_owned(seat_) : SnapshotRing::no_slot;

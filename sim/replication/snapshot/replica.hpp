@@ -50,6 +50,12 @@ public:
     /// each entity whole.
     Replica(const Map& map, Seat seat, bool takes_deltas = true);
 
+    /// Before the first tick.
+    void each_spare(SpareMemory::Visitor visit) const {
+        visit(SpareMemory::of(seat_.index, blocks_));
+        visit(SpareMemory::of(seat_.index, priorities_));
+    }
+
     /// Starts again, for a client that has no entities.
     void clear();
 
@@ -60,6 +66,13 @@ public:
     /// entities only, by rising block.
     void begin(const SnapshotRing& ring, std::uint64_t packet, Team team,
                std::span<const SlotSet> relevant);
+
+    /// These slots, by block, must reach the client before others, if they are relevant.
+    void expedite(std::span<const std::uint64_t> slots) {
+        for (ReplicaBlock& block : blocks_) {
+            block.urgent |= slots[block.block] & block.relevant;
+        }
+    }
 
     /// The tick that has begun is not sent after all.
     void skip() { awaited_ &= ~1U; }
@@ -126,6 +139,10 @@ private:
     static void each_row(const SnapshotRing& ring, const ReplicaBlock& block, std::uint64_t slots,
                          int age, FunctionRef<void(const ChecksumRow&)> visit);
 
+    bool sees_the_same(const SnapshotRing& ring, Team team,
+                       std::span<const SlotSet> relevant) const;
+    void update_blocks(const SnapshotRing& ring, Team team, std::span<const SlotSet> relevant,
+                       int last_age);
     void update_block(const SnapshotRing& ring, ReplicaBlock& block, std::uint64_t relevant,
                       std::uint64_t owned, Team team, int last_age);
     ReplicaBlock& find_or_add(int block);
@@ -134,6 +151,7 @@ private:
 
     Seat seat_;
     bool takes_deltas_;
+    Team team_ = 0;                                   ///< At the last tick.
     std::uint16_t own_slot_ = SnapshotRing::no_slot;  ///< The seat's first entity at the last tick.
     std::uint64_t tick_ = 0;
     std::uint32_t acknowledged_ = 0;

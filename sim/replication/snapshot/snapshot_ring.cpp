@@ -1,5 +1,6 @@
 #include <tactus/core/cpu_features.hpp>
 #include <tactus/core/prefetch.hpp>
+#include <tactus/sim/replication/snapshot/record.hpp>
 #include <tactus/sim/replication/snapshot/snapshot_ring.hpp>
 
 namespace tactus::detail {
@@ -8,25 +9,35 @@ namespace {
 constexpr std::size_t small_world_blocks = 4;
 
 struct Differences {
-    std::uint64_t any = 0;
-    std::uint64_t steady = 0;
+    Quad any{};
+    Quad steady{};
 };
 
-/// Compares two rows, two columns at a time.
 Differences compare(const Projection& projection, const Code* a, const Code* b) {
     Differences found;
-    const std::size_t count = projection.columns.size();
-    const auto add = [&](std::size_t column) {
-        const std::uint64_t bits =
-            load<std::uint64_t>(a + column) ^ load<std::uint64_t>(b + column);
+    const Code* const masks = projection.steady_masks.data();
+    each_quad(projection, [&](std::size_t column) {
+        const Quad bits = load_quad(a + column) ^ load_quad(b + column);
         found.any |= bits;
-        found.steady |= bits & load<std::uint64_t>(&projection.steady_masks[column]);
-    };
-    for (std::size_t column = 0; column + 2 < count; column += 2) {
-        add(column);
-    }
-    add(count - 2);
+        found.steady |= bits & load_quad(masks + column);
+    });
     return found;
+}
+
+/// Copies an entity over its last state, and says whether they differed.
+bool replace(std::uint8_t* last, const std::uint8_t* now, std::size_t stride) {
+    static_assert(sizeof(EntityHeader) + 8 >= sizeof(Quad));
+    Quad differences{};
+    const auto replace_at = [&](std::size_t at) {
+        const Quad fresh = load_quad(now + at);
+        differences |= fresh ^ load_quad(last + at);
+        std::memcpy(last + at, &fresh, sizeof fresh);
+    };
+    for (std::size_t at = 0; at < stride - sizeof(Quad); at += sizeof(Quad)) {
+        replace_at(at);
+    }
+    replace_at(stride - sizeof(Quad));
+    return has_any_bit(differences);
 }
 
 /// Moves each age's set one tick older, and adds what happened at the new tick to them all.
@@ -78,6 +89,19 @@ SnapshotRing::SnapshotRing(const Map& map, std::uint64_t first_tick, int depth)
     }
 }
 
+void SnapshotRing::each_spare(SpareMemory::Visitor visit) const {
+    for (int block = 0; block < map_->blocks(); ++block) {
+        // A match with no player captures nothing, and a pool fills from its first slot.
+        const Pool& pool = map_->pool_of_block(block);
+        const int per_seat = pool.kind->declaration().per_seat;
+        const int first_seat =
+            per_seat > 0 ? (block - pool.first_block) * block_slots / per_seat : 0;
+        for (const Store& store : blocks_[block].stores) {
+            visit(SpareMemory::of(first_seat, store.codes));
+        }
+    }
+}
+
 void SnapshotRing::prefetch_for_capture() const {
     if (blocks_.size() <= small_world_blocks) {
         prefetch(blocks_.data(), blocks_.size() * sizeof(Block));
@@ -95,14 +119,19 @@ TACTUS_HOT void SnapshotRing::capture(const World& world) {
         set_oldest_aside();
     }
     steps_[entry(0)] = world.step();
-    std::ranges::fill(first_owned_, no_slot);
-    // From the last block down, so that each seat's list comes out in rising order.
-    for (int block = map_->blocks() - 1; block >= 0; --block) {
+    has_new_relations_ = false;
+    for (int block = 0; block < map_->blocks(); ++block) {
         blocks_[block].alive[entry(0)] = world.alive()[block];
         const std::uint64_t dirty = take_dirty(world, block);
         capture_block(world, block, dirty);
         note_changes(block, dirty);
-        index_relations(world, block);
+    }
+    if (has_new_relations_) {
+        std::ranges::fill(first_owned_, no_slot);
+        // From the last block down, so that each seat's list comes out in rising order.
+        for (int block = map_->blocks() - 1; block >= 0; --block) {
+            index_relations(world, block);
+        }
     }
 }
 
@@ -124,13 +153,8 @@ std::uint64_t SnapshotRing::take_dirty(const World& world, int block) {
     std::uint8_t* last = last_entities_.data() + (now - world.entity_bytes());
     std::uint64_t dirty = alive(block) & ~alive(block, 1);
     for (const int index : SetBits{alive(block)}) {
-        std::uint64_t differences = 0;
-        for (std::size_t at = index * stride; at < (index + 1) * stride; at += 8) {
-            const auto word = load<std::uint64_t>(now + at);
-            differences |= word ^ load<std::uint64_t>(last + at);
-            store(last + at, word);
-        }
-        dirty |= std::uint64_t{differences != 0} << index;
+        dirty |= std::uint64_t{replace(last + index * stride, now + index * stride, stride)}
+                 << index;
     }
     return dirty;
 }
@@ -183,13 +207,16 @@ void SnapshotRing::note_changes(int block, std::uint64_t dirty) {
         std::uint64_t changed = 0;
         for (const int index : SetBits{lasting & dirty}) {
             const Differences found = compare(projection, now[index], before[index]);
-            unsteady |= std::uint64_t{found.steady != 0} << index;
-            changed |= std::uint64_t{found.any != 0} << index;
+            unsteady |= std::uint64_t{has_any_bit(found.steady)} << index;
+            changed |= std::uint64_t{has_any_bit(found.any)} << index;
         }
         for (const int index : SetBits{unsteady}) {
             if (now[index][generation_column] != before[index][generation_column]) {
                 born |= bit_at(index);
             }
+            has_new_relations_ |=
+                !std::equal(now[index] + teleports_column + 1, now[index] + header_columns,
+                            before[index] + teleports_column + 1);
         }
         const int number = static_cast<int>(detail);
         age_and_add(changes_[blocks_[block].steady_changes[number]], born | unsteady);
@@ -198,6 +225,7 @@ void SnapshotRing::note_changes(int block, std::uint64_t dirty) {
         }
     }
     age_and_add(blocks_[block].born, born);
+    has_new_relations_ |= born != 0 || alive(block) != alive(block, 1);
 }
 
 void SnapshotRing::index_relations(const World& world, int block) {

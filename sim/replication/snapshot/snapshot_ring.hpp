@@ -2,6 +2,7 @@
 // match shares.
 #pragma once
 
+#include <tactus/core/spare_memory.hpp>
 #include <tactus/sim/replication/snapshot/format.hpp>
 #include <tactus/sim/world/world.hpp>
 
@@ -35,6 +36,9 @@ public:
     /// Call it before a tick's steps. It does nothing in a world too large to stay in the cache.
     void prefetch_for_capture() const;
 
+    /// Before the first capture.
+    void each_spare(SpareMemory::Visitor visit) const;
+
     const Map& map() const { return *map_; }
     std::uint64_t tick() const { return tick_; }
     int depth() const { return depth_; }
@@ -65,6 +69,9 @@ public:
 
     /// The entities that have not been alive all the time since that age.
     std::uint64_t born_since(int block, int age) const { return blocks_[block].born[age]; }
+
+    /// Whether, since the last tick, an entity has come or gone, or changed its owner or team.
+    bool has_new_relations() const { return has_new_relations_; }
 
     /// The slots of the entities that a seat owns, in rising order, up to `no_slot`.
     int first_owned(Seat seat) const { return first_owned_[seat.index]; }
@@ -118,6 +125,7 @@ private:
     int depth_;
     std::uint32_t kept_ages_;
     std::uint64_t keeps_older_until_ = 0;
+    bool has_new_relations_ = true;
     std::array<Step, baseline_ticks> steps_{};
     std::vector<Block> blocks_;
     std::vector<ByAge> changes_;

@@ -43,6 +43,74 @@ SnapshotWriter::SnapshotWriter() {
 
 TACTUS_HOT int SnapshotWriter::write(const SnapshotRing& ring, Replica& replica, Weight weight,
                                      ByteWriter& out, std::size_t budget) {
+    if (!replica.checksum_cursor() && write_changes(ring, replica, out, budget)) [[likely]] {
+        return 0;
+    }
+    return write_by_priority(ring, replica, weight, out, budget);
+}
+
+/// For nearly every snapshot: the client's newest baseline has all that it should have and no more,
+/// and all the changes since then fit. Otherwise it returns false, having changed nothing. It
+/// writes the same groups as `write_by_priority` would.
+bool SnapshotWriter::write_changes(const SnapshotRing& ring, Replica& replica, ByteWriter& out,
+                                   std::size_t budget) {
+    if (replica.baselines() == 0) {
+        return false;
+    }
+    const int age = std::countr_zero(replica.baselines());
+    const std::span<ReplicaBlock> blocks = replica.blocks();
+    const std::size_t baseline = replica.entry(age);
+    std::uint64_t irregular = 0;
+    for (const ReplicaBlock& block : blocks) {
+        irregular |=
+            (block.relevant & ~block.covered[baseline]) | (block.may_have ^ block.relevant);
+    }
+    if (irregular != 0) {
+        return false;
+    }
+
+    ByteWriter body = out;
+    for (const ReplicaBlock& block : blocks) {
+        const auto write_related = [&](Audience relation) {
+            const std::uint64_t related = block.related_as(relation);
+            const RecordKey key{block.block, ring.detail_for(block.block, relation), age};
+            const std::uint64_t slots =
+                related == 0 ? 0 : related & ring.changed_since(key.block, key.detail, age);
+            if (slots != 0) {
+                write_group(ring, key, slots, body);
+            }
+        };
+        write_related(Audience::owner);
+        write_related(Audience::team);
+        write_related(Audience::everyone);
+    }
+    if (!body.ok() || body.size() > budget) {
+        return false;
+    }
+    out = body;
+    const std::size_t newest = replica.entry(0);
+    for (ReplicaBlock& block : blocks) {
+        block.covered[newest] = block.relevant;
+        block.urgent = 0;
+    }
+    return true;
+}
+
+void SnapshotWriter::write_group(const SnapshotRing& ring, const RecordKey& key,
+                                 std::uint64_t slots, ByteWriter& out) {
+    key.header().write(out);
+    write_slot_mask(out, slots);
+    if (is_private(key.detail)) {
+        encode_private_records(ring, key, slots, out);
+    } else {
+        cache_.get(ring, key).copy(slots, out);
+    }
+}
+
+[[gnu::noinline]] TACTUS_HOT int SnapshotWriter::write_by_priority(const SnapshotRing& ring,
+                                                                   Replica& replica, Weight weight,
+                                                                   ByteWriter& out,
+                                                                   std::size_t budget) {
     const std::size_t reserve = replica.checksum_cursor() ? checksum_reserve : 0;
     Job job{ring, replica, out, out.size() + out.room() - std::min(reserve, out.room())};
     groups_.clear();

@@ -53,6 +53,13 @@ private:
         int withheld = 0;
     };
 
+    bool write_changes(const SnapshotRing& ring, Replica& replica, ByteWriter& out,
+                       std::size_t budget);
+    void write_group(const SnapshotRing& ring, const RecordKey& key, std::uint64_t slots,
+                     ByteWriter& out);
+    int write_by_priority(const SnapshotRing& ring, Replica& replica, Weight weight,
+                          ByteWriter& out, std::size_t budget);
+
     static void write_removals(Job& job, ReplicaBlock& block);
     void plan(Job& job, ReplicaBlock& block, Audience relation);
     void add_group(Job& job, const Group& group);

@@ -56,6 +56,25 @@ protected:
     std::optional<Recorder> recorder;
 };
 
+TEST_F(Recorders, OnSeveralThreadsEachMatchGetsItsWholeFile) {
+    recorder.emplace(RecordingSettings{.keep_free_bytes = 0}, folder.path(), "a", 4);
+    std::vector<std::uint8_t> room(rig.match().recorder().room());
+    for (int second = 0; second < 3; ++second) {
+        rig.run_for(1s);
+        const Bytes recording = Bytes(room).first(rig.match().recorder().take(room));
+        for (std::uint64_t match = 1; match <= 20; ++match) {
+            recorder->add({{match}, 1, rig.match().plan().hosted.map}, recording);
+        }
+    }
+    ASSERT_EQ(files().size(), 1U);
+    const std::uint64_t each = recorder->list(id).at(0).bytes;
+    for (std::uint64_t match = 1; match <= 20; ++match) {
+        EXPECT_EQ(recorder->list({match}).at(0).bytes, each);
+    }
+    EXPECT_EQ(recorder->figures().bytes_kept, 20 * each);
+    EXPECT_EQ(recorder->figures().bytes_written, 20 * each);
+}
+
 TEST_F(Recorders, SignWithAKeyThatOutlivesARestart) {
     start({.keep_free_bytes = 0});
     play(2);

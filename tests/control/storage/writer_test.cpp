@@ -25,6 +25,33 @@ struct Outage : testing::Test {
 
 }  // namespace
 
+TEST_F(HistoryOnPostgres, SeveralConnectionsKeepEachMatchInOrderThroughAnOutage) {
+    HistoryWriter writer(store, when_told, folder.path() / "spool", {}, 4);
+    const auto play = [&](int step) {
+        run_together(12, [&](int index) {
+            const MatchId id{first_match.value + index};
+            HistoryBatch batch = with_loot(hits(step, step, 1, id), step);
+            batch.opening = step == 1 ? std::optional(arena_match(id)) : std::nullopt;
+            writer.write(std::move(batch));
+        });
+    };
+    play(1);
+    play(2);
+    ASSERT_TRUE(writer.flush());
+    postgres->kill();
+    play(3);
+    EXPECT_FALSE(writer.flush());
+    postgres->start();
+    play(4);
+    ASSERT_TRUE(comes_true([&] { return writer.flush(); }));
+    EXPECT_EQ(writer.figures().rows_written, 12U * 4 * 2);
+    std::map<MatchId, std::int64_t> last;
+    for (const Delivery& delivery : store.deliveries(0, 1000)) {
+        EXPECT_EQ(delivery.sequence, ++last[delivery.match]);
+    }
+    EXPECT_EQ(last.size(), 12U);
+}
+
 TEST_F(HistoryOnPostgres, AnOutageLeavesEveryRowOnce) {
     store.create(arena_match());
     HistoryWriter writer(store, {.flush_interval = 5ms}, folder.path() / "spool");
