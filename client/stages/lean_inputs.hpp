@@ -36,19 +36,21 @@ struct UnsentInputs {
 
 class LeanInputs {
 public:
-    /// Whether they must go now.
-    bool are_due(const UnsentInputs& unsent) const {
+    /// Whether they must go now. A press does not wait, or a stall could make it later than it
+    /// would be without lean inputs.
+    bool are_due(const UnsentInputs& unsent, Step last_press) const {
+        const bool has_press = unsent.newest - last_press < unsent.count;
         return unsent.count > 0 &&
-               (unsent.end_a_tick || repeat_from_ || unsent.count >= most_unsent);
+               (unsent.end_a_tick || has_press || repeat_from_ || unsent.count >= most_unsent);
     }
 
     /// For a packet that goes now: how many of the newest inputs it must carry.
     int take(const UnsentInputs& unsent, Step last_press) {
         const Step oldest = std::min(repeat_from_.value_or(unsent.tick_began), unsent.tick_began);
-        // A press goes a second time with the next step, which the margin leaves time for. So one
-        // lost packet loses no shot.
+        // A press at the end of a tick goes a second time with the next step, which the margin
+        // leaves time for. So one lost packet loses no shot.
         if (unsent.count > 0) {
-            const bool repeats = unsent.end_a_tick && last_press >= unsent.tick_began;
+            const bool repeats = unsent.end_a_tick && unsent.newest - last_press < unsent.count;
             repeat_from_ = repeats ? std::optional(unsent.tick_began) : std::nullopt;
         }
         return static_cast<int>(
