@@ -342,6 +342,9 @@ void Client::take_additions(const AddedFrames& added, bool is_newest, Instant no
         stats_.throttled_to_kbit =
             static_cast<int>(std::min<std::uint32_t>(*added.throttle, INT32_MAX));
         link_->throttled_until = now + throttle_notice_lifetime;
+        if (stage_) {
+            stage_->note_throttled(now);
+        }
     }
     if (added.unreliable && link_->is_playing) {
         each_unreliable(*added.unreliable, [&](Bytes event) {

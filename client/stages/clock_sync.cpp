@@ -18,6 +18,9 @@ constexpr int samples_of_foresight = 6;
 constexpr int clock_slew_percent = 5;
 /// To keep ahead of a queue that is filling.
 constexpr int climbing_slew_percent = 25;
+/// After throttling, the scene may be half a second further behind than it need be.
+constexpr int catching_up_slew_percent = 25;
+constexpr Duration time_to_catch_up = 3s;
 constexpr Duration input_jump = 50ms;
 constexpr Duration render_jump = 80ms;
 
@@ -127,7 +130,7 @@ void ClockSync::update(Instant now, float loss) {
 
     if (knows_uplink()) {
         const int repeats = loss > lossy || now - *first_update_ < time_to_learn_loss ? 2 : 1;
-        is_clean_ = repeats == 1 && stride_.steps() == 1 && !has_recurring_stalls(now) &&
+        is_clean_ = repeats == 1 && stride_.steps() == 1 && !stalls_.has_any(now) &&
                     uplink_.deviation() <= most_lean_deviation;
         const Duration usual =
             rate_.length(repeats + stride_.steps() - 1) + 2 * uplink_.deviation() + least_margin;
@@ -145,7 +148,11 @@ void ClockSync::update(Instant now, float loss) {
     // Two ticks, so that one lost snapshot leaves no gap. A change of tick rate is always eased.
     const Duration extra = std::min(2 * downlink_.deviation() + least_margin, max_extra_delay_);
     lag_.follow(downlink_.mean(), elapsed, clock_slew_percent, render_jump);
-    delay_.follow(2 * interval_ + extra, elapsed, render_delay_slew_percent, Duration::max());
+    const Duration delay = 2 * interval_ + extra;
+    const bool catches_up =
+        delay < delay_.value() && throttled_at_ && now - *throttled_at_ < time_to_catch_up;
+    delay_.follow(delay, elapsed, catches_up ? catching_up_slew_percent : render_delay_slew_percent,
+                  Duration::max());
 }
 
 }  // namespace tactus::detail

@@ -93,6 +93,9 @@ public:
         return now.time_since_epoch() + lag_.value() - delay_.value();
     }
 
+    /// The server is sending fewer snapshots than it ticks, or may be.
+    void note_throttled(Instant now) { throttled_at_ = now; }
+
     Duration interval() const { return interval_; }
     bool has_recurring_stalls(Instant now) const { return stalls_.recurring(now) > Duration{}; }
     int steps_in_a_packet() const { return stride_.steps(); }
@@ -111,6 +114,7 @@ private:
     std::optional<Duration> tick_phase_;
     std::optional<TickTimes> ticks_;
     bool is_clean_ = false;
+    std::optional<Instant> throttled_at_;
 
     // Each is match time less local time: at the server when a packet gets there, and of a
     // snapshot's step when it gets here. Only the newest of a burst is a fair sample.

@@ -57,6 +57,7 @@ public:
 
     void note_uplink_wait(Duration wait, Instant now) { clocks_.note_uplink_wait(wait, now); }
     void note_idle_round_trip(Duration time) { clocks_.note_idle_round_trip(time); }
+    void note_throttled(Instant now) { clocks_.note_throttled(now); }
     void note_tick_phase(std::optional<Duration> phase) { clocks_.note_tick_phase(phase); }
     int steps_in_a_packet() const { return clocks_.steps_in_a_packet(); }
     std::optional<TickTimes> lean_ticks() const { return clocks_.lean_ticks(); }

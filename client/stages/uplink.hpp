@@ -28,6 +28,10 @@ public:
         current_ = {};
     }
 
+    bool has_any(Instant now) const {
+        return stalls_.front().length > Duration{} && now - stalls_.front().ended_at <= memory;
+    }
+
     /// The second longest of late, since one stall by itself foretells nothing.
     Duration recurring(Instant now) const {
         Duration longest{};

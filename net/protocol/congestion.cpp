@@ -171,7 +171,7 @@ void CongestionControl::end_round(const Connection& connection, std::uint32_t no
     } else if (is_congested(queue_before > threshold(), lost_share, packets)) {
         slow_down(connection, lost_share, now);
     } else if (pace_ > 0) {
-        speed_up(queue_ - queue_before);
+        speed_up(queue_ - queue_before, seconds_between(round_.began, now));
     }
     round_ = {};
 }
@@ -239,17 +239,19 @@ void CongestionControl::check_drain(const Connection& connection, std::uint32_t 
     }
 }
 
-void CongestionControl::speed_up(float growth) {
+void CongestionControl::speed_up(float growth, float length) {
     // A delay that neither grows nor drains, at less than the link's rate, is no queue of ours.
     const bool is_high = queue_ > threshold() * 3 / 4;
     const bool is_growing = growth > least_queue / 3 + jitter_ / 2;
     steady_rounds_ = is_high && !is_growing && growth > -least_queue ? steady_rounds_ + 1 : 0;
     if (is_growing || (is_high && steady_rounds_ < rounds_to_doubt_a_queue)) {
-        calm_rounds_ = 0;
+        // With few samples in a round, jitter alone can look like growth.
+        calm_rounds_ = queue_ > threshold() / 2 ? 0 : calm_rounds_;
         return;
     }
-    // Slowly near the rate at which there was a queue, and then ever faster.
-    ++calm_rounds_;
+    // Slowly near the rate at which there was a queue, and then ever faster. A round of few packets
+    // takes longer, and counts for more.
+    calm_rounds_ += length > 2 * shortest_round ? 2 : 1;
     capacity_ = std::max(capacity_, usage_);
     const float gain = 1 + std::min(0.01F * static_cast<float>(calm_rounds_ * calm_rounds_), 0.5F);
     pace_ = std::clamp(4 * capacity_, pace_, pace_ * gain);

@@ -24,9 +24,10 @@ public:
     /// The link has been found to be slower than what the sender has for it.
     bool is_throttled() const { return pace_ > 0 && is_confirmed_ && was_limited_; }
 
-    /// Zero unless it is throttled.
+    /// Zero unless it is throttled. While the pace probes for more, it is what the link has
+    /// carried.
     std::uint32_t throttled_to_kbit() const {
-        return is_throttled() ? static_cast<std::uint32_t>(pace_ / 125) : 0;
+        return is_throttled() ? static_cast<std::uint32_t>(std::min(pace_, capacity_) / 125) : 0;
     }
 
     /// The bytes a second that it keeps to. Zero unless a queue has shown what the link can take.
@@ -73,7 +74,7 @@ private:
     void drain(float bytes, std::uint32_t now);
     bool is_congested(bool was_high, float lost_share, int packets);
     void slow_down(const Connection& connection, float lost_share, std::uint32_t now);
-    void speed_up(float growth);
+    void speed_up(float growth, float length);
     float threshold() const;
 
     // What every tick touches.
