@@ -1,13 +1,16 @@
 // Linked into a server program beside mimalloc, which then serves all of its allocations.
 #include <mimalloc.h>
+#include <sys/mman.h>
 
 #include <tactus/control/support/allocation_meter.hpp>
 #include <tactus/control/support/heap.hpp>
+#include <tactus/core/lazy_pages.hpp>
 
 namespace {
 
 using tactus::detail::AllocationMeter;
 using tactus::detail::Heap;
+using tactus::detail::LazyPages;
 
 /// A shard touches a little of each of thousands of players, so with small pages it spends a tenth
 /// of its time walking page tables, and so does a thread of bots. mimalloc never gives a huge page
@@ -33,6 +36,27 @@ using tactus::detail::Heap;
         mi_option_set(mi_option_decommit_delay, 0);
         mi_collect(true);
         mi_option_set(mi_option_decommit_delay, delay);
+    };
+}
+
+[[gnu::constructor]] void offer_lazy_pages() {
+    LazyPages::allocate = [](std::size_t size) {
+        if (AllocationMeter* const meter = AllocationMeter::current) {
+            meter->add(static_cast<std::int64_t>(size));
+        }
+        void* const pages =
+            ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (pages == MAP_FAILED) {
+            throw std::bad_alloc();
+        }
+        ::madvise(pages, size, MADV_NOHUGEPAGE);
+        return static_cast<std::uint8_t*>(pages);
+    };
+    LazyPages::release = [](std::span<std::uint8_t> bytes) {
+        if (AllocationMeter* const meter = AllocationMeter::current) {
+            meter->subtract(std::ssize(bytes));
+        }
+        ::munmap(bytes.data(), bytes.size());
     };
 }
 

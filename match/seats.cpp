@@ -22,11 +22,13 @@ Seats::Seats(const MatchContext& context, const TickScheduler& scheduler, const 
       scheduler_(scheduler),
       inputs_(inputs),
       journal_(journal),
+      spills_(context.map().seats() *
+              SessionRoom::of(context.map(), context.settings().connection).total()),
       roster_(context.map().seats()) {
+    const SessionRoom room = SessionRoom::of(context.map(), context.settings().connection);
     sessions_.reserve(roster_.size());
     for (int index = 0; index < roster_.size(); ++index) {
-        sessions_.emplace_back(context.settings().connection.event_buffer_bytes,
-                               CommandRoom::of(context.map()));
+        sessions_.emplace_back(room, spills_.bytes().subspan(index * room.total(), room.total()));
     }
 }
 

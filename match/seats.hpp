@@ -2,6 +2,7 @@
 // goes through here, and is counted, logged and put in the journal.
 #pragma once
 
+#include <tactus/core/lazy_pages.hpp>
 #include <tactus/match/input_intake.hpp>
 #include <tactus/match/journal_writer.hpp>
 #include <tactus/match/recording/sections.hpp>
@@ -84,6 +85,7 @@ private:
     const InputIntake& inputs_;
     JournalWriter& journal_;
 
+    LazyPages spills_;
     std::vector<Session> sessions_;
     int connected_ = 0;
     bool has_had_a_player_ = false;

@@ -11,29 +11,33 @@ constexpr Rate challenge_rate{100ms, 2};
 /// The bits of a connection id that are random. The rest tell the gateway where its seat is.
 constexpr std::uint64_t id_salt_mask = ~low_mask(connection_id_place_bits);
 
+/// What a player's buffers hold while the link keeps up.
+constexpr std::size_t usual_event_bytes = 512;
+constexpr std::size_t usual_command_bytes = 128;
+
 }  // namespace
 
-CommandRoom CommandRoom::of(const Map& map) {
+SessionRoom SessionRoom::of(const Map& map, const ConnectionSettings& settings) {
     const std::size_t longest = max_type_index_bytes + longest_of(map.game().commands);
-    if (map.game().commands.empty()) {
-        return {longest};
-    }
+    const std::size_t count = map.game().commands.empty() ? 0 : map.commands_per_step();
     const auto taken_in = [&](Duration time) {
-        return (1 + longest) * map.commands_per_step() *
-               static_cast<std::size_t>(map.rate().step_at(time).number);
+        return (1 + longest) * count * static_cast<std::size_t>(map.rate().step_at(time).number);
     };
     // A sender learns of room a round trip late. What is unreliable is soon of no use.
-    // Every seat pays for this room, and few commands are as long as the longest.
-    const auto count = static_cast<std::size_t>(map.commands_per_step());
+    // Few commands are as long as the longest.
+    const std::size_t window =
+        std::min({taken_in(500ms), 1280 * count, max_stream_buffer_bytes / 2});
     return {
-        longest, std::min({taken_in(500ms), 1280 * count, max_stream_buffer_bytes / 2}),
+        longest, static_cast<std::size_t>(settings.event_buffer_bytes),
+        StreamReceiver::capacity_for(longest, window),
         std::min({taken_in(200ms), std::max(longest + 2, 640 * count), 4 * max_unreliable_bytes})};
 }
 
-Session::Session(std::size_t event_buffer_bytes, const CommandRoom& commands)
-    : commands_(commands.longest, commands.stream),
-      events_(event_buffer_bytes),
-      unreliable_commands_(commands.unreliable) {}
+Session::Session(const SessionRoom& room, MutableBytes spill)
+    : commands_(room.longest_command, {usual_command_bytes, spill.first(room.commands)}),
+      events_(SpillBuffer(std::min(usual_event_bytes, room.events), spill.last(room.events))),
+      unreliable_commands_(SpillBuffer(std::min(usual_command_bytes, room.unreliable_commands),
+                                       spill.subspan(room.commands, room.unreliable_commands))) {}
 
 void Session::open(const Connection& connection, const Address& address, Bytes map, bool resumes) {
     state_ = State::loading;

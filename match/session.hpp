@@ -20,13 +20,16 @@ struct FeedTick {
     std::size_t repeats = 0;  ///< How many unacknowledged bytes a packet may carry again.
 };
 
-/// What a session keeps for commands that wait for their step, in bytes.
-struct CommandRoom {
-    std::size_t longest = 0;
-    std::size_t stream = 0;  ///< Beyond the longest.
-    std::size_t unreliable = 0;
+/// The capacities of a session's buffers, in bytes.
+struct SessionRoom {
+    std::size_t longest_command = 0;
+    std::size_t events = 0;
+    std::size_t commands = 0;
+    std::size_t unreliable_commands = 0;
 
-    static CommandRoom of(const Map& map);
+    static SessionRoom of(const Map& map, const ConnectionSettings& settings);
+
+    std::size_t total() const { return events + commands + unreliable_commands; }
 };
 
 class Session {
@@ -39,7 +42,8 @@ public:
         awaited,  ///< The match has moved here, and the client has yet to follow.
     };
 
-    Session(std::size_t event_buffer_bytes, const CommandRoom& commands);
+    /// `spill` has `room.total()` bytes, for a player who falls behind, and must outlive it.
+    Session(const SessionRoom& room, MutableBytes spill);
 
     /// `map` is what the client will download unless it has it, and outlives the session.
     /// If it `resumes`, the streams go on where they were.
@@ -79,7 +83,8 @@ public:
 
     /// Before its first connection.
     void each_spare(Seat seat, SpareMemory::Visitor visit) const {
-        for (const Bytes room : {events_.room(), commands_.room(), unreliable_commands_.room()}) {
+        for (const Bytes room :
+             {events_.usual_room(), commands_.usual_room(), unreliable_commands_.usual_room()}) {
             visit({seat.index, room});
         }
     }

@@ -34,8 +34,8 @@ public:
     std::size_t take(MutableBytes out) {
         return buffer_ ? buffer_->take(context_.world(), out) : 0;
     }
-    std::size_t room() const { return buffer_ ? buffer_->room().size() : 0; }
-    Bytes buffer() const { return buffer_ ? buffer_->room() : Bytes{}; }
+    std::size_t room() const { return buffer_ ? buffer_->capacity() : 0; }
+    Bytes buffer() const { return buffer_ ? buffer_->usual_room() : Bytes{}; }
 
 private:
     bool keeps_chain() const { return !saved_world_.empty(); }

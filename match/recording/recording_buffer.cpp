@@ -40,9 +40,10 @@ RecordingBuffer::RecordingBuffer(const Simulation& simulation, std::int64_t rewi
                                  Duration emptied_every)
     : codec_(simulation.world().map()),
       rewind_steps_(rewind_steps),
-      capacity_(room_for(simulation, rewind_steps, emptied_every)),
-      bytes_(std::make_unique_for_overwrite<std::uint8_t[]>(capacity_)),
-      landmark_bytes_(landmark_room) {}
+      pages_(room_for(simulation, rewind_steps, emptied_every)),
+      landmark_bytes_(landmark_room) {
+    std::ranges::fill(pages_.bytes().first(usual_room().size()), 0);
+}
 
 void RecordingBuffer::break_off() {
     is_running_ = false;
@@ -121,7 +122,7 @@ bool RecordingBuffer::add_checkpoint(const Chain& before, Bytes saved_world,
 
 std::size_t RecordingBuffer::take(const World& world, MutableBytes room) {
     close_steps(world);
-    std::copy_n(bytes_.get(), size_, room.begin());
+    std::copy_n(pages_.bytes().begin(), size_, room.begin());
     return std::exchange(size_, 0);
 }
 

@@ -3,6 +3,7 @@
 // a recording never delays its match.
 #pragma once
 
+#include <tactus/core/lazy_pages.hpp>
 #include <tactus/match/recording/sections.hpp>
 #include <tactus/match/roster.hpp>
 #include <tactus/sim/replication/step_input_codec.hpp>
@@ -15,7 +16,10 @@ public:
     RecordingBuffer(const Simulation& simulation, std::int64_t rewind_steps,
                     Duration emptied_every = 1s);
 
-    Bytes room() const { return {bytes_.get(), capacity_}; }
+    std::size_t capacity() const { return pages_.bytes().size(); }
+
+    /// The part that is resident. More is written only when the control plane is late.
+    Bytes usual_room() const { return pages_.bytes().first(capacity() / 2); }
 
     // Call these during a step.
     void note_view(Seat seat) { codec_.note_view(seat); }
@@ -30,15 +34,14 @@ public:
     std::size_t take(const World& world, MutableBytes room);
 
 private:
-    MutableBytes free_space() const { return {&bytes_[size_], capacity_ - size_}; }
+    MutableBytes free_space() const { return pages_.bytes().subspan(size_); }
     void close_steps(const World& world);
     void close_section(RecordingSection::Kind kind, Step step, std::size_t body_bytes);
     void break_off();
 
     StepInputCodec codec_;
     std::int64_t rewind_steps_;
-    std::size_t capacity_;
-    std::unique_ptr<std::uint8_t[]> bytes_;
+    LazyPages pages_;
     std::size_t size_ = 0;  ///< Bytes in closed sections. An open run of step inputs follows.
     bool is_running_ = false;
 

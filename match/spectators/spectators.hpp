@@ -58,7 +58,7 @@ private:
         bool is_taken = false;
         DisconnectReason ended_by = DisconnectReason::seat_lost;
         Instant deadline;  ///< When it is given up, unless it is connected.
-        Session session{0, {}};
+        Session session{{}, {}};
         FeedSender feed;
         SeatHandshakes handshakes;
     };

@@ -205,6 +205,7 @@ void CongestionControl::slow_down(const Connection& connection, float lost_share
 
     pace_before_drain_ = pace_;
     capacity_ = std::max(pace_ > 0 ? std::min(rate, pace_) : rate, least_pace);
+    queued_rate_ = capacity_;
     pace_ = pace_share * capacity_;
     const float queued =
         static_cast<float>(connection.bytes_in_flight()) - capacity_ * (base_ + slot_);

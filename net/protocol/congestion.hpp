@@ -24,10 +24,9 @@ public:
     /// The link has been found to be slower than what the sender has for it.
     bool is_throttled() const { return pace_ > 0 && is_confirmed_ && was_limited_; }
 
-    /// Zero unless it is throttled. While the pace probes for more, it is what the link has
-    /// carried.
+    /// Zero unless it is throttled. Probing for more does not raise it.
     std::uint32_t throttled_to_kbit() const {
-        return is_throttled() ? static_cast<std::uint32_t>(std::min(pace_, capacity_) / 125) : 0;
+        return is_throttled() ? static_cast<std::uint32_t>(std::min(pace_, queued_rate_) / 125) : 0;
     }
 
     /// The bytes a second that it keeps to. Zero unless a queue has shown what the link can take.
@@ -110,6 +109,7 @@ private:
     bool has_emptied_path_ = false;  ///< The drain was of all that was in flight.
     float queue_before_drain_ = 0;
     float pace_before_drain_ = 0;
+    float queued_rate_ = 0;  ///< What the link delivered when it last had a queue.
 };
 
 }  // namespace tactus::detail

@@ -164,7 +164,11 @@ bool Aead::open(std::uint64_t counter, Bytes associated, MutableBytes sealed) co
         IMB_AES256_GCM_DEC(ipsec(), reinterpret_cast<const gcm_key_data*>(state_.data()), &context,
                            text, text, size, nonce.data(), associated.data(), associated.size(),
                            tag.data(), tag_bytes);
-        return crypto_verify_16(tag.data(), text + size) == 0;
+        // In constant time: both halves are always compared.
+        const auto differing = [&](std::size_t at) {
+            return load<std::uint64_t>(&tag[at]) ^ load<std::uint64_t>(text + size + at);
+        };
+        return (differing(0) | differing(8)) == 0;
     }
 #endif
     if (engine_ == Engine::sodium_aes) {

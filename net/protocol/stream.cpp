@@ -5,11 +5,12 @@ namespace {
 
 constexpr std::size_t max_length_bytes = 5;
 
-bool refill(std::vector<std::uint8_t>& buffer, Bytes bytes) {
+bool refill(SpillBuffer& buffer, Bytes bytes) {
     if (bytes.size() > buffer.capacity()) {
         return false;
     }
-    buffer.assign(bytes.begin(), bytes.end());
+    buffer.clear();
+    buffer.append(bytes);
     return true;
 }
 
@@ -26,11 +27,11 @@ bool StreamSender::push(Bytes message) {
     std::array<std::uint8_t, max_length_bytes> buffer;
     ByteWriter length(buffer);
     length.varint(static_cast<std::uint32_t>(message.size()));
-    if (waiting_.size() + length.size() + message.size() > waiting_.capacity()) {
+    if (length.size() + message.size() > waiting_.room()) {
         return false;
     }
-    waiting_.insert(waiting_.end(), length.written().begin(), length.written().end());
-    waiting_.insert(waiting_.end(), message.begin(), message.end());
+    waiting_.append(length.written());
+    waiting_.append(message);
     return true;
 }
 
@@ -68,13 +69,13 @@ std::optional<Segment> StreamSender::next(const SegmentPlan& plan) {
         return {};
     }
     return Segment{static_cast<std::uint16_t>(offset_ + start),
-                   Bytes(waiting_).subspan(start, end - start)};
+                   waiting_.bytes().subspan(start, end - start)};
 }
 
 void StreamSender::acknowledge(std::uint16_t offset) {
     const std::size_t count = static_cast<std::uint16_t>(offset - offset_);
     if (count <= waiting_.size()) {
-        waiting_.erase(waiting_.begin(), waiting_.begin() + static_cast<std::ptrdiff_t>(count));
+        waiting_.drop_front(count);
         offset_ = offset;
         cursor_ = static_cast<std::uint16_t>(cursor_ - std::min<std::size_t>(cursor_, count));
         packets_ = waiting_.empty() ? 0 : packets_;
@@ -86,7 +87,7 @@ void StreamSender::acknowledge(std::uint16_t offset) {
 
 void StreamSender::save(ByteWriter& out) const {
     out.u16(offset_);
-    out.sized_bytes(waiting_);
+    out.sized_bytes(waiting_.bytes());
 }
 
 bool StreamSender::restore(ByteReader& in) {
@@ -94,9 +95,8 @@ bool StreamSender::restore(ByteReader& in) {
     return refill(waiting_, in.sized_bytes());
 }
 
-StreamReceiver::StreamReceiver(std::size_t longest_message, std::size_t window)
-    : longest_message_(longest_message) {
-    arrived_.reserve(max_length_bytes + longest_message + window);
+std::size_t StreamReceiver::capacity_for(std::size_t longest_message, std::size_t window) {
+    return max_length_bytes + longest_message + window;
 }
 
 void StreamReceiver::reset(std::uint16_t first_offset) {
@@ -111,27 +111,27 @@ void StreamReceiver::take(const Segment& segment) {
     if (known >= segment.bytes.size()) {
         return;
     }
-    const std::size_t room = arrived_.capacity() - arrived_.size();
-    const Bytes fresh = segment.bytes.subspan(known, std::min(segment.bytes.size() - known, room));
-    arrived_.insert(arrived_.end(), fresh.begin(), fresh.end());
+    const Bytes fresh =
+        segment.bytes.subspan(known, std::min(segment.bytes.size() - known, arrived_.room()));
+    arrived_.append(fresh);
     next_offset_ = static_cast<std::uint16_t>(next_offset_ + fresh.size());
 }
 
 std::optional<Bytes> StreamReceiver::front() const {
-    ByteReader in(arrived_);
+    ByteReader in(arrived_.bytes());
     const Bytes message = in.sized_bytes();
     return in.ok() && message.size() <= longest_message_ ? std::optional(message) : std::nullopt;
 }
 
 void StreamReceiver::pop() {
-    ByteReader in(arrived_);
+    ByteReader in(arrived_.bytes());
     in.sized_bytes();
-    arrived_.erase(arrived_.begin(), arrived_.end() - std::ssize(in.rest()));
+    arrived_.drop_front(arrived_.size() - in.rest().size());
 }
 
 void StreamReceiver::save(ByteWriter& out) const {
     out.u16(next_offset_);
-    out.sized_bytes(arrived_);
+    out.sized_bytes(arrived_.bytes());
 }
 
 bool StreamReceiver::restore(ByteReader& in) {
@@ -140,7 +140,7 @@ bool StreamReceiver::restore(ByteReader& in) {
 }
 
 bool StreamReceiver::is_broken() const {
-    ByteReader in(arrived_);
+    ByteReader in(arrived_.bytes());
     const std::uint32_t length = in.varint();
     return in.ok() ? length > longest_message_ : arrived_.size() >= max_length_bytes;
 }

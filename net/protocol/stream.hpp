@@ -7,8 +7,8 @@
 #pragma once
 
 #include <utility>
-#include <vector>
 
+#include <tactus/core/spill_buffer.hpp>
 #include <tactus/net/protocol/frames.hpp>
 
 namespace tactus::detail {
@@ -28,7 +28,8 @@ struct SegmentPlan {
 
 class StreamSender {
 public:
-    explicit StreamSender(std::size_t capacity) { waiting_.reserve(capacity); }
+    explicit StreamSender(std::size_t capacity) : waiting_(capacity) {}
+    explicit StreamSender(SpillBuffer buffer) : waiting_(std::move(buffer)) {}
 
     void reset(std::uint16_t first_offset = 0);
 
@@ -56,10 +57,10 @@ public:
 
     bool empty() const { return waiting_.empty(); }
     bool is_half_full() const { return 2 * waiting_.size() > waiting_.capacity(); }
-    void prefetch_waiting() const { prefetch(waiting_.data()); }
+    void prefetch_waiting() const { prefetch(waiting_.bytes().data()); }
 
-    /// All of its room, which holds nothing until a message is pushed.
-    Bytes room() const { return {waiting_.data(), waiting_.capacity()}; }
+    /// It holds nothing until a message is pushed.
+    Bytes usual_room() const { return waiting_.usual_room(); }
 
     // Saving and restoring, for a match that moves. `restore` is false if what was waiting does not
     // fit.
@@ -73,8 +74,8 @@ private:
     /// How many of the waiting bytes had been sent that many packets ago.
     std::size_t sent_before(int packets) const;
 
-    std::vector<std::uint8_t> waiting_;  ///< Never grows past its first capacity.
-    std::uint16_t offset_ = 0;           ///< The stream offset of the first waiting byte.
+    SpillBuffer waiting_;
+    std::uint16_t offset_ = 0;  ///< The stream offset of the first waiting byte.
     std::optional<std::uint16_t> limit_;
     std::uint16_t cursor_ = 0;  ///< How many waiting bytes have been sent.
 
@@ -86,8 +87,14 @@ private:
 
 class StreamReceiver {
 public:
-    /// It has room for one message, and for `window` bytes more.
-    explicit StreamReceiver(std::size_t longest_message, std::size_t window = max_segment_bytes);
+    /// The capacity that has room for one message, and for `window` bytes more.
+    static std::size_t capacity_for(std::size_t longest_message, std::size_t window);
+
+    explicit StreamReceiver(std::size_t longest_message)
+        : StreamReceiver(longest_message,
+                         SpillBuffer(capacity_for(longest_message, max_segment_bytes))) {}
+    StreamReceiver(std::size_t longest_message, SpillBuffer buffer)
+        : arrived_(std::move(buffer)), longest_message_(longest_message) {}
 
     void reset(std::uint16_t first_offset = 0);
 
@@ -102,7 +109,7 @@ public:
 
     /// It has room for all before this offset.
     std::uint16_t limit() const {
-        return static_cast<std::uint16_t>(next_offset_ + arrived_.capacity() - arrived_.size());
+        return static_cast<std::uint16_t>(next_offset_ + arrived_.room());
     }
 
     /// The oldest whole message; it stays until `pop`.
@@ -114,8 +121,8 @@ public:
 
     bool empty() const { return arrived_.empty(); }
 
-    /// All of its room, which holds nothing until a segment is taken.
-    Bytes room() const { return {arrived_.data(), arrived_.capacity()}; }
+    /// It holds nothing until a segment is taken.
+    Bytes usual_room() const { return arrived_.usual_room(); }
 
     // Saving and restoring, as in StreamSender.
     std::size_t saved_room() const { return 8 + arrived_.capacity(); }
@@ -123,7 +130,7 @@ public:
     [[nodiscard]] bool restore(ByteReader& in);
 
 private:
-    std::vector<std::uint8_t> arrived_;  ///< Never grows past its first capacity.
+    SpillBuffer arrived_;
     std::size_t longest_message_;
     std::uint16_t next_offset_ = 0;
     bool owes_acknowledgement_ = false;

@@ -1,10 +1,9 @@
 // Events and commands that are sent once, and may be lost: voice, pings.
 #pragma once
 
-#include <optional>
-#include <vector>
+#include <array>
 
-#include <tactus/core/bytes.hpp>
+#include <tactus/core/spill_buffer.hpp>
 
 namespace tactus::detail {
 
@@ -14,36 +13,38 @@ inline constexpr std::size_t max_unreliable_bytes = 1100;
 /// Messages that wait, each after its length, as an `unreliable` frame has them.
 class UnreliableQueue {
 public:
-    explicit UnreliableQueue(std::size_t capacity) { bytes_.reserve(capacity); }
+    explicit UnreliableQueue(std::size_t capacity) : waiting_(capacity) {}
+    explicit UnreliableQueue(SpillBuffer buffer) : waiting_(std::move(buffer)) {}
 
     /// False if there is no room.
     bool push(Bytes message) {
-        const std::size_t size = bytes_.size();
-        const std::size_t needed = (message.size() < 128 ? 1 : 2) + message.size();
-        if (needed > max_unreliable_bytes || size + needed > bytes_.capacity()) {
+        std::array<std::uint8_t, 5> buffer;
+        ByteWriter length(buffer);
+        length.varint(static_cast<std::uint32_t>(message.size()));
+        if (length.size() + message.size() > std::min(max_unreliable_bytes, waiting_.room())) {
             return false;
         }
-        bytes_.resize(size + needed);
-        ByteWriter(MutableBytes(bytes_).subspan(size)).sized_bytes(message);
+        waiting_.append(length.written());
+        waiting_.append(message);
         return true;
     }
 
     /// The oldest, which stays until `pop`. The queue must not be empty.
-    Bytes front() const { return ByteReader(bytes_).sized_bytes(); }
+    Bytes front() const { return ByteReader(all()).sized_bytes(); }
 
     void pop() {
-        ByteReader in(bytes_);
+        ByteReader in(all());
         in.sized_bytes();
-        bytes_.erase(bytes_.begin(), bytes_.end() - std::ssize(in.rest()));
+        waiting_.drop_front(waiting_.size() - in.rest().size());
     }
 
-    bool empty() const { return bytes_.empty(); }
-    Bytes all() const { return bytes_; }
-    Bytes room() const { return {bytes_.data(), bytes_.capacity()}; }
-    void clear() { bytes_.clear(); }
+    bool empty() const { return waiting_.empty(); }
+    Bytes all() const { return waiting_.bytes(); }
+    Bytes usual_room() const { return waiting_.usual_room(); }
+    void clear() { waiting_.clear(); }
 
 private:
-    std::vector<std::uint8_t> bytes_;  ///< Never grows past its first capacity.
+    SpillBuffer waiting_;
 };
 
 /// Visits each whole message of an `unreliable` frame.
