@@ -5,7 +5,6 @@ option(TACTUS_SERVER "Build the server. Without it only the client's libraries a
 option(TACTUS_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TACTUS_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 option(TACTUS_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
-set(TACTUS_PROFILE "" CACHE STRING "Profile-guided optimisation with g++: generate, or use")
 set(TACTUS_SANITIZE "" CACHE STRING "Sanitizers to build with, as given to -fsanitize")
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)

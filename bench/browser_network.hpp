@@ -58,37 +58,4 @@ private:
     std::vector<Arrival> arrivals_;
 };
 
-/// Lets each bot send a data packet, and read, at only one of every `stride` updates. A packet
-/// repeats the last three inputs, so up to a stride of three none is lost.
-class StridedNetwork final : public BotNetwork {
-public:
-    StridedNetwork(std::unique_ptr<BotNetwork> network, int stride)
-        : network_(std::move(network)), stride_(stride) {}
-
-    MutableBytes prepare() override { return prepared_ = network_->prepare(); }
-
-    void send(int index, const Address& to, std::size_t size) override {
-        if (!is_type(prepared_.first(size), PacketType::client_data) ||
-            (sends_[index]++ + index) % stride_ == 0) {
-            network_->send(index, to, size);
-        }
-    }
-
-    void expect(int index) override {
-        if ((reads_[index]++ + index) % stride_ == 0) {
-            network_->expect(index);
-        }
-    }
-
-    std::span<const Arrival> receive() override { return network_->receive(); }
-    void close(int index) override { network_->close(index); }
-
-private:
-    std::unique_ptr<BotNetwork> network_;
-    int stride_;
-    MutableBytes prepared_;
-    std::unordered_map<int, int> sends_;
-    std::unordered_map<int, int> reads_;
-};
-
 }  // namespace tactus::detail::bench

@@ -19,8 +19,6 @@ constexpr int browser_matches = 20;
 constexpr int browsers_in_a_match = 50;
 constexpr int browser_count = browser_matches * browsers_in_a_match;
 
-constexpr int longest_stride = 3;
-
 constexpr Duration joining_patience = 30s;
 constexpr Duration browser_warm_up = 2s;
 constexpr Duration browser_window = 5s;
@@ -45,6 +43,7 @@ private:
     std::vector<std::string> command() const {
         std::filesystem::create_directory(folder_.path() / "maps");
         std::filesystem::copy(TACTUS_MAPS_DIR "/arena.toml", folder_.path() / "maps");
+        std::filesystem::copy(TACTUS_MAPS_DIR "/arena-lean.toml", folder_.path() / "maps");
         TestAuthority(folder_).issue("browser");
         folder_.write(
             "server.toml",
@@ -69,11 +68,11 @@ struct BrowserCost {
     double delivered = 0;  ///< The worse of inputs and snapshots, of those that the load calls for.
 };
 
-std::vector<std::string> fetch_tickets(const BrowserHost& host) {
+std::vector<std::string> fetch_tickets(const BrowserHost& host, const std::string& map) {
     ApiClient api = host.api();
     std::vector<std::string> tickets;
     for (int match = 0; match < browser_matches; ++match) {
-        const std::string id = api.create_match("arena");
+        const std::string id = api.create_match(map);
         for (int seat = 0; seat < browsers_in_a_match; ++seat) {
             tickets.push_back(api.ticket(id, fmt::format("p{}", tickets.size())));
         }
@@ -91,25 +90,15 @@ std::unique_ptr<BotNetwork> network_for(std::string_view kind, std::uint16_t web
     });
 }
 
-double datagrams_received(const ServerReading& metrics) {
-    double total = metrics.sum("tactus_packets_received_total");
-    for (const std::string kind : {"websocket", "webtransport"}) {
-        total += metrics.sum("tactus_" + kind + "_packets_received_total") -
-                 metrics.sum("tactus_" + kind + "_packets_dropped_total");
-    }
-    return total;
-}
-
-BrowserCost measure_kind(const Load& load, std::string_view kind, int stride) {
+BrowserCost measure_kind(const Load& load, std::string_view kind, const std::string& map) {
     const BrowserHost host(load.server_cpu);
     pin_this_thread(load.client_cpu);
-    const std::vector<std::string> tickets = fetch_tickets(host);
+    const std::vector<std::string> tickets = fetch_tickets(host, map);
     const std::uint16_t port = Ticket::from_text(tickets.front()).value().webtransport_port;
 
     // Browsers have this cipher only.
-    BotThread bots(game_type<arena::Arena>(), {.cipher = Cipher::chacha_poly}, [&] {
-        return std::make_unique<StridedNetwork>(network_for(kind, port), stride);
-    });
+    BotThread bots(game_type<arena::Arena>(), {.cipher = Cipher::chacha_poly},
+                   [&] { return network_for(kind, port); });
     const Instant give_up_at = SystemClock().now() + joining_patience;
     for (int match = 0; match < browser_matches; ++match) {
         bots.post([&tickets, match](BotGroup& group) {
@@ -135,8 +124,8 @@ BrowserCost measure_kind(const Load& load, std::string_view kind, int stride) {
     const BotTotals totals = bots.totals();
     const ServerReading after = host.metrics();
 
-    const double inputs =
-        (datagrams_received(after) - datagrams_received(before)) * stride / Load::inputs_per_second;
+    const double inputs = (after.sum("tactus_inputs_total") - before.sum("tactus_inputs_total")) /
+                          Load::inputs_per_second;
     const double snapshots =
         static_cast<double>(totals.snapshots - snapshots_before) * to_seconds(Load::tick);
     return {totals.playing, cpu / seconds, after.sum("process_resident_memory_bytes"),
@@ -144,13 +133,14 @@ BrowserCost measure_kind(const Load& load, std::string_view kind, int stride) {
 }
 
 /// False if a kind did not carry the whole load. It then stops, unless no lighter load is left.
-bool measure_all_kinds(const Load& load, int stride, Figures& figures) {
+bool measure_all_kinds(const Load& load, bool is_lean, Figures& figures) {
     figures.heading("The load");
-    figures.add("input_packets_per_second_each", Load::inputs_per_second / stride);
+    const std::string map = is_lean ? "arena-lean" : "arena";
+    figures.add("map", map);
     std::optional<BrowserCost> baseline;
     bool is_carried = true;
     for (const std::string kind : {"udp", "ws", "wss", "webtransport"}) {
-        const BrowserCost cost = measure_kind(load, kind, stride);
+        const BrowserCost cost = measure_kind(load, kind, map);
         figures.heading(fmt::format("{} players by {}", browser_count, kind));
         figures.add(kind + "_playing", cost.playing);
         figures.add(kind + "_delivered_share", cost.delivered);
@@ -163,11 +153,10 @@ bool measure_all_kinds(const Load& load, int stride, Figures& figures) {
             baseline = cost;
         }
         if (cost.playing < browser_count || cost.delivered < 0.95) {
-            fmt::print(stderr, "Two cores did not carry {} input packets a second each by {}.\n",
-                       Load::inputs_per_second / stride, kind);
+            fmt::print(stderr, "Two cores did not carry {} by {}.\n", map, kind);
             is_carried = false;
         }
-        if (!is_carried && stride < longest_stride) {
+        if (!is_carried && !is_lean) {
             break;
         }
     }
@@ -177,14 +166,14 @@ bool measure_all_kinds(const Load& load, int stride, Figures& figures) {
 int run_browsers(bool json) {
     const Load load = load_on_two_cores(browser_matches);
     clearenv();  // This user's own set-up might join the host to a real cluster.
-    for (int stride = 1;; ++stride) {
-        Figures figures;
-        const bool is_carried = measure_all_kinds(load, stride, figures);
-        if (is_carried || stride == longest_stride) {
-            figures.print(json);
-            return is_carried ? 0 : 1;
-        }
+    Figures figures;
+    bool is_carried = measure_all_kinds(load, false, figures);
+    if (!is_carried) {
+        figures = {};
+        is_carried = measure_all_kinds(load, true, figures);
     }
+    figures.print(json);
+    return is_carried ? 0 : 1;
 }
 
 }  // namespace

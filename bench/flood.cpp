@@ -7,6 +7,9 @@ namespace tactus::detail::bench {
 namespace {
 
 constexpr int flood_per_second = 100'000;
+/// A host has not used all of its buffers until its matches have recorded a link of their chains,
+/// and the database's cache has been emptied once. Each takes 10 s.
+constexpr Duration flood_warm_up = 20s;
 constexpr Duration flood_length = 30s;
 constexpr double flat_memory_mib = 1;
 
@@ -14,7 +17,7 @@ int run_flood(bool json) {
     const Load load = load_on_two_cores(8);
     ServedLoad served(load, {.matches = load.matches, .thin = true, .makes_junk = true});
     served.trial().resize(load.matches);
-    served.watch(4s);
+    served.watch(flood_warm_up);
     const ServedLoad::Watched quiet = served.watch(5s);
     served.trial().run().set_junk_rate(flood_per_second);
     const ServedLoad::Watched flooded = served.watch(flood_length);

@@ -45,15 +45,6 @@ else()
     set(TACTUS_COLD_OPTIONS $<$<CONFIG:Release>:-O1>)
 endif()
 
-# scripts/package builds a tick's layers twice: to count their branches, and then with the counts.
-# What the training run never reaches is optimised as usual.
-if(TACTUS_PROFILE STREQUAL generate)
-    set(TACTUS_PROFILE_OPTIONS -fprofile-generate)
-    add_link_options(-fprofile-generate)
-elseif(TACTUS_PROFILE STREQUAL use)
-    set(TACTUS_PROFILE_OPTIONS -fprofile-use -fprofile-partial-training -Wno-missing-profile)
-endif()
-
 # Whether the portable layers may end up in a shared library.
 if(TACTUS_WASM)
     set(TACTUS_SHARES OFF)
@@ -99,9 +90,6 @@ function(tactus_layer name)
     if(top_folder MATCHES "^(control|app)$" AND NOT layer_HOT)
         target_compile_options(tactus_${name} PRIVATE ${TACTUS_COLD_OPTIONS})
         tactus_use_precompiled(tactus_${name} tactus_cold_headers)
-    endif()
-    if(folder MATCHES "^(core|sim/.*|net/protocol|match|shard|games)$")
-        target_compile_options(tactus_${name} PRIVATE ${TACTUS_PROFILE_OPTIONS})
     endif()
     if(TACTUS_FUZZ)
         target_compile_options(tactus_${name} PRIVATE -fsanitize=fuzzer-no-link)
