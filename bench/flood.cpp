@@ -17,7 +17,10 @@ int run_flood(bool json) {
     const Load load = load_on_two_cores(8);
     ServedLoad served(load, {.matches = load.matches, .thin = true, .makes_junk = true});
     served.trial().resize(load.matches);
-    served.watch(flood_warm_up);
+    // Reading the metrics grows the heap of whichever HTTP thread answers, so each gets its turn.
+    for (Duration time{}; time < flood_warm_up; time += 500ms) {
+        served.watch(500ms);
+    }
     const ServedLoad::Watched quiet = served.watch(5s);
     served.trial().run().set_junk_rate(flood_per_second);
     const ServedLoad::Watched flooded = served.watch(flood_length);
