@@ -42,6 +42,19 @@ void add_tiled_counts(const ConfigTable& map, nlohmann::ordered_json& report) {
     }
 }
 
+void add_mesh_figures(const Level& level, nlohmann::ordered_json& report) {
+    const auto json_of = [](Vec3 point) {
+        return nlohmann::ordered_json{point.x.to_double(), point.y.to_double(),
+                                      point.z.to_double()};
+    };
+    report["mesh_triangles"] = level.triangles().size();
+    if (!level.mesh().empty()) {
+        report["mesh_bounds"] = {{"min", json_of(level.mesh().bounds().min)},
+                                 {"max", json_of(level.mesh().bounds().max)}};
+    }
+    report["navmesh_polygons"] = level.navmesh().polygons().size();
+}
+
 }  // namespace
 
 int CheckCommand::run(Games games) const {
@@ -53,6 +66,7 @@ int CheckCommand::run(Games games) const {
     // Any of a kind's own keys will do, so that one misspelt key does not change the kind.
     std::string_view kind = "server";
     const GameType* game = nullptr;
+    std::shared_ptr<const Map> map;
     MatchFootprint memory;
     if (const std::filesystem::path path = file; path.filename().string().starts_with('_')) {
         // Defaults mean something only in the maps that take them.
@@ -63,7 +77,8 @@ int CheckCommand::run(Games games) const {
         kind = "map";
         inherit(table);
         const HostedMap hosted = read_map_config(table, games);
-        game = &hosted.map->game();
+        map = hosted.map;
+        game = &map->game();
         memory = MatchFootprint::measure(hosted);
         warn_of_floats(hosted);
         for (const std::string& warning : game->warnings()) {
@@ -89,6 +104,7 @@ int CheckCommand::run(Games games) const {
                                 {"move_bytes", memory.move},
                                 {"capture_bytes", memory.capture}};
             add_tiled_counts(table, report);
+            add_mesh_figures(map->level(), report);
         }
         report["effective"] = table.effective_json();
         fmt::print("{}\n", printable(dump_json(report)));
@@ -97,6 +113,10 @@ int CheckCommand::run(Games games) const {
                    table.effective_toml());
         if (game != nullptr) {
             fmt::print("\n# Hooks found in {}: {}\n", game->name, fmt::join(game->hooks, ", "));
+            if (const Level& level = map->level(); !level.triangles().empty()) {
+                fmt::print("# The level has {} triangles, and {} navmesh polygons.\n",
+                           level.triangles().size(), level.navmesh().polygons().size());
+            }
             fmt::print(
                 "# Memory: a match takes {}; {} more with spectators, and {} more during a move.\n"
                 "# A host also keeps up to 32 buffers of {} for checkpoints.\n",

@@ -16,8 +16,10 @@ namespace {
 
 Figures::Texts faults_in(const Scenario& scenario, const Figures& report) {
     Figures::Texts faults = unmet_expectations(scenario, report);
-    if (const Figures::Value* findings = report.find("nondeterminism")) {
-        std::ranges::copy(std::get<Figures::Texts>(*findings), std::back_inserter(faults));
+    for (const char* key : {"nondeterminism", "first_overflow"}) {
+        if (const Figures::Value* findings = report.find(key)) {
+            std::ranges::copy(std::get<Figures::Texts>(*findings), std::back_inserter(faults));
+        }
     }
     return faults;
 }

@@ -17,6 +17,7 @@
 #include <tactus/control/storage/history/writer.hpp>
 #include <tactus/games/arena/arena.hpp>
 #include <tactus/games/duel/duel.hpp>
+#include <tactus/games/outpost/outpost.hpp>
 #include <tactus/games/realm/realm.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
@@ -44,7 +45,7 @@ struct Journals {
 
 Journals record_arena() {
     const std::array games{&game_type<arena::Arena>(), &game_type<realm::Realm>(),
-                           &game_type<duel::Duel>()};
+                           &game_type<duel::Duel>(), &game_type<outpost::Outpost>()};
     const HostedMap hosted = MapCatalog(TACTUS_MAPS_DIR, games).load_all().at("arena");
     Rig rig({.id = {1}, .hosted = hosted, .seed = 1, .endless = true, .keeps_journal = true});
     for (int index = 0; index < Load::players; ++index) {

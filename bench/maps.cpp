@@ -10,6 +10,7 @@
 #include <tactus/control/maps/map_catalog.hpp>
 #include <tactus/games/arena/arena.hpp>
 #include <tactus/games/duel/duel.hpp>
+#include <tactus/games/outpost/outpost.hpp>
 #include <tactus/games/realm/realm.hpp>
 
 #include "measurement.hpp"
@@ -110,7 +111,7 @@ HostedMap realm_for(int players, const HostedMap& bundled) {
 
 int run_maps(bool json) {
     const std::array games{&game_type<arena::Arena>(), &game_type<realm::Realm>(),
-                           &game_type<duel::Duel>()};
+                           &game_type<duel::Duel>(), &game_type<outpost::Outpost>()};
     const auto maps = MapCatalog(TACTUS_MAPS_DIR, games).load_all();
     Figures figures;
     std::deque<MeasuredMatch> first;

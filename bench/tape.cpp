@@ -36,14 +36,18 @@ Tape record_arena(Duration length, bool default_sizes) {
     for (const std::string_view key : {"event_buffer_bytes =", "pickup ="}) {
         text.insert(text.find(key), default_sizes ? "# " : "");
     }
-    Tape tape{read_map_config(ConfigTable::parse(text, "arena.toml"), games)};
+    return record_match(read_map_config(ConfigTable::parse(text, "arena.toml"), games), length);
+}
+
+Tape record_match(const HostedMap& hosted, Duration length) {
+    Tape tape{hosted};
     tape.arrivals.resize(length / 1ms);
     Rig rig(tape.hosted, tape.seed);
     const Instant first_tick = rig.match().scheduler().next_tick();
     rig.run_until([&] { return rig.now() == first_tick; }, 1s);
 
     const Map& map = *tape.hosted.map;
-    const auto maps = std::make_shared<MapCache>(MapCache{{map.hash(), tape.hosted.map}});
+    const auto maps = std::make_shared<MapCache>(MapCache{{hosted.download_hash(), hosted.map}});
     rig.network().arrival_tap = [&](const SimulatedNetwork::Packet& arrived) {
         if (arrived.to_server && is_type(arrived.bytes, PacketType::client_data)) {
             const Seat seat = seat_at(arrived.client);

@@ -27,8 +27,11 @@ struct Tape {
     Duration length() const { return std::ssize(arrivals) * 1ms; }
 };
 
-/// Plays `arena` with 64 full bots, whose round trips are spread from 20 to 200 ms. With
-/// `default_sizes` its map leaves the event buffer and the room for pickups as they are by default.
+/// Fills the map with full bots, whose round trips are spread from 20 to 200 ms.
+Tape record_match(const HostedMap& hosted, Duration length);
+
+/// With `default_sizes` its map leaves the event buffer and the room for pickups as they are by
+/// default.
 Tape record_arena(Duration length, bool default_sizes = false);
 
 }  // namespace tactus::detail::bench

@@ -24,6 +24,9 @@ public:
 
     /// The first time that the shared rules cast this ray.
     virtual void shot(Step /*step*/, const Ray& /*ray*/) {}
+
+    /// The same for a shot that they judged themselves, and what they found it to hit.
+    virtual void reported_shot(Step /*step*/, EntityId /*target*/) {}
 };
 
 /// Compiled maps that outlast the process: those shipped with the game, and those downloaded

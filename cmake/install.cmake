@@ -65,7 +65,7 @@ write_basic_package_version_file(${generated}/TactusConfigVersion.cmake
                                  COMPATIBILITY AnyNewerVersion)
 install(FILES ${generated}/TactusConfig.cmake ${generated}/TactusConfigVersion.cmake
               cmake/client_dependencies.cmake cmake/client_library.cmake
-              cmake/server_dependencies.cmake
+              cmake/bullet.cmake cmake/server_dependencies.cmake
         DESTINATION ${config_dir})
 install(DIRECTORY cmake/toolchains sdk/unity DESTINATION share/tactus)
 install(DIRECTORY web/client/ DESTINATION share/tactus/typescript PATTERN node_modules EXCLUDE)
@@ -113,11 +113,13 @@ set(CPACK_DEBIAN_DPDK_PACKAGE_RECOMMENDS dpdk)
 set(CPACK_DEBIAN_DEV_DESCRIPTION
     "The SDK. A game's server also needs the recommended packages, and its client does not.")
 set(CPACK_DEBIAN_DEV_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_DEV_PACKAGE_SUGGESTS libbullet-dev)
 set(CPACK_DEBIAN_DEV_PACKAGE_SHLIBDEPS OFF)
 set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "cmake (>= 3.25), g++ (>= 4:12), libsodium-dev, pkg-config")
 string(JOIN ", " CPACK_DEBIAN_DEV_PACKAGE_RECOMMENDS "tactus (= ${PROJECT_VERSION})" ninja-build
     libboost-dev libcli11-dev libcurl4-openssl-dev libfmt-dev libhiredis-dev libipsec-mb-dev
     libgmp-dev libgnutls28-dev libnghttp3-dev libngtcp2-crypto-gnutls-dev libngtcp2-dev nettle-dev
     libmimalloc-dev libpq-dev libpugixml-dev libspdlog-dev libsqlite3-dev libtomlplusplus-dev
-    liburing-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev rapidjson-dev zlib1g-dev)
+    liburing-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev rapidjson-dev zlib1g-dev
+    librecast-dev libtinygltf-dev libtinyobjloader-dev)
 include(CPack)

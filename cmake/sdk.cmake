@@ -3,6 +3,7 @@
 #   Tactus::game     for a game's rules: <tactus/game.hpp>
 #   Tactus::client   for a client in C++: <tactus/client.hpp>
 #   Tactus::server   for a server's main: <tactus/server.hpp>
+#   Tactus::bullet   for rules with rigid bodies, if Bullet is found: <tactus/bullet.hpp>
 #
 # Those named Tactus::private_* are what these are made of, and may change in any release.
 
@@ -22,6 +23,11 @@ target_link_libraries(tactus_core PUBLIC tactus_public_c_header)
 tactus_public_target(game client tactus_sim_game)
 tactus_public_target(client client tactus_client)
 add_library(Tactus::private_capi ALIAS tactus_capi)
+
+include(${CMAKE_CURRENT_LIST_DIR}/bullet.cmake)
+if(TARGET Tactus::bullet)
+    set_target_properties(Tactus::bullet PROPERTIES IMPORTED_GLOBAL ON)
+endif()
 
 if(TACTUS_SERVER)
     tactus_public_target(server server tactus_app)

@@ -21,9 +21,17 @@ pkg_check_modules(pq REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(rapidjson REQUIRED IMPORTED_TARGET RapidJSON)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
+pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
+pkg_check_modules(tinyobj REQUIRED IMPORTED_TARGET tinyobjloader_double)
 pkg_check_modules(uring REQUIRED IMPORTED_TARGET liburing)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 find_package(mimalloc REQUIRED)
+
+find_library(RECAST_LIBRARY Recast REQUIRED)
+if(NOT TARGET Tactus::private_recast)
+    add_library(Tactus::private_recast INTERFACE IMPORTED)
+    target_link_libraries(Tactus::private_recast INTERFACE ${RECAST_LIBRARY})
+endif()
 
 # Optional, and x86-64 only: a faster AES-GCM than libsodium's. The protocol refers to it weakly, so
 # that a client does without, and so the linker must be told to keep it.

@@ -1,4 +1,4 @@
-tactus_layer(core PORTABLE SOURCES assert.cpp fixed.cpp hash.cpp)
+tactus_layer(core PORTABLE SOURCES assert.cpp fixed.cpp hash.cpp rotation.cpp)
 target_compile_features(tactus_core PUBLIC cxx_std_20)
 
 # xxHash is header-only, so this machine's copy also serves a cross-build. It is set apart from this

@@ -1,12 +1,11 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdlib>
 
 #include <tactus/core/fixed.hpp>
 
 namespace tactus {
-
-using namespace detail;
 
 using namespace detail;
 
@@ -34,6 +33,24 @@ Angle atan2(Fixed y, Fixed x) {
 Fixed sqrt(Fixed value) {
     const auto raw = static_cast<std::uint64_t>(std::max<std::int64_t>(value.raw(), 0));
     return Fixed::from_raw(integer_sqrt(raw << Fixed::fraction_bits));
+}
+
+Vec3 detail::with_length(Vec3 vector, Fixed length) {
+    const std::int64_t largest =
+        std::max({std::abs(vector.x.raw()), std::abs(vector.y.raw()), std::abs(vector.z.raw())});
+    if (largest == 0) {
+        return {};
+    }
+    // A short vector is lengthened first, so that its own length has bits enough.
+    const int shift = std::max(30 - int(std::bit_width(static_cast<std::uint64_t>(largest))), 0);
+    const auto lengthened = [&](Fixed part) { return Fixed::from_raw(part.raw() << shift); };
+    vector = {lengthened(vector.x), lengthened(vector.y), lengthened(vector.z)};
+    const std::int64_t whole = integer_sqrt(raw_length_squared(vector));
+    const auto scaled = [&](Fixed part) {
+        const std::int64_t product = part.raw() * length.raw();
+        return Fixed::from_raw((product + (product < 0 ? -whole : whole) / 2) / whole);
+    };
+    return {scaled(vector.x), scaled(vector.y), scaled(vector.z)};
 }
 
 Vec3 direction(Angle yaw, Angle pitch) {

@@ -5,8 +5,32 @@
 #include <cmath>
 #include <compare>
 #include <cstdint>
+#include <type_traits>
 
 namespace tactus {
+
+namespace detail {
+
+/// Hears of each overflow in code that was compiled with TACTUS_CHECK_OVERFLOW. `simulate` sets it.
+inline void (*on_overflow)(const char* operation, double first, double second) = nullptr;
+
+/// `raw` is the result before it is cut to 32 bits. The operands are raw too.
+constexpr void check_overflow(std::int64_t raw, const char* operation, std::int64_t first,
+                              std::int64_t second) {
+    if (raw != static_cast<std::int32_t>(raw) && !std::is_constant_evaluated() &&
+        on_overflow != nullptr) {
+        on_overflow(operation, static_cast<double>(first) / 65536,
+                    static_cast<double>(second) / 65536);
+    }
+}
+
+}  // namespace detail
+
+#ifdef TACTUS_CHECK_OVERFLOW
+#define TACTUS_CHECK(...) ::tactus::detail::check_overflow(__VA_ARGS__)
+#else
+#define TACTUS_CHECK(...)
+#endif
 
 /// A number from -32768 to 32768 in steps of 1/65536. Overflow wraps; products and quotients round
 /// toward zero, so that motion is the same in both directions.
@@ -16,7 +40,9 @@ public:
     static constexpr std::int32_t one = 1 << fraction_bits;
 
     constexpr Fixed() = default;
-    constexpr Fixed(int whole) : raw_(static_cast<std::int32_t>(std::int64_t{whole} * one)) {}
+    constexpr Fixed(int whole) : raw_(static_cast<std::int32_t>(std::int64_t{whole} * one)) {
+        TACTUS_CHECK(std::int64_t{whole} * one, "Fixed({0})", std::int64_t{whole} * one, 0);
+    }
 
     /// Literals convert by themselves. A double computed at run time needs `from_double`, which
     /// has no place in a game's rules.
@@ -37,12 +63,25 @@ public:
 
     friend constexpr auto operator<=>(Fixed, Fixed) = default;
     friend constexpr Fixed operator-(Fixed a) { return from_raw(-a.raw()); }
-    friend constexpr Fixed operator+(Fixed a, Fixed b) { return from_raw(a.raw() + b.raw()); }
-    friend constexpr Fixed operator-(Fixed a, Fixed b) { return from_raw(a.raw() - b.raw()); }
-    friend constexpr Fixed operator*(Fixed a, Fixed b) { return from_raw(a.raw() * b.raw() / one); }
+
+    friend constexpr Fixed operator+(Fixed a, Fixed b) {
+        TACTUS_CHECK(a.raw() + b.raw(), "{0} + {1}", a.raw(), b.raw());
+        return from_raw(a.raw() + b.raw());
+    }
+
+    friend constexpr Fixed operator-(Fixed a, Fixed b) {
+        TACTUS_CHECK(a.raw() - b.raw(), "{0} - {1}", a.raw(), b.raw());
+        return from_raw(a.raw() - b.raw());
+    }
+
+    friend constexpr Fixed operator*(Fixed a, Fixed b) {
+        TACTUS_CHECK(a.raw() * b.raw() / one, "{0} * {1}", a.raw(), b.raw());
+        return from_raw(a.raw() * b.raw() / one);
+    }
 
     /// Division by zero gives zero, so that no input can trap.
     friend constexpr Fixed operator/(Fixed a, Fixed b) {
+        TACTUS_CHECK(b.raw_ == 0 ? 0 : a.raw() * one / b.raw(), "{0} / {1}", a.raw(), b.raw());
         return b.raw_ == 0 ? Fixed{} : from_raw(a.raw() * one / b.raw());
     }
 
@@ -152,8 +191,22 @@ struct Vec3 {
     constexpr Vec3& operator-=(Vec3 other) { return *this = *this - other; }
 };
 
+namespace detail {
+
+/// The Fixed that is nearest to a raw value of any size.
+constexpr Fixed saturated(std::int64_t raw) {
+    return Fixed::from_raw(std::clamp<std::int64_t>(raw, -INT32_MAX, INT32_MAX));
+}
+
+}  // namespace detail
+
+/// Beyond what a Fixed holds it is the largest or least, and so keeps its sign.
 constexpr Fixed dot(Vec3 a, Vec3 b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
+    const std::int64_t sum = a.x.raw() * b.x.raw() / Fixed::one +
+                             a.y.raw() * b.y.raw() / Fixed::one +
+                             a.z.raw() * b.z.raw() / Fixed::one;
+    TACTUS_CHECK(sum, "a dot product of {0}", sum, 0);
+    return detail::saturated(sum);
 }
 
 namespace detail {
@@ -165,11 +218,17 @@ constexpr std::uint64_t raw_length_squared(Vec3 vector) {
     return square(vector.x) + square(vector.y) + square(vector.z);
 }
 
+/// The vector at that length, to the last bit. Zero stays zero.
+Vec3 with_length(Vec3 vector, Fixed length);
+
 }  // namespace detail
 
-/// Correct for any vector whose length fits a Fixed, even if the squared length does not.
+/// Correct for any vector whose length fits a Fixed, even if the squared length does not. For a
+/// longer one it is the largest Fixed.
 inline Fixed length(Vec3 vector) {
-    return Fixed::from_raw(detail::integer_sqrt(detail::raw_length_squared(vector)));
+    const std::int64_t root = detail::integer_sqrt(detail::raw_length_squared(vector));
+    TACTUS_CHECK(root, "a length of {0}", root, 0);
+    return Fixed::from_raw(std::min<std::int64_t>(root, INT32_MAX));
 }
 
 /// The vector, shortened to `limit` if it is longer.
@@ -177,7 +236,12 @@ inline Vec3 clamp_length(Vec3 vector, Fixed limit) {
     if (detail::raw_length_squared(vector) <= detail::raw_length_squared({limit, 0, 0})) {
         return vector;
     }
-    return vector * (limit / length(vector));
+    // A ratio this small has too few bits. Larger ones keep the result that recordings rely on.
+    constexpr Fixed least_ratio = 1.0 / 256;
+    const Fixed whole = length(vector);
+    const Fixed ratio = limit / whole;
+    return abs(ratio) < least_ratio || whole.raw() == INT32_MAX ? detail::with_length(vector, limit)
+                                                                : vector * ratio;
 }
 
 /// The square of the distance, in 1/65536 square metres. It cannot overflow.
@@ -198,3 +262,5 @@ inline std::int64_t squared(Fixed distance) {
 Vec3 direction(Angle yaw, Angle pitch = {});
 
 }  // namespace tactus
+
+#undef TACTUS_CHECK

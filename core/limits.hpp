@@ -29,6 +29,15 @@ inline constexpr int link_seconds = 10;
 /// world needs more is refused; a spawn into a full kind returns no entity.
 inline constexpr int max_slots = 65472;
 
+/// Parents above an entity: a crate on a truck on a ferry has two. A deeper attachment is refused.
+inline constexpr int max_attachment_depth = 4;
+
+/// Shapes of other entities that one step of a character takes into account. More are left out.
+inline constexpr std::size_t max_blockers = 64;
+
+/// Navmesh polygons that a step's searches may look at. Past it `find_path` gives nothing.
+inline constexpr int max_path_work_per_step = 2048;
+
 /// Steps a second. A map outside these is refused.
 inline constexpr int min_steps_per_second = 20;
 inline constexpr int max_steps_per_second = 128;

@@ -1,10 +1,12 @@
 tactus_layer(games PORTABLE
     SOURCES arena/arena.cpp arena/bot.cpp duel/bot.cpp duel/duel.cpp
             realm/bot.cpp realm/hero.cpp realm/meteor.cpp realm/mob.cpp realm/realm.cpp
+            outpost/bot.cpp outpost/outpost.cpp outpost/raiders.cpp outpost/soldiers.cpp
+            outpost/vehicles.cpp outpost/weapons.cpp
     USES sim_game)
 
 # Each game's client library. The pages load them as WebAssembly, and the tests as shared libraries.
-foreach(type Arena Duel Realm)
+foreach(type Arena Duel Outpost Realm)
     string(TOLOWER ${type} game)
     if(TACTUS_WASM)
         set(file_name ${game})

@@ -165,6 +165,16 @@ void InputIntake::count_verdict(ViewValidator::Verdict verdict) {
     }
 }
 
+void InputIntake::supply(Seat seat, const void* input) {
+    const MessageType& type = context_.map().game().input;
+    const Step step = step_input_.step();
+    View view = View::of(step - 1);
+    const EncodedInput encoded = encode_input(type, step, input, view);
+    InputBuffer::Entry& entry = buffer_.entry(step, seat);
+    buffer_.mark(step, seat, decode_input(type, step, encoded, entry.input(), view));
+    entry.set_view(step, view);
+}
+
 bool InputIntake::instruct(Bytes encoded) {
     const std::size_t size = instructions_.size();
     if (context_.has_stopped || size + 2 + encoded.size() > instructions_.capacity()) {

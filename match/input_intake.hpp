@@ -61,6 +61,10 @@ public:
     void accept(Terms& terms, Seat seat, const InputBatch& batch, Decoded decoded,
                 const Session& session, Instant now);
 
+    /// An input for the step that has begun, from the server itself. It is rounded as if it were
+    /// sent.
+    void supply(Seat seat, const void* input);
+
     void prefetch_sender(Seat seat) const { prefetch(&senders_[seat.index], sizeof(Sender)); }
 
     /// Queues one of the game's instructions, encoded. False if too many are waiting, or the match

@@ -20,6 +20,10 @@ void Journeys::turn_back(Seat seat, Step step) {
 }
 
 void Journeys::begin(Seat seat, std::string_view map, const void* luggage) {
+    if (context_.world().seat(seat).is_bot) {
+        seats_.turn_back(seat, context_.world().step() + 1);
+        return;
+    }
     // The game would take a `turned_back` that is still to come as the end of this journey.
     if (!seats_.roster().is_known_to_game(seat) || is_waiting(seat) ||
         seats_.roster().is_turning_back(seat)) {

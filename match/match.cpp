@@ -30,7 +30,15 @@ Match::Match(MatchPlan plan)
       recorder_(context_, seats_.roster()),
       events_(context_, seats_, snapshots_, spectators_),
       output_(context_, seats_, events_, journeys_, journal_, recorder_),
-      connections_(context_, scheduler_, seats_, inputs_, *sync_, snapshots_, spectators_) {}
+      connections_(context_, scheduler_, seats_, inputs_, *sync_, snapshots_, spectators_) {
+    make_bots_if_wanted();
+}
+
+void Match::make_bots_if_wanted() {
+    if (world().header().fill_to > 0 && !bots_) {
+        bots_ = std::make_unique<ServerBots>(context_, seats_, inputs_);
+    }
+}
 
 void Match::each_spare(SpareMemory::Visitor visit) {
     for (int index = 0; index < map().seats(); ++index) {
@@ -106,6 +114,9 @@ void Match::simulate(Instant now) {
 TACTUS_HOT void Match::run_step() {
     StepInput& step_input = inputs_.begin_step();
     seats_.tell_game(step_input);
+    if (bots_) {
+        bots_->play(step_input);
+    }
     inputs_.fill_step(seats_.sessions());
     recorder_.before_step(step_input);
     sync_->before_step(step_input);

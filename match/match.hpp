@@ -5,6 +5,7 @@
 
 #include <tactus/match/connections.hpp>
 #include <tactus/match/match_output.hpp>
+#include <tactus/match/server_bots.hpp>
 
 namespace tactus::detail {
 
@@ -97,6 +98,7 @@ private:
     std::optional<Problem> restore_parts(ByteReader& in, bool has_schema);
     std::optional<Problem> migrate(Bytes saved);
 
+    void make_bots_if_wanted();
     void run_step();
     void end_if_due(Instant now);
     void stop(Status status);
@@ -116,6 +118,7 @@ private:
     EventRouter events_;
     MatchOutput output_;
     Connections connections_;
+    std::unique_ptr<ServerBots> bots_;  ///< Null unless the match is filled with them.
 
     Status stopped_as_ = Status::ended;  ///< It counts once the match has stopped.
     bool is_restored_ = false;

@@ -154,6 +154,7 @@ std::optional<Problem> Match::restore_parts(ByteReader& in, bool has_schema) {
             }
         }
     }
+    make_bots_if_wanted();
     is_restored_ = true;
     return in.finished() ? std::nullopt : std::optional(damaged_checkpoint());
 }
@@ -163,6 +164,7 @@ std::optional<Problem> Match::fork(const RecordedCheckpoint& from) {
         return Problem{"the checkpoint does not fit: " + problem->text};
     }
     context_.simulation.editable_world().header().endless = plan().endless;
+    context_.simulation.editable_world().header().fill_to = plan().fill_to;
     recorder_.continue_chain({from.link()});
     seats_.inherit(from);
     is_restored_ = true;

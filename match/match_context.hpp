@@ -11,7 +11,10 @@ namespace tactus::detail {
 struct MatchContext {
     explicit MatchContext(MatchPlan given)
         : plan(std::move(given)),
-          simulation(map(), {plan.uptime.step(map().rate()), {plan.seed}, plan.endless}) {}
+          simulation(map(), {.step = plan.uptime.step(map().rate()),
+                             .random = {plan.seed},
+                             .endless = plan.endless,
+                             .fill_to = plan.fill_to}) {}
 
     MatchServices* services = nullptr;  ///< Null until the match starts.
     MatchObserver* observer = nullptr;

@@ -37,7 +37,16 @@ public:
     void landmark(int type, const void* event) override { recorder_.add_landmark(type, event); }
     void looked(Seat seat) override { recorder_.note_view(seat); }
     void eliminated(Seat seat) override { seats_.eliminate(seat); }
-    void spawn_refused(const Kind& /*kind*/) override { context_.counters().spawns_refused.add(); }
+
+    void spawn_refused(const Kind& kind) override {
+        context_.counters().spawns_refused.add();
+        const std::uint64_t bit = bit_at(int(&kind - context_.map().game().kinds.data()) % 64);
+        if ((std::exchange(full_kinds_, full_kinds_ | bit) & bit) == 0) {
+            context_.services->notices.post({.kind = Notice::Kind::spawn_refused,
+                                             .match = context_.plan.id,
+                                             .full_kind = &kind.declaration()});
+        }
+    }
 
     void shot(Seat seat, const Ray& ray, const Impact& impact) override {
         if (context_.settings().records_shots) {
@@ -57,6 +66,7 @@ private:
     Journeys& journeys_;
     JournalWriter& journal_;
     MatchRecorder& recorder_;
+    std::uint64_t full_kinds_ = 0;  ///< Those that the log has been told of.
 };
 
 }  // namespace tactus::detail

@@ -1,3 +1,4 @@
+#include <charconv>
 #include <utility>
 
 #include <tactus/match/roster.hpp>
@@ -12,7 +13,8 @@ constexpr int least_seats_in_turn = 128;
 
 }  // namespace
 
-Roster::Roster(int seats) : occupants_(seats), told_(seats) {
+Roster::Roster(int seats, bool hands_over)
+    : occupants_(seats), told_(seats), hands_over_(hands_over) {
     changed_.reserve(seats);
 }
 
@@ -21,6 +23,21 @@ Seat Roster::find(std::string_view player_name) const {
         return occupant.is_here() && occupant.player.name.view() == player_name;
     });
     return found == occupants_.end() ? Seat{} : seat_at(found - occupants_.begin());
+}
+
+Seat Roster::free_seat() {
+    for (int index = 0; bots_ > 0 && index < size(); ++index) {
+        if (told_[index].is_bot && occupants_[index].status == vacant) {
+            return seat_at(index);
+        }
+    }
+    // In turn, so that a seat remembers for as long as it can why its last player lost it. A large
+    // match with few players keeps to its first seats, and the others take no memory.
+    const int in_use = std::min(size(), std::max(2 * (taken_ + 1), least_seats_in_turn));
+    while (next_seat_ >= in_use || occupants_[next_seat_].status != vacant) {
+        next_seat_ = next_seat_ < in_use ? next_seat_ + 1 : 0;
+    }
+    return seat_at(std::exchange(next_seat_, (next_seat_ + 1) % size()));
 }
 
 Seat Roster::reserve(const PlayerInfo& player, std::uint64_t serial, Instant deadline) {
@@ -33,14 +50,7 @@ Seat Roster::reserve(const PlayerInfo& player, std::uint64_t serial, Instant dea
     if (taken_ == size()) {
         return {};
     }
-    // In turn, so that a seat remembers for as long as it can why its last player lost it. A large
-    // match with few players keeps to its first seats, and the others take no memory.
-    const int in_use = std::min(size(), std::max(2 * (taken_ + 1), least_seats_in_turn));
-    while (next_seat_ >= in_use || occupants_[next_seat_].status != vacant) {
-        next_seat_ = next_seat_ < in_use ? next_seat_ + 1 : 0;
-    }
-    const Seat seat = seat_at(std::exchange(next_seat_, (next_seat_ + 1) % size()));
-
+    const Seat seat = free_seat();
     occupants_[seat.index] = {.status = reserved, .serial = serial, .player = player};
     set_deadline(occupants_[seat.index], deadline);
     ++taken_;
@@ -136,11 +146,21 @@ void Roster::note_change(Seat seat, Step step) {
     }
 }
 
-std::optional<SeatChange::Kind> Roster::next_change(Seat seat) const {
+std::optional<SeatChange::Kind> Roster::next_change(Seat seat, int fill_to) const {
     const Occupant& occupant = occupants_[seat.index];
     const Told& told = told_[seat.index];
+    if (told.is_bot && occupant.playing) {
+        return hands_over_ ? SeatChange::Kind::passes_to_person : SeatChange::Kind::leave;
+    }
+    if (told.is_bot) {
+        return told.turned_back ? std::optional(SeatChange::Kind::turned_back) : std::nullopt;
+    }
     if (told.joined && (!occupant.is_here() || occupant.serial != told.serial)) {
-        return SeatChange::Kind::leave;
+        // A traveller has taken their things along, so no bot may go on with them.
+        const bool bot_goes_on = hands_over_ && played_ <= fill_to && !occupant.is_here() &&
+                                 occupant.ended_by != DisconnectReason::travelled &&
+                                 !occupant.dismissed;
+        return bot_goes_on ? SeatChange::Kind::passes_to_bot : SeatChange::Kind::leave;
     }
     if (told.joined && told.turned_back) {
         return SeatChange::Kind::turned_back;
@@ -154,25 +174,61 @@ std::optional<SeatChange::Kind> Roster::next_change(Seat seat) const {
     return {};
 }
 
-void Roster::tell(StepInput& step_input) {
+void Roster::add_change(SeatChange::Kind kind, Seat seat, StepInput& step_input) {
+    SeatChange change{kind, seat, occupants_[seat.index].player};
+    if (change.brings_bot()) {
+        std::array<char, 16> name{'b', 'o', 't', '-'};
+        const char* end = std::to_chars(&name[4], &name.back(), seat.index + 1).ptr;
+        change.player = {std::string_view(name.data(), end - name.data())};
+    }
+    step_input.add(change);
+    Told& told = told_[seat.index];
+    if (std::exchange(told.turned_back, false) && kind == SeatChange::Kind::turned_back) {
+        return;
+    }
+    const bool leaves = kind == SeatChange::Kind::leave;
+    played_ += int{!leaves} - int{std::exchange(told.joined, !leaves)};
+    bots_ += int{change.brings_bot()} - int{std::exchange(told.is_bot, change.brings_bot())};
+    told.connected = !leaves && kind != SeatChange::Kind::disconnect;
+    told.lapsed = false;
+    told.serial = told.is_bot ? 0 : occupants_[seat.index].serial;
+    told.name = leaves ? told.name : change.player.name;
+}
+
+void Roster::tell_changes(StepInput& step_input, int fill_to) {
     std::erase_if(changed_, [&](Seat seat) {
-        Told& told = told_[seat.index];
-        const std::optional<SeatChange::Kind> change = next_change(seat);
-        if (change && step_input.step() >= told.not_before && step_input.has_room_for_a_change()) {
-            const Occupant& occupant = occupants_[seat.index];
-            step_input.add({*change, seat, occupant.player});
-            if (std::exchange(told.turned_back, false) &&
-                *change == SeatChange::Kind::turned_back) {
-                return false;
-            }
-            told.joined = *change != SeatChange::Kind::leave;
-            told.connected = told.joined && *change != SeatChange::Kind::disconnect;
-            told.lapsed = false;
-            told.serial = occupant.serial;
-            told.name = told.joined ? occupant.player.name : told.name;
+        const std::optional<SeatChange::Kind> change = next_change(seat, fill_to);
+        if (change && step_input.step() >= told_[seat.index].not_before &&
+            step_input.has_room_for_a_change()) {
+            add_change(*change, seat, step_input);
         }
         return !change;
     });
+    balance_bots(step_input, fill_to);
+}
+
+void Roster::balance_bots(StepInput& step_input, int fill_to) {
+    // A person who is about to join needs no bot in the meantime.
+    const auto joining = std::ranges::count_if(changed_, [&](Seat seat) {
+        return occupants_[seat.index].playing && !told_[seat.index].joined;
+    });
+    const auto is_unbalanced = [&] {
+        return played_ + joining < fill_to || (played_ > fill_to && bots_ > 0);
+    };
+    // A seat that has been promised to someone is the last that a bot takes, or gives up.
+    for (const bool may_be_promised : {false, true}) {
+        for (int index = 0; index < size() && is_unbalanced(); ++index) {
+            const Seat seat = seat_at(index);
+            const bool adds = played_ < fill_to;
+            if ((adds ? !told_[index].joined : told_[index].is_bot) &&
+                (occupants_[index].status == vacant || may_be_promised) &&
+                !std::ranges::binary_search(changed_, seat) && step_input.has_room_for_a_change()) {
+                add_change(adds ? SeatChange::Kind::bot_joins : SeatChange::Kind::leave, seat,
+                           step_input);
+                note_change(seat, step_input.step() + 1);
+            }
+        }
+    }
 }
 
 }  // namespace tactus::detail

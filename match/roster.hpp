@@ -40,12 +40,14 @@ public:
         bool connected = false;
         bool lapsed = false;       ///< The connection that it knows of has ended since.
         bool turned_back = false;  ///< A journey failed, and the game has yet to hear it.
+        bool is_bot = false;       ///< The seat's occupant, if any, has yet to start playing.
         std::uint64_t serial = 0;
         Step not_before;
         Text<max_player_name_bytes> name;
     };
 
-    explicit Roster(int seats);
+    /// If it `hands_over`, a seat passes between a person and a bot with no leave and no join.
+    explicit Roster(int seats, bool hands_over = false);
 
     const Occupant& operator[](Seat seat) const { return occupants_[seat.index]; }
     int size() const { return static_cast<int>(occupants_.size()); }
@@ -53,9 +55,11 @@ public:
     /// Seats that are not vacant.
     int taken() const { return taken_; }
 
+    int bots() const { return bots_; }
+
     /// Whether the seat's occupant is the player that the game believes is there.
     bool is_known_to_game(Seat seat) const {
-        return occupants_[seat.index].is_here() &&
+        return occupants_[seat.index].is_here() && !told_[seat.index].is_bot &&
                told_[seat.index].serial == occupants_[seat.index].serial;
     }
 
@@ -66,8 +70,8 @@ public:
 
     Seat find(std::string_view player_name) const;
 
-    /// The player's seat if they have one; otherwise a vacant one, reserved under `serial` until
-    /// the deadline. Nobody if the match is full.
+    /// The player's seat if they have one; otherwise a bot's or a vacant one, reserved under
+    /// `serial` until the deadline. Nobody if the match is full.
     Seat reserve(const PlayerInfo& player, std::uint64_t serial, Instant deadline);
 
     /// Why the holder of a ticket may not have the seat, if they may not.
@@ -92,8 +96,13 @@ public:
     /// Visits the seats whose deadline has come.
     void each_overdue(Instant now, FunctionRef<void(Seat)> visit);
 
-    /// Adds to the step input what the game has yet to hear, one change for each seat.
-    void tell(StepInput& step_input);
+    /// Adds to the step input what the game has yet to hear, one change for each seat. Bots come
+    /// and go so that `fill_to` seats are played.
+    void tell(StepInput& step_input, int fill_to = 0) {
+        if (!changed_.empty() || played_ < fill_to || (played_ > fill_to && bots_ > 0)) {
+            tell_changes(step_input, fill_to);
+        }
+    }
 
     /// A checkpoint has each seat's journey with its occupant.
     std::size_t saved_room() const;
@@ -115,12 +124,19 @@ public:
 private:
     void note_change(Seat seat, Step step);
     void set_deadline(Occupant& occupant, Instant deadline);
-    std::optional<SeatChange::Kind> next_change(Seat seat) const;
+    std::optional<SeatChange::Kind> next_change(Seat seat, int fill_to) const;
+    Seat free_seat();
+    void tell_changes(StepInput& step_input, int fill_to);
+    void add_change(SeatChange::Kind kind, Seat seat, StepInput& step_input);
+    void balance_bots(StepInput& step_input, int fill_to);
 
     std::vector<Occupant> occupants_;
     std::vector<Told> told_;
     std::vector<Seat> changed_;
     int taken_ = 0;
+    int played_ = 0;  ///< As far as the game has been told, bots included.
+    int bots_ = 0;
+    bool hands_over_;
     int next_seat_ = 0;
     Instant first_deadline_ = Instant::max();
 };

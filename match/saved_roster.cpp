@@ -91,6 +91,9 @@ void Roster::restore(const World& world, std::span<Journey> journeys, ByteReader
         restore_seat(in, occupant, told, journeys[index]);
         told.joined = world.seat(seat_at(index)).occupied;
         told.connected = world.seat(seat_at(index)).connected;
+        told.is_bot = world.seat(seat_at(index)).is_bot;
+        played_ += told.joined ? 1 : 0;
+        bots_ += told.is_bot ? 1 : 0;
         taken_ += occupant.status == Occupant::Status::vacant ? 0 : 1;
         note_change(seat_at(index), world.step() + 1);
     }
@@ -98,6 +101,12 @@ void Roster::restore(const World& world, std::span<Journey> journeys, ByteReader
 
 void Roster::inherit(const World& world, Seat seat, std::string_view name, std::uint64_t serial,
                      Duration hold) {
+    ++played_;
+    if (world.seat(seat).is_bot) {
+        told_[seat.index] = {.joined = true, .connected = true, .is_bot = true, .name = name};
+        ++bots_;
+        return;
+    }
     occupants_[seat.index] = {.status = Occupant::Status::held,
                               .serial = serial,
                               .deadline = Instant{hold},

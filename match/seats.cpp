@@ -24,7 +24,7 @@ Seats::Seats(const MatchContext& context, const TickScheduler& scheduler, const 
       journal_(journal),
       spills_(context.map().seats() *
               SessionRoom::of(context.map(), context.settings().connection).total()),
-      roster_(context.map().seats()) {
+      roster_(context.map().seats(), context.map().game().hands_seats_over) {
     const SessionRoom room = SessionRoom::of(context.map(), context.settings().connection);
     sessions_.reserve(roster_.size());
     for (int index = 0; index < roster_.size(); ++index) {

@@ -66,6 +66,7 @@ struct Notice {
         flagged,
         desync,
         stalled,
+        spawn_refused,
     };
 
     Kind kind = Kind::connected;
@@ -76,6 +77,7 @@ struct Notice {
     DisconnectReason reason = DisconnectReason::unknown;
     Desync desync;
     Duration skipped{};
+    const EntityKind* full_kind = nullptr;
 };
 
 /// A player whom the game has sent to another map. The control plane finds them a seat there.

@@ -89,6 +89,8 @@ struct MatchSettings {
 
     /// A match in which no seat is taken or promised for this long ends. Zero: never.
     Duration empty_timeout = 300s;
+    /// For a new match whose request does not say.
+    int fill_to = 0;
     /// Whether the history has every shot, and not only what the game records.
     bool records_shots = false;
     /// Whether a host that keeps recordings makes one of this match.
@@ -138,6 +140,7 @@ struct MatchPlan {
     HostedMap hosted;
     std::uint64_t seed = 0;
     bool endless = false;
+    std::uint16_t fill_to = 0;  ///< Bots keep this many seats played.
     std::uint32_t epoch = 1;
     Uptime uptime{};
     /// Whether it writes a journal, which someone must then empty about once a second.

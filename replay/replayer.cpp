@@ -88,7 +88,7 @@ void Replayer::run_step() {
         map_->game().fate != nullptr && Chain::is_due(world().step(), map_->rate());
     const bool has_its_fate = is_fated ? step_input_.fate() == chain_.fate() : !step_input_.fate();
     for (const SeatChange& change : step_input_.seat_changes()) {
-        if (change.kind == SeatChange::Kind::join) {
+        if (change.brings_player()) {
             names_[change.seat.index] = change.player.name.view();
         }
     }

@@ -1,4 +1,5 @@
 #include <tactus/replay/shot.hpp>
+#include <tactus/sim/geometry/separation.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -15,22 +16,15 @@ Point cross(Point a, Point b) {
 }
 
 /// From the nearest point of the shape.
-Point offset_from(const Hitboxes::Shape& shape, Point place) {
-    const Point low = Point::of(shape.bounds.min);
-    const Point high = Point::of(shape.bounds.max);
-    if (shape.is_sphere) {
-        const Point outward = place - (low + high) * 0.5;
-        return unit(outward) * std::max(length(outward) - (high.x - low.x) / 2, 0.0);
-    }
-    const auto outside = [](double value, double min, double max) {
-        return value - std::min(std::max(value, min), max);
-    };
-    return {outside(place.x, low.x, high.x), outside(place.y, low.y, high.y),
-            outside(place.z, low.z, high.z)};
+Point offset_from(const Hitboxes::Turned& shape, Point place) {
+    const Real3 at{place.x, place.y, place.z};
+    const Separation apart = RoundedObstacle(shape).from({at, at});
+    const Real3 offset = apart.normal * std::max(apart.distance, 0.0);
+    return {offset.x, offset.y, offset.z};
 }
 
 /// The distance to a convex shape has one minimum along a line.
-Approach nearest_pass(const Sight& sight, const Hitboxes::Shape& shape) {
+Approach nearest_pass(const Sight& sight, const Hitboxes::Turned& shape, std::uint8_t part) {
     const auto offset_at = [&](double along) {
         return offset_from(shape, sight.eye + sight.ahead * along);
     };
@@ -44,7 +38,7 @@ Approach nearest_pass(const Sight& sight, const Hitboxes::Shape& shape) {
             near += third;
         }
     }
-    return {false, shape.part, near, offset_at(near)};
+    return {false, part, near, offset_at(near)};
 }
 
 View earlier_by(View view, int steps) {
@@ -58,7 +52,7 @@ std::optional<Shot::Body> body_at(const Replayer& replayer, const Shot& shot, in
     bool is_gone = false;
     const auto hitboxes_in = [&](const View& view) {
         if (is_seen_in_the_present(kind)) {
-            return world.is_alive(slot) ? kind.hitboxes(world.stored(slot)) : Hitboxes{};
+            return world.is_alive(slot) ? world.hitboxes_of(slot) : Hitboxes{};
         }
         kind.set_to_defaults(stored.data());
         if (!replayer.simulation().rewind_buffer().sample(slot, view, stored.data())) {
@@ -68,7 +62,14 @@ std::optional<Shot::Body> body_at(const Replayer& replayer, const Shot& shot, in
         const EntityHeader& now = world.header_of(slot);
         is_gone = !world.is_alive(slot) || now.generation != then.generation ||
                   now.teleports != then.teleports;
-        return kind.hitboxes(stored.data());
+        const RewindBuffer& past = replayer.simulation().rewind_buffer();
+        const RewoundWorld seen(world, past, shot.seat, view);
+        if (kind.can_attach()) {
+            blend_between_parents(
+                past, kind, slot, view, [&](EntityId id) { return seen.pose_of(id); },
+                stored.data());
+        }
+        return seen.hitboxes_of(kind, stored.data());
     };
     Shot::Body body{kind.layout().name, slot, replayer.name_at(world.header_of(slot).owner)};
     body.present = hitboxes_in(View::of(shot.step - 1));
@@ -99,6 +100,27 @@ void find_target(Shot& shot, Hitboxes Shot::Body::* hitboxes) {
             shot.approach = *approach;
         }
     }
+}
+
+/// The game may have judged the shot by shapes of its own, which then only its impact shows.
+void take_the_games_word(const Replayer& replayer, Shot& shot) {
+    const World& world = replayer.world();
+    const int slot = shot.impact.entity.slot;
+    if ((shot.target && shot.target_body()->slot == slot && shot.approach.hits) ||
+        slot >= world.map().blocks() * block_slots || !world.is_alive(slot)) {
+        return;
+    }
+    auto body = std::ranges::find(shot.bodies, slot, &Shot::Body::slot);
+    if (body == shot.bodies.end()) {
+        body = shot.bodies.insert(body, {world.map().pool_of_slot(slot).kind->layout().name, slot,
+                                         replayer.name_at(world.header_of(slot).owner)});
+    }
+    if (body->judged.empty()) {
+        body->judged.add_sphere(shot.impact.point, 0.2, shot.impact.part);
+    }
+    shot.is_judged_by_game = true;
+    shot.target = body - shot.bodies.begin();
+    shot.approach = {true, shot.impact.part, shot.impact.distance.to_double()};
 }
 
 Shot::Verdict judge(Shot& shot) {
@@ -136,7 +158,7 @@ std::optional<Approach> Approach::of(const Ray& ray, const Hitboxes& hitboxes) {
     }
     std::optional<Approach> nearest;
     for (const Hitboxes::Shape& shape : hitboxes) {
-        if (const Approach pass = nearest_pass(Sight(ray), shape);
+        if (const Approach pass = nearest_pass(Sight(ray), hitboxes.exactly(shape), shape.part);
             !nearest || length(pass.offset) < length(nearest->offset)) {
             nearest = pass;
         }
@@ -165,6 +187,9 @@ Shot Shot::examine(const Replayer& replayer, Seat seat, const Ray& ray, const Im
         }
     }
     shot.verdict = judge(shot);
+    if (impact.entity) {
+        take_the_games_word(replayer, shot);
+    }
     return shot;
 }
 

@@ -99,6 +99,7 @@ struct Shot {
     std::vector<Body> bodies;
 
     Verdict verdict = Verdict::missed;
+    bool is_judged_by_game = false;     ///< It reported a hit that no hitbox explains.
     std::optional<std::size_t> target;  ///< What it hit, or came nearest to as the shooter saw it.
     Approach approach;                  ///< How near the ray came to `target`.
     std::vector<Consequence> consequences;

@@ -44,6 +44,6 @@ target_compile_definitions(tactus_test_postgres PRIVATE TACTUS_POSTGRES_BIN="${p
     TACTUS_POSTGRES_TEMPLATE="${CMAKE_CURRENT_BINARY_DIR}/postgres-data")
 
 foreach(folder core sim net/protocol net/io match replay client shard control games app cli cluster
-               compatibility deploy layers sdk skips system fuzz)
+               bullet compatibility deploy layers sdk skips system fuzz)
     add_subdirectory(${folder})
 endforeach()

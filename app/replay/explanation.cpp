@@ -94,8 +94,10 @@ std::string reason_for(const Shot& shot) {
     const std::string target = shot.target ? name_of(*shot.target_body()) : "";
     switch (shot.verdict) {
         case hit:
-            return fmt::format("It hit {} at {:.1f} m, in hitbox part {}.", target,
-                               shot.impact.distance.to_double(), shot.impact.part);
+            return fmt::format("It hit {} at {:.1f} m, {} part {}.", target,
+                               shot.impact.distance.to_double(),
+                               shot.is_judged_by_game ? "by the game's own test, in" : "in hitbox",
+                               shot.impact.part);
         case blocked:
             return fmt::format("It was on {} at {:.1f} m, but a solid stopped it at {:.1f} m.",
                                target, shot.approach.along, shot.clear_distance);
@@ -126,7 +128,8 @@ std::vector<std::pair<std::string, std::string>> explain(const Shot& shot, const
     for (const auto& [type, event] : shot.consequences) {
         result += " The game recorded " + text_of_event(game, type, event.data()) + ".";
     }
-    if (shot.verdict == Shot::Verdict::hit && shot.target && shot.target_body()->present.empty()) {
+    if (shot.verdict == Shot::Verdict::hit && !shot.is_judged_by_game && shot.target &&
+        shot.target_body()->present.empty()) {
         result += " By then they could no longer be hit, so the game may not have counted it.";
     }
     return {{"seen", what_was_seen(shot)}, {"rewind", the_rewind(shot)}, {"result", result}};

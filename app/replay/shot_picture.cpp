@@ -9,6 +9,8 @@ namespace {
 
 constexpr double panel_size = 460;
 
+constexpr std::size_t most_triangles_drawn = 1500;
+
 /// Nothing nearer to the eye is drawn, in metres.
 constexpr double near_plane = 0.05;
 
@@ -19,6 +21,7 @@ text { font: 14px sans-serif; fill: #d7dde5 }
 .name { text-anchor: middle }
 .panel { fill: #18202b; stroke: #344150 }
 .solid { fill: #55657a; fill-opacity: 0.3; stroke: #6c7f96 }
+.mesh { fill: #55657a; fill-opacity: 0.15; stroke: #6c7f96; stroke-width: 0.6 }
 .other { fill: #7f8c9b; fill-opacity: 0.5; stroke: #9aa7b5 }
 .judged { fill: #4aa8ff; fill-opacity: 0.55; stroke: #4aa8ff }
 .present { fill: none; stroke: #ffb547; stroke-width: 1.5; stroke-dasharray: 5 3 }
@@ -80,10 +83,15 @@ std::string outline(std::vector<Spot> spots, std::string_view style) {
                           : fmt::format("<polygon points=\"{}\" class=\"{}\"/>\n", points, style);
 }
 
-Point corner_of(const Box& box, int index) {
-    return Point::of({((index & 1) != 0 ? box.max : box.min).x,
-                      ((index & 2) != 0 ? box.max : box.min).y,
-                      ((index & 4) != 0 ? box.max : box.min).z});
+std::vector<Point> corners_of(const Pose& pose, Vec3 half_size) {
+    std::vector<Point> corners;
+    for (int index = 0; index < 8; ++index) {
+        const auto side = [&](int axis) {
+            return (index >> axis & 1) != 0 ? half_size[axis] : -half_size[axis];
+        };
+        corners.push_back(Point::of(pose.to_world(Vec3{side(0), side(1), side(2)})));
+    }
+    return corners;
 }
 
 /// One panel's way of seeing the world.
@@ -106,18 +114,18 @@ public:
     bool sees(Point place) const { return depth_of(sight_.project(place)) >= near_plane; }
     double metres_across() const { return panel_size / scale_; }
 
-    std::string box(const Box& box, std::string_view style) const {
-        // Its corners that are in front of the eye, and where its edges come from behind.
+    /// A convex shape, by its corners.
+    std::string convex(const std::vector<Point>& corners, std::string_view style) const {
+        // Those that are in front of the eye, and where lines to the others go behind it.
         std::vector<Spot> spots;
-        for (int index = 0; index < 8; ++index) {
-            const Point corner = sight_.project(corner_of(box, index));
+        for (const Point place : corners) {
+            const Point corner = sight_.project(place);
             if (depth_of(corner) < near_plane) {
                 continue;
             }
             spots.push_back(flatten(corner));
-            for (const int axis : {1, 2, 4}) {
-                if (const Point other = sight_.project(corner_of(box, index ^ axis));
-                    depth_of(other) < near_plane) {
+            for (const Point other_place : corners) {
+                if (const Point other = sight_.project(other_place); depth_of(other) < near_plane) {
                     spots.push_back(flatten(corner + (other - corner) * ((corner.z - near_plane) /
                                                                          (corner.z - other.z))));
                 }
@@ -129,19 +137,33 @@ public:
     std::string shapes(const Hitboxes& hitboxes, std::string_view style) const {
         std::string drawn;
         for (const Hitboxes::Shape& shape : hitboxes) {
-            const Point centre = (Point::of(shape.bounds.min) + Point::of(shape.bounds.max)) * 0.5;
-            const double radius = (shape.bounds.max.x - shape.bounds.min.x).to_double() / 2;
-            if (!shape.is_sphere) {
-                drawn += box(shape.bounds, style);
+            const auto [pose, half_size, radius] = hitboxes.exactly(shape);
+            const Point centre = Point::of(pose.position);
+            if (radius == 0) {
+                drawn += convex(corners_of(pose, half_size), style);
+            } else if (!shape.is_sphere) {
+                drawn +=
+                    capsule(pose.to_world(half_size), pose.to_world(-half_size), radius, style);
             } else if (sees(centre)) {
-                drawn += circle(spot_of(centre), radius * scale_ / depth_of(sight_.project(centre)),
-                                style);
+                drawn +=
+                    circle(spot_of(centre),
+                           radius.to_double() * scale_ / depth_of(sight_.project(centre)), style);
             }
         }
         return drawn;
     }
 
 private:
+    std::string capsule(Vec3 from, Vec3 to, Fixed radius, std::string_view style) const {
+        std::vector<Point> rim;
+        for (int degrees = 0; degrees < 360; degrees += 15) {
+            const Vec3 way = direction(Angle::degrees(degrees)) * radius;
+            const Point out = sight_.right * way.x.to_double() + sight_.up * way.z.to_double();
+            rim.insert(rim.end(), {Point::of(from) + out, Point::of(to) + out});
+        }
+        return convex(rim, style);
+    }
+
     Camera(const Sight& sight, bool has_perspective, double scale)
         : sight_(sight), has_perspective_(has_perspective), scale_(scale) {}
 
@@ -173,7 +195,20 @@ std::string draw_bodies(const Shot& shot, const Camera& camera) {
 std::string draw_solids(const Level& level, const Box& region, const Camera& camera) {
     std::string drawn;
     for (const Box& solid : level.solids()) {
-        drawn += solid.overlaps(region) ? camera.box(solid, "solid") : "";
+        const Vec3 half = (solid.max - solid.min) / 2;
+        drawn += solid.overlaps(region)
+                     ? camera.convex(corners_of({solid.min + half}, half), "solid")
+                     : "";
+    }
+    std::vector<Triangle> near;
+    level.mesh().each_near(region, [&](const Triangle& triangle) { near.push_back(triangle); });
+    // If there are too many to draw, the smallest are left out.
+    std::ranges::stable_sort(near, std::greater{}, [](const Triangle& triangle) {
+        return distance_squared(bounds_of(triangle).min, bounds_of(triangle).max);
+    });
+    near.resize(std::min(near.size(), most_triangles_drawn));
+    for (const auto& [a, b, c] : near) {
+        drawn += camera.convex({Point::of(a), Point::of(b), Point::of(c)}, "mesh");
     }
     return drawn;
 }

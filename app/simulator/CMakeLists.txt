@@ -1,5 +1,5 @@
 tactus_layer(simulator
-    SOURCES auditor.cpp determinism_check.cpp leak_audit.cpp player_audit.cpp rig.cpp
+    SOURCES auditor.cpp determinism_check.cpp leak_audit.cpp player_audit.cpp rider_audit.cpp rig.cpp
             rig_recorder.cpp scenario.cpp server_states.cpp simulation_counts.cpp simulator.cpp
             swarm.cpp
     USES client console maps replay shard

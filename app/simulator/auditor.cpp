@@ -22,8 +22,8 @@ Auditor::Auditor(Rig& rig, const HostedMap& rules, bool checks_determinism)
     };
 }
 
-void Auditor::join(const PlayerInfo& info, const Link& link) {
-    audits_.emplace_back(state_, info, link);
+void Auditor::join(const PlayerInfo& info, const Link& link, std::shared_ptr<MapCache> maps) {
+    audits_.emplace_back(state_, info, link, std::move(maps));
 }
 
 void Auditor::measure(const SimulatedNetwork::Packet& packet) {
@@ -86,6 +86,9 @@ void Auditor::connected(Seat seat) {
 
 void Auditor::captured(const World& world) {
     state_.server_states.record(world);
+    if (world.map().game().has_attachments) {
+        state_.riders.judge(state_.server_states, world);
+    }
     state_.leaks.record(world, rig_.players());
     std::ranges::for_each(audits_, &PlayerAudit::after_tick);
     if (state_.is_open) {
@@ -105,6 +108,7 @@ void Auditor::stop_counting() {
     SimulationCounts& counts = state_.counts;
     const World& world = rig_.match().world();
     counts.world_hash = world.hash();
+    counts.bots = rig_.match().roster().bots();
     world.each_slot(world.alive(),
                     [&](int slot) { counts.avatars += world.header_of(slot).is_avatar ? 1 : 0; });
 
@@ -150,6 +154,8 @@ bool Auditor::is_settled() const {
 Figures Auditor::report() {
     std::ranges::for_each(audits_, &PlayerAudit::close);
     state_.counts.entities_leaked = state_.leaks.leaked();
+    state_.counts.riders_compared = state_.riders.compared();
+    state_.counts.rider_offset_m_max = state_.riders.worst_offset_m();
     Figures report = state_.counts.report();
     if (determinism_) {
         report.heading("Determinism");

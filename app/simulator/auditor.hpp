@@ -13,7 +13,7 @@ public:
     Auditor(Rig& rig, const HostedMap& rules, bool checks_determinism = false);
 
     /// Adds a player to the rig, and watches them.
-    void join(const PlayerInfo& info, const Link& link);
+    void join(const PlayerInfo& info, const Link& link, std::shared_ptr<MapCache> maps = {});
     void set_length(Duration length) { state_.half_time = length / 2; }
 
     PlayerAudit& audit(int player) { return audits_[player]; }

@@ -52,6 +52,22 @@ bool LeakAudit::may_know(const World& world, const Viewer& viewer, const Subject
            (!subject.kind->filtered || world.map().game().can_see(world, viewer.seat, subject.id));
 }
 
+void LeakAudit::allow_parents(const World& world, const Viewer& viewer, EntityId id,
+                              Slots& allowed) {
+    for (int depth = 0; depth < max_attachment_depth; ++depth) {
+        id = world.map().pool_of_slot(id.slot).kind->parent(world.stored(id.slot));
+        if (!world.contains(id)) {
+            return;
+        }
+        if (!world.map().pool_of_slot(id.slot).kind->declaration().filtered ||
+            world.map().game().can_see(world, viewer.seat, id)) {
+            allowed[id.slot / block_slots] |= bit_at(id.slot % block_slots);
+            ever_allowed_[viewer.seat.index][id.slot / block_slots] |=
+                bit_at(id.slot % block_slots);
+        }
+    }
+}
+
 void LeakAudit::record(const World& world, int players) {
     const std::vector<Subject> subjects = subjects_in(world);
     Moment moment{world.step(), std::vector<Slots>(players, Slots(world.map().blocks()))};
@@ -68,6 +84,7 @@ void LeakAudit::record(const World& world, int players) {
             if (may_know(world, viewer, subject, was_allowed)) {
                 moment.allowed[index][block] |= bit;
                 ever_allowed_[index][block] |= bit;
+                allow_parents(world, viewer, subject.id, moment.allowed[index]);
             }
         }
     }

@@ -52,6 +52,7 @@ private:
                   bool was_allowed) const;
     bool is_in_sight(const Viewer& viewer, const Subject& subject, bool was_allowed) const;
     const Slots* allowed_at(Step step, Seat seat) const;
+    void allow_parents(const World& world, const Viewer& viewer, EntityId id, Slots& allowed);
     void add_leak(const World& server, int slot, Seat seat);
 
     InterestSettings interest_;

@@ -37,11 +37,13 @@ bool PlayerAudit::Life::goes_on(const World& world) const {
            can_be_hit(world, id.slot);
 }
 
-PlayerAudit::PlayerAudit(AuditState& state, const PlayerInfo& info, const Link& link)
+PlayerAudit::PlayerAudit(AuditState& state, const PlayerInfo& info, const Link& link,
+                         std::shared_ptr<MapCache> maps)
     : state_(state),
       seat_(seat_at(state.rig.players())),
       round_trip_(link.round_trip),
-      player_(&state.rig.start_client(state.rig.ticket_for(info).to_text(), link, {{}, this})) {
+      player_(&state.rig.start_client(state.rig.ticket_for(info).to_text(), link,
+                                      {{.maps = std::move(maps)}, this})) {
     player_->on_event = [this](const AnyEvent& event) { event_polled(event); };
     player_->after_update = [this] { after_update(); };
 }
@@ -61,6 +63,7 @@ bool PlayerAudit::has_kept_connection() const {
 // Snapshots and prediction.
 
 void PlayerAudit::snapshot(const ReceivedWorld& received) {
+    has_new_snapshot_ = true;
     if (const World* server = state_.server_states.at(received.latest().step())) {
         state_.leaks.check_snapshot(*server, received, seat_);
     }
@@ -77,6 +80,7 @@ void PlayerAudit::snapshot(const ReceivedWorld& received) {
 }
 
 void PlayerAudit::confirmed(const World& world) {
+    has_new_snapshot_ = true;
     if (const World* server = state_.server_states.at(world.step())) {
         state_.leaks.check_whole_world(*server, world, seat_);
         note_comparison(world.step(), first_difference(*server, world).has_value());
@@ -130,8 +134,20 @@ void PlayerAudit::after_update() {
                                       ? Duration{}
                                       : std::chrono::abs(view_age_ - age_before);
             counts.largest_view_jump = std::max(counts.largest_view_jump, jump);
+            if (std::exchange(has_new_snapshot_, false) && match.map().game().has_attachments) {
+                note_riders();
+            }
         }
     }
+}
+
+void PlayerAudit::note_riders() const {
+    for (const Pool& pool : client().drawn().map().pools()) {
+        if (pool.kind->can_attach()) {
+            client().draw_pool(pool);
+        }
+    }
+    state_.riders.note_scene(client().drawn());
 }
 
 // Inputs and shots.
@@ -159,13 +175,21 @@ void PlayerAudit::shot(Step step, const Ray& ray) {
     const World& screen = screen_at_press_ ? *screen_at_press_ : draw_targets();
     Impact impact{.distance = screen.map().level().clear_distance(ray)};
     screen.each_slot(screen.alive(), [&](int slot) {
-        const Hitboxes hitboxes =
-            screen.map().pool_of_slot(slot).kind->hitboxes(screen.stored(slot));
-        if (screen.header_of(slot).owner != seat_ && hit_test(ray, hitboxes, impact)) {
+        if (screen.header_of(slot).owner != seat_ &&
+            hit_test(ray, screen.hitboxes_of(slot), impact)) {
             impact.entity = screen.id_of(slot);
         }
     });
-    Shot fired{Life::of(screen, client().avatar()), Life::of(screen, impact.entity)};
+    fire(step, screen, impact.entity);
+}
+
+void PlayerAudit::reported_shot(Step step, EntityId target) {
+    client().draw_slot(target.slot);
+    fire(step, draw_targets(), target);
+}
+
+void PlayerAudit::fire(Step step, const World& screen, EntityId target) {
+    Shot fired{Life::of(screen, client().avatar()), Life::of(screen, target)};
 
     const World& server = state_.rig.match().world();
     if (step > server.step()) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tactus/app/simulator/leak_audit.hpp>
+#include <tactus/app/simulator/rider_audit.hpp>
 #include <tactus/app/simulator/rig.hpp>
 #include <tactus/app/simulator/server_states.hpp>
 #include <tactus/app/simulator/simulation_counts.hpp>
@@ -13,6 +14,7 @@ struct AuditState {
     Rig& rig;
     LeakAudit leaks;
     ServerStates server_states;
+    RiderAudit riders;
     SimulationCounts counts;
     bool is_open = true;
     Duration half_time{};
@@ -25,7 +27,8 @@ struct AuditState {
 class PlayerAudit final : public ClientObserver {
 public:
     /// Adds the player to the rig.
-    PlayerAudit(AuditState& state, const PlayerInfo& info, const Link& link);
+    PlayerAudit(AuditState& state, const PlayerInfo& info, const Link& link,
+                std::shared_ptr<MapCache> maps);
 
     // Recovery is timed from the end of the last fault, to the start of half a second in which the
     // player's inputs count and their view is current and right.
@@ -80,10 +83,13 @@ private:
     void predicted(const World& world) override;
     void pressed() override { screen_at_press_ = draw_targets(); }
     void shot(Step step, const Ray& ray) override;
+    void reported_shot(Step step, EntityId target) override;
+    void fire(Step step, const World& screen, EntityId target);
     void event_polled(const AnyEvent& event);
     void after_update();
 
     const World& draw_targets() const;
+    void note_riders() const;
     void check_prediction(const World& server);
     void settle_shot(const Shot* fired, std::optional<EntityId> struck);
     void settle_overdue_shots(Step before);
@@ -103,6 +109,7 @@ private:
     bool was_sent_snapshot_ = false;  ///< In the last tick.
     Duration view_age_{};
     bool view_wrong_ = false;
+    bool has_new_snapshot_ = false;
 
     std::map<Step, Prediction> predictions_;
     std::map<Step, Shot> shots_in_flight_;

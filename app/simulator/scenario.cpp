@@ -142,6 +142,9 @@ Scenario read_scenario(const ConfigTable& file, const MapCatalog& maps) {
     scenario.seed = file.integer("seed", 1, 0, INT64_MAX);
     scenario.uptime.seconds = from_seconds(file.number("uptime_days", 0, 0, 3650) * 86'400) / 1s;
     scenario.teams = static_cast<int>(file.integer("teams", 0, 0, max_teams - 1));
+    scenario.fill_to = static_cast<int>(
+        file.integer("fill_to", scenario.hosted.settings.fill_to, 0, scenario.hosted.map->seats()));
+    scenario.is_map_shipped = file.boolean("map_shipped", false);
     if (file.has("data")) {
         scenario.luggage = read_luggage(file.table("data"), scenario.hosted.map->game().luggage);
     }

@@ -58,6 +58,8 @@ struct Expectation {
 struct Scenario {
     HostedMap hosted;
     int players = 0;
+    int fill_to = 0;
+    bool is_map_shipped = false;  ///< Clients have it already, and download nothing.
     Duration length{};
     std::uint64_t seed = 0;
     Uptime uptime;

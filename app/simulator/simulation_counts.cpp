@@ -29,6 +29,7 @@ Figures SimulationCounts::report() const {
     };
     report.heading("Players");
     report.add("players_connected", players_connected);
+    report.add("bots", bots);
     report.add("avatars", avatars);
     report.add("disconnect_reasons", closed);
     report.add("reconnects", reconnects);
@@ -57,6 +58,8 @@ Figures SimulationCounts::report() const {
     add_mean("input_margin_ms_mean", input_margin_ms);
     add_mean("render_delay_ms_mean", render_delay_ms);
     report.add("view_jump_ms_max", to_milliseconds(largest_view_jump));
+    report.add("riders_compared", riders_compared);
+    report.add("rider_offset_m_max", rider_offset_m_max);
 
     report.add("rollbacks", rollbacks);
     report.add_ratio("rollback_steps_mean", steps_replayed, rollbacks);

@@ -26,6 +26,7 @@ struct SimulationCounts {
     };
 
     int players_connected = 0;
+    int bots = 0;
     int avatars = 0;
     Figures::Tally closed;
     std::int64_t reconnects = 0;
@@ -53,6 +54,8 @@ struct SimulationCounts {
     Mean corrections;
     Mean input_margin_ms;
     Mean render_delay_ms;
+    std::int64_t riders_compared = 0;
+    double rider_offset_m_max = 0;
 
     std::int64_t shots_fired = 0;
     std::int64_t shots_off_target_hit = 0;

@@ -1,4 +1,5 @@
 #include <tactus/app/simulator/auditor.hpp>
+#include <tactus/app/simulator/overflow_check.hpp>
 #include <tactus/app/simulator/rig_recorder.hpp>
 #include <tactus/app/simulator/simulator.hpp>
 
@@ -120,19 +121,27 @@ Figures simulate(const Scenario& scenario, const SimulationOptions& options) {
              .hosted = scenario.hosted,
              .seed = scenario.seed,
              .endless = true,
+             .fill_to = static_cast<std::uint16_t>(scenario.fill_to),
              .uptime = scenario.uptime,
              .is_recorded = bool(options.on_recorded)});
     Auditor auditor(rig, scenario.hosted, options.checks_determinism);
     auditor.set_length(scenario.length);
+    const OverflowCheck overflows(rig);
     RigRecorder recorder(rig.match());
     ScenarioRunner runner(scenario, rig, auditor);
     if (options.on_notice) {
         rig.on_notice = [&](const Notice& notice) { options.on_notice(rig.elapsed(), notice); };
     }
+    std::shared_ptr<MapCache> shipped;
+    if (const HostedMap& hosted = scenario.hosted; scenario.is_map_shipped) {
+        shipped = std::make_shared<MapCache>();
+        (*shipped)[hosted.download_hash()] = *Map::load(hosted.map->game(), hosted.download());
+    }
     for (int player = 0; player < scenario.players; ++player) {
         const std::string name = "player-" + std::to_string(player);
         const auto team = static_cast<Team>(scenario.teams > 0 ? 1 + player % scenario.teams : 0);
-        auditor.join({std::string_view(name), team, scenario.luggage}, runner.link_of(player));
+        auditor.join({std::string_view(name), team, scenario.luggage}, runner.link_of(player),
+                     shipped);
     }
 
     const auto run_until = [&](FunctionRef<bool()> is_done, Duration limit) {
@@ -150,7 +159,12 @@ Figures simulate(const Scenario& scenario, const SimulationOptions& options) {
     auditor.stop_counting();
     rig.on_notice = {};
     run_until([&] { return auditor.is_settled(); }, settling_time);
-    return auditor.report();
+    Figures report = auditor.report();
+    if (scenario.hosted.map->game().checks_overflow) {
+        report.heading("Arithmetic");
+        report.add("first_overflow", overflows.finding());
+    }
+    return report;
 }
 
 }  // namespace tactus::detail

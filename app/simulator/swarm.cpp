@@ -20,6 +20,9 @@ constexpr double healing_seconds = 8;
 /// The slowest link that is drawn: about what 8 players of `arena` need.
 constexpr double least_kbit = 20;
 
+/// Over that link a larger map could not arrive in the time allowed, so clients have it already.
+constexpr std::size_t largest_download = 8 << 10;
+
 /// The time allowed for the slowest player to recover, from the healing of the network.
 constexpr int recovery_ms = 4000;
 
@@ -100,6 +103,9 @@ std::string draw_scenario(std::uint64_t seed, const std::map<std::string, Hosted
 
     out.line("# Drawn by: tactus simulate --swarm 1 --seed {}", seed);
     out.line("map = {}\nplayers = {}", string_literal(name), players);
+    if (hosted.download().size() > largest_download) {
+        out.line("map_shipped = true");
+    }
     out.line("seconds = {:.3f}\nseed = {}", healed_at + healing_seconds, seed);
     out.line("uptime_days = {:.2f}\n\n[link]", out.sometimes(1000));
     out.link(0.1, 250);

@@ -3,12 +3,14 @@
 
 namespace tactus::detail {
 
-Presentation::Presentation(const ReceivedWorld& received, const Predictor& predictor, Seat seat)
+Presentation::Presentation(const ReceivedWorld& received, const Predictor& predictor, Seat seat,
+                           const Smoothing& smoothing)
     : received_(received),
       predictor_(predictor),
       seat_(seat),
       world_(received.latest().map()),
-      drawn_slots_(world_.map().blocks()) {}
+      drawn_slots_(world_.map().blocks()),
+      easing_(smoothing.fade) {}
 
 void Presentation::advance(Duration render_time, Duration max_extrapolation, double step_fraction) {
     const StepRate rate = world_.map().rate();
@@ -61,7 +63,8 @@ void Presentation::draw_slot(int slot) {
     if (block < world_.map().blocks() &&
         (world_.map().usable_slots(block) & ~drawn_slots_[block] & bit) != 0) {
         drawn_slots_[block] |= bit;
-        world_.set_presence(slot, blend(slot), false);
+        const Kind& kind = *world_.map().pool_of_slot(slot).kind;
+        world_.set_presence(slot, blend(slot) && (!kind.has_pose() || place(kind, slot)), false);
     }
 }
 
@@ -84,6 +87,36 @@ bool Presentation::blend(int slot) {
         overlay_foreseen(kind, slot);
     }
     return present;
+}
+
+/// False for an entity whose parent has not arrived, since there is no telling where it is.
+bool Presentation::place(const Kind& kind, int slot) {
+    const auto drawn_pose_of = [&](EntityId id) {
+        if (id) {
+            draw_slot(id.slot);
+        }
+        const std::optional<Pose> pose = world_.pose_of(id);
+        return pose ? pose : predictor_.world().pose_of(id);
+    };
+    std::uint8_t* stored = world_.stored(slot);
+    const bool is_predicted = predictor_.world().is_awake(slot);
+    if (kind.can_attach() && !is_predicted) {
+        blend_between_parents(received_, kind, slot, view_, drawn_pose_of, stored);
+    }
+    if (const EntityId parent = kind.parent(stored)) {
+        const std::optional<Pose> frame = drawn_pose_of(parent);
+        if (!frame) {
+            return is_predicted;
+        }
+        if (!world_.contains(parent)) {
+            kind.set_pose(stored, frame->to_world(kind.pose(stored)));
+            kind.set_parent(stored, {});
+        }
+    }
+    if (kind.declaration().predicted != Predicted::never) {
+        easing_.apply(world_, slot, is_predicted);
+    }
+    return true;
 }
 
 void Presentation::overlay_foreseen(const Kind& kind, int slot) {

@@ -1,6 +1,7 @@
 // What is on screen: which two snapshots others are drawn between, and the entities blended so.
 #pragma once
 
+#include <tactus/client/stages/pose_easing.hpp>
 #include <tactus/client/stages/predictor.hpp>
 
 namespace tactus::detail {
@@ -11,7 +12,10 @@ View view_at(const std::deque<Step>& steps, StepRate rate, Duration time);
 class Presentation {
 public:
     /// Both must outlive it.
-    Presentation(const ReceivedWorld& received, const Predictor& predictor, Seat seat);
+    Presentation(const ReceivedWorld& received, const Predictor& predictor, Seat seat,
+                 const Smoothing& smoothing);
+
+    void fade(Duration elapsed) { easing_.advance(elapsed); }
 
     /// Moves the scene on. `step_fraction` is how far the input clock is past the predicted step.
     void advance(Duration render_time, Duration max_extrapolation, double step_fraction);
@@ -30,6 +34,7 @@ public:
 
 private:
     bool blend(int slot);
+    bool place(const Kind& kind, int slot);
     void overlay_foreseen(const Kind& kind, int slot);
 
     const ReceivedWorld& received_;
@@ -42,6 +47,7 @@ private:
     bool lagging_ = false;
     EntityId avatar_;
     std::map<EntityId, Step> foreseen_;
+    PoseEasing easing_;
 };
 
 }  // namespace tactus::detail

@@ -36,11 +36,18 @@ private:
     struct Tracked {
         EntityId id;
         std::uint8_t teleports = 0;
+        const Kind* kind = nullptr;
+        EntityId parent;  ///< Values under two parents cannot be compared.
         bool is_expected = false;
         std::vector<Value> values;
+
+        bool is_still(const std::uint8_t* stored) const;
+
+        /// A Quat's part has the sign that is nearer to its earlier value.
+        double read(const Value& value, const std::uint8_t* stored) const;
     };
 
-    /// Follows spawns, removals and teleports.
+    /// Follows spawns, removals, teleports and changes of parent.
     void track(const World& world);
     bool absorb(Tracked& tracked, const std::uint8_t* stored) const;
 

@@ -16,7 +16,7 @@ SnapshotStage::SnapshotStage(const StageParts& parts)
     : PlayerStage(parts),
       received_(*map_, parts.welcome.step),
       predictor_(received_, inputs_, seat_, options_),
-      presentation_(received_, predictor_, seat_) {}
+      presentation_(received_, predictor_, seat_, options_.smoothing) {}
 
 bool SnapshotStage::decode(Bytes body) {
     const std::optional<SnapshotHeader> header = received_.decode(body);
@@ -57,9 +57,17 @@ void SnapshotStage::shot(Seat, const Ray& ray, const Impact&) {
     }
 }
 
+void SnapshotStage::reported_shot(Seat, const Ray&, const Impact& impact) {
+    if (options_.observer != nullptr) {
+        options_.observer->reported_shot(predictor_.step(), impact.entity);
+    }
+}
+
 int SnapshotStage::update(Instant now, float loss) {
     clocks_.update(now, loss);
-    predictor_.smoother().fade(take_elapsed(now));
+    const Duration elapsed = take_elapsed(now);
+    predictor_.smoother().fade(elapsed);
+    presentation_.fade(elapsed);
     if (std::exchange(needs_reconciling_, false) && predictor_.reconcile()) {
         ++stats_.corrections;
     }

@@ -38,6 +38,7 @@ private:
     }
     void foreseen(EntityId entity) override { presentation_.foresee(entity, predictor_.step()); }
     void shot(Seat seat, const Ray& ray, const Impact& impact) override;
+    void reported_shot(Seat seat, const Ray& ray, const Impact& impact) override;
 
     ReceivedWorld received_;
     Predictor predictor_;

@@ -74,6 +74,7 @@ Json describe_record(const MatchRecord& match) {
             {"epoch", match.epoch},
             {"shard", nullptr},
             {"players", is_final(match.state) ? 0 : match.players},
+            {"bots", nullptr},
             {"seats_taken", nullptr},
             {"max_players", nullptr},
             {"spectators", nullptr},

@@ -58,13 +58,16 @@ SeatRequest SeatRequest::read(const Body& body) {
 }
 
 MatchRequest MatchRequest::read(const HttpRequest& request) {
-    const Body body(request,
-                    {"map", "endless", "roster", "zone", "build", "fork_recording", "fork_step"});
+    const Body body(request, {"map", "endless", "fill_to", "roster", "zone", "build",
+                              "fork_recording", "fork_step"});
     MatchRequest read{.placement = {.map = body.text("map"), .zone = body.text_if_any("zone")},
                       .is_endless = body.flag("endless"),
                       .idempotency_key = read_idempotency_key(request)};
     if (read.placement.map.empty()) {
         body.fail("map", "must name a map");
+    }
+    if (body.has("fill_to")) {
+        read.fill_to = static_cast<int>(body.count("fill_to", max_seats));
     }
     if (body.has("build")) {
         read.placement.build = parse_unsigned(body.text("build"), 16);

@@ -24,6 +24,7 @@ struct ForkRequest {
 struct MatchRequest {
     PlacementRequest placement;
     bool is_endless = false;
+    std::optional<int> fill_to;
     std::vector<SeatRequest> roster;
     std::optional<ForkRequest> fork;
 

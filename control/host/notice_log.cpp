@@ -12,7 +12,8 @@ namespace {
 LogLevel level_of(const Notice& notice) {
     using enum Notice::Kind;
     using enum DisconnectReason;
-    if (notice.kind == flagged || notice.kind == desync || notice.kind == stalled) {
+    if (notice.kind == flagged || notice.kind == desync || notice.kind == stalled ||
+        notice.kind == spawn_refused) {
         return LogLevel::warning;
     }
     const bool routine = notice.kind == connected || notice.reason == left ||
@@ -52,6 +53,14 @@ std::string describe(const Notice& notice) {
     if (notice.kind == Notice::Kind::stalled) {
         return fmt::format("match {}: the shard stalled, and {} ms of play were skipped",
                            to_string(notice.match), notice.skipped / 1ms);
+    }
+    if (const EntityKind* kind = notice.full_kind) {
+        return fmt::format(
+            "match {}: a {} was not spawned, because {}", to_string(notice.match), kind->name,
+            kind->per_seat > 0
+                ? fmt::format("its seat already owns {}, which is the kind's per_seat",
+                              kind->per_seat)
+                : fmt::format("there is no room; raise capacity.{}", kind->name));
     }
     return fmt::format("match {} seat {} {}: {}", to_string(notice.match), notice.seat.index,
                        string_literal(notice.player.view()), what_happened(notice));

@@ -1,4 +1,5 @@
 #include <tactus/control/maps/level_config.hpp>
+#include <tactus/control/maps/meshes/mesh_config.hpp>
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text_file.hpp>
 #include <tactus/core/limits.hpp>
@@ -57,6 +58,7 @@ LevelSource read_level(const ConfigTable& table) {
              Angle::degrees(Fixed::from_double(entry.number("yaw", 0, -360, 360))),
              entry.text("name", "")});
     }
+    read_meshes(table, level);
     read_files(table.table("files"), false, level);
     read_files(table.table("server_files"), true, level);
     return level;

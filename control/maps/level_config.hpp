@@ -1,4 +1,4 @@
-// A map's [level] table: solids, surfaces, markers and files.
+// A map's [level] table: solids, meshes, surfaces, markers and files.
 #pragma once
 
 #include <tactus/control/support/toml/table.hpp>

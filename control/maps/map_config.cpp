@@ -2,6 +2,7 @@
 
 #include <tactus/control/maps/level_config.hpp>
 #include <tactus/control/maps/map_config.hpp>
+#include <tactus/control/maps/navmesh/navmesh_config.hpp>
 #include <tactus/control/maps/rules_config.hpp>
 #include <tactus/control/maps/tiled/tiled_config.hpp>
 #include <tactus/control/support/text.hpp>
@@ -119,16 +120,8 @@ std::optional<FogSettings> read_fog(const ConfigTable& table) {
     fog.look_ahead = read_metres(table, "look_ahead_m", fog.look_ahead);
     fog.body = read_metres(table, "body_m", fog.body);
     fog.height = read_metres(table, "height_m", fog.height);
+    fog.rise = read_metres(table, "rise_m", fog.rise);
     return enabled ? std::optional(fog) : std::nullopt;
-}
-
-std::shared_ptr<const Fog> build_fog(const ConfigTable& table, const Map& map,
-                                     const FogSettings& settings) {
-    Result<Fog> fog = Fog::build(map.level(), settings);
-    if (!fog) {
-        table.fail("cell_m", fog.problem());
-    }
-    return std::make_shared<const Fog>(std::move(*fog));
 }
 
 SyncSettings read_sync(const ConfigTable& table, int steps_per_second) {
@@ -174,6 +167,7 @@ MatchSettings read_settings(const ConfigTable& file, const GameType& game,
     settings.spectators = read_spectators(file.table("spectators"), source.seats);
     settings.is_recorded = file.table("recording").boolean("enabled", settings.is_recorded);
     settings.empty_timeout = read_seconds(file, "empty_timeout_s", settings.empty_timeout, 0s, 24h);
+    settings.fill_to = static_cast<int>(file.table("bots").integer("fill_to", 0, 0, source.seats));
     settings.records_shots = file.table("history").boolean("shots", false);
     settings.tick = read_tick(file.table("tick"));
     settings.rewind = read_rewind(file.table("rewind"));
@@ -232,6 +226,12 @@ HostedMap read_map_config(const ConfigTable& file, Games games) {
     read_rules(file.table("rules"), game.rules.layout(), source.rules.data());
     source.level = read_level(file.table("level"));
     read_tiled(file.table("tiled"), source.level);
+    if (!source.level.triangles.empty() && !source.level.surfaces.empty()) {
+        file.table("level").fail(
+            "meshes",
+            "a level with a mesh cannot have one-way surfaces; make those part of the mesh");
+    }
+    read_navmesh(file.table("navmesh"), source.level);
     source.commands_per_step = static_cast<int>(
         file.table("connection").integer("commands_per_step", 1, 1, max_commands_per_step));
     if (is_input_only(settings.sync.model) &&
@@ -248,7 +248,7 @@ HostedMap read_map_config(const ConfigTable& file, Games games) {
                   printable(map.problem()));
     }
     check_capacity(capacity, **map);
-    return {*map, settings, fog ? build_fog(file.table("fog"), **map, *fog) : nullptr};
+    return {*map, settings, fog ? std::make_shared<const Fog>((*map)->level(), *fog) : nullptr};
 }
 
 }  // namespace tactus::detail

@@ -7,18 +7,14 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 find_package(Tactus 0.1 REQUIRED)
-find_package(Bullet REQUIRED)
 
 # A fused multiply-add on one side only would make every prediction slightly wrong.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror -ffp-contract=off)
 
-add_library(heist-rules STATIC bot.cpp building.cpp game.cpp obj.cpp)
+add_library(heist-rules STATIC bot.cpp game.cpp)
 set_target_properties(heist-rules PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(heist-rules PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(heist-rules SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
-target_link_libraries(heist-rules
-    PUBLIC Tactus::game
-    PRIVATE ${BULLET_COLLISION_LIBRARY} ${BULLET_MATH_LIBRARY})
+target_link_libraries(heist-rules PUBLIC Tactus::game)
 
 tactus_add_client_library(heist-client GAME heist::Game HEADER game.hpp LIBRARIES heist-rules)
 

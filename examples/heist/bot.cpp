@@ -4,10 +4,10 @@
 namespace heist {
 namespace {
 
-std::optional<Point> choose_goal(const Scene<Game>& scene, Entity<const Thief> self) {
-    std::optional<Point> goal;
-    const auto consider = [&](Point place) {
-        if (!goal || distance(self->position, place) < distance(self->position, *goal)) {
+std::optional<Vec3> choose_goal(const Scene<Game>& scene, Entity<const Thief> self) {
+    std::optional<Vec3> goal;
+    const auto consider = [&](Vec3 place) {
+        if (!goal || length(place - self->position) < length(*goal - self->position)) {
             goal = place;
         }
     };
@@ -24,16 +24,16 @@ std::optional<Point> choose_goal(const Scene<Game>& scene, Entity<const Thief> s
     return goal;
 }
 
-Point next_stop(const Scene<Game>& scene, Point here, Point goal) {
-    if (scene.assets().is_clear(here, goal)) {
+Vec3 next_stop(const Scene<Game>& scene, Vec3 here, Vec3 goal) {
+    if (is_clear(scene.level(), here, goal)) {
         return goal;
     }
     // Waypoints mark the ends of the ramp, so the one nearest the goal's height is further on.
-    std::optional<Point> best;
+    std::optional<Vec3> best;
     for (const Marker& marker : scene.level().markers("waypoint")) {
-        const Point place = to_point(marker.position);
-        if (scene.assets().is_clear(here, place) &&
-            (!best || std::abs(place.y - goal.y) < std::abs(best->y - goal.y))) {
+        const Vec3 place = marker.position;
+        if (is_clear(scene.level(), here, place) &&
+            (!best || abs(place.y - goal.y) < abs(best->y - goal.y))) {
             best = place;
         }
     }
@@ -48,13 +48,12 @@ Input Game::Bot::think(const Scene<Game>& scene, Random& /*random*/) {
     if (!goal) {
         return {};
     }
-    const Point here = self->position;
-    if (distance(here, *goal) < reach / 2) {
+    const Vec3 here = self->position;
+    if (tactus3d::is_within(here, *goal, reach / 2)) {
         return {.use = true};
     }
-    const Point stop = next_stop(scene, here, *goal);
-    const float length = std::max(distance(here, stop), 0.01F);
-    return {.east = (stop.x - here.x) / length, .north = (stop.z - here.z) / length};
+    const Vec3 way = tactus3d::normalize(next_stop(scene, here, *goal) - here);
+    return {.east = to_float(way.x), .north = to_float(way.z)};
 }
 
 }  // namespace heist

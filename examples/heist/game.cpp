@@ -7,7 +7,11 @@
 namespace heist {
 namespace {
 
-constexpr float fall_speed = 8;
+using tactus3d::is_within;
+
+constexpr tactus3d::Character thief_shape{};
+constexpr Fixed gravity = 20;
+constexpr Fixed longest_drop = 100;
 
 Team smaller_team(const Referee<Game>& referee) {
     int lead = 0;
@@ -21,11 +25,12 @@ void crack(const Referee<Game>& referee, Entity<Thief> thief) {
     const bool is_trying = referee.input(thief.owner()).use && thief->kit.lockpicks > 0 &&
                            thief->loot < thief->kit.bag;
     for (const Entity<Safe> safe : referee.each<Safe>()) {
-        if (!is_trying || safe->loot == 0 || distance(thief->position, safe->position) > reach ||
-            !referee.assets().is_clear(thief->position, safe->position)) {
+        if (!is_trying || safe->loot == 0 || !is_within(thief->position, safe->position, reach) ||
+            !is_clear(referee.level(), thief->position, safe->position)) {
             continue;
         }
-        if (referee.now() < thief->cracks_at) {
+        thief->cracked += to_float(referee.dt()) / referee.rules().crack_s;
+        if (thief->cracked < 1) {
             return;
         }
         const int taken = std::min(safe->loot, thief->kit.bag - thief->loot);
@@ -35,12 +40,12 @@ void crack(const Referee<Game>& referee, Entity<Thief> thief) {
         --thief->kit.lockpicks;
         break;
     }
-    thief->cracks_at = referee.after(referee.rules().crack_s);
+    thief->cracked = 0;
 }
 
 void bank(const Referee<Game>& referee, Entity<Thief> thief, Entity<Van> van) {
     if (thief->loot == 0 || van.team() != thief.team() ||
-        distance(thief->position, van->position) > reach) {
+        !is_within(thief->position, van->position, reach)) {
         return;
     }
     const Banked banked{thief.team(), thief->loot, thief->kit.lockpicks};
@@ -56,22 +61,12 @@ void bank(const Referee<Game>& referee, Entity<Thief> thief, Entity<Van> van) {
 
 }  // namespace
 
-std::optional<Problem> Game::load(const Level& level, const Rules& /*rules*/, Building& building) {
-    const auto file = level.file("mesh");
-    if (file.empty()) {
-        return Problem{"level.files.mesh must name an OBJ file that is not empty"};
-    }
-    std::vector<Triangle> triangles;
-    if (const auto problem = read_obj({file.begin(), file.end()}, triangles)) {
-        return Problem{"level.files.mesh: " + problem->text};
-    }
-    building.build(triangles);
-
+std::optional<Problem> Game::load(const Level& level, const Rules& /*rules*/) {
     if (level.markers("van").size() != team_count || level.markers("safe").empty()) {
         return Problem{"level.markers needs two of type van, and at least one of type safe"};
     }
     for (const Marker& marker : level.markers()) {
-        if (!building.ground_under(to_point(marker.position))) {
+        if (!level.raycast({marker.position + Vec3{0, 0.5, 0}, {0, -1, 0}, longest_drop})) {
             return Problem{"level.markers: a " + marker.type + " has no ground under it"};
         }
     }
@@ -81,10 +76,10 @@ std::optional<Problem> Game::load(const Level& level, const Rules& /*rules*/, Bu
 void Game::start(const Referee<Game>& referee) {
     Team team = 0;
     for (const Marker& marker : referee.level().markers("van")) {
-        referee.set_team(referee.spawn(Van{to_point(marker.position)}).id(), ++team);
+        referee.set_team(referee.spawn(Van{marker.position}).id(), ++team);
     }
     for (const Marker& marker : referee.level().markers("safe")) {
-        referee.spawn(Safe{to_point(marker.position)});
+        referee.spawn(Safe{marker.position});
     }
 }
 
@@ -92,20 +87,21 @@ void Game::join(const Referee<Game>& referee, Seat seat, const PlayerInfo& info)
     const Team team = info.team >= 1 && info.team <= team_count ? info.team : smaller_team(referee);
     const Marker& van = referee.level().markers("van")[team - 1];
     referee.set_team(seat, team);
-    referee.spawn_avatar(seat, Thief{.position = to_point(van.position),
-                                     .kit = referee.luggage_of(info).value_or(Kit{}),
-                                     .cracks_at = referee.after(referee.rules().crack_s)});
+    referee.spawn_avatar(
+        seat, Thief{.position = van.position, .kit = referee.luggage_of(info).value_or(Kit{})});
 }
 
 void Game::simulate(const Play<Game>& play) {
-    const float dt = to_float(play.dt());
     for (const Entity<Thief> thief : play.each<Thief>()) {
         const Input& input = play.input(thief.owner());
         // Not std::hypot, whose last bit may differ between a client's C library and the server's.
         const float tilt = std::sqrt(input.east * input.east + input.north * input.north);
-        const float stride = play.rules().speed * dt / std::max(tilt, 1.0F);
-        thief->position = play.assets().walk(thief->position, input.east * stride,
-                                             input.north * stride, fall_speed * dt);
+        const float speed = play.rules().speed / std::max(tilt, 1.0F);
+        Vec3& velocity = thief->motion.velocity;
+        velocity.x = Fixed::from_double(input.east * speed);
+        velocity.z = Fixed::from_double(input.north * speed);
+        velocity.y -= gravity * play.dt();
+        play.level().walk(thief_shape, thief->position, thief->motion, play.dt());
     }
 }
 

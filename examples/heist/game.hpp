@@ -1,7 +1,6 @@
 // The game as Tactus sees it: two teams rob safes, and bank the loot at their vans.
 #pragma once
 
-#include "building.hpp"
 #include "state.hpp"
 
 namespace heist {
@@ -11,14 +10,13 @@ struct Game {
     static constexpr int version = 1;
     using Input = heist::Input;
     using Rules = heist::Rules;
-    using Assets = Building;
     using Entities = Types<Thief, Safe, Van>;
     using Events = Types<Banked>;
     using Outbox = Types<Banked>;
     using Luggage = Kit;
     using Outcome = Haul;
 
-    static std::optional<Problem> load(const Level& level, const Rules& rules, Building& building);
+    static std::optional<Problem> load(const Level& level, const Rules& rules);
     static void start(const Referee<Game>& referee);
     static void join(const Referee<Game>& referee, Seat seat, const PlayerInfo& info);
     static void simulate(const Play<Game>& play);

@@ -11,30 +11,16 @@ namespace heist {
 using namespace tactus;
 
 constexpr int team_count = 2;
-constexpr float reach = 1.5F;
+constexpr Fixed reach = 1.5;
 
-struct Point {
-    float x = 0;
-    float y = 0;
-    float z = 0;
-
-    static void describe(Fields<Point>& fields) {
-        fields.add("x", &Point::x);
-        fields.add("y", &Point::y);
-        fields.add("z", &Point::z);
-    }
-};
+/// Whether nothing stands between two places on the ground, at the height of a knee.
+inline bool is_clear(const Level& level, Vec3 from, Vec3 to) {
+    constexpr Vec3 knee{0, 0.5, 0};
+    return level.line_of_sight(from + knee, to + knee);
+}
 
 inline float to_float(Fixed value) {
     return static_cast<float>(value.to_double());
-}
-
-inline Point to_point(Vec3 place) {
-    return {to_float(place.x), to_float(place.y), to_float(place.z)};
-}
-
-inline float distance(Point a, Point b) {
-    return std::hypot(a.x - b.x, a.y - b.y, a.z - b.z);
 }
 
 struct Input {
@@ -51,14 +37,14 @@ struct Input {
 
 struct Rules {
     float speed = 6;
-    Fixed crack_s = 1;
+    float crack_s = 1;
     Fixed restock_s = 5;
     int safe_loot = 50;
     int winning_loot = 500;
 
     static void describe(Fields<Rules>& fields) {
         fields.add("speed", &Rules::speed).range(0, 20);
-        fields.add("crack_s", &Rules::crack_s).range(0, 60);
+        fields.add("crack_s", &Rules::crack_s).range(0.01, 60);
         fields.add("restock_s", &Rules::restock_s).range(0, 3600);
         fields.add("safe_loot", &Rules::safe_loot).range(1, 1000);
         fields.add("winning_loot", &Rules::winning_loot).range(1, 1'000'000);
@@ -78,10 +64,11 @@ struct Kit {
 struct Thief {
     static constexpr EntityKind kind{
         .name = "thief", .per_seat = 1, .predicted = Predicted::by_owner};
-    Point position;
+    Vec3 position;
+    tactus3d::CharacterState motion;
     Kit kit;
     int loot = 0;
-    Step cracks_at;
+    float cracked = 0;  ///< How far they are with a safe, from 0 to 1.
 
     static void describe(Fields<Thief>& fields) {
         fields.add("position", &Thief::position)
@@ -89,15 +76,16 @@ struct Thief {
             .precision(0.02)
             .blended()
             .locates();
+        fields.add("motion", &Thief::motion).audience(Audience::owner);
         fields.add("kit", &Thief::kit).audience(Audience::owner);
         fields.add("loot", &Thief::loot).audience(Audience::team);
-        fields.add("cracks_at", &Thief::cracks_at).audience(Audience::server);
+        fields.add("cracked", &Thief::cracked).audience(Audience::server);
     }
 };
 
 struct Safe {
     static constexpr EntityKind kind{.name = "safe", .capacity = 16};
-    Point position;
+    Vec3 position;
     int loot = 0;
     Step restocks_at;
 
@@ -111,7 +99,7 @@ struct Safe {
 struct Van {
     static constexpr EntityKind kind{
         .name = "van", .capacity = team_count, .always_relevant = true};
-    Point position;
+    Vec3 position;
     int loot = 0;
 
     static void describe(Fields<Van>& fields) {

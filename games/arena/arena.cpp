@@ -8,15 +8,22 @@ namespace {
 constexpr Fixed terminal_speed = 60;
 constexpr Vec3 pickup_reach{0.6, 0.6, 0.6};
 
+/// As `clamp_length`, but it always rounds as arena's recordings have it.
+Vec3 at_most(Vec3 vector, Fixed limit) {
+    const auto square = [](Fixed value) { return value.raw() * value.raw(); };
+    return square(vector.x) + square(vector.y) + square(vector.z) <= square(limit)
+               ? vector
+               : vector * (limit / length(vector));
+}
+
 void move(const Play<Arena>& play, Fixed dt, Player& player, const Input& input) {
     const Rules& rules = play.rules();
     const Vec3 ahead{sin(input.yaw), 0, cos(input.yaw)};
     const Vec3 right{ahead.z, 0, -ahead.x};
-    const Vec3 wish =
-        clamp_length(ahead * input.forward + right * input.right, 1) * rules.run_speed;
+    const Vec3 wish = at_most(ahead * input.forward + right * input.right, 1) * rules.run_speed;
     const Vec3 running{player.velocity.x, 0, player.velocity.z};
     const Fixed grip = player.grounded ? rules.ground_acceleration : rules.air_acceleration;
-    player.velocity += clamp_length(wish - running, grip * dt);
+    player.velocity += at_most(wish - running, grip * dt);
 
     if (input.jump && player.grounded) {
         player.velocity.y = rules.jump_speed;

@@ -17,8 +17,10 @@ std::size_t room_for(const Simulation& simulation, std::int64_t rewind_steps,
     const std::size_t checkpoint =
         128 + simulation.saved_room(rewind_steps) + map.seats() * for_a_player;
     // Allows each input its full size on the wire. Inputs from real play take a fraction of that.
+    // Characters that walk among other bodies use their players' views at every step.
+    const std::size_t view = map.game().has_blockers ? 8 : 0;
     const std::size_t busy_step =
-        16 + map.seats() * std::max<std::size_t>(map.game().input.max_bytes(), 2);
+        16 + map.seats() * (std::max<std::size_t>(map.game().input.max_bytes(), 2) + view);
     // Few players at a time send a command at every step, as for voice.
     const std::size_t busy_commands = std::min(map.seats(), 4) * map.commands_per_step() *
                                       std::min<std::size_t>(longest_of(map.game().commands), 64);

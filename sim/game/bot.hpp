@@ -19,6 +19,12 @@ public:
         store<typename Game::Input>(input, bot_.think(Scene<Game>(scene), random_));
     }
 
+    void restart(std::uint64_t seed) override {
+        std::destroy_at(&bot_);
+        std::construct_at(&bot_);
+        random_ = {seed};
+    }
+
 private:
     struct Idle {
         typename Game::Input think(const Scene<Game>&, Random&) const { return {}; }

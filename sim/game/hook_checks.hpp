@@ -59,6 +59,9 @@ struct Callable {
         MayEditHook::is_callable<Game, Referee<Game>, Seat&, EntityId&>;
     static constexpr bool turned_back =
         TurnedBackHook::is_callable<Game, const Referee<Game>&, const Seat&>;
+    static constexpr bool seat_changed_hands =
+        SeatChangedHandsHook::is_callable<Game, const Referee<Game>&, const Seat&,
+                                          const PlayerInfo&>;
     static constexpr bool fate = FateHook::is_callable<Game, Referee<Game>, Random>;
     static constexpr bool outcome = OutcomeHook::is_callable<Game, WorldReader<Game>>;
 
@@ -160,6 +163,9 @@ consteval void check_hooks() {
     static_assert(Can::turned_back || !declares<TurnedBackHook, Game>(),
                   "The game's turned_back() would never run. It must be a public "
                   "`static void turned_back(const Referee<Game>&, Seat)`.");
+    static_assert(Can::seat_changed_hands || !declares<SeatChangedHandsHook, Game>(),
+                  "The game's seat_changed_hands() would never run. It must be a public `static "
+                  "void seat_changed_hands(const Referee<Game>&, Seat, const PlayerInfo&)`.");
     static_assert(Can::fate || !declares<FateHook, Game>(),
                   "The game's fate() would never run. It must be a public "
                   "`static void fate(const Referee<Game>&, Random)`.");
@@ -201,6 +207,7 @@ std::vector<std::string_view> hook_names() {
     add_if([]<class... Listed>(Types<Listed...>) { return (Can::template settle<Listed> || ...); }(
                typename Game::Entities{}),
            "settle");
+    add_if(Can::seat_changed_hands, "seat_changed_hands");
     add_if(Can::turned_back, "turned_back");
     add_if(!std::is_same_v<InstructionsOf<Game>, Types<>>, "instruct");
     add_if(Can::fate, "fate");

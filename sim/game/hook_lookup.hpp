@@ -74,6 +74,7 @@ TACTUS_HOOK_LOOKUP(JoinHook, join);
 TACTUS_HOOK_LOOKUP(DisconnectHook, disconnect);
 TACTUS_HOOK_LOOKUP(ReconnectHook, reconnect);
 TACTUS_HOOK_LOOKUP(LeaveHook, leave);
+TACTUS_HOOK_LOOKUP(SeatChangedHandsHook, seat_changed_hands);
 TACTUS_HOOK_LOOKUP(CommandHook, command);
 TACTUS_HOOK_LOOKUP(SimulateHook, simulate);
 TACTUS_HOOK_LOOKUP(DecideHook, decide);

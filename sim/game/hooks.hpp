@@ -42,8 +42,13 @@ struct Hooks {
     static void change_seat(StepContext& context, const SeatChange& change) {
         const Referee<Game> referee(context);
         if constexpr (Callable<Game>::join) {
-            if (change.kind == SeatChange::Kind::join) {
+            if (change.joins()) {
                 Game::join(referee, change.seat, change.player);
+            }
+        }
+        if constexpr (Callable<Game>::seat_changed_hands) {
+            if (change.passes()) {
+                Game::seat_changed_hands(referee, change.seat, change.player);
             }
         }
         if constexpr (Callable<Game>::disconnect) {
@@ -144,6 +149,10 @@ struct Hooks {
                 Game::migrate(Referee<Game>(context), old_world);
             };
         }
+        type.hands_seats_over = Callable<Game>::seat_changed_hands;
+#ifdef TACTUS_CHECK_OVERFLOW
+        type.checks_overflow = true;
+#endif
         type.settle = settle;
         type.settled_kinds = []<class... Listed>(Types<Listed...>) {
             return std::vector<bool>{Callable<Game>::template settle<Listed>...};

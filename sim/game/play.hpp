@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <tactus/sim/game/world_reader.hpp>
+#include <tactus/sim/world/attachment.hpp>
 #include <tactus/sim/world/step_context.hpp>
 #include <tactus/sim/world/zones.hpp>
 
@@ -25,11 +26,43 @@ public:
         context.output.looked(seat);
     }
 
-    /// A shot. The level's solids and every hitbox stop it, the player's own entities aside.
+    /// A shot. The level and every hitbox stop it, the player's own entities aside.
     Impact raycast(const Ray& ray) const {
         const Impact impact = rewound_.raycast(ray);
         context_.output.shot(seat_, ray, impact);
         return impact;
+    }
+
+    /// For a shot that the game judges itself, so that `simulate`, `replay explain` and the history
+    /// know of it. Call it in `simulate`, for misses too.
+    void report_shot(const Ray& ray, const Impact& impact) const {
+        context_.output.reported_shot(seat_, ray, impact);
+    }
+
+    /// In the level's space, as on the player's screen: what they predict is in the present, and
+    /// the rest is rewound. So a passenger's shot starts where they saw themselves.
+    tactus3d::Pose pose_of(EntityId id) const {
+        return rewound_.pose_of(id).value_or(tactus3d::Pose{});
+    }
+
+    /// One step of a character, which moves the entity's `locates()` field. Entities that block are
+    /// where this player saw them, so client and server agree. One that carries becomes its parent.
+    void walk(EntityId id, const tactus3d::Character& character,
+              tactus3d::CharacterState& state) const {
+        detail::walk(context_.world, rewound_, id, character, state);
+    }
+
+    // As in Play, with the parent where this player saw it.
+    bool attach(EntityId child, EntityId parent) const {
+        return detail::attach(context_.world, child, parent,
+                              [&](EntityId id) { return rewound_.pose_of(id); });
+    }
+
+    void detach(EntityId child) const { attach(child, {}); }
+
+    void set_pose(EntityId id, const tactus3d::Pose& pose) const {
+        detail::place(context_.world, id, pose,
+                      [&](EntityId parent) { return rewound_.pose_of(parent); });
     }
 
     /// Calls `visit(EntityId, const T&)`. The id is none for an entity that has been destroyed or
@@ -131,6 +164,20 @@ public:
         }
     }
 
+    /// The child stays where it is, and from then on moves with the parent. False if no field
+    /// `attaches()` it, the parent has no position, or the chain would loop or be over four long.
+    bool attach(EntityId child, EntityId parent) const {
+        return detail::attach(world(), child, parent,
+                              [&](EntityId id) { return world().pose_of(id); });
+    }
+
+    void detach(EntityId child) const { attach(child, {}); }
+
+    /// Puts an entity at a pose in the level's space, whatever it is attached to.
+    void set_pose(EntityId id, const tactus3d::Pose& pose) const {
+        detail::place(world(), id, pose, [&](EntityId parent) { return world().pose_of(parent); });
+    }
+
     /// Gives the predicting client an event at once: a muzzle flash, a footstep. It fires the first
     /// time a step is run and never in a replay. The server ignores it.
     template <class Event>
@@ -197,14 +244,17 @@ public:
         return this->spawn_any({}, state);
     }
 
-    /// Spawns the entity that stands for the player, in place of any that did. A spectator is
-    /// back in the game.
+    /// Spawns the entity that stands for the player, in place of any that did, or of a stand-in
+    /// that fills the seat's only room for one. A spectator is back in the game.
     template <class T>
     Entity<T> spawn_avatar(Seat seat, const T& state) const {
         if (!is_occupied(seat)) {
             return {};
         }
         this->destroy(this->world().seat(seat).avatar);
+        if constexpr (T::kind.per_seat == 1) {
+            this->destroy(of<T>(seat) ? of<T>(seat).id() : EntityId{});
+        }
         const Entity<T> avatar = spawn(seat, state);
         if (avatar) {
             this->world().seat(seat).avatar = avatar.id();
@@ -263,6 +313,25 @@ public:
 
     bool is_connected(Seat seat) const {
         return is_occupied(seat) && this->world().seat(seat).connected;
+    }
+
+    /// Whether one of the server's own bots is playing the seat.
+    bool is_bot(Seat seat) const { return is_occupied(seat) && this->world().seat(seat).is_bot; }
+
+    /// A way across the map's navmesh. None once this step's searches have done all the work that a
+    /// step allows: ask again at the next.
+    std::optional<tactus3d::Path> find_path(Vec3 from, Vec3 to) const {
+        int& work = this->context().path_work;
+        if (work >= detail::max_path_work_per_step) {
+            return {};
+        }
+        return this->level().navmesh().find_path(from, to, work);
+    }
+
+    /// None if nothing is walkable within `reach` along each axis.
+    std::optional<Vec3> nearest_walkable(Vec3 place, Fixed reach) const {
+        const auto found = this->level().navmesh().nearest(place, reach);
+        return found ? std::optional(found->point) : std::nullopt;
     }
 
     /// Reaches each connected recipient once, in order.

@@ -67,6 +67,11 @@ public:
         return this->first_of(all<T>());
     }
 
+    tactus3d::Pose pose_of(EntityId id) const {
+        source_.draw_slot(id.slot);
+        return WorldReader<Game>::pose_of(id);
+    }
+
     /// For an entity that is no longer found: true if it went out of interest or into fog, and
     /// false if it was destroyed. So a game can fade the one and blow up the other.
     bool has_left_view(EntityId id) const { return source_.has_left_view(id); }

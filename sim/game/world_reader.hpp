@@ -45,6 +45,12 @@ public:
         return is_a<T>(id) ? Entity<const T>{world_.stored(id.slot), id.slot} : Entity<const T>{};
     }
 
+    /// In the level's space, through any parents. The default if there is no such entity, or no
+    /// field `locates()` it.
+    tactus3d::Pose pose_of(EntityId id) const {
+        return world_.pose_of(id).value_or(tactus3d::Pose{});
+    }
+
     /// A client is not told of seats, so these are for the server's rules.
     Team team_of(Seat seat) const { return seat.index < seats() ? world_.seat(seat).team : Team{}; }
     EntityId avatar_of(Seat seat) const {

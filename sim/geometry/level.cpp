@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include <tactus/core/cpu_features.hpp>
 #include <tactus/core/lanes.hpp>
@@ -16,15 +17,6 @@ constexpr int finest_cell_shift = Fixed::fraction_bits + 2;  // 4 m
 constexpr Fixed solid_overhang = 2.25;
 constexpr std::size_t max_cells = 1 << 18;
 constexpr std::size_t max_cell_entries = 1 << 21;
-
-Box enclosing(const Box& a, const Box& b) {
-    Box both;
-    for (int axis = 0; axis < 3; ++axis) {
-        both.min[axis] = std::min(a.min[axis], b.min[axis]);
-        both.max[axis] = std::max(a.max[axis], b.max[axis]);
-    }
-    return both;
-}
 
 /// A box with x, y and z in the first three lanes of each corner, and zero in the last.
 struct Corners {
@@ -91,11 +83,11 @@ Box reaching(Box bounds, Fixed size) {
     return bounds;
 }
 
-Box bounds_of(const Box& solid) {
+Box extent_of(const Box& solid) {
     return solid;
 }
 
-Box bounds_of(const Surface& surface) {
+Box extent_of(const Surface& surface) {
     return enclosing({surface.from, surface.from}, {surface.to, surface.to});
 }
 
@@ -128,7 +120,10 @@ Box around_feet(Box box) {
 
 }  // namespace
 
-Level::Level(LevelSource source) : source_(std::move(source)) {
+Level::Level(LevelSource source)
+    : source_(std::move(source)),
+      mesh_(std::exchange(source_.triangles, {})),
+      navmesh_(std::move(source_.nav_polygons)) {
     std::ranges::stable_sort(source_.markers, {}, &Marker::type);
     std::optional<Box> bounds;
     for (const Box& solid : source_.solids) {
@@ -137,13 +132,17 @@ Level::Level(LevelSource source) : source_(std::move(source)) {
     std::erase_if(source_.surfaces, [](const Surface& surface) { return !surface.has_area(); });
     for (Surface& surface : source_.surfaces) {
         surface = left_to_right(surface);
-        bounds = enclosing(bounds.value_or(bounds_of(surface)), bounds_of(surface));
+        bounds = enclosing(bounds.value_or(extent_of(surface)), extent_of(surface));
     }
     for (const Marker& marker : source_.markers) {
         const Box point{marker.position, marker.position};
         bounds = enclosing(bounds.value_or(point), point);
     }
+    if (!mesh_.empty()) {
+        bounds = enclosing(bounds.value_or(mesh_.bounds()), mesh_.bounds());
+    }
     bounds_ = bounds.value_or(Box{});
+    has_only_solids_ = source_.surfaces.empty() && mesh_.empty();
     build_grid();
 }
 
@@ -195,12 +194,12 @@ Level::CellLists<Item> Level::list_by_cell(const std::vector<Item>& items, std::
     CellLists<Item> lists{overhang};
     lists.starts.assign(cells + 1, 0);
     for (const Item& item : items) {
-        each_cell(reaching(bounds_of(item), overhang), [&](int cell) { ++lists.starts[cell]; });
+        each_cell(reaching(extent_of(item), overhang), [&](int cell) { ++lists.starts[cell]; });
     }
     std::partial_sum(lists.starts.begin(), lists.starts.end(), lists.starts.begin());
     lists.items.resize(lists.starts.back());
     for (const Item& item : items) {
-        each_cell(reaching(bounds_of(item), overhang),
+        each_cell(reaching(extent_of(item), overhang),
                   [&](int cell) { lists.items[--lists.starts[cell]] = item; });
     }
     return lists;
@@ -213,6 +212,8 @@ void Level::build_grid() {
     };
     // The finest cells that keep both the grid and its lists within bounds.
     std::size_t cells = 0;
+    const std::size_t most_cells =
+        source_.solids.empty() && source_.surfaces.empty() ? 1 : max_cells;
     for (cell_shift_ = finest_cell_shift;; ++cell_shift_) {
         for (int axis = 0; axis < 3; ++axis) {
             const std::int64_t size = bounds_.max[axis].raw() - bounds_.min[axis].raw();
@@ -221,12 +222,12 @@ void Level::build_grid() {
         cells = cells_between({1, 1, 1}, cell_counts_);
         std::size_t entries = 0;
         const auto count_entries = [&](const auto& item) {
-            const Box box = reaching(bounds_of(item), solid_overhang);
+            const Box box = reaching(extent_of(item), solid_overhang);
             entries += cells_between(cell_of(box.min), cell_of(box.max));
         };
         std::ranges::for_each(source_.solids, count_entries);
         std::ranges::for_each(source_.surfaces, count_entries);
-        if (cells == 1 || (cells <= max_cells && entries <= max_cell_entries)) {
+        if (cells == 1 || (cells <= most_cells && entries <= max_cell_entries)) {
             break;
         }
     }
@@ -320,11 +321,15 @@ Movement Level::move_among_solids(const Box& box, Vec3 displacement) const {
     return movement;
 }
 
-void Level::follow_surfaces(const Box& box, Movement& movement) const {
+void Level::follow_ground(const Box& box, Movement& movement) const {
+    if (!mesh_.empty()) {
+        move_on_mesh(box, movement);
+        return;
+    }
     const Vec3 displacement = movement.travelled;
     // A box on its way up through a platform must not be caught just short of it.
     const Fixed tolerance = displacement.y > 0 ? Fixed{} : surface_tolerance;
-    Box moved = walk(box, displacement.x, tolerance);
+    Box moved = walk_along_x(box, displacement.x, tolerance);
     if (displacement.z != 0) {
         moved = moved.moved_by(move_among_solids(moved, {0, 0, displacement.z}).travelled);
     }
@@ -350,7 +355,7 @@ void Level::follow_surfaces(const Box& box, Movement& movement) const {
                         movement.travelled.z != displacement.z};
 }
 
-Box Level::walk(Box box, Fixed distance, Fixed tolerance) const {
+Box Level::walk_along_x(Box box, Fixed distance, Fixed tolerance) const {
     while (distance != 0) {
         const auto each_slope_ahead = [&](auto visit) {
             const Box path = around_feet(box).swept_by({distance, 0, 0});
@@ -405,7 +410,26 @@ Fixed Level::descent(const Box& box, Fixed distance) const {
     return steepest;
 }
 
-TACTUS_HOT Fixed Level::clear_distance(const Ray& ray) const {
+void Level::each_solid_near(const Box& region, FunctionRef<void(const Box&)> visit) const {
+    if (!source_.solids.empty()) {
+        each_near(cell_solids_, region, [&](const Box& solid) {
+            if (meets(solid, region)) {
+                visit(solid);
+            }
+        });
+    }
+}
+
+Fixed Level::clear_distance(const Ray& ray) const {
+    if (mesh_.empty()) {
+        return distance_to_solids(ray);
+    }
+    const std::optional<TriangleMesh::Hit> hit = mesh_.raycast(ray);
+    const Ray rest{ray.origin, ray.direction, hit ? hit->distance : ray.range};
+    return source_.solids.empty() ? rest.range : distance_to_solids(rest);
+}
+
+TACTUS_HOT Fixed Level::distance_to_solids(const Ray& ray) const {
     // Walk the ray a cell's length at a time, and stop once the nearest hit is behind us.
     const std::int64_t stride = std::int64_t{1} << cell_shift_;
     const Vec3 rounding{0.01, 0.01, 0.01};
@@ -425,8 +449,12 @@ TACTUS_HOT Fixed Level::clear_distance(const Ray& ray) const {
 }
 
 bool Level::line_of_sight(Vec3 from, Vec3 to) const {
+    if (!mesh_.empty() && mesh_.is_between(from, to)) {
+        return false;
+    }
     const Fixed distance = length(to - from);
-    return clear_distance({from, (to - from) / distance, distance}) == distance;
+    return source_.solids.empty() ||
+           distance_to_solids({from, (to - from) / distance, distance}) == distance;
 }
 
 std::span<const Marker> Level::markers(std::string_view type) const {

@@ -1,11 +1,20 @@
-// The part of a map that never changes: its solids, its surfaces, its markers and its files.
+// The part of a map that never changes: its solids, mesh, surfaces, markers and files.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include <tactus/core/bytes.hpp>
-#include <tactus/sim/geometry/shapes.hpp>
+#include <tactus/core/function_ref.hpp>
+#include <tactus/sim/geometry/mesh.hpp>
+#include <tactus/sim/geometry/navmesh.hpp>
+
+namespace tactus3d {
+
+struct Character;
+struct CharacterState;
+
+}  // namespace tactus3d
 
 namespace tactus {
 
@@ -55,6 +64,8 @@ struct LevelSource {
     std::vector<Marker> markers;
     std::vector<LevelFile> files;
     std::vector<Surface> surfaces;
+    std::vector<Triangle> triangles;
+    std::vector<NavPolygon> nav_polygons;
 };
 
 }  // namespace detail
@@ -66,16 +77,33 @@ public:
     /// Moves along x, then z, then y, each as far as the solids allow, so a box slides along a
     /// wall. A solid that the box starts inside does not block it. A box rests on the highest point
     /// of a surface under it, and follows a slope up and down as it walks.
+    ///
+    /// In a level with a mesh, what moves is the capsule that fits the box, as in `walk`.
     Movement move(const Box& box, Vec3 displacement) const {
         Movement movement{.travelled = displacement};
-        source_.surfaces.empty() ? stop_at_solids(box, movement) : follow_surfaces(box, movement);
+        has_only_solids_ ? stop_at_solids(box, movement) : follow_ground(box, movement);
         return movement;
     }
 
-    /// The distance to the first solid, or the ray's range. Rays pass through surfaces.
+    /// The distance to the first solid or triangle, or the ray's range. Rays pass through surfaces.
     Fixed clear_distance(const Ray& ray) const;
 
     bool line_of_sight(Vec3 from, Vec3 to) const;
+
+    // These four also take no notice of surfaces.
+    std::optional<tactus3d::Contact> raycast(const Ray& ray) const;
+
+    /// What the capsule touches at the start stops it only if it would go deeper.
+    std::optional<tactus3d::Contact> sweep(const tactus3d::Capsule& capsule,
+                                           Vec3 displacement) const;
+    bool overlaps(const tactus3d::Capsule& capsule) const;
+
+    /// One step of a character, which only the level stops. Seen::walk also knows other entities.
+    void walk(const tactus3d::Character& character, Vec3& feet, tactus3d::CharacterState& state,
+              Fixed dt) const;
+
+    /// Of all its meshes, in no particular order.
+    std::span<const tactus3d::Triangle> triangles() const { return mesh_.triangles(); }
 
     std::span<const Box> solids() const { return source_.solids; }
     std::span<const Marker> markers() const { return source_.markers; }
@@ -89,8 +117,13 @@ public:
     /// Empty if the map has no such file. On a client, also if only the server has it.
     Bytes file(std::string_view name) const;
 
-    /// The box that encloses all solids, surfaces and markers.
+    /// The box that encloses all solids, triangles, surfaces and markers.
     const Box& bounds() const { return bounds_; }
+
+    // For the engine. A solid may be visited more than once.
+    const detail::TriangleMesh& mesh() const { return mesh_; }
+    const detail::NavMesh& navmesh() const { return navmesh_; }
+    void each_solid_near(const Box& region, detail::FunctionRef<void(const Box&)> visit) const;
 
 private:
     using Cell = std::array<int, 3>;
@@ -110,12 +143,15 @@ private:
     // stalls the core.
     void stop_at_solids(const Box& box, Movement& movement) const;
     bool move_freely(const Box& box, Movement& movement) const;
-    void follow_surfaces(const Box& box, Movement& movement) const;
+    void follow_ground(const Box& box, Movement& movement) const;
+    void move_on_mesh(const Box& box, Movement& movement) const;
+
+    Fixed distance_to_solids(const Ray& ray) const;
 
     Movement move_among_solids(const Box& box, Vec3 displacement) const;
 
     /// The box, moved along x as far as it can go, and up the slopes on its way.
-    Box walk(Box box, Fixed distance, Fixed tolerance) const;
+    Box walk_along_x(Box box, Fixed distance, Fixed tolerance) const;
 
     /// How far the slope that the box stands on falls away over a distance along x.
     Fixed descent(const Box& box, Fixed distance) const;
@@ -136,12 +172,16 @@ private:
 
     detail::LevelSource source_;
     Box bounds_;
+    bool has_only_solids_ = true;
 
     // A uniform grid.
     int cell_shift_ = 0;
     Cell cell_counts_{};
     CellLists<Box> cell_solids_;
     CellLists<Surface> cell_surfaces_;  ///< Left empty if there are no surfaces.
+
+    detail::TriangleMesh mesh_;
+    detail::NavMesh navmesh_;
 };
 
 }  // namespace tactus

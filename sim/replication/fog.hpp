@@ -1,46 +1,47 @@
-// Fog of war: which cells of a level can see which, worked out once when the map is loaded.
+// Fog of war: which cells of a level can see which. Any error is on the side of visibility.
 //
-// Any error is on the side of visibility. Two cells are hidden from each other when one wall blocks
-// every line between them. For that test the viewer's cell is grown by how far a player can move
-// before a snapshot is on screen, and the target's cell by the size of a body.
+// A small level of boxes has a table of every pair. Any other has too many pairs, and few of them
+// ever matter: its occluders are baked, and a pair is worked out when a match first asks, and is
+// then remembered for all of the map's matches.
 #pragma once
 
-#include <tactus/core/bits.hpp>
-#include <tactus/core/result.hpp>
-#include <tactus/sim/geometry/grid.hpp>
-#include <tactus/sim/geometry/level.hpp>
+#include <atomic>
+
+#include <tactus/sim/replication/fog_table.hpp>
+#include <tactus/sim/replication/occluders.hpp>
 
 namespace tactus::detail {
 
-struct FogSettings {
-    Fixed cell = 4;
-    Fixed look_ahead = 3.5;  ///< Running speed times (round trip + margin + render delay + a tick).
-    Fixed body = 1.5;        ///< Half a body's width, and a few ticks of its running.
-    Fixed height = 2;        ///< From an entity's position to the top of it, where its eyes are.
-};
-
+/// Any thread may ask it, with no lock.
 class Fog {
 public:
-    /// The visibility table has one bit for each pair of cells.
-    static constexpr int max_cells = 8192;
-
-    static Result<Fog> build(const Level& level, const FogSettings& settings);
+    Fog(const Level& level, const FogSettings& settings);
 
     /// Anywhere outside the level sees, and is seen from, everywhere.
-    int cell_of(Vec3 position) const;
+    int cell_of(Vec3 position) const {
+        return table_ ? table_->cell_of(position) : fine_cell_of(position);
+    }
 
     bool can_see(int viewer_cell, int target_cell) const {
-        return (hidden_[viewer_cell * words_per_row_ + target_cell / 64] &
-                bit_at(target_cell % 64)) == 0;
+        return table_ ? table_->can_see(viewer_cell, target_cell)
+                      : can_see_past_occluders(viewer_cell, target_cell);
     }
 
 private:
-    Fog(const Box& bounds, const Grid& grid);
+    int fine_cell_of(Vec3 position) const;
+    Box reach_of(int cell, Fixed margin, Fixed rise) const;
+    bool can_see_past_occluders(int viewer_cell, int target_cell) const;
 
+    std::optional<FogTable> table_;
+
+    FogSettings settings_;
     Box bounds_;
-    Grid grid_;
-    std::size_t words_per_row_;
-    std::vector<std::uint64_t> hidden_;  ///< With one more row and column, for the outside.
+    Vec3 cell_size_;
+    std::array<int, 3> counts_{};
+    Occluders occluders_;
+
+    /// Each holds a pair of cells and its answer, or zero. Another pair may take its place.
+    mutable std::vector<std::atomic<std::uint64_t>> answers_;
 };
 
 }  // namespace tactus::detail

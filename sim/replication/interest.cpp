@@ -1,6 +1,7 @@
 #include <numeric>
 #include <utility>
 
+#include <tactus/core/limits.hpp>
 #include <tactus/sim/replication/interest.hpp>
 
 namespace tactus::detail {
@@ -48,7 +49,7 @@ bool Interest::is_placed(const Kind& kind) const {
 }
 
 int Interest::fog_cell_of(const Kind& kind, Vec3 position) const {
-    return fog_ != nullptr && kind.declaration().fogged ? fog_->cell_of(position) : none;
+    return fog_ != nullptr && kind.declaration().fogged ? fog_->cell_of(position) : -1;
 }
 
 void Interest::index(const World& world) {
@@ -68,9 +69,8 @@ void Interest::index(const World& world) {
         for (const int index : SetBits{alive}) {
             const std::uint8_t* stored = first + index * pool.stride;
             const auto slot = static_cast<std::uint16_t>(block * block_slots + index);
-            const Vec3 position = pool.kind->position(stored);
-            unsorted_.push_back(
-                {position, slot, static_cast<std::uint16_t>(fog_cell_of(*pool.kind, position))});
+            const Vec3 position = world.position_of(*pool.kind, stored);
+            unsorted_.push_back({position, slot, fog_cell_of(*pool.kind, position)});
             if (const Team team = load<EntityHeader>(stored).team % max_teams; team != 0) {
                 next_on_team_[slot] = std::exchange(first_on_team_[team], slot);
             }
@@ -115,11 +115,29 @@ void Interest::add_nearby(Vec3 centre) {
             const std::uint64_t bit = bit_at(entity.slot % block_slots);
             const std::int64_t limit = (was_relevant_[block] & bit) != 0 ? stays : enters;
             if (distance_squared(centre, entity.position) <= limit &&
-                (entity.fog_cell == none || fog_->can_see(own_cell, entity.fog_cell))) {
+                (entity.fog_cell < 0 || fog_->can_see(own_cell, entity.fog_cell))) {
                 add(block, bit);
             }
         }
     });
+}
+
+void Interest::add_parents(const World& world) {
+    const auto parent_of = [&](int slot) {
+        return map_->pool_of_slot(slot).kind->parent(world.stored(slot));
+    };
+    for (std::size_t count = chosen_.size(), place = 0; place < count; ++place) {
+        const int block = chosen_[place].block;
+        const bool can_attach = map_->pool_of_block(block).kind->can_attach();
+        for (const int index : SetBits{can_attach ? relevant_[block] : 0}) {
+            const int slot = block * block_slots + index;
+            EntityId parent = passes_filter(world, seat_, slot) ? parent_of(slot) : EntityId{};
+            for (int depth = 0; depth < max_attachment_depth && world.contains(parent); ++depth) {
+                add(parent.slot / block_slots, bit_at(parent.slot % block_slots));
+                parent = parent_of(parent.slot);
+            }
+        }
+    }
 }
 
 std::span<const SlotSet> Interest::choose(const World& world, const SnapshotRing& ring, Seat seat,
@@ -149,6 +167,9 @@ std::span<const SlotSet> Interest::choose(const World& world, const SnapshotRing
         for (const ReplicaBlock& block : last_sent) {
             was_relevant_[block.block] = 0;
         }
+    }
+    if (map_->game().has_attachments) {
+        add_parents(world);
     }
 
     std::ranges::sort(chosen_, {}, &SlotSet::block);
@@ -180,7 +201,7 @@ int Interest::weight(int slot) const {
     const std::int64_t edge =
         std::max<std::int64_t>(squared(settings_.radius > 0 ? settings_.radius : usual_radius), 1);
     const std::int64_t away =
-        std::min(distance_squared(*centre, kind.position(world_->stored(slot))), edge);
+        std::min(distance_squared(*centre, world_->position_of(kind, world_->stored(slot))), edge);
     return kind.declaration().priority * static_cast<int>(8 * edge / (edge + 7 * away));
 }
 
@@ -201,7 +222,7 @@ bool Interest::witnesses(const World& world, Seat seat, int slot) const {
     const bool is_teammates =
         settings_.teammates && header.team != 0 && header.team == world.seat(seat).team;
     if (is_placed(kind) && header.owner != seat && !is_teammates) {
-        const Vec3 place = kind.position(world.stored(slot));
+        const Vec3 place = world.position_of(kind, world.stored(slot));
         const std::optional<Vec3> centre = viewpoint_of(world, seat);
         if (!(kind.declaration().fogged ? overlooks(world, seat, place)
                                         : centre && is_in_range(*centre, place))) {

@@ -1,6 +1,6 @@
 // Chooses which entities each client is sent. It always gets its own, and those of kinds that are
 // relevant everywhere. The rest must be near, or on its team, and not hidden by fog or by the
-// game's own filter.
+// game's own filter. What an entity is attached to comes with it.
 #pragma once
 
 #include <tactus/sim/replication/fog.hpp>
@@ -46,7 +46,7 @@ private:
     struct Placed {
         Vec3 position;
         std::uint16_t slot = 0;
-        std::uint16_t fog_cell = 0;
+        int fog_cell = 0;  ///< Below zero if fog does not hide it.
     };
 
     bool is_open() const { return settings_.radius == 0 && fog_ == nullptr; }
@@ -57,6 +57,7 @@ private:
     void sort_into_cells();
     void add(int block, std::uint64_t slots);
     void add_nearby(Vec3 centre);
+    void add_parents(const World& world);
 
     const Map* map_;
     InterestSettings settings_;

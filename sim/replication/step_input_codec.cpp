@@ -51,10 +51,11 @@ void write_message(std::span<const MessageType> types, int type, const void* obj
 
 void write_seat_changes(const StepInput& step_input, ByteWriter& out) {
     out.varint(static_cast<std::uint32_t>(step_input.seat_changes().size()));
-    for (const auto& [kind, seat, player] : step_input.seat_changes()) {
-        out.varint(seat.index);
-        out.u8(static_cast<std::uint8_t>(kind));
-        if (kind == SeatChange::Kind::join) {
+    for (const SeatChange& change : step_input.seat_changes()) {
+        const PlayerInfo& player = change.player;
+        out.varint(change.seat.index);
+        out.u8(static_cast<std::uint8_t>(change.kind));
+        if (change.brings_player()) {
             out.sized_bytes(bytes_of(player.name.view()));
             out.u8(player.team);
             out.sized_bytes({player.luggage.begin(), player.luggage.end()});
@@ -80,16 +81,15 @@ void read_by_seat(ByteReader& in, int seats, ReadItem read_item, int most_for_ea
 
 bool read_seat_change(ByteReader& in, const World& world, Seat seat, StepInput& step_input) {
     SeatChange change{static_cast<SeatChange::Kind>(in.u8()), seat};
-    const bool joins = change.kind == SeatChange::Kind::join;
-    if (joins) {
+    if (change.brings_player()) {
         change.player.name = text_of(in.sized_bytes());
         change.player.team = in.u8();
         if (!change.player.luggage.assign(in.sized_bytes())) {
             return false;
         }
     }
-    if (change.kind > SeatChange::Kind::turned_back || change.player.team >= max_teams ||
-        joins == world.seat(seat).occupied || !step_input.has_room_for_a_change()) {
+    if (change.kind > SeatChange::Kind::passes_to_person || change.player.team >= max_teams ||
+        change.joins() == world.seat(seat).occupied || !step_input.has_room_for_a_change()) {
         return false;
     }
     step_input.add(change);

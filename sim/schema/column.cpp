@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include <tactus/core/cpu_features.hpp>
+#include <tactus/core/rotation.hpp>
 #include <tactus/sim/schema/column.hpp>
 
 namespace tactus::detail {
@@ -120,6 +121,17 @@ void Column::write_blend(std::uint8_t* object, Code from, Code to, int fraction)
             (std::int64_t{from} << shift_) + change * fraction / fraction_parts;
         write_stored(object, blend_ == Blend::angle ? static_cast<std::int16_t>(stored) : stored);
     }
+}
+
+void Column::write_rotation(std::uint8_t* object, const Code* from, const Code* to,
+                            int fraction) const {
+    const auto quat_of = [&](const Code* codes) {
+        const auto part = [&](int index) {
+            return Fixed::from_raw(std::clamp(codes[index], lowest_code_, highest_code_) << shift_);
+        };
+        return Quat{part(0), part(1), part(2), part(3)};
+    };
+    store(object + offset_, blend(quat_of(from), quat_of(to), Fixed{fraction} / fraction_parts));
 }
 
 bool Column::accepts(Code code) const {

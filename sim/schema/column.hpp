@@ -66,6 +66,9 @@ public:
     /// keeps `from` until the fraction is whole.
     void write_blend(std::uint8_t* object, Code from, Code to, int fraction) const;
 
+    /// For the first of a blended Quat's four columns: as `write_blend`, for them all.
+    void write_rotation(std::uint8_t* object, const Code* from, const Code* to, int fraction) const;
+
     /// The difference of two codes, and its inverse. For an angle it is the short way round.
     Code difference(Code to, Code from) const { return wrap(std::int64_t{to} - from); }
     Code sum(Code from, Code difference) const { return wrap(std::int64_t{from} + difference); }
@@ -82,6 +85,7 @@ public:
     int code_bits() const { return code_bits_; }
     int leaf() const { return leaf_; }
     bool blends() const { return blend_ != Blend::none; }
+    bool blends_as_rotation() const { return blend_ == Blend::rotation; }
     bool rewound() const { return rewound_; }
 
 private:

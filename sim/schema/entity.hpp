@@ -46,6 +46,12 @@ struct EntityKind {
 
     /// Its name before a patch, under which a persistent world may have been saved.
     std::string_view was{};
+
+    /// Its hitboxes stop characters that walk. It needs a `reach`.
+    bool blocks = false;
+
+    /// It blocks, and a character that stands on it is attached to it.
+    bool carries = false;
 };
 
 /// Teams are numbered from 1. Zero is no team.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numbers>
 #include <set>
 
 #include <tactus/sim/schema/fields.hpp>
@@ -32,6 +33,9 @@ FieldOptions& FieldOptions::range(double min, double max) {
         if (is_size(leaf)) {
             continue;
         }
+        if (leaf.quat_part >= 0) {
+            fail("has a Quat, which needs no range; declare that as a field of its own");
+        }
         if (!is_number(leaf)) {
             fail("cannot have a range; use a signed or narrower integer, Fixed, Angle or float");
         }
@@ -47,6 +51,11 @@ FieldOptions& FieldOptions::range(double min, double max) {
 FieldOptions& FieldOptions::precision(double step) {
     for (LeafField& leaf : leaves()) {
         if (is_size(leaf)) {
+            continue;
+        }
+        if (leaf.quat_part >= 0 && step > 0 && step <= 45) {
+            // A small turn changes the parts by half its angle, in radians.
+            leaf.precision = step * std::numbers::pi / 360;
             continue;
         }
         if (!is_number(leaf) || !(step > 0 && step <= (leaf.max - leaf.min) / 2)) {
@@ -70,7 +79,9 @@ FieldOptions& FieldOptions::audience(Audience audience) {
 FieldOptions& FieldOptions::blended() {
     for (LeafField& leaf : leaves()) {
         if (is_number(leaf)) {
-            leaf.blend = leaf.value_type == ValueType::angle ? Blend::angle : Blend::linear;
+            leaf.blend = leaf.quat_part >= 0                   ? Blend::rotation
+                         : leaf.value_type == ValueType::angle ? Blend::angle
+                                                               : Blend::linear;
         } else if (!is_size(leaf)) {
             fail("is not a number, so it cannot be blended");
         }
@@ -119,6 +130,25 @@ FieldOptions& FieldOptions::locates() {
     return *this;
 }
 
+FieldOptions& FieldOptions::orients() {
+    const bool is_quat = leaves().size() == 4 && leaves().front().quat_part == 0;
+    const bool is_yaw = leaves().size() == 1 && leaves().front().value_type == ValueType::angle;
+    if ((!is_quat && !is_yaw) || std::ranges::any_of(layout_.leaves, &LeafField::orients)) {
+        fail("must be a Quat or an Angle, and the only such field, to orient its entity");
+    }
+    leaves().front().orients = true;
+    return rewound();
+}
+
+FieldOptions& FieldOptions::attaches() {
+    if (leaves().size() != 1 || leaves().front().value_type != ValueType::entity ||
+        std::ranges::any_of(layout_.leaves, &LeafField::attaches)) {
+        fail("must be an EntityId, and the only such field, to attach its entity");
+    }
+    leaves().front().attaches = true;
+    return rewound();
+}
+
 FieldOptions& FieldOptions::writable(Conflict conflict) {
     for (LeafField& leaf : leaves()) {
         leaf.conflict = conflict;
@@ -155,6 +185,17 @@ std::vector<FieldType> LeafBuilder::add_vector(const std::string& path, std::siz
         axes.back().name = name;
     }
     return axes;
+}
+
+std::vector<FieldType> LeafBuilder::add_quat(const std::string& path, std::size_t offset) {
+    std::vector<FieldType> parts;
+    for (const char* name : {"x", "y", "z", "w"}) {
+        add_leaf(path + "." + name, offset + parts.size() * sizeof(Fixed), Scalar::i32,
+                 ValueType::fixed, -1, 1);
+        layout.leaves.back().quat_part = static_cast<int>(parts.size());
+        parts.push_back({.sort = FieldType::Sort::fixed, .name = name});
+    }
+    return parts;
 }
 
 std::vector<FieldType> LeafBuilder::add_struct(const std::string& path, std::size_t offset,

@@ -12,8 +12,8 @@
 #include <type_traits>
 
 #include <tactus/core/bounded.hpp>
-#include <tactus/core/fixed.hpp>
 #include <tactus/core/ids.hpp>
+#include <tactus/core/rotation.hpp>
 #include <tactus/core/time.hpp>
 #include <tactus/sim/schema/layout.hpp>
 
@@ -29,13 +29,14 @@ public:
     /// is clamped on its way out. The default is all that the type holds.
     FieldOptions& range(double min, double max);
 
-    /// The largest step in which the value may be sent; the default is exact. A client gets the
-    /// entities that it predicts exactly, whatever this says.
+    /// The largest step in which the value may be sent; the default is exact. For a Quat it is in
+    /// degrees. A client gets the entities that it predicts exactly, whatever this says.
     FieldOptions& precision(double step);
 
     FieldOptions& audience(Audience audience);
 
-    /// Drawn smoothly between snapshots: an Angle by the short way, anything else in a line.
+    /// Drawn smoothly between snapshots: an Angle or Quat by the short way, anything else in a
+    /// line.
     FieldOptions& blended();
 
     /// As `blended`, for a float that holds degrees.
@@ -50,6 +51,14 @@ public:
     /// For one Vec3: it is where the entity or event is, for interest, fog, zones and sound. An
     /// entity's may instead be a struct of three floats.
     FieldOptions& locates();
+
+    /// For one Quat, or one Angle as a yaw: it is how the entity is turned. Its hitboxes are then
+    /// in its own space.
+    FieldOptions& orients();
+
+    /// For one EntityId: while that names an entity, this one's position and rotation are relative
+    /// to it. Its hitboxes are then in its own space.
+    FieldOptions& attaches();
 
     /// Clients may change it with Scene::edit, where the game's `may_edit` hook agrees.
     FieldOptions& writable(Conflict conflict);
@@ -128,6 +137,8 @@ struct LeafBuilder {
             add_leaf(path, offset, Scalar::i16, ValueType::angle, -180, 180);
         } else if constexpr (std::is_same_v<T, Vec3>) {
             type.parts = add_vector(path, offset);
+        } else if constexpr (std::is_same_v<T, Quat>) {
+            type.parts = add_quat(path, offset);
         } else if constexpr (std::is_same_v<T, Seat>) {
             type.is_seat = true;
             add(path, offset, std::uint16_t{});
@@ -135,8 +146,8 @@ struct LeafBuilder {
             add_leaf(path, offset, Scalar::i32, ValueType::entity, INT32_MIN, INT32_MAX);
         } else {
             static_assert(Described<T>,
-                          "A field must be a bool, integer, enum, float, Fixed, Angle, Vec3, Step, "
-                          "Seat, EntityId, Text, List, std::array, or a struct with its own "
+                          "A field must be a bool, integer, enum, float, Fixed, Angle, Vec3, Quat, "
+                          "Step, Seat, EntityId, Text, List, std::array, or a struct with its own "
                           "describe().");
             type.parts = add_struct(path, offset, layout_of<T>(path));
         }
@@ -188,7 +199,8 @@ struct LeafBuilder {
 
     void add_leaf(const std::string& path, std::size_t offset, Scalar scalar, ValueType value_type,
                   double min, double max);
-    // These two return the members' types.
+    // These three return the members' types.
+    std::vector<FieldType> add_quat(const std::string& path, std::size_t offset);
     std::vector<FieldType> add_vector(const std::string& path, std::size_t offset);
     std::vector<FieldType> add_struct(const std::string& path, std::size_t offset,
                                       const Layout& inner);

@@ -88,12 +88,10 @@ Kind::Kind(const EntityKind& declaration, const Layout& state, HitboxFunction sh
     }
     std::ranges::copy_if(projection(Detail::everyone).columns, std::back_inserter(rewound_),
                          &Column::rewound);
-    for (std::size_t index = 0; index < rewound_.size(); ++index) {
-        if (layout_.leaves[rewound_[index].leaf()].locates && !has_float_position_) {
-            rewound_position_ = index;
-        }
-    }
-    if (declaration.reach != 0 && (declaration.reach < 0 || !rewound_position_)) {
+    rewound_place_ = find_place(rewound_);
+    sent_place_ = find_place(projection(Detail::everyone).columns);
+    find_pose();
+    if (declaration.reach != 0 && (declaration.reach < 0 || !rewound_place_.position)) {
         bad_declaration(state.name,
                         "its reach must be positive, from a rewound Vec3 that locates() it");
     }
@@ -102,6 +100,56 @@ Kind::Kind(const EntityKind& declaration, const Layout& state, HitboxFunction sh
         if (has_hitboxes()) {
             bad_declaration(state.name, "mark the fields that its hitboxes use as rewound()");
         }
+    }
+}
+
+Kind::PlaceColumns Kind::find_place(Columns columns) const {
+    PlaceColumns found;
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+        const LeafField& leaf = layout_.leaves[columns[index].leaf()];
+        if (leaf.locates && !has_float_position_) {
+            found.position = index;
+        } else if (leaf.attaches) {
+            found.parent = index;
+        }
+    }
+    return found;
+}
+
+void Kind::find_pose() {
+    for (const LeafField& leaf : layout_.leaves) {
+        if (leaf.orients) {
+            rotation_offset_ = leaf.offset;
+            has_quat_ = leaf.quat_part == 0;
+        } else if (leaf.attaches) {
+            parent_offset_ = leaf.offset;
+        }
+    }
+    has_pose_ = rotation_offset_ || parent_offset_;
+    if (has_pose_ && !rewound_place_.position) {
+        bad_declaration(layout_.name,
+                        "a field orients() or attaches() it, so a Vec3 must be marked both "
+                        "locates() and rewound()");
+    }
+    if (blocks() && (!has_hitboxes() || declaration_.reach == 0)) {
+        bad_declaration(layout_.name, "it blocks or carries, so it needs hitboxes() and a reach");
+    }
+}
+
+Pose Kind::pose(const std::uint8_t* stored) const {
+    if (!rotation_offset_) {
+        return {position(stored)};
+    }
+    const std::uint8_t* at = stored + *rotation_offset_;
+    return {position(stored), has_quat_ ? load<Quat>(at) : Quat::from_angles(load<Angle>(at))};
+}
+
+void Kind::set_pose(std::uint8_t* stored, const Pose& pose) const {
+    set_position(stored, pose.position);
+    if (rotation_offset_ && has_quat_) {
+        store(stored + *rotation_offset_, pose.rotation);
+    } else if (rotation_offset_) {
+        store(stored + *rotation_offset_, pose.rotation.yaw());
     }
 }
 
@@ -187,8 +235,13 @@ bool blend_rows(Columns columns, const Code* from, const Code* to, int fraction,
         write_row(columns, shown, stored);
         return true;
     }
-    for (const Column& column : columns) {
-        column.write_blend(stored, *from++, *to++, fraction);
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+        if (columns[index].blends_as_rotation()) [[unlikely]] {
+            columns[index].write_rotation(stored, from + index, to + index, fraction);
+            index += 3;
+        } else {
+            columns[index].write_blend(stored, from[index], to[index], fraction);
+        }
     }
     return true;
 }

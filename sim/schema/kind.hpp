@@ -70,23 +70,49 @@ public:
     /// The coarse columns that the rewind buffer keeps; none if no field is rewound.
     Columns rewound() const { return rewound_; }
 
-    /// The index in `rewound()` of the position's first column, if the position is rewound.
-    std::optional<std::size_t> rewound_position() const { return rewound_position_; }
-
     bool has_position() const { return position_offset_.has_value(); }
 
-    /// The position of a stored entity, whose kind must have one.
+    /// The position of a stored entity, whose kind must have one. It is relative to any parent.
     Vec3 position(const std::uint8_t* stored) const {
         const std::uint8_t* at = stored + *position_offset_;
         return has_float_position_ ? position_in_floats(at) : load<Vec3>(at);
     }
+
+    /// Whether a field `orients()` or `attaches()` it, so that it has a space of its own.
+    bool has_pose() const { return has_pose_; }
+    bool can_attach() const { return parent_offset_.has_value(); }
+    bool blocks() const { return declaration_.blocks || declaration_.carries; }
+
+    // These are relative to any parent too. A kind with no rotation is not turned.
+    Pose pose(const std::uint8_t* stored) const;
+    void set_pose(std::uint8_t* stored, const Pose& pose) const;
+    void set_position(std::uint8_t* stored, Vec3 position) const {
+        store(stored + *position_offset_, position);
+    }
+
+    EntityId parent(const std::uint8_t* stored) const {
+        return can_attach() ? load<EntityId>(stored + *parent_offset_) : EntityId{};
+    }
+    void set_parent(std::uint8_t* stored, EntityId parent) const {
+        store(stored + *parent_offset_, parent);
+    }
+
+    /// Where the position and the parent are in a row.
+    struct PlaceColumns {
+        std::optional<std::size_t> position;
+        std::optional<std::size_t> parent;
+    };
+
+    const PlaceColumns& rewound_place() const { return rewound_place_; }
+    const PlaceColumns& sent_place() const { return sent_place_; }
 
     /// The most bytes that one snapshot record can take.
     std::size_t longest_record() const { return longest_record_; }
 
     bool has_hitboxes() const { return hitboxes_ != nullptr; }
 
-    /// The hitboxes of a stored entity. None for a kind that declares none.
+    /// The hitboxes of a stored entity, in its own space if it `has_pose`. None for a kind that
+    /// declares none.
     Hitboxes hitboxes(const std::uint8_t* stored) const;
 
     void set_to_defaults(std::uint8_t* stored) const {
@@ -96,6 +122,8 @@ public:
 private:
     static Vec3 position_in_floats(const std::uint8_t* at);
 
+    PlaceColumns find_place(Columns columns) const;
+    void find_pose();
     void choose_details();
     Projection project(Detail detail) const;
 
@@ -109,7 +137,12 @@ private:
     std::array<Projection, detail_count> projections_;
     std::array<std::vector<Column>, 2> rows_;
     std::vector<Column> rewound_;
-    std::optional<std::size_t> rewound_position_;
+    PlaceColumns rewound_place_;
+    PlaceColumns sent_place_;
+    bool has_pose_ = false;
+    bool has_quat_ = false;
+    std::optional<std::uint32_t> rotation_offset_;
+    std::optional<std::uint32_t> parent_offset_;
     std::size_t longest_record_ = 0;
 };
 

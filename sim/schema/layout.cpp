@@ -61,6 +61,10 @@ void Layout::add_to(Hasher& hasher) const {
                                  int(leaf.rewound), int(leaf.press), int(leaf.conflict)}) {
             hasher.add(option);
         }
+        // Only where it is set, so that a game from before these keeps its build id.
+        if (leaf.orients || leaf.attaches) {
+            hasher.add(leaf.orients ? 1 : 2);
+        }
     }
 }
 

@@ -29,7 +29,7 @@ enum class Conflict : std::uint8_t {
 namespace tactus::detail {
 
 /// How a field is drawn between two snapshots.
-enum class Blend : std::uint8_t { none, linear, angle };
+enum class Blend : std::uint8_t { none, linear, angle, rotation };
 
 /// How a scalar is stored.
 enum class Scalar : std::uint8_t { u8, i8, u16, i16, i32, f32 };
@@ -69,6 +69,9 @@ struct LeafField {
     bool rewound = false;
     bool press = false;
     bool locates = false;
+    bool orients = false;
+    bool attaches = false;
+    int quat_part = -1;  ///< Of a Quat: 0 for its x, up to 3 for its w.
     Conflict conflict = Conflict::read_only;
 
     /// For part of a List's element: where the list's size is, and which element this is.

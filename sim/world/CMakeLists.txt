@@ -1,5 +1,5 @@
 tactus_layer(sim_world PORTABLE
-    SOURCES difference.cpp step_input.cpp game_type.cpp rewind_buffer.cpp map.cpp rewound_world.cpp saved_world.cpp
-            simulation.cpp world.cpp zones.cpp added_kinds.cpp stored_world.cpp world_migration.cpp
-            world_schema.cpp
+    SOURCES added_kinds.cpp attachment.cpp difference.cpp game_type.cpp map.cpp rewind_buffer.cpp
+            rewound_poses.cpp rewound_world.cpp saved_world.cpp simulation.cpp step_input.cpp
+            stored_world.cpp world.cpp world_migration.cpp world_schema.cpp zones.cpp
     USES sim_schema)

@@ -71,6 +71,11 @@ void GameType::seal() {
         kind.layout().add_to(hasher);
         hasher.add(kind.declaration().per_seat);
         hasher.add(static_cast<int>(kind.declaration().predicted));
+        if (kind.blocks()) {
+            hasher.add(kind.declaration().carries ? 2 : 1);
+        }
+        has_attachments = has_attachments || kind.can_attach();
+        has_blockers = has_blockers || kind.blocks();
     }
     for (const auto* types : {&events, &commands, &outbox, &instructions}) {
         hasher.add(types->size());

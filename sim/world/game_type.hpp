@@ -24,6 +24,9 @@ public:
 
     /// Looks at the scene and writes the game's Input to `input`.
     virtual void think(SceneSource& scene, void* input) = 0;
+
+    /// Makes it as new, for another seat.
+    virtual void restart(std::uint64_t seed) = 0;
 };
 
 struct GameType {
@@ -73,6 +76,14 @@ struct GameType {
     /// By kind: its edit's index in `commands`, or -1.
     std::vector<int> edit_commands{};
 
+    /// Whether a seat may pass between a person and a bot with all that it owns.
+    bool hands_seats_over = false;
+    bool has_attachments = false;
+    bool has_blockers = false;
+
+    /// Whether its rules were compiled with TACTUS_CHECK_OVERFLOW.
+    bool checks_overflow = false;
+
     /// A hash of the name, version and declarations. Only equal builds may play together.
     std::uint64_t build_id = 0;
 
@@ -82,7 +93,7 @@ struct GameType {
     /// Adds the edits to `commands`. Stops the program if a kind lacks a hook that it needs.
     void declare_edits();
 
-    /// Works out `build_id`, once all else is set.
+    /// Works out `build_id` and what its kinds have, once all else is set.
     void seal();
 };
 

@@ -4,8 +4,12 @@
 namespace tactus::detail {
 namespace {
 
+/// Only a map with a mesh has the second, so that any other loads in a client of release 0.1.
 constexpr int format_version = 1;
+constexpr int format_version_with_mesh = 2;
+
 constexpr int server_part_version = 1;
+constexpr int server_part_version_with_navmesh = 2;
 
 void write_vector(ByteWriter& out, Vec3 vector) {
     for (int axis = 0; axis < 3; ++axis) {
@@ -48,7 +52,9 @@ void write_source(ByteWriter& out, const GameType& game, const MapSource& source
         out.varint(static_cast<std::uint32_t>(items.size()));
         std::ranges::for_each(items, write_item);
     };
-    out.u8(format_version);
+    const bool has_mesh = !source.level.triangles.empty();
+    const bool has_navmesh = !source.level.nav_polygons.empty();
+    out.u8(has_mesh ? format_version_with_mesh : format_version);
     out.u64(game.build_id);
     out.sized_bytes(bytes_of(source.name));
     out.u8(source.rate.per_second);
@@ -73,12 +79,18 @@ void write_source(ByteWriter& out, const GameType& game, const MapSource& source
         write_vector(out, surface.from);
         write_vector(out, surface.to);
     });
-    // A map that has neither is written as release 0.1 wrote it.
-    if (source.commands_per_step > 1 ||
+    if (has_mesh) {
+        write_triangles(source.level.triangles, out);
+    }
+    // A map that has none of these is written as release 0.1 wrote it.
+    if (source.commands_per_step > 1 || has_navmesh ||
         std::ranges::any_of(source.level.files, &LevelFile::is_server_only)) {
-        out.u8(server_part_version);
+        out.u8(has_navmesh ? server_part_version_with_navmesh : server_part_version);
         out.u8(source.commands_per_step);
         write_files(out, source.level, true);
+    }
+    if (has_navmesh) {
+        write_nav_polygons(source.level.nav_polygons, out);
     }
 }
 
@@ -135,7 +147,9 @@ Result<std::shared_ptr<const Map>> Map::compile(const GameType& game, const MapS
     for (const LevelFile& file : source.level.files) {
         file_bytes += file.bytes.size();
     }
-    for (std::size_t rest = 1 << 16, size = 0;
+    const std::size_t usual_rest =
+        (1 << 16) + 24 * source.level.triangles.size() + 128 * source.level.nav_polygons.size();
+    for (std::size_t rest = usual_rest, size = 0;
          size < max_transfer_bytes && file_bytes < max_transfer_bytes; rest *= 4) {
         size = std::min(file_bytes + rest, max_transfer_bytes);
         std::vector<std::uint8_t> buffer(size);
@@ -152,7 +166,9 @@ Result<std::shared_ptr<const Map>> Map::compile(const GameType& game, const MapS
 
 Result<std::shared_ptr<const Map>> Map::load(const GameType& game, Bytes compiled) {
     ByteReader in(compiled);
-    if (in.u8() != format_version || in.u64() != game.build_id) {
+    const int version = in.u8();
+    if ((version != format_version && version != format_version_with_mesh) ||
+        in.u64() != game.build_id) {
         return Problem{"the map was compiled by another version of Tactus or of the game"};
     }
     MapSource source(game);
@@ -169,13 +185,19 @@ Result<std::shared_ptr<const Map>> Map::load(const GameType& game, Bytes compile
     }
     game.rules.decode(in, source.rules.data());
     read_level(in, source.level);
+    if (version == format_version_with_mesh) {
+        source.level.triangles = read_triangles(in, max_level_extent);
+    }
     const std::size_t client_bytes = compiled.size() - in.rest().size();
     if (!in.at_end()) {
-        if (in.u8() != server_part_version) {
-            in.fail();
-        }
+        const int part_version = in.u8();
         source.commands_per_step = in.u8();
         read_files(in, source.level, true);
+        if (part_version == server_part_version_with_navmesh) {
+            source.level.nav_polygons = read_nav_polygons(in, max_level_extent);
+        } else if (part_version != server_part_version) {
+            in.fail();
+        }
     }
     if (!in.finished() || source.commands_per_step < 1 ||
         source.commands_per_step > max_commands_per_step || source.seats < 1 ||

@@ -93,7 +93,7 @@ std::uint64_t RewindBuffer::near_ray(int block, const View& view, const Ray& ray
     prefetch(to, std::bit_width(in_both) * kept.row_bytes);
 
     // From above, the ray is a line. An entity is shown in one of its two states, or between them.
-    const std::size_t position = *kind.rewound_position();
+    const std::size_t position = *kind.rewound_place().position;
     const Cell x = kept.cells[position];
     const Cell z = kept.cells[position + 2];
     const int shift = kept.columns[position].shift();
@@ -110,6 +110,15 @@ std::uint64_t RewindBuffer::near_ray(int block, const View& view, const Ray& ray
         const std::int64_t last = off_line(to + index * kept.row_bytes);
         const std::int64_t gap = std::max(std::min(first, last), -std::max(first, last));
         far |= std::uint64_t{gap > reach} << index;
+    }
+    // The position of one that is attached does not say where it is.
+    if (const std::optional<std::size_t> parent = kind.rewound_place().parent) [[unlikely]] {
+        for (const int index : SetBits{far}) {
+            for (const std::uint8_t* rows : {from, to}) {
+                const Code code = kept.cells[*parent].get(rows + index * kept.row_bytes);
+                far &= std::bit_cast<EntityId>(code) ? ~bit_at(index) : far;
+            }
+        }
     }
     return candidates(block, view) & ~far;
 }
@@ -132,6 +141,18 @@ bool RewindBuffer::sample(int slot, const View& view, std::uint8_t* stored) cons
     RowBuffer to;
     return blend_rows(block.columns, row_at(view.from, from), row_at(view.to, to), view.fraction,
                       stored);
+}
+
+std::optional<RewindSource::Place> RewindBuffer::place_at(int slot, Step step) const {
+    const int number = slot / block_slots;
+    const std::size_t entry = entry_of(step);
+    if ((alive(entry, number) & bit_at(slot % block_slots)) == 0) {
+        return {};
+    }
+    const Block& block = blocks_[number];
+    const std::uint8_t* row = bytes_.data() + offset_of(entry, number, slot % block_slots);
+    return Place::in(map_->pool_of_block(number).kind->rewound_place(), block.columns,
+                     [&](std::size_t column) { return block.cells[column].get(row); });
 }
 
 std::size_t RewindBuffer::saved_room(std::int64_t steps) const {

@@ -21,6 +21,7 @@ public:
     std::uint64_t candidates(int block, const View& view) const override;
     std::uint64_t near_ray(int block, const View& view, const Ray& ray) const override;
     bool sample(int slot, const View& view, std::uint8_t* stored) const override;
+    std::optional<Place> place_at(int slot, Step step) const override;
 
     /// Saves up to `steps` of the newest steps, or none unless the buffer ends at `newest`.
     void save(Step newest, std::int64_t steps, ByteWriter& out) const;

@@ -5,7 +5,9 @@ namespace tactus::detail {
 bool hit_test(const Ray& ray, const Hitboxes& hitboxes, Impact& impact) {
     bool nearer = false;
     for (const Hitboxes::Shape& shape : hitboxes) {
-        const std::optional<Fixed> distance = distance_to_shape(ray, shape);
+        const std::optional<Fixed> distance = hitboxes.is_turned(shape)
+                                                  ? distance_to_turned(ray, hitboxes.exactly(shape))
+                                                  : distance_to_shape(ray, shape);
         if (distance && *distance < impact.distance) {
             impact.distance = *distance;
             impact.part = shape.part;
@@ -13,6 +15,19 @@ bool hit_test(const Ray& ray, const Hitboxes& hitboxes, Impact& impact) {
         }
     }
     return nearer;
+}
+
+bool RewoundWorld::sample(const Kind& kind, int slot, std::uint8_t* stored, int depth) const {
+    kind.set_to_defaults(stored);
+    if (!rewind_source_.sample(slot, view_, stored)) {
+        return false;
+    }
+    if (kind.can_attach()) [[unlikely]] {
+        blend_between_parents(
+            rewind_source_, kind, slot, view_,
+            [&](EntityId parent) { return pose_of(parent, depth + 1); }, stored);
+    }
+    return true;
 }
 
 void RewoundWorld::visit_slot(const Kind& kind, int slot, Visit visit) const {
@@ -24,8 +39,7 @@ void RewoundWorld::visit_slot(const Kind& kind, int slot, Visit visit) const {
         return;
     }
     alignas(EntityHeader) std::array<std::uint8_t, max_entity_bytes> stored;
-    kind.set_to_defaults(stored.data());
-    if (rewind_source_.sample(slot, view_, stored.data())) {
+    if (sample(kind, slot, stored.data(), 0)) {
         const auto then = load<EntityHeader>(stored.data());
         const EntityHeader& now = world_.header_of(slot);
         const bool unbroken = world_.is_alive(slot) && now.generation == then.generation &&
@@ -58,6 +72,14 @@ void RewoundWorld::find(EntityId id, Visit visit) const {
                });
 }
 
+Hitboxes RewoundWorld::hitboxes_of(const Kind& kind, const std::uint8_t* stored) const {
+    if (!kind.has_pose()) [[likely]] {
+        return kind.hitboxes(stored);
+    }
+    const std::optional<Pose> pose = compose(kind, stored, 0);
+    return pose ? kind.hitboxes(stored).placed_at(*pose) : Hitboxes{};
+}
+
 Impact RewoundWorld::raycast(const Ray& ray) const {
     const Ray clear{ray.origin, ray.direction, world_.map().level().clear_distance(ray)};
     Impact impact{.distance = clear.range};
@@ -67,7 +89,7 @@ Impact RewoundWorld::raycast(const Ray& ray) const {
         }
         each(pool, &clear, [&](EntityId id, const std::uint8_t* stored) {
             const bool own = id && world_.header_of(id.slot).owner == seat_;
-            if (!own && hit_test(clear, pool.kind->hitboxes(stored), impact)) {
+            if (!own && hit_test(clear, hitboxes_of(*pool.kind, stored), impact)) {
                 impact.entity = id;
             }
         });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tactus/core/function_ref.hpp>
+#include <tactus/sim/geometry/character.hpp>
 #include <tactus/sim/world/step_input.hpp>
 #include <tactus/sim/world/world.hpp>
 
@@ -37,7 +38,33 @@ public:
     /// Writes the entity's generation, teleports and rewound fields over `stored`. False if the
     /// slot was empty in the view.
     virtual bool sample(int slot, const View& view, std::uint8_t* stored) const = 0;
+
+    struct Place {
+        Vec3 position;
+        EntityId parent;
+
+        /// From a row, of which `code_at` gives each column's code.
+        static Place in(const Kind::PlaceColumns& where, Columns columns, auto code_at) {
+            const auto along = [&](std::size_t column) {
+                return Fixed::from_raw(std::int64_t{code_at(column)} << columns[column].shift());
+            };
+            const std::size_t first = where.position.value_or(0);
+            return {{along(first), along(first + 1), along(first + 2)},
+                    where.parent ? std::bit_cast<EntityId>(code_at(*where.parent)) : EntityId{}};
+        }
+    };
+
+    /// A quick look, for a kind whose position is rewound. None if the slot was empty.
+    virtual std::optional<Place> place_at(int slot, Step step) const = 0;
 };
+
+/// Gives a parent's pose as some viewer has it.
+using ParentPoses = FunctionRef<std::optional<Pose>(EntityId)>;
+
+/// Call it after `sample`, for a kind that can attach. If the entity changed its parent within the
+/// view, its pose is blended in the level's space, so that it does not jump.
+void blend_between_parents(const RewindSource& source, const Kind& kind, int slot, const View& view,
+                           ParentPoses pose_of, std::uint8_t* stored);
 
 /// Shortens `impact` to the nearest of an entity's hitboxes. True if one was nearer.
 bool hit_test(const Ray& ray, const Hitboxes& hitboxes, Impact& impact);
@@ -65,7 +92,23 @@ public:
     /// entities.
     Impact raycast(const Ray& ray) const;
 
+    /// In the level's space, as on the player's screen: what they predict is in the present, the
+    /// rest is in their view, and each is composed with its parent by the same rule.
+    std::optional<Pose> pose_of(EntityId id, int depth = 0) const;
+
+    /// The hitboxes of a stored entity that `each` gave, in the level's space.
+    Hitboxes hitboxes_of(const Kind& kind, const std::uint8_t* stored) const;
+
+    /// The shapes that could stop `walker` within that distance of a place.
+    void each_blocker(EntityId walker, Vec3 place, Fixed distance,
+                      FunctionRef<void(const Blocker&)> visit) const;
+
 private:
+    bool is_predicted(const Kind& kind, int slot) const;
+    bool sample(const Kind& kind, int slot, std::uint8_t* stored, int depth) const;
+    std::optional<Pose> compose(const Kind& kind, const std::uint8_t* stored, int depth) const;
+    bool may_be_near(const Kind& kind, int slot, Vec3 place, Fixed distance, int depth) const;
+
     /// With a ray, it may leave out entities that are far from the ray.
     void each(const Pool& pool, const Ray* ray, Visit visit) const;
     void visit_slot(const Kind& kind, int slot, Visit visit) const;

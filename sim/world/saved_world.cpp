@@ -6,6 +6,10 @@
 namespace tactus::detail {
 namespace {
 
+constexpr int endless_flag = 1;
+constexpr int filled_flag = 2;
+constexpr int occupied_by_bot = 2;
+
 /// Calls `visit(name, value)` for what a map must share with the one that a world was saved on.
 template <class Visit>
 void each_dimension(const Map& map, Visit visit) {
@@ -69,13 +73,16 @@ void save_header_and_seats(const WorldHeader& header, std::span<const SeatState>
                            ByteWriter& out) {
     out.u64(header.step.number);
     out.u64(header.random.state);
-    out.u8(header.endless ? 1 : 0);
+    out.u8((header.endless ? endless_flag : 0) | (header.fill_to > 0 ? filled_flag : 0));
     out.u8(header.finished ? 1 : 0);
     out.u64(header.combat_until.number);
+    if (header.fill_to > 0) {
+        out.u16(header.fill_to);
+    }
     for (const SeatState& seat : seats) {
         out.u32(std::bit_cast<std::uint32_t>(seat.avatar));
         out.u8(seat.team);
-        out.u8(seat.occupied ? 1 : 0);
+        out.u8(seat.is_bot ? occupied_by_bot : int{seat.occupied});
         out.u8(seat.connected ? 1 : 0);
         out.u8(seat.eliminated ? 1 : 0);
         out.u32(std::bit_cast<std::uint32_t>(seat.watching));
@@ -83,22 +90,24 @@ void save_header_and_seats(const WorldHeader& header, std::span<const SeatState>
 }
 
 void restore_header_and_seats(ByteReader& in, WorldHeader& header, std::span<SeatState> seats) {
-    header = {.step = {static_cast<std::int64_t>(in.u64())},
-              .random = {in.u64()},
-              .endless = in.u8() != 0,
-              .finished = in.u8() != 0,
-              .combat_until = {static_cast<std::int64_t>(in.u64())}};
+    header = {.step = {static_cast<std::int64_t>(in.u64())}, .random = {in.u64()}};
+    const int flags = in.u8();
+    header.endless = (flags & endless_flag) != 0;
+    header.finished = in.u8() != 0;
+    header.combat_until = {static_cast<std::int64_t>(in.u64())};
+    header.fill_to = (flags & filled_flag) != 0 ? in.u16() : 0;
     if (header.step < Step{} || header.step.number > max_step_number) {
         header.step = {};
         in.fail();
     }
     for (SeatState& seat : seats) {
-        seat = {.avatar = std::bit_cast<EntityId>(in.u32()),
-                .team = in.u8(),
-                .occupied = in.u8() != 0,
-                .connected = in.u8() != 0,
-                .eliminated = in.u8() != 0,
-                .watching = std::bit_cast<EntityId>(in.u32())};
+        seat = {.avatar = std::bit_cast<EntityId>(in.u32()), .team = in.u8()};
+        const int occupant = in.u8();
+        seat.occupied = occupant != 0;
+        seat.is_bot = occupant == occupied_by_bot;
+        seat.connected = in.u8() != 0;
+        seat.eliminated = in.u8() != 0;
+        seat.watching = std::bit_cast<EntityId>(in.u32());
         if (seat.occupied) {
             ++header.occupied_seats;
         }

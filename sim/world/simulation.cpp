@@ -176,12 +176,15 @@ void Simulation::keep_spectators_watching() {
 void Simulation::change_seat(StepContext& context, const SeatChange& change) {
     using enum SeatChange::Kind;
     SeatState& seat = world_.seat(change.seat);
-    if (change.kind == join) {
+    if (change.joins()) {
         seat = {.team = change.player.team, .occupied = true};
         ++world_.header().occupied_seats;
     }
+    if (change.brings_player()) {
+        seat.is_bot = change.brings_bot();
+    }
     if (change.kind != turned_back) {
-        seat.connected = change.kind == join || change.kind == reconnect;
+        seat.connected = change.brings_player() || change.kind == reconnect;
     }
     world_.map().game().change_seat(context, change);
     if (change.kind == leave) {

@@ -97,6 +97,11 @@ public:
 
     /// A ray was cast through a player's view.
     virtual void shot(Seat /*seat*/, const Ray& /*ray*/, const Impact& /*impact*/) {}
+
+    /// The game judged a shot itself.
+    virtual void reported_shot(Seat seat, const Ray& ray, const Impact& impact) {
+        shot(seat, ray, impact);
+    }
 };
 
 struct StepContext {
@@ -105,8 +110,9 @@ struct StepContext {
     const RewindSource& rewind_source;
     StepOutput& output;
     void* scratch = nullptr;
-    Seat predictor;  ///< The client's own seat; nobody on the server.
-    int posts = 0;   ///< Outbox messages so far in this step.
+    Seat predictor;     ///< The client's own seat; nobody on the server.
+    int posts = 0;      ///< Outbox messages so far in this step.
+    int path_work = 0;  ///< Navmesh polygons that this step has looked at.
 };
 
 }  // namespace tactus::detail

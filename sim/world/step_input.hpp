@@ -46,11 +46,26 @@ struct View {
 };
 
 struct SeatChange {
-    enum class Kind : std::uint8_t { join, disconnect, reconnect, leave, turned_back };
+    /// The numbers are stored.
+    enum class Kind : std::uint8_t {
+        join,
+        disconnect,
+        reconnect,
+        leave,
+        turned_back,
+        bot_joins,
+        passes_to_bot,
+        passes_to_person,
+    };
 
     Kind kind = Kind::join;
     Seat seat;
     PlayerInfo player;
+
+    bool joins() const { return kind == Kind::join || kind == Kind::bot_joins; }
+    bool passes() const { return kind == Kind::passes_to_bot || kind == Kind::passes_to_person; }
+    bool brings_player() const { return joins() || passes(); }
+    bool brings_bot() const { return kind == Kind::bot_joins || kind == Kind::passes_to_bot; }
 };
 
 /// Sized once, so that filling it never allocates.
@@ -84,7 +99,12 @@ public:
     /// A step takes at most one change for each seat, and only while there is room, so changing
     /// every seat takes up to four steps.
     bool has_room_for_a_change() const { return seat_changes_.size() < most_changes_; }
-    void add(const SeatChange& change) { seat_changes_.push_back(change); }
+
+    /// They are kept by rising seat.
+    void add(const SeatChange& change) {
+        seat_changes_.insert(
+            std::ranges::upper_bound(seat_changes_, change.seat, {}, &SeatChange::seat), change);
+    }
     std::span<const SeatChange> seat_changes() const { return seat_changes_; }
 
     /// Decodes and adds a command, up to as many for each seat as the map allows. False if it is

@@ -1,3 +1,4 @@
+#include <tactus/core/limits.hpp>
 #include <tactus/sim/world/world.hpp>
 
 namespace tactus::detail {
@@ -53,6 +54,41 @@ std::optional<int> World::spawn(const Pool& pool, Seat owner, bool is_prediction
     return slot;
 }
 
+std::optional<Pose> World::pose_of(EntityId id, int depth) const {
+    const Kind* kind = contains(id) ? map_->pool_of_slot(id.slot).kind : nullptr;
+    if (kind == nullptr || !kind->has_position() || depth > max_attachment_depth) {
+        return {};
+    }
+    const Pose own = kind->pose(stored(id.slot));
+    const std::optional<Pose> parent = pose_of(kind->parent(stored(id.slot)), depth + 1);
+    return parent ? parent->to_world(own) : own;
+}
+
+Vec3 World::position_through_parent(const Kind& kind, const std::uint8_t* entity) const {
+    const std::optional<Pose> parent = pose_of(kind.parent(entity), 1);
+    return parent ? parent->to_world(kind.position(entity)) : kind.position(entity);
+}
+
+Hitboxes World::hitboxes_of(int slot) const {
+    const Kind& kind = *map_->pool_of_slot(slot).kind;
+    const Hitboxes own = kind.hitboxes(stored(slot));
+    return kind.has_pose() ? own.placed_at(pose_of(id_of(slot)).value_or(Pose{})) : own;
+}
+
+void World::destroy(int slot) {
+    for (int block = 0; map_->game().has_attachments && block < map_->blocks(); ++block) {
+        const Kind& kind = *map_->pool_of_block(block).kind;
+        for (const int index : SetBits{kind.can_attach() ? alive()[block] : 0}) {
+            if (const int child = block * block_slots + index;
+                kind.parent(stored(child)) == id_of(slot)) {
+                kind.set_pose(stored(child), pose_of(id_of(child)).value_or(Pose{}));
+                kind.set_parent(stored(child), {});
+            }
+        }
+    }
+    set_presence(slot, false, false);
+}
+
 void World::destroy_owned_by(Seat owner) {
     each_slot(alive(), [&](int slot) {
         if (header_of(slot).owner == owner) {
@@ -94,8 +130,8 @@ std::uint64_t World::hash() const {
         const SeatState& state = seat(seat_at(index));
         hasher.add(std::bit_cast<std::uint32_t>(state.avatar));
         hasher.add(std::bit_cast<std::uint32_t>(state.watching));
-        hasher.add(state.team << 3 | int{state.eliminated} << 2 | int{state.occupied} << 1 |
-                   int{state.connected});
+        hasher.add(int{state.is_bot} << 11 | state.team << 3 | int{state.eliminated} << 2 |
+                   int{state.occupied} << 1 | int{state.connected});
     }
     each_slot(alive(), [&](int slot) {
         hasher.add(slot << 1 | int{is_dozing(slot)});

@@ -17,6 +17,7 @@ struct WorldHeader {
     std::uint16_t occupied_seats = 0;
     std::uint16_t eliminated_seats = 0;
     Step combat_until;  ///< The game's hint to the tick governor. It changes nothing in the world.
+    std::uint16_t fill_to = 0;  ///< The server's bots keep this many seats played.
 };
 
 struct SeatState {
@@ -26,6 +27,7 @@ struct SeatState {
     bool connected = false;
     bool eliminated = false;
     EntityId watching;  ///< Whom the player watches, once eliminated.
+    bool is_bot = false;
 
     /// The entity from which the player sees the world.
     EntityId viewpoint() const { return eliminated ? watching : avatar; }
@@ -145,13 +147,23 @@ public:
         return {static_cast<std::uint16_t>(slot), header_of(slot).generation};
     }
 
-    /// None if there is no such entity, or its kind has no position.
+    /// In the level's space, through any parents. None if there is no such entity, or its kind has
+    /// no position.
+    std::optional<Pose> pose_of(EntityId id, int depth = 0) const;
     std::optional<Vec3> position_of(EntityId id) const {
         const Kind* kind = contains(id) ? map_->pool_of_slot(id.slot).kind : nullptr;
         return kind != nullptr && kind->has_position()
-                   ? std::optional(kind->position(stored(id.slot)))
+                   ? std::optional(position_of(*kind, stored(id.slot)))
                    : std::nullopt;
     }
+
+    /// The same for a stored entity of a kind that has a position.
+    Vec3 position_of(const Kind& kind, const std::uint8_t* entity) const {
+        return kind.can_attach() ? position_through_parent(kind, entity) : kind.position(entity);
+    }
+
+    /// In the level's space.
+    Hitboxes hitboxes_of(int slot) const;
 
     std::uint8_t* entity_bytes() { return at<std::uint8_t>(entities_offset_); }
     const std::uint8_t* entity_bytes() const { return at<std::uint8_t>(entities_offset_); }
@@ -159,7 +171,8 @@ public:
     /// The slot of a new entity with default fields, or none if there is no room.
     std::optional<int> spawn(const Pool& pool, Seat owner, bool is_prediction = false);
 
-    void destroy(int slot) { set_presence(slot, false, false); }
+    /// What was attached to it stays where it is.
+    void destroy(int slot);
     void destroy_owned_by(Seat owner);
 
     /// Marks a slot as filled or empty, for a client, which is told what exists.
@@ -202,6 +215,7 @@ private:
         return pool.offset + (slot - pool.first_slot()) * pool.stride;
     }
 
+    Vec3 position_through_parent(const Kind& kind, const std::uint8_t* entity) const;
     std::optional<int> free_slot(const Pool& pool, Seat owner) const;
 
     const Map* map_;

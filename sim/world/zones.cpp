@@ -57,7 +57,7 @@ void Zones::redraw(World& world) {
             std::uint64_t dozing = 0;
             const std::uint8_t* first = world.stored(block * block_slots);
             for (const int index : SetBits{world.alive()[block]}) {
-                const Vec3 position = pool.kind->position(first + index * pool.stride);
+                const Vec3 position = world.position_of(*pool.kind, first + index * pool.stride);
                 dozing |= is_hot_[grid_.index_of(position)] != 0 ? 0 : bit_at(index);
             }
             world.set_dozing(block, dozing);

@@ -17,7 +17,9 @@ tactus_test(webtransport_tests THREADED
             webtransport/tunnels_test.cpp
     LIBRARIES tactus_test_browsers)
 
-tactus_test(maps_tests SOURCES maps/tiled_test.cpp LIBRARIES tactus_maps)
+tactus_test(maps_tests SOURCES maps/mesh_file_test.cpp maps/tiled_test.cpp LIBRARIES tactus_maps)
+tactus_test(public_mesh_tests LONG OWN_FLAGS SOURCES maps/public_mesh_test.cpp LIBRARIES tactus_maps)
+target_compile_options(public_mesh_tests PRIVATE -O2)
 
 tactus_test(storage_tests THREADED
     SOURCES api/history_routes_test.cpp api/outbox_cursor_test.cpp

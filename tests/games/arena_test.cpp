@@ -177,6 +177,7 @@ TEST(Arena, AMapThatCannotBePlayedIsRefused) {
 TEST(Arena, SkippingPlayersFarFromAShotChangesNoShot) {
     /// The same history, but every player is tested.
     struct Exhaustive final : RewindSource {
+        std::optional<Place> place_at(int, Step) const override { return {}; }
         explicit Exhaustive(const RewindSource& whole) : past(whole) {}
         std::uint64_t candidates(int block, const View& view) const override {
             return past.candidates(block, view);

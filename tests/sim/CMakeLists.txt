@@ -5,7 +5,7 @@ target_compile_options(sampler PRIVATE -O0)
 
 tactus_test(sim_tests
     SOURCES geometry/level_test.cpp geometry/surface_test.cpp replication/absence_test.cpp
-            replication/snapshot_test.cpp
+            geometry/character_test.cpp replication/mesh_fog_test.cpp replication/snapshot_test.cpp
             schema/schema_test.cpp schema/word_decoder_test.cpp
             world/rewind_buffer_test.cpp world/map_test.cpp world/world_test.cpp
     LIBRARIES sampler rapidcheck)

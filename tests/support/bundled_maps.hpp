@@ -4,13 +4,14 @@
 #include <tactus/control/maps/map_catalog.hpp>
 #include <tactus/games/arena/arena.hpp>
 #include <tactus/games/duel/duel.hpp>
+#include <tactus/games/outpost/outpost.hpp>
 #include <tactus/games/realm/realm.hpp>
 
 namespace tactus::detail {
 
 inline Games bundled_games() {
     static const std::array games{&game_type<arena::Arena>(), &game_type<realm::Realm>(),
-                                  &game_type<duel::Duel>()};
+                                  &game_type<duel::Duel>(), &game_type<outpost::Outpost>()};
     return games;
 }
 

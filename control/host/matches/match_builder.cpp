@@ -89,11 +89,13 @@ std::unique_ptr<Spectators> MatchBuilder::make_spectators(MatchId id,
 }
 
 std::unique_ptr<HostedMatch> MatchBuilder::make(MatchId id, const HostedMap& hosted,
-                                                bool is_endless, const RecordedCheckpoint* origin) {
+                                                bool is_endless, int fill_to,
+                                                const RecordedCheckpoint* origin) {
     const MatchPlan plan{.id = id,
                          .hosted = hosted,
                          .seed = secure_random<std::uint64_t>(),
                          .endless = is_endless,
+                         .fill_to = static_cast<std::uint16_t>(fill_to),
                          .keeps_journal = true,
                          .is_recorded = recorder_.records(hosted.settings),
                          .emptied_every = capture_interval_};

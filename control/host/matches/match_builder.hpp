@@ -22,7 +22,7 @@ public:
     /// With an `origin` it is a fork of a recording. Throws an UnfitCheckpoint if that does not
     /// fit.
     std::unique_ptr<HostedMatch> make(MatchId id, const HostedMap& hosted, bool is_endless,
-                                      const RecordedCheckpoint* origin);
+                                      int fill_to, const RecordedCheckpoint* origin);
 
     /// Its journal goes on after `last_sequence`, if that is later than the checkpoint's. Throws an
     /// UnfitCheckpoint.

@@ -37,6 +37,7 @@ void MatchSummary::refresh(const Match& match) {
     status = match.status();
     players = match.seats().connected();
     seats_taken = match.roster().taken();
+    bots = match.roster().bots();
     spectators = match.spectators() != nullptr ? match.spectators()->connected() : 0;
     step = match.world().step();
     interval = match.scheduler().interval();

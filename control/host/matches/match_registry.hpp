@@ -17,6 +17,7 @@ struct MatchSummary {
     Match::Status status = Match::Status::lobby;
     int players = 0;  ///< Connected.
     int seats_taken = 0;
+    int bots = 0;
     int spectators = 0;
     Step step;
     Duration interval{};

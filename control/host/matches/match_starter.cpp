@@ -54,7 +54,8 @@ std::variant<MatchLock, MatchRecord> MatchStarter::create(const Order& order) {
                        order.request};
     Attempt attempt(*this, row.id);
     MatchLock& match = attempt.match();
-    auto made = builder_.make(row.id, order.hosted, order.is_endless, order.origin);
+    auto made = builder_.make(row.id, order.hosted, order.is_endless,
+                              order.fill_to.value_or(order.hosted.settings.fill_to), order.origin);
 
     // Only a key needs the database now. Without one, the row can follow with the history.
     attempt.set_may_own(true);

@@ -40,6 +40,7 @@ public:
         std::string idempotency_key;
         std::string request = "{}";
         const RecordedCheckpoint* origin = nullptr;  ///< To fork from.
+        std::optional<int> fill_to{};                ///< None: as the map says.
     };
 
     /// The new match, locked and with no checkpoint yet; or else the one that first came with the

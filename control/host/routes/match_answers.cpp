@@ -17,6 +17,7 @@ Json describe_match(const MatchSummary& match, const PublicAddress& host, const 
             {"epoch", match.epoch},
             {"shard", match.shard},
             {"players", match.players},
+            {"bots", match.bots},
             {"seats_taken", match.seats_taken},
             {"max_players", match.map->seats()},
             {"spectators", match.spectators},

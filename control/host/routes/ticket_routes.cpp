@@ -63,6 +63,10 @@ HttpResponse TicketRoutes::create_match(const Call& call) const {
         return problem(503,
                        fmt::format("this host is in zone {} and has build {:016x}", zone, build));
     }
+    if (wanted.fill_to > hosted.map->seats()) {
+        return problem(400, fmt::format("\"fill_to\" must be at most {}, which is the map's seats",
+                                        hosted.map->seats()));
+    }
     if (!status.takes_matches()) {
         return problem(503,
                        status.is_cordoned() ? "this host is cordoned" : "this host is draining");
@@ -72,7 +76,7 @@ HttpResponse TicketRoutes::create_match(const Call& call) const {
                                            : Recording::Unpacked{};
     const auto made =
         starter.create({hosted, wanted.is_endless, key, key.empty() ? "{}" : wanted.fingerprint,
-                        wanted.fork ? &origin.checkpoint : nullptr});
+                        wanted.fork ? &origin.checkpoint : nullptr, wanted.fill_to});
     if (const auto* first = std::get_if<MatchRecord>(&made)) {
         return repeat_creation(call, wanted, *first);
     }

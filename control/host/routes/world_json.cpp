@@ -70,6 +70,23 @@ void write_kind(const World& world, const Pool& pool, JsonWriter& out) {
     out.EndObject();
 }
 
+/// Nine numbers for each, to the centimetre. A page could not draw millions.
+Json largest_triangles(const Level& level) {
+    constexpr std::size_t most = 30'000;
+    std::vector<Triangle> largest(std::min(level.triangles().size(), most));
+    const auto size_of = [](const Triangle& triangle) {
+        return distance_squared(bounds_of(triangle).min, bounds_of(triangle).max);
+    };
+    std::ranges::partial_sort_copy(level.triangles(), largest, std::greater{}, size_of, size_of);
+    Json numbers = Json::array();
+    for (const auto& [a, b, c] : largest) {
+        for (const Fixed number : {a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z}) {
+            numbers.push_back(std::round(number.to_double() * 100) / 100);
+        }
+    }
+    return numbers;
+}
+
 }  // namespace
 
 Json level_json(const Level& level) {
@@ -84,6 +101,8 @@ Json level_json(const Level& level) {
         json["markers"].push_back(
             {{"type", marker.type}, {"name", marker.name}, {"position", json_of(marker.position)}});
     }
+    json["triangle_count"] = level.triangles().size();
+    json["triangles"] = largest_triangles(level);
     return json;
 }
 

@@ -111,6 +111,7 @@ ordered_json seat_to_json(const StoredSeat& seat, const SeatState& state,
                        {"serial", hex_json(seat.told.serial)},
                        {"team", state.team},
                        {"occupied", state.occupied},
+                       {"bot", state.is_bot},
                        {"connected", state.connected},
                        {"eliminated", state.eliminated},
                        {"avatar", id_json(state.avatar)},
@@ -148,7 +149,8 @@ void seat_from_json(const JsonMember& json, const MessageJson& luggage, StoredSe
              .occupied = in_game["occupied"].boolean(),
              .connected = in_game["connected"].boolean(),
              .eliminated = in_game["eliminated"].boolean(),
-             .watching = in_game["watching"].id()};
+             .watching = in_game["watching"].id(),
+             .is_bot = in_game.json().contains("bot") && in_game["bot"].boolean()};
 }
 
 ordered_json kind_to_json(const SavedKind& kind, const StoredWorld& world) {
@@ -234,6 +236,7 @@ ordered_json world_to_json(const StoredMatch& match) {
     return {{"step", header.step.number},
             {"random", hex_json(header.random.state)},
             {"endless", header.endless},
+            {"fill_to", header.fill_to},
             {"finished", header.finished},
             {"combat_until", exact_json(Number::of(header.combat_until.number))},
             {"kinds", std::move(kinds)},
@@ -247,6 +250,9 @@ void world_from_json(const JsonMember& json, StoredMatch& match) {
                           .endless = json["endless"].boolean(),
                           .finished = json["finished"].boolean(),
                           .combat_until = {json["combat_until"].whole<std::int64_t>()}};
+    if (json.json().contains("fill_to")) {
+        match.world.header.fill_to = json["fill_to"].whole<std::uint16_t>(0, max_seats);
+    }
     const std::vector<JsonMember> kinds = one_for_each(json["kinds"], match.schema.kinds.size());
     for (std::size_t index = 0; index < kinds.size(); ++index) {
         kind_from_json(kinds[index], match.schema.kinds[index], match.world);

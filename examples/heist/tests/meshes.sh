@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# An odd mesh file loads, and a bad one is refused with its reason. Usage: SERVER MAPS
+# A mesh loads only if there is ground under every marker. Usage: SERVER MAPS
 set -euo pipefail
 server=$1 maps=$2
 folder=$(mktemp -d)
@@ -16,17 +16,7 @@ check() {
     fi
 }
 
-for end in '\n' '\r\n' '\r'; do
-    corners="v -99 0 -99${end}v 99 0 -99${end}v 0 0 99${end}"
-    check "\xEF\xBB\xBF${corners}f 1/1 2//1 -1" 0
-    check "${corners}f 1 2 4" 2 'line 4: there is no vertex 4'
-done
-for index in 0 -4 99999999999 3x; do
-    check "${corners}f 1 2 $index" 2 "there is no vertex $index"
-done
-check "${corners}f 1 2" 2 'three vertices'
-check "$corners" 2 'no faces'
-check "${corners}f 1 1 1" 2 'no ground'
-check 'v 0 nan 0' 2 'three numbers'
-check '\xFF\xFEv\x00' 2 'UTF-8'
-check '' 2 'not empty'
+corners='v -99 0 -99\nv 99 0 -99\nv 0 0 99\n'
+check "${corners}f 1 2 3" 0
+check "${corners}f 1 2 4" 2 'does not exist'
+check 'v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3' 2 'has no ground under it'

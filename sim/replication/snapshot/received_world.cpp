@@ -202,6 +202,16 @@ bool ReceivedWorld::sample(int slot, const View& view, std::uint8_t* stored) con
     return present;
 }
 
+std::optional<RewindSource::Place> ReceivedWorld::place_at(int slot, Step step) const {
+    const ReceivedState state = state_at(slot, step);
+    if (state.row == nullptr) {
+        return {};
+    }
+    const Kind& kind = *map_->pool_of_slot(slot).kind;
+    return Place::in(kind.sent_place(), kind.projection(state.detail).columns,
+                     [&](std::size_t column) { return state.row[column]; });
+}
+
 bool ReceivedWorld::corrupt(Random& random) {
     std::vector<int> slots;
     latest_.each_slot(latest_.alive(), [&](int slot) { slots.push_back(slot); });

@@ -49,6 +49,7 @@ public:
 
     /// Writes every field that the client is sent, not the rewound ones alone.
     bool sample(int slot, const View& view, std::uint8_t* stored) const override;
+    std::optional<Place> place_at(int slot, Step step) const override;
 
     /// Damages one field of one entity, to prove that desyncs are found. False if there is none.
     bool corrupt(Random& random);
