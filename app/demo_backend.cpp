@@ -2,6 +2,7 @@
 #include <tactus/control/api/answers.hpp>
 #include <tactus/control/api/body.hpp>
 #include <tactus/control/http/origin.hpp>
+#include <tactus/control/support/json.hpp>
 #include <tactus/control/support/text.hpp>
 
 namespace tactus::detail {
@@ -9,6 +10,9 @@ namespace {
 
 constexpr int most_bots_in_a_match = 11;
 constexpr std::size_t most_demo_matches = 16;
+
+/// Its matches are filled by server bots. Other games' bots connect, as players do.
+constexpr std::string_view game_with_server_bots = "outpost";
 
 /// A request calls the API from one of the API's own threads, so other requests must not tie up the
 /// remaining threads by waiting long for the lock.
@@ -72,15 +76,13 @@ HttpResponse DemoBackend::issue_ticket(const HttpRequest& request) {
         return problem(400, "there is no map \"" + excerpt(body.text("map")) + "\"");
     }
     const auto ticket_for = [&](const DemoMatch& demo_match) {
-        const std::string match = demo_match.bots->newest_match();
+        const std::string& match = demo_match.id;
         const std::string ticket =
             body.has("player") ? api_->ticket(match, body.player()) : api_->spectator_ticket(match);
         return reply(201, {{"match", match}, {"game", map->game}, {"ticket", ticket}});
     };
 
-    matches_.remove_if([&](const DemoMatch& demo_match) {
-        return api_->has_ended(demo_match.bots->newest_match());
-    });
+    matches_.remove_if([&](const DemoMatch& demo_match) { return api_->has_ended(demo_match.id); });
     for (const DemoMatch& demo_match : matches_) {
         try {
             if (demo_match.map == map->name) {
@@ -99,11 +101,25 @@ HttpResponse DemoBackend::issue_ticket(const HttpRequest& request) {
 }
 
 DemoBackend::DemoMatch& DemoBackend::start_match(const RemoteMap& map) {
+    if (map.game == game_with_server_bots) {
+        return matches_.emplace_back(DemoMatch{map.name, create_filled_match(map), nullptr});
+    }
     const LoadPlan plan{.map = map.name,
                         .players = std::clamp(map.max_players / 2, 1, most_bots_in_a_match)};
     auto bots = std::make_unique<LoadRun>(url_, api_key_, plan, games_, signals_);
     bots->add_match();
-    return matches_.emplace_back(DemoMatch{map.name, std::move(bots)});
+    return matches_.emplace_back(DemoMatch{map.name, bots->newest_match(), std::move(bots)});
+}
+
+/// It ends with its round, so that its bots do not play on for nobody.
+std::string DemoBackend::create_filled_match(const RemoteMap& map) const {
+    const std::string body = dump_json({{"map", map.name}, {"fill_to", map.max_players}});
+    const HttpResponse response = HttpClient(url_, api_key_).request("POST", "/v1/matches", body);
+    const Json answer = Json::parse(response.body);
+    if (response.status >= 300) {
+        throw ApiRefusal(response.status, answer.at("detail").get<std::string>());
+    }
+    return answer.at("id").get<std::string>();
 }
 
 }  // namespace tactus::detail

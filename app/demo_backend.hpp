@@ -26,12 +26,14 @@ public:
 private:
     struct DemoMatch {
         std::string map;
-        std::unique_ptr<LoadRun> bots;
+        std::string id;
+        std::unique_ptr<LoadRun> bots;  ///< Null where the server's own bots play.
     };
 
     HttpResponse list_maps();
     HttpResponse issue_ticket(const HttpRequest& request);
     DemoMatch& start_match(const RemoteMap& map);
+    std::string create_filled_match(const RemoteMap& map) const;
 
     Games games_;
     const Signals& signals_;

@@ -36,10 +36,13 @@ inline std::string_view text_or_empty(const char* text) {
     return text != nullptr ? text : "";
 }
 
+inline float to_float(Fixed number) {
+    return static_cast<float>(number.to_double());
+}
+
 inline tactus_shape shape_of(Vec3 from, Vec3 to) {
-    const auto metres = [](Fixed length) { return static_cast<float>(length.to_double()); };
-    return {{metres(from.x), metres(from.y), metres(from.z)},
-            {metres(to.x), metres(to.y), metres(to.z)}};
+    return {{to_float(from.x), to_float(from.y), to_float(from.z)},
+            {to_float(to.x), to_float(to.y), to_float(to.z)}};
 }
 
 /// Datagrams that wait to be taken away. If nobody does so, the oldest are lost.

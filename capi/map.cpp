@@ -56,6 +56,15 @@ int32_t tactus_client_surfaces(const tactus_client* client, tactus_shape* out, i
                      [](const Surface& surface) { return shape_of(surface.from, surface.to); });
 }
 
+int32_t tactus_client_triangles(const tactus_client* client, tactus_triangle* out, int32_t room) {
+    return copy_each(level_of(client).triangles(), out, room, [](const Triangle& triangle) {
+        const auto& [a, b, c] = triangle;
+        return tactus_triangle{{to_float(a.x), to_float(a.y), to_float(a.z)},
+                               {to_float(b.x), to_float(b.y), to_float(b.z)},
+                               {to_float(c.x), to_float(c.y), to_float(c.z)}};
+    });
+}
+
 int32_t tactus_client_markers(const tactus_client* client, tactus_marker* out, int32_t room) {
     return copy_each(level_of(client).markers(), out, room, [](const Marker& marker) {
         const tactus_shape place = shape_of(marker.position, {});

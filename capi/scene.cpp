@@ -81,15 +81,25 @@ int32_t tactus_client_has_left_view(const tactus_client* client, tactus_entity e
            client->client.has_left_view(std::bit_cast<EntityId>(entity));
 }
 
+int32_t tactus_client_pose(tactus_client* client, tactus_entity entity, tactus_pose* out) {
+    const EntityId id = draw(client, entity);
+    const std::optional<Pose> pose = id ? client->client.drawn().pose_of(id) : std::nullopt;
+    if (!pose || out == nullptr) {
+        return 0;
+    }
+    const auto& [at, turn] = *pose;
+    *out = {{to_float(at.x), to_float(at.y), to_float(at.z)},
+            {to_float(turn.x), to_float(turn.y), to_float(turn.z), to_float(turn.w)}};
+    return 1;
+}
+
 int32_t tactus_client_hitboxes(tactus_client* client, tactus_entity entity, tactus_shape* out,
                                int32_t room) {
     const EntityId id = draw(client, entity);
     if (!id) {
         return 0;
     }
-    const World& world = client->client.drawn();
-    const Hitboxes hitboxes =
-        world.map().pool_of_slot(id.slot).kind->hitboxes(world.stored(id.slot));
+    const Hitboxes hitboxes = client->client.drawn().hitboxes_of(id.slot);
     return copy_each(hitboxes, out, room, [](const Hitboxes::Shape& hitbox) {
         tactus_shape shape = shape_of(hitbox.bounds.min, hitbox.bounds.max);
         shape.is_sphere = hitbox.is_sphere;

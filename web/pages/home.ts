@@ -5,6 +5,7 @@ import { playerName, setPlayerName } from "./shared/player_name";
 
 const ABOUT: Record<string, string> = {
     arena: "A first-person shooter, with prediction and lag compensation.",
+    outpost: "Two teams and 200 raiders on a 2 km mesh, with trucks, lifts and grenades.",
     realm: "A persistent platformer world, with interest management and portals.",
     duel: "A fighting game in which only inputs travel, under rollback.",
 };

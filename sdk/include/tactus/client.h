@@ -33,7 +33,7 @@ typedef struct tactus_host tactus_host;
 /* An entity's id. Zero is none. */
 typedef uint32_t tactus_entity;
 
-enum { TACTUS_API_VERSION = 2, TACTUS_NOBODY = 65535, TACTUS_MAX_DATAGRAM = 1200 };
+enum { TACTUS_API_VERSION = 3, TACTUS_NOBODY = 65535, TACTUS_MAX_DATAGRAM = 1200 };
 
 /* The library's TACTUS_API_VERSION, which rises when calls are added. */
 TACTUS_API int32_t tactus_api_version(void);
@@ -166,6 +166,16 @@ TACTUS_API int32_t tactus_client_read_confirmed(const tactus_client* client, tac
 /* 1 for an entity that went out of interest or into fog, and was not destroyed. */
 TACTUS_API int32_t tactus_client_has_left_view(const tactus_client* client, tactus_entity entity);
 
+typedef struct tactus_pose {
+    float position[3];
+    float rotation[4]; /* A quaternion: x, y, z, w. */
+} tactus_pose;
+
+/* Where it is to be drawn, in the level's space. An attached entity's own fields are relative to
+ * its parent. 0 if it is not in the scene, or has no position. */
+TACTUS_API int32_t tactus_client_pose(tactus_client* client, tactus_entity entity,
+                                      tactus_pose* out);
+
 /* A box from corner to corner, in metres, with y up. */
 typedef struct tactus_shape {
     float from[3];
@@ -174,7 +184,8 @@ typedef struct tactus_shape {
     int32_t part;      /* For a hitbox: the game's own number. */
 } tactus_shape;
 
-/* As drawn, which is where the server rewinds them to for a shot fired now. */
+/* As drawn, which is where the server rewinds them to for a shot fired now. They are in the
+ * level's space. A capsule or a turned box is given as the box that encloses it. */
 TACTUS_API int32_t tactus_client_hitboxes(tactus_client* client, tactus_entity entity,
                                           tactus_shape* out, int32_t room);
 
@@ -187,6 +198,12 @@ typedef struct tactus_marker {
     const char* name;
 } tactus_marker;
 
+typedef struct tactus_triangle {
+    float a[3];
+    float b[3];
+    float c[3];
+} tactus_triangle;
+
 TACTUS_API const char* tactus_client_map_name(const tactus_client* client);
 TACTUS_API int32_t tactus_client_steps_per_second(const tactus_client* client);
 TACTUS_API int32_t tactus_client_read_rules(const tactus_client* client, tactus_record* out);
@@ -195,6 +212,9 @@ TACTUS_API int32_t tactus_client_solids(const tactus_client* client, tactus_shap
 /* Each is a floor whose height runs along x, from one corner's to the other's. */
 TACTUS_API int32_t tactus_client_surfaces(const tactus_client* client, tactus_shape* out,
                                           int32_t room);
+/* Of all the level's meshes, in no particular order. */
+TACTUS_API int32_t tactus_client_triangles(const tactus_client* client, tactus_triangle* out,
+                                           int32_t room);
 TACTUS_API int32_t tactus_client_markers(const tactus_client* client, tactus_marker* out,
                                          int32_t room);
 TACTUS_API int32_t tactus_client_level_file(const tactus_client* client, const char* name,

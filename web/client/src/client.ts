@@ -26,6 +26,12 @@ export interface Shape {
     part: number;
 }
 
+export interface Pose {
+    position: Vector;
+    /** A quaternion. */
+    rotation: Vector & { w: number };
+}
+
 export interface Marker {
     position: Vector;
     yaw: number;
@@ -47,6 +53,8 @@ export interface ClientOptions {
 const UNATTENDED_MS = 100;
 const RENEW_MS = 4000;
 const DATAGRAM = { port: 16, size: 20, bytes: 24, whole: 1224 };
+const POSE = { rotation: 12, w: 24, whole: 28 };
+const TRIANGLE_BYTES = 36;
 const EFFECT = 2;
 
 const recordsOf = new WeakMap<GameModule, Records>();
@@ -214,7 +222,21 @@ export class Client<Game extends GameTypes> {
         return this.api.tactus_client_has_left_view(this.handle, id) !== 0;
     }
 
-    /** As drawn, which is where the server rewinds them to for a shot fired now. */
+    /** Where it is to be drawn, in the level's space. An attached entity's fields are relative. */
+    pose(id: number): Pose | undefined {
+        const out = this.module.scratch(POSE.whole);
+        if (!this.api.tactus_client_pose(this.handle, id, out)) {
+            return undefined;
+        }
+        const view = this.module.view(out);
+        const rotation = { ...vectorAt(view, POSE.rotation), w: view.getFloat32(POSE.w, true) };
+        return { position: vectorAt(view, 0), rotation };
+    }
+
+    /**
+     * As drawn, which is where the server rewinds them to for a shot fired now. They are in the
+     * level's space. A capsule or a turned box is given as the box that encloses it.
+     */
     hitboxes(id: number): Shape[] {
         return this.shapes((handle, out, room) =>
             this.api.tactus_client_hitboxes(handle, id, out, room),
@@ -242,6 +264,16 @@ export class Client<Game extends GameTypes> {
 
     surfaces(): Shape[] {
         return this.shapes(this.api.tactus_client_surfaces);
+    }
+
+    /** Of all the level's meshes, as a vertex buffer takes them: nine numbers for each. */
+    triangles(): Float32Array {
+        const count = this.api.tactus_client_triangles(this.handle, 0, 0);
+        const out = this.api.malloc(count * TRIANGLE_BYTES);
+        this.api.tactus_client_triangles(this.handle, out, count);
+        const bytes = this.module.bytes(out, count * TRIANGLE_BYTES).slice();
+        this.api.free(out);
+        return new Float32Array(bytes.buffer);
     }
 
     markers(): Marker[] {

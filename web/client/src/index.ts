@@ -2,7 +2,7 @@
 export { browserTransport } from "./browser_transport";
 export type { BrowserTransportOptions } from "./browser_transport";
 export { Client, NOBODY } from "./client";
-export type { ClientOptions, ClientState, Marker, Shape, Statistic } from "./client";
+export type { ClientOptions, ClientState, Marker, Pose, Shape, Statistic } from "./client";
 export { loadGame } from "./module";
 export type { GameModule } from "./module";
 export type { Directions } from "./ticket";

@@ -13,9 +13,9 @@ type Call =
     | `tactus_client_${"set_input" | "send" | "send_unreliably" | "edit"}`
     | `tactus_client_${"poll_event" | "set_interpolation"}`
     | `tactus_client_${"step" | "seat" | "avatar" | "entities" | "read" | "read_confirmed"}`
-    | `tactus_client_${"has_left_view" | "hitboxes" | "watch" | "seek" | "set_speed"}`
+    | `tactus_client_${"has_left_view" | "pose" | "hitboxes" | "watch" | "seek" | "set_speed"}`
     | `tactus_client_${"map_name" | "steps_per_second" | "read_rules"}`
-    | `tactus_client_${"solids" | "surfaces" | "markers" | "level_file"}`
+    | `tactus_client_${"solids" | "surfaces" | "triangles" | "markers" | "level_file"}`
     | "malloc"
     | "free"
     | "_initialize";

@@ -75,6 +75,8 @@ export type Point = [x: number, y: number, z: number];
 export interface Level {
     solids: { from: Point; to: Point }[];
     surfaces: { from: Point; to: Point }[];
+    /** Nine numbers for each of the largest. A host of an older release sends none. */
+    triangles?: number[];
 }
 
 export interface WorldEntity {

@@ -2,12 +2,16 @@
 // that is flat from above, as a platformer's is, is drawn from the side.
 import { colourOf, el, freshContext, setText } from "../shared/dom";
 import type { Level, Point, World, WorldEntity } from "./api";
+import { Relief } from "./relief";
 
 const MARGIN_PX = 16;
 const PICK_PX = 14;
+const MOST_ZOOM = 200;
+/** What the first view of a mesh level spans at least, in metres. */
+const LEAST_FRAME_M = 60;
 const MOST_NAMES = 24;
 /** The engine's own, which come before a game's fields. */
-const HEADER_FIELDS = ["generation", "teleports", "is_avatar", "owner", "team"];
+const HEADER_FIELDS = ["(generation)", "(teleports)", "(is_avatar)", "(owner)", "(team)"];
 
 interface Dot {
     kind: string;
@@ -29,6 +33,9 @@ export class Plan {
     private readonly high: Point = [-Infinity, -Infinity, -Infinity];
     private dots: Dot[] = [];
     private picked?: string;
+    private relief?: Relief;
+    /** Where a mesh level is looked at while no entity is picked. */
+    private centre?: Point;
     private zoom = 1;
 
     constructor() {
@@ -39,16 +46,24 @@ export class Plan {
         };
         this.canvas.onwheel = (event) => {
             event.preventDefault();
-            this.zoom = Math.max(1, Math.min(this.zoom * (event.deltaY < 0 ? 1.25 : 0.8), 200));
+            this.zoom = Math.max(
+                1,
+                Math.min(this.zoom * (event.deltaY < 0 ? 1.25 : 0.8), MOST_ZOOM),
+            );
         };
     }
 
     show(world: World): void {
         const entities = world.kinds.flatMap((kind) => kind.entities);
         const spans = [...(this.level?.solids ?? []), ...(this.level?.surfaces ?? [])];
+        const positions = entities.flatMap(({ position }) => (position ? [position] : []));
+        if (this.level?.triangles?.length) {
+            this.relief ??= new Relief(this.level.triangles);
+        }
         for (const point of [
             ...spans.flatMap(({ from, to }) => [from, to]),
-            ...entities.flatMap(({ position }) => (position ? [position] : [])),
+            ...(this.relief ? [this.relief.low, this.relief.high] : []),
+            ...positions,
         ]) {
             point.forEach((value, axis) => {
                 this.low[axis] = Math.min(this.low[axis]!, value);
@@ -56,20 +71,43 @@ export class Plan {
             });
         }
         const context = freshContext(this.canvas);
+        if (this.relief && !this.centre && positions.length > 0 && this.canvas.clientWidth > 0) {
+            this.frame(positions);
+        }
         const focus = entities.find(({ id }) => id === this.picked)?.position;
-        const project = this.projection(focus ?? undefined);
+        const project = this.projection(focus ?? this.centre);
+        this.relief?.draw(context, project);
         this.drawLevel(context, project);
         this.drawEntities(context, project, world);
         this.describe(world);
     }
 
-    private projection(focus?: Point): (point: Point) => [number, number] {
-        const { low, high, canvas } = this;
-        const up = high[2] - low[2] <= 4 ? 1 : 2;
+    /** On a level of kilometres, the whole would show the entities as one blot. */
+    private frame(positions: Point[]): void {
+        const extreme = (pick: (a: number, b: number) => number) =>
+            positions.reduce((a, b) => [pick(a[0], b[0]), pick(a[1], b[1]), pick(a[2], b[2])]);
+        const [low, high] = [extreme(Math.min), extreme(Math.max)];
+        this.centre = [(low[0] + high[0]) / 2, (low[1] + high[1]) / 2, (low[2] + high[2]) / 2];
+        const zoom =
+            this.scaleToFit(low, high, LEAST_FRAME_M) / this.scaleToFit(this.low, this.high);
+        this.zoom = Math.max(1, Math.min(zoom, MOST_ZOOM));
+    }
+
+    /** The level's axis that runs up the screen. */
+    private get up(): 1 | 2 {
+        return this.high[2] - this.low[2] <= 4 && !this.relief ? 1 : 2;
+    }
+
+    /** In pixels to the metre. */
+    private scaleToFit(low: Point, high: Point, leastSpan = 16): number {
         const fit = (pixels: number, axis: 0 | 1 | 2) =>
-            (pixels - 2 * MARGIN_PX) / Math.max(high[axis] - low[axis], 16);
-        const scale =
-            this.zoom * Math.min(fit(canvas.clientWidth, 0), fit(canvas.clientHeight, up));
+            (pixels - 2 * MARGIN_PX) / Math.max(high[axis] - low[axis], leastSpan);
+        return Math.min(fit(this.canvas.clientWidth, 0), fit(this.canvas.clientHeight, this.up));
+    }
+
+    private projection(focus?: Point): (point: Point) => [number, number] {
+        const { low, high, canvas, up } = this;
+        const scale = this.zoom * this.scaleToFit(low, high);
         const middle = (axis: 0 | 1 | 2) =>
             focus && this.zoom > 1 ? focus[axis] : (low[axis] + high[axis]) / 2;
         return (point) => [
@@ -110,7 +148,7 @@ export class Plan {
         for (const [index, { name, entities }] of [...world.kinds.entries()].reverse()) {
             for (const entity of entities.filter(({ position }) => position)) {
                 const [x, y] = project(entity.position!);
-                const isAvatar = entity.fields.is_avatar === true;
+                const isAvatar = entity.fields["(is_avatar)"] === true;
                 this.dots.push({ kind: name, entity, x, y });
                 context.beginPath();
                 context.arc(x, y, isAvatar ? 5 : 3, 0, 2 * Math.PI);

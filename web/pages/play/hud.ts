@@ -11,6 +11,8 @@ export interface Standing {
     score?: number;
     /** Shown beside the score. */
     note?: string;
+    /** Of the name. By default each seat has its own. */
+    colour?: string;
 }
 
 const SHOWN_STANDINGS = 6;
@@ -70,9 +72,10 @@ export class Hud {
     }
 
     /** With no controls it is a spectator's, who cannot talk either. */
-    introduce(map: string, controls: [string, string][]): void {
+    introduce(map: string, controls: [string, string][], hasChat: boolean): void {
         setText(this.title, map);
-        this.controls.hidden = this.entry.hidden = controls.length === 0;
+        this.controls.hidden = controls.length === 0;
+        this.entry.hidden = this.controls.hidden || !hasChat;
         this.controls.replaceChildren(
             ...controls.flatMap(([keys, meaning]) => [
                 el("dt", {}, el("kbd", {}, keys)),
@@ -164,9 +167,9 @@ export class Hud {
     }
 
     private nameOf(seat: number): HTMLElement {
-        const name = this.roster.find((standing) => standing.seat === seat)?.name ?? "someone";
-        const element = el("bdi", "name", name);
-        element.style.color = colourOf(seat, 72);
+        const standing = this.roster.find((one) => one.seat === seat);
+        const element = el("bdi", "name", standing?.name ?? "someone");
+        element.style.color = standing?.colour ?? colourOf(seat, 72);
         return element;
     }
 }

@@ -11,9 +11,25 @@ import type { GamePage, Stage, Talkative } from "./stage";
 
 const PAGES: Record<string, () => Promise<{ page: unknown }>> = {
     arena: () => import("../games/arena/stage"),
+    outpost: () => import("../games/outpost/stage"),
     realm: () => import("../games/realm/stage"),
     duel: () => import("../games/duel/stage"),
 };
+
+const SLOW_FRAME_MS = 60;
+const READING_MS = 5;
+
+/**
+ * When a frame is always overdue, Chromium hands over datagrams more slowly than they come, and
+ * they wait for seconds. So a slow frame is followed by a pause, from when it has been drawn.
+ */
+function requestFrame(frame: () => void, lastFrameMs: number): void {
+    if (lastFrameMs > SLOW_FRAME_MS) {
+        setTimeout(() => setTimeout(() => requestAnimationFrame(frame), READING_MS));
+    } else {
+        requestAnimationFrame(frame);
+    }
+}
 
 async function play(hud: Hud): Promise<void> {
     const { game, ticket, socketUrl } = await admission();
@@ -56,16 +72,16 @@ async function play(hud: Hud): Promise<void> {
             canvas?.remove();
             document.body.prepend((canvas = el("canvas", "stage")));
             stage = page.makeStage({ client, canvas, hud, keys, lens: panel.lens });
-            hud.introduce(mapName, client.isSpectator ? [] : page.controls);
+            hud.introduce(mapName, client.isSpectator ? [] : page.controls, page.hasChat ?? true);
         }
         if (client.mapName !== "") {
             stage?.draw(Math.min(now - drawnAt, 100) / 1000);
         }
-        drawnAt = now;
         hud.showConnection(client);
         panel.sample(client, now);
         bar.refresh(hud.roster);
-        requestAnimationFrame(frame);
+        requestFrame(frame, now - drawnAt);
+        drawnAt = now;
     };
     requestAnimationFrame(frame);
 

@@ -35,6 +35,8 @@ export interface Stage {
 export interface GamePage<Game extends GameTypes> {
     build: string;
     controls: [keys: string, meaning: string][];
+    /** False for a game with no `say` command. */
+    hasChat?: boolean;
     makeStage(parts: StageParts<Game>): Stage;
 }
 

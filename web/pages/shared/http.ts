@@ -29,4 +29,4 @@ export async function request(
 }
 
 /** The games that have a page. */
-export const PLAYABLE = ["arena", "realm", "duel"];
+export const PLAYABLE = ["arena", "outpost", "realm", "duel"];

@@ -175,6 +175,14 @@ public sealed class Client : IDisposable
         return Native.tactus_client_has_left_view(handle, id.Value) != 0;
     }
 
+    /// <summary>Where it is to be drawn, in the level's space, through any parents.</summary>
+    public bool FindPose(EntityId id, out EntityPose pose)
+    {
+        pose = default(EntityPose);
+        return Native.tactus_client_pose(handle, id.Value, out pose) != 0;
+    }
+
+    /// <summary>In the level's space. A turned shape is given as its enclosing box.</summary>
     public Shape[] Hitboxes(EntityId id)
     {
         return Listed<Shape>((into, room) =>
@@ -202,6 +210,12 @@ public sealed class Client : IDisposable
     public Shape[] Surfaces()
     {
         return Listed<Shape>((into, room) => Native.tactus_client_surfaces(handle, into, room));
+    }
+
+    public LevelTriangle[] Triangles()
+    {
+        return Listed<LevelTriangle>((into, room) =>
+                                         Native.tactus_client_triangles(handle, into, room));
     }
 
     public Marker[] Markers()

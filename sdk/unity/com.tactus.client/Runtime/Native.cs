@@ -120,6 +120,8 @@ internal static class Native
     [DllImport(Game)]
     internal static extern int tactus_client_has_left_view(IntPtr client, uint entity);
     [DllImport(Game)]
+    internal static extern int tactus_client_pose(IntPtr client, uint entity, out EntityPose into);
+    [DllImport(Game)]
     internal static extern int tactus_client_hitboxes(IntPtr client, uint entity,
                                                       [Out] Shape[] into, int room);
     [DllImport(Game)]
@@ -130,6 +132,9 @@ internal static class Native
     internal static extern int tactus_client_read_rules(IntPtr client, IntPtr into);
     [DllImport(Game)]
     internal static extern int tactus_client_solids(IntPtr client, [Out] Shape[] into, int room);
+    [DllImport(Game)]
+    internal static extern int tactus_client_triangles(IntPtr client, [Out] LevelTriangle[] into,
+                                                       int room);
     [DllImport(Game)]
     internal static extern int tactus_client_surfaces(IntPtr client, [Out] Shape[] into, int room);
     [DllImport(Game)]

@@ -98,6 +98,26 @@ public struct Shape
     public int Part;
 }
 
+/// <summary>Named so as not to clash with UnityEngine.Pose.</summary>
+[StructLayout(LayoutKind.Sequential)]
+public struct EntityPose
+{
+    public Vector Position;
+    /// <summary>The four parts of a quaternion.</summary>
+    public float RotationX;
+    public float RotationY;
+    public float RotationZ;
+    public float RotationW;
+}
+
+[StructLayout(LayoutKind.Sequential)]
+public struct LevelTriangle
+{
+    public Vector A;
+    public Vector B;
+    public Vector C;
+}
+
 public struct Marker
 {
     public Vector Position;

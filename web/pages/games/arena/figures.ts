@@ -1,7 +1,6 @@
 // The things that stand in the arena. Each faces along -z, with its feet at the origin.
 import * as three from "three";
-import { GHOST_COLOUR } from "../../play/stage";
-import { painted } from "./level";
+import { nameplate } from "../three/markings";
 
 type Triple = [number, number, number];
 
@@ -13,20 +12,6 @@ function block(material: three.Material, size: Triple, at: Triple): three.Mesh {
 
 const matte = (color: string) => new three.MeshLambertMaterial({ color });
 const glowing = (color: string) => new three.MeshBasicMaterial({ color });
-
-function nameplate(name: string): three.Sprite {
-    const map = painted(256, 48, (context) => {
-        Object.assign(context, { font: "600 30px system-ui", textAlign: "center", lineWidth: 5 });
-        context.strokeStyle = "#10131f";
-        context.strokeText(name, 128, 34, 248);
-        context.fillStyle = "#fff";
-        context.fillText(name, 128, 34, 248);
-    });
-    const sprite = new three.Sprite(new three.SpriteMaterial({ map, fog: false }));
-    sprite.scale.set(2.4, 0.45, 1);
-    sprite.position.y = 2.2;
-    return sprite;
-}
 
 export function makePlayer(colour: string, name: string): three.Object3D {
     const [suit, dark] = [matte(colour), matte("#232840")];
@@ -50,18 +35,6 @@ export function makePlayer(colour: string, name: string): three.Object3D {
     );
 }
 
-export function makeGhost(): three.Object3D {
-    const material = new three.MeshBasicMaterial({
-        color: GHOST_COLOUR,
-        transparent: true,
-        opacity: 0.3,
-        depthWrite: false,
-    });
-    const ghost = new three.Mesh(new three.CapsuleGeometry(0.36, 1.08, 4, 10), material);
-    ghost.position.y = 0.9;
-    return new three.Group().add(ghost);
-}
-
 export function makePickup(isHealth: boolean): three.Object3D {
     const glow = glowing(isHealth ? "#57e389" : "#ffd166");
     const parts = isHealth
@@ -82,44 +55,4 @@ export function makeRifle(): three.Object3D {
     rifle.scale.setScalar(0.6);
     rifle.position.set(0.2, -0.17, -0.45);
     return rifle;
-}
-
-/** Takes it out of the scene, and frees what the graphics card holds of it. */
-export function discard(figure: three.Object3D): void {
-    figure.removeFromParent().traverse((part) => {
-        const { geometry, material } = part as Partial<three.Mesh<never, three.SpriteMaterial>>;
-        if (!(part instanceof three.Sprite)) {
-            (geometry as three.BufferGeometry | undefined)?.dispose();
-        }
-        material?.map?.dispose();
-        material?.dispose();
-    });
-}
-
-/** A figure for each entity, for as long as it is asked for at every frame. */
-export class Cast {
-    private readonly figures = new Map<number, three.Object3D>();
-    private readonly used = new Set<number>();
-
-    constructor(private readonly scene: three.Scene) {}
-
-    get(id: number, make: () => three.Object3D): three.Object3D {
-        this.used.add(id);
-        if (!this.figures.has(id)) {
-            const figure = make();
-            this.figures.set(id, figure);
-            this.scene.add(figure);
-        }
-        return this.figures.get(id)!;
-    }
-
-    dismissUnused(): void {
-        for (const [id, figure] of this.figures) {
-            if (!this.used.has(id)) {
-                discard(figure);
-                this.figures.delete(id);
-            }
-        }
-        this.used.clear();
-    }
 }

@@ -1,30 +1,11 @@
 // The level's solids, with their light and sky.
-import type { Shape, Vector } from "@tactus/client";
+import type { Shape } from "@tactus/client";
 import * as three from "three";
+import { painted } from "../three/painted";
+import { boxOf } from "../three/space";
 
 const HORIZON = "#f2a57c";
 const METRES_PER_TILE = 4;
-
-/** The game's z runs the other way from three.js's. */
-export function place({ x, y, z }: Vector): three.Vector3 {
-    return new three.Vector3(x, y, -z);
-}
-
-export function boxOf({ from, to }: Shape): three.Box3 {
-    return new three.Box3().setFromPoints([place(from), place(to)]);
-}
-
-export function painted(
-    width: number,
-    height: number,
-    paint: (context: CanvasRenderingContext2D) => void,
-): three.CanvasTexture {
-    const canvas = Object.assign(document.createElement("canvas"), { width, height });
-    paint(canvas.getContext("2d")!);
-    const texture = new three.CanvasTexture(canvas);
-    texture.colorSpace = three.SRGBColorSpace;
-    return texture;
-}
 
 function tiles(isFine: boolean): three.Texture {
     const texture = painted(256, 256, (context) => {

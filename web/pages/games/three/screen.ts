@@ -21,6 +21,7 @@ export class Screen {
 
     constructor(private readonly canvas: HTMLCanvasElement) {
         this.renderer = new three.WebGLRenderer({ canvas, antialias: this.isStrong });
+        this.renderer.shadowMap.enabled = true;
     }
 
     show(scene: three.Scene, camera: three.PerspectiveCamera, seconds: number): void {

@@ -2,8 +2,8 @@
 import type { Shape } from "@tactus/client";
 import * as three from "three";
 import { HIT_COLOUR, REWOUND_COLOUR } from "../../play/stage";
-import { discard } from "./figures";
-import { boxOf } from "./level";
+import { discard } from "./cast";
+import { boxOf } from "./space";
 
 interface Target {
     id: number;
