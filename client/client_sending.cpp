@@ -130,7 +130,7 @@ void Client::send(DatagramSink& sink, Instant now) {
         added.unreliable = unreliable_.all();
     }
     if (!playing) {
-        added.abilities = takes_unreliable_events | sends_lean_inputs;
+        added.abilities = takes_unreliable_events | sends_lean_inputs | steps_server_bots;
     }
     Frames frames{.segment_ack = streams_.events.acknowledgement(),
                   .ready = !playing && !download_,

@@ -22,6 +22,9 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU
     set(TACTUS_HOT_OPTIONS -mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign)
 endif()
 
+# A fused multiply-add would give one processor other triangles, and other hits, than the next.
+add_compile_options(-ffp-contract=off)
+
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
 if(TACTUS_WASM)

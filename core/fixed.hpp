@@ -236,12 +236,14 @@ inline Vec3 clamp_length(Vec3 vector, Fixed limit) {
     if (detail::raw_length_squared(vector) <= detail::raw_length_squared({limit, 0, 0})) {
         return vector;
     }
-    // A ratio this small has too few bits. Larger ones keep the result that recordings rely on.
-    constexpr Fixed least_ratio = 1.0 / 256;
+    // A small ratio has few bits. Recordings rely on its rounding, so it stands unless it leaves
+    // the result over 1% short.
     const Fixed whole = length(vector);
     const Fixed ratio = limit / whole;
-    return abs(ratio) < least_ratio || whole.raw() == INT32_MAX ? detail::with_length(vector, limit)
-                                                                : vector * ratio;
+    const std::int64_t wanted = abs(limit).raw() * Fixed{1}.raw();
+    const std::int64_t short_by = wanted - abs(ratio).raw() * whole.raw();
+    return short_by > wanted / 100 || whole.raw() == INT32_MAX ? detail::with_length(vector, limit)
+                                                               : vector * ratio;
 }
 
 /// The square of the distance, in 1/65536 square metres. It cannot overflow.

@@ -62,7 +62,7 @@ void MatchMigration::carry_seats() {
     int last_taken = 0;
     for (int index = kept; index < old_.schema.seats; ++index) {
         if (old_.seats[index].occupant.status != Occupant::Status::vacant ||
-            old_.world.seats[index].occupied) {
+            (old_.world.seats[index].occupied && !old_.world.seats[index].is_bot)) {
             ++unseated;
             last_taken = index;
         }

@@ -146,18 +146,18 @@ void Roster::note_change(Seat seat, Step step) {
     }
 }
 
-std::optional<SeatChange::Kind> Roster::next_change(Seat seat, int fill_to) const {
+std::optional<SeatChange::Kind> Roster::next_change(Seat seat, bool hands_over, int fill_to) const {
     const Occupant& occupant = occupants_[seat.index];
     const Told& told = told_[seat.index];
     if (told.is_bot && occupant.playing) {
-        return hands_over_ ? SeatChange::Kind::passes_to_person : SeatChange::Kind::leave;
+        return hands_over ? SeatChange::Kind::passes_to_person : SeatChange::Kind::leave;
     }
     if (told.is_bot) {
         return told.turned_back ? std::optional(SeatChange::Kind::turned_back) : std::nullopt;
     }
     if (told.joined && (!occupant.is_here() || occupant.serial != told.serial)) {
         // A traveller has taken their things along, so no bot may go on with them.
-        const bool bot_goes_on = hands_over_ && played_ <= fill_to && !occupant.is_here() &&
+        const bool bot_goes_on = hands_over && played_ <= fill_to && !occupant.is_here() &&
                                  occupant.ended_by != DisconnectReason::travelled &&
                                  !occupant.dismissed;
         return bot_goes_on ? SeatChange::Kind::passes_to_bot : SeatChange::Kind::leave;
@@ -195,9 +195,11 @@ void Roster::add_change(SeatChange::Kind kind, Seat seat, StepInput& step_input)
     told.name = leaves ? told.name : change.player.name;
 }
 
-void Roster::tell_changes(StepInput& step_input, int fill_to) {
+void Roster::tell_changes(StepInput& step_input, const World* world, int fill_to) {
     std::erase_if(changed_, [&](Seat seat) {
-        const std::optional<SeatChange::Kind> change = next_change(seat, fill_to);
+        // An eliminated seat has nothing to hand over: its next player joins afresh.
+        const bool hands_over = hands_over_ && (world == nullptr || !world->seat(seat).eliminated);
+        const std::optional<SeatChange::Kind> change = next_change(seat, hands_over, fill_to);
         if (change && step_input.step() >= told_[seat.index].not_before &&
             step_input.has_room_for_a_change()) {
             add_change(*change, seat, step_input);

@@ -97,10 +97,11 @@ public:
     void each_overdue(Instant now, FunctionRef<void(Seat)> visit);
 
     /// Adds to the step input what the game has yet to hear, one change for each seat. Bots come
-    /// and go so that `fill_to` seats are played.
-    void tell(StepInput& step_input, int fill_to = 0) {
+    /// and go so that the world's `fill_to` seats are played.
+    void tell(StepInput& step_input, const World* world = nullptr) {
+        const int fill_to = world != nullptr ? std::min<int>(world->header().fill_to, size()) : 0;
         if (!changed_.empty() || played_ < fill_to || (played_ > fill_to && bots_ > 0)) {
-            tell_changes(step_input, fill_to);
+            tell_changes(step_input, world, fill_to);
         }
     }
 
@@ -124,9 +125,9 @@ public:
 private:
     void note_change(Seat seat, Step step);
     void set_deadline(Occupant& occupant, Instant deadline);
-    std::optional<SeatChange::Kind> next_change(Seat seat, int fill_to) const;
+    std::optional<SeatChange::Kind> next_change(Seat seat, bool hands_over, int fill_to) const;
     Seat free_seat();
-    void tell_changes(StepInput& step_input, int fill_to);
+    void tell_changes(StepInput& step_input, const World* world, int fill_to);
     void add_change(SeatChange::Kind kind, Seat seat, StepInput& step_input);
     void balance_bots(StepInput& step_input, int fill_to);
 

@@ -85,10 +85,16 @@ void Seats::connect(Seat seat, const Connection& connection, const Address& addr
 }
 
 void Seats::start_playing(Seat seat, Instant now) {
-    if (session(seat).state() == Session::State::loading) {
-        session(seat).start_playing();
-        roster_.start_playing(seat, scheduler_.next_step(now));
+    if (session(seat).state() != Session::State::loading) {
+        return;
     }
+    if (context_.world().header().fill_to > 0 && is_input_only(context_.settings().sync.model) &&
+        !session(seat).can(steps_server_bots)) {
+        release(seat, DisconnectReason::wrong_version, now);
+        return;
+    }
+    session(seat).start_playing();
+    roster_.start_playing(seat, scheduler_.next_step(now));
 }
 
 [[gnu::noinline]] void Seats::disconnect(Seat seat, DisconnectReason reason, Instant now) {

@@ -57,9 +57,7 @@ public:
     void hand_over(const CloseMessage& close_message, Instant now);
 
     /// Adds the seat changes that the game has yet to hear.
-    void tell_game(StepInput& step_input) {
-        roster_.tell(step_input, context_.world().header().fill_to);
-    }
+    void tell_game(StepInput& step_input) { roster_.tell(step_input, &context_.world()); }
 
     Notice notice(Notice::Kind kind, Seat seat) const;
 

@@ -1,6 +1,14 @@
 #include <tactus/match/server_bots.hpp>
 
 namespace tactus::detail {
+namespace {
+
+/// For a bot in the seat. What it said from then on would be taken for its successor's.
+bool ends_play(const SeatChange& change) {
+    return change.kind == SeatChange::Kind::leave || change.passes();
+}
+
+}  // namespace
 
 ServerBots::ServerBots(const MatchContext& context, Seats& seats, InputIntake& inputs)
     : context_(context),
@@ -14,6 +22,10 @@ ServerBots::ServerBots(const MatchContext& context, Seats& seats, InputIntake& i
 
 void ServerBots::play(const StepInput& step_input) {
     for (const SeatChange& change : step_input.seat_changes()) {
+        if (change.brings_bot() ||
+            (context_.world().seat(change.seat).is_bot && ends_play(change))) {
+            seats_.session(change.seat).unreliable_commands().clear();
+        }
         if (change.brings_bot()) {
             inputs_.restart(change.seat);
             bots_[change.seat.index]->restart(mix(context_.plan.seed + step_input.step().number) +
@@ -22,7 +34,11 @@ void ServerBots::play(const StepInput& step_input) {
     }
     for (int index = 0; index < context_.map().seats(); ++index) {
         seat_ = seat_at(index);
-        if (context_.world().seat(seat_).is_bot) {
+        const auto ends_here = [&](const SeatChange& change) {
+            return change.seat == seat_ && ends_play(change);
+        };
+        if (context_.world().seat(seat_).is_bot &&
+            std::ranges::none_of(step_input.seat_changes(), ends_here)) {
             bots_[index]->think(*this, input_.data());
             inputs_.supply(seat_, input_.data());
         }

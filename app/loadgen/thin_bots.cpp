@@ -150,7 +150,9 @@ void ThinBots::encode_inputs(const View& view) {
 int ThinBots::take_lean_inputs(int index, int fresh, const TickTimes& ticks) {
     Sending& sending = sending_[index];
     const UnsentInputs unsent(ticks, newest_, sending.unsent += fresh);
-    return sending.lean.are_due(unsent, sending.last_press) ? sending.lean.take(unsent, sending.last_press) : 0;
+    return sending.lean.are_due(unsent, sending.last_press)
+               ? sending.lean.take(unsent, sending.last_press)
+               : 0;
 }
 
 void ThinBots::send_inputs(int fresh, const std::optional<TickTimes>& lean_ticks, Instant now) {

@@ -102,7 +102,8 @@ bool PlayerStage::is_press_at_risk(Instant now) const {
 
 bool PlayerStage::are_inputs_due(int unsent) const {
     const std::optional<TickTimes> ticks = lean_ticks();
-    return ticks ? lean_.are_due({*ticks, input_step(), unsent}, last_press_) : unsent >= steps_in_a_packet();
+    return ticks ? lean_.are_due({*ticks, input_step(), unsent}, last_press_)
+                 : unsent >= steps_in_a_packet();
 }
 
 void PlayerStage::write_inputs(int fresh, bool is_lossy, Instant now, ByteWriter& out) {

@@ -285,7 +285,7 @@ struct Score {
 };
 
 struct Round {
-    static constexpr EntityKind kind{.name = "round", .capacity = 1};
+    static constexpr EntityKind kind{.name = "round", .capacity = 1, .priority = 16};
 
     bool started = false;
     bool over = false;

@@ -4,6 +4,10 @@
 namespace tactus::outpost {
 namespace {
 
+/// The server gives out a truck's seats, so until it has answered a player does not know where they
+/// would be shooting from.
+constexpr Fixed boarding_s = 0.6;
+
 constexpr Fixed lob_speed = 18;
 constexpr Fixed lob_interval_s = 4;
 constexpr Fixed raider_respawn_s = 8;
@@ -55,6 +59,9 @@ void kill_soldier(const Referee<Outpost>& referee, const Entity<Soldier>& killer
 void use_weapons(const Play<Outpost>& play, const Seen<Outpost>& seen,
                  const Entity<Soldier>& soldier) {
     const Input& input = play.input(soldier.owner());
+    if (input.use) {
+        soldier->ready_at = std::max(soldier->ready_at, play.after(boarding_s));
+    }
     const bool fires = input.fire && play.now() >= soldier->ready_at;
     const bool lobs = input.lob && play.now() >= soldier->may_lob_at;
     if ((!fires && !lobs) || soldier->truck_seat == 1) {

@@ -33,7 +33,11 @@ enum class FrameType : std::uint8_t {
 };
 
 /// What a client can do that one of release 0.1 cannot. Each is a bit.
-enum Ability : std::uint8_t { takes_unreliable_events = 1, sends_lean_inputs = 2 };
+enum Ability : std::uint8_t {
+    takes_unreliable_events = 1,
+    sends_lean_inputs = 2,
+    steps_server_bots = 4
+};
 
 /// Part of the reliable stream.
 struct Segment {

@@ -251,11 +251,12 @@ public:
         if (!is_occupied(seat)) {
             return {};
         }
+        const T kept = state;  // It may be the state of what is destroyed.
         this->destroy(this->world().seat(seat).avatar);
         if constexpr (T::kind.per_seat == 1) {
             this->destroy(of<T>(seat) ? of<T>(seat).id() : EntityId{});
         }
-        const Entity<T> avatar = spawn(seat, state);
+        const Entity<T> avatar = spawn(seat, kept);
         if (avatar) {
             this->world().seat(seat).avatar = avatar.id();
             if (std::exchange(this->world().seat(seat).eliminated, false)) {

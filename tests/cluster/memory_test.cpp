@@ -70,8 +70,8 @@ TEST(Memory, AWorldsPagesAreThereBeforeItsPlayersAre) {
     Member& host = rig.add_lone_host();
     const auto play = [&](const std::string& players) {
         Child bots(rig.folder,
-                   {"loadgen", "--url", host.url(), "--map", "realm", "--matches", "1", "--players", players,
-                    "--seconds", "3"},
+                   {"loadgen", "--url", host.url(), "--map", "realm", "--matches", "1", "--players",
+                    players, "--seconds", "3"},
                    rig.variables());
         EXPECT_EQ(bots.status(), 0) << bots.err();
     };

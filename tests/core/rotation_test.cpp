@@ -21,11 +21,23 @@ TEST(Vectors, ADotProductThatIsTooLargeKeepsItsSign) {
 }
 
 TEST(Vectors, ClampingALongOneToLittleKeepsItsLengthAndDirection) {
-    for (const Vec3 vector : {Vec3{1500, 0, 700}, Vec3{30'000, 0, 14'000}, Vec3{30, 0, 14}}) {
+    for (const Vec3 vector : {Vec3{1500, 0, 700}, Vec3{30'000, 0, 14'000}}) {
         for (const Fixed limit : {Fixed{0.05}, Fixed{0.02}, Fixed{0.1}}) {
             const Vec3 clamped = clamp_length(vector, limit);
             EXPECT_NEAR(length(clamped).to_double(), limit.to_double(), 0.0001);
             EXPECT_NEAR((clamped.z / clamped.x).to_double(), 7.0 / 15, 0.002);
+        }
+    }
+}
+
+TEST(Vectors, ClampingKeepsItsReleasedRoundingWhereThatIsWithinOnePerCent) {
+    const Vec3 vector{30, 0, 14};
+    for (Fixed limit = 0.02; limit < 1; limit += 0.001) {
+        const Vec3 released = vector * (limit / length(vector));
+        const Vec3 clamped = clamp_length(vector, limit);
+        EXPECT_NEAR(length(clamped).to_double(), limit.to_double(), limit.to_double() * 0.012);
+        if (length(released).to_double() > limit.to_double() * 0.992) {
+            EXPECT_EQ(clamped, released);
         }
     }
 }

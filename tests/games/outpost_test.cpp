@@ -230,6 +230,28 @@ TEST_F(FilledMatch, BotsPlayGiveWayToPeopleAndTakeOverFromThem) {
     }
 }
 
+TEST_F(FilledMatch, APersonWhoTakesAnEliminatedBotsSeatJoinsAfresh) {
+    start(yard());
+    auto& edited = const_cast<World&>(world());  // NOLINT: outpost itself eliminates nobody.
+    edited.destroy(std::exchange(edited.seat({0}).avatar, {}).slot);
+    edited.seat({0}).eliminated = true;
+    edited.header().eliminated_seats = 1;
+    Rig::Player& person = rig->join({});
+    play(2);
+    EXPECT_TRUE(person.client().avatar());
+    EXPECT_EQ(world().header().eliminated_seats, 0);
+    EXPECT_EQ(bots(), 3);
+}
+
+TEST_F(FilledMatch, APersonStepsTheSameWorldAsTheServersBotsInRollback) {
+    rig.emplace(MatchPlan{.id = {1}, .hosted = bundled_map("duel"), .endless = true, .fill_to = 2});
+    Rig::Player& person = rig->join({});
+    play(5);
+    EXPECT_TRUE(person.client().avatar());
+    EXPECT_EQ(bots(), 1);
+    EXPECT_EQ(person.client().stats().desyncs, 0U);
+}
+
 TEST_F(FilledMatch, BotsGoOnAfterACheckpoint) {
     start(yard());
     std::vector<std::uint8_t> room(rig->match().checkpoint_room(Checkpoint::recovery));

@@ -43,6 +43,9 @@ static class BindingTest
         Until(frame,
               () => client.FindConfirmed(self.Id, out self) && self.State.Position.X > start + 1,
               "it moves");
+        Check(client.FindPose(self.Id, out EntityPose pose) && pose.Position.X > start &&
+                  pose.RotationW == 1 && client.Triangles().Length == 0,
+              "it has a pose, in a level of boxes");
 
         Check(client.Send(new OfferingCommand { Shards = 7 }), "a command is taken");
         var heard = default(Offering);

@@ -1,4 +1,6 @@
 // Wavefront OBJ, through tinyobjloader. Objects and groups are its nodes, and it has no empties.
+#include <charconv>
+#include <cmath>
 #include <sstream>
 
 #define TINYOBJLOADER_USE_DOUBLE
@@ -42,6 +44,53 @@ std::vector<Real3> triangles_of(std::vector<Real3> polygon) {
         }
     }
     return corners;
+}
+
+std::string_view take_word(std::string_view& text) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+    const std::string_view word = text.substr(0, text.find_first_of(" \t"));
+    text.remove_prefix(word.size());
+    return word;
+}
+
+bool is_finite_number(std::string_view word) {
+    word.remove_prefix(word.starts_with('+') ? 1 : 0);
+    double value = 0;
+    const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
+    return error == std::errc{} && end == word.end() && std::isfinite(value);
+}
+
+/// The library reads what it can of a bad number and says nothing, and it knows neither continued
+/// lines nor a comment after a face.
+std::string checked_statements(const std::string& text) {
+    std::istringstream lines(text);
+    std::string result;
+    std::string statement;
+    std::string keyword;
+    int number = 0;
+    for (std::string line; std::getline(lines, line);) {
+        ++number;
+        if (statement.empty()) {
+            std::string_view start = line;
+            keyword = take_word(start);
+        }
+        const bool has_numbers = keyword == "v" || keyword == "f";
+        statement.append(line, 0, has_numbers ? line.find('#') : std::string::npos);
+        if (has_numbers && statement.ends_with('\\')) {
+            statement.back() = ' ';
+            continue;
+        }
+        std::string_view rest = statement;
+        take_word(rest);
+        for (int axis = 0; keyword == "v" && axis < 3; ++axis) {
+            if (!is_finite_number(take_word(rest))) {
+                throw InputError("has a vertex that is not three numbers, on line " +
+                                 std::to_string(number) + ": " + excerpt(statement));
+            }
+        }
+        result += std::exchange(statement, {}) + '\n';
+    }
+    return result + statement;
 }
 
 struct ObjReading {
@@ -97,7 +146,8 @@ void read_obj(const std::filesystem::path& path, const Transform& transform, Mod
         }
     };
     ObjReading reading{transform, sink};
-    std::istringstream text(decode_text(read_file(path, max_mesh_file_bytes), path.string()));
+    std::istringstream text(
+        checked_statements(decode_text(read_file(path, max_mesh_file_bytes), path.string())));
     if (std::string problem;
         !tinyobj::LoadObjWithCallback(text, calls, &reading, nullptr, nullptr, &problem)) {
         throw InputError("is not valid OBJ: " + excerpt(problem));

@@ -70,12 +70,14 @@ private:
         std::vector<float> numbers;
         std::vector<unsigned char> areas;
         Fixed lowest = region.max.y;
+        Fixed highest = region.min.y;
         mesh_.each_near(region, [&](const Triangle& triangle) {
             for (const Vec3 point : {triangle.a, triangle.b, triangle.c}) {
                 // From the tile's corner, since floats are coarse far from the origin.
                 numbers.insert(numbers.end(), {metres(point.x - corner.x), metres(point.y),
                                                metres(point.z - corner.z)});
                 lowest = std::min(lowest, point.y);
+                highest = std::max(highest, point.y);
             }
             areas.push_back(normal_of(triangle).y >= cos(walker.steepest) ? RC_WALKABLE_AREA
                                                                           : RC_NULL_AREA);
@@ -84,6 +86,11 @@ private:
             return;
         }
         const float floor = std::floor(metres(std::max(lowest, region.min.y))) - 1;
+        if (metres(std::min(highest, region.max.y)) - floor >= RC_SPAN_MAX_HEIGHT * cell_height) {
+            throw InputError(
+                "a navmesh cannot have surfaces over 800 m above one another; give min and max "
+                "that leave out those where nobody walks");
+        }
         const std::array low{-metres(margin.x), floor, -metres(margin.z)};
         const std::array high{metres(region.max.x - corner.x), metres(region.max.y + walker.height),
                               metres(region.max.z - corner.z)};

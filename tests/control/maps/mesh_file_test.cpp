@@ -121,6 +121,15 @@ TEST_F(MeshFiles, AnObjWorksHoweverItWasSavedAndItsConcavePolygonsKeepTheirShape
     }
 }
 
+TEST_F(MeshFiles, AnObjMayContinueALineOrCommentOnItButItsNumbersMustBeNumbers) {
+    const std::string corners = "v +0 0 0 # origin\nv 0 0 \\\n 4e0 1 1 1\n";
+    EXPECT_EQ(read_obj_with(corners + "v 4 0 0\nf 1 \\\n2 3 # floor").bounds().max,
+              (Vec3{4, 0, 4}));
+    for (const std::string vertex : {"v 1,5 0 0", "v 4 0 nan", "v 4 0"}) {
+        expect_refusal([&] { read_obj_with(corners + vertex + "\nf 1 2 3"); }, "line 4");
+    }
+}
+
 class NavMeshes : public MeshFiles {
 protected:
     /// A long wall with its one gap far to the side, and a pen with no way in.
@@ -151,6 +160,18 @@ TEST_F(NavMeshes, APathGoesRoundAWallAcrossTilesAndIsNearlyTheShortest) {
     EXPECT_LE(work, max_search_polygons + 1);
     EXPECT_FALSE(level.navmesh().find_path({15, 0, -35}, {25, 2, -25}, work).reaches_goal);
     EXPECT_TRUE(level.navmesh().find_path({500, 0, 0}, {}, work).corners.empty());
+}
+
+TEST_F(NavMeshes, SurfacesTooFarAboveOneAnotherAreRefusedUnlessOneIsLeftOut) {
+    const std::string pit = R"(
+        level.solids = [{ min = [-9, -1, -9], max = [9, 0, 9] }, { min = [-9, -901, -9], max = [9, -900, 9] }]
+        navmesh.enabled = true
+    )";
+    expect_refusal([&] { level_from(folder.path(), pit); }, "800 m");
+    const Level level =
+        level_from(folder.path(), pit + "navmesh.min = [-9, -5, -9]\nnavmesh.max = [9, 5, 9]");
+    int work = 0;
+    EXPECT_TRUE(level.navmesh().find_path({-5, 0, 0}, {5, 0, 0}, work).reaches_goal);
 }
 
 TEST_F(NavMeshes, AreKeptInAFileUntilTheLevelOrTheSettingsChange) {
