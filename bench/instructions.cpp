@@ -58,6 +58,7 @@ void run_callgrind(const std::string& program, const std::string& profile) {
                                    "--callgrind-out-file=" + profile,
                                    program};
     std::vector<char*> arguments;
+    arguments.reserve(words.size() + 1);
     for (std::string& word : words) {
         arguments.push_back(word.data());
     }

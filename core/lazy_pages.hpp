@@ -10,14 +10,13 @@ namespace tactus::detail {
 
 /// Its bytes are unset.
 class LazyPages {
+    static std::uint8_t* from_heap(std::size_t size) { return new std::uint8_t[size]; }
+    static void to_heap(MutableBytes bytes) { delete[] bytes.data(); }
+
 public:
     /// A server program replaces these, before it makes a match, with ones that map pages.
-    static inline std::uint8_t* (*allocate)(std::size_t size) = [](std::size_t size) {
-        return new std::uint8_t[size];
-    };
-    static inline void (*release)(MutableBytes bytes) = [](MutableBytes bytes) {
-        delete[] bytes.data();
-    };
+    static inline std::uint8_t* (*allocate)(std::size_t size) = from_heap;
+    static inline void (*release)(MutableBytes bytes) = to_heap;
 
     explicit LazyPages(std::size_t size) : bytes_(allocate(size), size) {}
     LazyPages(const LazyPages&) = delete;

@@ -233,7 +233,6 @@ TEST_F(FilledMatch, BotsPlayGiveWayToPeopleAndTakeOverFromThem) {
 TEST_F(FilledMatch, APersonWhoTakesAnEliminatedBotsSeatJoinsAfresh) {
     start(yard());
     auto& edited = const_cast<World&>(world());  // NOLINT: outpost itself eliminates nobody.
-    edited.destroy(std::exchange(edited.seat({0}).avatar, {}).slot);
     edited.seat({0}).eliminated = true;
     edited.header().eliminated_seats = 1;
     Rig::Player& person = rig->join({});

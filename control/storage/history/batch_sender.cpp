@@ -74,6 +74,7 @@ void BatchSender::write_in_parallel(QueuedBatches& queue) {
         return reports;
     };
     std::vector<std::future<std::vector<WriteReport>>> outcomes;
+    outcomes.reserve(shares.size());
     for (std::size_t index = 0; index < shares.size(); ++index) {
         outcomes.push_back(helpers_[index].post([&, index] { return write_share(shares[index]); }));
     }
