@@ -15,7 +15,9 @@ struct KnownMesh {
     std::size_t triangles;
     Box bounds;
 
-    friend void PrintTo(const KnownMesh& mesh, std::ostream* out) { *out << mesh.file; }
+    friend std::ostream& operator<<(std::ostream& out, const KnownMesh& mesh) {
+        return out << mesh.file;
+    }
 };
 
 Doubles doubles(Vec3 vector) {
