@@ -122,6 +122,9 @@ test("it finds its match on another host when its own is killed", async ({ page,
     const second = await members.add("serve", config);
     await playWith(page, coordinator.url, await first.ticket("range"));
     const own = await avatar(page);
+    // The next checkpoint to be stored may have been taken before the avatar was there.
+    const stored = () => first.metric("tactus_checkpoints_total");
+    await expect.poll(stored).toBeGreaterThan((await stored()) + 1);
 
     await first.kill();
     await expect
