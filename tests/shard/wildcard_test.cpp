@@ -25,7 +25,7 @@ struct NatPlayer final : DatagramSink {
             while (const auto received = socket.receive(buffer)) {
                 if (received->from == server) {
                     client.receive(received->bytes, SystemClock().now());
-                } else {
+                } else if (server.port != 0) {  // Or it is for the socket's last player.
                     ++turned_away;
                 }
             }
