@@ -7,6 +7,12 @@ namespace {
 /// Each thinks once in this many steps, and walks straight on in between.
 constexpr int steps_in_a_thought = 12;
 
+/// One draw to a statement, since compilers differ in which operand they work out first.
+Vec3 random_offset(const Referee<Outpost>& referee, Fixed least, Fixed most) {
+    const Fixed distance = referee.random().between(least, most);
+    return direction(referee.random().angle()) * distance;
+}
+
 // In metres.
 constexpr Fixed roaming_range = 45;
 constexpr Fixed sight_range = 22;
@@ -25,8 +31,7 @@ Vec3 on_the_ground(const Level& level, Vec3 place, Fixed from_above) {
 
 void come_back(const Referee<Outpost>& referee, const Entity<Raider>& raider) {
     const Vec3 camp = camp_of(referee, *raider);
-    const Vec3 near =
-        camp + direction(referee.random().angle()) * referee.random().between(Fixed{0}, Fixed{6});
+    const Vec3 near = camp + random_offset(referee, 0, 6);
     *raider = {.position = on_the_ground(referee.level(),
                                          referee.nearest_walkable(near, 2).value_or(camp), 1),
                .alive = true,
@@ -53,10 +58,9 @@ void plan(const Referee<Outpost>& referee, Raider& raider) {
     if (!raider.prey && raider.next_corner < raider.corners.size()) {
         return;
     }
-    const Vec3 goal = raider.prey ? referee.pose_of(raider.prey).position
-                                  : camp_of(referee, raider) +
-                                        direction(referee.random().angle()) *
-                                            referee.random().between(Fixed{5}, roaming_range);
+    const Vec3 goal = raider.prey
+                          ? referee.pose_of(raider.prey).position
+                          : camp_of(referee, raider) + random_offset(referee, 5, roaming_range);
     if (const std::optional<Path> path = referee.find_path(raider.position, goal)) {
         raider.corners = path->corners;
         raider.next_corner = 0;
