@@ -91,7 +91,7 @@ TACTUS_HOT void Connections::receive_all(std::span<const ArrivedPacket> packets)
     }
 }
 
-[[gnu::noinline, gnu::cold]] void Connections::drop(DropReason reason) const {
+TACTUS_NOINLINE TACTUS_COLD void Connections::drop(DropReason reason) const {
     context_.counters().drop(reason);
 }
 
@@ -137,9 +137,9 @@ void Connections::receive_inputs(InputIntake::Terms& terms, Seat seat, Session& 
     }
 }
 
-[[gnu::noinline]] std::optional<DropReason> Connections::receive(Seat seat,
-                                                                 const OpenedPacket& packet,
-                                                                 const Address& from, Instant now) {
+TACTUS_NOINLINE std::optional<DropReason> Connections::receive(Seat seat,
+                                                               const OpenedPacket& packet,
+                                                               const Address& from, Instant now) {
     Frames frames;
     if (!frames.read(Side::client, packet.frames)) {
         return DropReason::malformed;
@@ -184,7 +184,7 @@ void Connections::receive_inputs(InputIntake::Terms& terms, Seat seat, Session& 
     return {};
 }
 
-[[gnu::noinline]] void Connections::handle_requests(Seat seat, const Frames& frames, Instant now) {
+TACTUS_NOINLINE void Connections::handle_requests(Seat seat, const Frames& frames, Instant now) {
     if (frames.close) {
         seats_.release(seat, DisconnectReason::left, now);
         return;

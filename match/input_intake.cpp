@@ -1,3 +1,4 @@
+#include <tactus/core/compiler.hpp>
 #include <tactus/match/input_intake.hpp>
 
 namespace tactus::detail {
@@ -117,7 +118,7 @@ void InputIntake::accept(Terms& terms, Seat seat, const InputBatch& batch, Decod
     context_.counters().inputs.add(std::popcount(decoded.in_time));
 }
 
-[[gnu::noinline]] void InputIntake::judge(const Terms& terms, Seat seat, Step step, Duration sent) {
+TACTUS_NOINLINE void InputIntake::judge(const Terms& terms, Seat seat, Step step, Duration sent) {
     InputBuffer::Entry& entry = buffer_.entry(step, seat);
     const bool is_press = terms.type.has_press(entry.input());
     View view = entry.view(step);
@@ -137,8 +138,8 @@ void InputIntake::count_verdict(ViewValidator::Verdict verdict) {
     }
 }
 
-[[gnu::noinline]] void InputIntake::accept_late(Seat seat, const InputBatch& batch,
-                                                const RewindContext& rewind, Duration arrival) {
+TACTUS_NOINLINE void InputIntake::accept_late(Seat seat, const InputBatch& batch,
+                                              const RewindContext& rewind, Duration arrival) {
     Sender& sender = senders_[seat.index];
     const MessageType& type = context_.map().game().input;
     const Step last_run = context_.world().step();

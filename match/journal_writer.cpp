@@ -1,3 +1,4 @@
+#include <tactus/core/compiler.hpp>
 #include <tactus/match/journal_writer.hpp>
 
 namespace tactus::detail {
@@ -7,7 +8,7 @@ JournalWriter::JournalWriter(const MatchContext& context)
     outcome_.reserve(context.map().game().outcome.max_bytes());
 }
 
-[[gnu::noinline]] bool JournalWriter::add(JournalEntry entry) {
+TACTUS_NOINLINE bool JournalWriter::add(JournalEntry entry) {
     entry.step = context_.world().step();
     const bool is_added = journal_.add(entry);
     if (!is_added && context_.services != nullptr) {

@@ -1,3 +1,4 @@
+#include <tactus/core/compiler.hpp>
 #include <tactus/match/seats.hpp>
 
 namespace tactus::detail {
@@ -37,7 +38,7 @@ bool Seats::are_all_closed() const {
         sessions_, [](const Session& link) { return link.state() == Session::State::closed; });
 }
 
-[[gnu::noinline]] Notice Seats::notice(Notice::Kind kind, Seat seat) const {
+TACTUS_NOINLINE Notice Seats::notice(Notice::Kind kind, Seat seat) const {
     return {.kind = kind,
             .match = context_.plan.id,
             .seat = seat,
@@ -97,7 +98,7 @@ void Seats::start_playing(Seat seat, Instant now) {
     roster_.start_playing(seat, scheduler_.next_step(now));
 }
 
-[[gnu::noinline]] void Seats::disconnect(Seat seat, DisconnectReason reason, Instant now) {
+TACTUS_NOINLINE void Seats::disconnect(Seat seat, DisconnectReason reason, Instant now) {
     if (!session(seat).is_in_use()) {
         return;
     }
@@ -110,12 +111,12 @@ void Seats::start_playing(Seat seat, Instant now) {
     context_.services->notices.post(told);
 }
 
-[[gnu::noinline]] void Seats::hold(Seat seat, DisconnectReason reason, Instant now) {
+TACTUS_NOINLINE void Seats::hold(Seat seat, DisconnectReason reason, Instant now) {
     disconnect(seat, reason, now);
     roster_.hold(seat, now + context_.settings().connection.seat_hold, scheduler_.next_step(now));
 }
 
-[[gnu::noinline]] void Seats::release(Seat seat, DisconnectReason reason, Instant now) {
+TACTUS_NOINLINE void Seats::release(Seat seat, DisconnectReason reason, Instant now) {
     const Occupant::Status status = roster_[seat].status;
     if (status == Occupant::Status::vacant) {
         return;
@@ -154,7 +155,7 @@ void Seats::eliminate(Seat seat) {
     }
 }
 
-[[gnu::noinline]] void Seats::flag(Seat seat) {
+TACTUS_NOINLINE void Seats::flag(Seat seat) {
     if (roster_[seat].flagged) {
         return;
     }

@@ -1,3 +1,4 @@
+#include <tactus/core/compiler.hpp>
 #include <tactus/match/session.hpp>
 
 namespace tactus::detail {
@@ -136,7 +137,7 @@ bool Session::take(MatchServices& services, const OpenedPacket& packet, const Fr
            follow_address(services, frames, from, now);
 }
 
-[[gnu::noinline]] void Session::take_additions(MatchServices& services, const Frames& frames) {
+TACTUS_NOINLINE void Session::take_additions(MatchServices& services, const Frames& frames) {
     const AddedFrames added = AddedFrames::read(frames);
     abilities_ = added.abilities.value_or(abilities_);
     each_unreliable(added.unreliable.value_or(Bytes{}), [&](Bytes command) {
@@ -146,8 +147,8 @@ bool Session::take(MatchServices& services, const OpenedPacket& packet, const Fr
     });
 }
 
-[[gnu::noinline]] bool Session::follow_address(MatchServices& services, const Frames& frames,
-                                               const Address& from, Instant now) {
+TACTUS_NOINLINE bool Session::follow_address(MatchServices& services, const Frames& frames,
+                                             const Address& from, Instant now) {
     if (from == probe_.address && frames.path_response == probe_.challenge) {
         address_ = from;
         probe_ = {};

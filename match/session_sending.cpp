@@ -1,6 +1,7 @@
 // What a Session sends, and how much of it the link can take.
 #include <utility>
 
+#include <tactus/core/compiler.hpp>
 #include <tactus/match/session.hpp>
 
 namespace tactus::detail {
@@ -33,9 +34,9 @@ void transmit(MatchServices& services, const Address& to, std::size_t size) {
 
 }  // namespace
 
-[[gnu::noinline]] void Session::send_housekeeping(MatchServices& services,
-                                                  const ConnectionSettings& settings,
-                                                  Duration interval, Instant now) {
+TACTUS_NOINLINE void Session::send_housekeeping(MatchServices& services,
+                                                const ConnectionSettings& settings,
+                                                Duration interval, Instant now) {
     if (state_ == State::closing) {
         send(services, {.close = close_message_.whole()}, address_, now);
         state_ = --close_repeats_left_ > 0 ? State::closing : State::closed;
@@ -155,9 +156,9 @@ ByteWriter Session::begin_snapshot(MatchServices& services, std::size_t bytes, s
     return packet;
 }
 
-[[gnu::noinline]] void Session::add_frames(const SnapshotFrames& frames,
-                                           std::optional<Duration> tick_phase,
-                                           ByteWriter& packet) const {
+TACTUS_NOINLINE void Session::add_frames(const SnapshotFrames& frames,
+                                         std::optional<Duration> tick_phase,
+                                         ByteWriter& packet) const {
     AddedFrames added;
     if (frames.segment_ack) {
         added.stream_limit = commands_.limit();
@@ -188,8 +189,8 @@ void Session::finish_snapshot(MatchServices& services, const ByteWriter& packet,
     }
 }
 
-[[gnu::noinline]] void Session::finish_on_lossy_link(MatchServices& services,
-                                                     const ByteWriter& packet, Instant now) {
+TACTUS_NOINLINE void Session::finish_on_lossy_link(MatchServices& services,
+                                                   const ByteWriter& packet, Instant now) {
     loss_runs_.update(connection_, congestion_.has_queue(), now);
     const std::size_t size = connection_.seal(packet, now);
     std::array<std::uint8_t, max_datagram_bytes> sealed;
@@ -202,7 +203,7 @@ void Session::finish_snapshot(MatchServices& services, const ByteWriter& packet,
     }
 }
 
-[[gnu::noinline]] void Session::send_unreliable(MatchServices& services, Seat seat, Instant now) {
+TACTUS_NOINLINE void Session::send_unreliable(MatchServices& services, Seat seat, Instant now) {
     std::array<std::uint8_t, max_unreliable_bytes> buffer;
     ByteWriter events(buffer);
     const auto flush = [&] {
@@ -232,8 +233,8 @@ void Session::finish_snapshot(MatchServices& services, const ByteWriter& packet,
     flush();
 }
 
-[[gnu::noinline]] void Session::send(MatchServices& services, const Frames& frames,
-                                     const Address& to, Instant now) {
+TACTUS_NOINLINE void Session::send(MatchServices& services, const Frames& frames, const Address& to,
+                                   Instant now) {
     ByteWriter packet = connection_.begin(services.sink.prepare(), now);
     frames.write(Side::server, packet);
     finish(services, packet, to, now);

@@ -27,9 +27,9 @@ void SnapshotSync::prefetch_replicas_after(std::size_t index) const {
     }
 }
 
-[[gnu::noinline]] std::size_t SnapshotSync::allow_for_late_acknowledgements(const Replica& replica,
-                                                                            const Session& session,
-                                                                            Instant now) {
+TACTUS_NOINLINE std::size_t SnapshotSync::allow_for_late_acknowledgements(const Replica& replica,
+                                                                          const Session& session,
+                                                                          Instant now) {
     const Duration tick = source_.header().interval;
     const Duration age = session.connection().age_of_acknowledged(now);
     if (!replica.takes_deltas() || age < source_.ring().depth() / 2 * tick) {

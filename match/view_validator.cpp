@@ -1,5 +1,6 @@
 #include <utility>
 
+#include <tactus/core/compiler.hpp>
 #include <tactus/match/view_validator.hpp>
 
 namespace tactus::detail {
@@ -68,9 +69,9 @@ Duration ViewValidator::explained_round_trip(const RewindContext& context, const
            (view.to > context.last_acknowledged ? Duration{} : stale_);
 }
 
-[[gnu::noinline]] ViewValidator::Verdict ViewValidator::judge(const RewindContext& context,
-                                                              Step step, Duration sent,
-                                                              bool is_press, View& view) {
+TACTUS_NOINLINE ViewValidator::Verdict ViewValidator::judge(const RewindContext& context, Step step,
+                                                            Duration sent, bool is_press,
+                                                            View& view) {
     weigh(is_suspect(context, sent, view), is_press, context.rate);
     // Sending inputs early must not buy a longer rewind.
     const Duration arrival =

@@ -1,3 +1,4 @@
+#include <tactus/core/compiler.hpp>
 #include <tactus/shard/data_path.hpp>
 
 namespace tactus::detail {
@@ -13,15 +14,15 @@ void DataPath::prefetch_for(std::span<const Datagram> batch) const {
     }
 }
 
-[[gnu::noinline]] void DataPath::deliver(HostedMatch& hosted) {
+TACTUS_NOINLINE void DataPath::deliver(HostedMatch& hosted) {
     for (TickInbox::Packet* next = hosted.inbox.begin(); next != hosted.inbox.end();) {
         hosted.match.connections().receive_all(authenticate(hosted, next));
     }
     hosted.inbox.clear();
 }
 
-[[gnu::flatten]] std::span<const ArrivedPacket> DataPath::authenticate(HostedMatch& hosted,
-                                                                       TickInbox::Packet*& next) {
+TACTUS_FLATTEN std::span<const ArrivedPacket> DataPath::authenticate(HostedMatch& hosted,
+                                                                     TickInbox::Packet*& next) {
     Session* const sessions = hosted.match.seats().sessions().data();
     TickInbox::Packet* const end = hosted.inbox.end();
 
@@ -69,8 +70,8 @@ void DataPath::prefetch_for(std::span<const Datagram> batch) const {
     return std::span(arrived_).first(count);
 }
 
-[[gnu::noinline]] void DataPath::refuse(Session& session, ConnectionId id,
-                                        TickInbox::Packet& packet) {
+TACTUS_NOINLINE void DataPath::refuse(Session& session, ConnectionId id,
+                                      TickInbox::Packet& packet) {
     if (session.has_timed_out(id)) {
         session.repeat_close(services_, packet.bytes(), session.address(), packet.arrived_at);
     }

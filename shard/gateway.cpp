@@ -1,3 +1,4 @@
+#include <tactus/core/compiler.hpp>
 #include <tactus/shard/gateway.hpp>
 
 namespace tactus::detail {
@@ -9,8 +10,7 @@ Gateway::Gateway(std::uint8_t shard, const GatewaySettings& settings, const Clus
       data_path_(matches, services),
       handshakes_(shard, settings, key, matches, services) {}
 
-[[gnu::noinline]] std::optional<DropReason> Gateway::dispatch(const Datagram& datagram,
-                                                              Instant now) {
+TACTUS_NOINLINE std::optional<DropReason> Gateway::dispatch(const Datagram& datagram, Instant now) {
     if (!is_type(datagram.bytes, PacketType::client_data)) {
         return is_type(datagram.bytes, PacketType::hello)
                    ? handshakes_.receive_hello(datagram, now)

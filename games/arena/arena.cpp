@@ -42,7 +42,7 @@ void move(const Play<Arena>& play, Fixed dt, Player& player, const Input& input)
     go(&Vec3::z, movement.blocked[2]);
 }
 
-[[gnu::noinline]] void fire(const Play<Arena>& play, const Entity<Player>& player) {
+TACTUS_NOINLINE void fire(const Play<Arena>& play, const Entity<Player>& player) {
     if (player->ammo == 0 || play.now() < player->ready_at) {
         return;
     }
@@ -73,7 +73,7 @@ void respawn(const Referee<Arena>& referee, const Entity<Player>& player) {
     referee.record(Respawn{player.id()}, {.actor = player.owner(), .position = player->position});
 }
 
-[[gnu::noinline]] void end_round(const Referee<Arena>& referee) {
+TACTUS_NOINLINE void end_round(const Referee<Arena>& referee) {
     referee.finish();
     if (!referee.finished()) {
         return;
@@ -97,8 +97,8 @@ void end_round_if_one_is_left(const Referee<Arena>& referee) {
     }
 }
 
-[[gnu::noinline]] void respawn_or_eliminate(const Referee<Arena>& referee,
-                                            const Entity<Player>& player) {
+TACTUS_NOINLINE void respawn_or_eliminate(const Referee<Arena>& referee,
+                                          const Entity<Player>& player) {
     const int lives = referee.rules().lives;
     if (lives == 0 || referee.of<Score>(player.owner())->deaths < lives) {
         respawn(referee, player);
@@ -108,8 +108,8 @@ void end_round_if_one_is_left(const Referee<Arena>& referee) {
     end_round_if_one_is_left(referee);
 }
 
-[[gnu::noinline]] void kill(const Referee<Arena>& referee, const Entity<Player>& victim,
-                            Seat killer) {
+TACTUS_NOINLINE void kill(const Referee<Arena>& referee, const Entity<Player>& victim,
+                          Seat killer) {
     victim->alive = false;
     victim->health = 0;
     victim->velocity = {};
@@ -130,7 +130,7 @@ void end_round_if_one_is_left(const Referee<Arena>& referee) {
 }
 
 /// Every shot of a step was aimed before any is settled, so two players can kill each other.
-[[gnu::noinline]] void settle_shot(const Referee<Arena>& referee, const Entity<Player>& shooter) {
+TACTUS_NOINLINE void settle_shot(const Referee<Arena>& referee, const Entity<Player>& shooter) {
     if (referee.rules().gunshot_radius > 0) {
         referee.emit(Gunshot{shooter->position}, To::earshot(referee.rules().gunshot_radius));
     }
@@ -163,7 +163,7 @@ bool resupply(const Rules& rules, Player& player, Supply supply) {
                                     : top_up(player.ammo, rules.pickup_ammo, rules.max_ammo);
 }
 
-[[gnu::noinline]] void offer_pickups(const Referee<Arena>& referee, const Entity<Player>& player) {
+TACTUS_NOINLINE void offer_pickups(const Referee<Arena>& referee, const Entity<Player>& player) {
     for (const Entity<Pickup> pickup : referee.each<Pickup>()) {
         if (pickup->available &&
             Box::around(pickup->position, pickup_reach).overlaps(player->bounds()) &&

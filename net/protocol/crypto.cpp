@@ -32,13 +32,23 @@ IMB_MGR* ipsec() {
 }
 #endif
 
+std::uint64_t with_bytes_reversed(std::uint64_t value) {
+#if TACTUS_GNU_EXTENSIONS
+    return __builtin_bswap64(value);
+#else
+    auto bytes = std::bit_cast<std::array<std::uint8_t, 8> >(value);
+    std::ranges::reverse(bytes);
+    return std::bit_cast<std::uint64_t>(bytes);
+#endif
+}
+
 using Nonce = std::array<std::uint8_t, 12>;
 
 /// Noise writes the counter little-endian for ChaCha20 and big-endian for AES.
 Nonce nonce_for(std::uint64_t counter, bool big_endian) {
     // Store it in the same pieces as the cipher will load, or the load waits for the stores to
     // finish.
-    const std::uint64_t written = big_endian ? __builtin_bswap64(counter) : counter;
+    const std::uint64_t written = big_endian ? with_bytes_reversed(counter) : counter;
     Nonce nonce;
     store(nonce.data(), written << 32);
     store(nonce.data() + 8, static_cast<std::uint32_t>(written >> 32));

@@ -27,8 +27,8 @@ struct Corners {
         const auto* bytes = reinterpret_cast<const std::uint8_t*>(&box);
         const auto first = SignedQuad(load_quad(bytes));
         const auto last = SignedQuad(load_quad(bytes + sizeof(Box) - sizeof(Quad)));
-        return {__builtin_shufflevector(first, SignedQuad{}, 0, 1, 2, 4),
-                __builtin_shufflevector(last, SignedQuad{}, 1, 2, 3, 4)};
+        return {TACTUS_SHUFFLE(first, SignedQuad{}, 0, 1, 2, 4),
+                TACTUS_SHUFFLE(last, SignedQuad{}, 1, 2, 3, 4)};
     }
 
     /// All ones for each axis on which the two are apart, and in the last lane.

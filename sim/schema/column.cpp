@@ -73,7 +73,7 @@ TACTUS_HOT void Column::read_many(const std::uint8_t* objects, std::size_t objec
     const Column column = *this;
     const auto read_all = [&](auto code_at) {
         const std::uint8_t* from = objects + column.offset_;
-#pragma GCC unroll 4
+        TACTUS_UNROLL(4)
         for (int index = 0; index < count; ++index, from += object_size, rows += row_size) {
             *rows = code_at(from);
         }

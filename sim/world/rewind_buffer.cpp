@@ -16,7 +16,7 @@ using RowBuffer = std::array<Code, max_entity_bytes>;
 void RewindBuffer::Cell::put(std::span<const Code> codes, std::uint8_t* rows,
                              std::size_t row_bytes) const {
     const auto put_as = [=, at = rows + offset, count = codes.size()]<class Low>(Low) {
-#pragma GCC unroll 4
+        TACTUS_UNROLL(4)
         for (std::size_t index = 0; index < count; ++index) {
             store(at + index * row_bytes, static_cast<Low>(codes[index]));
         }

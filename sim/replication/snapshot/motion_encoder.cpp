@@ -53,7 +53,7 @@ std::uint64_t MotionEncoder::take_column(std::size_t column, std::span<const Qua
         const SignedQuad wrapped = SignedQuad(change << unused_bits) >> unused_bits;
         const Quad zigzagged = (Quad(wrapped) << 1) ^ Quad(wrapped >> 31);
         std::memcpy(std::exchange(out, out + quad_lanes), &zigzagged, sizeof zigzagged);
-        sums += __builtin_convertvector(zigzagged, WideQuad);
+        sums += TACTUS_WIDEN(zigzagged);
     }
     return sums[0] + sums[1] + sums[2] + sums[3];
 }
@@ -68,7 +68,7 @@ void MotionEncoder::append_codes(std::size_t column, int count) {
         std::memcpy(&narrow, &differences_[column][nth], sizeof narrow);
         std::memcpy(&words, &words_[nth], sizeof words);
         std::memcpy(&counts, &counts_[nth], sizeof counts);
-        const WideQuad values = __builtin_convertvector(narrow, WideQuad);
+        const WideQuad values = TACTUS_WIDEN(narrow);
         const WideQuad quotients = values >> order;
         const WideQuad low = values - (quotients << order);
         words |= (low + low + 1) << ((quotients + counts) & 63);

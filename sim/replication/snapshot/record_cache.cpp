@@ -59,8 +59,8 @@ void RecordCache::clear() {
     bytes_used_ = 0;
 }
 
-[[gnu::noinline]] TACTUS_HOT const EncodedRecords& RecordCache::encode(const SnapshotRing& ring,
-                                                                       const RecordKey& key) {
+TACTUS_NOINLINE TACTUS_HOT const EncodedRecords& RecordCache::encode(const SnapshotRing& ring,
+                                                                     const RecordKey& key) {
     if (entries_.size() == max_entries || bytes_used_ + max_block_bytes > arena_bytes) {
         clear();
     }

@@ -136,7 +136,7 @@ TACTUS_HOT void SnapshotRing::capture(const World& world) {
 }
 
 /// Before the new tick's rows take their place.
-[[gnu::noinline]] void SnapshotRing::set_oldest_aside() {
+TACTUS_NOINLINE void SnapshotRing::set_oldest_aside() {
     for (Block& block : blocks_) {
         for (Store& store : block.stores) {
             Code* const codes = store.codes.data();

@@ -107,10 +107,10 @@ void SnapshotWriter::write_group(const SnapshotRing& ring, const RecordKey& key,
     }
 }
 
-[[gnu::noinline]] TACTUS_HOT int SnapshotWriter::write_by_priority(const SnapshotRing& ring,
-                                                                   Replica& replica, Weight weight,
-                                                                   ByteWriter& out,
-                                                                   std::size_t budget) {
+TACTUS_NOINLINE TACTUS_HOT int SnapshotWriter::write_by_priority(const SnapshotRing& ring,
+                                                                 Replica& replica, Weight weight,
+                                                                 ByteWriter& out,
+                                                                 std::size_t budget) {
     const std::size_t reserve = replica.checksum_cursor() ? checksum_reserve : 0;
     Job job{ring, replica, out, out.size() + out.room() - std::min(reserve, out.room())};
     groups_.clear();
@@ -219,7 +219,7 @@ void SnapshotWriter::mark_sent(Job& job, const Group& group, std::uint64_t slots
     group.block->may_have |= slots;
 }
 
-[[gnu::noinline]] void SnapshotWriter::choose(Job& job, Weight weight, std::size_t budget) {
+TACTUS_NOINLINE void SnapshotWriter::choose(Job& job, Weight weight, std::size_t budget) {
     candidates_.clear();
     for (std::uint32_t number = 0; number < groups_.size(); ++number) {
         const Group& group = groups_[number];
@@ -271,7 +271,7 @@ void SnapshotWriter::mark_sent(Job& job, const Group& group, std::uint64_t slots
     job.withheld += static_cast<int>(candidates_.size());
 }
 
-[[gnu::noinline]] void SnapshotWriter::write_checksums(Job& job) {
+TACTUS_NOINLINE void SnapshotWriter::write_checksums(Job& job) {
     const std::span<ReplicaBlock> blocks = job.replica.blocks();
     std::optional<int>& cursor = job.replica.checksum_cursor();
     auto block = std::ranges::lower_bound(blocks, *cursor, {}, &ReplicaBlock::block);
