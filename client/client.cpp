@@ -251,6 +251,14 @@ void Client::receive_data(MutableBytes packet, Instant now) {
     }
     Frames frames;
     const bool parsed = frames.read(Side::server, opened->frames);
+    if (const std::optional<Piece> piece =
+            parsed ? AddedFrames::read(frames).piece : std::nullopt) {
+        stats_.snapshot_bytes_received += packet.size();
+        if (!take_piece(*opened, *piece, frames, now)) {
+            return;
+        }
+        packet = {};
+    }
     // An overtaken snapshot is not acknowledged, so it never becomes a baseline.
     if (parsed && frames.body && opened->number < link_->newest_snapshot) {
         return;
@@ -283,11 +291,31 @@ void Client::receive_data(MutableBytes packet, Instant now) {
             now);
         current_stage()->note_tick_phase(
             added.tick_phase ? std::optional(Duration{*added.tick_phase}) : std::nullopt);
-        take_snapshot(*opened, echo, now);
+        const std::optional<Echo> earlier = std::exchange(link_->echo_in_pieces, {});
+        take_snapshot(*opened, echo ? echo : earlier, now);
         take_stream(frames, now);
     } else if (frames.chunk && download_) {
         take_chunk(*frames.chunk);
     }
+}
+
+bool Client::take_piece(const OpenedPacket& packet, const Piece& piece, Frames& frames,
+                        Instant now) {
+    if (packet.number < link_->newest_snapshot || !link_->pieces.add(packet.number, piece)) {
+        return false;
+    }
+    const std::optional<Bytes> whole = link_->pieces.take_whole();
+    if (!whole) {
+        // The last piece is acknowledged only if the snapshot is good, as a single packet is.
+        const std::optional<Echo> echo = link_->connection.accept(packet, now);
+        link_->echo_in_pieces = echo ? echo : link_->echo_in_pieces;
+        link_->has_been_answered = true;
+        return false;
+    }
+    frames = {};
+    const bool is_read = frames.read(Side::server, *whole);
+    stats_.decode_errors += is_read ? 0 : 1;
+    return is_read;
 }
 
 bool Client::is_acceptable(const Frames& frames) {

@@ -5,6 +5,7 @@
 #include <tactus/client/handshaker.hpp>
 #include <tactus/client/spectator.hpp>
 #include <tactus/client/stages/stage.hpp>
+#include <tactus/net/protocol/pieces.hpp>
 #include <tactus/net/protocol/stream.hpp>
 #include <tactus/net/protocol/transfer.hpp>
 #include <tactus/net/protocol/unreliable.hpp>
@@ -104,7 +105,9 @@ private:
         std::unique_ptr<Stage> first_stage;  ///< Moves to `stage_` once it has a world.
         std::optional<std::uint64_t> challenge;
         std::optional<std::uint64_t> newest_snapshot;  ///< Its packet's number.
-        bool is_playing = false;                       ///< Its stage has become the client's.
+        PieceAssembler pieces;
+        std::optional<Echo> echo_in_pieces;  ///< Kept for the snapshot that they are part of.
+        bool is_playing = false;             ///< Its stage has become the client's.
         bool resumes = false;
         bool has_been_answered = false;
         bool owes_packet = true;
@@ -123,6 +126,8 @@ private:
     void check_silence(Instant now);
 
     void receive_data(MutableBytes packet, Instant now);
+    /// True if the piece completes a snapshot, whose frames then replace the packet's.
+    bool take_piece(const OpenedPacket& packet, const Piece& piece, Frames& frames, Instant now);
     bool is_acceptable(const Frames& frames);
     void take_snapshot(const OpenedPacket& packet, const std::optional<Echo>& echo, Instant now);
     void take_stream(const Frames& frames, Instant now);

@@ -12,6 +12,18 @@ struct Seat {
 
     std::uint16_t index = nobody;
 
+    /// What a game's `leave` hook is told. The numbers are stored.
+    enum class LeaveReason : std::uint8_t {
+        unknown,
+        left,        ///< The player said goodbye.
+        timed_out,   ///< They were away for longer than the map holds a seat.
+        kicked,      ///< By the game or by the backend.
+        eliminated,  ///< On a map where the eliminated do not watch.
+        travelled,
+        client_error,  ///< Their client broke the protocol, or could not load the map.
+        not_needed,    ///< A server bot, which makes way for a person.
+    };
+
     constexpr explicit operator bool() const { return index != nobody; }
     friend constexpr auto operator<=>(Seat, Seat) = default;
 };

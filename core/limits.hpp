@@ -52,9 +52,14 @@ inline constexpr int baseline_ticks = 32;
 /// How much of the past lag compensation keeps. An older view is clamped or rejected.
 inline constexpr int rewind_seconds = 3;
 
-/// One encoded entity must fit a snapshot with room to spare. A larger kind stops the program at
-/// start-up.
+/// One encoded entity that fits a packet with room to spare. A kind that may need more is large.
 inline constexpr std::size_t max_record_bytes = 768;
+
+/// The packets of one snapshot that has large entities. A client acknowledges 32 at a time.
+inline constexpr int max_snapshot_pieces = 24;
+
+/// One encoded large entity, which must fit those. A larger kind stops the program at start-up.
+inline constexpr std::size_t max_large_record_bytes = 24 << 10;
 
 /// One encoded input; several share a packet. A larger one stops the program at start-up.
 inline constexpr std::size_t max_input_bytes = 64;
@@ -70,10 +75,21 @@ inline constexpr int max_commands_per_step = 16;
 
 /// What a player carries from one match to another, encoded. A larger struct stops the program at
 /// start-up.
-inline constexpr std::size_t max_luggage_bytes = 256;
+inline constexpr std::size_t max_luggage_bytes = 8192;
 
-/// One encoded outbox message or instruction. A larger struct stops the program at start-up.
-inline constexpr std::size_t max_backend_message_bytes = 1024;
+/// One encoded outbox message, which may hold all that a player carries. A larger struct stops the
+/// program at start-up.
+inline constexpr std::size_t max_outbox_message_bytes = max_luggage_bytes;
+
+/// One encoded instruction. A larger struct stops the program at start-up.
+inline constexpr std::size_t max_instruction_bytes = 1024;
+
+/// One line of a game's own in the log. A longer one is cut.
+inline constexpr std::size_t max_game_log_bytes = 200;
+
+/// Lines that one match may log, and how many at once. More are dropped, and counted in the log.
+inline constexpr int max_game_log_lines_per_second = 20;
+inline constexpr int max_game_log_burst = 200;
 
 /// A match's result, encoded. A larger struct stops the program at start-up.
 inline constexpr std::size_t max_outcome_bytes = 16384;

@@ -41,7 +41,7 @@ bool JournalWriter::add_event(int type, const void* event, const About& about,
 }
 
 void JournalWriter::add_message(int type, const void* message, Seat about, const Roster& roster) {
-    std::array<std::uint8_t, max_backend_message_bytes> buffer;
+    std::array<std::uint8_t, max_outbox_message_bytes> buffer;
     ByteWriter fields(buffer);
     context_.map().game().outbox[type].encode(message, fields);
     if (context_.services != nullptr) {

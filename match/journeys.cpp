@@ -31,7 +31,10 @@ void Journeys::begin(Seat seat, std::string_view map, const void* luggage) {
     }
     const Occupant& occupant = seats_.roster()[seat];
     const JourneyId id{context_.plan.epoch, context_.world().step()};
-    TravelRequest request{{context_.plan.id, seat, occupant.serial}, map, occupant.player, id};
+    TravelRequest request{{context_.plan.id, seat, occupant.serial},
+                          map,
+                          {occupant.player.name, occupant.player.team},
+                          id};
     ByteWriter packed(request.player.luggage.items);
     context_.map().game().luggage.encode(luggage, packed);
     request.player.luggage.count = static_cast<std::uint16_t>(packed.size());

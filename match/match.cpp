@@ -62,6 +62,8 @@ void Match::start(MatchServices& services, Instant first_tick) {
         if (spectators_) {
             spectators_->restart_deadlines(first_tick);
         }
+    } else {
+        context_.log.post_start(services.notices, plan().id, world().step());
     }
     recorder_.open();
 }

@@ -57,6 +57,11 @@ public:
     Status status() const;
     bool is_over() const;
 
+    /// Whether the game wants more players sent to it.
+    bool is_joinable() const {
+        return !context_.has_stopped && !world().header().closed && !world().header().finished;
+    }
+
     // Checkpoints; in match_checkpoint.cpp.
 
     /// The most that `save` writes. It never changes.

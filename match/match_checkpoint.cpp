@@ -112,7 +112,7 @@ std::optional<Problem> Match::migrate(Bytes saved) {
     MigrationOutput output(map().game(), roster(), journal_, report);
     // Without their luggage, which the game unpacked when they joined.
     context_.simulation.migrate(migration.world(), output, [&](Seat seat) {
-        return PlayerInfo{roster().name_in_game(seat), world().seat(seat).team};
+        return PlayerIdentity{roster().name_in_game(seat), world().seat(seat).team};
     });
     eliminated_by_migration_ = std::move(output.eliminated_seats);
     migration_notes_ = report.notes();

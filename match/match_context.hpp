@@ -2,7 +2,7 @@
 // changes it, and it outlives the parts.
 #pragma once
 
-#include <tactus/match/services.hpp>
+#include <tactus/match/game_log.hpp>
 #include <tactus/match/settings.hpp>
 #include <tactus/sim/world/simulation.hpp>
 
@@ -11,15 +11,18 @@ namespace tactus::detail {
 struct MatchContext {
     explicit MatchContext(MatchPlan given)
         : plan(std::move(given)),
-          simulation(map(), {.step = plan.uptime.step(map().rate()),
-                             .random = {plan.seed},
-                             .endless = plan.endless,
-                             .fill_to = plan.fill_to}) {}
+          simulation(map(),
+                     {.step = plan.uptime.step(map().rate()),
+                      .random = {plan.seed},
+                      .endless = plan.endless,
+                      .fill_to = plan.fill_to},
+                     GameLog::StartOutput(log)) {}
 
     MatchServices* services = nullptr;  ///< Null until the match starts.
     MatchObserver* observer = nullptr;
     bool has_stopped = false;  ///< The match has ended, or has been handed over.
     MatchPlan plan;
+    GameLog log;
     Simulation simulation;
 
     const Map& map() const { return *plan.hosted.map; }

@@ -79,15 +79,15 @@ void MatchMigration::carry_seats() {
     std::vector<std::vector<std::uint8_t>> luggage(kept);
     std::vector<std::vector<std::uint8_t>*> carried;
     for (int index = 0; index < kept; ++index) {
-        const Occupant& occupant = old_.seats[index].occupant;
-        if (occupant.is_here() && !occupant.player.luggage.empty()) {
-            luggage[index].assign(occupant.player.luggage.begin(), occupant.player.luggage.end());
+        const StoredSeat& seat = old_.seats[index];
+        if (seat.occupant.is_here() && !seat.luggage.empty()) {
+            luggage[index] = seat.luggage;
             carried.push_back(&luggage[index]);
         }
     }
     convert(old_.schema.luggage, result_.schema.luggage, "luggage", Precision::exact, carried);
     for (int index = 0; index < kept; ++index) {
-        result_.seats[index].occupant.player.luggage.assign(luggage[index]);
+        result_.seats[index].luggage = std::move(luggage[index]);
     }
 }
 

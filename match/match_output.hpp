@@ -9,9 +9,10 @@ namespace tactus::detail {
 
 class MatchOutput final : public StepOutput {
 public:
-    MatchOutput(const MatchContext& context, Seats& seats, EventRouter& events, Journeys& journeys,
+    MatchOutput(MatchContext& context, Seats& seats, EventRouter& events, Journeys& journeys,
                 JournalWriter& journal, MatchRecorder& recorder)
         : context_(context),
+          log_(context.log),
           seats_(seats),
           events_(events),
           journeys_(journeys),
@@ -36,7 +37,12 @@ public:
 
     void landmark(int type, const void* event) override { recorder_.add_landmark(type, event); }
     void looked(Seat seat) override { recorder_.note_view(seat); }
+    void kicked(Seat seat, Duration delay) override { seats_.kick(seat, delay); }
     void eliminated(Seat seat) override { seats_.eliminate(seat); }
+
+    void log(const LogLine& line) override {
+        log_.post(context_.services->notices, context_.plan.id, context_.world(), line);
+    }
 
     void spawn_refused(const Kind& kind) override {
         context_.counters().spawns_refused.add();
@@ -61,6 +67,7 @@ public:
 
 private:
     const MatchContext& context_;
+    GameLog& log_;
     Seats& seats_;
     EventRouter& events_;
     Journeys& journeys_;

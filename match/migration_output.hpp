@@ -42,8 +42,14 @@ public:
 
     void spawn_refused(const Kind& kind) override {
         report_.lose(kind.layout().name, "a spawn in migrate() found no room",
-                     "raise its capacity");
+                     kind.declaration().per_seat > 0 ? "raise its per_seat" : "raise its capacity");
     }
+
+    void kicked(Seat /*seat*/, Duration /*delay*/) override {
+        report_.refuse("kick", "migrate() calls it before the match runs; do it in decide()");
+    }
+
+    void log(const LogLine& line) override { report_.note("migrate() logs", line.text().view()); }
 
     void post_refused(int type) override {
         report_.refuse(game_.outbox[type].layout().name,

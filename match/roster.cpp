@@ -13,8 +13,12 @@ constexpr int least_seats_in_turn = 128;
 
 }  // namespace
 
-Roster::Roster(int seats, bool hands_over)
-    : occupants_(seats), told_(seats), hands_over_(hands_over) {
+Roster::Roster(int seats, const GameType* game)
+    : occupants_(seats),
+      luggage_(seats, game),
+      told_(seats),
+      hands_over_(game != nullptr && game->hands_seats_over),
+      tells_reasons_(game != nullptr && game->takes_leave_reasons) {
     changed_.reserve(seats);
 }
 
@@ -47,11 +51,16 @@ Seat Roster::reserve(const PlayerInfo& player, std::uint64_t serial, Instant dea
         }
         return seat;
     }
-    if (taken_ == size()) {
+    if (taken_ == size() || player.luggage.size() > luggage_.room()) {
         return {};
     }
     const Seat seat = free_seat();
-    occupants_[seat.index] = {.status = reserved, .serial = serial, .player = player};
+    if (Told& told = told_[seat.index]; tells_reasons_ && told.joined && !told.is_bot) {
+        told.left_because = leave_reason(seat);
+    }
+    occupants_[seat.index] = {
+        .status = reserved, .serial = serial, .player = {player.name, player.team}};
+    luggage_.put(seat.index, luggage_bytes(player));
     set_deadline(occupants_[seat.index], deadline);
     ++taken_;
     return seat;
@@ -110,9 +119,11 @@ void Roster::turn_back(Seat seat, Step step) {
     note_change(seat, step);
 }
 
-void Roster::dismiss(Seat seat, Instant deadline) {
-    occupants_[seat.index].dismissed = true;
-    set_deadline(occupants_[seat.index], deadline);
+void Roster::dismiss(Seat seat, Instant deadline, bool is_kick) {
+    Occupant& occupant = occupants_[seat.index];
+    const bool was_dismissed = std::exchange(occupant.dismissed, true);
+    occupant.kicked = occupant.kicked || is_kick;
+    set_deadline(occupant, was_dismissed ? std::min(occupant.deadline, deadline) : deadline);
 }
 
 void Roster::set_deadline(Occupant& occupant, Instant deadline) {
@@ -174,14 +185,42 @@ std::optional<SeatChange::Kind> Roster::next_change(Seat seat, bool hands_over, 
     return {};
 }
 
+Seat::LeaveReason Roster::leave_reason(Seat seat) const {
+    using Reason = Seat::LeaveReason;
+    const Occupant& occupant = occupants_[seat.index];
+    const Told& told = told_[seat.index];
+    if (told.is_bot) {
+        return Reason::not_needed;
+    }
+    if (occupant.serial != told.serial) {
+        return told.left_because;
+    }
+    // Or a player could dodge a kick by leaving during its delay.
+    if (occupant.kicked && occupant.ended_by != DisconnectReason::travelled) {
+        return Reason::kicked;
+    }
+    switch (occupant.ended_by) {
+        case DisconnectReason::left: return Reason::left;
+        case DisconnectReason::seat_lost: return Reason::timed_out;
+        case DisconnectReason::kicked: return Reason::kicked;
+        case DisconnectReason::eliminated: return Reason::eliminated;
+        case DisconnectReason::travelled: return Reason::travelled;
+        default: return Reason::client_error;
+    }
+}
+
 void Roster::add_change(SeatChange::Kind kind, Seat seat, StepInput& step_input) {
     SeatChange change{kind, seat, occupants_[seat.index].player};
+    if (kind == SeatChange::Kind::leave && tells_reasons_) {
+        change.reason = leave_reason(seat);
+    }
     if (change.brings_bot()) {
         std::array<char, 16> name{'b', 'o', 't', '-'};
         const char* end = std::to_chars(&name[4], &name.back(), seat.index + 1).ptr;
         change.player = {std::string_view(name.data(), end - name.data())};
     }
-    step_input.add(change);
+    step_input.add(change,
+                   change.brings_player() && !change.brings_bot() ? luggage(seat) : Bytes{});
     Told& told = told_[seat.index];
     if (std::exchange(told.turned_back, false) && kind == SeatChange::Kind::turned_back) {
         return;
@@ -191,6 +230,7 @@ void Roster::add_change(SeatChange::Kind kind, Seat seat, StepInput& step_input)
     bots_ += int{change.brings_bot()} - int{std::exchange(told.is_bot, change.brings_bot())};
     told.connected = !leaves && kind != SeatChange::Kind::disconnect;
     told.lapsed = false;
+    told.left_because = Seat::LeaveReason::unknown;
     told.serial = told.is_bot ? 0 : occupants_[seat.index].serial;
     told.name = leaves ? told.name : change.player.name;
 }

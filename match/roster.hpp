@@ -23,11 +23,12 @@ struct Occupant {
     bool playing = false;  ///< Connected, and has the map.
     bool flagged = false;
     bool has_connected = false;
-    bool dismissed = false;  ///< Eliminated, and to be disconnected at the deadline.
+    bool dismissed = false;  ///< Eliminated or kicked, and to be disconnected at the deadline.
+    bool kicked = false;
     DisconnectReason ended_by = DisconnectReason::seat_lost;
     std::uint64_t serial = 0;
     Instant deadline;  ///< When a reserved or held seat is given up.
-    PlayerInfo player;
+    PlayerIdentity player;
 
     bool is_here() const { return status != Status::vacant && status != Status::departed; }
 };
@@ -41,15 +42,17 @@ public:
         bool lapsed = false;       ///< The connection that it knows of has ended since.
         bool turned_back = false;  ///< A journey failed, and the game has yet to hear it.
         bool is_bot = false;       ///< The seat's occupant, if any, has yet to start playing.
+        /// Why its player went, if the seat was given out again before the game heard.
+        Seat::LeaveReason left_because = Seat::LeaveReason::unknown;
         std::uint64_t serial = 0;
         Step not_before;
         Text<max_player_name_bytes> name;
     };
 
-    /// If it `hands_over`, a seat passes between a person and a bot with no leave and no join.
-    explicit Roster(int seats, bool hands_over = false);
+    explicit Roster(int seats, const GameType* game = nullptr);
 
     const Occupant& operator[](Seat seat) const { return occupants_[seat.index]; }
+    Bytes luggage(Seat seat) const { return luggage_[seat.index]; }
     int size() const { return static_cast<int>(occupants_.size()); }
 
     /// Seats that are not vacant.
@@ -90,7 +93,8 @@ public:
     /// Whether the game has yet to hear that the seat's player was turned back.
     bool is_turning_back(Seat seat) const { return told_[seat.index].turned_back; }
 
-    void dismiss(Seat seat, Instant deadline);
+    /// The seat is lost at the deadline, or at an earlier one that it has been given.
+    void dismiss(Seat seat, Instant deadline, bool is_kick = false);
     void flag(Seat seat) { occupants_[seat.index].flagged = true; }
 
     /// Visits the seats whose deadline has come.
@@ -112,10 +116,10 @@ public:
     void restore(const World& world, std::span<Journey> journeys, ByteReader& in);
     void restart_deadlines(Instant now);
 
-    // One seat of that.
-    static void save_seat(const Occupant& occupant, const Told& told, const Journey& journey,
-                          Instant now, ByteWriter& out);
-    static void restore_seat(ByteReader& in, Occupant& occupant, Told& told, Journey& journey);
+    // One seat of that. Restoring it gives the luggage.
+    static void save_seat(const Occupant& occupant, Bytes luggage, const Told& told,
+                          const Journey& journey, Instant now, ByteWriter& out);
+    static Bytes restore_seat(ByteReader& in, Occupant& occupant, Told& told, Journey& journey);
 
     /// Into a new roster, as `restore`: holds the seat for the player that a forked world has in
     /// it.
@@ -126,18 +130,21 @@ private:
     void note_change(Seat seat, Step step);
     void set_deadline(Occupant& occupant, Instant deadline);
     std::optional<SeatChange::Kind> next_change(Seat seat, bool hands_over, int fill_to) const;
+    Seat::LeaveReason leave_reason(Seat seat) const;
     Seat free_seat();
     void tell_changes(StepInput& step_input, const World* world, int fill_to);
     void add_change(SeatChange::Kind kind, Seat seat, StepInput& step_input);
     void balance_bots(StepInput& step_input, int fill_to);
 
     std::vector<Occupant> occupants_;
+    LuggageStore luggage_;
     std::vector<Told> told_;
     std::vector<Seat> changed_;
     int taken_ = 0;
     int played_ = 0;  ///< As far as the game has been told, bots included.
     int bots_ = 0;
-    bool hands_over_;
+    bool hands_over_;  ///< A seat passes between a person and a bot with no leave and no join.
+    bool tells_reasons_;
     int next_seat_ = 0;
     Instant first_deadline_ = Instant::max();
 };

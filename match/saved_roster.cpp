@@ -6,7 +6,8 @@
 namespace tactus::detail {
 namespace {
 
-constexpr std::size_t most_occupant_bytes = 96 + 2 * max_player_name_bytes + max_luggage_bytes;
+/// Without the luggage.
+constexpr std::size_t most_occupant_bytes = 96 + 2 * max_player_name_bytes;
 
 template <std::size_t Count>
 void write_flags(const std::array<bool, Count>& flags, ByteWriter& out) {
@@ -14,11 +15,11 @@ void write_flags(const std::array<bool, Count>& flags, ByteWriter& out) {
     for (std::size_t index = 0; index < Count; ++index) {
         bits |= flags[index] ? bit_at(static_cast<int>(index)) : 0;
     }
-    out.u16(bits);
+    out.u8(bits);
 }
 
 void read_flags(ByteReader& in, std::initializer_list<bool*> flags) {
-    unsigned bits = in.u16();
+    unsigned bits = in.u8();
     for (bool* flag : flags) {
         *flag = (bits & 1) != 0;
         bits >>= 1;
@@ -28,22 +29,23 @@ void read_flags(ByteReader& in, std::initializer_list<bool*> flags) {
 }  // namespace
 
 std::size_t Roster::saved_room() const {
-    return 2 + occupants_.size() * most_occupant_bytes;
+    return 2 + occupants_.size() * (most_occupant_bytes + luggage_.room());
 }
 
-void Roster::save_seat(const Occupant& occupant, const Told& told, const Journey& journey,
-                       Instant now, ByteWriter& out) {
+void Roster::save_seat(const Occupant& occupant, Bytes luggage, const Told& told,
+                       const Journey& journey, Instant now, ByteWriter& out) {
     const bool has_set_out = journey.serial != 0 && journey.serial == occupant.serial;
     out.u8(static_cast<std::uint8_t>(occupant.status));
     write_flags(std::array{occupant.playing, occupant.flagged, occupant.has_connected, has_set_out,
-                           occupant.dismissed, told.lapsed, told.turned_back},
+                           occupant.dismissed, told.lapsed, told.turned_back, occupant.kicked},
                 out);
+    out.u8(static_cast<std::uint8_t>(told.left_because));
     out.u8(static_cast<std::uint8_t>(occupant.ended_by));
     out.u64(occupant.serial);
     out.u32(std::max(occupant.deadline - now, Duration{}) / 1ms);
     out.sized_bytes(bytes_of(occupant.player.name.view()));
     out.u8(occupant.player.team);
-    out.sized_bytes({occupant.player.luggage.begin(), occupant.player.luggage.end()});
+    out.sized_bytes(luggage);
     out.u64(told.serial);
     out.sized_bytes(bytes_of(told.name.view()));
     if (occupant.ended_by == DisconnectReason::travelled) {
@@ -54,18 +56,21 @@ void Roster::save_seat(const Occupant& occupant, const Told& told, const Journey
     }
 }
 
-void Roster::restore_seat(ByteReader& in, Occupant& occupant, Told& told, Journey& journey) {
+Bytes Roster::restore_seat(ByteReader& in, Occupant& occupant, Told& told, Journey& journey) {
     bool has_set_out = false;
     occupant.status = static_cast<Occupant::Status>(in.u8());
     read_flags(in, {&occupant.playing, &occupant.flagged, &occupant.has_connected, &has_set_out,
-                    &occupant.dismissed, &told.lapsed, &told.turned_back});
+                    &occupant.dismissed, &told.lapsed, &told.turned_back, &occupant.kicked});
+    told.left_because = static_cast<Seat::LeaveReason>(in.u8());
     occupant.ended_by = disconnect_reason_from(in.u8());
     occupant.serial = in.u64();
     journey.serial = has_set_out ? occupant.serial : 0;
     occupant.deadline = Instant{in.u32() * 1ms};
     occupant.player.name = text_of(in.sized_bytes());
     occupant.player.team = in.u8();
-    if (!occupant.player.luggage.assign(in.sized_bytes()) || occupant.player.team >= max_teams ||
+    const Bytes luggage = in.sized_bytes();
+    if (luggage.size() > max_luggage_bytes || occupant.player.team >= max_teams ||
+        told.left_because > Seat::LeaveReason::not_needed ||
         occupant.status > Occupant::Status::departed) {
         in.fail();
     }
@@ -74,12 +79,13 @@ void Roster::restore_seat(ByteReader& in, Occupant& occupant, Told& told, Journe
     if (occupant.ended_by == DisconnectReason::travelled) {
         journey.destination = {{{in.u64()}, {in.u16()}, in.u64()}, in.u8()};
     }
+    return luggage;
 }
 
 void Roster::save(Instant now, std::span<const Journey> journeys, ByteWriter& out) const {
     out.u16(next_seat_);
     for (int index = 0; index < size(); ++index) {
-        save_seat(occupants_[index], told_[index], journeys[index], now, out);
+        save_seat(occupants_[index], luggage_[index], told_[index], journeys[index], now, out);
     }
 }
 
@@ -88,7 +94,9 @@ void Roster::restore(const World& world, std::span<Journey> journeys, ByteReader
     for (int index = 0; index < size(); ++index) {
         Occupant& occupant = occupants_[index];
         Told& told = told_[index];
-        restore_seat(in, occupant, told, journeys[index]);
+        if (!luggage_.put(index, restore_seat(in, occupant, told, journeys[index]))) {
+            in.fail();
+        }
         told.joined = world.seat(seat_at(index)).occupied;
         told.connected = world.seat(seat_at(index)).connected;
         told.is_bot = world.seat(seat_at(index)).is_bot;

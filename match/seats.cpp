@@ -12,6 +12,9 @@ DisconnectReason reason_to_lose_seat(const Occupant& occupant) {
     if (occupant.status == Occupant::Status::reserved) {
         return DisconnectReason::ticket_expired;
     }
+    if (occupant.kicked) {
+        return DisconnectReason::kicked;
+    }
     return occupant.dismissed ? DisconnectReason::eliminated : DisconnectReason::seat_lost;
 }
 
@@ -25,7 +28,7 @@ Seats::Seats(const MatchContext& context, const TickScheduler& scheduler, const 
       journal_(journal),
       spills_(context.map().seats() *
               SessionRoom::of(context.map(), context.settings().connection).total()),
-      roster_(context.map().seats(), context.map().game().hands_seats_over) {
+      roster_(context.map().seats(), &context.map().game()) {
     const SessionRoom room = SessionRoom::of(context.map(), context.settings().connection);
     sessions_.reserve(roster_.size());
     for (int index = 0; index < roster_.size(); ++index) {
@@ -145,6 +148,12 @@ void Seats::depart(Seat seat, Instant deadline, Instant now) {
     disconnect(seat, DisconnectReason::travelled, now);
     journal_session(JournalEntry::Kind::left, seat, DisconnectReason::travelled);
     roster_.depart(seat, deadline, scheduler_.next_step(now));
+}
+
+void Seats::kick(Seat seat, Duration delay) {
+    if (roster_.is_known_to_game(seat)) {
+        roster_.dismiss(seat, scheduler_.clock().instant_of(context_.world().step()) + delay, true);
+    }
 }
 
 void Seats::eliminate(Seat seat) {

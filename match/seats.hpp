@@ -47,6 +47,9 @@ public:
     void depart(Seat seat, Instant deadline, Instant now);
     void turn_back(Seat seat, Step step) { roster_.turn_back(seat, step); }
 
+    /// At the game's wish.
+    void kick(Seat seat, Duration delay);
+
     /// The game has eliminated the player, who may have to leave.
     void eliminate(Seat seat);
 

@@ -67,6 +67,7 @@ struct Notice {
         desync,
         stalled,
         spawn_refused,
+        logged,  ///< By the game's rules.
     };
 
     Kind kind = Kind::connected;
@@ -78,6 +79,9 @@ struct Notice {
     Desync desync;
     Duration skipped{};
     const EntityKind* full_kind = nullptr;
+    Step step{};
+    std::uint32_t lines_dropped = 0;  ///< Since the last line that the game logged.
+    Text<max_game_log_bytes> line{};
 };
 
 /// A player whom the game has sent to another map. The control plane finds them a seat there.

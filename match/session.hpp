@@ -163,6 +163,13 @@ public:
     void finish_snapshot(MatchServices& services, const ByteWriter& packet, bool is_cut,
                          Instant now);
 
+    /// The same two for a snapshot that may need several packets of at most `bytes`. It is built in
+    /// `room`, after as many bytes as a packet's header has.
+    ByteWriter begin_large_snapshot(MutableBytes room, std::size_t bytes, std::size_t budget,
+                                    const SnapshotHeader& header);
+    void finish_large_snapshot(MatchServices& services, const ByteWriter& snapshot,
+                               std::size_t bytes, bool is_cut, Instant now);
+
     /// In place of a snapshot: a packet of the feed, and more at the transfer's pace if it is
     /// behind.
     void send_feed(MatchServices& services, const ConnectionSettings& settings,
@@ -176,6 +183,8 @@ private:
         RateLimiter pace;
     };
 
+    void write_snapshot_head(ByteWriter& packet, std::size_t bytes, std::size_t budget,
+                             const SnapshotHeader& header, bool with_events);
     void add_frames(const SnapshotFrames& frames, std::optional<Duration> tick_phase,
                     ByteWriter& packet) const;
     void finish_on_lossy_link(MatchServices& services, const ByteWriter& packet, Instant now);

@@ -3,6 +3,7 @@
 
 #include <tactus/core/compiler.hpp>
 #include <tactus/match/session.hpp>
+#include <tactus/net/protocol/pieces.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -138,12 +139,49 @@ SegmentPlan Session::plan_events(std::size_t bytes, std::size_t budget) const {
 
 ByteWriter Session::begin_snapshot(MatchServices& services, std::size_t bytes, std::size_t budget,
                                    const SnapshotHeader& header, Instant now, bool with_events) {
+    ByteWriter packet = connection_.begin(services.sink.prepare().first(bytes), now);
+    write_snapshot_head(packet, bytes, budget, header, with_events);
+    return packet;
+}
+
+ByteWriter Session::begin_large_snapshot(MutableBytes room, std::size_t bytes, std::size_t budget,
+                                         const SnapshotHeader& header) {
+    ByteWriter snapshot(room.first(max_snapshot_pieces * (bytes - piece_overhead_bytes)));
+    snapshot.skip(bytes_before_frames);
+    write_snapshot_head(snapshot, bytes, budget, header, true);
+    return snapshot;
+}
+
+void Session::finish_large_snapshot(MatchServices& services, const ByteWriter& snapshot,
+                                    std::size_t bytes, bool is_cut, Instant now) {
+    const Bytes frames = snapshot.written().subspan(bytes_before_frames);
+    const bool fits = snapshot.size() + tag_bytes <= bytes;
+    const std::size_t each = bytes - piece_overhead_bytes;
+    const auto count = static_cast<std::uint8_t>(fits ? 1 : (frames.size() + each - 1) / each);
+    for (std::uint8_t index = 0; index < count; ++index) {
+        ByteWriter packet = connection_.begin(services.sink.prepare().first(bytes), now);
+        if (fits) {
+            packet.bytes(frames);
+        } else {
+            const Bytes rest = frames.subspan(index * each);
+            AddedFrames{.piece = Piece{index, count, rest.first(std::min(each, rest.size()))}}
+                .write(packet);
+        }
+        if (index + 1 < count) {
+            finish(services, packet, address_, now);
+        } else {
+            finish_snapshot(services, packet, is_cut, now);
+        }
+    }
+}
+
+inline void Session::write_snapshot_head(ByteWriter& packet, std::size_t bytes, std::size_t budget,
+                                         const SnapshotHeader& header, bool with_events) {
     const SnapshotFrames frames{.segment = with_events && !events_.empty()
                                                ? events_.next(plan_events(bytes, budget))
                                                : std::nullopt,
                                 .segment_ack = commands_.acknowledgement(),
                                 .new_id = offered_id_};
-    ByteWriter packet = connection_.begin(services.sink.prepare().first(bytes), now);
     const bool is_lean = header.tick_phase && can(sends_lean_inputs) && schedule_.stride() == 1;
     if (abilities_ != 0 && (is_lean || frames.segment_ack || congestion_.is_throttled())) {
         add_frames(frames, is_lean ? header.tick_phase : std::nullopt, packet);
@@ -153,7 +191,6 @@ ByteWriter Session::begin_snapshot(MatchServices& services, std::size_t bytes, s
     SnapshotHeader own = header;
     own.interval = std::max(header.interval, slot());
     own.write(packet);
-    return packet;
 }
 
 TACTUS_NOINLINE void Session::add_frames(const SnapshotFrames& frames,

@@ -4,7 +4,9 @@
 namespace tactus::detail {
 
 SnapshotSync::SnapshotSync(const MatchContext& context, SnapshotSource& source)
-    : context_(context), source_(source) {
+    : context_(context),
+      source_(source),
+      sent_pieces_(context.map().game().has_large_kinds ? context.map().seats() : 0) {
     const bool sends_deltas = context.settings().sync.model != SyncModel::snapshot;
     replicas_.reserve(context.map().seats());
     for (int index = 0; index < context.map().seats(); ++index) {
@@ -12,10 +14,23 @@ SnapshotSync::SnapshotSync(const MatchContext& context, SnapshotSource& source)
     }
 }
 
+void SnapshotSync::restart(Seat seat) {
+    replicas_[seat.index].clear();
+    if (!sent_pieces_.empty()) {
+        sent_pieces_[seat.index] = {};
+    }
+}
+
 TACTUS_HOT void SnapshotSync::send_all(Seats& seats, Instant now) {
     seats.serve(
         now, [&](std::size_t index) { prefetch_replicas_after(index); },
-        [&](Seat seat, Session& session) { send_snapshot(seat, session, now); });
+        [&](Seat seat, Session& session) { send_snapshot<false>(seat, session, now); });
+}
+
+void SnapshotSync::send_all_with_large(Seats& seats, Instant now) {
+    seats.serve(
+        now, [](std::size_t) {},
+        [&](Seat seat, Session& session) { send_snapshot<true>(seat, session, now); });
 }
 
 void SnapshotSync::prefetch_replicas_after(std::size_t index) const {
@@ -45,6 +60,7 @@ TACTUS_NOINLINE std::size_t SnapshotSync::allow_for_late_acknowledgements(const 
         std::clamp(usual - network_header_bytes - tag_bytes, 0.0, 160.0));
 }
 
+template <bool HasLargeKinds>
 void SnapshotSync::send_snapshot(Seat seat, Session& session, Instant now) {
     MatchServices& services = *context_.services;
     const World& world = context_.world();
@@ -55,7 +71,10 @@ void SnapshotSync::send_snapshot(Seat seat, Session& session, Instant now) {
 
     // First, since it may send a packet, and so change the number of the next.
     std::optional<std::size_t> budget = session.snapshot_budget(services, now);
-    replica.acknowledge([&](std::uint64_t number) { return connection.is_acknowledged(number); });
+    replica.acknowledge([&](std::uint64_t number) {
+        return HasLargeKinds ? sent_pieces_[seat.index].has_arrived(connection, number)
+                             : connection.is_acknowledged(number);
+    });
     const std::span<const SlotSet> relevant =
         interest.choose(world, ring, seat, replica.last_tick(ring));
     replica.begin(ring, connection.next_number(), world.seat(seat).team, relevant);
@@ -74,10 +93,23 @@ void SnapshotSync::send_snapshot(Seat seat, Session& session, Instant now) {
     }
 
     const std::size_t most = context_.settings().connection.snapshot_bytes;
-    ByteWriter packet = session.begin_snapshot(services, most, *budget, source_.header(), now);
     const auto weight = [&](int slot) { return interest.weight(slot); };
-    const int withheld = services.writer.write(ring, replica, weight, packet, *budget);
-    session.finish_snapshot(services, packet, withheld > 0 && *budget < most - tag_bytes, now);
+    const bool is_throttled = *budget < most - tag_bytes;
+    int withheld = 0;
+    if constexpr (HasLargeKinds) {
+        SnapshotWriter& writer = services.writer;
+        const std::uint64_t first_packet = connection.next_number();
+        ByteWriter snapshot = session.begin_large_snapshot(writer.large_snapshot_room(), most,
+                                                           *budget, source_.header());
+        withheld =
+            writer.write_with_large(ring, replica, weight, snapshot, most - tag_bytes, *budget);
+        session.finish_large_snapshot(services, snapshot, most, withheld > 0 && is_throttled, now);
+        sent_pieces_[seat.index].note(first_packet, connection.next_number() - first_packet);
+    } else {
+        ByteWriter packet = session.begin_snapshot(services, most, *budget, source_.header(), now);
+        withheld = services.writer.write(ring, replica, weight, packet, *budget);
+        session.finish_snapshot(services, packet, withheld > 0 && is_throttled, now);
+    }
 
     services.counters.snapshots.add();
     services.counters.entities_withheld.add(withheld);

@@ -3,6 +3,7 @@
 
 #include <tactus/match/snapshot_source.hpp>
 #include <tactus/match/sync.hpp>
+#include <tactus/net/protocol/pieces.hpp>
 
 namespace tactus::detail {
 
@@ -10,10 +11,10 @@ class SnapshotSync final : public Sync {
 public:
     SnapshotSync(const MatchContext& context, SnapshotSource& source);
 
-    void restart(Seat seat) override { replicas_[seat.index].clear(); }
+    void restart(Seat seat) override;
     bool sends_snapshots() const override { return true; }
     void send(Seats& seats, const SnapshotHeader& /*header*/, Instant now) override {
-        send_all(seats, now);
+        sent_pieces_.empty() ? send_all(seats, now) : send_all_with_large(seats, now);
     }
     std::optional<Desync> repair(Seat seat, const Frames& frames, Instant now) override;
 
@@ -25,6 +26,8 @@ public:
 
 private:
     void send_all(Seats& seats, Instant now);
+    void send_all_with_large(Seats& seats, Instant now);
+    template <bool HasLargeKinds>
     void send_snapshot(Seat seat, Session& session, Instant now);
     /// Returns the size that the snapshot should keep to.
     std::size_t allow_for_late_acknowledgements(const Replica& replica, const Session& session,
@@ -34,6 +37,7 @@ private:
     const MatchContext& context_;
     SnapshotSource& source_;
     std::vector<Replica> replicas_;
+    std::vector<SentPieces> sent_pieces_;  ///< By seat, if the game has large kinds.
 };
 
 }  // namespace tactus::detail

@@ -78,7 +78,8 @@ Result<StoredMatch> StoredMatch::read(Bytes state) {
 
     match.next_seat = in.u16() % match.schema.seats;
     for (StoredSeat& seat : match.seats) {
-        Roster::restore_seat(in, seat.occupant, seat.told, seat.journey);
+        const Bytes luggage = Roster::restore_seat(in, seat.occupant, seat.told, seat.journey);
+        seat.luggage.assign(luggage.begin(), luggage.end());
     }
     match.chain = Chain::read(in);
     if (in.u8() != 0) {
@@ -115,7 +116,7 @@ std::vector<std::uint8_t> StoredMatch::write() const {
         out.bytes(simulation);
         out.u16(next_seat);
         for (const StoredSeat& seat : seats) {
-            Roster::save_seat(seat.occupant, seat.told, seat.journey, Instant{}, out);
+            Roster::save_seat(seat.occupant, seat.luggage, seat.told, seat.journey, Instant{}, out);
         }
         chain.save(out);
         out.u8(spectators ? 1 : 0);

@@ -28,6 +28,7 @@ struct StoredSeat {
     Occupant occupant;  ///< Its deadline is the time that is left.
     Roster::Told told;
     Journey journey;
+    std::vector<std::uint8_t> luggage{};  ///< Encoded.
 };
 
 struct StoredInstruction {

@@ -21,11 +21,12 @@ std::pair<std::string, std::string> acts_of(const GameType& game, const StepInpu
     std::pair<std::string, std::string> acts;
     for (const SeatChange& change : step_input.seat_changes()) {
         if (change.seat == seat) {
-            const PlayerInfo& player = change.player;
+            const PlayerIdentity& player = change.player;
             acts.first =
                 std::to_string(static_cast<int>(change.kind) * max_teams + player.team) + ' ';
             acts.first.append(player.name.view())
-                .append(player.luggage.begin(), player.luggage.end());
+                .append(text_of(step_input.luggage_of(change)))
+                .append(std::to_string(static_cast<int>(change.reason)));
         }
     }
     for (std::size_t index = 0; index < step_input.commands().size(); ++index) {

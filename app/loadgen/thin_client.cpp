@@ -139,6 +139,12 @@ void ThinClient::receive_data(MutableBytes packet, Instant now) {
         lose_link(*frames.close, now);
     } else if (frames.body) {
         take_snapshot(frames, packet.size(), now);
+    } else if (const auto piece = AddedFrames::read(frames).piece) {
+        if (piece->index + 1 == piece->count) {
+            take_snapshot(frames, packet.size(), now);
+        } else {
+            totals_.snapshot_bytes += packet.size();
+        }
     }
 }
 

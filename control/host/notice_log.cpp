@@ -54,6 +54,14 @@ std::string describe(const Notice& notice) {
         return fmt::format("match {}: the shard stalled, and {} ms of play were skipped",
                            to_string(notice.match), notice.skipped / 1ms);
     }
+    if (notice.kind == Notice::Kind::logged) {
+        return fmt::format(
+            "match {} step {}: {}{}", to_string(notice.match), notice.step.number,
+            string_literal(notice.line.view()),
+            notice.lines_dropped > 0
+                ? fmt::format(" ({} lines before it were dropped)", notice.lines_dropped)
+                : "");
+    }
     if (const EntityKind* kind = notice.full_kind) {
         return fmt::format(
             "match {}: a {} was not spawned, because {}", to_string(notice.match), kind->name,

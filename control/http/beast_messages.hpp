@@ -17,7 +17,7 @@ namespace tactus::detail {
 inline constexpr std::size_t max_http_header_bytes = 8 << 10;
 
 /// The API's requests are a few fields of JSON. A larger body gets 413.
-inline constexpr std::size_t max_http_request_body_bytes = 64 << 10;
+inline constexpr std::size_t max_http_request_body_bytes = 256 << 10;
 
 /// Beast's parser for one request, filling an HttpRequest. Beast's own `request_parser` would keep
 /// any number of headers that arrive one at a time, and would mix trailers in with them.

@@ -7,6 +7,7 @@
 #include <tactus/control/maps/tiled/tiled_config.hpp>
 #include <tactus/control/support/text.hpp>
 #include <tactus/control/support/toml/durations.hpp>
+#include <tactus/net/protocol/pieces.hpp>
 #include <tactus/net/protocol/stream.hpp>
 #include <tactus/sim/world/simulation.hpp>
 
@@ -83,6 +84,10 @@ ConnectionSettings read_connection(const ConfigTable& table, const GameType& gam
     for (const Kind& kind : game.kinds) {
         least_snapshot =
             std::max<std::int64_t>(least_snapshot, kind.longest_record() + snapshot_overhead_bytes);
+        // One of the pieces is for the rest of the snapshot.
+        least_snapshot = std::max<std::int64_t>(
+            least_snapshot,
+            kind.longest_large_record() / (max_snapshot_pieces - 1) + 2 * piece_overhead_bytes);
     }
     limits.snapshot_bytes =
         table.integer("snapshot_bytes", max_datagram_bytes, least_snapshot, max_datagram_bytes);
@@ -182,7 +187,7 @@ MatchSettings read_settings(const ConfigTable& file, const GameType& game,
 }
 
 /// Starts a match, to catch a level that has more of something than the world has room for.
-void check_capacity(const ConfigTable& capacity, const Map& map) {
+void check_capacity(const ConfigTable& file, const Map& map) {
     struct Check final : StepOutput {
         explicit Check(const Kind*& found) : full(found) {}
         void spawn_refused(const Kind& kind) override { full = &kind; }
@@ -190,10 +195,21 @@ void check_capacity(const ConfigTable& capacity, const Map& map) {
     };
     const Kind* full = nullptr;
     const Simulation trial(map, {}, Check(full));
-    if (full != nullptr) {
-        capacity.fail(full->layout().name,
-                      "the map starts with more than there is room for; raise it");
+    if (full == nullptr) {
+        return;
     }
+    const std::string& name = full->layout().name;
+    if (full->declaration().per_seat > 0) {
+        file.fail(
+            "game",
+            fmt::format("its start() spawns a {} for nobody, or more for one seat than the kind's "
+                        "per_seat of {}; spawn it in join(), or change the kind's declaration",
+                        name, full->declaration().per_seat));
+    }
+    file.table("capacity")
+        .fail(name,
+              fmt::format("the map starts with more than the {} that there is room for; raise it",
+                          map.pools()[full - map.game().kinds.data()].capacity));
 }
 
 }  // namespace
@@ -218,9 +234,14 @@ HostedMap read_map_config(const ConfigTable& file, Games games) {
 
     const ConfigTable capacity = file.table("capacity");
     for (std::size_t index = 0; index < game.kinds.size(); ++index) {
+        const std::string& name = game.kinds[index].layout().name;
         if (int& count = source.capacities[index]; count > 0) {
-            count = static_cast<int>(
-                capacity.integer(game.kinds[index].layout().name, count, 1, max_slots));
+            count = static_cast<int>(capacity.integer(name, count, 1, max_slots));
+        } else if (capacity.has(name)) {
+            capacity.fail(name,
+                          fmt::format("this kind is sized by seat, with room for {} each; change "
+                                      "max_players, or per_seat in the kind's declaration",
+                                      game.kinds[index].declaration().per_seat));
         }
     }
     read_rules(file.table("rules"), game.rules.layout(), source.rules.data());
@@ -247,7 +268,7 @@ HostedMap read_map_config(const ConfigTable& file, Games games) {
         file.fail(map.problem().find("[capacity]") == std::string::npos ? "level" : "capacity",
                   printable(map.problem()));
     }
-    check_capacity(capacity, **map);
+    check_capacity(file, **map);
     return {*map, settings, fog ? std::make_shared<const Fog>((*map)->level(), *fog) : nullptr};
 }
 

@@ -84,9 +84,14 @@ std::size_t SpectatorFeed::capture(SnapshotWriter& writer, const SnapshotRing& r
     events_.clear();
     header.tick = static_cast<std::uint8_t>(ring.tick());
     header.write(item);
-    writer.write(
-        ring, replica_,
-        [&](int slot) { return map_.pool_of_slot(slot).kind->declaration().priority; }, item);
+    const auto weight = [&](int slot) {
+        return map_.pool_of_slot(slot).kind->declaration().priority;
+    };
+    if (map_.game().has_large_kinds) {
+        writer.write_with_large(ring, replica_, weight, item, item.size() + item.room());
+    } else {
+        writer.write(ring, replica_, weight, item);
+    }
     log_.append(item.written());
     credit_ -= std::min(credit_, item.size());
     marks_[(first_waiting_ + waiting_++) % marks_.size()] = {now, header, log_.end(), is_keyframe};

@@ -7,7 +7,7 @@ endif()
 
 tactus_layer(protocol PORTABLE
     SOURCES congestion.cpp connection.cpp ${primitives} feed.cpp frames.cpp handshake.cpp noise.cpp
-            reasons.cpp stream.cpp ticket.cpp transfer.cpp
+            pieces.cpp reasons.cpp stream.cpp ticket.cpp transfer.cpp
     USES core
     LIBRARIES ${primitives_library})
 

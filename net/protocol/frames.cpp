@@ -124,6 +124,13 @@ void AddedFrames::write(ByteWriter& out) const {
     write_number(FrameType::stream_limit, stream_limit);
     write_number(FrameType::throttle, throttle);
     write_number(FrameType::tick_phase, tick_phase);
+    if (piece) {
+        out.u8(static_cast<std::uint8_t>(FrameType::piece));
+        out.varint(static_cast<std::uint32_t>(2 + piece->bytes.size()));
+        out.u8(piece->index);
+        out.u8(piece->count);
+        out.bytes(piece->bytes);
+    }
 }
 
 AddedFrames AddedFrames::read(const Frames& frames) {
@@ -144,6 +151,11 @@ AddedFrames AddedFrames::read(const Frames& frames) {
             case FrameType::stream_limit: read_number(added.stream_limit); break;
             case FrameType::throttle: read_number(added.throttle); break;
             case FrameType::tick_phase: read_number(added.tick_phase); break;
+            case FrameType::piece: {
+                ByteReader body(bytes);
+                added.piece = {body.u8(), body.u8(), body.rest()};
+                break;
+            }
             default: break;
         }
     }

@@ -30,6 +30,7 @@ enum class FrameType : std::uint8_t {
     abilities = 67,
     throttle = 68,
     tick_phase = 69,
+    piece = 70,
 };
 
 /// What a client can do that one of release 0.1 cannot. Each is a bit.
@@ -48,6 +49,13 @@ struct Segment {
 /// Part of a transfer.
 struct Chunk {
     std::uint32_t index = 0;
+    Bytes bytes;
+};
+
+/// Part of the frames of a snapshot that is longer than a packet.
+struct Piece {
+    std::uint8_t index = 0;
+    std::uint8_t count = 0;
     Bytes bytes;
 };
 
@@ -158,6 +166,7 @@ struct AddedFrames {
     std::optional<std::uint16_t> stream_limit;  ///< It has room for commands up to this offset.
     std::optional<std::uint32_t> throttle;      ///< The kbit/s that it keeps to.
     std::optional<std::uint32_t> tick_phase;    ///< SnapshotHeader::tick_phase, in nanoseconds.
+    std::optional<Piece> piece;
 
     void write(ByteWriter& out) const;
     static AddedFrames read(const Frames& frames);

@@ -49,7 +49,14 @@ struct Callable {
         DisconnectHook::is_callable<Game, const Referee<Game>&, const Seat&>;
     static constexpr bool reconnect =
         ReconnectHook::is_callable<Game, const Referee<Game>&, const Seat&>;
-    static constexpr bool leave = LeaveHook::is_callable<Game, const Referee<Game>&, const Seat&>;
+    static constexpr bool plain_leave =
+        LeaveHook::is_callable<Game, const Referee<Game>&, const Seat&>;
+    /// Beside a plain `leave`, a template that would take a reason is a helper of the game's own.
+    static constexpr bool leave_with_reason =
+        LeaveHook::is_callable<Game, const Referee<Game>&, const Seat&, const Seat::LeaveReason&> &&
+        (!plain_leave ||
+         !LeaveHook::is_callable<Game, const Referee<Game>&, const Seat&, const To&>);
+    static constexpr bool leave = plain_leave || leave_with_reason;
     static constexpr bool simulate = SimulateHook::is_callable<Game, Play<Game>>;
     static constexpr bool decide = DecideHook::is_callable<Game, Referee<Game>>;
     static constexpr bool coast = CoastHook::is_callable<Game, Referee<Game>>;
@@ -147,7 +154,8 @@ consteval void check_hooks() {
                   "`static void reconnect(const Referee<Game>&, Seat)`.");
     static_assert(Can::leave || !declares<LeaveHook, Game>(),
                   "The game's leave() would never run. It must be a public "
-                  "`static void leave(const Referee<Game>&, Seat)`.");
+                  "`static void leave(const Referee<Game>&, Seat)`, with `Seat::LeaveReason` as a "
+                  "third parameter if it wants to know why.");
     static_assert(Can::decide || !declares<DecideHook, Game>(),
                   "The game's decide() would never run. It must be a public "
                   "`static void decide(const Referee<Game>&)`.");

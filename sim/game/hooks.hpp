@@ -43,12 +43,13 @@ struct Hooks {
         const Referee<Game> referee(context);
         if constexpr (Callable<Game>::join) {
             if (change.joins()) {
-                Game::join(referee, change.seat, change.player);
+                Game::join(referee, change.seat, context.step_input.player_of(change));
             }
         }
         if constexpr (Callable<Game>::seat_changed_hands) {
             if (change.passes()) {
-                Game::seat_changed_hands(referee, change.seat, change.player);
+                Game::seat_changed_hands(referee, change.seat,
+                                         context.step_input.player_of(change));
             }
         }
         if constexpr (Callable<Game>::disconnect) {
@@ -66,7 +67,11 @@ struct Hooks {
                 Game::turned_back(referee, change.seat);
             }
         }
-        if constexpr (Callable<Game>::leave) {
+        if constexpr (Callable<Game>::leave_with_reason) {
+            if (change.kind == SeatChange::Kind::leave) {
+                Game::leave(referee, change.seat, change.reason);
+            }
+        } else if constexpr (Callable<Game>::leave) {
             if (change.kind == SeatChange::Kind::leave) {
                 Game::leave(referee, change.seat);
             }
@@ -149,6 +154,7 @@ struct Hooks {
                 Game::migrate(Referee<Game>(context), old_world);
             };
         }
+        type.takes_leave_reasons = Callable<Game>::leave_with_reason;
         type.hands_seats_over = Callable<Game>::seat_changed_hands;
 #ifdef TACTUS_CHECK_OVERFLOW
         type.checks_overflow = true;

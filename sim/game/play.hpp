@@ -202,6 +202,14 @@ public:
                 std::bit_cast<std::uint32_t>(id)};
     }
 
+    /// Writes a line to the server's log, with a value in place of each `{}`. It never blocks. A
+    /// client's prediction and a replay write nothing.
+    template <class... Values>
+    void log(std::string_view format, const Values&... values) const {
+        const std::array<detail::LogValue, sizeof...(Values)> erased{detail::log_value(values)...};
+        context_.output.log({format, erased});
+    }
+
     /// State beside the world, such as a physics library's. The `restore` hook rebuilds it.
     auto& scratch() const { return *static_cast<detail::ScratchOf<Game>*>(context_.scratch); }
 
@@ -393,6 +401,21 @@ public:
         return is_occupied(seat) && this->world().seat(seat).eliminated;
     }
 
+    /// Takes the player's seat away, and with it their ticket. With a delay, an event can tell them
+    /// why first. `leave` is then called. It does nothing to a server bot.
+    void kick(Seat seat, Fixed delay_seconds = 0) const {
+        if (is_occupied(seat)) {
+            const std::int64_t steps =
+                std::max<std::int64_t>(this->after(delay_seconds) - this->now(), 0);
+            this->output().kicked(seat, this->world().map().rate().length(steps));
+        }
+    }
+
+    /// Whether `POST /v1/join` may send players here. A ticket that the backend asks for by the
+    /// match's id is still given.
+    void set_joinable(bool is_joinable) const { this->world().header().closed = !is_joinable; }
+    bool is_joinable() const { return !this->world().header().closed && !finished(); }
+
     /// Sends the player to a match on another map of this game. Shortly either `leave` is called,
     /// or `turned_back`. Until then, keep what the luggage holds from changing.
     void travel(Seat seat, std::string_view map, const detail::LuggageOf<Game>& luggage) const {
@@ -404,7 +427,7 @@ public:
     /// What a joining player brought: by `travel`, or as the data on their ticket.
     std::optional<detail::LuggageOf<Game>> luggage_of(const PlayerInfo& player) const {
         detail::LuggageOf<Game> luggage;
-        detail::ByteReader in(Bytes(player.luggage.begin(), player.luggage.end()));
+        detail::ByteReader in(detail::luggage_bytes(player));
         this->world().map().game().luggage.decode(in, &luggage);
         return !player.luggage.empty() && in.finished() ? std::optional(luggage) : std::nullopt;
     }

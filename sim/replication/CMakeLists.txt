@@ -3,5 +3,6 @@ tactus_layer(sim_replication PORTABLE
             snapshot/checksum.cpp snapshot/format.cpp snapshot/motion_encoder.cpp
             snapshot/received_world.cpp snapshot/record.cpp snapshot/record_cache.cpp
             snapshot/replica.cpp snapshot/snapshot_ring.cpp snapshot/snapshot_writer.cpp
+            snapshot/large_records.cpp snapshot/splices.cpp snapshot/writing_large.cpp
             step_input_codec.cpp
     USES sim_game)

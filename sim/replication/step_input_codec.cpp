@@ -20,7 +20,11 @@ enum StepInputPart : std::uint8_t {
 /// A control with more bits than this is an axis or an angle, not a switch.
 constexpr int most_switch_bits = 8;
 
-constexpr std::size_t longest_seat_change = 16 + max_player_name_bytes + max_luggage_bytes;
+/// In place of a SeatChange::Kind: a `leave`, whose reason follows.
+constexpr std::uint8_t leave_with_reason = 0x80;
+
+/// Without the luggage.
+constexpr std::size_t longest_seat_change = 16 + max_player_name_bytes;
 constexpr std::size_t longest_view = 24;
 
 /// One seat's: its distance from the last, and each control's residual.
@@ -52,13 +56,18 @@ void write_message(std::span<const MessageType> types, int type, const void* obj
 void write_seat_changes(const StepInput& step_input, ByteWriter& out) {
     out.varint(static_cast<std::uint32_t>(step_input.seat_changes().size()));
     for (const SeatChange& change : step_input.seat_changes()) {
-        const PlayerInfo& player = change.player;
+        const PlayerIdentity& player = change.player;
         out.varint(change.seat.index);
+        if (change.reason != Seat::LeaveReason::unknown) {
+            out.u8(leave_with_reason);
+            out.u8(static_cast<std::uint8_t>(change.reason));
+            continue;
+        }
         out.u8(static_cast<std::uint8_t>(change.kind));
         if (change.brings_player()) {
             out.sized_bytes(bytes_of(player.name.view()));
             out.u8(player.team);
-            out.sized_bytes({player.luggage.begin(), player.luggage.end()});
+            out.sized_bytes(step_input.luggage_of(change));
         }
     }
 }
@@ -80,20 +89,21 @@ void read_by_seat(ByteReader& in, int seats, ReadItem read_item, int most_for_ea
 }
 
 bool read_seat_change(ByteReader& in, const World& world, Seat seat, StepInput& step_input) {
-    SeatChange change{static_cast<SeatChange::Kind>(in.u8()), seat};
-    if (change.brings_player()) {
+    const std::uint8_t kind = in.u8();
+    SeatChange change{static_cast<SeatChange::Kind>(kind), seat};
+    Bytes luggage;
+    if (kind == leave_with_reason) {
+        change.kind = SeatChange::Kind::leave;
+        change.reason = static_cast<Seat::LeaveReason>(in.u8());
+    } else if (change.brings_player()) {
         change.player.name = text_of(in.sized_bytes());
         change.player.team = in.u8();
-        if (!change.player.luggage.assign(in.sized_bytes())) {
-            return false;
-        }
+        luggage = in.sized_bytes();
     }
-    if (change.kind > SeatChange::Kind::passes_to_person || change.player.team >= max_teams ||
-        change.joins() == world.seat(seat).occupied || !step_input.has_room_for_a_change()) {
-        return false;
-    }
-    step_input.add(change);
-    return true;
+    return change.kind <= SeatChange::Kind::passes_to_person && change.player.team < max_teams &&
+           change.reason <= Seat::LeaveReason::not_needed &&
+           change.joins() != world.seat(seat).occupied && step_input.has_room_for_a_change() &&
+           step_input.add(change, luggage);
 }
 
 }  // namespace
@@ -139,7 +149,8 @@ std::size_t StepInputCodec::longest_encoding(const Map& map) {
     const std::size_t for_a_seat = longest_input(game.input.layout()) + longest_view +
                                    (8 + longest_of(game.commands)) * map.commands_per_step();
     return 64 + longest_of(game.instructions) + map.seats() * for_a_seat +
-           StepInput::most_seat_changes(map) * longest_seat_change;
+           StepInput::most_seat_changes(map) *
+               (longest_seat_change + LuggageStore::room_for_each(&game));
 }
 
 void StepInputCodec::note_view(Seat seat) {

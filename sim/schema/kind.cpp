@@ -56,7 +56,39 @@ std::size_t record_bound(const Projection& projection) {
                     : 2 + 2 * int(std::bit_width(unsigned(std::bit_width(unsigned(length))))) +
                           int(std::bit_width(unsigned(length))) + length;
     }
-    return bits / 8 + 4;
+    constexpr std::size_t splice_bytes = 9;
+    return bits / 8 + 4 + projection.lists.size() * (1 + max_splices * splice_bytes);
+}
+
+/// The outermost lists that are long enough to be worth a splice.
+std::vector<ListColumns> find_lists(const Layout& layout, const std::vector<Column>& columns) {
+    constexpr std::size_t least_elements = 8;
+    std::vector<ListColumns> lists;
+    for (std::size_t index = 0; index < layout.leaves.size();) {
+        const LeafField& size = layout.leaves[index++];
+        if (size.value_type != ValueType::list_size || size.max < least_elements) {
+            continue;
+        }
+        const std::string_view prefix(size.path.data(), size.path.rfind('.') + 1);
+        const std::size_t first_leaf = index;
+        while (index < layout.leaves.size() && layout.leaves[index].path.starts_with(prefix) &&
+               layout.leaves[index].field == size.field) {
+            ++index;
+        }
+        for (const Audience audience : {Audience::everyone, Audience::team, Audience::owner}) {
+            const auto belongs = [&](const Column& column) {
+                const auto leaf = static_cast<std::size_t>(column.leaf());
+                return leaf >= first_leaf && leaf < index &&
+                       layout.leaves[leaf].audience == audience;
+            };
+            const auto elements = static_cast<std::size_t>(size.max);
+            const auto first = std::ranges::find_if(columns, belongs) - columns.begin();
+            if (const std::size_t width = std::ranges::count_if(columns, belongs) / elements) {
+                lists.push_back({static_cast<std::size_t>(first), width, elements});
+            }
+        }
+    }
+    return lists;
 }
 
 }  // namespace
@@ -74,10 +106,16 @@ Kind::Kind(const EntityKind& declaration, const Layout& state, HitboxFunction sh
         bad_declaration(state.name, "a predicted kind runs at every step, so it cannot doze");
     }
     if (layout_.size() > max_entity_bytes) {
-        bad_declaration(state.name, "it is over 4,096 bytes; split it into several entities");
+        bad_declaration(state.name, "it takes " + std::to_string(state.size()) +
+                                        " bytes, and the limit is " +
+                                        std::to_string(max_entity_bytes - sizeof(EntityHeader)) +
+                                        "; split it into several entities");
     }
     for (int detail = 0; detail < detail_count; ++detail) {
-        projections_[detail] = project(static_cast<Detail>(detail));
+        projections_[detail] = project(static_cast<Detail>(detail), false);
+        if (record_bound(projections_[detail]) > max_record_bytes) {
+            projections_[detail] = project(static_cast<Detail>(detail), true);
+        }
     }
     choose_details();
 
@@ -179,16 +217,18 @@ void Kind::choose_details() {
     for (const Detail detail : used_details_) {
         const Projection& used = projection(detail);
         rows_[is_exact(detail) ? 1 : 0] = used.columns;
-        longest_record_ = std::max(longest_record_, record_bound(used));
-        if (longest_record_ > max_record_bytes) {
-            bad_declaration(layout_.name,
-                            "it may not fit a snapshot; narrow its ranges, or split "
-                            "it into several entities");
-        }
+        std::size_t& longest = used.is_large ? longest_large_record_ : longest_record_;
+        longest = std::max(longest, record_bound(used));
+    }
+    if (longest_large_record_ > max_large_record_bytes) {
+        bad_declaration(layout_.name, "it may take " + std::to_string(longest_large_record_) +
+                                          " bytes in a snapshot, and the limit is " +
+                                          std::to_string(max_large_record_bytes) +
+                                          "; narrow its ranges, or split it into several entities");
     }
 }
 
-Projection Kind::project(Detail detail) const {
+Projection Kind::project(Detail detail, bool is_large) const {
     const Precision precision = is_exact(detail) ? Precision::exact : Precision::declared;
     Projection projection;
     for (int audience = 0; audience <= static_cast<int>(detail) % 3; ++audience) {
@@ -198,7 +238,7 @@ Projection Kind::project(Detail detail) const {
             }
             const auto [leaf, leaves_taken] = column_at(layout_, index);
             const bool moving =
-                leaf.blend != Blend::none && !is_exact(detail) && !is_private(detail);
+                leaf.blend != Blend::none && !is_exact(detail) && !is_private(detail) && !is_large;
             (moving ? projection.moving : projection.steady)
                 .push_back(static_cast<std::uint16_t>(projection.columns.size()));
             projection.steady_masks.push_back(moving ? 0 : -1);
@@ -206,6 +246,10 @@ Projection Kind::project(Detail detail) const {
             projection.defaults.push_back(column.read(layout_.defaults.data()));
             index += leaves_taken - 1;
         }
+    }
+    if (is_large) {
+        projection.is_large = true;
+        projection.lists = find_lists(layout_, projection.columns);
     }
     if (projection.steady.size() <= 32) {
         projection.steady_bits.resize(projection.columns.size());

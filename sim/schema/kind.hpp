@@ -29,6 +29,13 @@ inline constexpr int teleports_column = 1;
 /// In a snapshot's rows the rest of the EntityHeader follows, and then the game's fields.
 inline constexpr int header_columns = 5;
 
+/// The columns of a List's elements, or of those of their fields that have one audience.
+struct ListColumns {
+    std::size_t first = 0;
+    std::size_t width = 0;  ///< Of one element.
+    std::size_t elements = 0;
+};
+
 /// The columns of one detail. They are a prefix of the kind's coarse or exact row.
 struct Projection {
     std::vector<Column> columns;
@@ -38,10 +45,17 @@ struct Projection {
     /// By column: bit n for the nth steady one, and else zero. Empty if there are over 32.
     std::vector<std::uint32_t> steady_bits;
     std::vector<Code> defaults;  ///< The baseline of an entity that the client lacks.
+
+    /// A record may be longer than `max_record_bytes`. Then no column is moving.
+    bool is_large = false;
+    std::vector<ListColumns> lists{};  ///< Only if it is large.
 };
 
+/// Splices of one list in one record. Any further change is sent element by element.
+inline constexpr int max_splices = 8;
+
 /// An entity with its header fits in this, so a blended copy can live on the stack.
-inline constexpr std::size_t max_entity_bytes = 4096;
+inline constexpr std::size_t max_entity_bytes = 8192;
 
 class Kind {
 public:
@@ -106,8 +120,10 @@ public:
     const PlaceColumns& rewound_place() const { return rewound_place_; }
     const PlaceColumns& sent_place() const { return sent_place_; }
 
-    /// The most bytes that one snapshot record can take.
+    /// The most bytes that one snapshot record can take, at the details that are not large and at
+    /// those that are. Zero if there are none.
     std::size_t longest_record() const { return longest_record_; }
+    std::size_t longest_large_record() const { return longest_large_record_; }
 
     bool has_hitboxes() const { return hitboxes_ != nullptr; }
 
@@ -125,7 +141,7 @@ private:
     PlaceColumns find_place(Columns columns) const;
     void find_pose();
     void choose_details();
-    Projection project(Detail detail) const;
+    Projection project(Detail detail, bool is_large) const;
 
     EntityKind declaration_;
     Layout layout_;
@@ -144,6 +160,7 @@ private:
     std::optional<std::uint32_t> rotation_offset_;
     std::optional<std::uint32_t> parent_offset_;
     std::size_t longest_record_ = 0;
+    std::size_t longest_large_record_ = 0;
 };
 
 /// Writes the state `fraction` of the way between two rows, where null is an empty slot. Across a

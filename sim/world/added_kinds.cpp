@@ -8,7 +8,7 @@ namespace tactus::detail {
 namespace {
 
 /// The world as it would be if it began now, and its players all joined.
-World fresh_world_like(const StepContext& real, FunctionRef<PlayerInfo(Seat)> player_in) {
+World fresh_world_like(const StepContext& real, FunctionRef<PlayerIdentity(Seat)> player_in) {
     const Map& map = real.world.map();
     World fresh(map);
     fresh.header() = {.step = real.world.step(), .random = real.world.header().random};
@@ -111,7 +111,7 @@ void each_id_field(const World& world, int slot, FunctionRef<void(std::size_t)> 
 }  // namespace
 
 void populate_added_kinds(const StepContext& context, const WorldMigration& migration,
-                          FunctionRef<PlayerInfo(Seat)> player_in) {
+                          FunctionRef<PlayerIdentity(Seat)> player_in) {
     World& world = context.world;
     std::vector<const Pool*> added;
     for (std::size_t kind = 0; kind < world.map().pools().size(); ++kind) {

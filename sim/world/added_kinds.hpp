@@ -12,6 +12,6 @@ class WorldMigration;
 /// Runs those two hooks on an empty world, and copies what they spawn of the added kinds. It leaves
 /// out a kind of which that owner already has an entity, from the `migrate` hook.
 void populate_added_kinds(const StepContext& context, const WorldMigration& migration,
-                          FunctionRef<PlayerInfo(Seat)> player_in);
+                          FunctionRef<PlayerIdentity(Seat)> player_in);
 
 }  // namespace tactus::detail

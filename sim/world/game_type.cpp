@@ -75,6 +75,7 @@ void GameType::seal() {
             hasher.add(kind.declaration().carries ? 2 : 1);
         }
         has_attachments = has_attachments || kind.can_attach();
+        has_large_kinds = has_large_kinds || kind.longest_large_record() > 0;
         has_blockers = has_blockers || kind.blocks();
     }
     for (const auto* types : {&events, &commands, &outbox, &instructions}) {

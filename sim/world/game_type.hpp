@@ -78,7 +78,9 @@ struct GameType {
 
     /// Whether a seat may pass between a person and a bot with all that it owns.
     bool hands_seats_over = false;
+    bool takes_leave_reasons = false;
     bool has_attachments = false;
+    bool has_large_kinds = false;
     bool has_blockers = false;
 
     /// Whether its rules were compiled with TACTUS_CHECK_OVERFLOW.

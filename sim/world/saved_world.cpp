@@ -8,6 +8,7 @@ namespace {
 
 constexpr int endless_flag = 1;
 constexpr int filled_flag = 2;
+constexpr int closed_flag = 4;
 constexpr int occupied_by_bot = 2;
 
 /// Calls `visit(name, value)` for what a map must share with the one that a world was saved on.
@@ -73,7 +74,8 @@ void save_header_and_seats(const WorldHeader& header, std::span<const SeatState>
                            ByteWriter& out) {
     out.u64(header.step.number);
     out.u64(header.random.state);
-    out.u8((header.endless ? endless_flag : 0) | (header.fill_to > 0 ? filled_flag : 0));
+    out.u8((header.endless ? endless_flag : 0) | (header.fill_to > 0 ? filled_flag : 0) |
+           (header.closed ? closed_flag : 0));
     out.u8(header.finished ? 1 : 0);
     out.u64(header.combat_until.number);
     if (header.fill_to > 0) {
@@ -93,6 +95,7 @@ void restore_header_and_seats(ByteReader& in, WorldHeader& header, std::span<Sea
     header = {.step = {static_cast<std::int64_t>(in.u64())}, .random = {in.u64()}};
     const int flags = in.u8();
     header.endless = (flags & endless_flag) != 0;
+    header.closed = (flags & closed_flag) != 0;
     header.finished = in.u8() != 0;
     header.combat_until = {static_cast<std::int64_t>(in.u64())};
     header.fill_to = (flags & filled_flag) != 0 ? in.u16() : 0;

@@ -46,7 +46,7 @@ std::optional<Problem> Simulation::restore_without_hooks(ByteReader& in) {
 }
 
 void Simulation::migrate(const WorldMigration& migration, StepOutput& output,
-                         FunctionRef<PlayerInfo(Seat)> player_in) {
+                         FunctionRef<PlayerIdentity(Seat)> player_in) {
     const GameType& game = world_.map().game();
     StepInput nothing(world_.map());
     nothing.begin(world_.step() + 1);

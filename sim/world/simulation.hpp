@@ -41,7 +41,7 @@ public:
     /// meet it before `migrate` has.
     std::optional<Problem> restore_without_hooks(ByteReader& in);
     void migrate(const WorldMigration& migration, StepOutput& output,
-                 FunctionRef<PlayerInfo(Seat)> player_in);
+                 FunctionRef<PlayerIdentity(Seat)> player_in);
 
 private:
     void change_seat(StepContext& context, const SeatChange& change);

@@ -1,6 +1,7 @@
 // What a game's rules work on during one step, with the game's types erased.
 #pragma once
 
+#include <tactus/sim/world/log_line.hpp>
 #include <tactus/sim/world/rewound_world.hpp>
 
 namespace tactus {
@@ -83,6 +84,9 @@ public:
     /// For the studio's backend: one of the game's outbox messages.
     virtual void post(int /*type*/, const void* /*message*/, Seat /*about*/) {}
 
+    virtual void log(const LogLine& /*line*/) {}
+
+    virtual void kicked(Seat /*seat*/, Duration /*delay*/) {}
     virtual void eliminated(Seat /*seat*/) {}
     virtual void travel(Seat /*seat*/, std::string_view /*map*/, const void* /*luggage*/) {}
 

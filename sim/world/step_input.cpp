@@ -8,6 +8,7 @@ StepInput::StepInput(const Map& map)
       input_size_(game_->input.layout().size()),
       command_size_(largest_struct(game_->commands)),
       views_(map.seats()),
+      luggage_(most_changes_, game_),
       instruction_struct_(largest_struct(game_->instructions)) {
     const std::vector<std::uint8_t>& at_rest = game_->input.layout().defaults;
     for (int seat = 0; seat < map.seats(); ++seat) {
@@ -25,6 +26,25 @@ void StepInput::begin(Step step) {
     commands_.clear();
     instruction_.reset();
     fate_.reset();
+}
+
+bool StepInput::add(SeatChange change, Bytes luggage) {
+    change.luggage_index.reset();
+    if (!luggage.empty()) {
+        change.luggage_index = static_cast<std::uint16_t>(seat_changes_.size());
+        if (!has_room_for_a_change() || !luggage_.put(*change.luggage_index, luggage)) {
+            return false;
+        }
+    }
+    seat_changes_.insert(
+        std::ranges::upper_bound(seat_changes_, change.seat, {}, &SeatChange::seat), change);
+    return true;
+}
+
+PlayerInfo StepInput::player_of(const SeatChange& change) const {
+    PlayerInfo player{change.player.name, change.player.team};
+    player.luggage.assign(luggage_of(change));
+    return player;
 }
 
 bool StepInput::set_instruction(Bytes encoded) {

@@ -4,6 +4,7 @@
 
 #include <tactus/core/bounded.hpp>
 #include <tactus/core/limits.hpp>
+#include <tactus/sim/world/luggage_store.hpp>
 #include <tactus/sim/world/map.hpp>
 
 namespace tactus {
@@ -20,6 +21,16 @@ struct PlayerInfo {
 }  // namespace tactus
 
 namespace tactus::detail {
+
+/// A PlayerInfo without the luggage, which is kept apart in only as much room as the game needs.
+struct PlayerIdentity {
+    Text<max_player_name_bytes> name;
+    Team team = 0;
+};
+
+inline Bytes luggage_bytes(const PlayerInfo& player) {
+    return {player.luggage.begin(), player.luggage.end()};
+}
 
 /// What a player had on screen: the world `fraction` of the way from one snapshot to another.
 struct View {
@@ -60,7 +71,11 @@ struct SeatChange {
 
     Kind kind = Kind::join;
     Seat seat;
-    PlayerInfo player;
+    PlayerIdentity player;
+    /// Known only to a game that asks, so that other games' step inputs are as in every release.
+    Seat::LeaveReason reason = Seat::LeaveReason::unknown;
+    /// Where its step input keeps the player's luggage.
+    std::optional<std::uint16_t> luggage_index{};
 
     bool joins() const { return kind == Kind::join || kind == Kind::bot_joins; }
     bool passes() const { return kind == Kind::passes_to_bot || kind == Kind::passes_to_person; }
@@ -100,12 +115,13 @@ public:
     /// every seat takes up to four steps.
     bool has_room_for_a_change() const { return seat_changes_.size() < most_changes_; }
 
-    /// They are kept by rising seat.
-    void add(const SeatChange& change) {
-        seat_changes_.insert(
-            std::ranges::upper_bound(seat_changes_, change.seat, {}, &SeatChange::seat), change);
-    }
+    /// They are kept by rising seat. False if the luggage is longer than the game's can be.
+    bool add(SeatChange change, Bytes luggage = {});
     std::span<const SeatChange> seat_changes() const { return seat_changes_; }
+    Bytes luggage_of(const SeatChange& change) const {
+        return change.luggage_index ? luggage_[*change.luggage_index] : Bytes{};
+    }
+    PlayerInfo player_of(const SeatChange& change) const;
 
     /// Decodes and adds a command, up to as many for each seat as the map allows. False if it is
     /// malformed.
@@ -141,6 +157,7 @@ private:
     std::vector<std::uint8_t> inputs_;
     std::vector<View> views_;
     std::vector<SeatChange> seat_changes_;
+    LuggageStore luggage_;
     std::vector<Command> commands_;
     std::vector<std::uint8_t> command_structs_;
     std::optional<int> instruction_;

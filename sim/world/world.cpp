@@ -125,7 +125,7 @@ std::uint64_t World::hash() const {
     Hasher hasher;
     hasher.add(step().number);
     hasher.add(header().random.state);
-    hasher.add(header().finished);
+    hasher.add(int{header().closed} << 1 | int{header().finished});
     for (int index = 0; index < map_->seats(); ++index) {
         const SeatState& state = seat(seat_at(index));
         hasher.add(std::bit_cast<std::uint32_t>(state.avatar));

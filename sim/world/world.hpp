@@ -18,6 +18,7 @@ struct WorldHeader {
     std::uint16_t eliminated_seats = 0;
     Step combat_until;  ///< The game's hint to the tick governor. It changes nothing in the world.
     std::uint16_t fill_to = 0;  ///< The server's bots keep this many seats played.
+    bool closed = false;        ///< The game wants no more players sent to it.
 };
 
 struct SeatState {

@@ -9,7 +9,7 @@ namespace tactus::detail {
 
 // The largest packed structs that a schema may claim: a whole leaf for each bit that the game may
 // encode. A larger one is refused before anything is allocated for it.
-inline constexpr std::size_t max_packed_luggage_bytes = 8 << 10;
+inline constexpr std::size_t max_packed_luggage_bytes = 256 << 10;
 inline constexpr std::size_t max_packed_instruction_bytes = 32 << 10;
 inline constexpr std::size_t max_packed_outcome_bytes = 512 << 10;
 

@@ -111,8 +111,7 @@ protected:
 
     int gold_in(const SeatGrant& seat) const {
         EXPECT_FALSE(there->roster().refusal(seat.seat, seat.serial));
-        const auto& packed = there->roster()[seat.seat].player.luggage;
-        ByteReader in(Bytes{packed.begin(), packed.end()});
+        ByteReader in(there->roster().luggage(seat.seat));
         Courier::Luggage luggage;
         hosted_.map->game().luggage.decode(in, &luggage);
         return luggage.gold;

@@ -138,8 +138,8 @@ TEST(Patch, AnOldAvatarIsLinkedToItsNewKindAndNoLuggageIsUnpackedAgain) {
     Inhabited before;
     before.send({{1}});
     StoredMatch stored = *StoredMatch::read(saved(before.match));
-    stored.seats[0].occupant.player.luggage =
-        before.match.roster()[before.match.roster().find("cy")].player.luggage;
+    const Bytes luggage = before.match.roster().luggage(before.match.roster().find("cy"));
+    stored.seats[0].luggage.assign(luggage.begin(), luggage.end());
     Stage<Riding> after;
     ASSERT_EQ(after.restore(stored.write()), "");
     const auto pet = after.referee.of<Pet>({0});

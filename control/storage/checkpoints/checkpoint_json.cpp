@@ -90,7 +90,7 @@ Team team_from_json(const JsonMember& json) {
 ordered_json seat_to_json(const StoredSeat& seat, const SeatState& state,
                           const MessageJson& luggage) {
     const Occupant& occupant = seat.occupant;
-    const Bytes carried(occupant.player.luggage.begin(), occupant.player.luggage.end());
+    const Bytes carried = seat.luggage;
     ordered_json json{{"status", seat_status_names[static_cast<std::size_t>(occupant.status)]},
                       {"player", text_json(occupant.player.name.view())},
                       {"team", occupant.player.team},
@@ -100,6 +100,9 @@ ordered_json seat_to_json(const StoredSeat& seat, const SeatState& state,
                       {"ended_by", static_cast<int>(occupant.ended_by)},
                       {"travelling", seat.journey.serial != 0}};
     each_seat_flag(seat, [&](const char* name, bool flag) { json[name] = flag; });
+    if (occupant.kicked) {
+        json["kicked"] = true;
+    }
     if (occupant.ended_by == DisconnectReason::travelled) {
         const TravelDestination& destination = seat.journey.destination;
         json["destination"] = {{"match", hex_json(destination.grant.match.value)},
@@ -126,7 +129,7 @@ void seat_from_json(const JsonMember& json, const MessageJson& luggage, StoredSe
     occupant.player.name = std::string_view(json["player"].text(max_player_name_bytes));
     occupant.player.team = team_from_json(json["team"]);
     if (!json["luggage"].is_null()) {
-        occupant.player.luggage.assign(luggage.read(json["luggage"], max_luggage_bytes));
+        seat.luggage = luggage.read(json["luggage"], max_luggage_bytes);
     }
     occupant.serial = json["serial"].hex64();
     occupant.deadline = Instant{json["deadline_ms"].whole<std::uint32_t>() * 1ms};
@@ -134,6 +137,7 @@ void seat_from_json(const JsonMember& json, const MessageJson& luggage, StoredSe
         static_cast<DisconnectReason>(json["ended_by"].whole(0, disconnect_reason_count - 1));
     seat.journey.serial = json["travelling"].boolean() ? occupant.serial : 0;
     each_seat_flag(seat, [&](const char* name, bool& flag) { flag = json[name].boolean(); });
+    occupant.kicked = json.json().contains("kicked") && json["kicked"].boolean();
     if (occupant.ended_by == DisconnectReason::travelled) {
         const JsonMember destination = json["destination"];
         seat.journey.destination = {{{destination["match"].hex64()},
@@ -237,6 +241,7 @@ ordered_json world_to_json(const StoredMatch& match) {
             {"random", hex_json(header.random.state)},
             {"endless", header.endless},
             {"fill_to", header.fill_to},
+            {"closed", header.closed},
             {"finished", header.finished},
             {"combat_until", exact_json(Number::of(header.combat_until.number))},
             {"kinds", std::move(kinds)},
@@ -250,6 +255,7 @@ void world_from_json(const JsonMember& json, StoredMatch& match) {
                           .endless = json["endless"].boolean(),
                           .finished = json["finished"].boolean(),
                           .combat_until = {json["combat_until"].whole<std::int64_t>()}};
+    match.world.header.closed = json.json().contains("closed") && json["closed"].boolean();
     if (json.json().contains("fill_to")) {
         match.world.header.fill_to = json["fill_to"].whole<std::uint16_t>(0, max_seats);
     }
@@ -301,7 +307,7 @@ void instructions_from_json(const JsonMember& json, StoredMatch& match) {
     for (const JsonMember& instruction : json.elements(max_waiting_instruction_bytes)) {
         const std::size_t type = instruction["type"].choice(names);
         match.instructions.push_back(
-            {type, codecs[type].read(instruction["fields"], max_backend_message_bytes)});
+            {type, codecs[type].read(instruction["fields"], max_instruction_bytes)});
     }
     if (!match.has_room_for_instructions()) {
         json.fail(fmt::format("take more than {} bytes", max_waiting_instruction_bytes));

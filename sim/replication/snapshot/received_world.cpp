@@ -1,6 +1,6 @@
 #include <tactus/core/prefetch.hpp>
 #include <tactus/sim/replication/snapshot/received_world.hpp>
-#include <tactus/sim/replication/snapshot/record.hpp>
+#include <tactus/sim/replication/snapshot/splices.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -104,6 +104,7 @@ void ReceivedWorld::decode_records(ByteReader& in, const GroupHeader& group, std
         }
         Code* row =
             pages.draft().put(index, {from.row, detail, header_.step}, projection.columns.size());
+        decode_splices(projection, in, row);
         decode_record(projection, orders, in, row);
     }
 }

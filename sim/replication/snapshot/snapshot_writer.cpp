@@ -35,10 +35,12 @@ bool try_absence(ByteWriter& out, std::size_t limit, int block, Absence absence,
 
 }  // namespace
 
-SnapshotWriter::SnapshotWriter() {
+SnapshotWriter::SnapshotWriter()
+    : large_snapshot_(std::make_unique_for_overwrite<std::uint8_t[]>(large_snapshot_bytes)) {
     // Each vector has at most one element for each entity.
     groups_.reserve(max_slots);
     candidates_.reserve(max_slots);
+    large_candidates_.reserve(max_slots);
 }
 
 TACTUS_HOT int SnapshotWriter::write(const SnapshotRing& ring, Replica& replica, Weight weight,
@@ -155,23 +157,13 @@ void SnapshotWriter::write_removals(Job& job, ReplicaBlock& block) {
 }
 
 void SnapshotWriter::plan(Job& job, ReplicaBlock& block, Audience relation) {
-    std::uint64_t left = block.related_as(relation);
-    if (left == 0) {
+    if (block.related_as(relation) == 0 ||
+        (job.ring.map().game().has_large_kinds && is_large(job.ring, block.block, relation))) {
         return;
     }
-    const Detail detail = job.ring.detail_for(block.block, relation);
-    for (const int age : SetBits{job.replica.baselines()}) {
-        const std::uint64_t based = left & block.covered[job.replica.entry(age)];
-        const std::uint64_t changed = based & job.ring.changed_since(block.block, detail, age);
-        block.covered[job.replica.entry(0)] |= based & ~changed;
-        add_group(job, {&block, {block.block, detail, age}, changed});
-        block.urgent &= ~based;
-        left &= ~based;
-        if (left == 0) {
-            return;
-        }
-    }
-    add_group(job, {&block, {block.block, detail, 0}, left});
+    each_change(
+        job.ring, job.replica, block, relation,
+        [&](const RecordKey& key, std::uint64_t slots) { add_group(job, {&block, key, slots}); });
 }
 
 void SnapshotWriter::add_group(Job& job, const Group& group) {

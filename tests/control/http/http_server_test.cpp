@@ -96,8 +96,8 @@ TEST(HttpServer, AClientThatExpectsContinueIsToldTo) {
 TEST(HttpServer, TheBodyLimitIsExactAndItsRefusalArrives) {
     const HttpServer server{any_loopback_port, 1, echo};
     HttpClient client{url_of(server.address().port), ""};
-    EXPECT_EQ(client.request("POST", "/", std::string(65536, 'a')).status, 200);
-    EXPECT_EQ(client.request("POST", "/", std::string(65537, 'a')).status, 413);
+    EXPECT_EQ(client.request("POST", "/", std::string(256 << 10, 'a')).status, 200);
+    EXPECT_EQ(client.request("POST", "/", std::string((256 << 10) + 1, 'a')).status, 413);
     EXPECT_EQ(client.request("POST", "/", std::string(8 << 20, 'a')).status, 413);
     expect_problem(answer_to("POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n10001\r\n"),
                    413);
