@@ -22,7 +22,7 @@ tactus_cluster_test(cluster_failure_tests LONG cluster_world_test.cpp containmen
     lone_world_test.cpp migration_test.cpp recording_test.cpp recovery_test.cpp
     world_command_test.cpp)
 target_link_libraries(cluster_failure_tests PRIVATE tactus_replay)
-tactus_cluster_test(cluster_travel_tests LONG travel_test.cpp)
+tactus_cluster_test(cluster_travel_tests LONG inventory_test.cpp travel_test.cpp)
 tactus_cluster_test(process_one_tests LONG process_one_test.cpp)
 tactus_cluster_test(cluster_tests THREADED api_test.cpp cache_test.cpp parts_test.cpp)
 target_link_libraries(cluster_tests PRIVATE tactus_coordinator)
