@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <tactus/app/worlds/world_store.hpp>
+#include <tactus/control/host/matches/own_rules.hpp>
 #include <tactus/control/maps/map_catalog.hpp>
 #include <tactus/control/storage/data_folder.hpp>
 #include <tactus/control/support/input_error.hpp>
@@ -87,8 +88,12 @@ std::vector<std::string> WorldStore::dry_run(const SavedMatch& saved, Games game
     if (std::ranges::count(catalog.names(), saved.map) == 0) {
         throw UnfitCheckpoint(no_such_map(saved.map, catalog.names()));
     }
+    Result<HostedMap> hosted = with_own_rules(catalog.load(saved.map), saved.options.rules);
+    if (!hosted) {
+        throw UnfitCheckpoint("the match's \"rules\": " + hosted.problem());
+    }
     const auto match = std::make_unique<Match>(
-        MatchPlan{.id = saved.match, .hosted = catalog.load(saved.map), .keeps_journal = true});
+        MatchPlan{.id = saved.match, .hosted = *hosted, .keeps_journal = true});
     if (const std::optional<Problem> problem = match->restore(bytes_of(saved.state))) {
         throw UnfitCheckpoint(problem->text);
     }

@@ -68,6 +68,7 @@ Json describe_record(const MatchRecord& match) {
     return {{"id", to_string(match.id)},
             {"map", match.map},
             {"game", match.game},
+            {"tags", match.tags},
             {"status", match_state_names[static_cast<int>(match.state)]},
             {"host", host ? Json(to_string(*host)) : Json()},
             {"zone", match.zone},
@@ -77,10 +78,27 @@ Json describe_record(const MatchRecord& match) {
             {"bots", nullptr},
             {"seats_taken", nullptr},
             {"max_players", nullptr},
+            {"joinable", is_final(match.state) ? Json(false) : Json()},
             {"spectators", nullptr},
             {"step", match.step.number},
             {"tick_ms", nullptr},
             {"tick_reason", nullptr}};
+}
+
+HttpResponse list_past_matches(HistoryStore& history, const PageRequest& page,
+                               const std::string& host) {
+    std::vector<MatchRecord> records = history.matches({.state = page.status,
+                                                        .host = host,
+                                                        .map = page.map,
+                                                        .limit = page.limit + 1,
+                                                        .after = page.after,
+                                                        .tags = page.tags});
+    const bool more = records.size() > page.limit;
+    records.resize(std::min(records.size(), page.limit));
+    Json matches = Json::array();
+    std::ranges::transform(records, std::back_inserter(matches), describe_record);
+    return reply(
+        200, {{"matches", matches}, {"next", more ? Json(to_string(records.back().id)) : Json()}});
 }
 
 HttpResponse answer_from_record(const Call& call, const MatchRecord& match) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tactus/control/api/body.hpp>
+#include <tactus/control/api/requests.hpp>
 #include <tactus/control/api/router.hpp>
 #include <tactus/control/cluster/abandon.hpp>
 #include <tactus/control/cluster/lease.hpp>
@@ -16,6 +17,10 @@ HttpResponse describe_maps(std::span<const HostLease> hosts);
 
 /// A match as the database last heard of it. What only its host knows is null.
 Json describe_record(const MatchRecord& match);
+
+/// A page of the matches that have ended or crashed. With a `host`, only those that it had last.
+HttpResponse list_past_matches(HistoryStore& history, const PageRequest& page,
+                               const std::string& host);
 
 /// The answer to a call about a match that has ended, and that no host remembers.
 HttpResponse answer_from_record(const Call& call, const MatchRecord& match);

@@ -1,3 +1,5 @@
+#include <functional>
+
 #include <fmt/core.h>
 
 #include <tactus/control/api/body.hpp>
@@ -102,6 +104,15 @@ Json Body::object(const std::string& name) const {
         fail(name, "must be an object");
     }
     return json_.value(name, Json::object());
+}
+
+std::vector<std::string> Body::texts(const std::string& name) const {
+    const Json given = json_.value(name, Json::array());
+    if (!given.is_array() ||
+        !std::all_of(given.begin(), given.end(), std::mem_fn(&Json::is_string))) {
+        fail(name, "must be an array of strings");
+    }
+    return given.get<std::vector<std::string>>();
 }
 
 std::string Body::player() const {

@@ -32,6 +32,7 @@ public:
     std::uint64_t count(const std::string& name, std::uint64_t max) const;
     std::vector<Body> objects(const std::string& name, const Names& known) const;
     Json object(const std::string& name) const;
+    std::vector<std::string> texts(const std::string& name) const;
 
     std::string player() const;
 

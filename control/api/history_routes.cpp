@@ -139,12 +139,13 @@ HttpResponse from_database(const auto& make_body) {
 }  // namespace
 
 HttpResponse serve_past_matches(HistoryStore& store, const HttpRequest& request) {
-    const Query query(request, {"status", "map", "host", "player"});
+    const Query query(request, {"status", "map", "host", "player", "tag"});
     MatchFilter filter{.host = query.text("host"),
                        .map = query.text("map"),
                        .player = query.text("player"),
                        .limit = query.limit() + 1,
-                       .newest_first = true};
+                       .newest_first = true,
+                       .tags = read_tag_query(request)};
     if (const auto state = query.choice("status", match_state_names)) {
         filter.state = static_cast<MatchState>(*state);
     }

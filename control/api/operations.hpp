@@ -18,6 +18,7 @@ enum class Operation : std::uint8_t {
     drain,
 
     create_match,
+    join,
     list_matches,
     find_player,
     list_recordings,
@@ -43,6 +44,9 @@ enum class Operation : std::uint8_t {
     // Between the members of a cluster.
     resume,
     arrive,
+    join_on_host,
+    rejoin,
+    confirm_seats,
 };
 
 struct Endpoint {
@@ -64,6 +68,7 @@ inline constexpr auto endpoints = std::to_array<Endpoint>({
     {"POST", "/v1/drain", Scope::operate, Operation::drain},
     {"GET", "/v1/matches", Scope::read, Operation::list_matches},
     {"POST", "/v1/matches", Scope::backend, Operation::create_match},
+    {"POST", "/v1/join", Scope::backend, Operation::join},
     {"GET", "/v1/players/{player}", Scope::read, Operation::find_player},
     {"GET", "/v1/matches/{id}", Scope::read, Operation::get_match},
     {"DELETE", "/v1/matches/{id}", Scope::backend, Operation::end_match},
@@ -84,6 +89,9 @@ inline constexpr auto endpoints = std::to_array<Endpoint>({
     {"GET", "/v1/outbox", Scope::backend, Operation::outbox},
     {"POST", "/peer/v1/matches/{id}/resume", Scope::peer, Operation::resume},
     {"POST", "/peer/v1/matches/{id}/arrivals", Scope::peer, Operation::arrive},
+    {"POST", "/peer/v1/join", Scope::peer, Operation::join_on_host},
+    {"POST", "/peer/v1/matches/{id}/rejoin", Scope::peer, Operation::rejoin},
+    {"POST", "/peer/v1/matches/{id}/seats", Scope::peer, Operation::confirm_seats},
 });
 
 }  // namespace tactus::detail

@@ -26,6 +26,61 @@ ZoneLatencies read_latencies(const Body& entry) {
     return latencies;
 }
 
+std::optional<std::uint64_t> query_number(const HttpRequest& request, const std::string& name,
+                                          int base, std::uint64_t fallback) {
+    const auto given = request.query.find(name);
+    return given == request.query.end() ? fallback : parse_unsigned(given->second, base);
+}
+
+std::string query_text(const HttpRequest& request, const std::string& name) {
+    const auto given = request.query.find(name);
+    return given == request.query.end() ? "" : given->second;
+}
+
+MatchOptions read_options(const Body& body) {
+    MatchOptions options;
+    if (std::optional<Tags> tags = tags_from(body.texts("tags"))) {
+        options.tags = std::move(*tags);
+    } else {
+        body.fail("tags", "must be " + std::string(what_tags_are));
+    }
+    if (body.has("seed")) {
+        options.seed = body.count("seed", UINT64_MAX);
+    }
+    if (const Json rules = body.object("rules"); !rules.empty()) {
+        options.rules = nlohmann::json(rules).dump();
+    }
+    return options;
+}
+
+/// Those of both creating and joining, and then `more`.
+Body::Names match_members_and(const Body::Names& more) {
+    Body::Names names{"map",   "endless", "fill_to", "roster", "zone",
+                      "build", "tags",    "seed",    "rules",  "exclusive"};
+    names.insert(names.end(), more.begin(), more.end());
+    return names;
+}
+
+TeamRequest read_teams(const Body& body, std::span<const SeatRequest> party) {
+    const TeamRequest read{body.flag("same_team"),
+                           static_cast<int>(body.count("teams", max_teams - 1))};
+    std::set<int> named;
+    for (const SeatRequest& seat : party) {
+        named.insert(seat.team);
+    }
+    named.erase(0);
+    if (read.is_same_team && named.size() > 1) {
+        body.fail("same_team", "cannot go with a roster that names several teams");
+    }
+    if (read.teams > 0 && !named.empty() && *named.rbegin() > read.teams) {
+        body.fail("teams",
+                  fmt::format("is {}, and the roster names team {}", read.teams, *named.rbegin()));
+    }
+    return read;
+}
+
+}  // namespace
+
 std::string read_idempotency_key(const HttpRequest& request) {
     const auto header = request.headers.find("idempotency-key");
     if (header == request.headers.end()) {
@@ -44,13 +99,9 @@ std::string fingerprint_of(const Json& body) {
     return fmt::format(R"({{"sha256": "{:02x}"}})", fmt::join(sha256({bytes_of(sorted)}), ""));
 }
 
-std::optional<std::uint64_t> query_number(const HttpRequest& request, const std::string& name,
-                                          int base, std::uint64_t fallback) {
-    const auto given = request.query.find(name);
-    return given == request.query.end() ? fallback : parse_unsigned(given->second, base);
+HttpError key_used_for_another_body() {
+    return {422, "this Idempotency-Key first came with another body; use a new key"};
 }
-
-}  // namespace
 
 SeatRequest SeatRequest::read(const Body& body) {
     return {body.player(), static_cast<int>(body.count("team", max_teams - 1)),
@@ -58,10 +109,14 @@ SeatRequest SeatRequest::read(const Body& body) {
 }
 
 MatchRequest MatchRequest::read(const HttpRequest& request) {
-    const Body body(request, {"map", "endless", "fill_to", "roster", "zone", "build",
-                              "fork_recording", "fork_step"});
+    return read(request, Body(request, match_members_and({"fork_recording", "fork_step"})));
+}
+
+MatchRequest MatchRequest::read(const HttpRequest& request, const Body& body) {
     MatchRequest read{.placement = {.map = body.text("map"), .zone = body.text_if_any("zone")},
                       .is_endless = body.flag("endless"),
+                      .options = read_options(body),
+                      .is_exclusive = body.flag("exclusive"),
                       .idempotency_key = read_idempotency_key(request)};
     if (read.placement.map.empty()) {
         body.fail("map", "must name a map");
@@ -77,6 +132,10 @@ MatchRequest MatchRequest::read(const HttpRequest& request) {
     }
     if (body.has("fork_recording")) {
         read.fork = {body.text("fork_recording")};
+    }
+    if (read.fork && read.options.seed) {
+        body.fail("seed",
+                  "cannot go with \"fork_recording\", whose world has its own random numbers");
     }
     if (body.has("fork_step")) {
         if (!read.fork) {
@@ -101,8 +160,51 @@ MatchRequest MatchRequest::read(const HttpRequest& request) {
 
 void MatchRequest::check_repeats(const std::string& first_fingerprint) const {
     if (first_fingerprint != fingerprint) {
-        throw HttpError(422, "this Idempotency-Key first came with another body; use a new key");
+        throw key_used_for_another_body();
     }
+}
+
+std::vector<std::string> MatchRequest::players() const {
+    std::vector<std::string> names(roster.size());
+    std::ranges::transform(roster, names.begin(), &SeatRequest::player);
+    return names;
+}
+
+JoinRequest JoinRequest::read(const HttpRequest& request) {
+    constexpr std::uint64_t longest_latency_ms = 60'000;
+    const Body body(request, match_members_and({"same_team", "teams", "max_latency_ms"}));
+    JoinRequest read{MatchRequest::read(request, body)};
+    if (read.match.roster.empty()) {
+        body.fail("roster", R"(must list the party, such as [{"player": "ada"}])");
+    }
+    read.teams = read_teams(body, read.match.roster);
+    if (body.has("max_latency_ms")) {
+        read.match.placement.max_latency_ms =
+            static_cast<double>(body.count("max_latency_ms", longest_latency_ms));
+    }
+    return read;
+}
+
+bool JoinRequest::allows_zone(const std::string& zone) const {
+    const PlacementRequest& placement = match.placement;
+    return (placement.zone.empty() || placement.zone == zone) &&
+           (!placement.max_latency_ms ||
+            median_latency(placement.players, zone) <= *placement.max_latency_ms);
+}
+
+bool JoinRequest::allows(const MatchOptions& options, bool is_persistent) const {
+    if (match.options.is_custom()) {
+        return options == match.options;
+    }
+    return options.tags == match.options.tags && options.is_found_by_tags(is_persistent);
+}
+
+Tags read_tag_query(const HttpRequest& request) {
+    std::optional<Tags> tags = tags_from(split_tags(query_text(request, "tag")));
+    if (!tags) {
+        throw HttpError(400, fmt::format("\"tag\" must be {}, joined by commas", what_tags_are));
+    }
+    return std::move(*tags);
 }
 
 PageRequest PageRequest::read(const HttpRequest& request) {
@@ -114,7 +216,16 @@ PageRequest PageRequest::read(const HttpRequest& request) {
     if (!after) {
         throw HttpError(400, R"("after" must be a page's "next")");
     }
-    return {{*after}, limit};
+    PageRequest page{{*after}, limit, {}, query_text(request, "map"), read_tag_query(request)};
+    if (const std::string status = query_text(request, "status"); !status.empty()) {
+        const auto named = std::ranges::find(match_state_names, status);
+        if (named == match_state_names.end()) {
+            throw HttpError(400, fmt::format("\"status\" must be one of {}",
+                                             fmt::join(match_state_names, ", ")));
+        }
+        page.status = static_cast<MatchState>(named - match_state_names.begin());
+    }
+    return page;
 }
 
 bool is_called(const HostLease& host, std::string_view name) {

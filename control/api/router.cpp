@@ -56,11 +56,15 @@ RequestLane lane_of(Operation operation) {
         case Operation::list_recordings:
         case Operation::get_recording: return RequestLane::history;
         case Operation::create_match:
+        case Operation::join:
+        case Operation::join_on_host:
         case Operation::list_matches:
         case Operation::end_match:
         case Operation::outbox: return RequestLane::database;
         case Operation::resume:
         case Operation::arrive:
+        case Operation::rejoin:
+        case Operation::confirm_seats:
         case Operation::move: return RequestLane::peer;
         default: return RequestLane::match;
     }

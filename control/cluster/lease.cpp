@@ -133,10 +133,14 @@ std::vector<RedisReply> Leases::holders(const std::string& role) {
     return redis_.run({"EVAL", list_holders, "1", index_key(role), lease_key(role, "")}).items;
 }
 
-void Leases::renew(const HostLease& host) {
-    renew("host", host.id, host.to_text(),
-          {RedisCommand{"SET", last_api_key(host.id), to_string(host.api), "PX",
-                        std::to_string(api_memory / 1ms)}});
+bool Leases::is_held_by(const std::string& host) {
+    return redis_.run({"EXISTS", lease_key("host", host)}).number == 1;
+}
+
+bool Leases::renew(const HostLease& host) {
+    return renew("host", host.id, host.to_text(),
+                 {RedisCommand{"SET", last_api_key(host.id), to_string(host.api), "PX",
+                               std::to_string(api_memory / 1ms)}});
 }
 
 void Leases::give_up(const std::string& host) {

@@ -85,7 +85,9 @@ public:
     Duration period() const { return period_; }
     const Redis& redis() const { return redis_; }
 
-    void renew(const HostLease& host);
+    /// False if the host had no lease.
+    bool renew(const HostLease& host);
+    bool is_held_by(const std::string& host);
     void give_up(const std::string& host);
     std::vector<HostLease> hosts();
 

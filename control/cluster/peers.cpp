@@ -131,6 +131,19 @@ HttpResponse Peers::request(const Address& api, std::string_view method, std::st
     return response;
 }
 
+HttpResponse Peers::pass_on(const Address& api, const HttpRequest& original,
+                            std::string_view target) {
+    RequestDeadline::check();
+    // The host gives up a little sooner than we do, so that its own reason reaches the caller.
+    HttpHeaders headers{{deadline_header, std::to_string(patience() * 9 / 10 / 1ms)}};
+    if (const auto key = original.headers.find("idempotency-key"); key != original.headers.end()) {
+        headers.insert(*key);
+    }
+    HttpResponse response = request(api, original.method, target, original.body, headers);
+    std::erase_if(response.headers, [](const auto& header) { return header.first != "location"; });
+    return response;
+}
+
 HttpResponse Peers::ask_to_resume(const Address& api, MatchId match, std::uint32_t epoch,
                                   std::optional<Step> frozen_at) {
     nlohmann::json body{{"epoch", epoch}};

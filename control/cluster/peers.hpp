@@ -48,6 +48,10 @@ public:
     HttpResponse request(const Address& api, std::string_view method, std::string_view target,
                          std::string_view body = {}, HttpHeaders headers = {});
 
+    /// Sends a caller's request on to `target`, with its key and its deadline, and gives an answer
+    /// that can go back to the caller. Throws RequestAbandoned too.
+    HttpResponse pass_on(const Address& api, const HttpRequest& original, std::string_view target);
+
     /// Asks a host to run a match from its checkpoint, in place of the owner at `epoch`. For a live
     /// move, `frozen_at` is the step of the checkpoint that is meant.
     HttpResponse ask_to_resume(const Address& api, MatchId match, std::uint32_t epoch,
@@ -91,6 +95,10 @@ private:
     Instant next_sweep_;
     RateLimiter mismatch_warnings_;
 };
+
+// A host's answers to a join from another member. Release 0.1 gives the first to every one.
+inline constexpr int no_seats_here = 404;
+inline constexpr int no_host_can_seat = 424;  ///< For now. The caller is told 503.
 
 /// A host names the shard in this header when it takes a match on.
 inline constexpr const char* shard_header = "tactus-shard";

@@ -18,6 +18,10 @@ std::string_view reason_to_pass_over(const HostLease& host, const PlacementReque
     if (!wanted.zone.empty() && host.zone != wanted.zone) {
         return "in another zone";
     }
+    if (wanted.max_latency_ms &&
+        median_latency(wanted.players, host.zone) > *wanted.max_latency_ms) {
+        return "beyond max_latency_ms";
+    }
     if (!wanted.map.empty() && offer_for(host, wanted) == nullptr) {
         return "without that build and map";
     }

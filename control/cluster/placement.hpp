@@ -24,6 +24,7 @@ struct PlacementRequest {
     std::string zone;  ///< If given, no other will do.
     std::vector<ZoneLatencies> players;
     std::set<std::string> avoided_hosts;
+    std::optional<double> max_latency_ms{};  ///< Of the players' median.
 
     /// Prefers that zone, and takes any other over none.
     void prefer(const std::string& preferred) { players = {{{preferred, 0}}}; }

@@ -191,8 +191,8 @@ void ReconnectCache::forget_world(MatchId world) {
     redis_.run({"SREM", worlds_key, to_string(world)});
 }
 
-bool ReconnectCache::record(std::span<const SeatRecord> seats) {
-    if (seats.empty() || !redis_.is_up()) {
+bool ReconnectCache::record(std::span<const SeatRecord> seats, std::span<const Vacancy> vacancies) {
+    if ((seats.empty() && vacancies.empty()) || !redis_.is_up()) {
         return redis_.is_up();
     }
     std::vector<RedisCommand> commands;
@@ -206,6 +206,9 @@ bool ReconnectCache::record(std::span<const SeatRecord> seats) {
             commands.push_back({"HDEL", key, to_string(record.match)});
         }
     }
+    for (const Vacancy& vacancy : vacancies) {
+        vacancy.write(commands);
+    }
     try {
         redis_.pipeline(commands);
         return true;
@@ -216,6 +219,18 @@ bool ReconnectCache::record(std::span<const SeatRecord> seats) {
 
 std::vector<MatchId> ReconnectCache::matches_of(const std::string& player) {
     return match_ids_in(redis_.run({"HKEYS", seat_key(player)}));
+}
+
+std::vector<MatchId> ReconnectCache::matches_of_each(std::span<const std::string> players) {
+    std::vector<RedisCommand> commands;
+    for (const std::string& player : players) {
+        commands.push_back({"HKEYS", seat_key(player)});
+    }
+    std::vector<MatchId> matches;
+    for (const RedisReply& reply : redis_.pipeline(commands)) {
+        std::ranges::copy(match_ids_in(reply), std::back_inserter(matches));
+    }
+    return matches;
 }
 
 void ReconnectCache::record_crash(MatchId match, const std::string& host) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <tactus/control/cluster/redis.hpp>
+#include <tactus/control/cluster/vacancies.hpp>
 #include <tactus/control/storage/checkpoints/checkpoint_store.hpp>
 
 namespace tactus::detail {
@@ -53,11 +54,15 @@ public:
     std::vector<MatchId> worlds();
     void forget_world(MatchId world);
 
-    /// Stores who sits where. False if Redis is down; if that is already known, it returns at once.
-    bool record(std::span<const SeatRecord> seats);
+    /// Stores who sits where, and where there is room. False if Redis is down; if that is already
+    /// known, it returns at once.
+    bool record(std::span<const SeatRecord> seats, std::span<const Vacancy> vacancies = {});
 
     /// Where the player may have a seat. Only the match's host knows for sure.
     std::vector<MatchId> matches_of(const std::string& player);
+
+    /// The same for each of the players. A match comes once for each of them that it may have.
+    std::vector<MatchId> matches_of_each(std::span<const std::string> players);
 
     /// Records that the host died inside the match's code.
     void record_crash(MatchId match, const std::string& host);

@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <tactus/control/coordinator/browser_locator.hpp>
 #include <tactus/control/coordinator/coordinator.hpp>
 #include <tactus/control/host/metrics/metric_samples.hpp>
@@ -18,6 +20,20 @@ constexpr int max_port_tries = 8;
 constexpr int browser_locator_threads = 2;
 
 constexpr Duration locator_time_slice = 100ms;
+
+/// A backend may send a burst of joins on a connection each. Half of the descriptors are left for
+/// the hosts, the database and Redis.
+int most_api_connections() {
+    constexpr rlim_t wanted = 4096;
+    rlimit limit{};
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < 2 * wanted) {
+        limit.rlim_cur = std::min(2 * wanted, limit.rlim_max);
+        setrlimit(RLIMIT_NOFILE, &limit);
+        getrlimit(RLIMIT_NOFILE, &limit);
+    }
+    return std::max(static_cast<int>(std::min(limit.rlim_cur / 2, wanted)),
+                    HttpLimits{}.max_connections);
+}
 
 }  // namespace
 
@@ -73,7 +89,8 @@ void Coordinator::listen(const ServerConfig& config, std::optional<Address> udp)
         http_.emplace(
             config.http, coordinator_http_threads,
             [this](const HttpRequest& request) { return handle(request); },
-            HttpLimits{.deadline = config.request_deadline},
+            HttpLimits{.max_connections = most_api_connections(),
+                       .deadline = config.request_deadline},
             Router::lanes(coordinator_http_threads),
             HttpTls{tls_.for_api(), config.tls.accepts_plain});
         try {

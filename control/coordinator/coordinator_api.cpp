@@ -6,6 +6,7 @@
 #include <tactus/control/api/recording_finder.hpp>
 #include <tactus/control/api/requests.hpp>
 #include <tactus/control/coordinator/coordinator_api.hpp>
+#include <tactus/control/coordinator/match_lister.hpp>
 #include <tactus/control/maps/map_catalog.hpp>
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/log.hpp>
@@ -48,13 +49,18 @@ HttpResponse CoordinatorApi::answer(const Call& call) {
         case Operation::cordon:
         case Operation::drain: return tell_host(call);
         case Operation::create_match: return create_match(call);
-        case Operation::list_matches: return list_matches(call);
+        case Operation::join: return join(call);
+        case Operation::list_matches:
+            return MatchLister{cluster_, directory_, history_}.list(call.request);
         case Operation::find_player: return find_player(call);
         case Operation::list_recordings: return list_recordings(call);
         case Operation::get_recording:
             return recording_response(call.subject,
                                       RecordingFinder{cluster_, history_}.fetch(call.subject));
         case Operation::resume:
+        case Operation::join_on_host:
+        case Operation::rejoin:
+        case Operation::confirm_seats:
         case Operation::arrive: return problem(404, "a coordinator runs no matches");
         case Operation::get_match:
         case Operation::end_match:
@@ -77,16 +83,7 @@ HttpResponse CoordinatorApi::answer(const Call& call) {
 }
 
 HttpResponse CoordinatorApi::pass_on(const Address& api, const HttpRequest& request) {
-    RequestDeadline::check();
-    // The host gives up a little sooner than we do, so that its own reason reaches the caller.
-    HttpHeaders headers{{deadline_header, std::to_string(Peers::patience() * 9 / 10 / 1ms)}};
-    if (const auto key = request.headers.find("idempotency-key"); key != request.headers.end()) {
-        headers.insert(*key);
-    }
-    HttpResponse response =
-        cluster_.peers.request(api, request.method, request.path, request.body, headers);
-    std::erase_if(response.headers, [](const auto& header) { return header.first != "location"; });
-    return response;
+    return cluster_.peers.pass_on(api, request, request.path);
 }
 
 std::vector<HostLease> CoordinatorApi::fresh_hosts() {
@@ -200,6 +197,18 @@ HttpResponse CoordinatorApi::create_match(const Call& call) {
     return refuse_creation(creation.placement, last_refusal);
 }
 
+HttpResponse CoordinatorApi::join(const Call& call) {
+    const JoinRequest wanted = JoinRequest::read(call.request);
+    JoinRouter::Outcome outcome = joins_.join(call.request, wanted);
+    if (outcome.answer) {
+        counters_.placements += outcome.answer->status == 201 ? 1 : 0;
+        return std::move(*outcome.answer);
+    }
+    PlacementRequest placement = wanted.match.placement;
+    placement.avoided_hosts = std::move(outcome.avoided_hosts);
+    return refuse_creation(placement, outcome.last_refusal);
+}
+
 HttpResponse CoordinatorApi::repeat_creation(const Call& call, const MatchRequest& creation,
                                              const MatchRecord& first) {
     creation.check_repeats(first.request);
@@ -227,42 +236,6 @@ HttpResponse CoordinatorApi::refuse_creation(const PlacementRequest& wanted,
     return problem(503, "no host can take the match: " + explain_refusal(hosts, wanted) +
                             (last_refusal.empty() ? "" : "; the last said: " + last_refusal) +
                             redis_outage());
-}
-
-HttpResponse CoordinatorApi::list_matches(const Call& call) {
-    const PageRequest page = PageRequest::read(call.request);
-    std::vector<MatchRecord> records =
-        history_.matches({.running = true, .limit = page.limit + 1, .after = page.after});
-    const bool more = records.size() > page.limit;
-    records.resize(std::min(records.size(), page.limit));
-
-    // The database says which matches exist, and their hosts give each one's live state.
-    std::map<std::string, int> counts;
-    for (const MatchRecord& record : records) {
-        ++counts[record.host];
-    }
-    std::map<std::string, Json> live;
-    for (const auto& [id, count] : counts) {
-        const auto api = directory_.is_live(id) ? directory_.api_of(id) : std::nullopt;
-        const std::string target =
-            fmt::format("/v1/matches?limit={}&after={}", count, to_string(page.after));
-        try {
-            const Json answer =
-                Json::parse(api ? cluster_.peers.request(*api, "GET", target).body : "{}");
-            for (const Json& match : answer.value("matches", Json::array())) {
-                live[match.at("id")] = match;
-            }
-        } catch (const PeerUnreachable&) {
-            continue;
-        }
-    }
-    Json matches = Json::array();
-    for (const MatchRecord& record : records) {
-        const auto found = live.find(to_string(record.id));
-        matches.push_back(found == live.end() ? describe_record(record) : found->second);
-    }
-    return reply(
-        200, {{"matches", matches}, {"next", more ? Json(to_string(records.back().id)) : Json()}});
 }
 
 HttpResponse CoordinatorApi::find_player(const Call& call) {

@@ -5,11 +5,10 @@
 #include <tactus/control/cluster/control_counters.hpp>
 #include <tactus/control/cluster/host_directory.hpp>
 #include <tactus/control/cluster/link.hpp>
+#include <tactus/control/coordinator/join_router.hpp>
 #include <tactus/control/storage/worlds/world_copies.hpp>
 
 namespace tactus::detail {
-
-struct MatchRequest;
 
 /// Any thread may call it.
 class CoordinatorApi {
@@ -23,7 +22,8 @@ public:
           history_(copies.history()),
           counters_(counters),
           metrics_(std::move(metrics)),
-          reload_keys_(std::move(reload_keys)) {}
+          reload_keys_(std::move(reload_keys)),
+          joins_(cluster, directory) {}
 
     HttpResponse answer(const Call& call);
 
@@ -42,7 +42,7 @@ private:
     HttpResponse repeat_creation(const Call& call, const MatchRequest& creation,
                                  const MatchRecord& first);
     HttpResponse refuse_creation(const PlacementRequest& wanted, const std::string& last_refusal);
-    HttpResponse list_matches(const Call& call);
+    HttpResponse join(const Call& call);
     HttpResponse find_player(const Call& call);
     HttpResponse list_recordings(const Call& call);
     HttpResponse ask_owner(const Call& call);
@@ -54,6 +54,7 @@ private:
     ControlCounters& counters_;
     std::function<std::string()> metrics_;
     std::function<void()> reload_keys_;
+    JoinRouter joins_;
 };
 
 }  // namespace tactus::detail

@@ -37,6 +37,15 @@ std::optional<NewMatch> opening_in(std::string_view checkpoint) {
     return {};
 }
 
+/// None if the checkpoint has expired or cannot be read.
+Tags tags_in(std::string_view checkpoint) {
+    try {
+        return SavedMatch::unpack(checkpoint).options.tags;
+    } catch (const BadCheckpoint&) {
+        return {};
+    }
+}
+
 /// Empty if no host has the map.
 std::string game_of(const std::string& map, std::span<const HostLease> hosts) {
     for (const HostLease& host : hosts) {
@@ -90,7 +99,11 @@ void Failover::write_lost_worlds() {
         if (!label || label->map.empty() || (row && is_final(row->state))) {
             cluster_.cache.forget_world(id);
         } else if (!row) {
-            history_.create({id, label->map, game_of(label->map, directory_.hosts()), label->host});
+            history_.create({.id = id,
+                             .map = label->map,
+                             .game = game_of(label->map, directory_.hosts()),
+                             .host = label->host,
+                             .tags = tags_in(cluster_.cache.peek(id))});
         }
     }
 }

@@ -13,5 +13,7 @@ tactus_layer(host
             routes/change_routes.cpp routes/game_data.cpp routes/host_api.cpp
             routes/match_answers.cpp routes/peer_routes.cpp routes/query_routes.cpp
             routes/recording_routes.cpp routes/ticket_routes.cpp routes/world_json.cpp
+            joining/join_keys.cpp joining/party.cpp joining/seat_finder.cpp
+            matches/first_world.cpp matches/own_rules.cpp routes/join_routes.cpp routes/roster.cpp
     USES api maps webtransport
     LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::prometheus Threads::Threads)

@@ -51,6 +51,7 @@ private:
     int reload_maps_and_keys();
     CheckpointStore& checkpoints();
     ReconnectCache* cache() { return cluster_ ? &cluster_->cache : nullptr; }
+    Redis* redis() { return cluster_ ? &cluster_->redis : nullptr; }
     void review_ownership();
     void start_jobs(const ServerConfig& config);
     void publish_addresses() const;
@@ -100,6 +101,9 @@ private:
     Restart restart_;  ///< Used only by a lone host.
     ShardMigrator shard_migrator_;
     std::unique_ptr<HostMigrator> host_migrator_;  ///< Null on a lone host.
+    ClusterLocks locks_;
+    JoinKeys join_keys_;
+    FirstWorld first_world_;
     TravelService travel_;
 
     HostApi api_;

@@ -5,7 +5,8 @@ tactus_layer(storage
             history/outbox_cursor.cpp history/record_json.cpp history/records.cpp
             history/retention.cpp history/schema.cpp history/settings.cpp history/spool.cpp
             history/store.cpp history/store_read.cpp history/store_write.cpp history/webhook.cpp
-            history/writer.cpp recordings/recorder.cpp recordings/recording_folder.cpp
+            history/tags.cpp history/writer.cpp checkpoints/instruction_keys.cpp
+            recordings/recorder.cpp recordings/recording_folder.cpp
             recordings/recording_thread.cpp
             sql/connection.cpp sql/postgres.cpp sql/postgres_values.cpp sql/sqlite.cpp
             worlds/copy_rows.cpp worlds/migration_attempt.cpp worlds/newest_save.cpp

@@ -1,5 +1,6 @@
 #include <tactus/core/limits.hpp>
 #include <tactus/sim/world/map.hpp>
+#include <tactus/sim/world/map_variant.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -243,6 +244,26 @@ Map::Map(const GameType& game, MapSource source, Bytes compiled, std::size_t cli
         entities_ += capacity;
         entity_bytes_ += capacity * kind.layout().size();
     }
+}
+
+Result<std::shared_ptr<const Map>> map_with_rules(const Map& map, const void* rules) {
+    const GameType& game = map.game();
+    const Bytes compiled = map.compiled();
+    // Past all that `write_source` puts before the rules.
+    ByteReader in(compiled);
+    in.bytes(1 + 8);
+    in.sized_bytes();
+    in.bytes(1 + 2 + 4 + 2 * game.kinds.size());
+    const Bytes before = compiled.first(compiled.size() - in.rest().size());
+    std::vector<std::uint8_t> replaced = game.rules.layout().defaults;
+    game.rules.decode(in, replaced.data());
+
+    std::vector<std::uint8_t> buffer(compiled.size() + game.rules.max_bytes());
+    ByteWriter out(buffer);
+    out.bytes(before);
+    game.rules.encode(rules, out);
+    out.bytes(in.rest());
+    return Map::load(game, out.written());
 }
 
 std::uint64_t Map::usable_slots(int block) const {

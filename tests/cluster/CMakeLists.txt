@@ -19,12 +19,13 @@ function(tactus_cluster_test name label)
 endfunction()
 
 tactus_cluster_test(cluster_failure_tests LONG cluster_world_test.cpp containment_test.cpp
-    lone_world_test.cpp migration_test.cpp recording_test.cpp recovery_test.cpp
-    world_command_test.cpp)
+    join_failure_test.cpp lone_world_test.cpp migration_test.cpp recording_test.cpp
+    recovery_test.cpp world_command_test.cpp)
 target_link_libraries(cluster_failure_tests PRIVATE tactus_replay)
 tactus_cluster_test(cluster_travel_tests LONG inventory_test.cpp travel_test.cpp)
 tactus_cluster_test(process_one_tests LONG process_one_test.cpp)
-tactus_cluster_test(cluster_tests THREADED api_test.cpp cache_test.cpp parts_test.cpp)
+tactus_cluster_test(cluster_tests THREADED api_test.cpp cache_test.cpp join_burst_test.cpp
+    join_test.cpp parts_test.cpp)
 target_link_libraries(cluster_tests PRIVATE tactus_coordinator)
 
 # LONG, which also keeps them from the sanitizers: those cannot run under an address-space limit.

@@ -106,7 +106,9 @@ TEST_P(Api, EveryRouteAnswersAsPublished) {
     subject = made["id"];
     listeners.join(made["tickets"][0]["ticket"]);
     ASSERT_TRUE(listeners.play_on());
-    ask(201, "POST", match + "/tickets", {{"player", "bob"}});
+    ask(201, "POST", match + "/tickets", {{"player", "bob"}, {"exclusive", true}});
+    ask(200, "POST", "/v1/join", {{"map", "beat"}, {"roster", roster}, {"same_team", true}});
+    ask(409, "POST", "/v1/join", {{"map", "town"}, {"roster", roster}, {"exclusive", true}});
     EXPECT_EQ(ask(200, "GET", match + "/players")["players"][0]["team"], 2);
     ask(200, "POST", match + "/kick", {{"player", "bob"}});
     listeners.join(ask(201, "POST", match + "/spectators")["ticket"]);
@@ -148,7 +150,8 @@ TEST_P(Api, EveryRouteAnswersAsPublished) {
     ask(200, "POST", "/v1/cordon", {{"host", host->udp()}});
     EXPECT_TRUE(mentions(ask(503, "POST", "/v1/matches", {{"map", "beat"}}).dump(), "cordoned"));
     ask(200, "POST", "/v1/cordon", {{"host", host->udp()}, {"cordoned", false}});
-    ask(201, "POST", "/v1/matches", {{"map", "beat"}});
+    ask(201, "POST", "/v1/matches",
+        {{"map", "beat"}, {"tags", {"a"}}, {"seed", 1}, {"rules", {{"pitch", 30}}}});
     ask(202, "POST", "/v1/drain", {{"host", host->udp()}});
     EXPECT_EQ(std::ssize(used), std::ranges::count_if(endpoints, [](const Endpoint& endpoint) {
                   return endpoint.scope != Scope::peer;

@@ -71,14 +71,43 @@ struct Echo {
     static void describe(Fields<Echo>& fields) { fields.add("value", &Echo::value); }
 };
 
+struct Rules {
+    int pitch = 440;
+    int volume = 5;
+
+    static void describe(Fields<Rules>& fields) {
+        fields.add("pitch", &Rules::pitch).range(20, 2000);
+        fields.add("volume", &Rules::volume).range(0, 11);
+    }
+};
+
+/// An instruction. It echoes the rules' pitch, or else a random number.
+struct Sample {
+    static constexpr std::string_view name = "sample";
+
+    bool random = false;
+
+    static void describe(Fields<Sample>& fields) { fields.add("random", &Sample::random); }
+};
+
+/// An instruction that opens the match to joins, or closes it.
+struct Admit {
+    static constexpr std::string_view name = "admit";
+
+    bool joins = false;
+
+    static void describe(Fields<Admit>& fields) { fields.add("joins", &Admit::joins); }
+};
+
 struct Metronome {
     static constexpr std::string_view name = "metronome";
     static constexpr int version = 1;
 
     using Input = metronome::Input;
+    using Rules = metronome::Rules;
     using Entities = Types<Listener, Fault>;
     using Events = Types<Beat>;
-    using Instructions = Types<Fault, Echo>;
+    using Instructions = Types<Fault, Echo, Sample, Admit>;
     using Outbox = Types<Echo>;
 
     static void join(const Referee<Metronome>& referee, Seat seat, const PlayerInfo&) {
@@ -91,6 +120,15 @@ struct Metronome {
 
     static void instruct(const Referee<Metronome>& referee, const Echo& echo) {
         detail::require(referee.post(echo), "one message fits a step");
+    }
+
+    static void instruct(const Referee<Metronome>& referee, const Sample& sample) {
+        instruct(referee,
+                 Echo{sample.random ? referee.random().below(1 << 30) : referee.rules().pitch});
+    }
+
+    static void instruct(const Referee<Metronome>& referee, const Admit& admit) {
+        referee.set_joinable(admit.joins);
     }
 
     static void simulate(const Play<Metronome>& play) {

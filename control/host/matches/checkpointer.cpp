@@ -151,6 +151,7 @@ HistoryBatch Checkpointer::history_of(const Work& work) {
 PackedCheckpoint Checkpointer::pack(const Work& work, std::string unwritten) const {
     const auto& [entry, capture, awaited_copy] = work;
     const bool has_ended = capture->status() == Match::Status::ended;
+    forget_old_keys(entry->instruction_keys, capture->step(), entry->map->rate());
     const SavedMatch saved{.kind = has_ended ? SavedMatch::Kind::last
                                    : capture->kind() == Checkpoint::move
                                        ? SavedMatch::Kind::move
@@ -161,10 +162,12 @@ PackedCheckpoint Checkpointer::pack(const Work& work, std::string unwritten) con
                            .time = wall_time_now(),
                            .map = entry->map->name(),
                            .build = entry->map->game().build_id,
-                           .map_hash = entry->map->hash(),
+                           .map_hash = entry->map_hash,
                            .is_persistent = entry->is_persistent,
                            .history = std::move(unwritten),
-                           .state = std::string(text_of(capture->state()))};
+                           .state = std::string(text_of(capture->state())),
+                           .options = *entry->options,
+                           .instruction_keys = entry->instruction_keys};
     return {{saved.match, saved.epoch, self_.id, entry->shard, has_ended ? "" : saved.map,
              saved.build, saved.map_hash, saved.time, saved.is_persistent},
             saved.pack()};
@@ -193,7 +196,12 @@ StoreResult Checkpointer::copy_if_due(const Work& work, PackedCheckpoint checkpo
                               std::move(checkpoint.bytes),
                               work.capture->journal_sequence(),
                               std::exchange(entry.has_uncopied_effects, false)},
-                             {entry.id, label.map, entry.map->game().name, self_.id, self_.zone},
+                             {.id = entry.id,
+                              .map = label.map,
+                              .game = entry.map->game().name,
+                              .host = self_.id,
+                              .zone = self_.zone,
+                              .tags = entry.options->tags},
                              mark};
     // Whoever made the world is answered once it has a copy, unless the database is away.
     const bool is_first =
@@ -210,7 +218,7 @@ StoreResult Checkpointer::copy_if_due(const Work& work, PackedCheckpoint checkpo
 
 Checkpointer::StagedBatch Checkpointer::stage_all(std::span<const Work> batch) try {
     StagedBatch all;
-    auto& [checkpoints, marks, records] = all;
+    auto& [checkpoints, marks, records, vacancies] = all;
     for (const Work& work : batch) {
         outputs_.recorder.add({work.entry->id, work.entry->epoch, work.entry->map},
                               work.capture->recording());
@@ -219,6 +227,8 @@ Checkpointer::StagedBatch Checkpointer::stage_all(std::span<const Work> batch) t
         work.entry->largest_capture =
             std::max(work.entry->largest_capture, work.capture->largest_part());
         bring_in_pages(*work.entry, *work.capture);
+        work.entry->open_seats = work.capture->open_seats();
+        outputs_.seats.add_vacancies(*work.entry, SystemClock().now(), vacancies);
         outputs_.seats.update(*work.entry, *work.capture, SystemClock().now(), records);
         if (routine_kind(*work.entry)) {
             HistoryBatch history = history_of(work);
@@ -240,10 +250,10 @@ Checkpointer::StagedBatch Checkpointer::stage_all(std::span<const Work> batch) t
 }
 
 std::vector<SaveResult> Checkpointer::commit_all(std::span<const Work> batch) {
-    auto [checkpoints, marks, records] = stage_all(batch);
+    auto [checkpoints, marks, records, vacancies] = stage_all(batch);
     const std::vector<StoreResult> stored =
         checkpoints.empty() ? std::vector<StoreResult>{} : outputs_.checkpoints.store(checkpoints);
-    if (!outputs_.seats.publish(records)) {
+    if (!outputs_.seats.publish(records, vacancies)) {
         for (const Work& work : batch) {
             work.entry->seats_due = {};
         }

@@ -100,6 +100,7 @@ private:
         std::vector<PackedCheckpoint> checkpoints;
         std::vector<std::uint64_t> marks;  ///< The history writer's, one for each checkpoint.
         std::vector<SeatRecord> records;
+        std::vector<Vacancy> vacancies;
     };
 
     /// Hands on the recordings and the history, and packs what is to be stored.

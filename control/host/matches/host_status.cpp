@@ -3,6 +3,7 @@
 #include <tactus/control/cluster/placement.hpp>
 #include <tactus/control/host/matches/host_status.hpp>
 #include <tactus/control/support/log.hpp>
+#include <tactus/net/io/system_clock.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -115,11 +116,18 @@ void HostStatus::renew() {
     HostLease lease = describe();
     lease.renewal = ++renewals_;
     try {
-        cluster_->leases.renew(lease);
+        if (!cluster_->leases.renew(lease) && renewals_ > 1) {
+            note_redis_loss();
+        }
         read_locators();
     } catch (const RedisError&) {
-        return;
+        note_redis_loss();
     }
+}
+
+void HostStatus::note_redis_loss() {
+    last_redis_loss_ = SystemClock().now();
+    ++redis_losses_;
 }
 
 void HostStatus::give_up_lease() {

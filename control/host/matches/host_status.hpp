@@ -40,10 +40,21 @@ public:
     /// Ends the lease for good, so that nobody need wait for it to lapse.
     void give_up_lease();
 
+    /// How often a renewal has failed or found no lease, so that Redis may have lost other keys
+    /// too, and whether that has happened since a time.
+    std::uint64_t redis_losses() const { return redis_losses_; }
+    bool has_lost_redis_since(Instant time) const { return last_redis_loss_.load() >= time; }
+
     void cordon(bool is_cordoned);
     void drain();
     void begin_shutdown() { is_stopping_ = true; }
     bool takes_matches() const { return !is_cordoned_ && !is_draining_ && !is_stopping_; }
+
+    /// A host that is being emptied fills no match, but a world has nowhere else to be joined.
+    bool takes_joins_to(const MatchEntry& match) const {
+        return takes_matches() || match.is_persistent;
+    }
+
     bool is_stopping() const { return is_stopping_; }
     bool is_cordoned() const { return is_cordoned_; }
     bool is_draining() const { return is_draining_; }
@@ -61,6 +72,7 @@ private:
     double own_loss();
     double players_loss() const;
     void read_locators();
+    void note_redis_loss();
 
     const HostLease& identity_;
     const ShardPool& shard_pool_;
@@ -76,6 +88,8 @@ private:
     std::atomic<bool> is_stopping_{false};
     std::atomic<bool> has_given_up_lease_{false};
     std::atomic<double> loss_{0};
+    std::atomic<std::uint64_t> redis_losses_{0};
+    std::atomic<Instant> last_redis_loss_{Instant::min()};
 
     std::mutex renewing_;
     std::uint64_t renewals_ = 0;

@@ -32,28 +32,34 @@ std::optional<MatchSummary> LiveMatches::find(MatchId id) const {
     return visit(id, [](Match&, Instant) {});
 }
 
-std::vector<MatchSummary> LiveMatches::list(MatchId after, std::size_t limit) const {
-    std::vector<MatchSummary> page = registry_.page(after, limit);
+std::vector<MatchSummary> LiveMatches::list(MatchId after, std::size_t limit,
+                                            const MatchRegistry::Filter& filter) const {
+    std::vector<MatchSummary> page = registry_.page(after, limit, filter);
     // One that its shard no longer has has ended.
     for (MatchSummary& summary : page) {
         summary.status = Match::Status::ended;
     }
+    each_of(page, [](MatchSummary& summary, Match& match) { summary.refresh(match); });
+    return page;
+}
+
+void LiveMatches::each_of(std::span<MatchSummary> page,
+                          FunctionRef<void(MatchSummary&, Match&)> look) const {
     for (int index = 0; index < shard_pool_.shards(); ++index) {
         if (std::ranges::count(page, index, &MatchSummary::shard) == 0) {
             continue;
         }
         shard_pool_.call(index, [&](Shard& shard) {
-            shard.each_match([&](const Match& match) {
+            shard.each_match([&](Match& match) {
                 const auto entry =
                     std::ranges::lower_bound(page, match.plan().id, {}, &MatchSummary::id);
                 if (entry != page.end() && entry->id == match.plan().id &&
                     match.status() != Match::Status::handed_over) {
-                    entry->refresh(match);
+                    look(*entry, match);
                 }
             });
         });
     }
-    return page;
 }
 
 int LiveMatches::retune(const MapsByName& maps) const {

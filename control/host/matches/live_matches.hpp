@@ -33,7 +33,12 @@ public:
     std::optional<MatchSummary> find(MatchId id) const;
 
     /// Those still on a shard, by rising id, from the first after `after`.
-    std::vector<MatchSummary> list(MatchId after, std::size_t limit) const;
+    std::vector<MatchSummary> list(MatchId after, std::size_t limit,
+                                   const MatchRegistry::Filter& filter = {}) const;
+
+    /// Runs `look` on each match of a page that is still running, in one visit to each shard.
+    void each_of(std::span<MatchSummary> page, FunctionRef<void(MatchSummary&, Match&)> look) const;
+
     std::vector<PlayerSummary> players(const MatchSummary& summary) const;
 
     /// Gives each running match the tuning that its map now has. Returns how many there were.

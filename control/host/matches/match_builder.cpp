@@ -64,6 +64,26 @@ std::unique_ptr<HostedMatch> MatchBuilder::allocate(const MatchPlan& plan,
     });
 }
 
+std::unique_ptr<HostedMatch> MatchBuilder::allocate_with_rules(MatchPlan plan,
+                                                               const std::string& rules) const {
+    if (rules.empty()) {
+        return allocate(plan);
+    }
+    std::int64_t map_bytes = 0;
+    {
+        const AllocationMeter meter;
+        Result<HostedMap> own = own_rules_.get(plan.hosted, rules);
+        if (!own) {
+            throw BadRules("the match's \"rules\": " + own.problem());
+        }
+        plan.hosted = std::move(*own);
+        map_bytes = meter.bytes();
+    }
+    auto made = allocate(plan, map_bytes);
+    memory_.add(plan.id, map_bytes);
+    return made;
+}
+
 std::unique_ptr<HostedMatch> MatchBuilder::make_copy(const MatchPlan& plan,
                                                      std::size_t state_bytes) const {
     // What the original has beyond a new match is its spectators, and the copy will get them too.
@@ -90,17 +110,18 @@ std::unique_ptr<Spectators> MatchBuilder::make_spectators(MatchId id,
 
 std::unique_ptr<HostedMatch> MatchBuilder::make(MatchId id, const HostedMap& hosted,
                                                 bool is_endless, int fill_to,
-                                                const RecordedCheckpoint* origin) {
+                                                const RecordedCheckpoint* origin,
+                                                const MatchOptions& options) {
     const MatchPlan plan{.id = id,
                          .hosted = hosted,
-                         .seed = secure_random<std::uint64_t>(),
+                         .seed = options.seed.value_or(secure_random<std::uint64_t>()),
                          .endless = is_endless,
                          .fill_to = static_cast<std::uint16_t>(fill_to),
                          .keeps_journal = true,
                          .is_recorded = recorder_.records(hosted.settings),
                          .emptied_every = capture_interval_};
     RequestDeadline::check();
-    auto made = allocate(plan);
+    auto made = allocate_with_rules(plan, options.rules);
     if (const auto problem = origin != nullptr ? made->match.fork(*origin) : std::nullopt) {
         throw UnfitCheckpoint(problem->text);
     }
@@ -147,18 +168,20 @@ HostedMap MatchBuilder::map_for(const SavedMatch& saved) const {
     return hosted;
 }
 
-std::unique_ptr<HostedMatch> MatchBuilder::restore(const SavedMatch& saved, std::uint32_t epoch,
+std::unique_ptr<HostedMatch> MatchBuilder::restore(const SavedMatch& saved, const HostedMap& map,
+                                                   std::uint32_t epoch,
                                                    std::uint64_t last_sequence) const {
-    const HostedMap hosted = map_for(saved);
     // A crash in a migration is the new build's fault. The world is still sound on its own build.
-    const bool is_own_build = hosted.map->game().build_id == saved.build;
+    const bool is_own_build = map.map->game().build_id == saved.build;
     const CrashContext crash_context(is_own_build ? saved.match : MatchId{}, saved.step);
-    auto made = allocate(MatchPlan{.id = saved.match,
-                                   .hosted = hosted,
-                                   .epoch = epoch,
-                                   .keeps_journal = true,
-                                   .is_recorded = recorder_.records(hosted.settings),
-                                   .emptied_every = capture_interval_});
+    auto made = allocate_with_rules({.id = saved.match,
+                                     .hosted = map,
+                                     .seed = saved.options.seed.value_or(0),
+                                     .epoch = epoch,
+                                     .keeps_journal = true,
+                                     .is_recorded = recorder_.records(map.settings),
+                                     .emptied_every = capture_interval_},
+                                    saved.options.rules);
     made->match.journal().skip_past(last_sequence);
     const MemoryBudget::Room room = memory_.room();
     std::int64_t spectators = 0;

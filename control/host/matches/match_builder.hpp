@@ -3,6 +3,7 @@
 
 #include <tactus/control/host/matches/hosted_maps.hpp>
 #include <tactus/control/host/matches/memory_budget.hpp>
+#include <tactus/control/host/matches/own_rules.hpp>
 #include <tactus/control/storage/checkpoints/checkpoint.hpp>
 #include <tactus/control/storage/recordings/recorder.hpp>
 #include <tactus/control/support/allocation_meter.hpp>
@@ -12,6 +13,12 @@
 
 namespace tactus::detail {
 
+/// A match's own rules do not fit its game or its map.
+class BadRules : public UnfitCheckpoint {
+public:
+    using UnfitCheckpoint::UnfitCheckpoint;
+};
+
 /// Any thread may call it. Whatever makes something throws NoRoom if there is no memory for it.
 class MatchBuilder {
 public:
@@ -20,13 +27,18 @@ public:
         : maps_(maps), recorder_(recorder), memory_(memory), capture_interval_(capture_interval) {}
 
     /// With an `origin` it is a fork of a recording. Throws an UnfitCheckpoint if that does not
-    /// fit.
+    /// fit, or BadRules.
     std::unique_ptr<HostedMatch> make(MatchId id, const HostedMap& hosted, bool is_endless,
-                                      int fill_to, const RecordedCheckpoint* origin);
+                                      int fill_to, const RecordedCheckpoint* origin,
+                                      const MatchOptions& options);
 
-    /// Its journal goes on after `last_sequence`, if that is later than the checkpoint's. Throws an
-    /// UnfitCheckpoint.
-    std::unique_ptr<HostedMatch> restore(const SavedMatch& saved, std::uint32_t epoch,
+    /// The version of its map that a saved match goes on in. Throws an UnfitCheckpoint.
+    HostedMap map_for(const SavedMatch& saved) const;
+
+    /// `map` is from `map_for`. Its journal goes on after `last_sequence`, if that is later than
+    /// the checkpoint's. Throws an UnfitCheckpoint.
+    std::unique_ptr<HostedMatch> restore(const SavedMatch& saved, const HostedMap& map,
+                                         std::uint32_t epoch,
                                          std::uint64_t last_sequence = 0) const;
 
     /// The build that `restore` would run it on. Throws an UnfitCheckpoint.
@@ -54,7 +66,10 @@ private:
         const Map& map, MemoryBudget::Part part, std::int64_t extra_bytes,
         FunctionRef<std::int64_t(const AllocationMeter&, std::int64_t& extra_bytes)> build) const;
 
-    HostedMap map_for(const SavedMatch& saved) const;
+    /// As `allocate`, on a map that has the rules in place of the plan's. A copy of the map that
+    /// has to be made is charged to the match.
+    std::unique_ptr<HostedMatch> allocate_with_rules(MatchPlan plan,
+                                                     const std::string& rules) const;
 
     const HostedMaps& maps_;
     const Recorder& recorder_;
@@ -62,6 +77,7 @@ private:
     Duration capture_interval_;
     Instant give_back_due_;
     std::int64_t kept_before_ = 0;
+    mutable OwnRulesCache own_rules_;
 
     /// The allocator has a heap for each thread. Made on one thread, a new match takes the memory
     /// that an old one left, whichever thread asked for it.

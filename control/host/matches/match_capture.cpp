@@ -53,6 +53,7 @@ void MatchCapture::take(Match& match, const MatchEntry& entry, Instant now) {
     is_taken_ = true;
     step_ = match.world().step();
     status_ = match.status();
+    open_seats_ = open_seats_of(match);
     if (status_ == Match::Status::ended) {
         occasion_ = Occasion::any;  // No round follows.
     } else if (kind_) {

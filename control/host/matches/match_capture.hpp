@@ -33,6 +33,7 @@ public:
     std::uint64_t journal_sequence() const { return journal_sequence_; }
     Match::Status status() const { return status_; }
     int players() const { return static_cast<int>(losses_.size()); }
+    int open_seats() const { return open_seats_; }
     float median_loss();
 
     /// The seats that have changed hands since the entry was last brought up to date.
@@ -70,6 +71,7 @@ private:
     Buffer recording_;
     Step step_;
     Match::Status status_ = Match::Status::lobby;
+    int open_seats_ = 0;
     std::vector<float> losses_;  ///< Of each connected player.
     std::vector<std::pair<Seat, MatchEntry::SeatedPlayer>> changes_;
 };

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <mutex>
 
+#include <tactus/control/storage/checkpoints/instruction_keys.hpp>
+#include <tactus/control/storage/checkpoints/match_options.hpp>
 #include <tactus/control/storage/history/records.hpp>
 #include <tactus/match/match.hpp>
 
@@ -25,6 +27,11 @@ enum class HostedState : std::uint8_t {
 };
 
 class MatchPages;
+
+/// The seats that a join may take.
+inline int open_seats_of(const Match& match) {
+    return match.is_joinable() ? match.roster().size() - match.roster().taken() : 0;
+}
 
 struct MatchEntry {
     static constexpr int no_shard = -1;
@@ -51,6 +58,10 @@ struct MatchEntry {
     std::size_t move_room = 0;
     std::size_t journal_room = 0;
 
+    // MatchStarter fills these in before `describe`.
+    std::shared_ptr<const MatchOptions> options = std::make_shared<MatchOptions>();
+    std::uint64_t map_hash = 0;  ///< Of the map as its file has it, without the match's own rules.
+
     // The registry writes these, for a thread that has the lock. Any thread may read them.
     std::atomic<HostedState> state{HostedState::starting};
     std::atomic<int> shard{no_shard};
@@ -58,6 +69,10 @@ struct MatchEntry {
     // As of the last capture.
     std::atomic<int> players{0};
     std::atomic<float> median_loss{0};
+    std::atomic<int> open_seats{0};
+
+    /// What Redis was last told of `open_seats`. Negative once that may be wrong.
+    std::atomic<int> published_seats{-1};
 
     /// Another host has the match or may have it, so the API must ask the database how it stands.
     std::atomic<bool> is_unlisted{false};
@@ -83,6 +98,8 @@ struct MatchEntry {
     /// Something has happened that the outside may act on only once a durable copy has it.
     bool has_uncopied_effects = false;
     Instant seats_due;  ///< When all of its seat records must be written to Redis again.
+    std::uint64_t redis_losses = 0;  ///< HostStatus' count, as of when they last were.
+    InstructionKeys instruction_keys;
     Instant
         other_version_due;  ///< When it may next be offered to a host whose map or build differs.
     std::string why_stranded;  ///< Why it could not leave in a drain, as last logged.

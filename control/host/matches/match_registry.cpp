@@ -28,7 +28,13 @@ bool is_listed(const MatchEntry& entry) {
 }
 
 MatchSummary summary_of(const MatchEntry& entry) {
-    return {.id = entry.id, .map = entry.map, .epoch = entry.epoch, .shard = entry.shard};
+    return {.id = entry.id,
+            .map = entry.map,
+            .epoch = entry.epoch,
+            .shard = entry.shard,
+            .open_seats = entry.open_seats,
+            .is_persistent = entry.is_persistent,
+            .options = entry.options};
 }
 
 }  // namespace
@@ -37,6 +43,7 @@ void MatchSummary::refresh(const Match& match) {
     status = match.status();
     players = match.seats().connected();
     seats_taken = match.roster().taken();
+    open_seats = open_seats_of(match);
     bots = match.roster().bots();
     spectators = match.spectators() != nullptr ? match.spectators()->connected() : 0;
     step = match.world().step();
@@ -144,12 +151,13 @@ std::optional<MatchSummary> MatchRegistry::summary(MatchId id) const {
     return ended != ended_.end() ? std::optional(ended->second) : std::nullopt;
 }
 
-std::vector<MatchSummary> MatchRegistry::page(MatchId after, std::size_t limit) const {
+std::vector<MatchSummary> MatchRegistry::page(MatchId after, std::size_t limit,
+                                              const Filter& filter) const {
     std::vector<MatchSummary> found;
     const std::scoped_lock guard(mutex_);
     for (auto next = entries_.upper_bound(after); next != entries_.end() && found.size() < limit;
          ++next) {
-        if (is_listed(*next->second)) {
+        if (is_listed(*next->second) && (!filter || filter(*next->second))) {
             found.push_back(summary_of(*next->second));
         }
     }

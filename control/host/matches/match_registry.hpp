@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 
 #include <tactus/control/host/matches/match_entry.hpp>
@@ -22,6 +23,9 @@ struct MatchSummary {
     Step step;
     Duration interval{};
     TickReason tick_reason = TickReason::fixed;
+    int open_seats = 0;
+    bool is_persistent = false;
+    std::shared_ptr<const MatchOptions> options{};
 
     /// Runs on the match's shard, so it touches only plain fields.
     void refresh(const Match& match);
@@ -35,6 +39,9 @@ public:
     /// Enters a match as `starting`. False if the host already has it. If another thread is moving
     /// it away, this waits to see whether it goes.
     MatchLock add(MatchId id);
+
+    /// Null if the host has no such match. Without its lock, only its atomic members may be used.
+    std::shared_ptr<MatchEntry> find(MatchId id) const;
 
     /// Waits for the match. False if it is not here, or has not yet been given a shard.
     MatchLock lock(MatchId id) const;
@@ -57,8 +64,11 @@ public:
     /// The id, map, epoch and shard of a match that has started; all of one that has lately ended.
     std::optional<MatchSummary> summary(MatchId id) const;
 
-    /// The same for those on a shard, by rising id, from the first after `after`.
-    std::vector<MatchSummary> page(MatchId after, std::size_t limit) const;
+    /// The same for those on a shard that pass the filter, by rising id, from the first after
+    /// `after`. The filter may read only what never changes in an entry.
+    using Filter = std::function<bool(const MatchEntry&)>;
+    std::vector<MatchSummary> page(MatchId after, std::size_t limit,
+                                   const Filter& filter = {}) const;
 
     /// Those that are running, frozen or moving.
     std::vector<std::shared_ptr<MatchEntry>> live() const;
@@ -71,8 +81,6 @@ public:
 private:
     /// Ended matches past this many are forgotten, oldest first.
     static constexpr std::size_t ended_kept = 10'000;
-
-    std::shared_ptr<MatchEntry> find(MatchId id) const;
 
     // The caller has `mutex_`.
     void count_seats(MatchEntry& entry, int shard);

@@ -51,11 +51,15 @@ std::variant<MatchLock, MatchRecord> MatchStarter::create(const Order& order) {
                        self_.id,
                        self_.zone,
                        order.idempotency_key,
-                       order.request};
+                       order.request,
+                       order.options.tags};
     Attempt attempt(*this, row.id);
     MatchLock& match = attempt.match();
     auto made = builder_.make(row.id, order.hosted, order.is_endless,
-                              order.fill_to.value_or(order.hosted.settings.fill_to), order.origin);
+                              order.fill_to.value_or(order.hosted.settings.fill_to), order.origin,
+                              order.options);
+    match->options = std::make_shared<MatchOptions>(order.options);
+    match->map_hash = map.hash();
 
     // Only a key needs the database now. Without one, the row can follow with the history.
     attempt.set_may_own(true);
@@ -118,7 +122,7 @@ std::uint64_t MatchStarter::last_used_sequence(const Save& save) {
 void MatchStarter::rehearse(const Save& save) {
     if (save.saved.kind != SavedMatch::Kind::last) {
         const auto migration = begin_migration(save.saved);
-        builder_.restore(save.saved, save.last_epoch + 1);
+        builder_.restore(save.saved, builder_.map_for(save.saved), save.last_epoch + 1);
     }
 }
 
@@ -178,7 +182,11 @@ int MatchStarter::resume(MatchId id, std::uint32_t epoch, std::optional<Step> fr
         claim.saved_epoch = save.last_epoch;
         if (saved.kind != SavedMatch::Kind::last) {
             migration = begin_migration(saved);
-            made = builder_.restore(saved, claim.new_epoch(), last_used_sequence(save));
+            const HostedMap map = builder_.map_for(saved);
+            made = builder_.restore(saved, map, claim.new_epoch(), last_used_sequence(save));
+            attempt.match()->options = std::make_shared<MatchOptions>(saved.options);
+            attempt.match()->map_hash = map.map->hash();
+            attempt.match()->instruction_keys = saved.instruction_keys;
         }
         attempt.set_may_own(true);
         take_ownership(claim, save, made.get());

@@ -41,10 +41,11 @@ public:
         std::string request = "{}";
         const RecordedCheckpoint* origin = nullptr;  ///< To fork from.
         std::optional<int> fill_to{};                ///< None: as the map says.
+        MatchOptions options{};
     };
 
     /// The new match, locked and with no checkpoint yet; or else the one that first came with the
-    /// key. Throws NoRoom, or an UnfitCheckpoint for a fork.
+    /// key. Throws NoRoom, BadRules, or an UnfitCheckpoint for a fork.
     std::variant<MatchLock, MatchRecord> create(const Order& order);
 
     /// Takes the match over from its owner at `epoch`, and gives its shard. `frozen_at` makes it a

@@ -80,7 +80,7 @@ void HostMigrator::move(const MatchLock& match, std::span<HostLease> hosts,
 
     PlacementRequest wanted{.map = match->map->name(),
                             .build = match->map->game().build_id,
-                            .map_hash = match->map->hash(),
+                            .map_hash = match->map_hash,
                             .avoided_hosts = avoided};
     wanted.avoided_hosts.insert(self_.id);
     wanted.prefer(self_.zone);

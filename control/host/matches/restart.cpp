@@ -19,8 +19,12 @@ MatchRecord Restart::row_for(MatchId id) {
     const auto maps = maps_.current();
     const auto map = maps->find(saved.map);
     return history_
-        .create({id, saved.map, map == maps->end() ? "" : map->second.map->game().name, self_.id,
-                 self_.zone})
+        .create({.id = id,
+                 .map = saved.map,
+                 .game = map == maps->end() ? "" : map->second.map->game().name,
+                 .host = self_.id,
+                 .zone = self_.zone,
+                 .tags = saved.options.tags})
         .match;
 }
 

@@ -1,3 +1,4 @@
+#include <tactus/control/host/matches/host_status.hpp>
 #include <tactus/control/host/matches/seat_index.hpp>
 #include <tactus/core/hash.hpp>
 
@@ -21,6 +22,38 @@ void SeatIndex::set_seated(std::string_view player, MatchId match, bool is_seate
         seats.insert(entry);
     } else {
         seats.extract(entry);
+    }
+}
+
+void SeatIndex::list_in_pools(const MatchEntry& entry, int seats,
+                              std::vector<Vacancy>& vacancies) const {
+    const HostLease& self = status_->identity();
+    const auto list_in = [&](const MatchOptions& options) {
+        const std::string pool = pool_name(entry.map->name(), options);
+        vacancies.push_back(
+            {vacancies_key(pool, self.zone, entry.map->game().build_id, entry.is_persistent),
+             entry.id, self.id, seats});
+    };
+    if (entry.options->is_found_by_tags(entry.is_persistent)) {
+        list_in({entry.options->tags});
+    }
+    if (entry.options->is_custom()) {
+        list_in(*entry.options);
+    }
+}
+
+void SeatIndex::add_vacancies(MatchEntry& entry, Instant now,
+                              std::vector<Vacancy>& vacancies) const {
+    if (status_ == nullptr) {
+        return;
+    }
+    if (const std::uint64_t losses = status_->redis_losses();
+        std::exchange(entry.redis_losses, losses) != losses) {
+        entry.seats_due = {};
+    }
+    const int seats = status_->takes_joins_to(entry) ? entry.open_seats.load() : 0;
+    if (entry.published_seats.exchange(seats) != seats || now >= entry.seats_due) {
+        list_in_pools(entry, seats, vacancies);
     }
 }
 
@@ -58,6 +91,11 @@ void SeatIndex::remove(const MatchEntry& entry) {
         if (player.serial != 0) {
             set_seated(player.name.view(), entry.id, false);
         }
+    }
+    if (status_ != nullptr && entry.published_seats != 0) {
+        std::vector<Vacancy> withdrawn;
+        list_in_pools(entry, 0, withdrawn);
+        publish({}, withdrawn);
     }
 }
 

@@ -26,6 +26,10 @@ std::optional<TravelDestination> TravelService::receive(MatchId id, std::uint64_
     if (!match_lock || match_lock->map->game().build_id != build) {
         return {};
     }
+    // A match with tags or rules of its own was made for particular players.
+    if (!match_lock->is_persistent && *match_lock->options != MatchOptions{}) {
+        return {};
+    }
     std::optional<SeatGrant> grant;
     matches_.visit(id, [&](Match& match, Instant now) {
         grant = match.journeys().expect(player, serial, now);
@@ -93,30 +97,6 @@ std::optional<TravelDestination> TravelService::find_seat_on_another_host(
     return {};
 }
 
-bool TravelService::has_unended_match(const Map& map) {
-    const std::vector<MatchRecord> matches =
-        history_.matches({.running = true, .map = map.name(), .limit = max_remote_matches});
-    const std::vector<std::string> live =
-        cluster_ != nullptr ? cluster_->leases.host_ids() : std::vector<std::string>{};
-    bool is_running = false;
-    for (const MatchRecord& match : matches) {
-        // Lone hosts that share a database have worlds of their own.
-        const bool is_ours = match.host == self_.id || match.host == no_host ||
-                             (cluster_ != nullptr && !match.host.starts_with(lone_host_prefix));
-        // A match that this host is still starting has no summary yet.
-        const std::optional<MatchSummary> here = registry_.summary(match.id);
-        if (!is_ours || (here && here->status >= Match::Status::ended)) {
-            continue;
-        }
-        if (!here && (match.host == self_.id || std::ranges::count(live, match.host) == 0)) {
-            throw std::runtime_error("that map's match " + to_string(match.id) +
-                                     " waits for a host");
-        }
-        is_running = true;
-    }
-    return is_running;
-}
-
 std::optional<TravelDestination> TravelService::find_seat(const TravelRequest& request,
                                                           const MatchSummary& source,
                                                           const HostedMap& destination) {
@@ -146,12 +126,15 @@ std::optional<TravelDestination> TravelService::find_seat(const TravelRequest& r
             throw;
         }
     }
-    const bool is_first = is_persistent && running.empty() && !has_unended_match(*destination.map);
-    // An overflow match ends when it empties, even on a map whose first one never does.
-    HostedMap hosted = destination;
-    hosted.settings = is_first ? hosted.settings : with_empty_timeout(hosted.settings);
-    const MatchId made = std::get<MatchLock>(starter_.create({hosted}))->id;
-    return receive_in(made);
+    return receive_in(make_match(destination));
+}
+
+MatchId TravelService::make_match(const HostedMap& map) {
+    if (!map.settings.is_persistent()) {
+        return std::get<MatchLock>(starter_.create({map}))->id;
+    }
+    const ClusterLocks::Lock only_maker = first_world_.lock(map.map->name());
+    return std::get<MatchLock>(starter_.create({first_world_.plan(map, {})}))->id;
 }
 
 void TravelService::arrange(const TravelRequest& request) {

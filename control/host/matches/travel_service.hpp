@@ -4,6 +4,7 @@
 #pragma once
 
 #include <tactus/control/cluster/link.hpp>
+#include <tactus/control/host/matches/first_world.hpp>
 #include <tactus/control/host/matches/live_matches.hpp>
 #include <tactus/control/host/matches/match_starter.hpp>
 
@@ -14,7 +15,8 @@ public:
     /// `cluster` is null on a lone host.
     TravelService(ShardPool& shard_pool, const MatchRegistry& registry, const LiveMatches& matches,
                   Checkpointer& checkpointer, MatchStarter& starter, const HostedMaps& maps,
-                  HistoryStore& history, ClusterLink* cluster, const HostLease& self)
+                  HistoryStore& history, ClusterLink* cluster, const FirstWorld& first_world,
+                  const HostLease& self)
         : shard_pool_(shard_pool),
           registry_(registry),
           matches_(matches),
@@ -23,6 +25,7 @@ public:
           maps_(maps),
           history_(history),
           cluster_(cluster),
+          first_world_(first_world),
           self_(self) {}
 
     /// Joins each waiting traveller to a running match of their map that has room, or to a new one.
@@ -48,9 +51,7 @@ private:
     std::optional<TravelDestination> find_seat_on_another_host(const TravelRequest& request,
                                                                const MatchSummary& source,
                                                                const Map& destination);
-    /// Throws a std::runtime_error if a match of the map waits for a host, since a new match would
-    /// be a second world.
-    bool has_unended_match(const Map& map);
+    MatchId make_match(const HostedMap& map);
 
     struct Withheld {
         SeatGrant from;
@@ -69,6 +70,7 @@ private:
     const HostedMaps& maps_;
     HistoryStore& history_;
     ClusterLink* cluster_;
+    const FirstWorld& first_world_;
     const HostLease& self_;
 
     std::optional<TravelRequest> unfinished_;  ///< To try again: its shard did not answer.

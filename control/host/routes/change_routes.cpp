@@ -63,8 +63,21 @@ HttpResponse ChangeRoutes::kick(const Call& call, const MatchLock& locked) const
 }
 
 HttpResponse ChangeRoutes::command(const Call& call, const MatchLock& locked) const {
-    const std::vector<std::uint8_t> instruction =
-        instruction_from(Body(call.request, {"type", "data"}), locked->map->game());
+    const Body body(call.request, {"type", "data"});
+    const std::string key_text = read_idempotency_key(call.request);
+    std::optional<InstructionKey> key;
+    if (!key_text.empty()) {
+        key = InstructionKey::of(key_text, fingerprint_of(body.json()));
+        const InstructionKeys& known = locked->instruction_keys;
+        const auto first = std::ranges::find(known, key->key_hash, &InstructionKey::key_hash);
+        if (first != known.end() && first->body_hash != key->body_hash) {
+            throw key_used_for_another_body();
+        }
+        if (first != known.end()) {
+            return store_command(locked, first->after_step);
+        }
+    }
+    const std::vector<std::uint8_t> instruction = instruction_from(body, locked->map->game());
     bool is_queued = false;
     const std::optional<MatchSummary> match = matches.visit(
         locked->id,
@@ -75,13 +88,23 @@ HttpResponse ChangeRoutes::command(const Call& call, const MatchLock& locked) co
     if (!is_queued) {
         return problem(429, "too many commands are waiting; the match runs one at each step");
     }
-    // A command is not safe to repeat, so it is refused only if it is certain not to count.
+    if (key) {
+        key->after_step = match->step;
+        locked->instruction_keys.push_back(*key);
+        forget_old_keys(locked->instruction_keys, match->step, locked->map->rate());
+    }
+    return store_command(locked, match->step);
+}
+
+HttpResponse ChangeRoutes::store_command(const MatchLock& locked, Step after_step) const {
+    // Without a key a command is not safe to repeat, so it is refused only if it is certain not to
+    // count.
     const StoreResult storage = checkpointer.checkpoint_now(locked);
     if (storage == StoreResult::superseded) {
         throw taken_over();
     }
     const bool is_stored = storage == StoreResult::stored;
-    return reply(202, {{"after_step", match->step.number}, {"stored", is_stored}});
+    return reply(202, {{"after_step", after_step.number}, {"stored", is_stored}});
 }
 
 HttpResponse ChangeRoutes::move(const Call& call, const MatchLock& locked) const {

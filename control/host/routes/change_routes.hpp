@@ -21,6 +21,10 @@ struct ChangeRoutes {
     HttpResponse kick(const Call& call, const MatchLock& locked) const;
     HttpResponse command(const Call& call, const MatchLock& locked) const;
     HttpResponse move(const Call& call, const MatchLock& locked) const;
+
+private:
+    /// Takes a checkpoint, and answers for a command that the match has been given.
+    HttpResponse store_command(const MatchLock& locked, Step after_step) const;
 };
 
 }  // namespace tactus::detail

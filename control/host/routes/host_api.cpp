@@ -21,7 +21,7 @@ HttpResponse HostApi::answer(const Call& call) const {
 HttpResponse HostApi::dispatch(const Call& call) const {
     // A backend that finds no world would make a second one.
     if (call.operation == Operation::readiness || call.operation == Operation::create_match ||
-        call.operation == Operation::list_matches) {
+        call.operation == Operation::join || call.operation == Operation::list_matches) {
         if (const std::string reason = restart.why_unready(); !reason.empty()) {
             return problem(503, reason);
         }
@@ -42,6 +42,10 @@ HttpResponse HostApi::dispatch(const Call& call) const {
         case Operation::cordon:
         case Operation::drain: return admin.cordon_or_drain(call);
         case Operation::create_match: return tickets.create_match(call);
+        case Operation::join:
+        case Operation::join_on_host: return joins.join(call);
+        case Operation::rejoin: return joins.rejoin(call);
+        case Operation::confirm_seats: return finder.confirm_seats(call);
         case Operation::list_matches: return queries.list_matches(call, restart.waiting());
         case Operation::find_player: return queries.find_player(call);
         case Operation::get_match: return queries.get_match(call);
@@ -52,7 +56,7 @@ HttpResponse HostApi::dispatch(const Call& call) const {
         case Operation::get_recording: return recordings.get_recording(call);
         case Operation::resume: return peers.resume(call);
         case Operation::arrive: return peers.arrive(call);
-        case Operation::issue_ticket: return locked(tickets, &TicketRoutes::issue_ticket);
+        case Operation::issue_ticket: return tickets.issue_ticket(call);
         case Operation::admit_spectator: return locked(tickets, &TicketRoutes::admit_spectator);
         case Operation::end_match: return locked(changes, &ChangeRoutes::end_match);
         case Operation::kick: return locked(changes, &ChangeRoutes::kick);

@@ -5,6 +5,7 @@
 #include <tactus/control/host/matches/restart.hpp>
 #include <tactus/control/host/routes/admin_routes.hpp>
 #include <tactus/control/host/routes/change_routes.hpp>
+#include <tactus/control/host/routes/join_routes.hpp>
 #include <tactus/control/host/routes/peer_routes.hpp>
 #include <tactus/control/host/routes/query_routes.hpp>
 #include <tactus/control/host/routes/ticket_routes.hpp>
@@ -20,7 +21,9 @@ struct HostApi {
     QueryRoutes queries;
     ChangeRoutes changes;
     RecordingRoutes recordings;
+    SeatFinder finder;
     TicketRoutes tickets;
+    JoinRoutes joins;
     PeerRoutes peers;
 
     HttpResponse answer(const Call& call) const;

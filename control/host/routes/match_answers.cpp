@@ -8,22 +8,32 @@ namespace {
 
 Json describe_match(const MatchSummary& match, const PublicAddress& host, const std::string& zone) {
     const Match::Status status = std::min(match.status, Match::Status::ended);
-    return {{"id", to_string(match.id)},
-            {"map", match.map->name()},
-            {"game", match.map->game().name},
-            {"status", match_state_names[static_cast<int>(status)]},
-            {"host", to_string(host)},
-            {"zone", zone},
-            {"epoch", match.epoch},
-            {"shard", match.shard},
-            {"players", match.players},
-            {"bots", match.bots},
-            {"seats_taken", match.seats_taken},
-            {"max_players", match.map->seats()},
-            {"spectators", match.spectators},
-            {"step", match.step.number},
-            {"tick_ms", match.interval / 1ms},
-            {"tick_reason", name_of(match.tick_reason)}};
+    const MatchOptions& options = *match.options;
+    Json json{{"id", to_string(match.id)},
+              {"map", match.map->name()},
+              {"game", match.map->game().name},
+              {"tags", options.tags},
+              {"status", match_state_names[static_cast<int>(status)]},
+              {"host", to_string(host)},
+              {"zone", zone},
+              {"epoch", match.epoch},
+              {"shard", match.shard},
+              {"players", match.players},
+              {"bots", match.bots},
+              {"seats_taken", match.seats_taken},
+              {"max_players", match.map->seats()},
+              {"joinable", status < Match::Status::ended && match.open_seats > 0},
+              {"spectators", match.spectators},
+              {"step", match.step.number},
+              {"tick_ms", match.interval / 1ms},
+              {"tick_reason", name_of(match.tick_reason)}};
+    if (options.seed) {
+        json["seed"] = *options.seed;
+    }
+    if (!options.rules.empty()) {
+        json["rules"] = Json::parse(options.rules, nullptr, false);
+    }
+    return json;
 }
 
 /// False if the database cannot be asked.

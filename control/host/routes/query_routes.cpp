@@ -36,15 +36,28 @@ bool is_running(const std::optional<MatchSummary>& match) {
 HttpResponse QueryRoutes::list_matches(const Call& call,
                                        std::span<const MatchRecord> waiting) const {
     const PageRequest wanted = PageRequest::read(call.request);
+    if (wanted.is_for_past_matches()) {
+        return list_past_matches(answers.history, wanted, answers.self.id);
+    }
     std::map<MatchId, Json> page;  // Null for a match that has ended.
     for (const MatchRecord& world : waiting) {
-        if (world.id > wanted.after && !matches.find(world.id)) {
+        if (world.id > wanted.after && wanted.allows(world.state) &&
+            wanted.allows(world.map, world.tags) && !matches.find(world.id)) {
             page[world.id] = describe_record(world);
         }
     }
-    for (const MatchSummary& match : matches.list(wanted.after, wanted.limit + 1)) {
-        page[match.id] =
-            match.status == Match::Status::ended ? Json() : answers.describe(call, match);
+    const auto has_map_and_tags = [&](const MatchEntry& match) {
+        return wanted.allows(match.map->name(), match.options->tags);
+    };
+    // Only its shard knows a match's status, so a filter by that must look at them all.
+    const std::size_t most = wanted.status ? SIZE_MAX : wanted.limit + 1;
+    for (const MatchSummary& match : matches.list(wanted.after, most, has_map_and_tags)) {
+        if (match.status != Match::Status::ended &&
+            wanted.allows(static_cast<MatchState>(match.status))) {
+            page[match.id] = answers.describe(call, match);
+        } else if (!wanted.status) {
+            page[match.id] = nullptr;
+        }
     }
     const bool more = page.size() > wanted.limit;
     while (page.size() > wanted.limit) {

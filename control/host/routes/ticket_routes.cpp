@@ -3,9 +3,11 @@
 #include <tactus/control/api/answers.hpp>
 #include <tactus/control/host/matches/match_pages.hpp>
 #include <tactus/control/host/routes/game_data.hpp>
+#include <tactus/control/host/routes/roster.hpp>
 #include <tactus/control/host/routes/ticket_routes.hpp>
 #include <tactus/control/maps/map_catalog.hpp>
 #include <tactus/control/support/log.hpp>
+#include <tactus/control/support/request_deadline.hpp>
 #include <tactus/core/hash.hpp>
 
 namespace tactus::detail {
@@ -23,28 +25,41 @@ HostedMap map_named(const std::string& name, const MapsByName& maps) {
     throw HttpError(400, no_such_map(name, known));
 }
 
-std::vector<PlayerInfo> roster_from(const MatchRequest& wanted, const Map& map) {
-    if (std::ssize(wanted.roster) > map.seats()) {
-        throw HttpError(400, fmt::format("the roster has {} players, and the map has {} seats",
-                                         wanted.roster.size(), map.seats()));
-    }
-    std::vector<PlayerInfo> roster;
-    roster.reserve(wanted.roster.size());
-    for (const SeatRequest& seat : wanted.roster) {
-        roster.push_back(player_from(seat, map.game()));
-    }
-    return roster;
-}
-
-/// Its top bit is clear, so that it is never taken for a traveller's.
-std::uint64_t new_serial() {
-    return secure_random<std::uint64_t>() >> 1 | 1;
-}
-
 }  // namespace
+
+HostedMap TicketRoutes::map_for(const MatchRequest& wanted) const {
+    HostedMap hosted = map_named(wanted.placement.map, *maps.current());
+    const std::string& zone = status.identity().zone;
+    const std::uint64_t build = hosted.map->game().build_id;
+    if (wanted.placement.build.value_or(build) != build ||
+        (!wanted.placement.zone.empty() && wanted.placement.zone != zone)) {
+        throw HttpError(503,
+                        fmt::format("this host is in zone {} and has build {:016x}", zone, build));
+    }
+    if (wanted.fill_to > hosted.map->seats()) {
+        throw HttpError(400, fmt::format("\"fill_to\" must be at most {}, which is the map's seats",
+                                         hosted.map->seats()));
+    }
+    return hosted;
+}
+
+std::variant<MatchLock, MatchRecord> TicketRoutes::start(const MatchStarter::Order& order) const {
+    if (!status.takes_matches()) {
+        throw HttpError(503,
+                        status.is_cordoned() ? "this host is cordoned" : "this host is draining");
+    }
+    try {
+        return starter.create(order);
+    } catch (const BadRules& error) {
+        throw HttpError(400, error.what());
+    }
+}
 
 HttpResponse TicketRoutes::create_match(const Call& call) const {
     const MatchRequest wanted = MatchRequest::read(call.request);
+    const std::vector<std::string> exclusive =
+        wanted.is_exclusive ? wanted.players() : std::vector<std::string>{};
+    const ClusterLocks::Lock players = finder.lock(exclusive, true);
     const std::string& key = wanted.idempotency_key;
     std::unique_lock turn(turns[hash_bytes(bytes_of(key)) % turns.size()], std::defer_lock);
     if (!key.empty()) {
@@ -54,40 +69,30 @@ HttpResponse TicketRoutes::create_match(const Call& call) const {
         }
     }
 
-    const HostedMap hosted = map_named(wanted.placement.map, *maps.current());
-    const std::vector<PlayerInfo> roster = roster_from(wanted, *hosted.map);
-    const std::string& zone = status.identity().zone;
-    const std::uint64_t build = hosted.map->game().build_id;
-    if (wanted.placement.build.value_or(build) != build ||
-        (!wanted.placement.zone.empty() && wanted.placement.zone != zone)) {
-        return problem(503,
-                       fmt::format("this host is in zone {} and has build {:016x}", zone, build));
-    }
-    if (wanted.fill_to > hosted.map->seats()) {
-        return problem(400, fmt::format("\"fill_to\" must be at most {}, which is the map's seats",
-                                        hosted.map->seats()));
-    }
-    if (!status.takes_matches()) {
-        return problem(503,
-                       status.is_cordoned() ? "this host is cordoned" : "this host is draining");
+    const HostedMap hosted = map_for(wanted);
+    roster_from(wanted, *hosted.map);  // So that a bad roster makes no match.
+    if (!exclusive.empty()) {
+        if (const std::vector<HeldSeat> held = finder.held_by(exclusive); !held.empty()) {
+            return already_seated(held.front());
+        }
     }
     const Recording::Unpacked origin = wanted.fork
                                            ? recordings.origin_of(*wanted.fork, hosted.map->game())
                                            : Recording::Unpacked{};
     const auto made =
-        starter.create({hosted, wanted.is_endless, key, key.empty() ? "{}" : wanted.fingerprint,
-                        wanted.fork ? &origin.checkpoint : nullptr, wanted.fill_to});
+        start({hosted, wanted.is_endless, key, key.empty() ? "{}" : wanted.fingerprint,
+               wanted.fork ? &origin.checkpoint : nullptr, wanted.fill_to, wanted.options});
     if (const auto* first = std::get_if<MatchRecord>(&made)) {
         return repeat_creation(call, wanted, *first);
     }
-    return seat_roster(call, std::get<MatchLock>(made), roster, true);
+    return seat_roster(call, std::get<MatchLock>(made), wanted, true);
 }
 
 HttpResponse TicketRoutes::repeat_creation(const Call& call, const MatchRequest& wanted,
                                            const MatchRecord& first) const {
     wanted.check_repeats(first.request);
     if (const MatchLock locked = registry.lock(first.id)) {
-        return seat_roster(call, locked, roster_from(wanted, *locked->map), false);
+        return seat_roster(call, locked, wanted, false);
     }
     if (const std::optional<MatchSummary> ended = matches.find(first.id)) {
         return reply(200, answers.describe(call, *ended));
@@ -98,7 +103,8 @@ HttpResponse TicketRoutes::repeat_creation(const Call& call, const MatchRequest&
 }
 
 HttpResponse TicketRoutes::seat_roster(const Call& call, const MatchLock& locked,
-                                       std::span<const PlayerInfo> roster, bool is_new) const {
+                                       const MatchRequest& wanted, bool is_new) const {
+    const std::vector<PlayerInfo> roster = roster_from(wanted, *locked->map);
     std::vector<std::optional<SeatGrant>> grants(roster.size());
     std::vector<std::uint64_t> serials(roster.size());
     std::ranges::generate(serials, new_serial);
@@ -118,15 +124,25 @@ HttpResponse TicketRoutes::seat_roster(const Call& call, const MatchLock& locked
                    })
             .value();
     answers.checkpoint_as_owner(locked);
+    if (wanted.is_exclusive && !roster.empty()) {
+        finder.expect_recorded(locked);
+    }
+    return answer_with_tickets(call, match, roster, grants, is_new);
+}
 
+HttpResponse TicketRoutes::answer_with_tickets(const Call& call, const MatchSummary& match,
+                                               std::span<const PlayerInfo> players,
+                                               std::span<const std::optional<SeatGrant>> grants,
+                                               bool is_new) const {
     Json answer = answers.describe(call, match);
-    if (!roster.empty()) {
+    if (!players.empty()) {
         const Ticket directions = directions_to(call, match.shard);
         Json& tickets = answer["tickets"] = Json::array();
-        for (std::size_t index = 0; index < roster.size(); ++index) {
+        for (std::size_t index = 0; index < players.size(); ++index) {
             if (const std::optional<SeatGrant>& grant = grants[index]) {
-                tickets.push_back({{"player", roster[index].name.view()},
+                tickets.push_back({{"player", players[index].name.view()},
                                    {"seat", grant->seat.index},
+                                   {"team", players[index].team},
                                    {"ticket", ticket_for(*grant, directions)}});
             }
         }
@@ -136,9 +152,33 @@ HttpResponse TicketRoutes::seat_roster(const Call& call, const MatchLock& locked
     return response;
 }
 
-HttpResponse TicketRoutes::issue_ticket(const Call& call, const MatchLock& locked) const {
-    const Body body(call.request, {"player", "team", "data"});
-    const PlayerInfo player = player_from(SeatRequest::read(body), locked->map->game());
+HttpResponse TicketRoutes::issue_ticket(const Call& call) const {
+    SeatRequest wanted;
+    {
+        const MatchLock locked = registry.lock(call.match());
+        if (!locked) {
+            return answers.for_absent(call);
+        }
+        const Body body(call.request, {"player", "team", "data", "exclusive"});
+        wanted = SeatRequest::read(body);
+        if (!body.flag("exclusive")) {
+            return reserve_seat(call, locked, wanted, false);
+        }
+    }
+    // Other matches must be asked, which nobody may do with a match's lock.
+    const std::span players(&wanted.player, 1);
+    const ClusterLocks::Lock player = finder.lock(players, true);
+    if (const std::vector<HeldSeat> held = finder.held_by(players, call.match()); !held.empty()) {
+        return already_seated(held.front());
+    }
+    const MatchLock locked = registry.lock(call.match());
+    return locked ? reserve_seat(call, locked, wanted, true) : answers.for_absent(call);
+}
+
+HttpResponse TicketRoutes::reserve_seat(const Call& call, const MatchLock& locked,
+                                        const SeatRequest& wanted, bool is_exclusive) const {
+    RequestDeadline::check();
+    const PlayerInfo player = player_from(wanted, locked->map->game());
     const std::uint64_t serial = new_serial();
     std::optional<SeatGrant> grant;
     bool is_in_doubt = false;
@@ -150,9 +190,7 @@ HttpResponse TicketRoutes::issue_ticket(const Call& call, const MatchLock& locke
     // With Redis away the ticket is good all the same, unless the host dies too.
     const MatchSummary match = answers.change_as_owner(locked, reserve);
     if (is_in_doubt) {
-        return problem(409,
-                       "the player may be travelling to this match; their old ticket leads to "
-                       "wherever they are, or ask again when the seat kept for them has lapsed");
+        return seat_in_doubt();
     }
     if (!grant) {
         return problem(409, match.status == Match::Status::ended
@@ -160,6 +198,9 @@ HttpResponse TicketRoutes::issue_ticket(const Call& call, const MatchLock& locke
                                 : fmt::format("the match is full: all {} seats are taken, held or "
                                               "promised",
                                               match.map->seats()));
+    }
+    if (is_exclusive) {
+        finder.expect_recorded(locked);
     }
     return reply(201, {{"player", player.name.view()},
                        {"seat", grant->seat.index},

@@ -21,11 +21,54 @@ MutableBytes room_in(std::string& text) {
     return {reinterpret_cast<std::uint8_t*>(text.data()), text.size()};
 }
 
+std::uint16_t version_for(const SavedMatch& checkpoint) {
+    const bool is_plain =
+        checkpoint.options == MatchOptions{} && checkpoint.instruction_keys.empty();
+    return is_plain ? plain_checkpoint_version : checkpoint_version;
+}
+
+std::size_t room_for_options_and_keys(const SavedMatch& checkpoint) {
+    return checkpoint.options.tags.size() * (max_tag_bytes + 1) + checkpoint.options.rules.size() +
+           checkpoint.instruction_keys.size() * sizeof(InstructionKey);
+}
+
+void write_options_and_keys(const SavedMatch& checkpoint, ByteWriter& out) {
+    const MatchOptions& options = checkpoint.options;
+    out.sized_bytes(bytes_of(joined_tags(options.tags)));
+    out.u8(options.seed ? 1 : 0);
+    out.u64(options.seed.value_or(0));
+    out.sized_bytes(bytes_of(options.rules));
+    out.u16(checkpoint.instruction_keys.size());
+    for (const InstructionKey& key : checkpoint.instruction_keys) {
+        out.u64(key.key_hash);
+        out.u32(key.body_hash);
+        out.u64(key.after_step.number);
+    }
+}
+
+void read_options_and_keys(ByteReader& in, SavedMatch& checkpoint) {
+    MatchOptions& options = checkpoint.options;
+    if (std::optional<Tags> tags = tags_from(split_tags(text_of(in.sized_bytes())))) {
+        options.tags = std::move(*tags);
+    } else {
+        in.fail();
+    }
+    const bool has_seed = in.u8() != 0;
+    if (const std::uint64_t seed = in.u64(); has_seed) {
+        options.seed = seed;
+    }
+    options.rules = text_of(in.sized_bytes());
+    for (int left = in.u16(); left > 0 && in.ok(); --left) {
+        checkpoint.instruction_keys.push_back(
+            {in.u64(), in.u32(), {static_cast<std::int64_t>(in.u64())}});
+    }
+}
+
 std::string contents_of(const SavedMatch& checkpoint) {
     constexpr std::size_t fixed_bytes = 128;
-    std::string contents(
-        fixed_bytes + checkpoint.map.size() + checkpoint.history.size() + checkpoint.state.size(),
-        '\0');
+    std::string contents(fixed_bytes + checkpoint.map.size() + checkpoint.history.size() +
+                             checkpoint.state.size() + room_for_options_and_keys(checkpoint),
+                         '\0');
     ByteWriter out(room_in(contents));
     out.u8(static_cast<std::uint8_t>(checkpoint.kind));
     out.u64(checkpoint.match.value);
@@ -38,12 +81,15 @@ std::string contents_of(const SavedMatch& checkpoint) {
     out.u8(checkpoint.is_persistent ? 1 : 0);
     out.sized_bytes(bytes_of(checkpoint.history));
     out.sized_bytes(bytes_of(checkpoint.state));
+    if (version_for(checkpoint) > plain_checkpoint_version) {
+        write_options_and_keys(checkpoint, out);
+    }
     require(out.ok(), "a checkpoint fits the room made for it");
     contents.resize(out.size());
     return contents;
 }
 
-SavedMatch read_contents(Bytes contents) {
+SavedMatch read_contents(Bytes contents, std::uint16_t version) {
     ByteReader in(contents);
     SavedMatch checkpoint{
         .kind = static_cast<SavedMatch::Kind>(in.u8()),
@@ -57,6 +103,9 @@ SavedMatch read_contents(Bytes contents) {
         .is_persistent = in.u8() != 0};
     checkpoint.history = text_of(in.sized_bytes());
     checkpoint.state = text_of(in.sized_bytes());
+    if (version > plain_checkpoint_version) {
+        read_options_and_keys(in, checkpoint);
+    }
     if (!in.finished() || checkpoint.kind > SavedMatch::Kind::last) {
         throw BadCheckpoint("the checkpoint is corrupt: its fields do not add up");
     }
@@ -77,7 +126,7 @@ std::string SavedMatch::pack() const {
 
     ByteWriter out(room_in(packed));
     out.bytes(bytes_of(checkpoint_magic));
-    out.u16(checkpoint_version);
+    out.u16(version_for(*this));
     out.u64(hash_bytes(frame.first(size)));
     packed.resize(preamble_bytes + size);
     return packed;
@@ -108,7 +157,7 @@ SavedMatch SavedMatch::unpack(std::string_view packed) {
     if (ZSTD_decompress(contents.data(), size, frame.data(), frame.size()) != size) {
         throw BadCheckpoint("the checkpoint is corrupt: it does not decompress");
     }
-    return read_contents(bytes_of(contents));
+    return read_contents(bytes_of(contents), version);
 }
 
 }  // namespace tactus::detail

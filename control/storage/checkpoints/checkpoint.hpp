@@ -3,11 +3,16 @@
 
 #include <stdexcept>
 
+#include <tactus/control/storage/checkpoints/instruction_keys.hpp>
+#include <tactus/control/storage/checkpoints/match_options.hpp>
 #include <tactus/control/storage/history/records.hpp>
 
 namespace tactus::detail {
 
-inline constexpr std::uint16_t checkpoint_version = 1;
+/// A checkpoint has the second version only if it has options or instruction keys, so that a host
+/// of release 0.1 can take any other match over.
+inline constexpr std::uint16_t plain_checkpoint_version = 1;
+inline constexpr std::uint16_t checkpoint_version = 2;
 
 /// The largest checkpoint, before compression. One that claims more is refused unread.
 inline constexpr std::size_t max_checkpoint_bytes = std::size_t{256} << 20;
@@ -39,11 +44,14 @@ struct SavedMatch {
 
     std::string map;
     std::uint64_t build = 0;
-    std::uint64_t map_hash = 0;
+    std::uint64_t map_hash = 0;  ///< Of the map as its file has it, without the match's own rules.
     bool is_persistent = false;
 
     std::string history;  ///< What the history's writer has yet to write.
     std::string state;    ///< What the match saved.
+
+    MatchOptions options{};
+    InstructionKeys instruction_keys{};
 
     std::string pack() const;
 

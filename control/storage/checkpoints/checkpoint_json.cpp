@@ -356,6 +356,69 @@ std::string history_from_json(const JsonMember& json, MatchId match) {
     return is_own ? std::string(text_of(packed)) : "";
 }
 
+/// Each member is left out if the world has none.
+void add_options_and_keys(const SavedMatch& saved, ordered_json& json) {
+    const MatchOptions& options = saved.options;
+    if (!options.tags.empty()) {
+        json["tags"] = options.tags;
+    }
+    if (options.seed) {
+        json["seed"] = exact_json(Number::of(*options.seed));
+    }
+    if (!options.rules.empty()) {
+        json["rules"] = ordered_json::parse(options.rules, nullptr, false);
+    }
+    for (const InstructionKey& key : saved.instruction_keys) {
+        json["instruction_keys"].push_back({{"key_hash", hex_json(key.key_hash)},
+                                            {"body_hash", key.body_hash},
+                                            {"after_step", key.after_step.number}});
+    }
+}
+
+bool is_nested_within(const nlohmann::json& json, int depth) {
+    return !json.is_structured() ||
+           (depth > 0 && std::all_of(json.begin(), json.end(), [&](const nlohmann::json& part) {
+                return is_nested_within(part, depth - 1);
+            }));
+}
+
+MatchOptions options_from_json(const JsonMember& root) {
+    constexpr int max_rules_depth = 32;
+    MatchOptions options;
+    if (root.json().contains("tags")) {
+        std::vector<std::string> words;
+        for (const JsonMember& tag : root["tags"].elements(max_tags)) {
+            words.push_back(tag.text(max_tag_bytes));
+        }
+        std::optional<Tags> tags = tags_from(std::move(words));
+        if (!tags) {
+            root["tags"].fail("must be " + std::string(what_tags_are));
+        }
+        options.tags = std::move(*tags);
+    }
+    if (root.json().contains("seed")) {
+        options.seed = root["seed"].whole<std::uint64_t>();
+    }
+    if (root.json().contains("rules")) {
+        const nlohmann::json& rules = root.json()["rules"];
+        if (!rules.is_object() || !is_nested_within(rules, max_rules_depth)) {
+            root["rules"].fail("must be an object of the game's rules");
+        }
+        options.rules = rules.empty() ? "" : rules.dump();
+    }
+    return options;
+}
+
+InstructionKeys instruction_keys_from_json(const JsonMember& json) {
+    InstructionKeys keys;
+    for (const JsonMember& key : json.elements(max_instruction_keys)) {
+        keys.push_back({key["key_hash"].hex64(),
+                        key["body_hash"].whole<std::uint32_t>(),
+                        {key["after_step"].whole<std::int64_t>(0, max_step_number)}});
+    }
+    return keys;
+}
+
 }  // namespace
 
 std::string checkpoint_to_json(const SavedMatch& saved, WallTime epoch_began) {
@@ -366,20 +429,21 @@ std::string checkpoint_to_json(const SavedMatch& saved, WallTime epoch_began) {
     if (!match) {
         throw InputError(match.problem());
     }
-    const ordered_json json{{"format", world_json_format},
-                            {"match", hex_json(saved.match.value)},
-                            {"epoch", saved.epoch},
-                            {"step", exact_json(Number::of(saved.step.number))},
-                            {"time_ms", time_json(saved.time)},
-                            {"epoch_began_ms", time_json(epoch_began)},
-                            {"map", text_json(saved.map)},
-                            {"map_hash", hex_json(saved.map_hash)},
-                            {"build", hex_json(saved.build)},
-                            {"persistent", saved.is_persistent},
-                            {"world", world_to_json(*match)},
-                            {"state", state_to_json(*match)},
-                            {"unwritten_history", hex_json(bytes_of(saved.history))},
-                            {"schema", schema_to_json(match->schema)}};
+    ordered_json json{{"format", world_json_format},
+                      {"match", hex_json(saved.match.value)},
+                      {"epoch", saved.epoch},
+                      {"step", exact_json(Number::of(saved.step.number))},
+                      {"time_ms", time_json(saved.time)},
+                      {"epoch_began_ms", time_json(epoch_began)},
+                      {"map", text_json(saved.map)},
+                      {"map_hash", hex_json(saved.map_hash)},
+                      {"build", hex_json(saved.build)},
+                      {"persistent", saved.is_persistent},
+                      {"world", world_to_json(*match)},
+                      {"state", state_to_json(*match)},
+                      {"unwritten_history", hex_json(bytes_of(saved.history))},
+                      {"schema", schema_to_json(match->schema)}};
+    add_options_and_keys(saved, json);
     return dump_json(json, 2) + "\n";
 }
 
@@ -409,6 +473,10 @@ ExportedWorld checkpoint_from_json(std::string_view json) {
     }
     if (!saved.is_persistent) {
         root["persistent"].fail("must be true");
+    }
+    saved.options = options_from_json(root);
+    if (parsed.contains("instruction_keys")) {
+        saved.instruction_keys = instruction_keys_from_json(root["instruction_keys"]);
     }
     saved.history = history_from_json(root["unwritten_history"], saved.match);
     StoredMatch match(schema_from_json(root["schema"]));

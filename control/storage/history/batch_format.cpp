@@ -7,7 +7,11 @@ namespace tactus::detail {
 namespace {
 
 constexpr std::string_view batches_magic = "THST";
-constexpr std::uint16_t batches_version = 1;
+
+/// The second version is written only for a match with tags, so that release 0.1 reads the rest.
+constexpr std::uint16_t untagged_batches_version = 1;
+constexpr std::uint16_t batches_version = 2;
+
 constexpr std::size_t batches_header_bytes = 14;
 
 /// The order of each struct's fields, for packing and unpacking alike.
@@ -23,6 +27,9 @@ void code_fields(Coder& code, Struct& value) {
     } else if constexpr (std::is_same_v<Plain, NewMatch>) {
         code(value.id.value, value.map, value.game, value.host, value.zone, value.idempotency_key,
              value.request);
+        if (code.version > untagged_batches_version) {
+            code(value.tags);
+        }
     } else if constexpr (std::is_same_v<Plain, EventRow>) {
         code(value.key, value.time, value.type, value.actor, value.target, value.position,
              value.metadata);
@@ -42,6 +49,7 @@ void code_fields(Coder& code, Struct& value) {
 /// Integers and sizes take seven bits a byte, lowest first.
 struct Packer {
     std::string& out;
+    std::uint16_t version;
 
     void operator()(const auto&... values) { (put(values), ...); }
 
@@ -85,6 +93,7 @@ struct Packer {
 
 struct Unpacker {
     ByteReader& in;
+    std::uint16_t version;
 
     void operator()(auto&... values) { (get(values), ...); }
 
@@ -144,13 +153,17 @@ std::string pack_batches(std::span<const HistoryBatch* const> batches) {
     if (batches.empty()) {
         return {};
     }
+    const bool has_tags = std::ranges::any_of(batches, [](const HistoryBatch* batch) {
+        return batch->opening && !batch->opening->tags.empty();
+    });
+    const std::uint16_t version = has_tags ? batches_version : untagged_batches_version;
     std::string packed(batches_header_bytes, '\0');
     for (const HistoryBatch* batch : batches) {
-        Packer{packed}(*batch);
+        Packer{packed, version}(*batch);
     }
     ByteWriter header({reinterpret_cast<std::uint8_t*>(packed.data()), batches_header_bytes});
     header.bytes(bytes_of(batches_magic));
-    header.u16(batches_version);
+    header.u16(version);
     header.u64(hash_bytes(bytes_of(packed).subspan(batches_header_bytes)));
     return packed;
 }
@@ -173,7 +186,7 @@ std::vector<HistoryBatch> unpack_batches(std::string_view packed) {
     }
     std::vector<HistoryBatch> batches;
     while (!in.at_end()) {
-        Unpacker{in}(batches.emplace_back());
+        Unpacker{in, version}(batches.emplace_back());
     }
     if (!in.ok()) {
         throw std::runtime_error("the unwritten history is corrupt");

@@ -261,14 +261,16 @@ std::string JsonShape::to_json(const void* object) const {
     return {json.GetString(), json.GetSize()};
 }
 
-Result<std::vector<std::uint8_t>> JsonShape::from_json(std::string_view json) const {
+Result<std::vector<std::uint8_t>> JsonShape::from_json(std::string_view json,
+                                                       const void* base) const {
     const auto limit_depth = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
         if (depth > max_struct_depth) {
             throw Problem{fmt::format("it is nested more than {} deep", max_struct_depth)};
         }
         return true;
     };
-    std::vector<std::uint8_t> object = layout_->defaults;
+    const auto* first = static_cast<const std::uint8_t*>(base);
+    std::vector<std::uint8_t> object(first, first + layout_->defaults.size());
     try {
         StructReader(object.data()).read(root_, nlohmann::json::parse(json, limit_depth), "");
     } catch (const Problem& problem) {

@@ -20,7 +20,12 @@ public:
 
     /// The struct's bytes. A field left out keeps its default. An unknown member, a wrong type or a
     /// value out of range is a problem, which names the field.
-    Result<std::vector<std::uint8_t>> from_json(std::string_view json) const;
+    Result<std::vector<std::uint8_t>> from_json(std::string_view json) const {
+        return from_json(json, layout_->defaults.data());
+    }
+
+    /// The same, but a field left out keeps the value that it has in `base`.
+    Result<std::vector<std::uint8_t>> from_json(std::string_view json, const void* base) const;
 
     struct Node {
         enum class Kind : std::uint8_t { scalar, wide, text, object, array, list };

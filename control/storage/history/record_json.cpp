@@ -27,6 +27,7 @@ Json to_json(const MatchRecord& match) {
     return {{"id", to_string(match.id)},
             {"map", match.map},
             {"game", match.game},
+            {"tags", match.tags},
             {"status", match_state_names[static_cast<int>(match.state)]},
             {"host", match.host},
             {"zone", match.zone},

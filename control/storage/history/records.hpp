@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <tactus/control/storage/history/tags.hpp>
 #include <tactus/control/support/wall_time.hpp>
 #include <tactus/core/ids.hpp>
 #include <tactus/core/time.hpp>
@@ -30,6 +31,7 @@ struct NewMatch {
     std::string zone;
     std::string idempotency_key;  ///< Empty: none.
     std::string request = "{}";   ///< JSON: what was asked for, kept as given.
+    Tags tags{};
 };
 
 struct MatchRecord : NewMatch {

@@ -145,6 +145,9 @@ ALTER TABLE outbox_state ADD COLUMN expired_mark {int64} NOT NULL DEFAULT 0;
 ALTER TABLE outbox_state ADD COLUMN webhook_post_end {int64} NOT NULL DEFAULT 0;
 ALTER TABLE outbox ADD COLUMN stamp {int64};
 )"},
+    {"tags", R"(
+ALTER TABLE matches ADD COLUMN tags text NOT NULL DEFAULT '';
+)"},
 });
 
 std::string in_dialect(std::string statements, sql::Dialect dialect) {

@@ -30,6 +30,7 @@ MatchRecord read_match(const sql::Row& row) {
     match.end_reason = row[14].text();
     match.outcome = row[15].text();
     match.waiting = is_final(match.state) ? "" : row[16].text();
+    match.tags = split_tags(row[17].text());
     return match;
 }
 
@@ -63,7 +64,7 @@ std::vector<MatchRecord> select_matches(sql::Connection& database, const std::st
                                         const std::vector<sql::Value>& values) {
     const sql::Answer answer = database.run(
         "SELECT id, map, game, host, zone, idempotency_key, request, status, epoch, recoveries, "
-        "step, players, created_at, ended_at, end_reason, outcome, waiting FROM matches " +
+        "step, players, created_at, ended_at, end_reason, outcome, waiting, tags FROM matches " +
             clauses,
         values);
     std::vector<MatchRecord> matches(answer.rows.size());
@@ -73,10 +74,10 @@ std::vector<MatchRecord> select_matches(sql::Connection& database, const std::st
 
 bool insert_match(sql::Connection& database, const NewMatch& match, WallTime time) {
     const sql::Answer answer = database.run(
-        "INSERT INTO matches (id, map, game, host, zone, idempotency_key, request, created_at) "
-        "VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING",
+        "INSERT INTO matches (id, map, game, host, zone, idempotency_key, request, created_at, "
+        "tags) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING",
         {match.id, match.map, match.game, match.host, match.zone,
-         sql::null_if_empty(match.idempotency_key), match.request, time});
+         sql::null_if_empty(match.idempotency_key), match.request, time, joined_tags(match.tags)});
     return answer.changed == 1;
 }
 

@@ -60,6 +60,8 @@ struct MatchFilter {
     /// If false, matches come by rising id. If true, paging also needs `after_created_at`.
     bool newest_first = false;
     WallTime after_created_at;
+
+    Tags tags{};  ///< The match has all of these.
 };
 
 struct RowFilter {
@@ -124,6 +126,9 @@ public:
     std::vector<MatchRecord> matches_of(const std::string& player, std::size_t limit) {
         return matches({.player = player, .limit = limit, .newest_first = true});
     }
+
+    /// The unended matches that a player has joined and, as last written, has not left.
+    std::vector<MatchId> matches_not_left_by(const std::string& player);
 
     /// Messages and results by rising position. None ever appears behind one that was returned.
     std::vector<Delivery> deliveries(std::int64_t after, std::size_t limit);

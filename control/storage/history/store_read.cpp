@@ -100,6 +100,10 @@ std::vector<MatchRecord> HistoryStore::matches(const MatchFilter& filter) {
             "change = 'joined')",
             {filter.player});
     }
+    // Not LIKE, in which a tag's own % and _ would count, and which SQLite reads in any case.
+    for (const std::string& tag : filter.tags) {
+        where.add("replace(',' || tags || ',', ',' || ? || ',', '') <> ',' || tags || ','", {tag});
+    }
     const auto database = connections_->borrow();
     if (!filter.newest_first) {
         return select_by_id(*database, where, filter);
@@ -109,6 +113,22 @@ std::vector<MatchRecord> HistoryStore::matches(const MatchFilter& filter) {
     }
     where.order("created_at DESC, id DESC", filter.limit);
     return select_matches(*database, where.text, where.values);
+}
+
+std::vector<MatchId> HistoryStore::matches_not_left_by(const std::string& player) {
+    const sql::Answer answer = connections_->borrow()->run(
+        "SELECT DISTINCT came.match_id FROM player_sessions AS came "
+        "JOIN matches ON matches.id = came.match_id "
+        "WHERE came.player = $1 AND came.change = 'joined' AND NOT came.voided AND "
+        "matches.ended_at IS NULL AND NOT EXISTS (SELECT 1 FROM player_sessions AS went "
+        "WHERE went.match_id = came.match_id AND went.step >= came.step AND "
+        "(went.step, went.epoch, went.ordinal) > (came.step, came.epoch, came.ordinal) AND "
+        "went.player = $1 AND went.change = 'left' AND NOT went.voided)",
+        {player});
+    std::vector<MatchId> matches(answer.rows.size());
+    std::ranges::transform(answer.rows, matches.begin(),
+                           [](const auto& row) { return row[0].match(); });
+    return matches;
 }
 
 std::vector<std::string> HistoryStore::running_hosts() {

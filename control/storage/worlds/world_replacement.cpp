@@ -107,8 +107,9 @@ MatchRecord replace_world(WorldCopies& copies, WorldReplacement replacement) {
                       saved.epoch};
     hand_over(*database, claim, world);
     world.waiting = fmt::format("no host has resumed it since its {}", name_of(replacement.reason));
-    database->run("UPDATE matches SET outbox_step = NULL, waiting = $2 WHERE id = $1",
-                  {world.id, world.waiting});
+    database->run("UPDATE matches SET outbox_step = NULL, waiting = $2, tags = $3 WHERE id = $1",
+                  {world.id, world.waiting, joined_tags(saved.options.tags)});
+    world.tags = saved.options.tags;
     saved.epoch = world.epoch;
     saved.time = wall_time_now();
     insert_copy(*database, NewCopy::of(saved, saved.pack(), replacement.reason), world.epoch,

@@ -30,6 +30,29 @@ json exported(const Match& match) {
     return json::parse(checkpoint_to_json(container_of(saved(match))));
 }
 
+TEST(CheckpointJson, OptionsAndInstructionKeysAreKeptAndOnlyTheyNeedTheSecondVersion) {
+    const Inhabited world;
+    SavedMatch original = container_of(saved(world.match));
+    EXPECT_EQ(original.pack()[4], 1);
+    original.options = {{"cup", "eu"}, UINT64_MAX, R"({"a":{"b":1.5},"c":true})"};
+    original.instruction_keys = {InstructionKey::of("a", "{}"), {UINT64_MAX, UINT32_MAX, {77}}};
+    EXPECT_EQ(original.pack()[4], 2);
+    EXPECT_EQ(SavedMatch::unpack(original.pack()), original);
+    EXPECT_EQ(checkpoint_from_json(checkpoint_to_json(original)).saved, original);
+}
+
+TEST(InstructionKeys, TheOldestAreForgottenPastTheirCountOrTheirAge) {
+    InstructionKeys keys;
+    for (std::int64_t step = 0; step < std::int64_t{max_instruction_keys} + 10; ++step) {
+        keys.push_back({.after_step = {step}});
+    }
+    const StepRate rate;
+    forget_old_keys(keys, keys.back().after_step, rate);
+    EXPECT_EQ(keys.front().after_step, Step{10});
+    forget_old_keys(keys, rate.step_at(instruction_key_lifetime) + 100, rate);
+    EXPECT_EQ(keys.front().after_step, Step{100});
+}
+
 TEST(CheckpointJson, ARoundTripOfARandomWorldIsExact) {
     for (std::uint64_t seed = 0; seed < 60; ++seed) {
         Random random{seed};

@@ -1,6 +1,7 @@
 #include <atomic>
 #include <set>
 
+#include <tactus/control/storage/history/batch_format.hpp>
 #include <tactus/control/storage/history/retention.hpp>
 
 #include "control/storage/fixture.hpp"
@@ -30,6 +31,32 @@ TEST_P(HistoryOnBoth, AnOlderSchemaIsBroughtUpAndANewerRefusedByName) {
                                          {wall_time_now()});
     EXPECT_TRUE(mentions(failure_of<DatabaseError>([&] { HistoryStore(url).check(); }),
                          "has schema version 99 (\"replays\"), and this Tactus knows only up to"));
+}
+
+TEST_P(HistoryOnBoth, ARowThatFollowsWithTheHistoryHasItsTags) {
+    HistoryBatch batch = hits(1, 1);
+    batch.opening = arena_match();
+    batch.opening->tags = {"cup", "eu"};
+    write(unpack_batches(pack_batches(std::array<const HistoryBatch*, 1>{&batch})).at(0));
+    EXPECT_EQ(store.matches({.tags = {"eu"}}).at(0).tags, batch.opening->tags);
+    EXPECT_TRUE(store.matches({.tags = {"e"}}).empty());
+}
+
+TEST_P(HistoryOnBoth, APlayerIsInAMatchFromJoiningUntilLeavingOrItsEnd) {
+    store.create(arena_match());
+    std::int64_t ordinal = 0;
+    const auto matches_after = [&](const char* change) {
+        HistoryBatch batch{first_match, 1, {5}};
+        batch.sessions.push_back({{{5}, 1, ++ordinal}, wall_time_now(), change, "ada"});
+        write(batch);
+        return store.matches_not_left_by("ada").size();
+    };
+    EXPECT_EQ(matches_after("joined"), 1U);
+    EXPECT_EQ(matches_after("disconnected"), 1U);
+    EXPECT_EQ(matches_after("left"), 0U);
+    EXPECT_EQ(matches_after("joined"), 1U);
+    store.finish(first_match, 1, {MatchState::crashed, wall_time_now()});
+    EXPECT_TRUE(store.matches_not_left_by("ada").empty());
 }
 
 TEST_P(HistoryOnBoth, RivalCreationsWithOneKeyMakeOneMatch) {
