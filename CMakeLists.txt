@@ -32,7 +32,7 @@ if(TACTUS_SERVER)
     endif()
 endif()
 
-set(folders core sim net/protocol client capi)
+set(folders core sim net/protocol profile client capi)
 if(NOT TACTUS_WASM)
     list(APPEND folders net/io match shard)
 endif()

@@ -11,6 +11,7 @@ tactus_layer(app
             doctor/doctor.cpp doctor/dpdk_findings.cpp doctor/machine.cpp doctor/system_findings.cpp
             replay/explain.cpp replay/explanation.cpp replay/inspect.cpp replay/reports.cpp
             replay/shot_picture.cpp replay/verify.cpp
+            profile/commands.cpp profile/recorded_match.cpp profile/tables.cpp
     APART run.cpp
     USES client console coordinator loadgen simulator
     LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

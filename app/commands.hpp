@@ -46,6 +46,7 @@ struct SimulateCommand {
     std::string maps;
     std::string record;
     bool checks_determinism = false;
+    bool profiles = false;
     bool json = false;
 
     int swarm = 0;

@@ -8,6 +8,7 @@
 
 #include <tactus/app/commands.hpp>
 #include <tactus/app/loadgen/patterns.hpp>
+#include <tactus/app/profile/commands.hpp>
 #include <tactus/app/run.hpp>
 #include <tactus/app/shell_help.hpp>
 #include <tactus/app/signals.hpp>
@@ -162,6 +163,8 @@ void add_flags(CLI::App& app, SimulateCommand& command) {
         ->excludes(swarm);
     app.add_flag("--check-determinism", command.checks_determinism,
                  "Run each step twice, and name the first field that differs");
+    app.add_flag("--profile", command.profiles, "Also show where the bytes go, and mispredictions")
+        ->excludes(swarm);
     add_maps(app, command.maps);
     add_json(app, command.json);
 }
@@ -197,6 +200,27 @@ void add_flags(CLI::App& app, ExplainCommand& command) {
     app.add_option("--step", command.step, "Only those of this step")->type_name("N");
     app.add_option("--player", command.player, "Only this player's")->type_name("NAME");
     app.add_option("--svg", command.svg, "Draw the shot")->type_name("FILE");
+    add_json(app, command.json);
+}
+
+void add_flags(CLI::App& app, ProfileRecordingCommand& command) {
+    app.add_option("file", command.file, "A recording")->type_name("FILE")->required();
+    app.add_option("--map", command.map, "Take the tuning from this map, and not from its own")
+        ->type_name("NAME");
+    app.add_option("--rtt-ms", command.round_trip_ms, "Each player's round trip [60]")
+        ->check(CLI::Range(0, 1000));
+    add_maps(app, command.maps);
+    add_json(app, command.json);
+}
+
+void add_flags(CLI::App& app, ProfileMatchCommand& command) {
+    app.add_option("match", command.match, "A running match's id")->type_name("ID")->required();
+    app.add_option("--url", command.url,
+                   "The API of a host or coordinator [http://127.0.0.1:8080]");
+    app.add_option("--seconds", command.seconds, "How long to count [10]")
+        ->check(CLI::Range(1, 3600));
+    add_setting(app, "--data-dir", command.data_dir, "DIR", "TACTUS_DATA_DIR",
+                "Where a local server keeps its key, if TACTUS_API_KEY is unset");
     add_json(app, command.json);
 }
 
@@ -359,6 +383,8 @@ int parse_and_run(Games games, int argc, const char* const* argv) {
     InfoCommand info;
     DiffCommand diff;
     ExplainCommand explain;
+    ProfileMatchCommand profile_match;
+    ProfileRecordingCommand profile_recording;
     NewCommand new_project;
     BindingsCommand bindings;
     PackCommand pack;
@@ -373,18 +399,21 @@ int parse_and_run(Games games, int argc, const char* const* argv) {
     add("coordinator", coordinator, "Place matches on a cluster's hosts, and recover them");
     add("loadgen", loadgen, "Play bots against a server, over real UDP");
     add("simulate", simulate, "Play a scenario over a simulated network, in virtual time");
+    add("profile", profile_match, "Show where a running match's bytes go, and its mispredictions");
     add("check", check, "Check a file and print the values in effect");
     add("doctor", doctor, "Check this host, and say how to mend what is amiss");
     add("new", new_project, "Write a small, complete project for a game of your own");
     add("bindings", bindings, "Write a game's structs in C# or TypeScript");
     add("pack", pack, "Write a map as the one file that a client library can host");
     add_shell_help(app, chosen);
-    parent = app.add_subcommand("replay", "Verify, inspect, compare and explain recordings")
-                 ->require_subcommand(1);
+    parent =
+        app.add_subcommand("replay", "Verify, inspect, compare, explain and profile recordings")
+            ->require_subcommand(1);
     add("verify", verify, "Run the match again, and check every signature and hash");
     add("info", info, "Print what a recording holds");
     add("diff", diff, "Name the first step, entity and field where two recordings part");
     add("explain", explain, "List a recording's shots, or say why one hit or missed");
+    add("profile", profile_recording, "Show where its match's bytes go, and its mispredictions");
     parent = app.add_subcommand("worlds", "List, back up, restore and check persistent worlds")
                  ->require_subcommand(1);
     add("list", list_worlds, "List the worlds, or one world's durable copies");

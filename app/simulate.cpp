@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 
 #include <tactus/app/commands.hpp>
+#include <tactus/app/profile/tables.hpp>
 #include <tactus/app/simulator/simulator.hpp>
 #include <tactus/app/simulator/swarm.hpp>
+#include <tactus/control/api/profile_json.hpp>
 #include <tactus/control/host/notice_log.hpp>
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
@@ -35,6 +37,20 @@ void refuse_to_overwrite_another_kind(const std::string& path) {
     }
 }
 
+/// `profile` is null if none was asked for.
+void print_report(const Figures& report, const Json& profile, bool as_json) {
+    if (profile.is_null()) {
+        report.print(as_json);
+    } else if (as_json) {
+        Json both = report.json();
+        both["profile"] = profile;
+        print_profile(both, true);
+    } else {
+        fmt::print("{}\n", report.to_text());
+        print_profile(profile, false);
+    }
+}
+
 int run_one(const SimulateCommand& command, const MapCatalog& catalog) {
     const Scenario scenario = read_scenario(ConfigTable::load(command.scenario), catalog);
     SimulationOptions options{.checks_determinism = command.checks_determinism};
@@ -56,13 +72,17 @@ int run_one(const SimulateCommand& command, const MapCatalog& catalog) {
         write({});
         options.on_recorded = write;
     }
+    Json profile;
+    if (command.profiles) {
+        options.on_profiled = [&](const NetcodeProfile& found) { profile = profile_json(found); };
+    }
     Figures report = simulate(scenario, options);
     const Figures::Texts unmet = unmet_expectations(scenario, report);
     const bool has_passed = faults_in(scenario, report).empty();
     report.heading("Expectations");
     report.add("expectations_met", scenario.expectations.size() - unmet.size());
     report.add("expectations_unmet", unmet);
-    report.print(command.json);
+    print_report(report, profile, command.json);
     return has_passed ? 0 : 1;
 }
 

@@ -1,8 +1,8 @@
 # WebAssembly has neither sockets nor a use for hosting.
 if(TACTUS_WASM)
-    tactus_layer(capi PORTABLE SOURCES client.cpp map.cpp record.cpp scene.cpp USES client)
+    tactus_layer(capi PORTABLE SOURCES client.cpp map.cpp profile.cpp record.cpp scene.cpp USES client)
 else()
-    tactus_layer(capi PORTABLE SOURCES client.cpp host.cpp map.cpp record.cpp scene.cpp socket.cpp
+    tactus_layer(capi PORTABLE SOURCES client.cpp host.cpp map.cpp profile.cpp record.cpp scene.cpp socket.cpp
         USES client gateway)
 endif()
 target_compile_definitions(tactus_capi PRIVATE TACTUS_BUILDS_LIBRARY)

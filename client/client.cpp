@@ -207,6 +207,9 @@ void Client::open_link(const Handshaker::Accepted& accepted, Instant now) {
         streams_.name = welcome.connection;
         streams_.commands.reset(static_cast<std::uint16_t>(options_.first_packet_number));
         streams_.events.reset(static_cast<std::uint16_t>(options_.first_packet_number));
+        if (TrafficMeter* meter = profiler_.meter()) {
+            meter->follow(streams_.events, streams_.commands);
+        }
     }
     streams_.commands.rewind();
     streams_.commands.clear_limit();  // This server may be of release 0.1, and never give one.
@@ -234,7 +237,8 @@ void Client::use_map(std::shared_ptr<const Map> map) {
         return;
     }
     download_.reset();
-    link_->first_stage = make_stage({std::move(map), welcome_, options_, stats_, events_});
+    link_->first_stage =
+        make_stage({std::move(map), welcome_, options_, stats_, events_, profiler_});
     link_->first_stage->note_idle_round_trip(link_->connection.handshake_round_trip());
 }
 
@@ -248,6 +252,12 @@ void Client::receive_data(MutableBytes packet, Instant now) {
     if (opened == nullptr) {
         ++stats_.packets_dropped;
         return;
+    }
+    if (TrafficMeter* meter = profiler_.meter()) {
+        const Stage* stage = current_stage();
+        const bool has_snapshots = stage != nullptr && !is_spectator(welcome_.seat) &&
+                                   !is_input_only(static_cast<SyncModel>(welcome_.sync_model));
+        meter->add_down(opened->frames, has_snapshots ? &stage->map() : nullptr);
     }
     Frames frames;
     const bool parsed = frames.read(Side::server, opened->frames);
@@ -312,6 +322,9 @@ bool Client::take_piece(const OpenedPacket& packet, const Piece& piece, Frames& 
         link_->has_been_answered = true;
         return false;
     }
+    if (TrafficMeter* meter = profiler_.meter(); meter != nullptr && current_stage() != nullptr) {
+        meter->add_joined_pieces(*whole, current_stage()->map());
+    }
     frames = {};
     const bool is_read = frames.read(Side::server, *whole);
     stats_.decode_errors += is_read ? 0 : 1;
@@ -374,6 +387,9 @@ void Client::take_additions(const AddedFrames& added, bool is_newest, Instant no
             stage_->note_throttled(now);
         }
     }
+    if (added.profile && link_->is_playing) {
+        profiler_.take_request(*added.profile, now);
+    }
     if (added.unreliable && link_->is_playing) {
         each_unreliable(*added.unreliable, [&](Bytes event) {
             stats_.decode_errors += stage_->pass_event(event) ? 0 : 1;
@@ -397,6 +413,14 @@ void Client::take_chunk(const Chunk& chunk) {
         options_.map_store->save(welcome_.map_hash, (*map)->compiled());
     }
     use_map(*map);
+}
+
+void Client::set_profiling(bool is_on) {
+    profiler_.stop();
+    if (is_on) {
+        profiler_.start(game_);
+        profiler_.meter()->follow(streams_.events, streams_.commands);
+    }
 }
 
 void Client::set_input(const void* input) {

@@ -51,6 +51,11 @@ public:
     DisconnectReason reason() const { return reason_; }
     const ClientStats& stats() const { return stats_; }
 
+    /// Turning it on starts from zero, and turning it off forgets the profile.
+    void set_profiling(bool is_on);
+    NetcodeProfile profile() const { return profiler_.describe(welcome_.seat); }
+    const ClientProfiler& profiler() const { return profiler_; }
+
     /// Null unless its ticket is a spectator's and it has a scene. Good until the next update.
     Spectator* spectator() { return has_scene() ? stage_->spectator() : nullptr; }
 
@@ -139,7 +144,9 @@ private:
     bool is_packet_due(Instant now) const;
     SegmentPlan plan_commands() const;
     void send_unreliable_commands(DatagramSink& sink, Instant now);
+    void send_mispredictions(DatagramSink& sink, Instant now);
     void send(DatagramSink& sink, Instant now);
+    std::size_t transmit(DatagramSink& sink, const ByteWriter& packet, Instant now);
 
     const GameType& game_;
     ClientConfig options_;
@@ -147,6 +154,7 @@ private:
     ClientState state_ = ClientState::connecting;
     DisconnectReason reason_ = DisconnectReason::unknown;
     ClientStats stats_;
+    ClientProfiler profiler_;
     Welcome welcome_;
     Instant give_up_at_;
     Instant checked_at_;

@@ -56,6 +56,7 @@ bool Client::is_packet_due(Instant now) const {
 
 void Client::update(DatagramSink& sink, Instant now) {
     check_silence(now);
+    profiler_.update(now, state_ == ClientState::playing);
     if (handshaker_) {
         handshaker_->update(sink, now);
     }
@@ -65,7 +66,12 @@ void Client::update(DatagramSink& sink, Instant now) {
     const Connection& connection = link_->connection;
     const bool is_playing = state_ == ClientState::playing;
     link_->unsent_inputs += is_playing ? stage_->update(now, connection.loss()) : 0;
-    if (is_packet_due(now)) {
+    const bool is_due = is_packet_due(now);
+    // First, since the server ignores the stream frames of a packet that has been overtaken.
+    if (is_due && is_playing && profiler_.owes_report()) {
+        send_mispredictions(sink, now);
+    }
+    if (is_due) {
         send(sink, now);
         if (is_playing && stage_->steps_in_a_packet() == 1 &&
             connection.loss() > lossy_for_presses && stage_->is_press_at_risk(now)) {
@@ -113,9 +119,28 @@ SegmentPlan Client::plan_commands() const {
 void Client::send_unreliable_commands(DatagramSink& sink, Instant now) {
     ByteWriter packet = link_->connection.begin(sink.prepare(), now);
     AddedFrames{.unreliable = unreliable_.all()}.write(packet);
-    sink.send(link_->server.address, link_->connection.seal(packet, now));
+    transmit(sink, packet, now);
     unreliable_.clear();
     ++stats_.packets_sent;
+}
+
+void Client::send_mispredictions(DatagramSink& sink, Instant now) {
+    std::array<std::uint8_t, sizeof(std::uint32_t) + MispredictionLog::max_report_bytes> buffer;
+    ByteWriter report(buffer);
+    profiler_.write_report(report);
+    ByteWriter packet = link_->connection.begin(sink.prepare(), now);
+    AddedFrames{.mispredictions = report.written()}.write(packet);
+    transmit(sink, packet, now);
+    ++stats_.packets_sent;
+}
+
+std::size_t Client::transmit(DatagramSink& sink, const ByteWriter& packet, Instant now) {
+    if (TrafficMeter* meter = profiler_.meter()) {
+        meter->add_up(packet.written().subspan(Connection::frames_offset(Side::client)));
+    }
+    const std::size_t size = link_->connection.seal(packet, now);
+    sink.send(link_->server.address, size);
+    return size;
 }
 
 void Client::send(DatagramSink& sink, Instant now) {
@@ -167,8 +192,7 @@ void Client::send(DatagramSink& sink, Instant now) {
     }
     link.unsent_inputs = 0;
     unreliable_.clear();
-    const std::size_t size = link.connection.seal(packet, now);
-    sink.send(link.server.address, size);
+    const std::size_t size = transmit(sink, packet, now);
     link.owes_packet = false;
     ++stats_.packets_sent;
     stats_.input_packets_sent += frames.body ? 1 : 0;
@@ -180,7 +204,7 @@ void Client::leave(DatagramSink& sink, Instant now) {
     for (int copy = 0; link_ && copy < 3; ++copy) {
         ByteWriter packet = link_->connection.begin(sink.prepare(), now);
         Frames{.close = CloseMessage{DisconnectReason::left}}.write(Side::client, packet);
-        sink.send(link_->server.address, link_->connection.seal(packet, now));
+        transmit(sink, packet, now);
     }
     if (state_ != ClientState::closed) {
         close(DisconnectReason::left);

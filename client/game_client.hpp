@@ -82,6 +82,11 @@ public:
     const ClientStats& stats() const { return client_.stats(); }
     bool is_on_websocket() const { return client_.is_on_websocket(); }
 
+    /// While it is on, the client counts its bytes and its mispredictions, from zero. Neither call
+    /// does anything in the background.
+    void set_profiling(bool is_on) { client_.set_profiling(is_on); }
+    NetcodeProfile profile() const { return client_.profile(); }
+
     /// For the log: why a name, the WebSocket or a map's file has failed. Usually empty.
     std::string problem() const { return client_.problem(); }
 

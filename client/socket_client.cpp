@@ -114,6 +114,16 @@ bool SocketClient::add_map(Bytes file) {
     return parts_->map_problem.empty();
 }
 
+void SocketClient::set_profiling(bool is_on) {
+    if (!parts_->background) {
+        parts_->client.set_profiling(is_on);
+    }
+}
+
+NetcodeProfile SocketClient::profile() const {
+    return parts_->background ? NetcodeProfile{} : parts_->client.profile();
+}
+
 SceneSource* SocketClient::scene() {
     return !parts_->background && parts_->client.has_scene() ? &parts_->client : nullptr;
 }

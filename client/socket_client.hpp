@@ -10,6 +10,7 @@
 #include <tactus/client/spectator.hpp>
 #include <tactus/core/bytes.hpp>
 #include <tactus/net/protocol/reasons.hpp>
+#include <tactus/profile/netcode_profile.hpp>
 
 namespace tactus::detail {
 
@@ -30,6 +31,7 @@ public:
     bool begin_background();
     void end_background();
     bool add_map(Bytes file);
+    void set_profiling(bool is_on);
 
     /// Null until the first snapshot.
     SceneSource* scene();
@@ -40,6 +42,7 @@ public:
     ClientState state() const;
     DisconnectReason reason() const;
     const ClientStats& stats() const;
+    NetcodeProfile profile() const;
     bool is_on_websocket() const;
     std::string problem() const;
 

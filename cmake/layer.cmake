@@ -59,7 +59,7 @@ endif()
 # <tactus/sim/world/world.hpp>.
 set(TACTUS_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${TACTUS_INCLUDE_DIR}/tactus)
-foreach(folder app capi client control core games match net replay shard sim)
+foreach(folder app capi client control core games match net profile replay shard sim)
     file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${TACTUS_INCLUDE_DIR}/tactus/${folder}
          SYMBOLIC)
 endforeach()

@@ -5,5 +5,5 @@ tactus_layer(match PORTABLE
             seats.cpp server_bots.cpp session.cpp snapshot_source.cpp snapshot_sync.cpp tick_scheduler.cpp
             view_validator.cpp recording/match_recorder.cpp recording/recording_buffer.cpp
             recording/sections.cpp spectators/spectator_feed.cpp spectators/spectators.cpp
-            match_migration.cpp session_sending.cpp stored_match.cpp
-    USES protocol sim_replication)
+            match_migration.cpp match_profiler.cpp session_sending.cpp stored_match.cpp
+    USES profile)

@@ -85,9 +85,23 @@ void Connections::connect(Seat seat, const Connection& connection, const Address
 }
 
 TACTUS_HOT void Connections::receive_all(std::span<const ArrivedPacket> packets) {
+    if (context_.is_profiled) [[unlikely]] {
+        tap_inputs(packets);
+    }
     InputIntake::Terms terms = inputs_.terms(snapshots_.header().step);
     for (const ArrivedPacket& arrived : packets) {
         receive(terms, arrived);
+    }
+}
+
+TACTUS_NOINLINE TACTUS_COLD void Connections::tap_inputs(std::span<const ArrivedPacket> packets) {
+    for (const ArrivedPacket& arrived : packets) {
+        const Session& link = seats_.session(arrived.seat);
+        const auto read = link.connection().read(arrived.packet);
+        const auto* packet = std::get_if<OpenedPacket>(&read);
+        if (packet != nullptr && InputFrames::read(packet->frames)) {
+            link.tap()->received(packet->frames);
+        }
     }
 }
 
@@ -148,6 +162,9 @@ TACTUS_NOINLINE std::optional<DropReason> Connections::receive(Seat seat,
         return spectators_->receive(*context_.services, seat, packet, frames, from, now);
     }
     Session& link = seats_.session(seat);
+    if (link.tap() != nullptr) [[unlikely]] {
+        link.tap()->received(packet.frames);
+    }
     const Step step = context_.world().step();
     if (frames.desync && !DesyncReport::read(*frames.desync, context_.map(), step)) {
         return DropReason::malformed;

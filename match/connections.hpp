@@ -66,6 +66,9 @@ private:
                         const OpenedPacket& packet, const InputFrames& frames, Instant now);
     void drop(DropReason reason) const;
 
+    /// Shows those same packets to their sessions' taps. The rest are shown one by one.
+    void tap_inputs(std::span<const ArrivedPacket> packets);
+
     /// The rare frames: all but inputs, commands and acknowledgements.
     void handle_requests(Seat seat, const Frames& frames, Instant now);
 

@@ -1,6 +1,7 @@
 #include <tactus/core/cpu_features.hpp>
 #include <tactus/match/input_sync.hpp>
 #include <tactus/match/match.hpp>
+#include <tactus/match/match_profiler.hpp>
 #include <tactus/match/snapshot_sync.hpp>
 
 namespace tactus::detail {
@@ -90,6 +91,19 @@ void Match::admit_spectators(std::unique_ptr<Spectators>& spectators) {
     }
 }
 
+void Match::start_profile(std::shared_ptr<MatchProfiler>& profiler, Instant now) {
+    profiler_.swap(profiler);
+    profiler_->attach(seats_.sessions(), context_.settings().sync.model, now);
+    context_.is_profiled = true;
+}
+
+void Match::stop_profile() {
+    for (Session& session : seats_.sessions()) {
+        session.set_tap(nullptr);
+    }
+    context_.is_profiled = false;
+}
+
 void Match::simulate(Instant now) {
     const Step due = scheduler_.begin_tick(now);
     const Step before = world().step();
@@ -177,6 +191,9 @@ void Match::send(Instant now) {
     }
     if (spectators_) {
         spectators_->send(*context_.services, scheduler_.interval(), now);
+    }
+    if (is_profiled() && !profiler_->tick(seats_.sessions(), *context_.services, now)) {
+        stop_profile();
     }
 }
 

@@ -9,6 +9,8 @@
 
 namespace tactus::detail {
 
+class MatchProfiler;
+
 /// What a checkpoint is for. The numbers are stored.
 enum class Checkpoint : std::uint8_t {
     recovery = 0,  ///< The world and the seats. Players come back as after any lost connection.
@@ -42,6 +44,13 @@ public:
     /// Takes the Spectators, unless it has them. They are made off the shard, for a first
     /// spectator.
     void admit_spectators(std::unique_ptr<Spectators>& spectators);
+
+    /// Takes a profiler that was made off the shard, and leaves in its place any that it had.
+    void start_profile(std::shared_ptr<MatchProfiler>& profiler, Instant now);
+    void stop_profile();
+    bool is_profiled() const { return context_.is_profiled; }
+    /// The latest, which keeps its results when it stops. Null if there has been none.
+    const MatchProfiler* profiler() const { return profiler_.get(); }
 
     // A tick is these three, in order, once the scheduler's `next_tick` has come.
     void simulate(Instant now);
@@ -124,6 +133,7 @@ private:
     MatchOutput output_;
     Connections connections_;
     std::unique_ptr<ServerBots> bots_;  ///< Null unless the match is filled with them.
+    std::shared_ptr<MatchProfiler> profiler_;
 
     Status stopped_as_ = Status::ended;  ///< It counts once the match has stopped.
     bool is_restored_ = false;

@@ -21,6 +21,7 @@ struct MatchContext {
     MatchServices* services = nullptr;  ///< Null until the match starts.
     MatchObserver* observer = nullptr;
     bool has_stopped = false;  ///< The match has ended, or has been handed over.
+    bool is_profiled = false;  ///< Every player's session has a tap.
     MatchPlan plan;
     GameLog log;
     Simulation simulation;

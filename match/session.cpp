@@ -59,6 +59,15 @@ void Session::open(const Connection& connection, const Address& address, Bytes m
         streams_ = connection.id();
         events_.reset(static_cast<std::uint16_t>(connection.next_number()));
         commands_.reset(static_cast<std::uint16_t>(connection.next_number()));
+        set_tap(tap_);
+    }
+}
+
+void Session::set_tap(SessionTap* tap) {
+    tap_ = tap;
+    loss_for_extras_ = tap != nullptr ? -1 : least_loss_for_copies;
+    if (tap != nullptr) {
+        tap->follow(events_, commands_);
     }
 }
 

@@ -32,6 +32,19 @@ struct SessionRoom {
     std::size_t total() const { return events + commands + unreliable_commands; }
 };
 
+/// Sees the frames of each of a session's packets, in plain text.
+class SessionTap {
+public:
+    virtual ~SessionTap() = default;
+
+    /// The streams as they stand, before the first packet and whenever they start again.
+    virtual void follow(const StreamSender& events, const StreamReceiver& commands) = 0;
+    virtual void sent(Bytes frames) = 0;
+    /// After the packets of a snapshot that went in pieces: the frames that they make up.
+    virtual void sent_in_pieces(Bytes frames) = 0;
+    virtual void received(Bytes frames) = 0;
+};
+
 class Session {
 public:
     enum class State : std::uint8_t {
@@ -150,6 +163,13 @@ public:
     /// The seat's unreliable events of this tick, as far as the link has room.
     void send_unreliable(MatchServices& services, Seat seat, Instant now);
 
+    /// A packet of these frames alone, unless the link has no room for it.
+    void send_if_room(MatchServices& services, const AddedFrames& frames, Instant now);
+
+    /// It stays through later connections, until it is replaced. Null is none.
+    void set_tap(SessionTap* tap);
+    SessionTap* tap() const { return tap_; }
+
     /// What a loading or closing session sends each tick.
     void send_housekeeping(MatchServices& services, const ConnectionSettings& settings,
                            Duration interval, Instant now);
@@ -176,6 +196,8 @@ public:
                    const FeedTick& tick, FeedSender& feed, Instant now);
 
 private:
+    static constexpr float least_loss_for_copies = 0.005F;
+
     /// A new address, which is not sent snapshots until it has answered a challenge.
     struct Probe {
         Address address;
@@ -187,7 +209,7 @@ private:
                              const SnapshotHeader& header, bool with_events);
     void add_frames(const SnapshotFrames& frames, std::optional<Duration> tick_phase,
                     ByteWriter& packet) const;
-    void finish_on_lossy_link(MatchServices& services, const ByteWriter& packet, Instant now);
+    void finish_with_extras(MatchServices& services, const ByteWriter& packet, Instant now);
     void time_the_empty_link(MatchServices& services, Instant now);
     void take_additions(MatchServices& services, const Frames& frames);
     SegmentPlan plan_events(std::size_t bytes, std::size_t budget) const;
@@ -200,6 +222,9 @@ private:
     bool overflowed_ = false;
     bool has_streams_ = false;
     std::uint8_t abilities_ = 0;
+    /// Above this loss a snapshot goes through `finish_with_extras`. With a tap it is below zero,
+    /// so a session with none pays for no test of its own.
+    float loss_for_extras_ = least_loss_for_copies;
     Address address_;
     std::optional<ConnectionId> offered_id_;
     RateLimiter allowance_;
@@ -220,6 +245,7 @@ private:
     StoredCloseMessage close_message_;
     int close_repeats_left_ = 0;
     bool has_timed_out_ = false;
+    SessionTap* tap_ = nullptr;
 };
 
 }  // namespace tactus::detail

@@ -25,12 +25,14 @@ constexpr std::size_t least_segment_bytes = 48;
 /// A throttled client is told its rate in one of this many packets.
 constexpr std::uint64_t throttle_notice_packets = 4;
 
-constexpr float least_loss_for_copies = 0.005F;
-
 void transmit(MatchServices& services, const Address& to, std::size_t size) {
     services.sink.send(to, size);
     services.counters.packets_sent.add();
     services.counters.bytes_sent.add(size);
+}
+
+Bytes frames_in(const ByteWriter& packet) {
+    return packet.written().subspan(Connection::frames_offset(Side::server));
 }
 
 }  // namespace
@@ -173,6 +175,9 @@ void Session::finish_large_snapshot(MatchServices& services, const ByteWriter& s
             finish_snapshot(services, packet, is_cut, now);
         }
     }
+    if (!fits && tap_ != nullptr) {
+        tap_->sent_in_pieces(frames);
+    }
 }
 
 inline void Session::write_snapshot_head(ByteWriter& packet, std::size_t bytes, std::size_t budget,
@@ -211,10 +216,10 @@ TACTUS_NOINLINE void Session::add_frames(const SnapshotFrames& frames,
 
 void Session::finish_snapshot(MatchServices& services, const ByteWriter& packet, bool is_cut,
                               Instant now) {
-    if (connection_.loss() > least_loss_for_copies) [[unlikely]] {
-        finish_on_lossy_link(services, packet, now);
+    if (connection_.loss() > loss_for_extras_) [[unlikely]] {
+        finish_with_extras(services, packet, now);
     } else {
-        finish(services, packet, address_, now);
+        transmit(services, address_, connection_.seal(packet, now));
     }
     const bool is_over = congestion_.allowance(connection_) < 0;
     schedule_.note_sent(interval_,
@@ -226,9 +231,20 @@ void Session::finish_snapshot(MatchServices& services, const ByteWriter& packet,
     }
 }
 
-TACTUS_NOINLINE void Session::finish_on_lossy_link(MatchServices& services,
-                                                   const ByteWriter& packet, Instant now) {
+/// On a link that loses packets in runs, a snapshot is sent twice.
+TACTUS_NOINLINE void Session::finish_with_extras(MatchServices& services, const ByteWriter& packet,
+                                                 Instant now) {
+    if (connection_.loss() <= least_loss_for_copies) {
+        finish(services, packet, address_, now);
+        return;
+    }
     loss_runs_.update(connection_, congestion_.has_queue(), now);
+    std::array<std::uint8_t, max_datagram_bytes> plain;
+    const Bytes frames = Bytes(plain).first(frames_in(packet).size());
+    if (tap_ != nullptr) {
+        std::ranges::copy(frames_in(packet), plain.begin());
+        tap_->sent(frames);
+    }
     const std::size_t size = connection_.seal(packet, now);
     std::array<std::uint8_t, max_datagram_bytes> sealed;
     std::copy_n(packet.written().data(), size, sealed.begin());
@@ -237,6 +253,17 @@ TACTUS_NOINLINE void Session::finish_on_lossy_link(MatchServices& services,
         std::copy_n(sealed.begin(), size, services.sink.prepare().begin());
         connection_.note_copy(size);
         transmit(services, address_, size);
+        if (tap_ != nullptr) {
+            tap_->sent(frames);
+        }
+    }
+}
+
+void Session::send_if_room(MatchServices& services, const AddedFrames& frames, Instant now) {
+    if (congestion_.allowance(connection_) > 0) {
+        ByteWriter packet = connection_.begin(services.sink.prepare(), now);
+        frames.write(packet);
+        finish(services, packet, address_, now);
     }
 }
 
@@ -279,6 +306,9 @@ TACTUS_NOINLINE void Session::send(MatchServices& services, const Frames& frames
 
 void Session::finish(MatchServices& services, const ByteWriter& packet, const Address& to,
                      Instant now) {
+    if (tap_ != nullptr) [[unlikely]] {
+        tap_->sent(frames_in(packet));
+    }
     transmit(services, to, connection_.seal(packet, now));
 }
 

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <tactus/control/http/client.hpp>
 
 namespace tactus::detail {
@@ -23,6 +25,10 @@ struct ApiRefusal : std::runtime_error {
     int status;
 };
 
+/// From TACTUS_API_KEY, or for a server on this machine from its data folder. Throws an InputError
+/// if there is none.
+std::string api_key_for(const std::string& url, const std::string& data_dir);
+
 /// Throws an InputError where the user can mend the cause, and otherwise an ApiRefusal.
 class ApiClient {
 public:
@@ -35,6 +41,8 @@ public:
 
     std::string ticket(const std::string& match, const std::string& player);
     std::string spectator_ticket(const std::string& match);
+    nlohmann::ordered_json start_profile(const std::string& match, int seconds);
+    nlohmann::ordered_json profile(const std::string& match);
     bool has_ended(const std::string& match);
     void end_match(const std::string& match);
 

@@ -3,20 +3,8 @@
 #include <tactus/app/commands.hpp>
 #include <tactus/app/loadgen/load_run.hpp>
 #include <tactus/app/loadgen/patterns.hpp>
-#include <tactus/control/support/input_error.hpp>
-#include <tactus/control/support/keys.hpp>
 
 namespace tactus::detail {
-namespace {
-
-/// A key found on disk is this machine's own, and must not be offered to any other.
-bool is_loopback(const std::string& url) {
-    const std::string host = parse_url(url).host;
-    return host == "localhost" || host == "::1" ||
-           (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
-}
-
-}  // namespace
 
 LoadResult run_load(const std::string& url, const std::string& api_key, const LoadPlan& plan,
                     Games games, const Signals& signals,
@@ -35,17 +23,11 @@ LoadResult run_load(const std::string& url, const std::string& api_key, const Lo
 }
 
 int LoadgenCommand::run(Games games) const {
-    const std::optional<std::string> key = find_api_key(
-        is_loopback(url) ? std::optional<std::filesystem::path>(data_dir) : std::nullopt);
-    if (!key) {
-        throw InputError(
-            "there is no API key; set TACTUS_API_KEY, or for a server on this machine "
-            "give its --data-dir");
-    }
+    const std::string key = api_key_for(url, data_dir);
     const Signals signals;
     const LoadResult result = pattern.empty()
-                                  ? run_load(url, *key, plan, games, signals)
-                                  : run_pattern(pattern, url, *key, plan, games, signals, report);
+                                  ? run_load(url, key, plan, games, signals)
+                                  : run_pattern(pattern, url, key, plan, games, signals, report);
     result.figures.print(json);
     return result.succeeded ? 0 : 1;
 }

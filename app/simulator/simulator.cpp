@@ -1,5 +1,6 @@
 #include <tactus/app/simulator/auditor.hpp>
 #include <tactus/app/simulator/overflow_check.hpp>
+#include <tactus/app/simulator/rig_profiler.hpp>
 #include <tactus/app/simulator/rig_recorder.hpp>
 #include <tactus/app/simulator/simulator.hpp>
 
@@ -128,6 +129,7 @@ Figures simulate(const Scenario& scenario, const SimulationOptions& options) {
     auditor.set_length(scenario.length);
     const OverflowCheck overflows(rig);
     RigRecorder recorder(rig.match());
+    RigProfiler profiler(rig);
     ScenarioRunner runner(scenario, rig, auditor);
     if (options.on_notice) {
         rig.on_notice = [&](const Notice& notice) { options.on_notice(rig.elapsed(), notice); };
@@ -147,6 +149,9 @@ Figures simulate(const Scenario& scenario, const SimulationOptions& options) {
     const auto run_until = [&](FunctionRef<bool()> is_done, Duration limit) {
         for (const Instant end = rig.now() + limit; rig.now() < end && !is_done(); rig.advance()) {
             runner.run_cues();
+            if (options.on_profiled) {
+                profiler.watch();
+            }
         }
     };
     while (rig.elapsed() < scenario.length) {
@@ -155,6 +160,9 @@ Figures simulate(const Scenario& scenario, const SimulationOptions& options) {
             options.on_recorded(rig.elapsed() < scenario.length ? recorder.take()
                                                                 : recorder.finish());
         }
+    }
+    if (options.on_profiled) {
+        options.on_profiled(profiler.describe());
     }
     auditor.stop_counting();
     rig.on_notice = {};

@@ -3,6 +3,7 @@
 
 #include <tactus/app/simulator/scenario.hpp>
 #include <tactus/match/services.hpp>
+#include <tactus/profile/netcode_profile.hpp>
 
 namespace tactus::detail {
 
@@ -13,6 +14,8 @@ struct SimulationOptions {
     std::function<void(std::string_view)> on_recorded{};
     /// Adds `steps_checked` to the report, and `nondeterminism`: the first finding, if any.
     bool checks_determinism = false;
+    /// Gets the match's profile, as of the end of the scenario's length.
+    std::function<void(const NetcodeProfile&)> on_profiled{};
 };
 
 Figures simulate(const Scenario& scenario, const SimulationOptions& options = {});

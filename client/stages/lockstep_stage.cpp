@@ -19,7 +19,8 @@ LockstepStage::LockstepStage(const StageParts& parts)
     : PlayerStage(parts),
       sync_(sync_of(parts.welcome)),
       feed_(parts.welcome.step),
-      timeline_({*map_, feed_.items(), inputs_, seat_, sync_.rollback_steps, options_, stats_}),
+      timeline_({*map_, feed_.items(), inputs_, seat_, sync_.rollback_steps, options_, stats_,
+                 profiler_}),
       drawn_(*map_) {}
 
 void LockstepStage::apply(const std::optional<Echo>& echo, Instant now) {

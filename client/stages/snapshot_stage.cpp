@@ -63,13 +63,28 @@ void SnapshotStage::reported_shot(Seat, const Ray&, const Impact& impact) {
     }
 }
 
+void SnapshotStage::check_prediction() {
+    const MispredictionLogs logs = profiler_.logs();
+    if (logs.empty()) {
+        check_.reset();
+    } else if (!check_) {
+        check_ = std::make_unique<PredictionCheck>(received_, seat_);
+    } else if (predictor_.step() < received_.latest().step()) {
+        check_->skip();
+    } else {
+        check_->check([&](StepInput& step_input) { inputs_.fill(step_input, seat_); }, received_,
+                      logs);
+    }
+}
+
 int SnapshotStage::update(Instant now, float loss) {
     clocks_.update(now, loss);
     const Duration elapsed = take_elapsed(now);
     predictor_.smoother().fade(elapsed);
     presentation_.fade(elapsed);
-    if (std::exchange(needs_reconciling_, false) && predictor_.reconcile()) {
-        ++stats_.corrections;
+    if (std::exchange(needs_reconciling_, false)) {
+        check_prediction();
+        stats_.corrections += predictor_.reconcile() ? 1 : 0;
     }
     const int fresh = run_due_steps(now);
 

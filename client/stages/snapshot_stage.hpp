@@ -4,6 +4,7 @@
 
 #include <tactus/client/stages/player_stage.hpp>
 #include <tactus/client/stages/presentation.hpp>
+#include <tactus/profile/prediction_check.hpp>
 
 namespace tactus::detail {
 
@@ -40,6 +41,8 @@ private:
     void shot(Seat seat, const Ray& ray, const Impact& impact) override;
     void reported_shot(Seat seat, const Ray& ray, const Impact& impact) override;
 
+    void check_prediction();
+
     ReceivedWorld received_;
     Predictor predictor_;
     Presentation presentation_;
@@ -47,6 +50,7 @@ private:
     bool needs_reconciling_ = false;
     DesyncReport desync_;
     int desync_repeats_ = 0;
+    std::unique_ptr<PredictionCheck> check_;  ///< Null unless someone wants the mispredictions.
 };
 
 }  // namespace tactus::detail

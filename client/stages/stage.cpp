@@ -7,6 +7,7 @@ Stage::Stage(const StageParts& parts)
       options_(parts.options),
       stats_(parts.stats),
       events_(parts.events),
+      profiler_(parts.profiler),
       clocks_(map_->rate(), parts.welcome) {}
 
 std::optional<AnyEvent> Stage::decode_event(Bytes encoded) const {

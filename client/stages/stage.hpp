@@ -5,6 +5,7 @@
 
 #include <deque>
 
+#include <tactus/client/client_profiler.hpp>
 #include <tactus/client/config.hpp>
 #include <tactus/client/event.hpp>
 #include <tactus/client/spectator.hpp>
@@ -20,12 +21,15 @@ struct StageParts {
     const ClientConfig& options;
     ClientStats& stats;
     std::deque<AnyEvent>& events;
+    ClientProfiler& profiler;
 };
 
 class Stage {
 public:
     explicit Stage(const StageParts& parts);
     virtual ~Stage() = default;
+
+    const Map& map() const { return *map_; }
 
     // From the server.
 
@@ -106,6 +110,7 @@ protected:
     const ClientConfig& options_;
     ClientStats& stats_;
     std::deque<AnyEvent>& events_;
+    ClientProfiler& profiler_;
     ClockSync clocks_;
     Step heard_step_;  ///< The step of the events now arriving.
     bool has_scene_ = false;

@@ -48,7 +48,8 @@ void Timeline::take_state() {
     parts_.feed.pop();
     confirmed_ = std::move(restored);
     run_ = parts_.feed.run();
-    is_guessing_ = guessed_wrong_ = false;
+    is_guessing_ = false;
+    wrong_guess_.reset();
     checksum_repeats_ = 0;
     ++parts_.stats.states_received;
 }
@@ -58,8 +59,8 @@ void Timeline::run_to(Step target, StepOutput& output) {
     while (confirmed().step() < shown().step() && has_step_input()) {
         confirm(silent);
     }
-    if (std::exchange(guessed_wrong_, false)) {
-        roll_back();
+    if (const std::optional<Step> wrong = std::exchange(wrong_guess_, std::nullopt)) {
+        roll_back(*wrong);
     }
     while (shown().step() < target) {
         const std::int64_t ahead = shown().step() - confirmed().step();
@@ -89,9 +90,10 @@ void Timeline::confirm(StepOutput& output) {
         is_broken_ = true;
         return;
     }
-    if (is_guessing_) {
-        guessed_wrong_ = guessed_wrong_ || step_input_.is_eventful() ||
-                         !std::ranges::equal(inputs_of(step_input_), guess_for(step_input_.step()));
+    if (is_guessing_ && !wrong_guess_ &&
+        (step_input_.is_eventful() ||
+         !std::ranges::equal(inputs_of(step_input_), guess_for(step_input_.step())))) {
+        wrong_guess_ = step_input_.step();
     }
     running_checksum_.add(confirmed());
     confirmed_.advance(step_input_, output);
@@ -132,12 +134,17 @@ void Timeline::guess(StepOutput& output) {
     }
 }
 
-void Timeline::roll_back() {
+void Timeline::roll_back(Step first_wrong) {
     const Step present = shown().step();
+    const MispredictionLogs logs = parts_.profiler.logs();
+    const std::optional<World> guessed = logs.empty() ? std::nullopt : std::optional(shown());
     smoother_.before_correction(shown());
     is_guessing_ = false;
     for (StepOutput silent; shown().step() < present; ++parts_.stats.steps_replayed) {
         guess(silent);
+    }
+    if (guessed) {
+        compare_whole_worlds(*guessed, shown(), first_wrong, logs);
     }
     ++parts_.stats.rollbacks;
     parts_.stats.corrections += smoother_.after_correction(shown()) ? 1 : 0;
@@ -169,7 +176,7 @@ bool Timeline::corrupt(Random& random) {
     const auto [slot, leaf] = numbers[random.below(numbers.size())];
     const double value = leaf->get(world.stored(slot));
     leaf->set(world.stored(slot), value + 1 <= leaf->max ? value + 1 : value - 1);
-    guessed_wrong_ = is_guessing_;
+    wrong_guess_ = is_guessing_ ? std::optional(world.step()) : std::nullopt;
     return true;
 }
 

@@ -3,6 +3,7 @@
 // is run again when a guess proves wrong. Lockstep is the same with no room for guesses.
 #pragma once
 
+#include <tactus/client/client_profiler.hpp>
 #include <tactus/client/stages/input_log.hpp>
 #include <tactus/client/stages/smoother.hpp>
 #include <tactus/net/protocol/feed.hpp>
@@ -23,6 +24,7 @@ public:
         int window = 0;  ///< The most steps that may be guessed.
         const ClientConfig& options;
         ClientStats& stats;
+        ClientProfiler& profiler;
     };
 
     /// All that the parts refer to must outlive it.
@@ -54,7 +56,7 @@ private:
     }
     void confirm(StepOutput& output);
     void guess(StepOutput& output);
-    void roll_back();
+    void roll_back(Step first_wrong);
     MutableBytes inputs_of(StepInput& step_input) const;
     MutableBytes guess_for(Step step);
 
@@ -72,7 +74,7 @@ private:
 
     std::optional<Simulation> guessed_;
     bool is_guessing_ = false;
-    bool guessed_wrong_ = false;
+    std::optional<Step> wrong_guess_;  ///< The first since the last rollback.
     StepInput guessed_input_;
     std::vector<std::uint8_t> guesses_;  ///< Every seat's input, for each step in the window.
 

@@ -69,6 +69,9 @@ HttpResponse CoordinatorApi::answer(const Call& call) {
         case Operation::list_players:
         case Operation::get_level:
         case Operation::get_world:
+        case Operation::get_profile:
+        case Operation::start_profile:
+        case Operation::stop_profile:
         case Operation::kick:
         case Operation::command:
         case Operation::move: return ask_owner(call);

@@ -12,6 +12,7 @@ tactus_layer(host
             metrics/metric_samples.cpp metrics/metrics.cpp routes/admin_routes.cpp
             routes/change_routes.cpp routes/game_data.cpp routes/host_api.cpp
             routes/match_answers.cpp routes/peer_routes.cpp routes/query_routes.cpp
+            routes/profile_routes.cpp
             routes/recording_routes.cpp routes/ticket_routes.cpp routes/world_json.cpp
             joining/join_keys.cpp joining/party.cpp joining/seat_finder.cpp
             matches/first_world.cpp matches/own_rules.cpp routes/join_routes.cpp routes/roster.cpp

@@ -82,6 +82,11 @@ public:
     /// Starts packet `next_number()` in the buffer, ready for its frames.
     ByteWriter begin(MutableBytes buffer, Instant now) const;
 
+    /// Where a packet's frames begin.
+    static constexpr std::size_t frames_offset(Side sender) {
+        return header_bytes(sender) + acknowledgement_bytes;
+    }
+
     /// Encrypts what `begin` started, and returns the datagram's size.
     std::size_t seal(const ByteWriter& packet, Instant now);
 
@@ -153,6 +158,7 @@ private:
     static constexpr std::uint64_t timed_packets = 96;
 
     static constexpr int number_bits = 16;
+    static constexpr std::size_t acknowledgement_bytes = 8;
     static constexpr Duration ack_delay_unit = 100us;
     static constexpr std::int64_t max_ack_delay = 0xffff;
 
@@ -215,7 +221,6 @@ inline std::variant<OpenedPacket, DropReason> Connection::read(
     if (!received_.is_fresh(packet.number)) {
         return DropReason::replayed;
     }
-    constexpr std::size_t acknowledgement_bytes = 8;
     if (packet.text.size() < acknowledgement_bytes) {
         return DropReason::malformed;
     }

@@ -124,6 +124,8 @@ void AddedFrames::write(ByteWriter& out) const {
     write_number(FrameType::stream_limit, stream_limit);
     write_number(FrameType::throttle, throttle);
     write_number(FrameType::tick_phase, tick_phase);
+    write_number(FrameType::profile, profile);
+    write_bytes(FrameType::mispredictions, mispredictions);
     if (piece) {
         out.u8(static_cast<std::uint8_t>(FrameType::piece));
         out.varint(static_cast<std::uint32_t>(2 + piece->bytes.size()));
@@ -151,6 +153,8 @@ AddedFrames AddedFrames::read(const Frames& frames) {
             case FrameType::stream_limit: read_number(added.stream_limit); break;
             case FrameType::throttle: read_number(added.throttle); break;
             case FrameType::tick_phase: read_number(added.tick_phase); break;
+            case FrameType::profile: read_number(added.profile); break;
+            case FrameType::mispredictions: added.mispredictions = bytes; break;
             case FrameType::piece: {
                 ByteReader body(bytes);
                 added.piece = {body.u8(), body.u8(), body.rest()};

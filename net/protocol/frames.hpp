@@ -31,6 +31,8 @@ enum class FrameType : std::uint8_t {
     throttle = 68,
     tick_phase = 69,
     piece = 70,
+    profile = 71,
+    mispredictions = 72,
 };
 
 /// What a client can do that one of release 0.1 cannot. Each is a bit.
@@ -161,12 +163,14 @@ struct AddedFrames {
     // From a client.
     std::optional<Bytes> chunk_gaps;  ///< See TransferReceiver::write_gaps.
     std::optional<std::uint8_t> abilities;
+    std::optional<Bytes> mispredictions;  ///< The answer to `profile`.
 
     // From a server.
     std::optional<std::uint16_t> stream_limit;  ///< It has room for commands up to this offset.
     std::optional<std::uint32_t> throttle;      ///< The kbit/s that it keeps to.
     std::optional<std::uint32_t> tick_phase;    ///< SnapshotHeader::tick_phase, in nanoseconds.
     std::optional<Piece> piece;
+    std::optional<std::uint32_t> profile;  ///< The number of a request for mispredictions.
 
     void write(ByteWriter& out) const;
     static AddedFrames read(const Frames& frames);

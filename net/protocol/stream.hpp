@@ -56,6 +56,7 @@ public:
     void acknowledge(std::uint16_t offset);
 
     bool empty() const { return waiting_.empty(); }
+    Segment waiting() const { return {offset_, waiting_.bytes()}; }
     bool is_half_full() const { return 2 * waiting_.size() > waiting_.capacity(); }
     void prefetch_waiting() const { prefetch(waiting_.bytes().data()); }
 
@@ -120,6 +121,11 @@ public:
     bool is_broken() const;
 
     bool empty() const { return arrived_.empty(); }
+
+    /// All that has come and has not been popped.
+    Segment arrived() const {
+        return {static_cast<std::uint16_t>(next_offset_ - arrived_.size()), arrived_.bytes()};
+    }
 
     /// It holds nothing until a segment is taken.
     Bytes usual_room() const { return arrived_.usual_room(); }

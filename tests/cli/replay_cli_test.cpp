@@ -35,6 +35,19 @@ protected:
     nlohmann::json played;
 };
 
+TEST_F(ReplayCommand, ProfileFindsWhatTheSimulatorFoundAndNeedsTheMapsTuning) {
+    const nlohmann::json simulated = report(0, {"simulate", "s.toml", "--profile"});
+    EXPECT_EQ(simulated["world_hash"], played["world_hash"]);
+    const nlohmann::json replayed = report(0, {"replay", "profile", "a.tactus", "--rtt-ms", "80"});
+    EXPECT_EQ(replayed["kinds"][0]["kind"], "player");
+    EXPECT_NEAR(replayed["kinds"][0]["bytes"].get<double>() /
+                    simulated["profile"]["kinds"][0]["bytes"].get<double>(),
+                1, 0.1);
+    expect_refusal({"replay", "profile", "a.tactus", "--map", "duel"}, R"(of the game "duel")");
+    expect_refusal({"replay", "profile", "a.tactus", "--map", "arnea"}, "give --maps or --map");
+    expect_refusal({"profile", "a.tactus"}, "replay profile");
+}
+
 TEST_F(ReplayCommand, VerifyReachesTheHashThatWasPlayedAndChecksTheSigner) {
     const nlohmann::json verified = report(0, {"replay", "verify", "a.tactus"});
     EXPECT_EQ(verified["world_hash"], played["world_hash"]);

@@ -114,6 +114,15 @@ TEST_P(Api, EveryRouteAnswersAsPublished) {
     listeners.join(ask(201, "POST", match + "/spectators")["ticket"]);
     ASSERT_TRUE(listeners.play_on());
     EXPECT_EQ(ask(200, "GET", match)["spectators"], 1);
+    EXPECT_EQ(ask(200, "GET", match + "/profile")["status"], "none");
+    ask(400, "POST", match + "/profile", {{"seconds", 0}});
+    EXPECT_EQ(ask(200, "POST", match + "/profile", {{"seconds", 600}})["status"], "running");
+    ASSERT_TRUE(comes_true([&] {
+        return listeners.play_on() && ask(200, "GET", match + "/profile")["players_reporting"] == 1;
+    }));
+    const Json profile = ask(200, "DELETE", match + "/profile");
+    EXPECT_EQ(profile["status"], "stopped");
+    EXPECT_GT(profile["bytes_down"], 0);
     ask(202, "POST", match + "/commands", {{"type", "echo"}, {"data", {{"value", 5}}}});
     EXPECT_EQ(ask(200, "POST", match + "/move", {{"shard", 1}})["shard"], 1);
     EXPECT_EQ(ask(200, "GET", "/v1/matches")["matches"][0]["shard"], 1);

@@ -1,6 +1,7 @@
 // A running shard leaves the heap alone, whatever its players and the network do.
 #include <cstdlib>
 
+#include <tactus/match/match_profiler.hpp>
 #include <tactus/net/io/udp_socket.hpp>
 
 #include "shard/allocation_counter.hpp"
@@ -100,6 +101,20 @@ TEST_P(ShardHeap, TheCounterSeesEachWayOfAllocatingOnAShard) {
 TEST_P(ShardHeap, IsUntouchedThroughAWholeMatch) {
     start_counting({.udp = any_loopback_port});
     ASSERT_NO_FATAL_FAILURE(live_through_a_match(0));
+    EXPECT_EQ(allocations(), 0U);
+}
+
+TEST_P(ShardHeap, IsUntouchedByAProfile) {
+    start_counting({.udp = any_loopback_port});
+    auto profiler = std::make_shared<MatchProfiler>(room().map, MatchProfiler::Plan{1h, 1});
+    ProfileResults results(*room().map);
+    with_match(0, [&](Match& match, Instant now) { match.start_profile(profiler, now); });
+    players.join(ticket(0));
+    players.join(ticket(0));
+    ASSERT_TRUE(players.play_until([&] {
+        with_match(0, [&](Match& match, Instant) { results = match.profiler()->results(); });
+        return results.players_reporting() == 2 && !results.describe().mispredictions.empty();
+    }));
     EXPECT_EQ(allocations(), 0U);
 }
 

@@ -52,6 +52,9 @@ HttpResponse HostApi::dispatch(const Call& call) const {
         case Operation::list_players: return queries.list_players(call);
         case Operation::get_level: return queries.get_level(call);
         case Operation::get_world: return queries.get_world(call);
+        case Operation::get_profile: return profiles.get_profile(call);
+        case Operation::start_profile: return locked(profiles, &ProfileRoutes::start_profile);
+        case Operation::stop_profile: return locked(profiles, &ProfileRoutes::stop_profile);
         case Operation::list_recordings: return recordings.list_recordings(call);
         case Operation::get_recording: return recordings.get_recording(call);
         case Operation::resume: return peers.resume(call);

@@ -7,6 +7,7 @@
 #include <tactus/control/host/routes/change_routes.hpp>
 #include <tactus/control/host/routes/join_routes.hpp>
 #include <tactus/control/host/routes/peer_routes.hpp>
+#include <tactus/control/host/routes/profile_routes.hpp>
 #include <tactus/control/host/routes/query_routes.hpp>
 #include <tactus/control/host/routes/ticket_routes.hpp>
 
@@ -20,6 +21,7 @@ struct HostApi {
     AdminRoutes admin;
     QueryRoutes queries;
     ChangeRoutes changes;
+    ProfileRoutes profiles;
     RecordingRoutes recordings;
     SeatFinder finder;
     TicketRoutes tickets;

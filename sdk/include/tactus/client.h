@@ -130,6 +130,41 @@ TACTUS_API const char* tactus_statistic_name(int32_t index);
 /* With 0, others are shown as in the newest snapshot, and jump from each to the next. */
 TACTUS_API void tactus_client_set_interpolation(tactus_client* client, int32_t is_on);
 
+/* ---- A profile: where this client's bytes go, and what it predicts wrongly. */
+
+/* With 1 it counts from zero, and with 0 it forgets. It costs nothing while it is off. */
+TACTUS_API void tactus_client_set_profiling(tactus_client* client, int32_t is_on);
+/* How long the client has played since then. */
+TACTUS_API double tactus_client_profiled_seconds(const tactus_client* client);
+
+/* Each bit of a packet is in exactly one of these. */
+typedef struct tactus_traffic {
+    double bytes;
+    double count;          /* How many times it was sent. */
+    const char* direction; /* "down" or "up". */
+    const char* category;  /* "entity", "event", "input", "command" or "protocol". */
+    const char* name;
+    const char* field; /* Of an entity or the input, and otherwise empty. */
+} tactus_traffic;
+
+typedef struct tactus_misprediction {
+    double count;
+    double mean_size; /* In the field's declared unit. */
+    double max_size;
+    double first_step;
+    int32_t entity;       /* Its slot, which is the low 16 bits of its id. */
+    int32_t is_predicted; /* 0 if only the server changes this field. */
+    const char* kind;
+    const char* field;
+} tactus_misprediction;
+
+/* Each gives how many there are, and copies those that fit. The first has the most bytes, or is the
+ * predicted field that was most often wrong. */
+TACTUS_API int32_t tactus_client_traffic(const tactus_client* client, tactus_traffic* out,
+                                         int32_t room);
+TACTUS_API int32_t tactus_client_mispredictions(const tactus_client* client,
+                                                tactus_misprediction* out, int32_t room);
+
 /* ---- Maps that need no download. Call these before the first update. */
 
 /* 1 if the bytes are a map of this build, from a file that `pack MAP -o FOLDER` wrote. */

@@ -1,6 +1,7 @@
 // One player's or spectator's connection, and the scene that it keeps.
 import { browserTransport } from "./browser_transport";
 import type { Api, GameModule } from "./module";
+import { type Profile, readProfile } from "./profile";
 import { Records, Role } from "./records";
 import { type Directions, addressText, directionsIn } from "./ticket";
 import type { Transport, TransportKind, TransportMaker } from "./transport";
@@ -76,6 +77,7 @@ export class Client<Game extends GameTypes> {
     private directions: Directions;
     private updatedAt = performance.now();
     private heardAt = performance.now();
+    private isProfiling = false;
 
     constructor(
         private readonly module: GameModule<Game>,
@@ -142,6 +144,16 @@ export class Client<Game extends GameTypes> {
 
     statistic(name: Statistic): number {
         return this.api.tactus_client_statistic(this.handle, this.module.lendText(name));
+    }
+
+    /** While it is on, the client counts its bytes and its mispredictions, from zero. */
+    setProfiling(isOn: boolean): void {
+        this.isProfiling = isOn;
+        this.api.tactus_client_set_profiling(this.handle, Number(isOn));
+    }
+
+    profile(): Profile {
+        return readProfile(this.module, this.handle);
     }
 
     // What the player does. Each is false if it was not taken.
@@ -344,6 +356,7 @@ export class Client<Game extends GameTypes> {
                 this.directions = directionsIn(ticket);
                 this.api.tactus_client_destroy(this.handle);
                 this.handle = this.api.tactus_client_open(this.module.lendText(ticket), seconds());
+                this.setProfiling(this.isProfiling);
             }
         };
         // A backend that cannot say yet is asked again.

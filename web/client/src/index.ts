@@ -5,6 +5,7 @@ export { Client, NOBODY } from "./client";
 export type { ClientOptions, ClientState, Marker, Pose, Shape, Statistic } from "./client";
 export { loadGame } from "./module";
 export type { GameModule } from "./module";
+export type { Misprediction, Profile, Traffic } from "./profile";
 export type { Directions } from "./ticket";
 export { webSockets } from "./transport";
 export type { Transport, TransportKind, TransportMaker } from "./transport";

@@ -16,6 +16,7 @@ type Call =
     | `tactus_client_${"has_left_view" | "pose" | "hitboxes" | "watch" | "seek" | "set_speed"}`
     | `tactus_client_${"map_name" | "steps_per_second" | "read_rules"}`
     | `tactus_client_${"solids" | "surfaces" | "triangles" | "markers" | "level_file"}`
+    | `tactus_client_${"set_profiling" | "profiled_seconds" | "traffic" | "mispredictions"}`
     | "malloc"
     | "free"
     | "_initialize";

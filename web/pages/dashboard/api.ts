@@ -1,4 +1,5 @@
 // The HTTP API, as far as the dashboard uses it. docs/openapi.json has the whole.
+import type { Traffic } from "@tactus/client";
 import { request } from "../shared/http";
 
 export interface Host {
@@ -90,6 +91,30 @@ export interface WorldEntity {
 export interface World {
     step: number;
     kinds: { name: string; count: number; entities: WorldEntity[] }[];
+}
+
+export interface Misprediction {
+    kind: string;
+    field: string;
+    entity: number;
+    seat: number;
+    predicted: boolean;
+    count: number;
+    mean_size: number;
+    max_size: number;
+    first_step: number;
+}
+
+export interface Profile {
+    status: "none" | "running" | "stopped";
+    seconds: number;
+    player_seconds: number;
+    players_reporting: number;
+    bytes_down: number;
+    bytes_up: number;
+    traffic: Traffic[];
+    mispredicted_fields: Misprediction[];
+    mispredictions: Misprediction[];
 }
 
 export class Api {

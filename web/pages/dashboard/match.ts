@@ -4,6 +4,7 @@ import { PLAYABLE } from "../shared/http";
 import type { Level, Match, PastMatch, Player, Recording, World } from "./api";
 import { endButton, rateOf } from "./matches";
 import { Plan } from "./plan";
+import { profileSection } from "./profile";
 import { Table } from "./table";
 import { type View, percent, section } from "./view";
 
@@ -103,13 +104,16 @@ export function matchView(view: View, id: string, sought: string): Node[] {
         section("Players", [share], players.element),
     );
 
+    const profile = profileSection(view, path, isRunning);
+    profile.hidden = true;
+
     view.poll(1000, async () => {
         match = await view.api.get<Match>(path);
         const { map, status, host, step, spectators } = match;
         const watching = spectators ? `${spectators} watching` : null;
         const parts = [map, status, rateOf(match), host, `step ${step}`, watching];
         setText(facts, parts.filter((part) => part !== null).join("  ·  "));
-        live.hidden = end.hidden = !isRunning();
+        live.hidden = profile.hidden = end.hidden = !isRunning();
         watch.hidden = !isRunning() || !PLAYABLE.includes(match.game);
         if (isRunning()) {
             const seated = (await view.api.get<{ players: Player[] }>(`${path}/players`)).players;
@@ -146,6 +150,7 @@ export function matchView(view: View, id: string, sought: string): Node[] {
     return [
         section(`Match ${id}`, [watch, end], facts, result),
         live,
+        profile,
         section("Recordings", [], recordings.element),
     ];
 }

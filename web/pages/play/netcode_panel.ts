@@ -4,6 +4,7 @@ import { el, setText } from "../shared/dom";
 import { Graph } from "../shared/graph";
 import { isTyping } from "./keys";
 import type { Faults } from "./link";
+import { ProfilePanel } from "./profile_panel";
 import type { Lens, Talkative } from "./stage";
 
 const SAMPLE_MS = 250;
@@ -38,6 +39,7 @@ export class NetcodePanel {
     private readonly tally = el("p", "tally");
     private readonly connection = el("p", "connection");
     private readonly throttle = el("p", "throttle");
+    private readonly profile = new ProfilePanel();
     private readonly totals = new Map<Statistic, number>();
     private sampledAt = 0;
 
@@ -57,6 +59,7 @@ export class NetcodePanel {
             this.tally,
             this.connection,
             this.throttle,
+            this.profile.element,
         );
         addEventListener("keydown", (event) => {
             if (event.code === "KeyN" && !isTyping(event)) {
@@ -83,6 +86,8 @@ export class NetcodePanel {
         this.graphs.buffer.add(client.statistic("render_delay_ms") || guessedMs);
         this.graphs.corrections.add(rate("corrections"));
         this.graphs.tick.add(client.statistic("tick_interval_ms"));
+
+        this.profile.sample(client, this.element.open);
 
         const kind = client.connectedBy;
         setText(this.connection, kind ? `Connected by ${TRANSPORT_NAMES[kind]}` : "");
