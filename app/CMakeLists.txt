@@ -1,5 +1,6 @@
 tactus_layer(console SOURCES figures.cpp signals.cpp USES support
     LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
+add_subdirectory(harness)
 add_subdirectory(loadgen)
 add_subdirectory(simulator)
 

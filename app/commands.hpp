@@ -41,6 +41,17 @@ struct LoadgenCommand {
     int run(Games games) const;
 };
 
+struct BotCommand {
+    std::string ticket;
+    std::string game;    ///< Empty: whichever the server takes.
+    double seconds = 0;  ///< Zero: for as long as it has the seat.
+    std::optional<std::uint64_t> seed;
+    bool keeps_seat = false;
+    bool json = false;
+
+    int run(Games games) const;
+};
+
 struct SimulateCommand {
     std::string scenario;
     std::string maps;

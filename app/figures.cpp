@@ -22,6 +22,10 @@ struct AsJson {
         return json_number(std::strtod(rounded.c_str(), nullptr));
     }
 
+    nlohmann::ordered_json operator()(const Figures::Json& json) const {
+        return nlohmann::ordered_json::parse(json.text);
+    }
+
     nlohmann::ordered_json operator()(const Figures::Rows& rows) const {
         auto objects = nlohmann::ordered_json::array();
         for (const Figures::Row& row : rows) {
@@ -39,6 +43,7 @@ struct AsText {
 
     std::string operator()(std::int64_t count) const { return std::to_string(count); }
     std::string operator()(const std::string& text) const { return printable(text); }
+    std::string operator()(const Figures::Json& json) const { return printable(json.text); }
     std::string operator()(bool flag) const { return flag ? "yes" : "no"; }
 
     std::string operator()(double number) const {

@@ -20,7 +20,14 @@ public:
     using Row = std::vector<std::pair<std::string, double>>;
     using Rows = std::vector<Row>;
 
-    using Value = std::variant<std::int64_t, double, bool, std::string, Tally, Texts, Rows>;
+    /// A value of any shape, as valid JSON.
+    struct Json {
+        std::string text;
+
+        friend bool operator==(const Json&, const Json&) = default;
+    };
+
+    using Value = std::variant<std::int64_t, double, bool, std::string, Tally, Texts, Rows, Json>;
 
     /// Starts a group in the text form.
     void heading(std::string title) { heading_ = std::move(title); }

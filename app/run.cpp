@@ -141,6 +141,23 @@ void add_flags(CLI::App& app, LoadgenCommand& command) {
     add_json(app, command.json);
 }
 
+void add_flags(CLI::App& app, BotCommand& command) {
+    add_setting(app, "--ticket", command.ticket, "TICKET", "TACTUS_TICKET",
+                "The seat's ticket, as the API gave it")
+        ->required();
+    app.add_option("--seconds", command.seconds,
+                   "How long to play; by default until the match ends")
+        ->check(CLI::Range(0.1, 86'400.0))
+        ->check(refuse_nan);
+    app.add_option("--game", command.game, "By default, whichever the server takes")
+        ->type_name("NAME");
+    app.add_option("--seed", command.seed, "For the bot's own choices; by default a random one")
+        ->check(CLI::Range(std::uint64_t{0}, std::uint64_t{1} << 62));
+    app.add_flag("--keep-seat", command.keeps_seat,
+                 "Do not leave at the end, so that the ticket can be used again");
+    add_json(app, command.json);
+}
+
 void add_flags(CLI::App& app, SimulateCommand& command) {
     CLI::Option* scenario =
         app.add_option("scenario", command.scenario, "A scenario file")->type_name("FILE");
@@ -376,6 +393,7 @@ int parse_and_run(Games games, int argc, const char* const* argv) {
     ServeCommand serve;
     CoordinatorCommand coordinator;
     LoadgenCommand loadgen;
+    BotCommand bot;
     SimulateCommand simulate;
     CheckCommand check;
     DoctorCommand doctor;
@@ -398,6 +416,7 @@ int parse_and_run(Games games, int argc, const char* const* argv) {
     add("serve", serve, "Run a server");
     add("coordinator", coordinator, "Place matches on a cluster's hosts, and recover them");
     add("loadgen", loadgen, "Play bots against a server, over real UDP");
+    add("bot", bot, "Play one seat with the game's bot, given its ticket");
     add("simulate", simulate, "Play a scenario over a simulated network, in virtual time");
     add("profile", profile_match, "Show where a running match's bytes go, and its mispredictions");
     add("check", check, "Check a file and print the values in effect");

@@ -67,6 +67,11 @@ int run_one(const SimulateCommand& command, const MapCatalog& catalog) {
         }
     };
     if (!command.record.empty()) {
+        if (scenario.has(Fault::Kind::move) || scenario.has(Fault::Kind::crash)) {
+            throw InputError(printable(command.scenario) +
+                             ": a recording ends where its match moves or crashes; leave out "
+                             "--record, or those events");
+        }
         refuse_to_overwrite_another_kind(command.record);
         recording.open(command.record, std::ios::binary);
         write({});

@@ -3,6 +3,7 @@
 #   Tactus::game     for a game's rules: <tactus/game.hpp>
 #   Tactus::client   for a client in C++: <tactus/client.hpp>
 #   Tactus::server   for a server's main: <tactus/server.hpp>
+#   Tactus::testing  for unit tests of a game's rules: <tactus/testing.hpp>
 #   Tactus::bullet   for rules with rigid bodies, if Bullet is found: <tactus/bullet.hpp>
 #
 # Those named Tactus::private_* are what these are made of, and may change in any release.
@@ -31,6 +32,7 @@ endif()
 
 if(TACTUS_SERVER)
     tactus_public_target(server server tactus_app)
+    tactus_public_target(testing server tactus_harness)
     if(TACTUS_ALLOCATOR)
         target_link_libraries(tactus_public_server INTERFACE tactus_allocator
             $<TARGET_OBJECTS:$<TARGET_NAME:tactus_allocator>>)

@@ -61,6 +61,10 @@ void EventRouter::route(int type, const void* event, const To& to) {
     ByteWriter out(buffer);
     encode_message(types, type, event, out);
     const Bytes encoded = out.written();
+    // An observer hears of each event once for nobody, and then for each recipient.
+    if (context_.observer != nullptr) {
+        context_.observer->event_queued({}, encoded);
+    }
 
     for (const std::uint32_t offset : types[type].entity_offsets()) {
         if (const auto named = load<EntityId>(fields + offset); world.contains(named)) {

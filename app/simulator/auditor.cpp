@@ -5,12 +5,9 @@
 namespace tactus::detail {
 
 Auditor::Auditor(Rig& rig, const HostedMap& rules, bool checks_determinism)
-    : rig_(rig), state_{rig, LeakAudit(rules)}, interval_(rig.match().scheduler().interval()) {
-    if (checks_determinism) {
-        determinism_.emplace(rig.match().simulation());
-    }
+    : rig_(rig), state_{rig, checks_determinism} {
+    matches_.emplace_back(state_, rig.match(), rules);
     state_.counts.shortest_tick = state_.counts.longest_tick = rig.match().scheduler().interval();
-    rig.match().observe(this);
     rig.network().tap = [this](const SimulatedNetwork::Packet& packet) {
         measure(packet);
         return true;
@@ -23,7 +20,23 @@ Auditor::Auditor(Rig& rig, const HostedMap& rules, bool checks_determinism)
 }
 
 void Auditor::join(const PlayerInfo& info, const Link& link, std::shared_ptr<MapCache> maps) {
-    audits_.emplace_back(state_, info, link, std::move(maps));
+    audits_.emplace_back(state_, matches_.front(), info, link, std::move(maps));
+}
+
+MatchAudit& Auditor::audit_of(MatchId id) {
+    return *std::ranges::find(matches_, id, &MatchAudit::id);
+}
+
+void Auditor::travelled(const SeatGrant& from, const SeatGrant& to) {
+    audit_of(from.match).player_in(from.seat)->travelled(audit_of(to.match), to.seat);
+}
+
+void Auditor::replaced(Match& copy, Checkpoint kind) {
+    audit_of(copy.plan().id).follow(copy, kind);
+}
+
+void Auditor::server_crashed() {
+    std::ranges::for_each(audits_, &PlayerAudit::leave_world);
 }
 
 void Auditor::measure(const SimulatedNetwork::Packet& packet) {
@@ -36,69 +49,25 @@ void Auditor::measure(const SimulatedNetwork::Packet& packet) {
     if (is_type(packet.bytes, PacketType::client_data) &&
         rig_.player(packet.client).client().state() == ClientState::playing) {
         counts.input_bytes.add(size);
-    } else if (is_type(packet.bytes, PacketType::server_data) &&
-               rig_.match().seats().session(seat_at(packet.client)).state() ==
+    } else if (PlayerAudit& audit = audits_[packet.client];
+               is_type(packet.bytes, PacketType::server_data) &&
+               audit.match().match().seats().session(audit.seat()).state() ==
                    Session::State::playing) {
         counts.snapshot_bytes.add(size);
-        audits_[packet.client].snapshot_sent();
+        audit.snapshot_sent();
     }
 }
 
-void Auditor::input_arrived(Seat seat, Step step, Duration margin) {
-    audits_[seat.index].input_arrived(step, margin);
-}
-
-void Auditor::press_moved(Seat seat, Step from, Step to) {
-    audits_[seat.index].press_moved(from, to);
-}
-
-void Auditor::before_step(StepInput& step_input) {
-    if (determinism_) {
-        determinism_->before_step(step_input);
-    }
-    for (PlayerAudit& audit : audits_) {
-        audit.before_step(rig_.match().world());
-    }
-}
-
-void Auditor::after_step(const World& world) {
-    if (determinism_) {
-        determinism_->after_step();
-    }
-    for (PlayerAudit& audit : audits_) {
-        audit.after_step(world);
-    }
-}
-
-void Auditor::shot(const World&, Seat seat, const Impact& impact) {
-    if (seat.index < audits_.size()) {
-        audits_[seat.index].server_shot(impact);
-    }
-}
-
-void Auditor::event_queued(Seat seat, Bytes encoded) {
-    audits_[seat.index].event_queued(encoded);
-}
-
-void Auditor::connected(Seat seat) {
-    audits_[seat.index].connected();
-}
-
-void Auditor::captured(const World& world) {
-    state_.server_states.record(world);
-    if (world.map().game().has_attachments) {
-        state_.riders.judge(state_.server_states, world);
-    }
-    state_.leaks.record(world, rig_.players());
-    std::ranges::for_each(audits_, &PlayerAudit::after_tick);
-    if (state_.is_open) {
-        SimulationCounts& counts = state_.counts;
-        counts.tick_changes += std::exchange(interval_, rig_.match().scheduler().interval()) !=
-                                       rig_.match().scheduler().interval()
-                                   ? 1
-                                   : 0;
-        counts.shortest_tick = std::min(counts.shortest_tick, rig_.match().scheduler().interval());
-        counts.longest_tick = std::max(counts.longest_tick, rig_.match().scheduler().interval());
+void Auditor::count_worlds() {
+    SimulationCounts& counts = state_.counts;
+    for (const MatchAudit& audit : matches_) {
+        const World& world = audit.match().world();
+        counts.world_hash =
+            &audit == &matches_.front() ? world.hash() : mix(counts.world_hash) ^ world.hash();
+        counts.bots += audit.match().roster().bots();
+        world.each_slot(world.alive(), [&](int slot) {
+            counts.avatars += world.header_of(slot).is_avatar ? 1 : 0;
+        });
     }
 }
 
@@ -106,18 +75,18 @@ void Auditor::stop_counting() {
     std::ranges::for_each(audits_, &PlayerAudit::stop_counting);
     state_.is_open = false;
     SimulationCounts& counts = state_.counts;
-    const World& world = rig_.match().world();
-    counts.world_hash = world.hash();
-    counts.bots = rig_.match().roster().bots();
-    world.each_slot(world.alive(),
-                    [&](int slot) { counts.avatars += world.header_of(slot).is_avatar ? 1 : 0; });
+    counts.played = rig_.elapsed();
+    count_worlds();
+    if (!counts.is_finished) {
+        matches_.front().note_outcome();
+    }
 
     std::vector<const PlayerAudit*> by_ping;
     for (int index = 0; index < rig_.players(); ++index) {
         const Client& client = rig_.player(index).client();
-        if (client.state() == ClientState::playing &&
-            rig_.match().seats().session(seat_at(index)).is_open()) {
+        if (audits_[index].is_connected()) {
             ++counts.players_connected;
+            ++counts.players_by_map[audits_[index].match().match().map().name()];
             counts.desyncs_unresolved += audits_[index].is_view_wrong() ? 1 : 0;
         } else if (client.state() == ClientState::closed) {
             ++counts.closed[std::string(name_of(client.reason()))];
@@ -153,16 +122,12 @@ bool Auditor::is_settled() const {
 
 Figures Auditor::report() {
     std::ranges::for_each(audits_, &PlayerAudit::close);
-    state_.counts.entities_leaked = state_.leaks.leaked();
-    state_.counts.riders_compared = state_.riders.compared();
-    state_.counts.rider_offset_m_max = state_.riders.worst_offset_m();
+    std::ranges::for_each(matches_, &MatchAudit::close);
     Figures report = state_.counts.report();
-    if (determinism_) {
+    if (state_.checks_determinism) {
         report.heading("Determinism");
-        report.add("steps_checked", determinism_->steps_checked());
-        report.add("nondeterminism", determinism_->finding().empty()
-                                         ? Figures::Texts{}
-                                         : Figures::Texts{determinism_->finding()});
+        report.add("steps_checked", state_.steps_checked);
+        report.add("nondeterminism", state_.nondeterminism);
     }
     return report;
 }

@@ -1,12 +1,11 @@
-// Watches both ends of a simulated match, and reports from its own comparison of the two.
+// Watches both ends of simulated matches, and reports from its own comparison of the two.
 #pragma once
 
-#include <tactus/app/simulator/determinism_check.hpp>
 #include <tactus/app/simulator/player_audit.hpp>
 
 namespace tactus::detail {
 
-class Auditor final : private MatchObserver {
+class Auditor {
 public:
     /// The rig must have no players yet, and must not advance once the auditor is gone. What
     /// each player may know is judged by `rules`, whatever the match is tuned to.
@@ -18,32 +17,36 @@ public:
 
     PlayerAudit& audit(int player) { return audits_[player]; }
 
+    /// Watches another of the rig's matches.
+    void watch(Match& match) { matches_.emplace_back(state_, match, match.plan().hosted); }
+
+    /// The player who had the one seat has left it for the other.
+    void travelled(const SeatGrant& from, const SeatGrant& to);
+
+    /// A restored copy goes on in place of its original, which may be gone.
+    void replaced(Match& copy, Checkpoint kind);
+
+    /// Every match will go back to a checkpoint.
+    void server_crashed();
+
     /// Ends the run. What is in flight still needs time: advance the rig until `is_settled`.
     void stop_counting();
     bool is_settled() const;
+
+    /// For what the caller counts itself.
+    SimulationCounts& counts() { return state_.counts; }
 
     Figures report();
 
 private:
     void measure(const SimulatedNetwork::Packet& packet);
-
-    void input_arrived(Seat seat, Step step, Duration margin) override;
-    void press_moved(Seat seat, Step from, Step to) override;
-    void before_step(StepInput& step_input) override;
-    void after_step(const World& world) override;
-    void shot(const World& world, Seat seat, const Impact& impact) override;
-    void event_queued(Seat seat, Bytes encoded) override;
-    void captured(const World& world) override;
-    void relevant(Seat seat, std::span<const SlotSet> entities) override {
-        state_.server_states.record_relevant(seat, entities);
-    }
-    void connected(Seat seat) override;
+    MatchAudit& audit_of(MatchId id);
+    void count_worlds();
 
     Rig& rig_;
     AuditState state_;
-    Duration interval_;
-    std::optional<DeterminismCheck> determinism_;
-    std::deque<PlayerAudit> audits_;  ///< By player, which is by seat.
+    std::deque<MatchAudit> matches_;  ///< The rig's first match is first.
+    std::deque<PlayerAudit> audits_;  ///< By player.
 };
 
 }  // namespace tactus::detail

@@ -37,38 +37,87 @@ bool PlayerAudit::Life::goes_on(const World& world) const {
            can_be_hit(world, id.slot);
 }
 
-PlayerAudit::PlayerAudit(AuditState& state, const PlayerInfo& info, const Link& link,
+PlayerAudit::PlayerAudit(AuditState& state, MatchAudit& match, const PlayerInfo& info, const Link& link,
                          std::shared_ptr<MapCache> maps)
     : state_(state),
-      seat_(seat_at(state.rig.players())),
+      index_(state.rig.players()),
+      match_(&match),
       round_trip_(link.round_trip),
       player_(&state.rig.start_client(state.rig.ticket_for(info).to_text(), link,
                                       {{.maps = std::move(maps)}, this})) {
+    seat_ = hosted().roster().find(info.name.view());
+    match.seat(seat_, this);
     player_->on_event = [this](const AnyEvent& event) { event_polled(event); };
     player_->after_update = [this] { after_update(); };
 }
 
+void PlayerAudit::leave_world() {
+    showing_ = Showing::past;
+    predictions_.clear();
+    shots_in_flight_.clear();
+    overdue_shots_.clear();
+    screen_at_press_.reset();
+}
+
+void PlayerAudit::travelled(MatchAudit& to, Seat seat) {
+    leave_world();
+    match_->seat(seat_, nullptr);
+    match_ = &to;
+    seat_ = seat;
+    to.seat(seat, this);
+    is_travelling_ = true;
+    fault_began();
+    fault_ended();
+}
+
+bool PlayerAudit::is_connected() const {
+    return showing_ == Showing::present && client().state() == ClientState::playing &&
+           hosted().seats().session(seat_).is_open();
+}
+
 void PlayerAudit::connected() {
-    ++connections_;
+    if (showing_ == Showing::past) {
+        showing_ = Showing::past_but_connected;
+    }
+    if (std::exchange(is_travelling_, false)) {
+        // Their one connection goes on here. The events that their old match had yet to send them
+        // were never due.
+        events_sent_ -= std::max<std::int64_t>(std::ssize(events_in_flight_) - events_after_closing_, 0);
+    } else {
+        ++connections_;
+    }
     events_in_flight_.clear();
     events_after_closing_ = 0;
     inputs_ = PacketWindow{};
 }
 
 bool PlayerAudit::has_kept_connection() const {
-    return connections_ == 1 && client().state() == ClientState::playing &&
-           state_.rig.match().seats().session(seat_).is_open();
+    const bool saw_the_end = client().state() == ClientState::closed &&
+                             client().reason() == DisconnectReason::match_ended;
+    return connections_ == 1 && (is_connected() || saw_the_end);
 }
 
 // Snapshots and prediction.
 
-void PlayerAudit::snapshot(const ReceivedWorld& received) {
+/// False for one that was on its way when the player left that world.
+bool PlayerAudit::note_snapshot() {
+    if (showing_ == Showing::past) {
+        return false;
+    }
+    showing_ = Showing::present;
     has_new_snapshot_ = true;
-    if (const World* server = state_.server_states.at(received.latest().step())) {
-        state_.leaks.check_snapshot(*server, received, seat_);
+    return true;
+}
+
+void PlayerAudit::snapshot(const ReceivedWorld& received) {
+    if (!note_snapshot()) {
+        return;
+    }
+    if (const World* server = match_->states().at(received.latest().step())) {
+        match_->leaks().check_snapshot(*server, received, seat_);
     }
     const std::optional<ServerStates::Comparison> found =
-        state_.server_states.compare(received, seat_);
+        match_->states().compare(received, seat_);
     if (!found) {
         return;
     }
@@ -80,9 +129,13 @@ void PlayerAudit::snapshot(const ReceivedWorld& received) {
 }
 
 void PlayerAudit::confirmed(const World& world) {
-    has_new_snapshot_ = true;
-    if (const World* server = state_.server_states.at(world.step())) {
-        state_.leaks.check_whole_world(*server, world, seat_);
+    // Until it plays again, a client may go on running the steps that it had of its last world.
+    const bool may_be_old = showing_ != Showing::present && client().state() != ClientState::playing;
+    if (may_be_old || !note_snapshot()) {
+        return;
+    }
+    if (const World* server = match_->states().at(world.step())) {
+        match_->leaks().check_whole_world(*server, world, seat_);
         note_comparison(world.step(), first_difference(*server, world).has_value());
     }
 }
@@ -94,12 +147,15 @@ void PlayerAudit::note_comparison(Step step, bool is_wrong) {
         state_.counts.snapshots_wrong += is_wrong ? 1 : 0;
     }
     if (state_.is_measuring()) {
-        check_prediction(*state_.server_states.at(step));
+        check_prediction(*match_->states().at(step));
     }
     predictions_.erase(predictions_.begin(), predictions_.upper_bound(step));
 }
 
 void PlayerAudit::predicted(const World& world) {
+    if (showing_ != Showing::present) {
+        return;
+    }
     const EntityId avatar = client().avatar();
     const Life life = Life::of(world, avatar);
     if (life.goes_on(world)) {
@@ -122,8 +178,8 @@ void PlayerAudit::after_update() {
         std::exchange(newest_predicted_, client().drawn().step()) != client().drawn().step()) {
         screen_at_press_.reset();
     }
-    if (client().state() == ClientState::playing) {
-        const Match& match = state_.rig.match();
+    if (client().state() == ClientState::playing && showing_ == Showing::present) {
+        const Match& match = hosted();
         const Instant shown =
             match.scheduler().clock().instant_of({}) + client().view().time(match.map().rate());
         view_age_ = state_.rig.now() - shown - link().round_trip / 2;
@@ -147,7 +203,7 @@ void PlayerAudit::note_riders() const {
             client().draw_pool(pool);
         }
     }
-    state_.riders.note_scene(client().drawn());
+    match_->riders().note_scene(client().drawn());
 }
 
 // Inputs and shots.
@@ -170,6 +226,10 @@ const World& PlayerAudit::draw_targets() const {
     return client().drawn();
 }
 
+void PlayerAudit::pressed() {
+    screen_at_press_ = draw_targets();
+}
+
 void PlayerAudit::shot(Step step, const Ray& ray) {
     // Against the scene as it was drawn, not through the rewind that the rules use.
     const World& screen = screen_at_press_ ? *screen_at_press_ : draw_targets();
@@ -189,14 +249,17 @@ void PlayerAudit::reported_shot(Step step, EntityId target) {
 }
 
 void PlayerAudit::fire(Step step, const World& screen, EntityId target) {
+    if (showing_ != Showing::present) {
+        return;
+    }
     Shot fired{Life::of(screen, client().avatar()), Life::of(screen, target)};
 
-    const World& server = state_.rig.match().world();
-    if (step > server.step()) {
+    const World& world = hosted().world();
+    if (step > world.step()) {
         shots_in_flight_[step] = fired;
         return;
     }
-    fired.both_alive = fired.shooter.goes_on(server) && fired.target.goes_on(server);
+    fired.both_alive = fired.shooter.goes_on(world) && fired.target.goes_on(world);
     overdue_shots_[step] = fired;
 }
 
@@ -244,7 +307,7 @@ void PlayerAudit::settle_shot(const Shot* fired, std::optional<EntityId> struck)
         return;
     }
     ++state_.counts.shots_fired;
-    if (is_input_only(state_.rig.match().plan().hosted.settings.sync.model)) {
+    if (is_input_only(hosted().plan().hosted.settings.sync.model)) {
         return;  // Nothing is rewound, so there is no promise about the screen to check.
     }
     if (fired == nullptr || !fired->target.id) {
@@ -272,7 +335,7 @@ void PlayerAudit::event_polled(const AnyEvent& event) {
     }
     std::vector<std::uint8_t> encoded(max_type_index_bytes + max_message_bytes);
     ByteWriter out(encoded);
-    encode_message(state_.rig.match().map().game().events, event.type, event.state.data(), out);
+    encode_message(hosted().map().game().events, event.type, event.state.data(), out);
     encoded.resize(out.size());
 
     const auto found = std::ranges::find(events_in_flight_, encoded);
@@ -294,7 +357,7 @@ void PlayerAudit::fault_ended() {
 
 void PlayerAudit::after_tick() {
     const bool input_counted = std::exchange(input_counted_, false);
-    const Session& session = state_.rig.match().seats().session(seat_);
+    const Session& session = hosted().seats().session(seat_);
     const bool was_sent_snapshot = std::exchange(was_sent_snapshot_, false);
     if (state_.is_in_second_half() && session.state() == Session::State::playing) {
         state_.counts.throttled.add(session.congestion().is_throttled() ? 1 : 0);
@@ -306,7 +369,7 @@ void PlayerAudit::after_tick() {
     if (!recovering_since_) {
         return;
     }
-    const Match& match = state_.rig.match();
+    const Match& match = hosted();
     const MatchSettings& settings = match.plan().hosted.settings;
     // On a link with a rate, the server may rightly send fewer snapshots, and the client fewer
     // inputs.

@@ -1,39 +1,33 @@
 // The audit of one player: what their client saw and did, against what the server did.
 #pragma once
 
-#include <tactus/app/simulator/leak_audit.hpp>
-#include <tactus/app/simulator/rider_audit.hpp>
-#include <tactus/app/simulator/rig.hpp>
-#include <tactus/app/simulator/server_states.hpp>
-#include <tactus/app/simulator/simulation_counts.hpp>
+#include <tactus/app/simulator/match_audit.hpp>
 
 namespace tactus::detail {
 
-/// What all the player audits of a run share.
-struct AuditState {
-    Rig& rig;
-    LeakAudit leaks;
-    ServerStates server_states;
-    RiderAudit riders;
-    SimulationCounts counts;
-    bool is_open = true;
-    Duration half_time{};
-
-    /// Whether samples count toward shares and means now.
-    bool is_measuring() const { return is_open && rig.elapsed() >= 3s; }
-    bool is_in_second_half() const { return is_open && rig.elapsed() >= half_time; }
-};
-
 class PlayerAudit final : public ClientObserver {
 public:
-    /// Adds the player to the rig.
-    PlayerAudit(AuditState& state, const PlayerInfo& info, const Link& link,
+    /// Adds the player to the rig, with a seat in its first match.
+    PlayerAudit(AuditState& state, MatchAudit& match, const PlayerInfo& info, const Link& link,
                 std::shared_ptr<MapCache> maps);
 
     // Recovery is timed from the end of the last fault, to the start of half a second in which the
     // player's inputs count and their view is current and right.
     void fault_began() { ++faults_; }
     void fault_ended();
+
+    /// The player has left their match, for this seat in another.
+    void travelled(MatchAudit& to, Seat seat);
+
+    /// What their client shows will be undone, so it is not compared until they connect again.
+    void leave_world();
+
+    /// Where the server has them.
+    MatchAudit& match() const { return *match_; }
+    Seat seat() const { return seat_; }
+
+    /// Both ends take them to be playing there.
+    bool is_connected() const;
 
     // From the server's side.
     void connected();
@@ -66,6 +60,9 @@ private:
         bool goes_on(const World& world) const;
     };
 
+    /// Which world the client is showing. Only the present one can be compared with the server's.
+    enum class Showing : std::uint8_t { present, past, past_but_connected };
+
     struct Shot {
         Life shooter;
         Life target;  ///< None for a miss.
@@ -81,13 +78,14 @@ private:
     void confirmed(const World& world) override;
     void note_comparison(Step step, bool is_wrong);
     void predicted(const World& world) override;
-    void pressed() override { screen_at_press_ = draw_targets(); }
+    void pressed() override;
     void shot(Step step, const Ray& ray) override;
     void reported_shot(Step step, EntityId target) override;
     void fire(Step step, const World& screen, EntityId target);
     void event_polled(const AnyEvent& event);
     void after_update();
 
+    bool note_snapshot();
     const World& draw_targets() const;
     void note_riders() const;
     void check_prediction(const World& server);
@@ -95,10 +93,15 @@ private:
     void settle_overdue_shots(Step before);
     bool has_kept_connection() const;
     Client& client() const { return player_->client(); }
-    const Link& link() const { return state_.rig.network().link(seat_.index); }
+    const Link& link() const { return state_.rig.network().link(index_); }
+    Match& hosted() const { return match_->match(); }
 
     AuditState& state_;
+    int index_;  ///< Among the rig's players.
+    MatchAudit* match_;
     Seat seat_;
+    Showing showing_ = Showing::present;
+    bool is_travelling_ = false;
     Duration round_trip_;
     Rig::Player* player_;
     int connections_ = 0;

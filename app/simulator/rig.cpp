@@ -7,8 +7,7 @@
 namespace tactus::detail {
 
 Rig::Player::Player(Rig& rig, int index, std::string ticket, ClientConfig options)
-    : control([this](Client& client) { bot_.play(client); }),
-      rig_(rig),
+    : rig_(rig),
       index_(index),
       ticket_(std::move(ticket)),
       options_(std::move(options)),
@@ -17,6 +16,11 @@ Rig::Player::Player(Rig& rig, int index, std::string ticket, ClientConfig option
       local_at_drift_(rig.now() + Duration{mix(rig.seed_ + index) % Duration{24h}.count()}) {
     options_.first_packet_number = rig.uptime_.packet_number();
     client_.emplace(rig.match().map().game(), ticket_, options_, local_time());
+    give_control_to_bot();
+}
+
+void Rig::Player::give_control_to_bot() {
+    control = [this](Client& client) { bot_.play(client); };
 }
 
 Instant Rig::Player::local_time() const {
@@ -78,13 +82,32 @@ Rig::Rig(const MatchPlan& plan, const RecordedCheckpoint* origin)
       start_(uptime_.seconds * 1s),
       clock_(start_),
       network_(clock_, seed_),
-      shard_(std::make_unique<Shard>(0, ShardSettings{.max_matches = 4}, key_, wire_, clock_,
-                                     queues_, *metrics_)) {
+      shard_(make_shard()),
+      match_id_(plan.id) {
     auto made = std::make_unique<HostedMatch>(plan);
     if (const auto problem = origin != nullptr ? made->match.fork(*origin) : std::nullopt) {
         throw std::runtime_error(problem->text);
     }
     match_ = shard_->adopt(made);
+}
+
+std::unique_ptr<Shard> Rig::make_shard() {
+    return std::make_unique<Shard>(0, ShardSettings{}, key_, wire_, clock_, queues_, *metrics_);
+}
+
+Match* Rig::adopt(std::unique_ptr<HostedMatch> made) {
+    Match* adopted = shard_->adopt(made, Shard::Need::urgent);
+    if (adopted != nullptr && adopted->plan().id == match_id_) {
+        match_ = adopted;
+    }
+    return adopted;
+}
+
+void Rig::restart_shard() {
+    // Nobody was listening.
+    network_.server().receive();
+    shard_ = make_shard();
+    ended_.clear();
 }
 
 Ticket Rig::spectator_ticket() {
@@ -121,9 +144,17 @@ void Rig::advance() {
         shard_->wake();
         last_wake_cost_ =
             SystemClock().now() - began - std::exchange(wire_.delivery_cost, Duration{});
-        // There is no control plane, and so no other match to go to.
         while (const std::optional<TravelRequest> request = queues_.next_travel_request()) {
-            match_->journeys().finish(request->from, request->journey, {}, now());
+            if (on_travel_request) {
+                on_travel_request(*request);
+            } else {
+                match_->journeys().finish(request->from, request->journey, {}, now());
+            }
+        }
+        while (std::unique_ptr<HostedMatch> retired = queues_.next_retired()) {
+            if (retired->match.status() == Match::Status::ended || &retired->match == match_) {
+                ended_.push_back(std::move(retired));
+            }
         }
         queues_.each_notice([&](const Notice& notice) {
             if (on_notice) {

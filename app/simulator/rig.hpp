@@ -1,4 +1,4 @@
-// A real shard with one match, and real clients, joined by a simulated network in virtual time.
+// A real shard with a match, and real clients, joined by a simulated network in virtual time.
 // Scenarios and tests both run on it.
 #pragma once
 
@@ -32,6 +32,7 @@ public:
 
         /// Acts as a new process on a new port, which has nothing but the ticket.
         void restart();
+        void give_control_to_bot();
         void set_drift(double parts_per_million);
 
         MutableBytes prepare() override { return buffer_; }
@@ -84,14 +85,25 @@ public:
     Shard& shard() { return *shard_; }
     const ShardMetrics& metrics() const { return *metrics_; }
 
-    /// The match stays readable after it has ended.
+    /// The first match, or the copy that goes on from it. It stays readable after it has ended.
     Match& match() { return *match_; }
+
+    /// Runs another match, or a restored copy of one. Null if the shard is full. It stays readable
+    /// after it has ended, but not for long after it is handed over.
+    Match* adopt(std::unique_ptr<HostedMatch> made);
+
+    /// Acts as a new server process at the same address, with no match. `match()` must not be used
+    /// until its copy is adopted.
+    void restart_shard();
 
     /// The real time that the shard's last wake took, less the simulated network's deliveries.
     Duration last_wake_cost() const { return last_wake_cost_; }
 
     Instant stalled_until{};
     std::function<void(const Notice&)> on_notice;
+
+    /// It must finish the journey. Without it every traveller is turned back.
+    std::function<void(const TravelRequest&)> on_travel_request;
 
 private:
     /// The network as the shard has it, with the time that the simulation of delivery takes.
@@ -110,6 +122,8 @@ private:
         Transport& network_;
     };
 
+    std::unique_ptr<Shard> make_shard();
+
     std::uint64_t seed_;
     Uptime uptime_;
     Instant start_;
@@ -121,6 +135,8 @@ private:
     std::unique_ptr<ShardMetrics> metrics_ = std::make_unique<ShardMetrics>();
     std::unique_ptr<Shard> shard_;
     Match* match_ = nullptr;
+    MatchId match_id_;
+    std::vector<std::unique_ptr<HostedMatch>> ended_;
     Duration last_wake_cost_{};
     std::uint64_t next_serial_ = 1;
     std::deque<Player> players_;

@@ -1,20 +1,16 @@
-#include <fmt/format.h>
-
 #include <tactus/app/simulator/scenario.hpp>
-#include <tactus/app/simulator/simulation_counts.hpp>
 #include <tactus/control/maps/rules_config.hpp>
-#include <tactus/control/support/text.hpp>
 #include <tactus/control/support/toml/durations.hpp>
 
 namespace tactus::detail {
 namespace {
 
-constexpr std::array<std::string_view, 9> fault_names{"link",        "blackout", "freeze",
-                                                      "rebind",      "restart",  "drift",
-                                                      "hold_inputs", "corrupt",  "stall_server"};
+constexpr std::array<std::string_view, 12> fault_names{"link", "blackout", "freeze", "rebind", "restart", "drift", "hold_inputs", "corrupt", "stall_server", "move", "crash", "input"};
 
 constexpr Duration longest_run = 24h;
-constexpr double unbounded = 1e18;
+
+/// About how long a checkpoint takes to reach another host and be restored there.
+constexpr Duration usual_move = 30ms;
 
 LinkChange read_link(const ConfigTable& table) {
     const auto optional_number = [&](std::string_view key, double max) {
@@ -48,6 +44,9 @@ Fault read_fault(const ConfigTable& table, const Scenario& scenario) {
     Fault fault{.kind = static_cast<Fault::Kind>(table.choice("do", fault_names, 0)),
                 .at = read_seconds(table, "at_s", 0s, 0s, scenario.length)};
 
+    if (table.has("player") && fault.kind == crash) {
+        table.fail("player", "a crash takes down every match and player; remove player");
+    }
     if (table.has("player")) {
         const auto player = static_cast<int>(table.integer("player", 0, 0, scenario.players - 1));
         fault.player = fault.kind == stall_server ? std::nullopt : std::optional(player);
@@ -56,11 +55,18 @@ Fault read_fault(const ConfigTable& table, const Scenario& scenario) {
     if (instant && table.has("for_s")) {
         table.fail("for_s", "this event happens at one instant; remove for_s");
     }
-    if (!instant && fault.kind != link && fault.kind != drift) {
+    if (!instant && fault.kind != link && fault.kind != drift && fault.kind != move && fault.kind != input) {
         table.require("for_s", "2");
     }
     if (table.has("for_s")) {
         fault.length = read_seconds(table, "for_s", 0s, 1ms, longest_run);
+    } else if (fault.kind == move) {
+        fault.length = usual_move;
+    }
+    if (fault.kind == input) {
+        const Layout& layout = scenario.hosted.map->game().input.layout();
+        fault.controls = layout.defaults;
+        read_rules(table.table("input"), layout, fault.controls.data());
     }
     if (fault.kind == link) {
         fault.link = read_link(table);
@@ -70,36 +76,6 @@ Fault read_fault(const ConfigTable& table, const Scenario& scenario) {
         fault.parts_per_million = table.number("ppm", 0, -500'000, 1'000'000);
     }
     return fault;
-}
-
-std::vector<Expectation> read_expectations(const ConfigTable& table) {
-    const Figures blank = SimulationCounts{}.report();
-    std::vector<Expectation> expectations;
-    for (const std::string& key : table.keys()) {
-        const Figures::Value* figure = blank.find(key);
-        if (figure == nullptr || std::holds_alternative<Figures::Tally>(*figure)) {
-            const std::optional<std::string> meant = nearest(key, blank.keys());
-            table.fail(key,
-                       meant && *meant != key
-                           ? "the report has no such figure; did you mean " + *meant + "?"
-                           : "the report has no such number; run the scenario to see them all");
-        }
-        Expectation expectation{key};
-        if (std::holds_alternative<std::string>(*figure)) {
-            expectation.text = table.text(key, "");
-        } else if (table.is_table(key)) {
-            const ConfigTable bounds = table.table(key);
-            expectation.min = bounds.number("min", -unbounded, -unbounded, unbounded);
-            expectation.max = bounds.number("max", unbounded, expectation.min, unbounded);
-            if (bounds.keys().empty()) {
-                table.fail(key, "this expects nothing; give a min, a max or both");
-            }
-        } else {
-            expectation.min = expectation.max = table.number(key, 0, -unbounded, unbounded);
-        }
-        expectations.push_back(std::move(expectation));
-    }
-    return expectations;
 }
 
 List<std::uint8_t, max_luggage_bytes> read_luggage(const ConfigTable& table,
@@ -145,6 +121,10 @@ Scenario read_scenario(const ConfigTable& file, const MapCatalog& maps) {
     scenario.fill_to = static_cast<int>(
         file.integer("fill_to", scenario.hosted.settings.fill_to, 0, scenario.hosted.map->seats()));
     scenario.is_map_shipped = file.boolean("map_shipped", false);
+    if (file.boolean("follow_travellers", false)) {
+        scenario.destinations = maps;
+    }
+    scenario.checkpoint_interval = read_ms(file, "checkpoint_ms", 1s, 100ms, 10s);
     if (file.has("data")) {
         scenario.luggage = read_luggage(file.table("data"), scenario.hosted.map->game().luggage);
     }
@@ -153,25 +133,16 @@ Scenario read_scenario(const ConfigTable& file, const MapCatalog& maps) {
         scenario.faults.push_back(read_fault(event, scenario));
     }
     std::ranges::stable_sort(scenario.faults, {}, &Fault::at);
-    scenario.expectations = read_expectations(file.table("expect"));
+    const ConfigTable expect = file.table("expect");
+    scenario.expectations = read_expectations(expect, scenario.hosted.map->game(), maps.names());
+    const std::vector<std::string> expected = expect.keys();
+    const auto expects = [&](std::string_view key) { return std::ranges::count(expected, key) > 0; };
+    scenario.is_endless = file.boolean("endless", !expects("outcome") && !expects("finished"));
+    if (scenario.is_endless && expects("finished")) {
+        file.fail("endless", "an endless match never finishes; remove this, or expect.finished");
+    }
     file.reject_unknown_keys();
     return scenario;
-}
-
-Figures::Texts unmet_expectations(const Scenario& scenario, const Figures& report) {
-    Figures::Texts unmet;
-    for (const auto& [key, min, max, text] : scenario.expectations) {
-        if (text) {
-            if (const auto& found = std::get<std::string>(*report.find(key)); found != *text) {
-                unmet.push_back(fmt::format("{} is {}, expected {}", key, found, *text));
-            }
-        } else if (const double found = report.number(key); found < min || found > max) {
-            const char* relation = min == max ? "" : found < min ? "at least " : "at most ";
-            unmet.push_back(fmt::format("{} is {:.6g}, expected {}{:.6g}", key, found, relation,
-                                        found < min ? min : max));
-        }
-    }
-    return unmet;
 }
 
 }  // namespace tactus::detail

@@ -1,7 +1,7 @@
 // A scenario file: a map, players on links, faults at set times, and what must hold at the end.
 #pragma once
 
-#include <tactus/app/figures.hpp>
+#include <tactus/app/simulator/expectations.hpp>
 #include <tactus/control/maps/map_catalog.hpp>
 #include <tactus/core/bounded.hpp>
 #include <tactus/net/io/simulated_network.hpp>
@@ -35,6 +35,9 @@ struct Fault {
         hold_inputs,
         corrupt,
         stall_server,
+        move,
+        crash,
+        input,
     };
 
     Kind kind = Kind::link;
@@ -43,20 +46,17 @@ struct Fault {
     std::optional<int> player;  ///< None: every player.
     LinkChange link;
     double parts_per_million = 0;
+    std::vector<std::uint8_t> controls{};  ///< The game's Input.
 
     bool touches(int index) const { return !player || *player == index; }
     bool is_active(Duration time) const { return time >= at && (!length || time < at + *length); }
 };
 
-struct Expectation {
-    std::string key;
-    double min = 0;
-    double max = 0;
-    std::optional<std::string> text;
-};
-
 struct Scenario {
     HostedMap hosted;
+    std::optional<MapCatalog> destinations;  ///< None: travellers are turned back.
+    bool is_endless = true;
+    Duration checkpoint_interval{};
     int players = 0;
     int fill_to = 0;
     bool is_map_shipped = false;  ///< Clients have it already, and download nothing.
@@ -68,11 +68,14 @@ struct Scenario {
     LinkChange link;
     std::vector<Fault> faults;  ///< By time.
     std::vector<Expectation> expectations;
+
+    bool has(Fault::Kind kind) const { return std::ranges::count(faults, kind, &Fault::kind) > 0; }
 };
 
 Scenario read_scenario(const ConfigTable& file, const MapCatalog& maps);
 
-/// A line of text for each expectation that the report does not meet.
-Figures::Texts unmet_expectations(const Scenario& scenario, const Figures& report);
+inline Figures::Texts unmet_expectations(const Scenario& scenario, const Figures& report) {
+    return unmet_among(scenario.expectations, report);
+}
 
 }  // namespace tactus::detail

@@ -29,12 +29,24 @@ Figures SimulationCounts::report() const {
     };
     report.heading("Players");
     report.add("players_connected", players_connected);
+    report.add("players_by_map", players_by_map);
     report.add("bots", bots);
     report.add("avatars", avatars);
     report.add("disconnect_reasons", closed);
     report.add("reconnects", reconnects);
     report.add("players_flagged", players_flagged);
     report.add("recovery_ms_max", to_milliseconds(longest_recovery));
+
+    report.heading("Matches");
+    report.add("seconds_played", to_seconds(played));
+    report.add("journeys", journeys);
+    report.add("journeys_turned_back", journeys_turned_back);
+    report.add("moves", moves);
+    report.add("recoveries", recoveries);
+    report.add("steps_undone", steps_undone);
+    report.add("finished", is_finished);
+    report.add("outcome_map", outcome_map);
+    report.add("outcome", Figures::Json{outcome});
 
     report.heading("Snapshots and events");
     report.add("snapshots_compared", snapshots_compared);

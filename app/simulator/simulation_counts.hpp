@@ -26,12 +26,23 @@ struct SimulationCounts {
     };
 
     int players_connected = 0;
+    Figures::Tally players_by_map;
     int bots = 0;
     int avatars = 0;
     Figures::Tally closed;
     std::int64_t reconnects = 0;
     std::int64_t players_flagged = 0;
     Duration longest_recovery{};
+
+    int journeys = 0;
+    int journeys_turned_back = 0;
+    int moves = 0;
+    int recoveries = 0;
+    std::int64_t steps_undone = 0;
+    Duration played{};
+    bool is_finished = false;
+    std::string outcome_map;
+    std::string outcome = "null";  ///< As JSON.
 
     std::int64_t snapshots_compared = 0;
     std::int64_t snapshots_wrong = 0;

@@ -63,7 +63,8 @@ int NewCommand::run(Games /*games*/) const {
         write_output(file, with_name(text, name));
     }
     fmt::print(
-        "Wrote the game \"{}\" in {}. Its rules are in game.hpp. From that folder:\n\n"
+        "Wrote the game \"{}\" in {}. Its rules are in game.hpp, and their tests in "
+        "rules_test.cpp.\nFrom that folder:\n\n"
         "    cmake -B build -G Ninja && cmake --build build && ctest --test-dir build\n",
         name, printable(folder));
     return 0;

@@ -26,7 +26,11 @@ if(TACTUS_SERVER)
     add_executable(starter-server server.cpp)
     target_link_libraries(starter-server PRIVATE Tactus::server)
 
+    add_executable(starter-tests rules_test.cpp)
+    target_link_libraries(starter-tests PRIVATE Tactus::testing)
+
     enable_testing()
+    add_test(NAME rules COMMAND starter-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     add_test(NAME bad-network
         COMMAND starter-server simulate configs/scenarios/bad-network.toml --check-determinism
                 --maps configs/maps

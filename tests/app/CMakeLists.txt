@@ -1,5 +1,7 @@
-tactus_test(simulator_tests SOURCES determinism_test.cpp profile_test.cpp simulator_test.cpp
-    LIBRARIES tactus_app tactus_games nlohmann_json::nlohmann_json)
+tactus_test(simulator_tests
+    SOURCES determinism_test.cpp harness_test.cpp profile_test.cpp simulated_host_test.cpp
+            simulator_test.cpp
+    LIBRARIES Tactus::testing tactus_app tactus_games nlohmann_json::nlohmann_json)
 tactus_test(leak_audit_tests SOURCES leak_audit_test.cpp LIBRARIES tactus_app tactus_games)
 tactus_test(bots_tests SOURCES bots_test.cpp LIBRARIES tactus_app tactus_games)
 tactus_test(load_report_tests SOURCES load_report_test.cpp

@@ -93,6 +93,44 @@ TEST_F(Program, LoadgenPlaysAgainstServeWithTheKeyFromItsDataFolder) {
     EXPECT_EQ(server.status(), 0) << server.err();
 }
 
+TEST_F(Program, BotPlaysTheSeatOfATicketInWhicheverGameThatIs) {
+    folder.write("maps/ring.toml", "game = 'duel'\nmax_players = 2");
+    Child server(folder, serve, {"TACTUS_API_KEY=sesame"});
+    HttpClient api(url_of(server), "sesame", test_patience);
+    const Json match = Json::parse(
+        api.request("POST", "/v1/matches",
+                    R"({"map": "ring", "roster": [{"player": "ada"}, {"player": "bob"}]})")
+            .body);
+    const auto bot = [&](int seat) {
+        return Words{"bot", "--json", "--ticket", match.at("tickets").at(seat).at("ticket")};
+    };
+
+    Child first(folder, bot(1) + Words{"--seconds", "0.5", "--keep-seat"});
+    ASSERT_EQ(first.status(), 0) << first.err();
+    const Json report = Json::parse(first.out());
+    EXPECT_EQ(report.at("game"), "duel");
+    EXPECT_EQ(report.at("seat"), 1);
+    EXPECT_GT(report.at("snapshots_received"), 0);
+
+    Child of_another_game(folder, bot(1) + Words{"--game", "arena"});
+    EXPECT_EQ(of_another_game.status(), 1);
+    EXPECT_TRUE(mentions(of_another_game.err(), "wrong_build"));
+
+    Child interrupted(folder, bot(1));
+    logged_after(interrupted, "playing duel on ring");
+    interrupted.signal(SIGINT);
+    EXPECT_EQ(interrupted.status(), 0) << interrupted.err();
+
+    Child to_the_end(folder, bot(0));
+    logged_after(to_the_end, "playing duel on ring");
+    api.request("DELETE", "/v1/matches/" + match.at("id").get<std::string>());
+    ASSERT_EQ(to_the_end.status(), 0) << to_the_end.err();
+    EXPECT_EQ(Json::parse(to_the_end.out()).at("disconnect_reason"), "match_ended");
+
+    expect_refusal(2, {"bot", "--ticket", "nonsense"}, "that is not a ticket");
+    expect_refusal(2, bot(0) + Words{"--game", "chess"}, "choose among arena, realm");
+}
+
 TEST_F(Program, DemoPlaysAndReports) {
     Child demo(folder, {"demo", "--maps", "maps", "--matches", "1", "--players", "4", "--seconds",
                         "2", "--json"});
