@@ -16,7 +16,8 @@ public:
     /// Shows the match this long before the live picture, or as far back as is kept. Zero is live.
     virtual void seek(Duration behind) = 0;
 
-    /// 0 pauses, 0.25 is slow motion and 2 catches up. The picture stays within what is kept.
+    /// 0 pauses, 0.25 is slow motion and 2 catches up. A paused picture stays for as long as it is
+    /// paused, so `behind` may pass `kept`. One that moves stays within what is kept.
     virtual void set_speed(double speed) = 0;
 
     virtual Duration behind() const = 0;

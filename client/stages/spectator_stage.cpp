@@ -54,6 +54,11 @@ Duration SpectatorStage::kept() const {
                                 spectator_seconds * 1s);
 }
 
+void SpectatorStage::seek(Duration behind) {
+    behind_ = std::clamp(behind, Duration{}, kept());
+    is_still_ = false;
+}
+
 int SpectatorStage::update(Instant now, float loss) {
     clocks_.update(now, loss);
     const StepRate rate = map_->rate();
@@ -62,8 +67,14 @@ int SpectatorStage::update(Instant now, float loss) {
                                    rate.time_of(received_.steps().back()));
     const Duration passed = has_scene_ ? live - live_ : Duration{};
     live_ = live;
-    seek(behind_ + from_seconds(to_seconds(passed) * (1 - speed_)));
-    draw();
+    if (is_still_ && speed_ == 0) {
+        // The picture is a copy, so it can stay after its snapshots have been dropped.
+        behind_ += passed;
+    } else {
+        seek(behind_ + from_seconds(to_seconds(passed) * (1 - speed_)));
+        draw();
+        is_still_ = speed_ == 0;
+    }
     find_watched();
     has_scene_ = true;
     release_events(rate.step_at(live_));

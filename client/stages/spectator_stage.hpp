@@ -29,7 +29,7 @@ public:
 
 private:
     void watch(Seat seat) override { chosen_ = seat; }
-    void seek(Duration behind) override { behind_ = std::clamp(behind, Duration{}, kept()); }
+    void seek(Duration behind) override;
     void set_speed(double speed) override { speed_ = speed >= 0 ? std::min(speed, 16.0) : 0; }
     Duration behind() const override { return behind_; }
     Duration kept() const override;
@@ -46,6 +46,7 @@ private:
     Duration live_{};  ///< The match time of the live picture.
     Duration behind_{};
     double speed_ = 1;
+    bool is_still_ = false;  ///< Paused, and the moment that is paused at has been drawn.
     Seat chosen_;
 
     World drawn_;

@@ -94,6 +94,31 @@ TEST(Spectators, PauseAndCatchUp) {
     EXPECT_EQ(watcher.client().spectator()->behind(), 0s);
 }
 
+TEST(Spectators, StayPausedForLongerThanIsKeptAndThenGoOnFromTheOldest) {
+    TrialMatch match;
+    Person& ann = match.join();
+    Person& watcher = spectate(match);
+    Spectator& controls = *watcher.client().spectator();
+    ann.input.north = 1;
+    match.rig.run_for(1s);
+    controls.set_speed(0);
+    match.rig.run_for(20ms);
+    const Step paused_at = watcher.client().drawn().header().step;
+    const double north = north_of(watcher, match.avatar(ann));
+    match.rig.run_for(14s);
+    EXPECT_EQ(watcher.client().drawn().header().step, paused_at);
+    EXPECT_EQ(north_of(watcher, match.avatar(ann)), north);
+    EXPECT_NEAR(to_seconds(controls.behind()), 14, 0.2);
+
+    controls.seek(controls.kept());
+    match.rig.run_for(1s);
+    EXPECT_NEAR(north_of(watcher, match.avatar(ann)) - north, 4 * 6, 1);
+
+    controls.set_speed(1);
+    match.rig.run_for(20ms);
+    EXPECT_EQ(controls.behind(), controls.kept());
+}
+
 TEST(Spectators, AreSentNothingUntilTheMapsDelayHasPassedAndThenAllOfIt) {
     TrialMatch match("[spectators]\ndelay_s = 4", false);
     Person& ann = match.join();
