@@ -5,7 +5,8 @@ add_subdirectory(loadgen)
 add_subdirectory(simulator)
 
 tactus_layer(app
-    SOURCES check.cpp coordinate.cpp demo.cpp demo_backend.cpp serve.cpp shell_help.cpp simulate.cpp
+    SOURCES check.cpp coordinate.cpp demo.cpp serve.cpp shell_help.cpp simulate.cpp
+            demo/api.cpp demo/backend.cpp demo/bank.cpp demo/matches.cpp
             studio/bindings.cpp studio/csharp.cpp studio/new_project.cpp studio/pack.cpp
             studio/shape.cpp studio/typescript.cpp
             worlds/change.cpp worlds/inspect.cpp worlds/world_store.cpp

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include <tactus/app/commands.hpp>
-#include <tactus/app/demo_backend.hpp>
+#include <tactus/app/demo/backend.hpp>
 #include <tactus/control/host/server.hpp>
 #include <tactus/control/maps/map_catalog.hpp>
 

@@ -129,8 +129,8 @@ void LoadRun::add_matches(int count) {
     }
 }
 
-void LoadRun::add_match() {
-    issue_tickets(std::array{&form_squads(apis_[0].create_match(map_))});
+void LoadRun::adopt_match(std::string id) {
+    issue_tickets(std::array{&form_squads(std::move(id))});
 }
 
 LoadRun::FilledMatch& LoadRun::form_squads(std::string id) {

@@ -26,9 +26,9 @@ public:
     /// Creates matches and gives their tickets to bots. It throws ApiRefusal if the server is full.
     void add_matches(int count);
 
-    /// As `add_matches` for one match, without checking for signals, so any thread may call it.
-    void add_match();
-    const std::string& newest_match() const { return matches_.back().id; }
+    /// Gives bots seats in a match that exists, which is then one of its own. It does not check for
+    /// signals, so any thread may call it.
+    void adopt_match(std::string id);
 
     /// Creates matches for `add_matches` to use, while the server is idle enough to take them.
     void reserve_matches(int count);

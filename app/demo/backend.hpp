@@ -2,11 +2,10 @@
 // with bots in it, and hands out a ticket. Unlike a real backend, it asks for no key.
 #pragma once
 
-#include <list>
 #include <mutex>
 
-#include <tactus/app/loadgen/load_run.hpp>
-#include <tactus/control/http/message.hpp>
+#include <tactus/app/demo/bank.hpp>
+#include <tactus/app/demo/matches.hpp>
 
 namespace tactus::detail {
 
@@ -24,25 +23,25 @@ public:
     HttpResponse answer(const HttpRequest& request);
 
 private:
-    struct DemoMatch {
-        std::string map;
-        std::string id;
-        std::unique_ptr<LoadRun> bots;  ///< Null where the server's own bots play.
-    };
-
     HttpResponse list_maps();
+    HttpResponse tell_balance(const HttpRequest& request);
     HttpResponse issue_ticket(const HttpRequest& request);
-    DemoMatch& start_match(const RemoteMap& map);
-    std::string create_filled_match(const RemoteMap& map) const;
+
+    /// A ticket for a seat that the player still has, if that is where they are to go.
+    std::optional<HttpResponse> return_to_seat(const RemoteMap& map, const std::string& player,
+                                               bool resumes);
+
+    /// With no player it is a spectator's. None if the match is full or has ended.
+    std::optional<HttpResponse> ticket_for(const RemoteMap& map, const std::string& match,
+                                           const std::string& player);
 
     Games games_;
     const Signals& signals_;
-    std::string url_;
-    std::string api_key_;
 
     std::timed_mutex mutex_;
-    std::optional<ApiClient> api_;
-    std::list<DemoMatch> matches_;
+    std::optional<DemoApi> api_;
+    std::optional<DemoMatches> matches_;
+    DemoBank bank_;
 };
 
 }  // namespace tactus::detail
