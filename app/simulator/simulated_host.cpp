@@ -95,7 +95,7 @@ void SimulatedHost::finish_move(Entry& entry) {
 
 void SimulatedHost::crash(Instant until) {
     down_until_ = std::max(down_until_.value_or(until), until);
-    rig_.stalled_until = std::max(rig_.stalled_until, until);
+    rig_.stalled_until = Instant::max();  // The shard that crashed never runs again.
     auditor_.server_crashed();
     const std::uint64_t posted = rig_.metrics().play.outbox_messages.value();
     messages_undone_ += posted - std::exchange(messages_at_checkpoint_, posted);
@@ -108,6 +108,7 @@ void SimulatedHost::recover() {
         lost.emplace_back(entry.match->plan(), entry.match->world().step());
     }
     rig_.restart_shard();
+    rig_.stalled_until = rig_.now();
     for (std::size_t index = 0; index < matches_.size(); ++index) {
         const auto& [plan, reached] = lost[index];
         restore(matches_[index], plan, Checkpoint::recovery);

@@ -69,6 +69,7 @@ struct ProfiledRig {
     ProfiledRig(const HostedMap& hosted, int players, const Link& link) : rig(hosted, 1) {
         rig.network().tap = [this](const SimulatedNetwork::Packet& packet) {
             sent_down += is_type(packet.bytes, PacketType::server_data) ? packet.bytes.size() : 0;
+            packets_down += is_type(packet.bytes, PacketType::server_data) ? 1 : 0;
             sent_up += is_type(packet.bytes, PacketType::client_data) ? packet.bytes.size() : 0;
             return true;
         };
@@ -92,6 +93,7 @@ struct ProfiledRig {
     Rig rig;
     RigProfiler profiler{rig};
     std::size_t sent_down = 0;
+    std::size_t packets_down = 0;
     std::size_t sent_up = 0;
     std::size_t arrived_up = 0;
 };
@@ -114,7 +116,7 @@ TEST(ProfiledBytes, AddUpToWhatTheNetworkCarriedInEachGameAndModel) {
         const NetcodeProfile profile = match.play(3s);
         EXPECT_EQ(bytes_in(profile, Direction::down), match.sent_down);
         EXPECT_EQ(bytes_in(profile, Direction::up), match.arrived_up);
-        EXPECT_EQ(profile.packets_down, match.rig.metrics().play.packets_sent.value());
+        EXPECT_EQ(profile.packets_down, match.packets_down);
         EXPECT_GT(profile.player_seconds, 1);
         // What cannot be read is charged here too, so this shows that all the rest was read.
         EXPECT_LT(row_in(profile, "frame headers").bytes, 12 * profile.packets_down);
@@ -301,7 +303,9 @@ TEST(RecordedProfile, AgreesWithThatOfTheMatchAsItWasPlayed) {
     const NetcodeProfile played = profiler.describe();
     const NetcodeProfile replayed = profile_recording(recording, hosted, clean_link.round_trip);
     expect_the_gust(replayed, 2, 150);
-    EXPECT_NEAR(replayed.player_seconds, played.player_seconds, 0.5);
+    // Each of the two clients connects a little before its player did, and stays as long.
+    EXPECT_GE(replayed.player_seconds, played.player_seconds);
+    EXPECT_LE(replayed.player_seconds, played.player_seconds + 2 * 0.7);
     for (const auto& [name, field] : {std::pair{"walker", "noise"}, {"walker", "position"}}) {
         EXPECT_NEAR(row_in(replayed, name, field).bytes / row_in(played, name, field).bytes, 1,
                     0.1);

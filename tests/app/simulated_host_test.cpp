@@ -148,9 +148,9 @@ TEST_F(NomadScenario, EachUnmetPartOfAnOutcomeIsNamed) {
 }
 
 TEST_F(NomadScenario, TheAuditGoesOnInTheNextMap) {
-    EXPECT_EQ(unmet("follow_travellers = true\nseconds = 3.5\n"
-                    "[[event]]\nat_s = 3.4\ndo = 'corrupt'\n[link]\nrtt_ms = 200\n"
-                    "[expect]\nplayers_by_map.oasis = 2\nsnapshots_compared.min = 60"),
+    // The two players get 60 snapshots at most before they travel.
+    EXPECT_EQ(unmet("follow_travellers = true\nseconds = 5\n[link]\nrtt_ms = 200\n"
+                    "[expect]\nplayers_by_map.oasis = 2\nsnapshots_compared.min = 100"),
               "");
     folder.write("oasis.toml", "rules.is_erratic = true");
     const Figures report =

@@ -224,7 +224,9 @@ TEST(Patch, LuggageAndWaitingInstructionsAreConvertedWithTheirIds) {
     EXPECT_EQ(after.world.seat({0}).watching, bobby);
 
     const Roster& roster = after.match.roster();
-    const auto luggage = after.referee.luggage_of(roster[roster.find("cy")].player).value();
+    PlayerInfo waiting;
+    waiting.luggage.assign(roster.luggage(roster.find("cy")));
+    const auto luggage = after.referee.luggage_of(waiting).value();
     const StepInput& step_input = after.match.inputs().begin_step();
     after.match.inputs().fill_step({});
     ASSERT_EQ(step_input.instruction(), 1);

@@ -74,16 +74,16 @@ protected:
         });
     }
 
-    std::string more_config;  ///< For the map.
-    std::optional<ShardPool> host;
-    LivePlayers players;
-
-private:
     HostedMap room() const {
         return read_map_config(ConfigTable::parse(std::string(room_map) + more_config, "room"),
                                only_arena());
     }
 
+    std::string more_config;  ///< For the map.
+    std::optional<ShardPool> host;
+    LivePlayers players;
+
+private:
     std::string issue(const SeatGrant& grant, int shard) const {
         const Route route{host->address(), static_cast<std::uint8_t>(shard)};
         return Ticket::issue(key_, grant, {route}).to_text();
