@@ -98,6 +98,9 @@ constexpr auto statistics = std::to_array<Statistic>({
     {"kept_s", spectator_seconds_of<&Spectator::kept>},
     {"throttled_to_kbit", statistic<&ClientStats::throttled_to_kbit>},
     {"on_websocket", on_websocket},
+    {"input_packets_sent", statistic<&ClientStats::input_packets_sent>},
+    {"longest_snapshot_gap_ms", statistic<&ClientStats::longest_snapshot_gap>},
+    {"steps_replayed", statistic<&ClientStats::steps_replayed>},
 });
 
 }  // namespace

@@ -19,6 +19,9 @@ int number_of(RecordType::Role role, int index);
 /// Returns the text's length, and copies what fits with a zero byte after it.
 int copy_text(std::string_view text, char* out, int room);
 
+/// As `tactus_record_values`, of a struct of that type.
+int copy_values(int type, const std::uint8_t* object, double* out, int room);
+
 /// Returns how many items there are, and converts those that fit.
 template <class Out>
 int copy_each(const auto& items, Out* out, int room, auto convert) {
@@ -38,6 +41,12 @@ inline std::string_view text_or_empty(const char* text) {
 
 inline float to_float(Fixed number) {
     return static_cast<float>(number.to_double());
+}
+
+inline void copy_vector(Vec3 vector, float* out) {
+    for (int axis = 0; axis < 3; ++axis) {
+        out[axis] = to_float(vector[axis]);
+    }
 }
 
 inline tactus_shape shape_of(Vec3 from, Vec3 to) {

@@ -79,3 +79,8 @@ int32_t tactus_client_level_file(const tactus_client* client, const char* name, 
                                  int32_t room) {
     return copy_each(level_of(client).file(text_or_empty(name)), out, room, std::identity{});
 }
+
+int32_t tactus_client_map_file(const tactus_client* client, uint8_t* out, int32_t room) {
+    const Bytes file = map_of(client) != nullptr ? map_of(client)->compiled() : Bytes{};
+    return copy_each(file, out, room, std::identity{});
+}

@@ -41,6 +41,18 @@ extern const auto tactus_anchor = &tactus_api_version;
         target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
     endif()
 
+    if(WIN32)
+        # MinGW would put "lib" in front, which .NET and Unity do not try on Windows.
+        set_target_properties(${target} PROPERTIES PREFIX "")
+    endif()
+    if(MINGW)
+        target_link_options(${target} PRIVATE $<$<CONFIG:Release>:-s>)
+    endif()
+    if(NOT TARGET tactus_client_libraries)
+        add_custom_target(tactus_client_libraries)
+    endif()
+    add_dependencies(tactus_client_libraries ${target})
+
     set_target_properties(${target} PROPERTIES
         OUTPUT_NAME ${given_NAME} CXX_VISIBILITY_PRESET hidden)
     target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -62,7 +62,7 @@ endforeach()
 configure_package_config_file(cmake/TactusConfig.cmake.in ${generated}/TactusConfig.cmake
                               INSTALL_DESTINATION ${config_dir})
 write_basic_package_version_file(${generated}/TactusConfigVersion.cmake
-                                 COMPATIBILITY AnyNewerVersion)
+                                 COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES ${generated}/TactusConfig.cmake ${generated}/TactusConfigVersion.cmake
               cmake/client_dependencies.cmake cmake/client_library.cmake
               cmake/bullet.cmake cmake/server_dependencies.cmake
@@ -70,6 +70,13 @@ install(FILES ${generated}/TactusConfig.cmake ${generated}/TactusConfigVersion.c
 install(DIRECTORY cmake/toolchains sdk/unity DESTINATION share/tactus)
 install(DIRECTORY web/client/ DESTINATION share/tactus/typescript PATTERN node_modules EXCLUDE)
 install(DIRECTORY sdk/include/tactus DESTINATION include)
+
+# What a build with -DTACTUS_SERVER=OFF reads, from which the client is made for other platforms.
+install(FILES CMakeLists.txt DESTINATION share/tactus/source)
+install(DIRECTORY capi client cmake core games match net profile shard sim
+        DESTINATION share/tactus/source PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY sdk/include DESTINATION share/tactus/source/sdk)
+install(PROGRAMS scripts/build-windows DESTINATION bin RENAME tactus-build-windows)
 
 # The public headers are made of templates, so what they include is installed too, set apart.
 file(GLOB unread sdk/include/tactus/*.hpp)
@@ -113,7 +120,8 @@ set(CPACK_DEBIAN_DPDK_PACKAGE_RECOMMENDS dpdk)
 set(CPACK_DEBIAN_DEV_DESCRIPTION
     "The SDK. A game's server also needs the recommended packages, and its client does not.")
 set(CPACK_DEBIAN_DEV_PACKAGE_SECTION libdevel)
-set(CPACK_DEBIAN_DEV_PACKAGE_SUGGESTS libbullet-dev)
+string(JOIN ", " CPACK_DEBIAN_DEV_PACKAGE_SUGGESTS libbullet-dev
+    autoconf automake dpkg-dev g++-mingw-w64-x86-64-posix libtool libxxhash-dev make)
 set(CPACK_DEBIAN_DEV_PACKAGE_SHLIBDEPS OFF)
 set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "cmake (>= 3.25), g++ (>= 4:12), libsodium-dev, pkg-config")
 string(JOIN ", " CPACK_DEBIAN_DEV_PACKAGE_RECOMMENDS "tactus (= ${PROJECT_VERSION})" ninja-build

@@ -23,10 +23,14 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU
 endif()
 
 # A fused multiply-add would give one processor other triangles, and other hits, than the next.
-add_compile_options(-ffp-contract=off)
-
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
-                    -Wno-missing-field-initializers)
+if(MSVC)
+    add_compile_options(/fp:precise /Zc:preprocessor /utf-8 /bigobj)
+    add_compile_definitions(NOMINMAX)
+else()
+    add_compile_options(-ffp-contract=off)
+    add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+                        -Wno-missing-field-initializers)
+endif()
 if(TACTUS_WASM)
     # Indices are worked out in 64 bits, within the size of what they index.
     add_compile_options(-Wno-shorten-64-to-32)

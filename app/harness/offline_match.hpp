@@ -1,5 +1,5 @@
-// A real Match with no shard and no clients. It stands in for both: it lends the match its services,
-// opens and ends its players' sessions, and runs one step at a time.
+// A real Match with no shard and no clients. It stands in for both: it lends the match its
+// services, opens and ends its players' sessions, and runs one step at a time.
 #pragma once
 
 #include <tactus/match/match.hpp>

@@ -40,9 +40,9 @@ public:
     int finish() {
         const bool is_closed = client_.state() == ClientState::closed;
         const DisconnectReason reason = client_.reason();
-        const bool has_played_out = began_at_ && is_closed &&
-                                    (reason == DisconnectReason::match_ended ||
-                                     reason == DisconnectReason::eliminated);
+        const bool has_played_out =
+            began_at_ && is_closed &&
+            (reason == DisconnectReason::match_ended || reason == DisconnectReason::eliminated);
         const bool is_well = (client_.state() == ClientState::playing || has_played_out) &&
                              client_.stats().decode_errors == 0;
         if (is_closed) {

@@ -29,10 +29,10 @@ Bounds read_bounds(const ConfigTable& table, const std::string& key) {
 [[noreturn]] void fail_as_unknown(const ConfigTable& table, const std::string& key,
                                   std::string_view problem, std::span<const std::string> known) {
     const std::optional<std::string> meant = nearest(key, known);
-    table.fail(key, fmt::format("{}; {}", problem,
-                                printable(meant ? "did you mean " + *meant + "?"
-                                                : fmt::format("choose among {}",
-                                                              fmt::join(known, ", ")))));
+    table.fail(key, fmt::format(
+                        "{}; {}", problem,
+                        printable(meant ? "did you mean " + *meant + "?"
+                                        : fmt::format("choose among {}", fmt::join(known, ", ")))));
 }
 
 /// The table under `key`, which must name something.
@@ -160,7 +160,8 @@ nlohmann::json found_for(const Expectation& expectation, const Figures& report) 
         return *text;
     }
     const bool* flag = std::get_if<bool>(&figure);
-    return flag != nullptr ? nlohmann::json(*flag) : nlohmann::json(report.number(expectation.figure));
+    return flag != nullptr ? nlohmann::json(*flag)
+                           : nlohmann::json(report.number(expectation.figure));
 }
 
 std::string number_text(double number) {
@@ -183,7 +184,10 @@ std::optional<std::string> wanted_instead(const Expectation& expectation,
         return {};
     }
     const bool is_high = number > max || min == -unbounded;
-    return (min == max ? "" : is_high ? "at most " : "at least ") + number_text(is_high ? max : min);
+    return (min == max ? ""
+            : is_high  ? "at most "
+                       : "at least ") +
+           number_text(is_high ? max : min);
 }
 
 }  // namespace
@@ -196,8 +200,9 @@ std::vector<Expectation> read_expectations(const ConfigTable& table, const GameT
         const Figures::Value* figure = blank.find(key);
         if (figure == nullptr) {
             const std::optional<std::string> meant = nearest(key, blank.keys());
-            table.fail(key, meant ? "the report has no such figure; did you mean " + *meant + "?"
-                                  : "the report has no such number; run the scenario to see them all");
+            table.fail(key,
+                       meant ? "the report has no such figure; did you mean " + *meant + "?"
+                             : "the report has no such number; run the scenario to see them all");
         }
         if (key == "outcome") {
             if (game.outcome.layout().leaves.empty()) {

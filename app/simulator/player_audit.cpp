@@ -37,8 +37,8 @@ bool PlayerAudit::Life::goes_on(const World& world) const {
            can_be_hit(world, id.slot);
 }
 
-PlayerAudit::PlayerAudit(AuditState& state, MatchAudit& match, const PlayerInfo& info, const Link& link,
-                         std::shared_ptr<MapCache> maps)
+PlayerAudit::PlayerAudit(AuditState& state, MatchAudit& match, const PlayerInfo& info,
+                         const Link& link, std::shared_ptr<MapCache> maps)
     : state_(state),
       index_(state.rig.players()),
       match_(&match),
@@ -82,7 +82,8 @@ void PlayerAudit::connected() {
     if (std::exchange(is_travelling_, false)) {
         // Their one connection goes on here. The events that their old match had yet to send them
         // were never due.
-        events_sent_ -= std::max<std::int64_t>(std::ssize(events_in_flight_) - events_after_closing_, 0);
+        events_sent_ -=
+            std::max<std::int64_t>(std::ssize(events_in_flight_) - events_after_closing_, 0);
     } else {
         ++connections_;
     }
@@ -116,8 +117,7 @@ void PlayerAudit::snapshot(const ReceivedWorld& received) {
     if (const World* server = match_->states().at(received.latest().step())) {
         match_->leaks().check_snapshot(*server, received, seat_);
     }
-    const std::optional<ServerStates::Comparison> found =
-        match_->states().compare(received, seat_);
+    const std::optional<ServerStates::Comparison> found = match_->states().compare(received, seat_);
     if (!found) {
         return;
     }
@@ -130,7 +130,8 @@ void PlayerAudit::snapshot(const ReceivedWorld& received) {
 
 void PlayerAudit::confirmed(const World& world) {
     // Until it plays again, a client may go on running the steps that it had of its last world.
-    const bool may_be_old = showing_ != Showing::present && client().state() != ClientState::playing;
+    const bool may_be_old =
+        showing_ != Showing::present && client().state() != ClientState::playing;
     if (may_be_old || !note_snapshot()) {
         return;
     }

@@ -5,7 +5,9 @@
 namespace tactus::detail {
 namespace {
 
-constexpr std::array<std::string_view, 12> fault_names{"link", "blackout", "freeze", "rebind", "restart", "drift", "hold_inputs", "corrupt", "stall_server", "move", "crash", "input"};
+constexpr std::array<std::string_view, 12> fault_names{
+    "link",        "blackout", "freeze",       "rebind", "restart", "drift",
+    "hold_inputs", "corrupt",  "stall_server", "move",   "crash",   "input"};
 
 constexpr Duration longest_run = 24h;
 
@@ -55,7 +57,8 @@ Fault read_fault(const ConfigTable& table, const Scenario& scenario) {
     if (instant && table.has("for_s")) {
         table.fail("for_s", "this event happens at one instant; remove for_s");
     }
-    if (!instant && fault.kind != link && fault.kind != drift && fault.kind != move && fault.kind != input) {
+    if (!instant && fault.kind != link && fault.kind != drift && fault.kind != move &&
+        fault.kind != input) {
         table.require("for_s", "2");
     }
     if (table.has("for_s")) {
@@ -136,7 +139,9 @@ Scenario read_scenario(const ConfigTable& file, const MapCatalog& maps) {
     const ConfigTable expect = file.table("expect");
     scenario.expectations = read_expectations(expect, scenario.hosted.map->game(), maps.names());
     const std::vector<std::string> expected = expect.keys();
-    const auto expects = [&](std::string_view key) { return std::ranges::count(expected, key) > 0; };
+    const auto expects = [&](std::string_view key) {
+        return std::ranges::count(expected, key) > 0;
+    };
     scenario.is_endless = file.boolean("endless", !expects("outcome") && !expects("finished"));
     if (scenario.is_endless && expects("finished")) {
         file.fail("endless", "an endless match never finishes; remove this, or expect.finished");

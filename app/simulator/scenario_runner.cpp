@@ -123,7 +123,9 @@ void ScenarioRunner::steer(int index) {
     player.give_control_to_bot();
     each_active(index, [&](const Fault& active) {
         if (active.kind == Fault::Kind::input) {
-            player.control = [&active](Client& client) { client.set_input(active.controls.data()); };
+            player.control = [&active](Client& client) {
+                client.set_input(active.controls.data());
+            };
         }
     });
 }

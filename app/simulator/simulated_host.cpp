@@ -86,9 +86,8 @@ void SimulatedHost::finish_move(Entry& entry) {
     const MatchPlan plan = entry.match->plan();
     entry.match->observe(nullptr);
     // The copy is at the same address. Its players are sent there, and shake hands again.
-    rig_.shard().forward(plan.id, {DisconnectReason::moved,
-                                   {rig_.network().server_address(), 0},
-                                   plan.epoch + 1});
+    rig_.shard().forward(
+        plan.id, {DisconnectReason::moved, {rig_.network().server_address(), 0}, plan.epoch + 1});
     restore(entry, plan, Checkpoint::move);
     ++counts().moves;
 }

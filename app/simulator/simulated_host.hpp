@@ -1,5 +1,6 @@
-// What a host's control plane does for a rig's matches: it checkpoints, moves and recovers them, and
-// finds seats for travellers. The matches' own code does the saving, restoring and handing over.
+// What a host's control plane does for a rig's matches: it checkpoints, moves and recovers them,
+// and finds seats for travellers. The matches' own code does the saving, restoring and handing
+// over.
 #pragma once
 
 #include <tactus/app/simulator/auditor.hpp>

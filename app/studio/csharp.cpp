@@ -55,6 +55,9 @@ private:
         if (shape.is_vector()) {
             return "Tactus.Vector";
         }
+        if (shape.is_quat()) {
+            return "Tactus.Quat";
+        }
         const std::string name = name_if_new + (name_if_new == name_ ? "Part" : "");
         nested_ +=
             StructWriter(name, static_cast<int>(indent_.size()) / 4 + 1).write(shape, "", "") +
@@ -81,13 +84,11 @@ private:
 
         const Shape& element = shape.parts.front();
         const std::string element_type = type.substr(0, type.size() - 2);
-        const std::size_t ranks = std::min(element_type.find('['), element_type.size());
         const bool is_list = shape.form == Shape::Form::list;
         const std::size_t room = shape.parts.size();
         const std::string count = fmt::format("Tactus.Cursor.Count({}, {})", place, room);
-        add(fmt::format("{} = new {}[{}]{};", place, element_type.substr(0, ranks),
-                        is_list ? "from.Integer()" : std::to_string(room),
-                        element_type.substr(ranks)),
+        add(fmt::format("{} = from.Elements<{}>({});", place, element_type,
+                        is_list ? "from.Integer()" : std::to_string(room)),
             is_list ? fmt::format("to.Put({});", count)
                     : "// Elements left out keep their defaults.");
         const std::string loop =

@@ -51,6 +51,10 @@ bool Shape::is_vector() const {
            is_axis(parts[2], "z");
 }
 
+bool Shape::is_quat() const {
+    return parts.size() == 4 && parts[0].form == Form::value && first->leaf->quat_part == 0;
+}
+
 std::string pascal_case(std::string_view name) {
     std::string joined;
     bool starts_a_word = true;

@@ -13,6 +13,9 @@ struct Shape {
     /// Whether it has just the numbers x, y and z.
     bool is_vector() const;
 
+    /// Whether it was declared as a Quat.
+    bool is_quat() const;
+
     std::string name;
     Form form = Form::object;
     const RecordField* first = nullptr;  ///< A value's field, or a list's size.

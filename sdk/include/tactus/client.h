@@ -33,7 +33,7 @@ typedef struct tactus_host tactus_host;
 /* An entity's id. Zero is none. */
 typedef uint32_t tactus_entity;
 
-enum { TACTUS_API_VERSION = 3, TACTUS_NOBODY = 65535, TACTUS_MAX_DATAGRAM = 1200 };
+enum { TACTUS_API_VERSION = 4, TACTUS_NOBODY = 65535, TACTUS_MAX_DATAGRAM = 1200 };
 
 /* The library's TACTUS_API_VERSION, which rises when calls are added. */
 TACTUS_API int32_t tactus_api_version(void);
@@ -83,6 +83,12 @@ TACTUS_API void tactus_record_set_text(tactus_record* record, int32_t field, con
 /* Of an entity: the seat that owns it or TACTUS_NOBODY, and its team or zero. */
 TACTUS_API int32_t tactus_record_owner(const tactus_record* record);
 TACTUS_API int32_t tactus_record_team(const tactus_record* record);
+
+/* All of a record in one call. Field n is at TACTUS_VALUE_FIELDS + n. A text's value there is the
+ * index of its length in bytes, and those bytes lie in the memory that follows the length. It gives
+ * how many doubles that takes. If `room` is less, call again with more. */
+enum { TACTUS_VALUE_TYPE, TACTUS_VALUE_OWNER, TACTUS_VALUE_TEAM, TACTUS_VALUE_FIELDS };
+TACTUS_API int32_t tactus_record_values(const tactus_record* record, double* out, int32_t room);
 
 /* ---- A client. */
 
@@ -198,6 +204,9 @@ TACTUS_API int32_t tactus_client_read(tactus_client* client, tactus_entity entit
 /* As the server last said that it was. */
 TACTUS_API int32_t tactus_client_read_confirmed(const tactus_client* client, tactus_entity entity,
                                                 tactus_record* out);
+/* Either of those two and `tactus_record_values` in one call, with no record. */
+TACTUS_API int32_t tactus_client_read_values(tactus_client* client, tactus_entity entity,
+                                             int32_t is_confirmed, double* out, int32_t room);
 /* 1 for an entity that went out of interest or into fog, and was not destroyed. */
 TACTUS_API int32_t tactus_client_has_left_view(const tactus_client* client, tactus_entity entity);
 
@@ -210,6 +219,8 @@ typedef struct tactus_pose {
  * its parent. 0 if it is not in the scene, or has no position. */
 TACTUS_API int32_t tactus_client_pose(tactus_client* client, tactus_entity entity,
                                       tactus_pose* out);
+/* What it is attached to, as drawn, or zero. */
+TACTUS_API tactus_entity tactus_client_parent(tactus_client* client, tactus_entity entity);
 
 /* A box from corner to corner, in metres, with y up. */
 typedef struct tactus_shape {
@@ -223,6 +234,19 @@ typedef struct tactus_shape {
  * level's space. A capsule or a turned box is given as the box that encloses it. */
 TACTUS_API int32_t tactus_client_hitboxes(tactus_client* client, tactus_entity entity,
                                           tactus_shape* out, int32_t room);
+
+/* All within `radius` of a box, in that pose. A sphere's box is a point, and a capsule's a line
+ * along its y axis. */
+typedef struct tactus_turned_hitbox {
+    tactus_pose pose;
+    float half_size[3];
+    float radius;
+    int32_t part;
+} tactus_turned_hitbox;
+
+/* The same hitboxes in the same order, each in its exact shape. */
+TACTUS_API int32_t tactus_client_turned_hitboxes(tactus_client* client, tactus_entity entity,
+                                                 tactus_turned_hitbox* out, int32_t room);
 
 /* ---- The map. What these point to lasts until the client's next update. */
 
@@ -254,6 +278,52 @@ TACTUS_API int32_t tactus_client_markers(const tactus_client* client, tactus_mar
                                          int32_t room);
 TACTUS_API int32_t tactus_client_level_file(const tactus_client* client, const char* name,
                                             uint8_t* out, int32_t room);
+/* The map as `tactus_client_add_map` takes it, for a cache of your own. */
+TACTUS_API int32_t tactus_client_map_file(const tactus_client* client, uint8_t* out, int32_t room);
+
+/* ---- Queries of the level's solids and meshes, as the rules make them. They know no entity. Each
+ * gives 0 for a place or displacement that is beyond 16,000 m on an axis, or is not a number. */
+
+typedef struct tactus_contact {
+    float distance; /* How far it had gone. */
+    float point[3];
+    float normal[3]; /* Of length 1, and away from what was met. */
+} tactus_contact;
+
+/* All within `radius`, at most 256 m, of the line between two points. */
+typedef struct tactus_capsule {
+    float from[3];
+    float to[3];
+    float radius;
+} tactus_capsule;
+
+/* 1 if it meets something. The direction may have any length but zero, and `out` may be null. */
+TACTUS_API int32_t tactus_client_raycast(const tactus_client* client, const float origin[3],
+                                         const float direction[3], float range,
+                                         tactus_contact* out);
+/* What the capsule touches at the start stops it only if it would go deeper. */
+TACTUS_API int32_t tactus_client_sweep(const tactus_client* client, const tactus_capsule* capsule,
+                                       const float displacement[3], tactus_contact* out);
+TACTUS_API int32_t tactus_client_overlaps(const tactus_client* client,
+                                          const tactus_capsule* capsule);
+
+/* An upright capsule that only this client walks, as for a free camera. */
+typedef struct tactus_character {
+    float radius;
+    float height;
+    float crouched_height;
+    float step_height;
+    float steepest; /* In degrees. */
+    float feet[3];
+    float velocity[3]; /* Set it, with gravity, up to 1,000 m/s. What is blocked is taken away. */
+    int32_t wants_to_crouch;
+    int32_t is_crouched;
+    int32_t is_grounded;
+} tactus_character;
+
+/* Moves it on by that long, up to a second. 0 if it was left as it is. */
+TACTUS_API int32_t tactus_client_walk(const tactus_client* client, tactus_character* character,
+                                      float seconds);
 
 /* ---- With a spectator's ticket. The statistics "behind_s" and "kept_s" go with these. */
 

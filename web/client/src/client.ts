@@ -1,5 +1,14 @@
 // One player's or spectator's connection, and the scene that it keeps.
 import { browserTransport } from "./browser_transport";
+import * as geometry from "./geometry";
+import {
+    type Capsule,
+    type Character,
+    type Contact,
+    type Pose,
+    type TurnedHitbox,
+    vectorAt,
+} from "./geometry";
 import type { Api, GameModule } from "./module";
 import { type Profile, readProfile } from "./profile";
 import { Records, Role } from "./records";
@@ -18,6 +27,7 @@ export type Statistic =
     | ("loss" | "lagging" | "corrections" | "desyncs" | "reconnects" | "decode_errors")
     | ("packets_sent" | "packets_dropped" | "input_bytes_sent")
     | ("snapshots_received" | "snapshot_bytes_received" | "throttled_to_kbit")
+    | ("input_packets_sent" | "longest_snapshot_gap_ms" | "steps_replayed")
     | ("guessed_steps" | "rollbacks" | "states_received" | "behind_s" | "kept_s");
 
 export interface Shape {
@@ -25,12 +35,6 @@ export interface Shape {
     to: Vector;
     isSphere: boolean;
     part: number;
-}
-
-export interface Pose {
-    position: Vector;
-    /** A quaternion. */
-    rotation: Vector & { w: number };
 }
 
 export interface Marker {
@@ -54,17 +58,11 @@ export interface ClientOptions {
 const UNATTENDED_MS = 100;
 const RENEW_MS = 4000;
 const DATAGRAM = { port: 16, size: 20, bytes: 24, whole: 1224 };
-const POSE = { rotation: 12, w: 24, whole: 28 };
 const TRIANGLE_BYTES = 36;
 const EFFECT = 2;
 
 const recordsOf = new WeakMap<GameModule, Records>();
 const seconds = () => performance.now() / 1000;
-
-function vectorAt(view: DataView, offset: number): Vector {
-    const axis = (index: number) => view.getFloat32(offset + 4 * index, true);
-    return { x: axis(0), y: axis(1), z: axis(2) };
-}
 
 type Kind<Game extends GameTypes> = keyof Game["entities"];
 type Of<Game extends GameTypes, Name extends Kind<Game>> = Entity<Game["entities"][Name]>;
@@ -73,6 +71,7 @@ export class Client<Game extends GameTypes> {
     private readonly api: Api;
     private readonly records: Records;
     private readonly transport: Transport;
+    private readonly addedMaps = new Set<Uint8Array>();
     private handle: number;
     private directions: Directions;
     private updatedAt = performance.now();
@@ -130,6 +129,11 @@ export class Client<Game extends GameTypes> {
             name: this.module.text(this.api.tactus_client_reason(this.handle)),
             text: this.module.text(this.api.tactus_client_reason_text(this.handle)),
         };
+    }
+
+    /** For the log: why a map's file was refused. Usually empty. */
+    get problem(): string {
+        return this.module.text(this.api.tactus_client_problem(this.handle));
     }
 
     /** What the host's datagrams come by at present, if any has come. */
@@ -236,13 +240,14 @@ export class Client<Game extends GameTypes> {
 
     /** Where it is to be drawn, in the level's space. An attached entity's fields are relative. */
     pose(id: number): Pose | undefined {
-        const out = this.module.scratch(POSE.whole);
-        if (!this.api.tactus_client_pose(this.handle, id, out)) {
-            return undefined;
-        }
-        const view = this.module.view(out);
-        const rotation = { ...vectorAt(view, POSE.rotation), w: view.getFloat32(POSE.w, true) };
-        return { position: vectorAt(view, 0), rotation };
+        const out = this.module.scratch(geometry.POSE.whole);
+        const isPlaced = this.api.tactus_client_pose(this.handle, id, out);
+        return isPlaced ? geometry.poseIn(this.module.view(out)) : undefined;
+    }
+
+    /** The id of what it is attached to, as drawn. Zero is none. */
+    parent(id: number): number {
+        return this.api.tactus_client_parent(this.handle, id) >>> 0;
     }
 
     /**
@@ -255,7 +260,38 @@ export class Client<Game extends GameTypes> {
         );
     }
 
+    /** The same hitboxes in the same order, each in its exact shape. */
+    turnedHitboxes(id: number): TurnedHitbox[] {
+        return this.module.list(
+            geometry.TURNED_HITBOX.whole,
+            (out, room) => this.api.tactus_client_turned_hitboxes(this.handle, id, out, room),
+            geometry.turnedHitboxIn,
+        );
+    }
+
     // The map.
+
+    /**
+     * Before the first update: a file from `pack MAP -o FOLDER` or from `mapFile`, which then needs
+     * no download. False, with a `problem`, if it is no map of this build of the game.
+     */
+    addMap(file: Uint8Array): boolean {
+        const address = this.api.malloc(file.length);
+        this.module.bytes(address, file.length).set(file);
+        const isAdded = this.api.tactus_client_add_map(this.handle, address, file.length) !== 0;
+        this.api.free(address);
+        if (isAdded) {
+            this.addedMaps.add(file);
+        }
+        return isAdded;
+    }
+
+    /** The map that it is on, for a cache of your own. Empty until there is a scene. */
+    mapFile(): Uint8Array {
+        return this.module.copy(1, (out, room) =>
+            this.api.tactus_client_map_file(this.handle, out, room),
+        );
+    }
 
     get mapName(): string {
         return this.module.text(this.api.tactus_client_map_name(this.handle));
@@ -280,11 +316,9 @@ export class Client<Game extends GameTypes> {
 
     /** Of all the level's meshes, as a vertex buffer takes them: nine numbers for each. */
     triangles(): Float32Array {
-        const count = this.api.tactus_client_triangles(this.handle, 0, 0);
-        const out = this.api.malloc(count * TRIANGLE_BYTES);
-        this.api.tactus_client_triangles(this.handle, out, count);
-        const bytes = this.module.bytes(out, count * TRIANGLE_BYTES).slice();
-        this.api.free(out);
+        const bytes = this.module.copy(TRIANGLE_BYTES, (out, room) =>
+            this.api.tactus_client_triangles(this.handle, out, room),
+        );
         return new Float32Array(bytes.buffer);
     }
 
@@ -302,13 +336,29 @@ export class Client<Game extends GameTypes> {
     }
 
     levelFile(name: string): Uint8Array {
-        const read = this.api.tactus_client_level_file;
-        const size = read(this.handle, this.module.lendText(name), 0, 0);
-        const out = this.api.malloc(size);
-        read(this.handle, this.module.lendText(name), out, size);
-        const bytes = this.module.bytes(out, size).slice();
-        this.api.free(out);
-        return bytes;
+        return this.module.copy(1, (out, room) =>
+            this.api.tactus_client_level_file(this.handle, this.module.lendText(name), out, room),
+        );
+    }
+
+    // These know the level's solids and meshes, and no entity.
+
+    raycast(origin: Vector, direction: Vector, range: number): Contact | undefined {
+        return geometry.raycast(this.module, this.handle, origin, direction, range);
+    }
+
+    /** What the capsule touches at the start stops it only if it would go deeper. */
+    sweep(capsule: Capsule, displacement: Vector): Contact | undefined {
+        return geometry.sweep(this.module, this.handle, capsule, displacement);
+    }
+
+    overlaps(capsule: Capsule): boolean {
+        return geometry.overlaps(this.module, this.handle, capsule);
+    }
+
+    /** Moves it on, in place, by up to a second. False if it was left as it is. */
+    walk(character: Character, elapsedSeconds: number): boolean {
+        return geometry.walk(this.module, this.handle, character, elapsedSeconds);
     }
 
     // For a spectator.
@@ -357,6 +407,7 @@ export class Client<Game extends GameTypes> {
                 this.api.tactus_client_destroy(this.handle);
                 this.handle = this.api.tactus_client_open(this.module.lendText(ticket), seconds());
                 this.setProfiling(this.isProfiling);
+                this.addedMaps.forEach((file) => this.addMap(file));
             }
         };
         // A backend that cannot say yet is asked again.

@@ -2,11 +2,12 @@
 export { browserTransport } from "./browser_transport";
 export type { BrowserTransportOptions } from "./browser_transport";
 export { Client, NOBODY } from "./client";
-export type { ClientOptions, ClientState, Marker, Pose, Shape, Statistic } from "./client";
+export type { ClientOptions, ClientState, Marker, Shape, Statistic } from "./client";
+export type { Capsule, Character, Contact, Pose, TurnedHitbox } from "./geometry";
 export { loadGame } from "./module";
 export type { GameModule } from "./module";
 export type { Misprediction, Profile, Traffic } from "./profile";
 export type { Directions } from "./ticket";
 export { webSockets } from "./transport";
 export type { Transport, TransportKind, TransportMaker } from "./transport";
-export type { Entity, GameEvent, GameTypes, Vector } from "./types";
+export type { Entity, GameEvent, GameTypes, Quat, Vector } from "./types";

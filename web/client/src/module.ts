@@ -17,6 +17,8 @@ type Call =
     | `tactus_client_${"map_name" | "steps_per_second" | "read_rules"}`
     | `tactus_client_${"solids" | "surfaces" | "triangles" | "markers" | "level_file"}`
     | `tactus_client_${"set_profiling" | "profiled_seconds" | "traffic" | "mispredictions"}`
+    | `tactus_client_${"parent" | "turned_hitboxes" | "raycast" | "sweep" | "overlaps" | "walk"}`
+    | `tactus_client_${"add_map" | "map_file" | "problem"}`
     | "malloc"
     | "free"
     | "_initialize";
@@ -67,6 +69,16 @@ export class GameModule<Game extends GameTypes = GameTypes> {
     text(address: number, size?: number): string {
         const rest = new Uint8Array(this.api.memory.buffer, address);
         return decoder.decode(rest.subarray(0, size ?? rest.indexOf(0)));
+    }
+
+    /** As `list`, for what may be large: the items' bytes, with no memory kept in the module. */
+    copy(stride: number, call: (out: number, room: number) => number): Uint8Array<ArrayBuffer> {
+        const count = call(0, 0);
+        const out = this.api.malloc(count * stride);
+        call(out, count);
+        const bytes = this.bytes(out, count * stride).slice();
+        this.api.free(out);
+        return bytes;
     }
 
     /** Calls one of those that give a count and copy what fits, with room for them all. */

@@ -14,6 +14,11 @@ export interface Vector {
     z: number;
 }
 
+/** A rotation. */
+export interface Quat extends Vector {
+    w: number;
+}
+
 export interface Entity<State> {
     id: number;
     /** A seat, or NOBODY. */

@@ -1,17 +1,15 @@
 // One player's or spectator's connection, and the scene that it keeps. <tactus/client.h> explains
 // each call. It is for one thread at a time, and once disposed it is closed and empty.
 using System;
-using System.Collections.Generic;
 
 namespace Tactus
 {
-public sealed class Client : IDisposable
+public sealed partial class Client : IDisposable
 {
     const int Effect = 2;
 
     readonly Record record = new Record();
     readonly Record lastEvent = new Record();
-    EntityId[] ids = new EntityId[64];
     IntPtr handle;
     int eventSource;
 
@@ -30,18 +28,19 @@ public sealed class Client : IDisposable
     {
         Native.tactus_client_destroy(handle);
         handle = IntPtr.Zero;
+        eventSource = 0;
         record.Dispose();
         lastEvent.Dispose();
     }
 
     public ClientState State => (ClientState)Native.tactus_client_state(handle);
-    public string Reason => Native.Text(Native.tactus_client_reason(handle));
-    public string ReasonText => Native.Text(Native.tactus_client_reason_text(handle));
-    public string Ticket => Native.Text(Native.tactus_client_ticket(handle));
+    public string Reason => Text(Native.tactus_client_reason(handle));
+    public string ReasonText => Text(Native.tactus_client_reason_text(handle));
+    public string Ticket => Text(Native.tactus_client_ticket(handle));
 
     public double Statistic(string name)
     {
-        return Native.tactus_client_statistic(handle, Native.Utf8(name));
+        return Native.tactus_client_statistic(handle, record.Texts.Encode(name));
     }
 
     /// <summary>The rate that the server holds itself to on a slow link, or zero.</summary>
@@ -50,7 +49,13 @@ public sealed class Client : IDisposable
     public bool IsOnWebSocket => Statistic("on_websocket") > 0;
 
     /// <summary>For the log: why a name, the WebSocket or a map's file has failed.</summary>
-    public string Problem => Native.Text(Native.tactus_client_problem(handle));
+    public string Problem => Text(Native.tactus_client_problem(handle));
+
+    /// <summary>Without it others are shown as in the newest snapshot.</summary>
+    public void SetInterpolation(bool isOn)
+    {
+        Native.tactus_client_set_interpolation(handle, isOn ? 1 : 0);
+    }
 
     // Before the first Update.
 
@@ -113,128 +118,22 @@ public sealed class Client : IDisposable
     public bool NextEvent()
     {
         eventSource = Native.tactus_client_poll_event(handle, lastEvent.Handle);
-        return eventSource != 0;
+        return eventSource != 0 && lastEvent.Fetch();
     }
 
     public bool EventIs<T>(out T data)
+        where T : struct, IEvent { return EventIs(out data, null); }
+
+    public bool EventIs<T>(out T data, ReadBuffer buffer)
         where T : struct, IEvent
     {
         bool matches = eventSource != 0 && lastEvent.Holds<T>();
-        data = matches ? lastEvent.Read<T>() : default(T);
+        data = matches ? lastEvent.Read<T>(buffer?.Restart()) : default(T);
         return matches;
     }
 
     /// <summary>It came from the client's own prediction, and not from the server.</summary>
     public bool EventIsEffect => eventSource == Effect;
-
-    // The scene.
-
-    public long Step => (long)Native.tactus_client_step(handle);
-    public int Seat => Native.tactus_client_seat(handle);
-    public EntityId Avatar => new EntityId { Value = Native.tactus_client_avatar(handle) };
-
-    /// <summary>Fills the list, so that a frame need not allocate one.</summary>
-    public void All<T>(List<Entity<T>> into)
-        where T : struct, IEntity
-    {
-        int type = default(T).TypeNumber();
-        int count = Native.tactus_client_entities(handle, type, ids, ids.Length);
-        if (count > ids.Length)
-        {
-            ids = new EntityId[2 * count];
-            Native.tactus_client_entities(handle, type, ids, ids.Length);
-        }
-        into.Clear();
-        for (int index = 0; index < count; index++)
-        {
-            Entity<T> entity;
-            if (Find(ids[index], out entity))
-            {
-                into.Add(entity);
-            }
-        }
-    }
-
-    /// <summary>As it is to be drawn: predicted or interpolated.</summary>
-    public bool Find<T>(EntityId id, out Entity<T> entity)
-        where T : struct, IEntity
-    {
-        return Take(Native.tactus_client_read(handle, id.Value, record.Handle), id, out entity);
-    }
-
-    /// <summary>As the server last said that it was.</summary>
-    public bool FindConfirmed<T>(EntityId id, out Entity<T> entity)
-        where T : struct, IEntity
-    {
-        return Take(Native.tactus_client_read_confirmed(handle, id.Value, record.Handle), id,
-                    out entity);
-    }
-
-    public bool HasLeftView(EntityId id)
-    {
-        return Native.tactus_client_has_left_view(handle, id.Value) != 0;
-    }
-
-    /// <summary>Where it is to be drawn, in the level's space, through any parents.</summary>
-    public bool FindPose(EntityId id, out EntityPose pose)
-    {
-        pose = default(EntityPose);
-        return Native.tactus_client_pose(handle, id.Value, out pose) != 0;
-    }
-
-    /// <summary>In the level's space. A turned shape is given as its enclosing box.</summary>
-    public Shape[] Hitboxes(EntityId id)
-    {
-        return Listed<Shape>((into, room) =>
-                                 Native.tactus_client_hitboxes(handle, id.Value, into, room));
-    }
-
-    // The map.
-
-    public string MapName => Native.Text(Native.tactus_client_map_name(handle));
-    public int StepsPerSecond => Native.tactus_client_steps_per_second(handle);
-
-    /// <summary>The game's defaults until there is a scene.</summary>
-    public T Rules<T>()
-        where T : struct, IRules
-    {
-        bool isRead = Native.tactus_client_read_rules(handle, record.Handle) != 0;
-        return isRead && record.Holds<T>() ? record.Read<T>() : Library.Default<T>();
-    }
-
-    public Shape[] Solids()
-    {
-        return Listed<Shape>((into, room) => Native.tactus_client_solids(handle, into, room));
-    }
-
-    public Shape[] Surfaces()
-    {
-        return Listed<Shape>((into, room) => Native.tactus_client_surfaces(handle, into, room));
-    }
-
-    public LevelTriangle[] Triangles()
-    {
-        return Listed<LevelTriangle>((into, room) =>
-                                         Native.tactus_client_triangles(handle, into, room));
-    }
-
-    public Marker[] Markers()
-    {
-        return Array.ConvertAll(
-            Listed<Native.Marker>((into, room) => Native.tactus_client_markers(handle, into, room)),
-            marker => new Marker {
-                Position = marker.Position,
-                Yaw = marker.Yaw,
-                Type = Native.Text(marker.Type),
-                Name = Native.Text(marker.Name),
-            });
-    }
-
-    public byte[] LevelFile(string name)
-    {
-        return Listed<byte>(
-            (into, room) => Native.tactus_client_level_file(handle, Native.Utf8(name), into, room));
-    }
 
     // With a spectator's ticket.
 
@@ -242,26 +141,35 @@ public sealed class Client : IDisposable
     public void Seek(double secondsBehind) { Native.tactus_client_seek(handle, secondsBehind); }
     public void SetSpeed(double speed) { Native.tactus_client_set_speed(handle, speed); }
 
-    bool Take<T>(int isRead, EntityId id, out Entity<T> entity)
-        where T : struct, IEntity
+    // With a transport of the game's own, in place of the constructor and Update. Times are in
+    // seconds, by any clock that never goes back.
+
+    public static Client Open(string ticket, double now)
     {
-        entity = default(Entity<T>);
-        if (isRead == 0 || !record.Holds<T>())
-        {
-            return false;
-        }
-        entity.Id = id;
-        entity.Owner = Native.tactus_record_owner(record.Handle);
-        entity.Team = Native.tactus_record_team(record.Handle);
-        entity.State = record.Read<T>();
-        return true;
+        return new Client(Native.tactus_client_open(Native.Utf8(ticket), now));
     }
 
-    static T[] Listed<T>(Func<T[], int, int> copy)
+    /// <summary>If the transport is a UDP socket: has the library resolve names, find NAT64 and
+    /// fall back to the WebSocket. Each datagram that is received then needs its sender.</summary>
+    public void ManagePaths() { Native.tactus_client_manage_paths(handle); }
+
+    public void Receive(Datagram datagram, double now)
     {
-        var items = new T[copy(null, 0)];
-        copy(items, items.Length);
-        return items;
+        Native.tactus_client_receive_from(handle, datagram.Pack(), now);
     }
+
+    public void Advance(double now) { Native.tactus_client_advance(handle, now); }
+
+    /// <summary>After Advance and Leave, send each until this is false.</summary>
+    public bool NextDatagram(Datagram into) { return into.TakeNext(handle); }
+
+    /// <summary>The name to resolve, if the datagram's Ip only stands for one. Otherwise
+    /// empty.</summary>
+    public string HostName(Datagram datagram)
+    {
+        return Text(Native.tactus_client_host_name(handle, datagram.Pack()));
+    }
+
+    string Text(IntPtr text) { return record.Texts.Decode(text); }
 }
 }

@@ -1,17 +1,18 @@
 // Goes through a record's fields in order. Only generated code has use for it.
 using System;
-using System.Text;
 
 namespace Tactus
 {
 public struct Cursor
 {
-    readonly IntPtr record;
+    readonly Record record;
+    readonly ReadBuffer buffer;
     int field;
 
-    internal Cursor(IntPtr record)
+    internal Cursor(Record record, ReadBuffer buffer)
     {
         this.record = record;
+        this.buffer = buffer;
         field = 0;
     }
 
@@ -28,22 +29,29 @@ public struct Cursor
     public long Long() { return (long)Next(); }
     public float Number() { return (float)Next(); }
     public EntityId Entity() { return new EntityId { Value = (uint)Next() }; }
+    public string Text() { return record.Texts.Decode(record.Values, (int)Next()); }
 
-    public string Text()
+    /// <summary>An array whose elements are yet to be read.</summary>
+    public T[] Elements<T>(int length)
     {
-        var bytes = new byte[Native.tactus_record_text(record, field, null, 0) + 1];
-        int size = Native.tactus_record_text(record, field++, bytes, bytes.Length);
-        return Encoding.UTF8.GetString(bytes, 0, size);
+        if (length == 0)
+        {
+            return Array.Empty<T>();
+        }
+        return buffer == null ? new T[length] : buffer.Take<T>(length);
     }
 
-    public void Put(double value) { Native.tactus_record_set_number(record, field++, value); }
+    public void Put(double value)
+    {
+        Native.tactus_record_set_number(record.Handle, field++, value);
+    }
     public void Put(bool value) { Put(value ? 1 : 0); }
     public void Put(EntityId value) { Put(value.Value); }
     public void Put(string value)
     {
-        Native.tactus_record_set_text(record, field++, Native.Utf8(value));
+        Native.tactus_record_set_text(record.Handle, field++, record.Texts.Encode(value));
     }
 
-    double Next() { return Native.tactus_record_number(record, field++); }
+    double Next() { return record.Values[Record.FirstField + field++]; }
 }
 }

@@ -1,4 +1,4 @@
-// The game's native library as a whole, and the records that values cross it in.
+// The game's native library as a whole.
 using System;
 
 namespace Tactus
@@ -30,43 +30,9 @@ public static class Library
         using (var record = new Record())
         {
             Native.tactus_record_reset(record.Handle, default(T).TypeNumber());
+            record.Fetch();
             return record.Read<T>();
         }
-    }
-}
-
-internal sealed class Record : IDisposable
-{
-    public IntPtr Handle = Native.tactus_record_create();
-
-    public bool Holds<T>()
-        where T : struct, IRecord
-    {
-        return Native.tactus_record_type(Handle) == default(T).TypeNumber();
-    }
-
-    public T Read<T>()
-        where T : struct, IRecord
-    {
-        var value = default(T);
-        var cursor = new Cursor(Handle);
-        value.ReadFields(ref cursor);
-        return value;
-    }
-
-    public IntPtr Write<T>(T value)
-        where T : struct, IRecord
-    {
-        Native.tactus_record_reset(Handle, value.TypeNumber());
-        var cursor = new Cursor(Handle);
-        value.WriteFields(ref cursor);
-        return Handle;
-    }
-
-    public void Dispose()
-    {
-        Native.tactus_record_destroy(Handle);
-        Handle = IntPtr.Zero;
     }
 }
 }

@@ -23,17 +23,46 @@ internal static class Native
         public IntPtr Name;
     }
 
+    [StructLayout(LayoutKind.Sequential)]
+    internal struct Traffic
+    {
+        public double Bytes;
+        public double Count;
+        public IntPtr Direction;
+        public IntPtr Category;
+        public IntPtr Name;
+        public IntPtr Field;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal struct Misprediction
+    {
+        public double Count;
+        public double MeanSize;
+        public double MaxSize;
+        public double FirstStep;
+        public int Entity;
+        public int IsPredicted;
+        public IntPtr Kind;
+        public IntPtr Field;
+    }
+
     internal static byte[] Utf8(string text) { return Encoding.UTF8.GetBytes(text + "\0"); }
 
-    internal static string Text(IntPtr text)
+    internal static int Length(IntPtr text)
     {
         int size = 0;
         while (Marshal.ReadByte(text, size) != 0)
         {
             size++;
         }
-        var bytes = new byte[size];
-        Marshal.Copy(text, bytes, 0, size);
+        return size;
+    }
+
+    internal static string Text(IntPtr text)
+    {
+        var bytes = new byte[Length(text)];
+        Marshal.Copy(text, bytes, 0, bytes.Length);
         return Encoding.UTF8.GetString(bytes);
     }
 
@@ -48,20 +77,11 @@ internal static class Native
     [DllImport(Game)]
     internal static extern void tactus_record_reset(IntPtr record, int type);
     [DllImport(Game)]
-    internal static extern int tactus_record_type(IntPtr record);
-    [DllImport(Game)]
-    internal static extern double tactus_record_number(IntPtr record, int field);
+    internal static extern int tactus_record_values(IntPtr record, [Out] double[] into, int room);
     [DllImport(Game)]
     internal static extern void tactus_record_set_number(IntPtr record, int field, double value);
     [DllImport(Game)]
-    internal static extern int tactus_record_text(IntPtr record, int field, [Out] byte[] into,
-                                                  int room);
-    [DllImport(Game)]
     internal static extern void tactus_record_set_text(IntPtr record, int field, byte[] text);
-    [DllImport(Game)]
-    internal static extern int tactus_record_owner(IntPtr record);
-    [DllImport(Game)]
-    internal static extern int tactus_record_team(IntPtr record);
     [DllImport(Game)]
     internal static extern IntPtr tactus_client_connect(byte[] ticket);
     [DllImport(Game)]
@@ -104,6 +124,17 @@ internal static class Native
     [DllImport(Game)]
     internal static extern double tactus_client_statistic(IntPtr client, byte[] name);
     [DllImport(Game)]
+    internal static extern void tactus_client_set_interpolation(IntPtr client, int isOn);
+    [DllImport(Game)]
+    internal static extern void tactus_client_set_profiling(IntPtr client, int isOn);
+    [DllImport(Game)]
+    internal static extern double tactus_client_profiled_seconds(IntPtr client);
+    [DllImport(Game)]
+    internal static extern int tactus_client_traffic(IntPtr client, [Out] Traffic[] into, int room);
+    [DllImport(Game)]
+    internal static extern int tactus_client_mispredictions(IntPtr client,
+                                                            [Out] Misprediction[] into, int room);
+    [DllImport(Game)]
     internal static extern double tactus_client_step(IntPtr client);
     [DllImport(Game)]
     internal static extern int tactus_client_seat(IntPtr client);
@@ -113,10 +144,9 @@ internal static class Native
     internal static extern int tactus_client_entities(IntPtr client, int type,
                                                       [Out] EntityId[] into, int room);
     [DllImport(Game)]
-    internal static extern int tactus_client_read(IntPtr client, uint entity, IntPtr into);
-    [DllImport(Game)]
-    internal static extern int tactus_client_read_confirmed(IntPtr client, uint entity,
-                                                            IntPtr into);
+    internal static extern int tactus_client_read_values(IntPtr client, uint entity,
+                                                         int isConfirmed, [Out] double[] into,
+                                                         int room);
     [DllImport(Game)]
     internal static extern int tactus_client_has_left_view(IntPtr client, uint entity);
     [DllImport(Game)]
@@ -124,6 +154,11 @@ internal static class Native
     [DllImport(Game)]
     internal static extern int tactus_client_hitboxes(IntPtr client, uint entity,
                                                       [Out] Shape[] into, int room);
+    [DllImport(Game)]
+    internal static extern int tactus_client_turned_hitboxes(IntPtr client, uint entity,
+                                                             [Out] TurnedHitbox[] into, int room);
+    [DllImport(Game)]
+    internal static extern uint tactus_client_parent(IntPtr client, uint entity);
     [DllImport(Game)]
     internal static extern IntPtr tactus_client_map_name(IntPtr client);
     [DllImport(Game)]
@@ -143,11 +178,38 @@ internal static class Native
     internal static extern int tactus_client_level_file(IntPtr client, byte[] name,
                                                         [Out] byte[] into, int room);
     [DllImport(Game)]
+    internal static extern int tactus_client_map_file(IntPtr client, [Out] byte[] into, int room);
+    [DllImport(Game)]
+    internal static extern int tactus_client_raycast(IntPtr client, ref Vector origin,
+                                                     ref Vector direction, float range,
+                                                     out LevelContact into);
+    [DllImport(Game)]
+    internal static extern int tactus_client_sweep(IntPtr client, ref LevelCapsule capsule,
+                                                   ref Vector displacement, out LevelContact into);
+    [DllImport(Game)]
+    internal static extern int tactus_client_overlaps(IntPtr client, ref LevelCapsule capsule);
+    [DllImport(Game)]
+    internal static extern int tactus_client_walk(IntPtr client, ref LevelCharacter character,
+                                                  float seconds);
+    [DllImport(Game)]
     internal static extern void tactus_client_watch(IntPtr client, int seat);
     [DllImport(Game)]
     internal static extern void tactus_client_seek(IntPtr client, double secondsBehind);
     [DllImport(Game)]
     internal static extern void tactus_client_set_speed(IntPtr client, double speed);
+    [DllImport(Game)]
+    internal static extern IntPtr tactus_client_open(byte[] ticket, double now);
+    [DllImport(Game)]
+    internal static extern void tactus_client_manage_paths(IntPtr client);
+    [DllImport(Game)]
+    internal static extern void tactus_client_receive_from(IntPtr client, byte[] datagram,
+                                                           double now);
+    [DllImport(Game)]
+    internal static extern void tactus_client_advance(IntPtr client, double now);
+    [DllImport(Game)]
+    internal static extern int tactus_client_next_datagram(IntPtr client, [Out] byte[] into);
+    [DllImport(Game)]
+    internal static extern IntPtr tactus_client_host_name(IntPtr client, byte[] datagram);
     [DllImport(Game)]
     internal static extern IntPtr tactus_host_create(byte[] packedMap, int size, uint seed,
                                                      [Out] byte[] error, int errorRoom);

@@ -108,6 +108,8 @@ public struct EntityPose
     public float RotationY;
     public float RotationZ;
     public float RotationW;
+
+    public Quat Rotation => new Quat { X = RotationX, Y = RotationY, Z = RotationZ, W = RotationW };
 }
 
 [StructLayout(LayoutKind.Sequential)]
