@@ -1,19 +1,30 @@
 // The demo's front page. A server that is no demo has only the dashboard.
-import { el } from "./shared/dom";
-import { HttpFailure, PLAYABLE, request } from "./shared/http";
-import { playerName, setPlayerName } from "./shared/player_name";
+import { demoMaps } from "./shared/demo";
+import { el, messageOf, setText } from "./shared/dom";
+import { PLAYABLE } from "./shared/http";
+import { playerName, problemWithName, setPlayerName } from "./shared/player_name";
 
 const ABOUT: Record<string, string> = {
     arena: "A first-person shooter, with prediction and lag compensation.",
-    outpost: "Two teams and 200 raiders on a 2 km mesh, with trucks, lifts and grenades.",
+    outpost: "Two teams and 200 raiders on a 2\u00a0km mesh, with trucks, lifts and grenades.",
     realm: "A persistent platformer world, with interest management and portals.",
     duel: "A fighting game in which only inputs travel, under rollback.",
 };
 
+const name = document.querySelector("input")!;
+const problem = document.querySelector(".problem")!;
+
 function card(game: string, maps: string[]): HTMLElement {
     const first = maps.includes(game) ? game : maps[0]!;
-    const link = (map: string, label: string, className = "", more = "") =>
-        el("a", { href: `play?map=${encodeURIComponent(map)}${more}`, className }, label);
+    const address = (map: string) => `play?map=${encodeURIComponent(map)}`;
+    const checkName = (event: Event) => {
+        if (problemWithName(name.value.trim(), [game]) !== "") {
+            event.preventDefault();
+            name.focus();
+        }
+    };
+    const link = (map: string, label: string, className = "") =>
+        el("a", { href: address(map), className, onclick: checkName }, label);
     const others = maps.filter((map) => map !== first).map((map) => link(map, map));
     return el(
         "article",
@@ -25,32 +36,29 @@ function card(game: string, maps: string[]): HTMLElement {
             "div",
             "actions",
             link(first, `Play ${game}`, "button primary"),
-            link(first, "Watch", "button", "&spectate"),
+            el("a", { href: `${address(first)}&spectate`, className: "button" }, "Watch"),
         ),
-        others.length > 0 && el("p", "others", "Also:", ...others),
+        el("p", "others", others.length > 0 && "Also:", ...others),
     );
 }
 
-async function listMaps(): Promise<{ name: string; game: string }[]> {
-    try {
-        const answer = await request("GET", "demo/maps");
-        return ((await answer.json()) as { maps: { name: string; game: string }[] }).maps;
-    } catch (error) {
-        if (error instanceof HttpFailure && error.status === 503) {
-            await new Promise((resolve) => setTimeout(resolve, 300));
-            return listMaps();
-        }
-        return [];
+async function showGames(): Promise<void> {
+    const maps = await demoMaps();
+    const games = PLAYABLE.filter((game) => maps.some((map) => map.game === game));
+    if (games.length === 0) {
+        location.replace("dashboard");
     }
+    const judgeName = () => {
+        setText(problem, problemWithName(name.value.trim(), games));
+        name.ariaInvalid = `${problem.textContent !== ""}`;
+    };
+    name.addEventListener("input", judgeName);
+    judgeName();
+    const namesOf = (game: string) =>
+        maps.filter((map) => map.game === game).map((map) => map.name);
+    document.querySelector(".games")!.append(...games.map((game) => card(game, namesOf(game))));
 }
 
-const maps = await listMaps();
-const games = PLAYABLE.filter((game) => maps.some((map) => map.game === game));
-if (games.length === 0) {
-    location.replace("dashboard");
-}
-const name = document.querySelector("input")!;
 name.value = playerName();
-name.oninput = () => setPlayerName(name.value);
-const namesOf = (game: string) => maps.filter((map) => map.game === game).map((map) => map.name);
-document.querySelector(".games")!.append(...games.map((game) => card(game, namesOf(game))));
+name.addEventListener("input", () => setPlayerName(name.value));
+showGames().catch((error: unknown) => setText(problem, messageOf(error)));

@@ -39,6 +39,48 @@ solids = [{ min = [-9, -1, -1], max = [9, 0, 1] }]
 markers = [{ type = "spawn", at = [0, 0, 0] }, { type = "portal", at = [0, 0, 0], name = "hub" }]
 `;
 
+/** One bot, so the fight starts only when the test's player comes. */
+const duelMap = (rules: string) => `game = "duel"
+max_players = 2
+sync.model = "rollback"
+[rules]
+${rules}
+`;
+
+const MAPS = {
+    range: RANGE,
+    gate: GATE,
+    // As the bundled one, but it does not end during a test.
+    marathon: `extends = "duel"\nrules.rounds_to_win = 99\n`,
+    sparring: duelMap("punch.damage = 0\nkick.damage = 0\nfireball.damage = 0\nround_s = 3600"),
+    knockout: duelMap("max_health = 1\nrounds_to_win = 1\nstage_width = 6"),
+    field: `game = "outpost"
+max_players = 8
+rules.raiders = 0
+[level]
+solids = [{ min = [-200, -1, -200], max = [200, 0, 200] }]
+markers = [{ type = "west", at = [-190, 0, 0] }, { type = "east", at = [190, 0, 0] }]
+`,
+};
+
+export interface Seated {
+    seats: { seat: number; status: string; match: { id: string; players: number } }[];
+}
+
+export const untilPlaying = (page: Page) =>
+    page.waitForFunction(() => "client" in window && client.state === "playing");
+
+/** For a test that does not look at the 3D picture, which is most of what the processor does. */
+export async function drawNoTriangles(page: Page): Promise<void> {
+    await page.addInitScript(() => {
+        for (const draw of ["drawArrays", "drawElements"]) {
+            const nothing = () => undefined;
+            const calls = { [draw]: nothing, [`${draw}Instanced`]: nothing };
+            Object.assign(WebGL2RenderingContext.prototype, calls);
+        }
+    });
+}
+
 const serverPosition = (page: Page) =>
     page.evaluate(() => client.confirmed("player", client.avatar)!.state.position);
 
@@ -68,7 +110,19 @@ export class Demo {
     async play(page: Page, name: string, query: string): Promise<void> {
         await page.addInitScript((player) => sessionStorage.setItem("player", player), name);
         await page.goto(`${this.url}/play?${query}`);
-        await page.waitForFunction(() => "client" in window && client.state === "playing");
+        await untilPlaying(page);
+    }
+
+    async seatOf(player: string): Promise<{ match: string; seat: number }> {
+        const { seats } = await this.api<Seated>("GET", `players/${encodeURIComponent(player)}`);
+        expect(seats).toHaveLength(1);
+        return { match: seats[0]!.match.id, seat: seats[0]!.seat };
+    }
+
+    /** To the match that the player is in. */
+    async instruct(player: string, type: string, data: object): Promise<void> {
+        const { match } = await this.seatOf(player);
+        await this.api("POST", `matches/${match}/commands`, { type, data });
     }
 }
 
@@ -77,8 +131,9 @@ export const test = base.extend<{ demo: Demo }>({
     demo: async ({}, use) => {
         const maps = mkdtempSync(`${tmpdir()}/tactus-maps-`);
         cpSync("../configs/maps", maps, { recursive: true });
-        writeFileSync(`${maps}/range.toml`, RANGE);
-        writeFileSync(`${maps}/gate.toml`, GATE);
+        for (const [name, config] of Object.entries(MAPS)) {
+            writeFileSync(`${maps}/${name}.toml`, config);
+        }
         const server = spawn(PROGRAM, ["demo", "--maps", maps, "--players", "2"], {
             env: { TACTUS_API_KEY: KEY },
         });

@@ -2,11 +2,7 @@
 import { expect, type Page } from "@playwright/test";
 import type { Client } from "@tactus/client";
 import type { Game as Realm } from "../pages/generated/realm";
-import { MARKUP, expectToWalk, test } from "./demo";
-
-interface Seated {
-    seats: { seat: number; status: string; match: { id: string; players: number } }[];
-}
+import { MARKUP, type Seated, expectToWalk, test } from "./demo";
 
 const snapshots = (page: Page) => page.evaluate(() => client.statistic("snapshots_received"));
 
@@ -113,7 +109,7 @@ test("a tab that stood still until the server gave it up recovers", async ({ pag
     await expectToWalk(page);
 });
 
-for (const map of ["range", "realm", "duel"]) {
+for (const map of ["range", "realm", "marathon"]) {
     test(`markup in a name and in chat stays text in ${map}`, async ({ page, demo }) => {
         await demo.play(page, "<i>ada</i>", `map=${map}`);
         await expect(page.locator(".scores .own .name")).toHaveText("<i>ada</i>");
@@ -126,7 +122,7 @@ for (const map of ["range", "realm", "duel"]) {
 }
 
 test("under rollback a browser's world stays the server's", async ({ page, demo }) => {
-    await demo.play(page, "ada", "map=duel");
+    await demo.play(page, "ada", "map=marathon");
     await page.keyboard.press("KeyN");
     await page.getByLabel("Added latency").fill("120");
     await page.keyboard.down("KeyD");

@@ -1,6 +1,6 @@
 // The tables of bytes and mispredictions, in the netcode panel and in the dashboard.
 import { expect, type Locator, type Page } from "@playwright/test";
-import { type Demo, KEY, test } from "./demo";
+import { type Demo, KEY, drawNoTriangles, test, untilPlaying } from "./demo";
 
 test.use({ viewport: { width: 1000, height: 600 } });
 
@@ -38,8 +38,9 @@ async function playAlone(page: Page, demo: Demo): Promise<string> {
         "matches",
         { map: "range", roster: [{ player: "ada" }] },
     );
+    await drawNoTriangles(page);
     await page.goto(`${demo.url}/play#game=arena&ticket=${tickets[0]!.ticket}`);
-    await page.waitForFunction(() => "client" in window && client.state === "playing");
+    await untilPlaying(page);
     return id;
 }
 

@@ -97,6 +97,18 @@ export class SideView {
         this.context.stroke();
     }
 
+    /** Text that is part of the world: `high` metres tall, and squeezed to at most `wide`. */
+    writing(text: string, colour: string, middle: Point, wide: number, high: number): void {
+        const { context, scale } = this;
+        context.save();
+        context.translate(middle.x, middle.y);
+        context.scale(1 / scale, -1 / scale);
+        Object.assign(context, { font: `600 ${high * scale}px system-ui`, fillStyle: colour });
+        Object.assign(context, { textAlign: "center", textBaseline: "middle" });
+        context.fillText(text, 0, 0, wide * scale);
+        context.restore();
+    }
+
     /** `pixels` is its size on the screen. */
     label(text: string, x: number, y: number, colour = "#fff", pixels = 13): void {
         const { context } = this;

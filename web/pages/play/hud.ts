@@ -1,9 +1,14 @@
-// All that lies over a game's picture: health, scores, the feed, chat, and the connection.
+// All that lies over a game's picture. Each part has a place in the style sheet's grid, so that none
+// covers another.
 import type { Client } from "@tactus/client";
-import { button, colourOf, el, setText } from "../shared/dom";
+import { colourOf, el, setText } from "../shared/dom";
 import { isFromTheDemo } from "./admission";
-import { isTyping } from "./keys";
-import type { Talkative } from "./stage";
+import { Chat } from "./chat";
+import { addFadingLine } from "./fading_lines";
+import type { Keys } from "./keys";
+import { Notice } from "./notice";
+import type { GamePage, Talkative } from "./stage";
+import { isTouchScreen, touchControls } from "./touch";
 
 export interface Standing {
     seat: number;
@@ -16,72 +21,98 @@ export interface Standing {
 }
 
 const SHOWN_STANDINGS = 6;
-const LINES = 5;
 
 export class Hud {
-    onChat: (text: string) => void = () => undefined;
     roster: Standing[] = [];
     readonly element: HTMLElement;
+    readonly chat = new Chat();
+    readonly notice = new Notice();
 
     private readonly title = el("b");
     private readonly lag = el("span", "lag");
     private readonly scores = el("ol", "scores");
+    private readonly round = el("div", "panel round");
     private readonly feed = el("ul", "feed");
-    private readonly chat = el("ul", "chat");
-    private readonly entry = el("input", { type: "text", placeholder: "Enter to chat" });
+    private readonly banner = el("p", "banner");
+    private readonly reading = el("div", "reading");
+    private readonly promptKey = el("kbd");
+    private readonly action = el("span");
+    private readonly prompt = el("div", "panel prompt", this.promptKey, this.action);
     private readonly health = el("meter", { ariaLabel: "Health", low: 0.3, optimum: 1 });
     private readonly healthText = el("b");
     private readonly supplies = el("span");
     private readonly vitals = el("div", { className: "panel vitals", hidden: true });
-    private readonly controls = el("dl", { className: "panel controls", hidden: true });
-    private readonly banner = el("p", "banner");
-    private readonly notice = el(
-        "div",
-        { className: "panel notice", role: "status" },
-        "Connecting…",
-    );
+    private readonly controls = el("dl", "panel controls");
+    private readonly moves = el("div", "pad moves");
+    private readonly buttons = el("div", "pad buttons");
+    private readonly right = el("div", "column right", this.controls, this.buttons);
     private shownScores = "";
-    private hasEnded = false;
+    private ownSeat = -1;
+    private result?: string;
 
     constructor() {
         this.vitals.append(this.healthText, this.health, this.supplies);
-        const home = el("a", { href: "./" }, "Tactus");
-        const header = el("header", {}, home, this.title, this.lag);
+        this.prompt.hidden = true;
+        const header = el("header", {}, el("a", { href: "./" }, "Tactus"), this.title, this.lag);
+        const side = el("div", "panel side", header, this.scores);
+        const middle = el("div", "middle", this.feed, this.banner, this.notice.element);
+        middle.append(this.reading, this.prompt);
         this.element = el(
             "div",
             "hud",
-            el("div", "side", el("div", "panel", header, this.scores), this.controls),
-            el("div", "talk", this.chat, this.entry),
-            this.feed,
-            this.vitals,
-            this.banner,
-            this.notice,
+            el("div", "column left", side, this.chat.element, this.moves),
+            el("div", "column centre", this.round, middle, this.vitals),
+            this.right,
         );
-        addEventListener("keydown", (event) => {
-            if (event.key === "Enter" && !isTyping(event)) {
-                event.preventDefault();
-                this.entry.focus();
-            } else if (event.key === "Enter" || event.key === "Escape") {
-                if (event.key === "Enter" && this.entry.value.trim() !== "") {
-                    this.onChat(this.entry.value);
-                }
-                this.entry.value = "";
-                this.entry.blur();
-            }
-        });
     }
 
-    /** With no controls it is a spectator's, who cannot talk either. */
-    introduce(map: string, controls: [string, string][], hasChat: boolean): void {
-        setText(this.title, map);
-        this.controls.hidden = controls.length === 0;
-        this.entry.hidden = this.controls.hidden || !hasChat;
+    addPanels(netcode: HTMLElement, spectatorBar: HTMLElement): void {
+        this.right.prepend(netcode);
+        this.element.append(spectatorBar);
+    }
+
+    /** For a player. A spectator has no controls, and cannot talk. */
+    offerControls({ controls, touch, chatBytes }: GamePage<Talkative>, keys: Keys): void {
+        this.chat.allow(chatBytes);
         this.controls.replaceChildren(
-            ...controls.flatMap(([keys, meaning]) => [
-                el("dt", {}, el("kbd", {}, keys)),
+            ...controls.flatMap(([names, meaning]) => [
+                el("dt", {}, el("kbd", {}, names)),
                 el("dd", {}, meaning),
             ]),
         );
+        const { moves, buttons } = touchControls(touch, keys);
+        this.moves.replaceChildren(moves);
+        this.buttons.replaceChildren(...buttons);
+    }
+
+    setMapName(name: string): void {
+        setText(this.title, name);
+    }
+
+    /** What stands at the top: the clock, and what it takes to win. */
+    setRound(content: HTMLElement[] | string): void {
+        if (typeof content === "string") {
+            setText(this.round, content);
+        } else {
+            this.round.replaceChildren(...content);
+        }
+    }
+
+    /** For what is written on something that the player stands at. The game shows and hides it. */
+    setReading(content: HTMLElement): void {
+        this.reading.replaceChildren(content);
+    }
+
+    /** What E, or the Use button, would do now. "" for nothing. */
+    setPrompt(action: string): void {
+        this.prompt.hidden = action === "";
+        setText(this.promptKey, isTouchScreen() ? "Use" : "E");
+        setText(this.action, action);
+    }
+
+    /** Who has won the match. It stays, whatever the game says next. */
+    setResult(text: string): void {
+        this.result ??= text;
     }
 
     setVitals(vitals?: { health: number; full: number; supplies: string }): void {
@@ -96,6 +127,7 @@ export class Hud {
     /** The best, and the player's own. */
     setScores(roster: Standing[], ownSeat: number): void {
         this.roster = roster;
+        this.ownSeat = ownSeat;
         const listed = roster
             .toSorted((one, other) => (other.score ?? -1) - (one.score ?? -1))
             .map((standing, index) => ({ ...standing, rank: index + 1 }))
@@ -120,17 +152,17 @@ export class Hud {
     }
 
     setBanner(text: string): void {
-        setText(this.banner, text);
+        setText(this.banner, this.result ?? text);
     }
 
     /** A number among the parts is a seat, and is shown as that player's name. */
     announce(...parts: (string | number)[]): void {
         const shown = parts.map((part) => (typeof part === "number" ? this.nameOf(part) : part));
-        addLine(this.feed, el("li", {}, ...shown));
+        addFadingLine(this.feed, ...shown);
     }
 
     addChat(seat: number, text: string): void {
-        addLine(this.chat, el("li", {}, this.nameOf(seat), el("bdi", {}, text)));
+        this.chat.hear(this.nameOf(seat), text, seat === this.ownSeat);
     }
 
     /** Plays one of the style sheet's flashes over the picture. */
@@ -147,23 +179,24 @@ export class Hud {
         setText(this.lag, isLagging ? "lagging" : `${Math.round(roundTrip)} ms`);
         this.lag.dataset.grade = isLagging ? "bad" : roundTrip > 120 ? "poor" : "good";
         if (client.state === "closed") {
-            this.showEnd(`Disconnected: ${client.reason.text}.`);
-            return;
+            setText(this.lag, "closed");
+            this.showEnd(client);
+        } else if (client.state === "reconnecting") {
+            this.notice.say(`Reconnecting…${client.isSpectator ? "" : " your seat is held."}`);
+        } else {
+            this.notice.say(client.state === "playing" ? "" : "Connecting…");
         }
-        this.notice.hidden = client.state === "playing";
-        const isAgain = client.state === "reconnecting";
-        setText(this.notice, isAgain ? "Reconnecting… your seat is held." : "Connecting…");
     }
 
-    showEnd(why: string): void {
-        if (!this.hasEnded) {
-            this.hasEnded = true;
-            this.notice.hidden = false;
-            const again = button("Play again", () => location.reload(), "primary");
-            again.hidden = !isFromTheDemo();
-            this.notice.replaceChildren(el("p", {}, why), again);
-            document.exitPointerLock();
-        }
+    private showEnd({ reason, isSpectator }: Client<Talkative>): void {
+        const text =
+            reason.name === "match_ended" ? "The match is over." : `Disconnected: ${reason.text}.`;
+        const again = isSpectator ? "Watch another" : "Play again";
+        // Only the demo has another ticket to give.
+        this.notice.end(text, {
+            headline: this.result,
+            again: isFromTheDemo() ? again : undefined,
+        });
     }
 
     private nameOf(seat: number): HTMLElement {
@@ -171,13 +204,5 @@ export class Hud {
         const element = el("bdi", "name", standing?.name ?? "someone");
         element.style.color = standing?.colour ?? colourOf(seat, 72);
         return element;
-    }
-}
-
-function addLine(list: HTMLElement, line: HTMLElement): void {
-    line.onanimationend = () => line.remove();
-    list.append(line);
-    if (list.childElementCount > LINES) {
-        list.firstElementChild?.remove();
     }
 }

@@ -1,9 +1,38 @@
-// The keyboard, by the place of each key and not its letter. Mouse buttons may be added as keys.
+// The keyboard, by the place of each key and not its letter. Mouse buttons and touch controls may
+// be added as keys.
 
 const SCROLLS = /^(Space|Arrow)/;
+const CLICKED = ":is(button, summary, [type=checkbox]):focus";
+
+/** The keys that each sort of control needs while it has the focus. The game has the others. */
+const CONTROL_KEYS: [selector: string, keys: RegExp][] = [
+    ["button, summary", /^(Space|Enter|NumpadEnter)$/],
+    ["a", /Enter$/],
+    ["[type=checkbox]", /^Space$/],
+    ["[type=range]", /^(Arrow|Page|Home|End)/],
+];
 
 export function isTyping({ target }: Event): boolean {
-    return target instanceof HTMLInputElement && target.type === "text";
+    return target instanceof Element && target.matches("input[type=text], dialog, dialog *");
+}
+
+/** True if the key is for a control of the page, and not for the game. */
+export function isForThePage(event: KeyboardEvent): boolean {
+    const { target, code } = event;
+    const isNeeded = ([selector, keys]: [string, RegExp]) =>
+        target instanceof Element && target.matches(selector) && keys.test(code);
+    return isTyping(event) || CONTROL_KEYS.some(isNeeded);
+}
+
+/** Or Space, after a click on a switch, would work it again and not jump. */
+export function dropFocusAfterClicks(): void {
+    addEventListener("click", ({ detail, target }) => {
+        const isByPointer = detail > 0 && target instanceof Element && !target.closest("dialog");
+        // A click on a label gives its control the focus only after this.
+        if (isByPointer) {
+            setTimeout(() => document.querySelector<HTMLElement>(CLICKED)?.blur());
+        }
+    });
 }
 
 export class Keys {
@@ -12,7 +41,10 @@ export class Keys {
 
     constructor() {
         addEventListener("keydown", (event) => {
-            if (isTyping(event) || event.ctrlKey || event.metaKey) {
+            if (event.key === "Escape" && !isTyping(event)) {
+                document.querySelector<HTMLElement>(":focus")?.blur();
+            }
+            if (isForThePage(event) || event.ctrlKey || event.metaKey) {
                 return;
             }
             if (SCROLLS.test(event.code)) {
@@ -33,6 +65,15 @@ export class Keys {
 
     release(code: string): void {
         this.held.delete(code);
+    }
+
+    /** Holding what is held already is no new press. */
+    hold(code: string, isDown: boolean): void {
+        if (!isDown) {
+            this.release(code);
+        } else if (!this.held.has(code)) {
+            this.press(code);
+        }
     }
 
     releaseAll(): void {

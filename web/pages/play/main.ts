@@ -1,13 +1,16 @@
 // The page that plays or watches a match: it gets a ticket, loads the game, and runs the frames.
 import { Client, browserTransport, loadGame } from "@tactus/client";
 import { el, messageOf } from "../shared/dom";
-import { admission, isFromTheDemo } from "./admission";
+import { HttpFailure } from "../shared/http";
+import { admission, gameToPlay, isFromTheDemo, showMapInAddress } from "./admission";
 import { Hud } from "./hud";
-import { Keys } from "./keys";
+import { Keys, dropFocusAfterClicks } from "./keys";
 import { withFaults } from "./link";
 import { NetcodePanel } from "./netcode_panel";
+import { LastingProblem } from "./notice";
 import { SpectatorBar } from "./spectator_bar";
 import type { GamePage, Stage, Talkative } from "./stage";
+import { watchForTouch } from "./touch";
 
 const PAGES: Record<string, () => Promise<{ page: unknown }>> = {
     arena: () => import("../games/arena/stage"),
@@ -31,14 +34,35 @@ function requestFrame(frame: () => void, lastFrameMs: number): void {
     }
 }
 
-async function play(hud: Hud): Promise<void> {
-    const { game, ticket, socketUrl } = await admission();
+async function pageOf(game: string): Promise<GamePage<Talkative>> {
     const load = Object.hasOwn(PAGES, game) ? PAGES[game] : undefined;
     if (!load) {
-        throw new Error(`There is no page for the game "${game}".`);
+        throw new LastingProblem(`There is no page for the game "${game}".`);
+    }
+    if (typeof WebAssembly === "undefined") {
+        throw new LastingProblem("The games need WebAssembly, which this browser does not give.");
     }
     const page = (await load()).page as GamePage<Talkative>;
+    if (page.needsWebGl && !document.createElement("canvas").getContext("webgl2")) {
+        throw new LastingProblem(
+            `${game} needs WebGL 2, which this browser does not give. realm and duel run without it.`,
+        );
+    }
+    return page;
+}
+
+function showFailure(hud: Hud, error: unknown): void {
+    const isLasting =
+        error instanceof LastingProblem || (error instanceof HttpFailure && error.status === 400);
+    hud.notice.end(messageOf(error), { again: isLasting ? undefined : "Try again" });
+}
+
+async function play(hud: Hud): Promise<void> {
+    // The ticket comes last, so that no seat is taken for a page that cannot play.
+    const game = await gameToPlay();
+    const page = await pageOf(game);
     const module = await loadGame<Talkative>(`${game}.wasm`, page.build);
+    const { ticket, socketUrl } = await admission(game, hud.notice);
     document.title = `${game} · Tactus`;
 
     const panel = new NetcodePanel();
@@ -46,33 +70,45 @@ async function play(hud: Hud): Promise<void> {
     const client = new Client(module, ticket, { transport });
     const keys = new Keys();
     const bar = new SpectatorBar(client);
-    document.body.append(panel.element, bar.element);
-    hud.onChat = (text) => client.send("say", { text });
+    hud.addPanels(panel.element, bar.element);
 
     // For a look around from the browser's console.
     Object.assign(window, { client });
-    // The demo gives a new ticket at each load. Any other is all that there is, so its seat is kept.
-    addEventListener("pagehide", () => isFromTheDemo() && client.leave());
+    // A player's seat is held for their return. A spectator of the demo gets a new place each time.
+    addEventListener("pagehide", () => isFromTheDemo() && client.isSpectator && client.leave());
     addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
     let stage: Stage | undefined;
     let canvas: HTMLCanvasElement | undefined;
     let mapName = "";
+    let isStopped = false;
     let drawnAt = performance.now();
 
-    const frame = () => {
-        const now = performance.now();
+    const enterMap = () => {
+        if (mapName === "" && !client.isSpectator) {
+            hud.offerControls(page, keys);
+            dropFocusAfterClicks();
+        }
+        mapName = client.mapName;
+        hud.setMapName(mapName);
+        showMapInAddress(mapName);
+        canvas?.remove();
+        document.body.prepend((canvas = el("canvas", "stage")));
+        canvas.addEventListener("webglcontextlost", () => {
+            stop(new Error("The browser has stopped drawing this page's 3D picture."));
+        });
+        stage = page.makeStage({ client, canvas, hud, keys, lens: panel.lens });
+    };
+
+    const advance = (now: number) => {
         client.setInterpolation(panel.lens.interpolates);
         stage?.steer();
         keys.endFrame();
+        hud.chat.sendNext((text) => client.state === "playing" && client.send("say", { text }));
         client.update();
 
         if (client.mapName !== "" && client.mapName !== mapName) {
-            mapName = client.mapName;
-            canvas?.remove();
-            document.body.prepend((canvas = el("canvas", "stage")));
-            stage = page.makeStage({ client, canvas, hud, keys, lens: panel.lens });
-            hud.introduce(mapName, client.isSpectator ? [] : page.controls, page.hasChat ?? true);
+            enterMap();
         }
         if (client.mapName !== "") {
             stage?.draw(Math.min(now - drawnAt, 100) / 1000);
@@ -80,6 +116,28 @@ async function play(hud: Hud): Promise<void> {
         hud.showConnection(client);
         panel.sample(client, now);
         bar.refresh(hud.roster);
+    };
+
+    const stop = (error: unknown) => {
+        isStopped = true;
+        showFailure(hud, error);
+        stage = undefined;
+        // It does not leave, so the seat is held for another try.
+        client.dispose();
+    };
+
+    const frame = () => {
+        if (isStopped) {
+            return;
+        }
+        const now = performance.now();
+        try {
+            advance(now);
+        } catch (error) {
+            stop(error);
+            // Still an uncaught error, for the console and for tests.
+            throw error;
+        }
         requestFrame(frame, now - drawnAt);
         drawnAt = now;
     };
@@ -92,6 +150,7 @@ async function play(hud: Hud): Promise<void> {
     });
 }
 
+watchForTouch();
 const hud = new Hud();
 document.body.append(hud.element);
-play(hud).catch((error: unknown) => hud.showEnd(messageOf(error)));
+play(hud).catch((error: unknown) => showFailure(hud, error));

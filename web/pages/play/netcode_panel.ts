@@ -115,10 +115,7 @@ export class NetcodePanel {
 
     private toggle(label: string, key: Switch) {
         const input = el("input", { type: "checkbox", checked: this.lens[key] });
-        input.onchange = () => {
-            this.lens[key] = input.checked;
-            input.blur();
-        };
+        input.onchange = () => (this.lens[key] = input.checked);
         return el("label", "toggle", input, label);
     }
 }

@@ -5,6 +5,7 @@ import type { Standing } from "./hud";
 import type { Talkative } from "./stage";
 
 const KEPT_S = 10;
+const SLOW = 0.25;
 
 export class SpectatorBar {
     readonly element: HTMLElement;
@@ -14,10 +15,11 @@ export class SpectatorBar {
         type: "range",
         min: `${-KEPT_S}`,
         max: "0",
-        step: "0.02",
+        step: "0.1",
         ariaLabel: "Time",
     });
     private readonly pause = button("Pause", () => this.setSpeed(this.speed === 0 ? 1 : 0));
+    private readonly slow = button("Slow", () => this.setSpeed(this.speed === SLOW ? 1 : SLOW));
     private speed = 1;
     private roster: Standing[] = [];
 
@@ -30,15 +32,17 @@ export class SpectatorBar {
         this.element = el(
             "div",
             { className: "panel spectator", hidden: true },
-            button("Previous", () => this.turn(-1)),
-            this.watched,
-            button("Next", () => this.turn(1)),
-            this.scrubber,
-            this.behind,
-            this.pause,
-            button("Slow", () => this.setSpeed(0.25)),
-            button("Live", live, "primary"),
+            el(
+                "div",
+                "whom",
+                button("Previous", () => this.turn(-1)),
+                this.watched,
+                button("Next", () => this.turn(1)),
+            ),
+            el("div", "when", this.scrubber, this.behind),
+            el("div", "speed", this.pause, this.slow, button("Live", live, "primary")),
         );
+        this.slow.ariaPressed = "false";
     }
 
     refresh(roster: Standing[]): void {
@@ -48,6 +52,10 @@ export class SpectatorBar {
         }
         this.roster = roster.toSorted((one, other) => one.seat - other.seat);
         const behind = this.client.statistic("behind_s");
+        // At the oldest moment that is kept, the picture has to move at full speed.
+        if (this.speed === SLOW && behind >= KEPT_S) {
+            this.setSpeed(1);
+        }
         this.scrubber.valueAsNumber = -behind;
         setText(this.behind, behind < 0.05 ? "live" : `−${behind.toFixed(1)} s`);
         setText(this.watched, roster.find(({ seat }) => seat === this.client.seat)?.name ?? "");
@@ -56,6 +64,7 @@ export class SpectatorBar {
     private setSpeed(speed: number): void {
         this.client.setSpeed((this.speed = speed));
         setText(this.pause, speed === 0 ? "Play" : "Pause");
+        this.slow.ariaPressed = `${speed === SLOW}`;
     }
 
     private turn(by: number): void {

@@ -2,6 +2,7 @@
 import type { Client, Entity, GameTypes } from "@tactus/client";
 import type { Hud } from "./hud";
 import type { Keys } from "./keys";
+import type { TouchLayout } from "./touch";
 
 export interface Talkative extends GameTypes {
     commands: { say: { text: string } };
@@ -35,8 +36,10 @@ export interface Stage {
 export interface GamePage<Game extends GameTypes> {
     build: string;
     controls: [keys: string, meaning: string][];
-    /** False for a game with no `say` command. */
-    hasChat?: boolean;
+    touch: TouchLayout;
+    /** The size of the text in its `say` command. Zero if it has none. */
+    chatBytes: number;
+    needsWebGl: boolean;
     makeStage(parts: StageParts<Game>): Stage;
 }
 
@@ -59,4 +62,18 @@ export function shown<Game extends GameTypes, Name extends keyof Game["entities"
             ? (client.confirmed(kind, entity.id) ?? [])
             : entity,
     );
+}
+
+/** As "9:05". */
+export function timeUntil<Game extends GameTypes>(client: Client<Game>, step: number): string {
+    const left = Math.max(Math.ceil((step - client.step) / client.stepsPerSecond), 0);
+    return `${Math.floor(left / 60)}:${`${left % 60}`.padStart(2, "0")}`;
+}
+
+/** As the server last had them: never a guess, nor the past that a spectator may be watching. */
+export function allConfirmed<Game extends GameTypes, Name extends keyof Game["entities"]>(
+    client: Client<Game>,
+    kind: Name,
+): Entity<Game["entities"][Name]>[] {
+    return client.all(kind).flatMap(({ id }) => client.confirmed(kind, id) ?? []);
 }

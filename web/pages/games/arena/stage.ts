@@ -3,6 +3,7 @@ import { type Entity, NOBODY, type Vector } from "@tactus/client";
 import * as three from "three";
 import { type Game, type Player, build } from "../../generated/arena";
 import { type GamePage, type Stage, type StageParts, shown } from "../../play/stage";
+import { allConfirmed, timeUntil } from "../../play/stage";
 import { colourOf } from "../../shared/dom";
 import { Aim } from "../three/aim";
 import { Cast } from "../three/cast";
@@ -101,6 +102,14 @@ class ArenaStage implements Stage {
             note: `${state.deaths} down`,
         }));
         hud.setScores(standings, client.seat);
+        const round = allConfirmed(client, "round")[0]?.state;
+        const winner = standings.find(({ seat }) => seat === round?.winner);
+        if (winner) {
+            hud.setResult(`${winner.name} wins`);
+        } else if (round?.started) {
+            const goal = `First to ${client.rules()?.score_limit}`;
+            hud.setRound(`${goal} · ${timeUntil(client, round.ends_at)}`);
+        }
         hud.setBanner(self && !self.alive ? "Respawning…" : this.aim.hint);
         const full = client.rules()?.max_health ?? 1;
         hud.setVitals(
@@ -196,5 +205,14 @@ export const page: GamePage<Game> = {
         ["Space", "jump"],
         ["Esc", "free the mouse"],
     ],
+    touch: {
+        moves: "stick",
+        buttons: [
+            ["KeyF", "Fire"],
+            ["Space", "Jump"],
+        ],
+    },
+    chatBytes: 64,
+    needsWebGl: true,
     makeStage: (parts) => new ArenaStage(parts),
 };

@@ -3,6 +3,7 @@ import type { Fighter } from "../../generated/duel";
 import type { SideView } from "../side_view";
 
 export const BODY = { halfWidth: 0.35, height: 1.8 };
+const NAME_PIXELS = { wide: 70, high: 16 };
 
 /** Forward of the fighter's feet, and up. */
 type Joint = [number, number];
@@ -89,5 +90,20 @@ export function drawFighter(
     }
     view.box("#10131f", position.x - 0.5, position.y + 2.05, 1, 0.1);
     view.box(colour, position.x - 0.5, position.y + 2.05, healthShare, 0.1);
-    view.label(fighter.name, position.x, position.y + 2.28);
+}
+
+/** Each is put a line above those that it would be written over. */
+export function drawNames(view: SideView, fighters: Fighter[]): void {
+    const [wide, high] = [NAME_PIXELS.wide / view.scale, NAME_PIXELS.high / view.scale];
+    const placed: { x: number; y: number }[] = [];
+    for (const { name, position } of fighters) {
+        const at = { x: position.x, y: position.y + 2.28 };
+        while (
+            placed.some(({ x, y }) => Math.abs(x - at.x) < wide && Math.abs(y - at.y) < 0.99 * high)
+        ) {
+            at.y += high;
+        }
+        placed.push(at);
+        view.label(name, at.x, at.y);
+    }
 }

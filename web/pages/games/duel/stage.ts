@@ -2,9 +2,10 @@
 import { type Entity, NOBODY } from "@tactus/client";
 import { type Fighter, type Game, build } from "../../generated/duel";
 import { GHOST_COLOUR, type GamePage, type Stage, type StageParts, shown } from "../../play/stage";
+import { allConfirmed, timeUntil } from "../../play/stage";
 import { colourOf } from "../../shared/dom";
 import { Moments, SideView } from "../side_view";
-import { BODY, drawDojo, drawFighter } from "./art";
+import { BODY, drawDojo, drawFighter, drawNames } from "./art";
 
 const Phase = { warmUp: 0, fight: 1, interval: 2 };
 
@@ -29,11 +30,13 @@ class DuelStage implements Stage {
         const { client, canvas, lens } = this.parts;
         const rules = client.rules()!;
         const fighters = shown(this.parts, "fighter");
-        this.fillHud(fighters, rules.max_health);
+        this.fillHud(fighters, rules);
         this.takeEvents(fighters);
 
-        const tall = ((rules.stage_width + 7) * canvas.clientHeight) / canvas.clientWidth;
-        const view = new SideView(canvas, { x: 0, y: tall / 5 }, tall);
+        const isUpright = canvas.clientHeight > canvas.clientWidth;
+        const wide = rules.stage_width + (isUpright ? 1.5 : 7);
+        const tall = (wide * canvas.clientHeight) / canvas.clientWidth;
+        const view = new SideView(canvas, { x: 0, y: isUpright ? 2 : tall / 5 }, tall);
         drawDojo(view, rules.stage_width);
         for (const { id, owner, state } of fighters) {
             drawFighter(view, state, colourOf(owner), client.step, state.health / rules.max_health);
@@ -50,10 +53,14 @@ class DuelStage implements Stage {
                 view.disc(colour, x - 0.17 * tail * state.heading, y, radius);
             }
         }
+        drawNames(
+            view,
+            fighters.map(({ state }) => state),
+        );
         this.moments.draw(view, seconds);
     }
 
-    private fillHud(fighters: Entity<Fighter>[], full: number): void {
+    private fillHud(fighters: Entity<Fighter>[], rules: Game["rules"]): void {
         const { client, hud } = this.parts;
         const standings = fighters.map(({ owner, state }) => ({
             seat: owner,
@@ -65,12 +72,23 @@ class DuelStage implements Stage {
 
         const bout = client.all("bout")[0]?.state;
         const self = fighters.find(({ id }) => id === client.avatar)?.state;
-        const left = Math.ceil(((bout?.phase_ends_at ?? 0) - client.step) / client.stepsPerSecond);
         const isFighting = bout?.phase === Phase.fight;
-        const supplies = isFighting ? `round ${bout.round} · ${left} s` : "";
-        hud.setVitals(
-            self && !client.isSpectator ? { health: self.health, full, supplies } : undefined,
+        const goal = `First to ${rules.rounds_to_win}`;
+        hud.setRound(
+            isFighting
+                ? `${goal} · round ${bout.round} · ${timeUntil(client, bout.phase_ends_at)}`
+                : goal,
         );
+        const full = rules.max_health;
+        hud.setVitals(
+            self && !client.isSpectator ? { health: self.health, full, supplies: "" } : undefined,
+        );
+        const champion = allConfirmed(client, "fighter").find(
+            ({ state }) => state.wins >= rules.rounds_to_win,
+        );
+        if (champion) {
+            hud.setResult(`${champion.state.name} wins`);
+        }
         const winner = standings.find(({ seat }) => seat === bout?.winner)?.name;
         if (bout?.phase === Phase.interval) {
             hud.setBanner(winner === undefined ? "A draw" : `${winner} takes the round`);
@@ -113,5 +131,17 @@ export const page: GamePage<Game> = {
         ["K", "kick"],
         ["L", "fireball"],
     ],
+    touch: {
+        moves: "sideways",
+        buttons: [
+            ["KeyJ", "Punch"],
+            ["KeyK", "Kick"],
+            ["KeyL", "Fireball"],
+            ["Space", "Jump"],
+            ["KeyS", "Guard"],
+        ],
+    },
+    chatBytes: 64,
+    needsWebGl: false,
     makeStage: (parts) => new DuelStage(parts),
 };

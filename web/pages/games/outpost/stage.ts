@@ -223,7 +223,6 @@ class OutpostStage implements Stage {
 
 export const page: GamePage<Game> = {
     build,
-    hasChat: false,
     controls: [
         ["W A S D", "move, drive"],
         ["Mouse, arrows", "aim"],
@@ -234,5 +233,17 @@ export const page: GamePage<Game> = {
         ["E", "get in or out"],
         ["Esc", "free the mouse"],
     ],
+    touch: {
+        moves: "stick",
+        buttons: [
+            ["KeyF", "Fire"],
+            ["Space", "Jump"],
+            ["KeyC", "Crouch"],
+            ["KeyG", "Grenade"],
+            ["KeyE", "Use"],
+        ],
+    },
+    chatBytes: 0,
+    needsWebGl: true,
     makeStage: (parts) => new OutpostStage(parts),
 };

@@ -1,7 +1,7 @@
 // What outpost puts on the HUD: health, the teams' points, the clock, and the prompt at a truck.
 import type { Entity } from "@tactus/client";
 import type { Game, Round, Soldier } from "../../generated/outpost";
-import type { StageParts } from "../../play/stage";
+import { type StageParts, allConfirmed, timeUntil } from "../../play/stage";
 import { el, setText } from "../../shared/dom";
 import { place } from "../three/space";
 import { TEAMS, type Team, teamOf } from "./teams";
@@ -24,17 +24,10 @@ function resultOf({ points: [west = 0, east = 0] }: Round): string {
 export class Status {
     private readonly teams = [teamPanel(TEAMS[0]), teamPanel(TEAMS[1])] as const;
     private readonly clock = el("time");
-    private readonly action = el("span");
-    private readonly prompt = el("div", "panel prompt", el("kbd", {}, "E"), this.action);
 
     constructor(private readonly parts: StageParts<Game>) {
-        const { element } = parts.hud;
         const [west, east] = this.teams;
-        element.querySelectorAll(".round, .prompt").forEach((earlier) => earlier.remove());
-        element.append(
-            el("div", "panel round", west.element, this.clock, east.element),
-            this.prompt,
-        );
+        parts.hud.setRound([west.element, this.clock, east.element]);
     }
 
     /** `hint` is for the banner, when that has nothing else to say. */
@@ -53,8 +46,12 @@ export class Status {
         if (round) {
             this.showRound(round);
         }
+        const newest = allConfirmed(client, "round")[0]?.state;
+        if (newest?.over) {
+            hud.setResult(resultOf(newest));
+        }
         const isDead = self?.state.alive === false;
-        hud.setBanner(round?.over ? resultOf(round) : isDead ? "Respawning…" : hint);
+        hud.setBanner(isDead ? "Respawning…" : hint);
 
         const own = client.isSpectator ? undefined : self;
         hud.setVitals(
@@ -64,9 +61,7 @@ export class Status {
                 supplies: this.supplies(own.state),
             },
         );
-        const action = own?.state.alive ? this.actionFor(own) : "";
-        this.prompt.hidden = action === "";
-        setText(this.action, action);
+        hud.setPrompt(own?.state.alive ? this.actionFor(own) : "");
     }
 
     private showRound({ points, ends_at }: Round): void {
@@ -76,8 +71,7 @@ export class Status {
             setText(team.points, `${points[index] ?? 0}`);
             team.bar.value = (points[index] ?? 0) / limit;
         });
-        const left = Math.max(Math.ceil(this.secondsUntil(ends_at)), 0);
-        setText(this.clock, `${Math.floor(left / 60)}:${`${left % 60}`.padStart(2, "0")}`);
+        setText(this.clock, timeUntil(client, ends_at));
     }
 
     private supplies({ truck_seat, rides, may_lob_at }: Soldier): string {

@@ -50,13 +50,29 @@ export function drawPortal(view: SideView, { position, name }: Marker, age: numb
     view.label(name, position.x, position.y + 2.9, "#e4dbff");
 }
 
-export function drawSign(view: SideView, { position, title, body }: Sign, isNear: boolean): void {
-    view.box("#5a3d2b", position.x - 0.06, position.y, 0.12, 0.8);
-    view.box("#d9b382", position.x - 0.5, position.y + 0.6, 1, 0.55, 0.06);
-    if (isNear) {
-        view.label(title, position.x, position.y + 2.7, "#ffe9c2", 15);
-        view.label(body, position.x, position.y + 2.3, "#ffe9c2");
-    }
+/** Every ink is dark and every paper light, so that any pair can be read. */
+export function inkOf(ink: number): string {
+    return `hsl(${25 + 22.5 * ink}, 70%, 22%)`;
+}
+
+export function paperOf(paper: number): string {
+    return `hsl(${35 + 22.5 * paper}, 65%, 80%)`;
+}
+
+export function drawSign(view: SideView, { position, title, ink, paper }: Sign): void {
+    const { x, y } = position;
+    // Above the heroes' names.
+    const [half, foot, high] = [1.7, 2.3, 0.8];
+    view.box("#5a3d2b", x - 0.06, y, 0.12, foot);
+    view.box("#5a3d2b", x - half - 0.06, y + foot - 0.06, 2 * half + 0.12, high + 0.12, 0.1);
+    view.box(paperOf(paper), x - half, y + foot, 2 * half, high, 0.06);
+    view.writing(
+        title || "Write here",
+        inkOf(ink),
+        { x, y: y + foot + high / 2 },
+        2 * half - 0.2,
+        0.42,
+    );
 }
 
 export function drawMob(view: SideView, mob: Mob, healthShare: number, age: number): void {

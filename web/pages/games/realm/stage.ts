@@ -3,18 +3,24 @@ import type { Entity, Marker, Shape, Vector } from "@tactus/client";
 import { type Game, type Hero, type Mob, build } from "../../generated/realm";
 import { type GamePage, type Stage, type StageParts, shown } from "../../play/stage";
 import { GHOST_COLOUR, HIT_COLOUR, REWOUND_COLOUR } from "../../play/stage";
+import { isTouchScreen } from "../../play/touch";
 import { colourOf } from "../../shared/dom";
 import { Moments, SideView } from "../side_view";
 import { HERO, drawHero, drawLand, drawMob, drawPortal, drawSign, halfWidthOf } from "./art";
+import { bank } from "./bank";
+import { Signs } from "./signs";
 
 const PORTAL_REACH = 1.5;
 const PORTAL_REST_S = 5;
+/** The least of the world that is on screen, in metres. */
+const SEEN = { wide: 14, tall: 16 };
 const distance = (one: Vector, other: Vector) => Math.hypot(one.x - other.x, one.y - other.y);
 
 class RealmStage implements Stage {
     private readonly solids: Shape[];
     private readonly surfaces: Shape[];
     private readonly portals: Marker[];
+    private readonly signs: Signs;
     private readonly moments = new Moments();
     private readonly strides = new Map<number, { x: number; facing: number }>();
     private readonly camera = { x: NaN, y: NaN };
@@ -26,6 +32,7 @@ class RealmStage implements Stage {
         this.solids = parts.client.solids();
         this.surfaces = parts.client.surfaces();
         this.portals = parts.client.markers().filter(({ type }) => type === "portal");
+        this.signs = new Signs(parts);
     }
 
     steer(): void {
@@ -41,7 +48,10 @@ class RealmStage implements Stage {
             this.swing();
         }
         if (keys.wasPressed("KeyB")) {
-            client.send("bank", {});
+            this.bankGold(self);
+        }
+        if (keys.wasPressed("KeyE")) {
+            this.signs.write();
         }
         client.setInput({
             walk: keys.axis(["KeyA", "ArrowLeft"], ["KeyD", "ArrowRight"]),
@@ -65,16 +75,11 @@ class RealmStage implements Stage {
         this.fillHud(heroes, self);
         this.takeEvents();
 
-        const view = new SideView(canvas, { x: this.camera.x || 0, y: this.camera.y || 0 }, 16);
+        const tall = Math.max(SEEN.tall, (SEEN.wide * canvas.clientHeight) / canvas.clientWidth);
+        const view = new SideView(canvas, { x: this.camera.x || 0, y: this.camera.y || 0 }, tall);
         drawLand(view, this.solids, this.surfaces);
         this.portals.forEach((portal) => drawPortal(view, portal, this.age));
-        for (const { state } of client.all("sign")) {
-            drawSign(
-                view,
-                state,
-                self !== undefined && distance(self.position, state.position) < 2,
-            );
-        }
+        client.all("sign").forEach(({ state }) => drawSign(view, state));
         for (const { state } of client.all("loot").filter((loot) => loot.state.gold > 0)) {
             const y = state.position.y + 0.4 + 0.08 * Math.sin(4 * this.age + state.position.x);
             view.disc("#c98a1b", state.position.x, y, 0.22);
@@ -93,6 +98,13 @@ class RealmStage implements Stage {
             }
         }
         this.moments.draw(view, seconds);
+    }
+
+    private bankGold(self?: Hero): void {
+        const { client, hud } = this.parts;
+        if (client.send("bank", {}) && self?.belongings.gold === 0) {
+            hud.announce("You carry no gold to bank");
+        }
     }
 
     private facingOf(id: number, x: number): number {
@@ -127,19 +139,22 @@ class RealmStage implements Stage {
         hud.setScores(standings, client.seat);
         const isPlayer = self !== undefined && !client.isSpectator;
         const full = client.rules()?.hero_health ?? 1;
-        hud.setVitals(
-            isPlayer
-                ? { health: self.belongings.health, full, supplies: `${self.belongings.gold} gold` }
-                : undefined,
-        );
+        if (isPlayer) {
+            bank.poll();
+            const { health, gold } = self.belongings;
+            hud.setVitals({ health, full, supplies: `${gold} gold · ${bank.balance} banked` });
+        } else {
+            hud.setVitals();
+        }
         const portal = this.portals.find(
             ({ position }) => isPlayer && distance(position, self.position) < PORTAL_REACH,
         );
         const mustWait = this.age < PORTAL_REST_S && client.reason.name === "travelled";
         const offer = mustWait
             ? "The portal is recharging"
-            : `Press E to travel to ${portal?.name}`;
+            : `${isTouchScreen() ? "Tap Use" : "Press E"} to travel to ${portal?.name}`;
         hud.setBanner(portal ? offer : "");
+        this.signs.show(self?.position, isPlayer && !portal);
     }
 
     private takeEvents(): void {
@@ -156,6 +171,7 @@ class RealmStage implements Stage {
                 hud.flash("wounded");
                 hud.announce(client.seat, " fell, and lost half their gold");
             } else if (name === "banked") {
+                bank.deposit(data.gold);
                 hud.announce(client.seat, ` banked ${data.gold} gold`);
             } else if (name === "meteor") {
                 hud.announce("A meteor has struck, and left gold");
@@ -194,8 +210,19 @@ export const page: GamePage<Game> = {
         ["A D", "walk"],
         ["Space", "jump"],
         ["F", "attack"],
-        ["E", "enter a portal"],
+        ["E", "use a portal or a sign"],
         ["B", "bank your gold"],
     ],
+    touch: {
+        moves: "sideways",
+        buttons: [
+            ["Space", "Jump"],
+            ["KeyF", "Attack"],
+            ["KeyE", "Use"],
+            ["KeyB", "Bank"],
+        ],
+    },
+    chatBytes: 120,
+    needsWebGl: false,
     makeStage: (parts) => new RealmStage(parts),
 };

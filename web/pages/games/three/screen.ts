@@ -33,6 +33,8 @@ export class Screen {
             this.renderer.setSize(width, height, false);
         }
         camera.aspect = width / height;
+        // The field of view is the upright one, which on an upright phone would leave only a slit.
+        camera.zoom = Math.min(Math.sqrt(camera.aspect), 1);
         camera.updateProjectionMatrix();
         this.renderer.render(scene, camera);
     }
