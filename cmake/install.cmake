@@ -48,6 +48,11 @@ install(FILES LICENSE DESTINATION share/doc/tactus RENAME copyright)
 # ---- dpdk
 if(TARGET tactus_dpdk)
     install(TARGETS tactus_dpdk DESTINATION lib/tactus COMPONENT dpdk)
+    install(FILES deploy/systemd/dpdk/vfio.conf deploy/systemd/dpdk/mlx5.conf
+            DESTINATION share/tactus/dpdk COMPONENT dpdk)
+    install(FILES deploy/debian/dpdk/60-tactus-dpdk.rules DESTINATION lib/udev/rules.d
+            COMPONENT dpdk)
+    install(FILES deploy/debian/dpdk/tactus-dpdk.conf DESTINATION lib/sysusers.d COMPONENT dpdk)
 endif()
 
 # ---- dev
@@ -114,7 +119,10 @@ set(CPACK_DEBIAN_SERVER_DESCRIPTION "The server, with its bundled games, maps, p
 set(CPACK_DEBIAN_SERVER_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/deploy/debian/conffiles)
 
 set(CPACK_DEBIAN_DPDK_DESCRIPTION "The module that `serve --backend dpdk` loads.")
-set(CPACK_DEBIAN_DPDK_PACKAGE_DEPENDS "tactus (= ${PROJECT_VERSION})")
+# DPDK loads its drivers, for cards and for pools of buffers, as it starts. Nothing links them.
+set(CPACK_DEBIAN_DPDK_PACKAGE_DEPENDS
+    "tactus (= ${PROJECT_VERSION}), librte-meta-net, librte-meta-mempool")
+set(CPACK_DEBIAN_DPDK_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/deploy/debian/dpdk/postinst)
 set(CPACK_DEBIAN_DPDK_PACKAGE_RECOMMENDS dpdk)
 
 set(CPACK_DEBIAN_DEV_DESCRIPTION

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <linux/capability.h>
 
 #include <tactus/app/doctor/findings.hpp>
 #include <tactus/control/support/text.hpp>
@@ -70,11 +71,62 @@ Finding judge_hugepages(const Machine& machine, const ShardPoolSettings& setting
                         (needed - free + hugepage_bytes - 1) / hugepage_bytes, folder)};
 }
 
-Finding judge_binding(const Card& card, Verdict if_amiss) {
-    // DPDK drives these cards through their own drivers.
-    if (card.driver == "mlx5_core" || card.driver == "mlx4_core") {
-        return {"nic", Verdict::ok, describe(card) + " needs no other driver"};
+/// DPDK drives NVIDIA's cards through their own drivers.
+bool keeps_its_driver(const Card& card) {
+    constexpr std::uint64_t mellanox = 0x15b3;
+    return card.vendor == mellanox;
+}
+
+/// Intel's 800 series. Once a card is bound to vfio-pci, only its ids tell.
+bool needs_ice_package(const Card& card) {
+    constexpr std::uint64_t intel = 0x8086;
+    constexpr std::array<std::pair<std::uint64_t, std::uint64_t>, 8> models{{{0x124c, 0x124f},
+                                                                             {0x12d1, 0x12de},
+                                                                             {0x151d, 0x151d},
+                                                                             {0x1591, 0x1593},
+                                                                             {0x1599, 0x159b},
+                                                                             {0x1888, 0x1888},
+                                                                             {0x188a, 0x189a},
+                                                                             {0x579c, 0x579f}}};
+    return card.vendor == intel && std::ranges::any_of(models, [&](const auto& range) {
+               return card.model >= range.first && card.model <= range.second;
+           });
+}
+
+Finding judge_verbs(const Machine& machine, const Card& card, Verdict if_amiss) {
+    if (card.driver != "mlx5_core" && card.driver != "mlx4_core") {
+        return {"nic", if_amiss, describe(card) + " must keep its own kernel driver",
+                "dpdk-devbind.py --bind mlx5_core " + card.address + " (mlx4_core for ConnectX-3)"};
     }
+    if (!card.may_open_verbs) {
+        return {"nic", if_amiss,
+                describe(card) + " has no file in /dev/infiniband that this user may open",
+                fmt::format("apt install rdma-core && modprobe -a ib_uverbs {}_ib",
+                            card.driver.substr(0, 4))};
+    }
+    if (!machine.has_capability(CAP_NET_RAW) || !machine.has_capability(CAP_NET_ADMIN)) {
+        return {"nic", if_amiss, describe(card) + " needs CAP_NET_RAW and CAP_NET_ADMIN",
+                "grant both, outside any user namespace, as /usr/share/tactus/dpdk/mlx5.conf does "
+                "for the systemd unit"};
+    }
+    return {"nic", Verdict::ok, describe(card) + " needs no other driver"};
+}
+
+Finding judge_ice_package(const Machine& machine, const ShardPoolSettings& settings) {
+    if (machine.has_ice_package) {
+        return {"nic_firmware", Verdict::ok, "the card's DDP package is installed"};
+    }
+    const bool may_go_without =
+        settings.transport.dpdk.nic.device.find(",safe-mode-support=1") != std::string::npos;
+    return {"nic_firmware",
+            std::min(failure_under_dpdk(settings),
+                     may_go_without ? Verdict::warning : Verdict::failure),
+            "the card's DDP package is missing",
+            "put it, uncompressed, at /lib/firmware/intel/ice/ddp/ice.pkg; Debian has it among its "
+            "non-free firmware"};
+}
+
+Finding judge_binding(const Card& card, Verdict if_amiss) {
     if (card.driver == "igb_uio" || card.driver == "uio_pci_generic") {
         return {"nic", std::min(if_amiss, Verdict::warning),
                 describe(card) + " needs root, and can write anywhere in memory",
@@ -95,7 +147,9 @@ Finding judge_binding(const Card& card, Verdict if_amiss) {
     }
     if (!card.may_open_group) {
         return {"nic", if_amiss, describe(card) + " is in a group that this user may not open",
-                "as root, chown /dev/vfio/" + card.iommu_group + " to the server's user"};
+                "add the server's user to the group tactus-dpdk, which that package makes, or "
+                "chown /dev/vfio/" +
+                    card.iommu_group + " to the user"};
     }
     return {"nic", Verdict::ok, describe(card)};
 }
@@ -106,7 +160,8 @@ Finding judge_card(const Machine& machine, const ShardPoolSettings& settings) {
         return {"nic", Verdict::ok, excerpt(nic.name()) + " is virtual, and needs no binding"};
     }
     if (const Card* card = named_card(machine, nic)) {
-        return judge_binding(*card, failure_under_dpdk(settings));
+        return keeps_its_driver(*card) ? judge_verbs(machine, *card, failure_under_dpdk(settings))
+                                       : judge_binding(*card, failure_under_dpdk(settings));
     }
     const std::string problem = nic.device.empty() ? "no card is chosen for DPDK"
                                                    : excerpt(nic.name()) + " is not a network card";
@@ -117,8 +172,13 @@ Finding judge_card(const Machine& machine, const ShardPoolSettings& settings) {
 }  // namespace
 
 std::vector<Finding> judge_dpdk(const Machine& machine, const ShardPoolSettings& settings) {
-    return {judge_module(machine, settings), judge_hugepages(machine, settings),
-            judge_card(machine, settings)};
+    std::vector findings{judge_module(machine, settings), judge_hugepages(machine, settings),
+                         judge_card(machine, settings)};
+    if (const Card* card = named_card(machine, settings.transport.dpdk.nic);
+        card != nullptr && needs_ice_package(*card)) {
+        findings.push_back(judge_ice_package(machine, settings));
+    }
+    return findings;
 }
 
 }  // namespace tactus::detail::doctor

@@ -55,6 +55,11 @@ std::uint64_t free_hugepage_bytes_in(const Path& folder) {
     return bytes;
 }
 
+/// A PCI id, which is written as "0x8086".
+std::uint64_t id_in(const Path& file) {
+    return std::strtoull(word_in(file).c_str(), nullptr, 16);
+}
+
 std::vector<Card> ethernet_cards(const Path& root) {
     std::vector<Card> cards;
     for (const Path& device : entries_of(root / "sys/bus/pci/devices")) {
@@ -63,22 +68,51 @@ std::vector<Card> ethernet_cards(const Path& root) {
         }
         Card card{.address = device.filename(),
                   .driver = link_name(device / "driver"),
-                  .iommu_group = link_name(device / "iommu_group")};
+                  .iommu_group = link_name(device / "iommu_group"),
+                  .vendor = id_in(device / "vendor"),
+                  .model = id_in(device / "device")};
         for (const Path& interface : entries_of(device / "net")) {
             card.interface = interface.filename();
         }
-        const auto may_open = [&](const std::string& name) {
-            return access((root / "dev/vfio" / name).c_str(), R_OK | W_OK) == 0;
+        const auto may_open = [&](const Path& name) {
+            return access((root / "dev" / name).c_str(), R_OK | W_OK) == 0;
         };
         card.may_open_group =
             !card.iommu_group.empty() &&
-            (may_open(card.iommu_group) || may_open("noiommu-" + card.iommu_group));
+            (may_open("vfio/" + card.iommu_group) || may_open("vfio/noiommu-" + card.iommu_group));
+        for (const Path& verbs : entries_of(device / "infiniband_verbs")) {
+            card.may_open_verbs = may_open("infiniband" / verbs.filename());
+        }
         if (const auto node = parse_unsigned(word_in(device / "numa_node"))) {
             card.node = static_cast<int>(*node);
         }
         cards.push_back(card);
     }
     return cards;
+}
+
+/// The common package or one card's own. Debian's DPDK cannot read one that is compressed.
+bool has_ice_package_under(const Path& root) {
+    for (const char* folder : {"lib/firmware/updates", "lib/firmware"}) {
+        for (const Path& file : entries_of(root / folder / "intel/ice/ddp")) {
+            const std::string name = file.filename();
+            const bool is_by_serial = name.starts_with("ice-") && name.ends_with(".pkg") &&
+                                      parse_unsigned(name.substr(4, 16), 16);
+            if ((name == "ice.pkg" || is_by_serial) && access(file.c_str(), R_OK) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/// They count only outside a user namespace, where all 2^32 - 1 users are mapped.
+std::uint64_t own_capabilities(const Path& root) {
+    std::uint64_t users = 0;
+    std::ifstream(root / "proc/self/uid_map") >> users >> users >> users;
+    return users == 0 || users == 0xffffffff
+               ? parse_unsigned(word_after("CapEff:", root / "proc/self/status"), 16).value_or(0)
+               : 0;
 }
 
 std::string refusal_of(FunctionRef<void()> attempt) {
@@ -112,14 +146,8 @@ void try_sockets(Machine& machine) {
     machine.has_ipv6 = refusal_of([] { const SocketGroup any(Address{}, 1, false); }).empty();
 }
 
-std::optional<std::uint64_t> locked_memory_limit() {
-    // The capability counts only outside a user namespace, where all 2^32 - 1 users are mapped.
-    const std::uint64_t capabilities =
-        parse_unsigned(word_after("CapEff:", "/proc/self/status"), 16).value_or(0);
-    std::uint64_t users = 0;
-    std::ifstream("/proc/self/uid_map") >> users >> users >> users;
-    const bool exempt =
-        (capabilities >> CAP_IPC_LOCK & 1) != 0 && (users == 0 || users == 0xffffffff);
+std::optional<std::uint64_t> locked_memory_limit(const Machine& machine) {
+    const bool exempt = machine.has_capability(CAP_IPC_LOCK);
     rlimit limit{};
     if (exempt || getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
         return std::nullopt;
@@ -144,6 +172,8 @@ Machine Machine::read_files(const Path& root) {
         }
     }
     machine.cards = ethernet_cards(root);
+    machine.has_ice_package = has_ice_package_under(root);
+    machine.capabilities = own_capabilities(root);
     return machine;
 }
 
@@ -152,7 +182,7 @@ Machine Machine::examine() {
     machine.cores = static_cast<int>(allowed_cpus().size());
     machine.has_aes = fastest_cipher() == Cipher::aes_gcm;
     try_sockets(machine);
-    machine.locked_memory_bytes = locked_memory_limit();
+    machine.locked_memory_bytes = locked_memory_limit(machine);
     machine.dpdk_refusal = refusal_of([&] { machine.dpdk_module = load_dpdk_module(); });
     return machine;
 }

@@ -17,6 +17,9 @@ struct Card {
     std::string iommu_group;      ///< Empty: there is no IOMMU.
     bool may_open_group = false;  ///< This user may open the group's file in /dev/vfio.
     int node = -1;                ///< -1: the host has no NUMA nodes to speak of.
+    std::uint64_t vendor = 0;     ///< Its PCI ids.
+    std::uint64_t model = 0;
+    bool may_open_verbs = false;  ///< This user may open its file in /dev/infiniband.
 };
 
 struct Machine {
@@ -27,6 +30,8 @@ struct Machine {
     std::uint64_t free_hugepage_bytes = 0;
     std::map<int, std::uint64_t> free_hugepage_bytes_by_node;
     std::vector<Card> cards;
+    bool has_ice_package = false;    ///< The DDP package, where DPDK's driver looks for it.
+    std::uint64_t capabilities = 0;  ///< This process's, a bit for each. None in a user namespace.
 
     // Found by trying each feature. A refusal is the error's text, and is empty if it worked.
     int cores = 1;
@@ -39,6 +44,8 @@ struct Machine {
     std::optional<std::uint64_t> locked_memory_bytes;  ///< None: no limit applies.
     std::string dpdk_module;
     std::string dpdk_refusal;
+
+    bool has_capability(int number) const { return (capabilities >> number & 1) != 0; }
 
     /// Changes nothing, sends nothing and takes no card, so it is safe beside a running server.
     static Machine examine();

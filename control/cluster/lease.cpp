@@ -82,6 +82,7 @@ std::string HostLease::to_text() const {
     json["advertised"] = advertised;
     json["webtransport_port"] = webtransport_port;
     json["api_has_tls"] = api_has_tls;
+    json["has_link"] = has_link;
     if (memory) {
         json["memory"] = *memory;
     }
@@ -98,6 +99,7 @@ std::optional<HostLease> HostLease::from_text(std::string_view text) {
         lease.advertised = json.value("advertised", lease.advertised);
         lease.webtransport_port = json.value("webtransport_port", lease.webtransport_port);
         lease.api_has_tls = json.value("api_has_tls", false);
+        lease.has_link = json.value("has_link", true);
         if (json.contains("memory")) {
             lease.memory = json["memory"].get<HostMemory>();
         }

@@ -54,6 +54,7 @@ struct HostLease {
     std::vector<PublicAddress> advertised{};  ///< What its tickets say. Empty unless it has a name.
     std::uint16_t webtransport_port = 0;
     bool api_has_tls = false;
+    bool has_link = true;  ///< False while the card that it drives has none.
 
     /// The one to show people: a name if that comes first.
     PublicAddress main_address() const {

@@ -76,6 +76,9 @@ std::string_view why_unavailable(const HostLease& host) {
     if (host.is_cordoned) {
         return "cordoned";
     }
+    if (!host.has_link) {
+        return "link down";
+    }
     if (host.loss > max_host_loss) {
         return "dropping packets";
     }

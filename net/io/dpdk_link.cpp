@@ -3,8 +3,11 @@
 
 namespace tactus::detail {
 
-DpdkLink::DpdkLink(const NicOptions& options, const Interface& interface)
-    : interface_(interface), neighbours_(interface), nic_(open_nic(options)) {}
+DpdkLink::DpdkLink(NicOptions options, const Interface& interface)
+    : interface_(interface), neighbours_(interface) {
+    options.multicast = LinkControl::groups_of(interface);
+    nic_ = open_nic(options);
+}
 
 std::unique_ptr<EthernetTransport> DpdkLink::make_transport(int queue,
                                                             TransportCounters& counters) {

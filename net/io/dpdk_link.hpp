@@ -10,7 +10,7 @@ namespace tactus::detail {
 class DpdkLink {
 public:
     /// Throws std::runtime_error, with advice, if the module or the device cannot be had.
-    DpdkLink(const NicOptions& options, const Interface& interface);
+    DpdkLink(NicOptions options, const Interface& interface);
 
     /// Call it on the thread that will use it. With a port for each queue, it sends from its own.
     std::unique_ptr<EthernetTransport> make_transport(int queue, TransportCounters& counters);

@@ -51,6 +51,10 @@ public:
     /// Sends what is queued. Returns how many Ethernet frames the ring has refused since the last
     /// call.
     virtual std::size_t flush() = 0;
+
+    /// How often the link has come up, where that is known. A card takes Ethernet frames while it
+    /// has no link, and loses them.
+    virtual std::uint32_t link_ups() const { return 0; }
 };
 
 /// What the card looks at to choose a datagram's queue.
@@ -89,6 +93,7 @@ struct NicOptions {
     bool checksum_offload = true;
     std::uint16_t vlan = 0;  ///< For the card's filter. Ethernet frames keep their tags.
     Steering steering;
+    std::vector<MacAddress> multicast;  ///< The groups that the card must let in.
 
     // DPDK starts once in a process, so the options below count only for the first card.
     Hugepages hugepages = Hugepages::automatic;
@@ -114,7 +119,8 @@ struct NicOptions {
 /// What the card turned out to be.
 struct NicFacts {
     MacAddress mac{};
-    bool finishes_checksums = false;
+    bool finishes_ipv4_checksums = false;
+    bool finishes_ipv6_checksums = false;
 
     /// Why it will not steer as it was asked to. Empty if it will.
     std::string steering_refusal;
@@ -142,6 +148,6 @@ public:
 
 /// The module's one export. The number in its name rises with every change to this file.
 using NicEntry = Nic*(const NicOptions& options);
-inline constexpr const char* nic_entry_name = "tactus_open_nic_1";
+inline constexpr const char* nic_entry_name = "tactus_open_nic_2";
 
 }  // namespace tactus::detail

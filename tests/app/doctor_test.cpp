@@ -1,4 +1,6 @@
 // What the doctor reads from a machine's files, and what it makes of a machine.
+#include <linux/capability.h>
+
 #include <tactus/app/doctor/findings.hpp>
 
 #include "cli/child.hpp"
@@ -49,6 +51,35 @@ TEST(DoctorReading, FindsHugepagesAndNetworkCards) {
     EXPECT_TRUE(machine.cards[0].may_open_group);
 }
 
+TEST(DoctorReading, FindsWhatNvidiasAndIntelsCardsNeed) {
+    const WorkFolder root;
+    const std::string card = "sys/bus/pci/devices/0000:3b:00.0/";
+    root.write(card + "class", "0x020000\n");
+    root.write(card + "vendor", "0x15b3\n");
+    root.write(card + "device", "0x101d\n");
+    root.write(card + "infiniband_verbs/uverbs1/dev", "231:193\n");
+    root.write("dev/infiniband/uverbs0", "");
+    root.write("proc/self/status", "CapPrm:\t0000000000000000\nCapEff:\t0000000000002000\n");
+    root.write("proc/self/uid_map", "0 0 1\n");
+    root.write("lib/firmware/intel/ice/ddp/ice.pkg.xz", "");
+    root.write("lib/firmware/intel/ice/ddp/ice-1.3.30.0.pkg", "");
+    Machine machine = Machine::read_files(root.path());
+    EXPECT_EQ(machine.cards.at(0).vendor, 0x15b3U);
+    EXPECT_EQ(machine.cards.at(0).model, 0x101dU);
+    EXPECT_FALSE(machine.cards.at(0).may_open_verbs);
+    EXPECT_FALSE(machine.has_capability(CAP_NET_RAW));
+    EXPECT_FALSE(machine.has_ice_package);
+
+    root.write("dev/infiniband/uverbs1", "");
+    root.write("proc/self/uid_map", "0 0 4294967295\n");
+    root.write("lib/firmware/updates/intel/ice/ddp/ice.pkg", "");
+    machine = Machine::read_files(root.path());
+    EXPECT_TRUE(machine.cards.at(0).may_open_verbs);
+    EXPECT_TRUE(machine.has_capability(CAP_NET_RAW));
+    EXPECT_FALSE(machine.has_capability(CAP_NET_ADMIN));
+    EXPECT_TRUE(machine.has_ice_package);
+}
+
 class Doctor : public testing::Test {
 protected:
     void use_dpdk() {
@@ -83,8 +114,6 @@ protected:
 
 TEST_F(Doctor, FindsNothingAmissOnASoundMachine) {
     use_dpdk();
-    EXPECT_TRUE(complaints().empty());
-    machine.cards[0] = {"0000:3b:00.0", "mlx5_core", "ens1"};
     EXPECT_TRUE(complaints().empty());
     machine.cards.clear();
     machine.free_hugepage_bytes = 0;
@@ -142,6 +171,33 @@ TEST_F(Doctor, WantsHugepagesOnTheCardsOwnNodeAndOnlyForDpdk) {
     expect("dpdk_module", Verdict::failure, "Run this");
     expect("hugepages", Verdict::failure,
            "add 100 to the number in /sys/devices/system/node/node1/");
+}
+
+TEST_F(Doctor, LeadsThroughSettingUpAnNvidiaCard) {
+    use_dpdk();
+    Card& card = machine.cards[0];
+    card.vendor = 0x15b3;
+    expect("nic", Verdict::failure, "--bind mlx5_core 0000:3b:00.0");
+    card.driver = "mlx5_core";
+    expect("nic", Verdict::failure, "ib_uverbs mlx5_ib");
+    card.may_open_verbs = true;
+    machine.capabilities = 1 << CAP_NET_RAW;
+    expect("nic", Verdict::failure, "mlx5.conf");
+    machine.capabilities |= 1 << CAP_NET_ADMIN;
+    EXPECT_TRUE(complaints().empty());
+}
+
+TEST_F(Doctor, WantsTheDdpPackageOnlyForACardThatLoadsIt) {
+    use_dpdk();
+    machine.cards[0].vendor = 0x8086;
+    machine.cards[0].model = 0x1572;  // X710.
+    EXPECT_TRUE(complaints().empty());
+    machine.cards[0].model = 0x159b;  // E810.
+    expect("nic_firmware", Verdict::failure, "ddp/ice.pkg");
+    settings.transport.dpdk.nic.device += ",safe-mode-support=1";
+    expect("nic_firmware", Verdict::warning, "ddp/ice.pkg");
+    machine.has_ice_package = true;
+    EXPECT_TRUE(complaints().empty());
 }
 
 TEST_F(Doctor, LeadsThroughBindingACard) {

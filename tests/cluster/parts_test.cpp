@@ -69,6 +69,16 @@ TEST(Placement, NeverTakesAHostThatIsUnfit) {
     EXPECT_EQ(choice(hosts, wanted), "fit");
 }
 
+TEST(Placement, PassesOverAnIdleHostWhoseLinkIsDown) {
+    HostLease cut_off = host_in("eu", "cut off");
+    cut_off.has_link = false;
+    std::vector hosts{HostLease::from_text(cut_off.to_text()).value()};
+    EXPECT_EQ(choice(hosts, {.map = "arena"}), "of 1 host(s), 1 link down");
+    hosts.push_back(host_in("eu", "busy"));
+    hosts.back().seats = 640;
+    EXPECT_EQ(choice(hosts, {.map = "arena"}), "busy");
+}
+
 TEST(Placement, AMatchThatHasBegunNeedsItsOwnVersionOfTheMap) {
     std::vector hosts{host_in("eu", "new"), host_in("eu", "both")};
     hosts[1].maps.push_back({"arena", "arena", 1, 9, 64, false});

@@ -64,7 +64,9 @@ HostLease HostStatus::describe() const {
     // A coordinator of release 0.1 knows nothing of memory, but does pass over a full host.
     lease.is_full = lease.is_full || is_out_of_memory(lease);
     lease.load = static_cast<double>(load_per_mille) / (1000.0 * shard_pool_.shards());
-    lease.loss = std::round(loss_ * 1000) / 1000;
+    // With no link it loses everything, which a coordinator of release 0.1 understands too.
+    lease.has_link = has_link_;
+    lease.loss = lease.has_link ? std::round(loss_ * 1000) / 1000 : 1;
     lease.is_cordoned = is_cordoned_;
     lease.is_draining = is_draining_;
     const std::scoped_lock lock(mutex_);
@@ -107,8 +109,17 @@ double HostStatus::players_loss() const {
     return 0;
 }
 
+void HostStatus::check_link() {
+    const std::optional<NicStatus> nic = shard_pool_.network().nic_status();
+    if (nic && has_link_.exchange(nic->link_up) != nic->link_up) {
+        log(nic->link_up ? LogLevel::info : LogLevel::warning,
+            nic->link_up ? "the card's link is up" : "the card's link is down");
+    }
+}
+
 void HostStatus::renew() {
     const std::scoped_lock one_at_a_time(renewing_);
+    check_link();
     loss_ = std::max(own_loss(), players_loss());
     if (cluster_ == nullptr || has_given_up_lease_) {
         return;

@@ -50,9 +50,10 @@ public:
     void begin_shutdown() { is_stopping_ = true; }
     bool takes_matches() const { return !is_cordoned_ && !is_draining_ && !is_stopping_; }
 
-    /// A host that is being emptied fills no match, but a world has nowhere else to be joined.
+    /// A host that is being emptied fills no match, and nor does one that players cannot reach
+    /// while there are others. But a world has nowhere else to be joined.
     bool takes_joins_to(const MatchEntry& match) const {
-        return takes_matches() || match.is_persistent;
+        return (takes_matches() && (has_link_ || cluster_ == nullptr)) || match.is_persistent;
     }
 
     bool is_stopping() const { return is_stopping_; }
@@ -69,6 +70,7 @@ private:
         std::uint64_t dropped = 0;
     };
 
+    void check_link();
     double own_loss();
     double players_loss() const;
     void read_locators();
@@ -87,6 +89,7 @@ private:
     std::atomic<bool> is_draining_{false};
     std::atomic<bool> is_stopping_{false};
     std::atomic<bool> has_given_up_lease_{false};
+    std::atomic<bool> has_link_{true};
     std::atomic<double> loss_{0};
     std::atomic<std::uint64_t> redis_losses_{0};
     std::atomic<Instant> last_redis_loss_{Instant::min()};

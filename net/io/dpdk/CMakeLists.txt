@@ -1,6 +1,7 @@
 # The only target that sees DPDK, whose flags name a CPU and force a header on every file. It links
 # nothing of ours, and `tactus` loads it when asked to.
-add_library(tactus_dpdk MODULE device.cpp eal.cpp pool.cpp port.cpp queue.cpp steering.cpp)
+add_library(tactus_dpdk MODULE
+    device.cpp eal.cpp monitor.cpp offload.cpp pool.cpp port.cpp queue.cpp steering.cpp)
 target_include_directories(tactus_dpdk PRIVATE ${TACTUS_INCLUDE_DIR})
 target_link_libraries(tactus_dpdk PRIVATE PkgConfig::dpdk)
 target_link_options(tactus_dpdk BEFORE PRIVATE LINKER:--as-needed)

@@ -102,7 +102,10 @@ Device::Device(const NicOptions& options) : is_memif_(options.device.starts_with
                  : "Run `tactus doctor` with the same config, to check its binding");
     }
     port_ = *found;
-    rte_eth_dev_info_get(port_, &info_);
+    if (const int error = rte_eth_dev_info_get(port_, &info_); error != 0) {
+        rte_eth_dev_close(port_);
+        fail("DPDK cannot read the limits of " + options.name(), -error);
+    }
 }
 
 Device::~Device() {

@@ -20,6 +20,7 @@ public:
 
     std::uint16_t port() const { return port_; }
     const rte_eth_dev_info& info() const { return info_; }
+    std::string_view driver() const { return info_.driver_name; }
 
 private:
     void release() const;

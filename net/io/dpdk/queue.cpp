@@ -3,6 +3,7 @@
 
 #include <rte_ethdev.h>
 
+#include <tactus/net/io/dpdk/offload.hpp>
 #include <tactus/net/io/dpdk/queue.hpp>
 
 namespace tactus::detail::dpdk {
@@ -24,10 +25,12 @@ void prefetch_to_write(const std::uint8_t* start, std::size_t bytes) {
 static_assert(NicQueue::buffer_bytes <= RTE_MBUF_DEFAULT_DATAROOM);
 
 // A thread that DPDK knows has a cache in each pool. Past its limit of threads, one goes without.
-Queue::Queue(std::uint16_t port, std::uint16_t index, rte_mempool& pool)
+Queue::Queue(std::uint16_t port, std::uint16_t index, rte_mempool& pool,
+             const std::atomic<std::uint32_t>& link_ups)
     : port_(port),
       index_(index),
       pool_(pool),
+      link_ups_(link_ups),
       registered_(rte_lcore_id() == LCORE_ID_ANY && rte_thread_register() == 0) {}
 
 Queue::~Queue() {
@@ -99,11 +102,8 @@ void Queue::send(MutableBytes frame, ChecksumRequest request) {
     buffer.data_len = static_cast<std::uint16_t>(frame.size());
     buffer.pkt_len = buffer.data_len;
     if (request.ip_bytes != 0) {
-        const bool v4 = request.ip_bytes == sizeof(rte_ipv4_hdr);
-        buffer.ol_flags = RTE_MBUF_F_TX_UDP_CKSUM |
-                          (v4 ? RTE_MBUF_F_TX_IPV4 | RTE_MBUF_F_TX_IP_CKSUM : RTE_MBUF_F_TX_IPV6);
-        buffer.tx_offload = rte_mbuf_tx_offload(request.link_bytes, request.ip_bytes,
-                                                sizeof(rte_udp_hdr), 0, 0, 0, 0);
+        request_checksums(buffer, request);
+        requests_checksums_ = true;
     }
     // Buffers come back from the card cold. The next Ethernet frames will lie at much the same
     // offset as this one.
@@ -117,12 +117,27 @@ void Queue::send(MutableBytes frame, ChecksumRequest request) {
     }
 }
 
+std::size_t Queue::ready_for_offload() {
+    std::size_t end = filled_;
+    for (std::size_t ready = 0; ready < end;) {
+        ready += rte_eth_tx_prepare(port_, index_, &outgoing_[ready],
+                                    static_cast<std::uint16_t>(end - ready));
+        if (ready < end) {
+            std::rotate(&outgoing_[ready], &outgoing_[ready] + 1, outgoing_.data() + end);
+            --end;
+        }
+    }
+    return end;
+}
+
 void Queue::transmit() {
+    const std::size_t ready =
+        std::exchange(requests_checksums_, false) ? ready_for_offload() : filled_;
     // A driver may take fewer than it has room for, so the ring is full only when it takes none.
     std::size_t sent = 0;
-    for (std::size_t count = 1; sent < filled_ && count > 0; sent += count) {
+    for (std::size_t count = 1; sent < ready && count > 0; sent += count) {
         count = rte_eth_tx_burst(port_, index_, &outgoing_[sent],
-                                 static_cast<std::uint16_t>(filled_ - sent));
+                                 static_cast<std::uint16_t>(ready - sent));
     }
     // A late snapshot is worth less than the next one, so nothing waits for room.
     rte_pktmbuf_free_bulk(outgoing_.data() + sent, static_cast<unsigned>(filled_ - sent));

@@ -47,6 +47,18 @@ bool add_rule(std::uint16_t port, std::uint16_t queue, rte_flow_item_type family
     return rte_flow_create(port, &attributes, pattern.data(), actions.data(), &error) != nullptr;
 }
 
+/// Returns the driver's reason for the first rule that it refuses, or nothing.
+std::string add_rules(std::uint16_t port, rte_flow_item_type family, const NicOptions& options) {
+    for (int queue = 0; queue < options.queues; ++queue) {
+        if (rte_flow_error error{};
+            !add_rule(port, static_cast<std::uint16_t>(queue), family, options, error)) {
+            return error.message != nullptr && *error.message != 0 ? error.message
+                                                                   : "no reason given";
+        }
+    }
+    return {};
+}
+
 }  // namespace
 
 std::string steer(std::uint16_t port, const NicOptions& options) {
@@ -54,19 +66,17 @@ std::string steer(std::uint16_t port, const NicOptions& options) {
     if (steering.by == Steering::By::nothing) {
         return {};
     }
-    rte_flow_error error{};
-    for (int index = 0; index < options.queues; ++index) {
-        const auto queue = static_cast<std::uint16_t>(index);
-        if ((steering.ipv4 && !add_rule(port, queue, RTE_FLOW_ITEM_TYPE_IPV4, options, error)) ||
-            (steering.ipv6 && !add_rule(port, queue, RTE_FLOW_ITEM_TYPE_IPV6, options, error))) {
-            const std::string reason = error.message != nullptr ? error.message : "no reason given";
-            rte_flow_flush(port, &error);
-            const bool by_port = steering.by == Steering::By::udp_port;
-            return std::string("the card cannot steer by ") +
-                   (by_port ? "UDP port" : "a byte of the payload") + " (" + reason + ")";
-        }
+    const std::string v4 = steering.ipv4 ? add_rules(port, RTE_FLOW_ITEM_TYPE_IPV4, options) : "";
+    const std::string v6 = steering.ipv6 ? add_rules(port, RTE_FLOW_ITEM_TYPE_IPV6, options) : "";
+    if (v4.empty() && v6.empty()) {
+        return {};
     }
-    return {};
+    std::string refusal = "the card cannot steer ";
+    if (steering.ipv4 && steering.ipv6 && v4.empty() != v6.empty()) {
+        refusal += v4.empty() ? "IPv6 " : "IPv4 ";
+    }
+    refusal += steering.by == Steering::By::udp_port ? "by UDP port" : "by a byte of the payload";
+    return refusal + " (" + (v4.empty() ? v6 : v4) + ")";
 }
 
 }  // namespace tactus::detail::dpdk

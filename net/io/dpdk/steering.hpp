@@ -5,7 +5,8 @@
 
 namespace tactus::detail::dpdk {
 
-/// Installs all the rules on a started port, or none. Returns why it could not, or nothing.
+/// Installs the rules on a started port. Each that the card takes stays, since it saves hand-offs
+/// whatever becomes of the others. Returns why it refused some, or nothing.
 std::string steer(std::uint16_t port, const NicOptions& options);
 
 }  // namespace tactus::detail::dpdk

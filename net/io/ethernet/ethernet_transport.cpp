@@ -26,7 +26,8 @@ EthernetTransport::EthernetTransport(std::unique_ptr<NicQueue> queue, const NicF
     : queue_(std::move(queue)),
       interface_(interface),
       mac_(facts.mac),
-      offloaded_(facts.finishes_checksums),
+      offloads_ipv4_(facts.finishes_ipv4_checksums),
+      offloads_ipv6_(facts.finishes_ipv6_checksums),
       neighbours_(neighbours),
       clock_(clock),
       counters_(counters),
@@ -177,14 +178,15 @@ void EthernetTransport::emit(const Address& from, const Address& to, const MacAd
         return;
     }
     const IpHeader ip{Ip::of(from), Ip::of(to), IpProtocol::udp};
+    const bool offloaded = ip.to.is_ipv4() ? offloads_ipv4_ : offloads_ipv6_;
     const MutableBytes datagram =
-        UdpHeader{from.port, to.port}.write_before({prepared_, size}, ip, offloaded_);
-    const MutableBytes packet = ip.write_before(datagram, offloaded_);
+        UdpHeader{from.port, to.port}.write_before({prepared_, size}, ip, offloaded);
+    const MutableBytes packet = ip.write_before(datagram, offloaded);
     const MutableBytes frame =
         LinkHeader{mac, mac_, interface_.vlan, ip.ether_type()}.write_before(packet);
     const ChecksumRequest request{static_cast<std::uint8_t>(frame.size() - packet.size()),
                                   static_cast<std::uint8_t>(packet.size() - datagram.size())};
-    queue_->send(frame, offloaded_ ? request : ChecksumRequest{});
+    queue_->send(frame, offloaded ? request : ChecksumRequest{});
 }
 
 [[gnu::noinline]] void EthernetTransport::send_to_neighbour(const Address& from, const Address& to,
@@ -245,6 +247,10 @@ void EthernetTransport::flush() {
 }
 
 void EthernetTransport::refresh_neighbours() {
+    if (const std::uint32_t link_ups = queue_->link_ups(); link_ups != link_ups_) {
+        link_ups_ = link_ups;
+        announcements_left_ = announcements;
+    }
     if (announcements_left_ > 0) {
         control_.announce();
     }

@@ -13,6 +13,9 @@ public:
     static constexpr std::size_t max_waiting = 64;
     static constexpr Duration max_wait = 1s;
 
+    /// Our addresses are announced so many times at the start, and whenever the link comes up.
+    static constexpr int announcements = 3;
+
     /// Answers from the port that a peer wrote to, and sends all else from `own_port`. The
     /// neighbours, clock and counters must outlive it.
     EthernetTransport(std::unique_ptr<NicQueue> queue, const NicFacts& facts,
@@ -65,7 +68,8 @@ private:
     std::unique_ptr<NicQueue> queue_;
     Interface interface_;
     MacAddress mac_;
-    bool offloaded_;
+    bool offloads_ipv4_;
+    bool offloads_ipv6_;
     Neighbours& neighbours_;
     const Clock& clock_;
     TransportCounters& counters_;
@@ -79,7 +83,8 @@ private:
 
     Instant now_;  ///< As of the last flush, which is close enough for the link's timers.
     Instant next_refresh_;
-    int announcements_left_ = 3;
+    int announcements_left_ = announcements;
+    std::uint32_t link_ups_ = 0;
 
     std::uint8_t* prepared_ = nullptr;  ///< In the card's buffer, or else `scratch_`.
     std::size_t received_count_ = 0;

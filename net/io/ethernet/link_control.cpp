@@ -213,6 +213,14 @@ void LinkControl::announce() {
     }
 }
 
+std::vector<MacAddress> LinkControl::groups_of(const Interface& interface) {
+    using namespace discovery;
+    if (!interface.ipv6) {
+        return {};
+    }
+    return {mac_of(all_nodes), mac_of(group_of(interface.ipv6->ip))};
+}
+
 MutableBytes LinkControl::prepare(std::size_t size) {
     const MutableBytes buffer = queue_.prepare();
     const MutableBytes room = buffer.empty() ? buffer : buffer.subspan(max_header_bytes, size);

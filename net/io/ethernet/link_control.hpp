@@ -28,6 +28,9 @@ public:
     /// Tells the link where our addresses are, in case they were last on another card.
     void announce();
 
+    /// The multicast groups on which neighbour discovery reaches an interface.
+    static std::vector<MacAddress> groups_of(const Interface& interface);
+
 private:
     EthernetFault receive_ping(const LinkHeader& link, const IpHeader& ip, Bytes message,
                                Instant now);

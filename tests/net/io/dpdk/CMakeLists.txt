@@ -10,9 +10,13 @@ if(TACTUS_SANITIZE)
 endif()
 add_dependencies(dpdk_tests tactus)
 
-tactus_test(flow_rule_tests OWN_FLAGS
-    SOURCES steering_test.cpp ${PROJECT_SOURCE_DIR}/net/io/dpdk/steering.cpp
-    LIBRARIES tactus_core)
-target_include_directories(flow_rule_tests SYSTEM PRIVATE ${dpdk_INCLUDE_DIRS})
-target_compile_options(flow_rule_tests PRIVATE ${dpdk_CFLAGS_OTHER})
-set_target_properties(flow_rule_tests PROPERTIES CXX_EXTENSIONS ON)
+# The module's own code, with stand-ins for the calls in which real cards differ.
+tactus_test(driver_tests OWN_FLAGS
+    SOURCES port_test.cpp steering_test.cpp $<TARGET_OBJECTS:tactus_dpdk>
+    LIBRARIES tactus_core PkgConfig::dpdk)
+target_link_options(driver_tests BEFORE PRIVATE LINKER:--as-needed)
+foreach(call allmulticast_enable dev_configure dev_info_get dev_set_mc_addr_list dev_start
+             link_get_nowait stats_get)
+    target_link_options(driver_tests PRIVATE LINKER:--wrap=rte_eth_${call})
+endforeach()
+set_target_properties(driver_tests PROPERTIES CXX_EXTENSIONS ON)

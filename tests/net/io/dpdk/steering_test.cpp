@@ -10,6 +10,7 @@ namespace {
 
 std::vector<std::string> rules;
 std::size_t room_for_rules = 0;
+rte_flow_item_type refused_item = RTE_FLOW_ITEM_TYPE_END;
 
 std::string describe(const rte_flow_item& item) {
     switch (item.type) {
@@ -43,6 +44,10 @@ rte_flow* rte_flow_create(std::uint16_t /*port*/, const rte_flow_attr* attr,
         error->message = "table full";
         return nullptr;
     }
+    if (pattern[1].type == refused_item) {
+        error->message = "not supported";
+        return nullptr;
+    }
     EXPECT_TRUE(attr->ingress && actions[0].type == RTE_FLOW_ACTION_TYPE_QUEUE &&
                 actions[1].type == RTE_FLOW_ACTION_TYPE_END);
     std::string& rule = rules.emplace_back();
@@ -53,17 +58,14 @@ rte_flow* rte_flow_create(std::uint16_t /*port*/, const rte_flow_attr* attr,
     return reinterpret_cast<rte_flow*>(&rules);
 }
 
-int rte_flow_flush(std::uint16_t /*port*/, rte_flow_error* /*error*/) {
-    rules.clear();
-    return 0;
-}
-
 namespace tactus::detail {
 namespace {
 
 using Rules = std::vector<std::string>;
 
-std::string steer_two(const Steering& steering, std::uint16_t vlan = 0, std::size_t room = 100) {
+std::string steer_two(const Steering& steering, std::uint16_t vlan = 0, std::size_t room = 100,
+                      rte_flow_item_type refused = RTE_FLOW_ITEM_TYPE_END) {
+    refused_item = refused;
     rules.clear();
     room_for_rules = room;
     return dpdk::steer(0, {.queues = 2, .vlan = vlan, .steering = steering});
@@ -72,8 +74,8 @@ std::string steer_two(const Steering& steering, std::uint16_t vlan = 0, std::siz
 TEST(FlowRules, MatchTheSteeringByteInEachFamily) {
     EXPECT_EQ(steer_two({Steering::By::payload_byte, 7777, true, true}), "");
     EXPECT_EQ(rules,
-              (Rules{"eth ipv4 udp 7777 0000/00ff -> 0", "eth ipv6 udp 7777 0000/00ff -> 0",
-                     "eth ipv4 udp 7777 0001/00ff -> 1", "eth ipv6 udp 7777 0001/00ff -> 1"}));
+              (Rules{"eth ipv4 udp 7777 0000/00ff -> 0", "eth ipv4 udp 7777 0001/00ff -> 1",
+                     "eth ipv6 udp 7777 0000/00ff -> 0", "eth ipv6 udp 7777 0001/00ff -> 1"}));
 }
 
 TEST(FlowRules, MatchAPortForEachShardUnderAVlan) {
@@ -81,10 +83,20 @@ TEST(FlowRules, MatchAPortForEachShardUnderAVlan) {
     EXPECT_EQ(rules, (Rules{"eth vlan ipv4 udp 7777 -> 0", "eth vlan ipv4 udp 7778 -> 1"}));
 }
 
-TEST(FlowRules, AreAllWithdrawnIfOneIsRefused) {
-    EXPECT_EQ(steer_two({Steering::By::udp_port, 7777, true, true}, 0, 3),
+TEST(FlowRules, OfOneFamilyStayIfTheOthersAreRefused) {
+    const Steering both{Steering::By::udp_port, 7777, true, true};
+    EXPECT_EQ(steer_two(both, 0, 100, RTE_FLOW_ITEM_TYPE_IPV6),
+              "the card cannot steer IPv6 by UDP port (not supported)");
+    EXPECT_EQ(rules, (Rules{"eth ipv4 udp 7777 -> 0", "eth ipv4 udp 7778 -> 1"}));
+    EXPECT_EQ(steer_two(both, 0, 100, RTE_FLOW_ITEM_TYPE_IPV4),
+              "the card cannot steer IPv4 by UDP port (not supported)");
+    EXPECT_EQ(rules, (Rules{"eth ipv6 udp 7777 -> 0", "eth ipv6 udp 7778 -> 1"}));
+}
+
+TEST(FlowRules, ThatFitStayIfTheTableFills) {
+    EXPECT_EQ(steer_two({Steering::By::udp_port, 7777, true, true}, 0, 1),
               "the card cannot steer by UDP port (table full)");
-    EXPECT_EQ(rules, Rules{});
+    EXPECT_EQ(rules, Rules{"eth ipv4 udp 7777 -> 0"});
 }
 
 }  // namespace

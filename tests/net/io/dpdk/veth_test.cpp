@@ -161,6 +161,13 @@ TEST_F(Veth, LeavesChecksumsToADriverThatOffersThem) {
     play();
 }
 
+TEST_F(Veth, SaysThatAHostWithNoLinkIsUnfit) {
+    ASSERT_NO_FATAL_FAILURE(serve("device = \"net_memif0,role=server\"\n" + with_ipv4));
+    const auto host = nlohmann::json::parse(ask("GET", "/v1/hosts").body).at("hosts").at(0);
+    EXPECT_EQ(host.at("status"), "link down");
+    EXPECT_EQ(host.at("loss"), 1);
+}
+
 TEST_F(Veth, ServesPlayersOnAVlan) {
     const std::string failure =
         outside->failure_of("ip link add link outer name tagged up type vlan id 5");

@@ -131,6 +131,7 @@ public:
         return batch_;
     }
 
+    std::uint32_t link_ups() const override { return times_up; }
     MutableBytes prepare() override { return pool_is_empty ? MutableBytes{} : buffer_; }
 
     void send(MutableBytes frame, ChecksumRequest request) override {
@@ -150,6 +151,7 @@ public:
     std::uint16_t stripped_vlan = 0;
     bool pool_is_empty = false;
     bool ring_is_full = false;
+    std::uint32_t times_up = 0;
 
     std::vector<ByteVector> sent;
     ChecksumRequest last_request;
@@ -172,15 +174,22 @@ inline Interface dual_stack(std::uint16_t vlan = 0) {
     return {subnet("192.0.2.7/24", "192.0.2.1"), subnet("2001:db8::7/64", "fe80::1"), vlan, 7777};
 }
 
+/// The families in which the card finishes checksums.
+struct Offloads {
+    bool ipv4 = false;
+    bool ipv6 = false;
+};
+
 /// A transport on a memory queue, in virtual time.
 class Station {
 public:
-    explicit Station(const Interface& interface = dual_stack(), bool offloads = false,
+    explicit Station(const Interface& interface = dual_stack(), Offloads offloads = {},
                      Neighbours* shared = nullptr)
         : queue(*new MemoryQueue),
           neighbours(interface),
-          transport(std::unique_ptr<NicQueue>(&queue), {our_mac, offloads}, interface,
-                    interface.port, shared != nullptr ? *shared : neighbours, clock, counters) {}
+          transport(std::unique_ptr<NicQueue>(&queue), {our_mac, offloads.ipv4, offloads.ipv6},
+                    interface, interface.port, shared != nullptr ? *shared : neighbours, clock,
+                    counters) {}
 
     std::span<const Datagram> take(const ByteVector& frame) {
         queue.arriving.push_back(frame);

@@ -47,9 +47,31 @@ TEST(NewLink, AnnouncesItselfAndAsksForItsGatewaysUntilTheLinkTakesThem) {
                       to_all.arp(1, server4, router4), solicitation_of(router6, "1")}));
 }
 
+TEST(NewLink, AnnouncesItselfAgainWheneverTheLinkComesUp) {
+    Station station;
+    station.settle();
+    for (int time = 0; time < 2; ++time) {
+        EXPECT_EQ(station.sent(250ms), Frames{});
+        ++station.queue.times_up;
+        for (int round = 0; round < EthernetTransport::announcements; ++round) {
+            EXPECT_EQ(station.sent(250ms),
+                      (Frames{to_all.arp(1, server4, server4),
+                              to_all_nodes.advertisement(server6, all_nodes, 0x20)}));
+        }
+    }
+}
+
+TEST(NewLink, NeedsTheGroupsOfAllNodesAndOfItsOwnAddressOnlyForIpv6) {
+    Interface interface = dual_stack();
+    EXPECT_EQ(LinkControl::groups_of(interface),
+              (std::vector<MacAddress>{{0x33, 0x33, 0, 0, 0, 1}, {0x33, 0x33, 0xff, 0, 0, 7}}));
+    interface.ipv6.reset();
+    EXPECT_TRUE(LinkControl::groups_of(interface).empty());
+}
+
 TEST(NewLink, HoldsADatagramUntilAnotherQueueHearsFromTheGateway) {
     Station first;
-    Station second(dual_stack(), false, &first.neighbours);
+    Station second(dual_stack(), {}, &first.neighbours);
     second.send(far4, hello);
     second.sent();
     first.take(Link{}.arp(2, router4, server4));

@@ -106,8 +106,18 @@ TEST(EthernetUdp, SendsAChecksumOfZeroAsAllOnes) {
     EXPECT_EQ(to_hex(Bytes(station.sent().at(0)).subspan(60, 2)), "ffff");
 }
 
+TEST(EthernetUdp, FinishesTheChecksumsOfAFamilyThatTheCardRefuses) {
+    Station station(dual_stack(), {.ipv4 = true});
+    station.settle();
+    station.send(far6, hello);
+    EXPECT_EQ(station.queue.last_request.ip_bytes, 0);
+    EXPECT_EQ(station.sent().at(0), (Link{router_mac, our_mac}.udp(server6, far6, hello)));
+    station.send(far4, hello);
+    EXPECT_EQ(station.queue.last_request.ip_bytes, 20);
+}
+
 TEST(EthernetUdp, LeavesACardWhatItNeedsToFinishTheChecksums) {
-    Station station(dual_stack(5), true);
+    Station station(dual_stack(5), {.ipv4 = true, .ipv6 = true});
     station.settle(5);
     for (const auto& [player, server] : {std::pair(far4, server4), {far6, server6}}) {
         station.send(player, hello);
