@@ -25,6 +25,13 @@ if(TACTUS_SERVER)
         LIBRARIES fmt::fmt nlohmann_json::nlohmann_json OPTIONS ${TACTUS_COLD_OPTIONS})
     # Optional: without it there is no DPDK module, and `--backend dpdk` says what to install.
     pkg_check_modules(dpdk QUIET IMPORTED_TARGET libdpdk>=22.11)
+    # Likewise `--backend xdp`. Its filter runs in the kernel, and clang compiles that.
+    pkg_check_modules(xdp QUIET IMPORTED_TARGET libxdp>=1.3 libbpf>=1.1)
+    find_program(xdp_CLANG NAMES clang-22 clang)
+    set(TACTUS_HAS_XDP "" CACHE INTERNAL "")
+    if(xdp_FOUND AND xdp_CLANG)
+        set(TACTUS_HAS_XDP 1 CACHE INTERNAL "")
+    endif()
     find_path(CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue/concurrentqueue.h REQUIRED)
     # mimalloc replaces malloc, which the sanitizers need to do themselves.
     if(NOT TACTUS_SANITIZE)

@@ -11,6 +11,7 @@ tactus_layer(app
             studio/shape.cpp studio/typescript.cpp
             worlds/change.cpp worlds/inspect.cpp worlds/world_store.cpp
             doctor/doctor.cpp doctor/dpdk_findings.cpp doctor/machine.cpp doctor/system_findings.cpp
+            doctor/xdp_findings.cpp
             replay/explain.cpp replay/explanation.cpp replay/inspect.cpp replay/reports.cpp
             replay/shot_picture.cpp replay/verify.cpp
             profile/commands.cpp profile/recorded_match.cpp profile/tables.cpp

@@ -95,7 +95,7 @@ void add_flags(CLI::App& app, ServeCommand& command) {
     add_setting(app, "--shards", set.shards, "N", "TACTUS_SHARDS",
                 "Shard threads [one for each core]");
     add_setting(app, "--backend", set.backend, "NAME", "TACTUS_BACKEND",
-                "auto, uring, socket or dpdk [auto]");
+                "auto, uring, socket, dpdk or xdp [auto]");
     add_setting(app, "--zone", set.zone, "NAME", "TACTUS_ZONE", "Where this host is [default]");
 }
 

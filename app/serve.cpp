@@ -11,6 +11,8 @@
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/net/io/address_text.hpp>
 #include <tactus/net/io/dpdk_module.hpp>
+#include <tactus/net/io/xdp_link.hpp>
+#include <tactus/net/io/xdp_module.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -51,6 +53,8 @@ int ServeCommand::run(Games games) const {
     ServerConfig settings = load_server_config(config, overrides);
     if (settings.host.transport.backend == Backend::dpdk) {
         load_dpdk_module();  // Report a missing module before any fault in its config.
+    } else if (settings.host.transport.backend == Backend::xdp) {
+        load_xdp_module();
     }
     if (const std::optional<std::string> fault = dpdk_fault_in(settings.host)) {
         throw InputError(*fault);
@@ -75,6 +79,12 @@ int ServeCommand::run(Games games) const {
         fmt::format("serving udp {} and {}; {} shard(s) on {}; maps: {}", to_string(host.address()),
                     server.url(), host.shards(), name_of(host.started(0).backend),
                     fmt::join(catalog.names(), ", ")));
+    if (const XdpLink* xdp = host.network().xdp()) {
+        const XdpStatus status = xdp->status();
+        log(LogLevel::info,
+            fmt::format("AF_XDP is on {}, in {} mode, {} zero copy", xdp->interface(),
+                        name_of(status.mode), status.is_zero_copy ? "with" : "without"));
+    }
     if (const std::uint16_t port = server.describe().webtransport_port; port != 0) {
         log(LogLevel::info, fmt::format("browsers reach WebTransport at UDP port {}", port));
     }

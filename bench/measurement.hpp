@@ -21,6 +21,10 @@ struct Load {
     int client_cpu = 1;
     std::string config;  ///< Tables to add to the server's file.
 
+    /// For a server that is not on loopback: its address, and the file of its network namespace.
+    std::string server_ip = "127.0.0.1";
+    std::string server_namespace;
+
     int clients() const { return matches * players; }
     double inputs_in(Duration time) const {
         return to_seconds(time) * clients() * inputs_per_second;
@@ -44,7 +48,8 @@ struct Measurement {
     double delivered = 0;
 
     PacketSizes sizes;
-    double packets_in_per_match = 0;  ///< In a second. Only for the real server.
+    double packets_in_per_match = 0;          ///< In a second. Only for the real server.
+    double clients_core_share_per_match = 0;  ///< Likewise.
 
     bool is_void() const { return delivered < 0.99; }
 };

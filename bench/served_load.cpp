@@ -47,9 +47,9 @@ std::vector<std::string> server_command(const Load& load, const fs::path& folder
                                         ServedLoad::Path path) {
     forget_variables();
     std::ofstream config(folder / "server.toml");
-    config << "http = '127.0.0.1:0'\n";
+    config << "http = '" << load.server_ip << ":0'\n";
     if (path == ServedLoad::Path::kernel) {
-        config << "udp = '127.0.0.1:0'\n";
+        config << "udp = '" << load.server_ip << ":0'\n";
     } else {
         config << fmt::format(
             "backend = 'dpdk'\nshards.realtime = {}\n[dpdk]\ndevice = '{}'\n"
@@ -57,8 +57,13 @@ std::vector<std::string> server_command(const Load& load, const fs::path& folder
             may_run_in_real_time(), memif_device(folder, "server"));
     }
     config << load.config;
-    return {TACTUS_PROGRAM, "serve",         "--config", folder / "server.toml",
-            "--data-dir",   folder / "data", "--shards", "1"};
+    std::vector<std::string> command{
+        TACTUS_PROGRAM, "serve",         "--config", folder / "server.toml",
+        "--data-dir",   folder / "data", "--shards", "1"};
+    if (!load.server_namespace.empty()) {
+        command.insert(command.begin(), {"/usr/bin/nsenter", "--net=" + load.server_namespace});
+    }
+    return command;
 }
 
 std::string url_of(const PinnedProcess& server) {
@@ -104,12 +109,16 @@ ApiClient ServedLoad::api() const {
 ServedLoad::Watched ServedLoad::watch(Duration length) {
     const Moment start = trial_.now();
     const Duration cpu_before = read_cpu_clock(server_.cpu_clock());
+    const Duration own_before = read_cpu_clock(CLOCK_PROCESS_CPUTIME_ID);
     if (!trial_.run().pause(length)) {
         throw std::runtime_error("it was interrupted, or the server stopped");
     }
     const Duration cpu = read_cpu_clock(server_.cpu_clock()) - cpu_before;
+    const Duration own = read_cpu_clock(CLOCK_PROCESS_CPUTIME_ID) - own_before;
     const Duration passed = SystemClock().now() - start.time;
-    return {{start, trial_.now()}, to_seconds(cpu) / to_seconds(passed)};
+    return {{start, trial_.now()},
+            to_seconds(cpu) / to_seconds(passed),
+            to_seconds(own) / to_seconds(passed)};
 }
 
 namespace {
@@ -135,7 +144,8 @@ Measurement measure_server_on(const Load& load, const std::string& map, Duration
                       1 - period.bots().loss()}),
             {static_cast<std::size_t>(count("bytes_received") / count("packets_received")),
              static_cast<std::size_t>(count("bytes_sent") / count("packets_sent"))},
-            count("packets_received") / to_seconds(time) / load.matches};
+            count("packets_received") / to_seconds(time) / load.matches,
+            watched.clients_cpu_share / load.matches};
 }
 
 }  // namespace

@@ -28,6 +28,7 @@ public:
     struct Watched {
         Period period;
         double cpu_share = 0;  ///< Of the whole server process.
+        double clients_cpu_share = 0;
     };
 
     /// Throws if a signal comes.

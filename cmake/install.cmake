@@ -1,4 +1,4 @@
-# What `cmake --install` puts where, in three components, and the Debian package of each.
+# What `cmake --install` puts where, in four components, and the Debian package of each.
 include(CMakePackageConfigHelpers)
 
 # ---- server
@@ -53,6 +53,12 @@ if(TARGET tactus_dpdk)
     install(FILES deploy/debian/dpdk/60-tactus-dpdk.rules DESTINATION lib/udev/rules.d
             COMPONENT dpdk)
     install(FILES deploy/debian/dpdk/tactus-dpdk.conf DESTINATION lib/sysusers.d COMPONENT dpdk)
+endif()
+
+# ---- xdp
+if(TARGET tactus_xdp)
+    install(TARGETS tactus_xdp DESTINATION lib/tactus COMPONENT xdp)
+    install(FILES deploy/systemd/xdp.conf DESTINATION share/tactus COMPONENT xdp)
 endif()
 
 # ---- dev
@@ -124,6 +130,10 @@ set(CPACK_DEBIAN_DPDK_PACKAGE_DEPENDS
     "tactus (= ${PROJECT_VERSION}), librte-meta-net, librte-meta-mempool")
 set(CPACK_DEBIAN_DPDK_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/deploy/debian/dpdk/postinst)
 set(CPACK_DEBIAN_DPDK_PACKAGE_RECOMMENDS dpdk)
+
+set(CPACK_DEBIAN_XDP_DESCRIPTION "The module that `serve --backend xdp` loads.")
+set(CPACK_DEBIAN_XDP_PACKAGE_DEPENDS "tactus (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_XDP_PACKAGE_SUGGESTS ethtool)
 
 set(CPACK_DEBIAN_DEV_DESCRIPTION
     "The SDK. A game's server also needs the recommended packages, and its client does not.")

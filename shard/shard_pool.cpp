@@ -2,6 +2,7 @@
 
 #include <tactus/net/io/system_clock.hpp>
 #include <tactus/shard/cpus.hpp>
+#include <tactus/shard/datagram_shapes.hpp>
 #include <tactus/shard/shard_pool.hpp>
 
 namespace tactus::detail {
@@ -24,7 +25,7 @@ constexpr Duration task_poll_interval = 200us;
 ShardPool::ShardPool(const ShardPoolSettings& settings, const ClusterKey& key)
     : settings_(settings),
       key_(key),
-      network_(settings.udp, settings.shards, settings.steer, settings.transport),
+      network_(settings.udp, settings.shards, settings.steer, settings.transport, gateway_shapes),
       queues_(settings.shards, settings.has_tunnels),
       metrics_(settings.shards) {
     settings_.shard.gateway.port_per_shard = network_.has_port_per_shard();

@@ -57,6 +57,7 @@ int DoctorCommand::run(Games /*games*/) const {
     const Machine machine = Machine::examine();
     std::vector<Finding> findings = judge_system(machine, settings.host);
     std::ranges::copy(judge_dpdk(machine, settings.host), std::back_inserter(findings));
+    std::ranges::copy(try_xdp(machine, settings.host), std::back_inserter(findings));
     if (const std::optional<std::string> fault = dpdk_fault_in(settings.host)) {
         const std::size_t stop = fault->find("; ");
         findings.push_back({"dpdk_config", doctor::Verdict::failure, fault->substr(0, stop),

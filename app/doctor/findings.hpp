@@ -26,6 +26,10 @@ std::vector<Finding> judge_system(const Machine& machine, const ShardPoolSetting
 /// The module, hugepages and the card.
 std::vector<Finding> judge_dpdk(const Machine& machine, const ShardPoolSettings& settings);
 
+/// Under AF_XDP, the module, the interface and the privileges. It takes a server's first steps,
+/// short of attaching the filter.
+std::vector<Finding> try_xdp(const Machine& machine, const ShardPoolSettings& settings);
+
 /// As "640 KiB" or "4 MiB".
 std::string size_text(std::uint64_t bytes);
 

@@ -65,6 +65,7 @@ Finding judge_locked_memory(const Machine& machine, const ShardPoolSettings& set
     const TransportOptions& transport = settings.transport;
     const bool maps_for_card = !uses_sockets(settings) && !transport.dpdk.nic.is_virtual();
     const bool zero_copy = uses_sockets(settings) && transport.backend != Backend::socket &&
+                           transport.backend != Backend::xdp &&
                            transport.zero_copy != ZeroCopy::off;
     const std::uint64_t for_sockets = zero_copy ? settings.shards * locked_bytes_per_shard : 0;
     const std::uint64_t needed =

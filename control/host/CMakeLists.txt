@@ -1,6 +1,7 @@
 tactus_layer(host
     SOURCES browser_access.cpp notice_log.cpp server.cpp
             config/dpdk_config.cpp config/listener_config.cpp config/server_config.cpp
+            config/xdp_config.cpp
             matches/balance.cpp matches/checkpointer.cpp matches/frozen_match.cpp
             matches/host_status.cpp matches/live_matches.cpp matches/match_builder.cpp
             matches/match_capture.cpp matches/match_lifecycle.cpp matches/match_registry.cpp

@@ -42,13 +42,17 @@ endif()
 
 tactus_layer(io
     SOURCES dpdk_link.cpp dpdk_module.cpp local_addresses.cpp make_transport.cpp network.cpp
-            simulated_network.cpp socket_group.cpp socket_transport.cpp uring.cpp
-            uring_buffers.cpp uring_transport.cpp
+            optional_module.cpp simulated_network.cpp socket_group.cpp socket_transport.cpp
+            uring.cpp uring_buffers.cpp uring_transport.cpp
+            kernel_interfaces.cpp xdp_link.cpp xdp_module.cpp
             ethernet/checksum.cpp ethernet/ethernet_transport.cpp ethernet/interface.cpp
-            ethernet/link_control.cpp ethernet/neighbours.cpp
+            ethernet/link_control.cpp ethernet/neighbours.cpp ethernet/shared_card_transport.cpp
     USES core udp
     LIBRARIES PkgConfig::uring ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:Tactus::private_fast_aes>)
 
 if(TARGET PkgConfig::dpdk)
     add_subdirectory(dpdk)
+endif()
+if(TACTUS_HAS_XDP)
+    add_subdirectory(xdp)
 endif()

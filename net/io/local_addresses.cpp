@@ -4,9 +4,6 @@
 namespace tactus::detail {
 namespace {
 
-/// Bounds what a datagram costs on a host that has more addresses than the table has slots.
-constexpr std::size_t max_slots_searched = 32;
-
 template <class Info>
 void attach(int level, int type, const Info& info, msghdr& message, PacketInfo& room) {
     room = {};
@@ -46,30 +43,14 @@ std::uint16_t LocalAddresses::number_in(Bytes ancillary) {
 std::uint16_t LocalAddresses::number_of(const Address& address) {
     const std::uint64_t hash =
         mix(load<std::uint64_t>(&address.ip[0]) ^ load<std::uint64_t>(&address.ip[8]));
-    for (std::size_t step = 0; step < max_slots_searched; ++step) {
-        const std::size_t index = (hash + step) % capacity;
-        Slot& slot = slots_[index];
-        State state = slot.state.load(std::memory_order_acquire);
-        if (state == State::empty &&
-            slot.state.compare_exchange_strong(state, State::being_written)) {
-            slot.address = address;
-            state = State::ready;
-            slot.state.store(state, std::memory_order_release);
-        }
-        // A slot that another shard is writing is passed over, not waited for. An address may so
-        // get a second slot, which serves this one datagram as well as the first would.
-        if (state == State::ready && slot.address.ip == address.ip) {
-            return static_cast<std::uint16_t>(index + 1);
-        }
-    }
-    return 0;
+    return table_.number_of(address, hash);
 }
 
 void LocalAddresses::set_source(std::uint16_t number, msghdr& message, PacketInfo& room) const {
     if (number == 0) {
         return;
     }
-    const Address& source = slots_[number - 1].address;
+    const Address& source = table_[number];
     if (source.is_ipv4()) {
         attach(IPPROTO_IP, IP_PKTINFO, in_pktinfo{.ipi_spec_dst = load<in_addr>(&source.ip[12])},
                message, room);

@@ -3,9 +3,8 @@
 // route, and a player's NAT drops an answer from an address that the player never wrote to.
 #pragma once
 
-#include <atomic>
-
 #include <tactus/core/bytes.hpp>
+#include <tactus/net/io/number_table.hpp>
 #include <tactus/net/io/socket_address.hpp>
 
 namespace tactus::detail {
@@ -27,22 +26,15 @@ public:
     /// From the ancillary data that came with a datagram. Zero if it names no usable address.
     std::uint16_t number_in(Bytes ancillary);
 
+    /// For an address with no port. Zero if there is no room for it.
+    std::uint16_t number_of(const Address& address);
+
     /// Makes `message` leave from the address of that number, unless it is zero. `room` must last
     /// as long as the message.
     void set_source(std::uint16_t number, msghdr& message, PacketInfo& room) const;
 
 private:
-    enum class State : std::uint8_t { empty, being_written, ready };
-
-    /// Written once, and then only read.
-    struct Slot {
-        std::atomic<State> state{State::empty};
-        Address address;
-    };
-
-    std::uint16_t number_of(const Address& address);
-
-    std::array<Slot, capacity> slots_;
+    NumberTable<Address, capacity> table_;
 };
 
 }  // namespace tactus::detail

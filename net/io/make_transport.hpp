@@ -6,6 +6,7 @@
 
 #include <tactus/net/io/ethernet/interface.hpp>
 #include <tactus/net/io/transport.hpp>
+#include <tactus/net/io/xdp_card.hpp>
 
 namespace tactus::detail {
 
@@ -16,13 +17,7 @@ enum class Backend {
     uring,
     socket,  ///< recvmmsg and sendmmsg.
     dpdk,    ///< A card of our own, and no socket. `Network` makes this one.
-};
-
-/// Whether io_uring lets the network card read datagrams where they were built.
-enum class ZeroCopy {
-    automatic,  ///< Until the kernel reports that it had to copy, as it must on loopback and veth.
-    on,
-    off,
+    xdp,     ///< AF_XDP, on a card that the kernel keeps. `Network` makes this one too.
 };
 
 struct DpdkOptions {
@@ -33,10 +28,23 @@ struct DpdkOptions {
     bool port_per_shard = false;
 };
 
+struct XdpOptions {
+    std::string interface;  ///< Empty: the only one that could be meant.
+    XdpMode mode = XdpMode::automatic;
+
+    /// Ethernet frames in each ring. 4,096 hold 10 ms of the input of 100 full matches.
+    int ring = 4096;
+
+    /// Answer through the card, to the neighbour that a datagram came from. Otherwise answers take
+    /// the kernel's routes.
+    bool direct_send = true;
+};
+
 struct TransportOptions {
     Backend backend = Backend::automatic;
     ZeroCopy zero_copy = ZeroCopy::automatic;
     DpdkOptions dpdk;
+    XdpOptions xdp;
 };
 
 struct MadeTransport {

@@ -1,14 +1,19 @@
 #include <tactus/net/io/dpdk_link.hpp>
 #include <tactus/net/io/network.hpp>
+#include <tactus/net/io/xdp_link.hpp>
 
 namespace tactus::detail {
 
-Network::Network(const Address& udp, int shards, bool steer, const TransportOptions& options)
+Network::Network(const Address& udp, int shards, bool steer, const TransportOptions& options,
+                 const DatagramShapes& shapes)
     : options_(options) {
     if (options.backend == Backend::dpdk) {
         open_link(udp, shards, steer);
     } else {
         addresses_ = {sockets_.emplace(udp, shards, steer).address()};
+    }
+    if (options.backend == Backend::xdp) {
+        xdp_ = std::make_unique<XdpLink>(*sockets_, shards, options, shapes);
     }
 }
 
@@ -36,6 +41,9 @@ void Network::open_link(const Address& udp, int shards, bool steer) {
 }
 
 MadeTransport Network::transport_for(int shard, TransportCounters& counters) {
+    if (xdp_) {
+        return xdp_->make_transport(shard, counters);
+    }
     if (sockets_) {
         return make_transport(sockets_->descriptor(shard), options_, counters,
                               sockets_->local_addresses());
@@ -49,10 +57,13 @@ MadeTransport Network::transport_for(int shard, TransportCounters& counters) {
 }
 
 std::uint64_t Network::receive_drops() const {
-    return sockets_ ? sockets_->receive_drops() : link_->nic().status().missed;
+    return (sockets_ ? sockets_->receive_drops() : 0) + nic_status().value_or(NicStatus{}).missed;
 }
 
 std::optional<NicStatus> Network::nic_status() const {
+    if (xdp_) {
+        return xdp_->status().nic;
+    }
     return link_ ? std::optional(link_->nic().status()) : std::nullopt;
 }
 

@@ -1,4 +1,5 @@
-// A server's place on the network, by whichever back end: sockets, or a card of its own.
+// A server's place on the network, by whichever back end: sockets, a card of its own, or a card
+// that it shares with the kernel.
 #pragma once
 
 #include <tactus/net/io/make_transport.hpp>
@@ -7,13 +8,16 @@
 namespace tactus::detail {
 
 class DpdkLink;
+class XdpLink;
 
 /// A Network must outlive its transports.
 class Network {
 public:
     /// With `steer`, each datagram should go straight to the shard that it names. Throws
-    /// std::runtime_error, with advice, if the address or the card cannot be had.
-    Network(const Address& udp, int shards, bool steer, const TransportOptions& options);
+    /// std::runtime_error, with advice, if the address or the card cannot be had. A back end may
+    /// drop a datagram that has none of the `shapes` before any shard sees it.
+    Network(const Address& udp, int shards, bool steer, const TransportOptions& options,
+            const DatagramShapes& shapes);
     ~Network();
 
     /// Call it on the shard's thread. Throws as `make_transport` does.
@@ -29,8 +33,11 @@ public:
     /// Packets lost so far for want of room, before any shard saw them. May block.
     std::uint64_t receive_drops() const;
 
-    /// Only under DPDK. May block.
+    /// Only under DPDK and AF_XDP. May block.
     std::optional<NicStatus> nic_status() const;
+
+    /// Null under any other back end.
+    const XdpLink* xdp() const { return xdp_.get(); }
 
 private:
     void open_link(const Address& udp, int shards, bool steer);
@@ -39,6 +46,7 @@ private:
     std::vector<Address> addresses_;
     std::optional<SocketGroup> sockets_;
     std::unique_ptr<DpdkLink> link_;
+    std::unique_ptr<XdpLink> xdp_;
 };
 
 }  // namespace tactus::detail

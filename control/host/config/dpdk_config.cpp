@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <tactus/control/host/config/dpdk_config.hpp>
+#include <tactus/control/host/config/ring_size.hpp>
 #include <tactus/control/support/text.hpp>
 
 namespace tactus::detail {
@@ -62,10 +63,7 @@ DpdkOptions read_dpdk_config(const ConfigTable& table) {
     options.interface.ipv6 = read_subnet(table, false);
     options.interface.vlan = static_cast<std::uint16_t>(table.integer("vlan", 0, 0, 4094));
     options.port_per_shard = table.boolean("port_per_shard", options.port_per_shard);
-    nic.ring = static_cast<int>(table.integer("ring", nic.ring, 256, 16384));
-    if (!std::has_single_bit(static_cast<unsigned>(nic.ring))) {
-        table.fail("ring", fmt::format("{} is not a power of two; use one such as 4096", nic.ring));
-    }
+    nic.ring = read_ring_size(table, nic.ring);
     nic.checksum_offload = table.boolean("checksum_offload", nic.checksum_offload);
     nic.hugepages = static_cast<Hugepages>(table.choice("hugepages", {"auto", "on", "off"}, 0));
     nic.eal = table.texts("eal");

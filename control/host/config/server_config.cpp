@@ -6,6 +6,7 @@
 #include <tactus/control/host/config/dpdk_config.hpp>
 #include <tactus/control/host/config/listener_config.hpp>
 #include <tactus/control/host/config/server_config.hpp>
+#include <tactus/control/host/config/xdp_config.hpp>
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
 #include <tactus/control/support/toml/durations.hpp>
@@ -15,7 +16,7 @@
 namespace tactus::detail {
 namespace {
 
-constexpr std::array<std::string_view, 4> backend_names{"auto", "uring", "socket", "dpdk"};
+constexpr std::array<std::string_view, 5> backend_names{"auto", "uring", "socket", "dpdk", "xdp"};
 constexpr std::array<std::string_view, 3> zero_copy_names{"auto", "on", "off"};
 
 std::string not_an_address(std::string_view text) {
@@ -207,6 +208,7 @@ ServerConfig read_server_config(const ConfigTable& file) {
     config.host.transport.zero_copy =
         static_cast<ZeroCopy>(file.choice("zero_copy", zero_copy_names, 0));
     config.host.transport.dpdk = read_dpdk_config(file.table("dpdk"));
+    config.host.transport.xdp = read_xdp_config(file.table("xdp"));
     read_shards(file.table("shards"), config.host);
     read_gateway(file.table("gateway"), config.host.shard.gateway);
     config.balances_shards = file.table("shards").boolean("balance", config.balances_shards);

@@ -9,6 +9,7 @@
 #include <tactus/control/host/config/server_config.hpp>
 #include <tactus/control/host/metrics/metrics.hpp>
 #include <tactus/control/support/log.hpp>
+#include <tactus/net/io/xdp_link.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -154,7 +155,7 @@ void add_refusals(Families& out, const ClientMetric::Label& shard, const ShardMe
 void add_ethernet_drops(Families& out, const ClientMetric::Label& shard,
                         const ShardMetrics& metrics) {
     for (std::size_t index = 0; index < ethernet_drop_names.size(); ++index) {
-        out.counter("tactus_frames_dropped", "Frames that the DPDK back end dropped, by reason.",
+        out.counter("tactus_frames_dropped", "Frames that DPDK or AF_XDP dropped, by reason.",
                     {shard, {"reason", std::string(ethernet_drop_names[index])}},
                     metrics.transport.ethernet_drops[index]);
     }
@@ -182,7 +183,8 @@ void add_shard(Families& out, const ShardPool& shard_pool, int index) {
                 metrics.transport.send_failures);
     out.counter("tactus_zero_copy_sends", "Datagrams sent from registered buffers.", {shard},
                 metrics.transport.zero_copy_sends);
-    if (shard_pool.started(index).backend == Backend::dpdk) {
+    if (shard_pool.started(index).backend == Backend::dpdk ||
+        shard_pool.started(index).backend == Backend::xdp) {
         add_ethernet_drops(out, shard, metrics);
     }
     out.counter("tactus_notices_dropped", "Log lines lost to a full queue.", {shard},
@@ -213,12 +215,35 @@ void add_nic(Families& out, const NicStatus& nic) {
                 static_cast<double>(nic.starved));
 }
 
+void add_xdp(Families& out, const XdpLink& xdp, int shards) {
+    const XdpStatus status = xdp.status();
+    out.gauge("tactus_xdp_info", "Where the XDP filter runs, and whether the driver has zero copy.",
+              {{"interface", xdp.interface()},
+               {"mode", std::string(name_of(status.mode))},
+               {"zero_copy", status.is_zero_copy ? "true" : "false"}},
+              1);
+    for (std::size_t index = 0; index < xdp_junk_names.size(); ++index) {
+        out.counter("tactus_xdp_junk", "Datagrams that the XDP filter dropped, by reason.",
+                    {{"reason", std::string(xdp_junk_names[index])}},
+                    static_cast<double>(status.junk[index]));
+    }
+    out.counter("tactus_xdp_passed", "The game's datagrams that the filter left to the kernel.", {},
+                static_cast<double>(status.passed));
+    for (int shard = 0; shard < shards; ++shard) {
+        out.counter("tactus_xdp_socket_sends", "Datagrams sent through the kernel's socket.",
+                    {{"shard", std::to_string(shard)}}, xdp.socket_sends(shard));
+    }
+}
+
 void add_host(Families& families, const ShardPool& shard_pool) {
     for (int shard = 0; shard < shard_pool.shards(); ++shard) {
         add_shard(families, shard_pool, shard);
     }
     if (const std::optional<NicStatus> nic = shard_pool.network().nic_status()) {
         add_nic(families, *nic);
+    }
+    if (const XdpLink* xdp = shard_pool.network().xdp()) {
+        add_xdp(families, *xdp, shard_pool.shards());
     }
 }
 

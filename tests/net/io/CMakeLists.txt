@@ -3,7 +3,7 @@ tactus_test(io_tests
     LIBRARIES tactus_io)
 
 tactus_test(ethernet_tests THREADED
-    SOURCES ethernet/link_control_test.cpp ethernet/udp_test.cpp
+    SOURCES ethernet/link_control_test.cpp ethernet/shared_card_test.cpp ethernet/udp_test.cpp
     LIBRARIES tactus_io)
 
 if(TARGET tactus_dpdk)
