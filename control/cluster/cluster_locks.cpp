@@ -53,7 +53,8 @@ HttpError still_locked(const std::vector<std::string>& names) {
 }  // namespace
 
 std::string lock_key(const std::string& name) {
-    return "tactus:lock:" + name;
+    // The braces keep locks and vacancies, which scripts use together, on one node of a cluster.
+    return "tactus:{join}:lock:" + name;
 }
 
 RedisCommand unlock_command(const std::vector<std::string>& names, const std::string& token) {

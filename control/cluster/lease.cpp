@@ -41,20 +41,6 @@ constexpr Duration api_memory = 24h;
 /// passes over any word that is no IP address.
 constexpr std::string_view advertised_marker = "advertised";
 
-/// A lease is a key that expires. A set of ids finds them without a scan, and is pruned here.
-constexpr const char* list_holders = R"(
-local live = {}
-for _, id in ipairs(redis.call('SMEMBERS', KEYS[1])) do
-    local lease = redis.call('GET', ARGV[1] .. id)
-    if lease then
-        table.insert(live, id)
-        table.insert(live, lease)
-    else
-        redis.call('SREM', KEYS[1], id)
-    end
-end
-return live)";
-
 std::string index_key(const std::string& role) {
     return "tactus:" + role + "s";
 }
@@ -132,7 +118,28 @@ bool Leases::renew(const std::string& role, const std::string& id, const std::st
 }
 
 std::vector<RedisReply> Leases::holders(const std::string& role) {
-    return redis_.run({"EVAL", list_holders, "1", index_key(role), lease_key(role, "")}).items;
+    // A lease is a key that expires. A set of ids finds them without a scan, and is pruned here.
+    const std::vector<RedisReply> ids = redis_.run({"SMEMBERS", index_key(role)}).items;
+    std::vector<RedisCommand> reads;
+    for (const RedisReply& id : ids) {
+        reads.push_back({"GET", lease_key(role, id.text)});
+    }
+    std::vector<RedisReply> leases = redis_.pipeline(reads);
+    std::vector<RedisReply> live;
+    for (std::size_t index = 0; index < ids.size(); ++index) {
+        if (leases[index].is_nil) {
+            redis_.run({"SREM", index_key(role), ids[index].text});
+            // Its holder may have come back just before that.
+            leases[index] = redis_.run(reads[index]);
+            if (leases[index].is_nil) {
+                continue;
+            }
+            redis_.run({"SADD", index_key(role), ids[index].text});
+        }
+        live.push_back(ids[index]);
+        live.push_back(std::move(leases[index]));
+    }
+    return live;
 }
 
 bool Leases::is_held_by(const std::string& host) {

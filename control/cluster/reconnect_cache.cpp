@@ -17,59 +17,53 @@ constexpr Duration loss_memory = 60s;
 constexpr const char* unwritten_key = "tactus:unwritten";
 constexpr const char* worlds_key = "tactus:worlds";
 
-/// Arguments: the keys of two sets, of matches that may lack a database row and of worlds; then for
-/// each key an epoch, a label, a checkpoint, its lifetime, and what to add to each set if anything.
-/// Answers with the numbers of StoreResult.
+/// Keys: the match's and its fence. Arguments: an epoch, a label, a checkpoint and its lifetime.
+/// Answers with the number of a StoreResult.
 constexpr const char* store_unless_fenced = R"(
-local outcomes = {}
-for index, key in ipairs(KEYS) do
-    local epoch, label, checkpoint, lifetime = unpack(ARGV, 6 * index - 3, 6 * index)
-    if tonumber(epoch) < tonumber(redis.call('HGET', key, 'epoch') or 0) then
-        outcomes[index] = 3
-    elseif tonumber(epoch) <= tonumber(redis.call('GET', key .. ':seized') or 0) then
-        outcomes[index] = 2
-    else
-        redis.call('HSET', key, 'epoch', epoch, 'label', label, 'checkpoint', checkpoint)
-        redis.call('PEXPIRE', key, lifetime)
-        for set = 1, 2 do
-            if ARGV[6 * index + set] ~= '' then
-                redis.call('SADD', ARGV[set], ARGV[6 * index + set])
-                if redis.call('PTTL', ARGV[set]) < tonumber(lifetime) then
-                    redis.call('PEXPIRE', ARGV[set], lifetime)
-                end
-            end
-        end
-        outcomes[index] = 0
-    end
+local epoch = tonumber(ARGV[1])
+if epoch < tonumber(redis.call('HGET', KEYS[1], 'epoch') or 0) then
+    return 3
+elseif epoch <= tonumber(redis.call('GET', KEYS[2]) or 0) then
+    return 2
 end
-return outcomes)";
+redis.call('HSET', KEYS[1], 'epoch', ARGV[1], 'label', ARGV[2], 'checkpoint', ARGV[3])
+redis.call('PEXPIRE', KEYS[1], ARGV[4])
+return 0)";
 static_assert(StoreResult{0} == StoreResult::stored && StoreResult{2} == StoreResult::fenced &&
               StoreResult{3} == StoreResult::superseded);
 
-constexpr const char* fence_and_read = R"(
-if tonumber(ARGV[1]) >= tonumber(redis.call('GET', KEYS[1] .. ':seized') or 0) then
-    redis.call('SET', KEYS[1] .. ':seized', ARGV[1], 'PX', ARGV[2])
-end
-redis.call('SADD', KEYS[1] .. ':bidders', ARGV[3])
-redis.call('PEXPIRE', KEYS[1] .. ':bidders', ARGV[2])
-return redis.call('HGET', KEYS[1], 'checkpoint'))";
-
-constexpr const char* remove_fence = R"(
-redis.call('SREM', KEYS[1] .. ':bidders', ARGV[1])
-if redis.call('EXISTS', KEYS[1] .. ':bidders') == 0 then
-    redis.call('DEL', KEYS[1] .. ':seized')
+/// Arguments: a member, and how long the set must last.
+constexpr const char* add_and_keep = R"(
+redis.call('SADD', KEYS[1], ARGV[1])
+if redis.call('PTTL', KEYS[1]) < tonumber(ARGV[2]) then
+    redis.call('PEXPIRE', KEYS[1], ARGV[2])
 end
 return 0)";
 
+/// Keys: the match's, its fence, and the fence's holders.
+constexpr const char* fence_and_read = R"(
+if tonumber(ARGV[1]) >= tonumber(redis.call('GET', KEYS[2]) or 0) then
+    redis.call('SET', KEYS[2], ARGV[1], 'PX', ARGV[2])
+end
+redis.call('SADD', KEYS[3], ARGV[3])
+redis.call('PEXPIRE', KEYS[3], ARGV[2])
+return redis.call('HGET', KEYS[1], 'checkpoint'))";
+
+/// Keys: the fence and its holders.
+constexpr const char* remove_fence = R"(
+redis.call('SREM', KEYS[2], ARGV[1])
+if redis.call('EXISTS', KEYS[2]) == 0 then
+    redis.call('DEL', KEYS[1])
+end
+return 0)";
+
+/// Keys: the crashes, the losses, and the crashes that are excused. Arguments: a host that blamed
+/// no match, or nothing; and how long to remember it.
 constexpr const char* count_losses = R"(
-if redis.call('EXISTS', KEYS[3]) == 0 and redis.call('SADD', KEYS[2], ARGV[1]) == 1 then
+if ARGV[1] ~= '' and redis.call('SADD', KEYS[2], ARGV[1]) == 1 then
     redis.call('PEXPIRE', KEYS[2], ARGV[2])
 end
-return {#redis.call('SDIFF', KEYS[1], KEYS[4]), redis.call('SCARD', KEYS[2])})";
-
-std::string match_key(MatchId match) {
-    return "tactus:match:" + to_string(match);
-}
+return {#redis.call('SDIFF', KEYS[1], KEYS[3]), redis.call('SCARD', KEYS[2])})";
 
 std::string seat_key(const std::string& player) {
     return "tactus:seat:" + player;
@@ -120,48 +114,69 @@ std::vector<MatchId> match_ids_in(const RedisReply& reply) {
 ReconnectCache::ReconnectCache(Redis& redis)
     : redis_(redis), fence_owner_(std::to_string(secure_random<std::uint64_t>())) {}
 
+std::string ReconnectCache::match_key(MatchId match) const {
+    return "tactus:match:" + redis_.together(to_string(match));
+}
+
 std::vector<StoreResult> ReconnectCache::store(std::span<const PackedCheckpoint> checkpoints) {
     // The next renewal of the lease will find out when Redis is back. No request need wait for
     // that.
     if (!redis_.is_up()) {
         return {checkpoints.size(), StoreResult::failed};
     }
-    RedisCommand command{"EVAL", store_unless_fenced, std::to_string(checkpoints.size())};
+    const auto lifetime_of = [](const CheckpointLabel& label) {
+        return in_ms(label.is_persistent ? world_checkpoint_lifetime : checkpoint_lifetime);
+    };
+    std::vector<RedisCommand> stores;
     for (const PackedCheckpoint& checkpoint : checkpoints) {
-        command.push_back(match_key(checkpoint.label.match));
+        const CheckpointLabel& label = checkpoint.label;
+        const std::string key = match_key(label.match);
+        stores.push_back({"EVAL",
+                          store_unless_fenced,
+                          "2",
+                          key,
+                          key + ":seized",
+                          std::to_string(label.epoch),
+                          label_text(label),
+                          {},
+                          lifetime_of(label)});
+        stores.back()[7] = checkpoint.bytes;  // An initialiser list would copy it twice.
     }
-    command.emplace_back(unwritten_key);
-    command.emplace_back(worlds_key);
-    for (const PackedCheckpoint& checkpoint : checkpoints) {
-        command.push_back(std::to_string(checkpoint.label.epoch));
-        command.push_back(label_text(checkpoint.label));
-        command.push_back(checkpoint.bytes);
-        command.push_back(in_ms(checkpoint.label.is_persistent ? world_checkpoint_lifetime
-                                                               : checkpoint_lifetime));
-        command.push_back(checkpoint.lacks_row ? to_string(checkpoint.label.match) : "");
-        command.push_back(checkpoint.label.is_persistent ? to_string(checkpoint.label.match) : "");
-    }
-    std::vector<StoreResult> outcomes;
     try {
-        for (const RedisReply& outcome : redis_.run(command).items) {
-            outcomes.push_back(static_cast<StoreResult>(outcome.number));
+        std::vector<StoreResult> outcomes;
+        std::vector<RedisCommand> additions;
+        for (const RedisReply& reply : redis_.pipeline(stores)) {
+            const PackedCheckpoint& checkpoint = checkpoints[outcomes.size()];
+            const auto outcome = outcomes.emplace_back(static_cast<StoreResult>(reply.number));
+            const auto add_if = [&](bool belongs, const char* set) {
+                if (belongs && outcome == StoreResult::stored) {
+                    additions.push_back({"EVAL", add_and_keep, "1", set,
+                                         to_string(checkpoint.label.match),
+                                         lifetime_of(checkpoint.label)});
+                }
+            };
+            add_if(checkpoint.lacks_row, unwritten_key);
+            add_if(checkpoint.label.is_persistent, worlds_key);
         }
+        redis_.pipeline(additions);
+        return outcomes;
     } catch (const RedisError&) {
-        outcomes.clear();
+        return {checkpoints.size(), StoreResult::failed};
     }
-    outcomes.resize(checkpoints.size(), StoreResult::failed);
-    return outcomes;
 }
 
 std::optional<std::string> ReconnectCache::fence(MatchId match, std::uint32_t epoch) {
-    RedisReply reply = redis_.run({"EVAL", fence_and_read, "1", match_key(match),
-                                   std::to_string(epoch), in_ms(fence_time), fence_owner_});
+    const std::string key = match_key(match);
+    RedisReply reply =
+        redis_.run({"EVAL", fence_and_read, "3", key, key + ":seized", key + ":bidders",
+                    std::to_string(epoch), in_ms(fence_time), fence_owner_});
     return reply.is_nil ? std::nullopt : std::optional(std::move(reply.text));
 }
 
 void ReconnectCache::unfence(MatchId match) {
     try {
-        redis_.run({"EVAL", remove_fence, "1", match_key(match), fence_owner_});
+        redis_.run({"EVAL", remove_fence, "2", match_key(match) + ":seized",
+                    match_key(match) + ":bidders", fence_owner_});
     } catch (const RedisError&) {
         return;  // The fence expires by itself.
     }
@@ -252,9 +267,11 @@ void ReconnectCache::excuse_crashes(MatchId match) {
 }
 
 CrashCounts ReconnectCache::note_loss(MatchId match, const std::string& host) {
-    const RedisReply counts = redis_.run({"EVAL", count_losses, "4", match_key(match) + ":crashes",
-                                          match_key(match) + ":losses", blamed_key(host),
-                                          match_key(match) + ":excused", host, in_ms(loss_memory)});
+    const bool has_blamed = redis_.run({"EXISTS", blamed_key(host)}).number == 1;
+    const std::string key = match_key(match);
+    const RedisReply counts =
+        redis_.run({"EVAL", count_losses, "3", key + ":crashes", key + ":losses", key + ":excused",
+                    has_blamed ? "" : host, in_ms(loss_memory)});
     return {static_cast<int>(counts.items.at(0).number),
             static_cast<int>(counts.items.at(1).number)};
 }

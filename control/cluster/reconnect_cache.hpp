@@ -74,6 +74,8 @@ public:
     CrashCounts note_loss(MatchId match, const std::string& host);
 
 private:
+    std::string match_key(MatchId match) const;
+
     Redis& redis_;
     std::string fence_owner_;  ///< Tells our fences from those of other processes.
 };

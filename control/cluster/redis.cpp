@@ -1,11 +1,8 @@
-#include <csignal>
+#include <sstream>
 
 #include <fmt/core.h>
-#include <hiredis/hiredis.h>
 
 #include <tactus/control/cluster/redis.hpp>
-#include <tactus/control/http/url.hpp>
-#include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/log.hpp>
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/io/system_clock.hpp>
@@ -13,199 +10,136 @@
 namespace tactus::detail {
 namespace {
 
-void check_url(bool holds, std::string_view problem) {
-    if (!holds) {
-        throw InputError(
-            fmt::format("--redis (or TACTUS_REDIS): the URL {}; write it as "
-                        "redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE] or unix:///PATH",
-                        problem));
-    }
-}
+/// While a slot's keys move, a command that needs several of them has to wait.
+constexpr Duration pause_for_a_moving_slot = 5ms;
 
-std::string credential(std::string_view encoded) {
-    const std::optional<std::string> decoded = percent_decoded(encoded);
-    check_url(decoded.has_value(), "has a % without two hex digits after it");
-    return *decoded;
-}
+/// The search for a key on each master of a cluster ends here, and may miss one with few slots.
+constexpr int max_probe_keys_tried = 1000;
 
-/// Redis answers, but is in a state in which it takes no writes.
-class WritesRefused : public RedisError {
-public:
-    using RedisError::RedisError;
-};
+}  // namespace
 
-struct RefusalCode {
-    std::string_view code;
-    std::string_view meaning;
-};
+Redis::Redis(RedisUrl url, Duration timeout) : url_(std::move(url)), timeout_(timeout) {}
 
-constexpr auto refusal_codes =
-    std::to_array<RefusalCode>({{"OOM ", "it is out of memory"},
-                                {"READONLY ", "it is a read-only replica"},
-                                {"MASTERDOWN ", "it is a replica that has lost its master"},
-                                {"MISCONF ", "it cannot write to its disk"},
-                                {"NOREPLICAS ", "it has too few replicas"},
-                                {"LOADING ", "it is loading its data"},
-                                {"BUSY ", "it is busy with a script"}});
-
-[[noreturn]] void throw_error_reply(const std::string& text) {
-    for (const auto& [code, meaning] : refusal_codes) {
-        // Before version 7, an error in a script is quoted inside another.
-        if (text.starts_with(code) || text.find(fmt::format("-{}", code)) != std::string::npos) {
-            throw WritesRefused(fmt::format("{}, and refuses writes ({})", meaning, text));
+std::vector<RedisReply> Redis::exchange(const RedisServer& server,
+                                        std::span<const RedisCommand* const> commands) {
+    try {
+        return connections_.exchange(server, commands);
+    } catch (const RedisError& error) {
+        if (url_.mode != RedisUrl::Mode::cluster) {
+            throw;
         }
+        // Otherwise each answer from another master would seem to end the outage.
+        throw WritesRefused(fmt::format("{}: {}", printable(server.name()), error.what()));
     }
-    throw RedisError(text);
 }
 
-RedisReply copy_of(const redisReply& reply) {
-    if (reply.type == REDIS_REPLY_ERROR) {
-        // An unknown command is quoted with its arguments, which may be a password.
-        const std::string_view text(reply.str, reply.len);
-        throw_error_reply(printable(text.substr(0, text.find(", with args"))));
+void Redis::check_replicated(const RedisReply& count) const {
+    throw_if_error(count);
+    if (count.number < url_.replicas) {
+        throw WritesRefused(
+            fmt::format("only {} of its replicas confirmed a write, and the URL has replicas={}",
+                        count.number, url_.replicas));
     }
-    RedisReply copy{.is_nil = reply.type == REDIS_REPLY_NIL, .number = reply.integer};
-    if (reply.str != nullptr) {
-        copy.text.assign(reply.str, reply.len);
-    }
-    for (std::size_t index = 0; index < reply.elements; ++index) {
-        copy.items.push_back(copy_of(*reply.element[index]));
-    }
-    return copy;
 }
 
-bool has_timed_out(const redisContext& connection) {
-    return connection.err == REDIS_ERR_IO && errno == EAGAIN;
-}
-
-/// Sends the commands and reads their replies. None if the server had closed the connection.
-std::optional<std::vector<RedisReply>> send_and_read(redisContext& connection,
-                                                     std::span<const RedisCommand> commands) {
-    for (const RedisCommand& command : commands) {
-        std::vector<const char*> words;
-        std::vector<std::size_t> sizes;
-        for (const std::string& word : command) {
-            words.push_back(word.data());
-            sizes.push_back(word.size());
+void Redis::send_to(const RedisServer& server, std::span<const Pending> batch,
+                    std::span<const RedisCommand> commands, std::span<RedisReply> replies) {
+    static const RedisCommand asking{"ASKING"};
+    std::vector<const RedisCommand*> sent;
+    for (const Pending& pending : batch) {
+        if (pending.asking) {
+            sent.push_back(&asking);
         }
-        redisAppendCommandArgv(&connection, static_cast<int>(words.size()), words.data(),
-                               sizes.data());
+        sent.push_back(&commands[pending.index]);
     }
-    std::vector<RedisReply> replies;
-    while (replies.size() < commands.size()) {
-        void* raw = nullptr;
-        if (redisGetReply(&connection, &raw) != REDIS_OK) {
-            if (has_timed_out(connection)) {
-                throw RedisError("it did not answer in time");
+    // Reads wait too, so that nobody acts on a write that a failover could still undo.
+    const RedisCommand wait{"WAIT", std::to_string(url_.replicas),
+                            std::to_string(timeout_ / 2 / 1ms)};
+    if (url_.replicas > 0) {
+        sent.push_back(&wait);
+    }
+    std::vector<RedisReply> answers = exchange(server, sent);
+    bool was_any_done = false;
+    auto answer = answers.begin();
+    for (const Pending& pending : batch) {
+        answer += pending.asking ? 1 : 0;
+        was_any_done = was_any_done || !answer->is_error;
+        replies[pending.index] = std::move(*answer++);
+    }
+    if (url_.replicas > 0 && was_any_done) {
+        check_replicated(answers.back());
+    }
+}
+
+std::optional<Redis::Pending> Redis::redirection(const RedisReply& reply, const RedisServer& from,
+                                                 std::size_t index) {
+    if (!reply.is_error) {
+        return {};
+    }
+    std::string code;
+    int slot = 0;
+    std::string place;
+    std::istringstream(reply.text) >> code >> slot >> place;
+    if (code != "MOVED" && code != "ASK" && code != "TRYAGAIN" && code != "CROSSSLOT") {
+        return {};
+    }
+    if (url_.mode != RedisUrl::Mode::cluster) {
+        throw RedisError(
+            "it is a Redis Cluster; begin its URL with redis+cluster:// or rediss+cluster://");
+    }
+    const std::size_t colon = place.rfind(':');
+    if (colon == std::string::npos) {
+        return code == "TRYAGAIN" ? std::optional(Pending{index}) : std::nullopt;
+    }
+    const RedisServer server{colon == 0 ? from.host : place.substr(0, colon),
+                             static_cast<int>(parse_unsigned(place.substr(colon + 1)).value_or(1))};
+    if (code == "ASK") {
+        return Pending{index, server};
+    }
+    topology_.move_slot(slot, server);
+    return Pending{index};
+}
+
+std::vector<RedisReply> Redis::attempt(std::span<const RedisCommand> commands) {
+    const Instant deadline = SystemClock().now() + timeout_;
+    std::vector<RedisReply> replies(commands.size());
+    std::vector<Pending> left;
+    for (std::size_t index = 0; index < commands.size(); ++index) {
+        left.push_back({index});
+    }
+    for (int round = 0; !left.empty(); ++round) {
+        if (round > 1) {
+            if (SystemClock().now() >= deadline) {
+                throw RedisError(
+                    "a slot has been moving between its nodes for too long; if no reshard is under "
+                    "way, run redis-cli --cluster fix");
             }
-            return {};
+            std::this_thread::sleep_for(pause_for_a_moving_slot);
         }
-        const std::unique_ptr<void, void (*)(void*)> owner(raw, freeReplyObject);
-        replies.push_back(copy_of(*static_cast<const redisReply*>(raw)));
+        std::map<RedisServer, std::vector<Pending>> batches;
+        for (const Pending& pending : std::exchange(left, {})) {
+            batches[pending.asking ? *pending.asking
+                                   : topology_.server_for(commands[pending.index])]
+                .push_back(pending);
+        }
+        for (const auto& [server, batch] : batches) {
+            send_to(server, batch, commands, replies);
+            for (const Pending& pending : batch) {
+                if (const auto again = redirection(replies[pending.index], server, pending.index)) {
+                    left.push_back(*again);
+                } else {
+                    throw_if_error(replies[pending.index]);
+                }
+            }
+        }
     }
     return replies;
 }
 
-}  // namespace
-
-RedisUrl RedisUrl::parse(std::string_view url) {
-    constexpr std::string_view scheme = "redis://";
-    constexpr std::string_view unix_scheme = "unix://";
-    url = trimmed(url);
-    if (url.starts_with(unix_scheme)) {
-        check_url(url.substr(unix_scheme.size()).starts_with('/'), "needs an absolute path");
-        return {.host = std::string(url.substr(unix_scheme.size())), .port = 0};
-    }
-    check_url(!url.starts_with("rediss://"), "asks for TLS, which needs a tunnel such as stunnel");
-    check_url(url.starts_with(scheme), "does not start with redis://");
-    url.remove_prefix(scheme.size());
-
-    // The credentials are cut off first, since a password may hold an unescaped /, ? or @, at
-    // which libcurl would end it.
-    RedisUrl parsed;
-    if (const std::size_t at = url.rfind('@'); at != std::string_view::npos) {
-        const std::size_t colon = url.substr(0, at).find(':');
-        const std::size_t password = colon == std::string_view::npos ? 0 : colon + 1;
-        parsed.user = credential(url.substr(0, password == 0 ? 0 : colon));
-        parsed.password = credential(url.substr(password, at - password));
-        url.remove_prefix(at + 1);
-    }
-    check_url(url.find_first_of("?#") == std::string_view::npos, "has a query or a fragment");
-    Result<UrlParts> parts = split_url(fmt::format("{}{}", scheme, url));
-    if (!parts) {
-        check_url(false, parts.problem());
-    }
-    parsed.host = parts->host;
-    parsed.port = parts->port.value_or(parsed.port);
-    parsed.database = parts->path.substr(1);
-    check_url(parsed.database.empty() || parse_unsigned(parsed.database),
-              "has a database that is not a number");
-    return parsed;
-}
-
-std::string RedisUrl::name() const {
-    return port == 0 ? "Redis at " + host : fmt::format("Redis at {}:{}", host, port);
-}
-
-Redis::Redis(RedisUrl url, Duration timeout) : url_(std::move(url)), timeout_(timeout) {
-    // hiredis uses plain `write`, which raises SIGPIPE if Redis has closed the connection.
-    std::signal(SIGPIPE, SIG_IGN);
-}
-
-Redis::~Redis() = default;
-
-Redis::Connection Redis::connect() const {
-    const timeval limit{timeout_ / 1s, timeout_ % 1s / 1us};
-    Connection connection(url_.port == 0
-                              ? redisConnectUnixWithTimeout(url_.host.c_str(), limit)
-                              : redisConnectWithTimeout(url_.host.c_str(), url_.port, limit),
-                          redisFree);
-    if (!connection || connection->err != 0 ||
-        redisSetTimeout(connection.get(), limit) != REDIS_OK) {
-        throw RedisError(connection ? connection->errstr : "out of memory");
-    }
-    std::vector<RedisCommand> setup;
-    if (!url_.password.empty()) {
-        setup.push_back(url_.user.empty() ? RedisCommand{"AUTH", url_.password}
-                                          : RedisCommand{"AUTH", url_.user, url_.password});
-    }
-    if (!url_.database.empty()) {
-        setup.push_back({"SELECT", url_.database});
-    }
-    if (!send_and_read(*connection, setup)) {
-        throw RedisError(connection->errstr);
-    }
-    return connection;
-}
-
-Redis::Connection Redis::take_idle() {
-    const std::scoped_lock lock(mutex_);
-    Connection connection(nullptr, redisFree);
-    if (!idle_.empty()) {
-        connection = std::move(idle_.back());
-        idle_.pop_back();
-    }
-    return connection;
-}
-
-std::vector<RedisReply> Redis::attempt(std::span<const RedisCommand> commands) {
-    Connection connection = take_idle();
-    auto replies = connection ? send_and_read(*connection, commands) : std::nullopt;
-    if (!replies) {
-        // An idle connection may date from before a restart.
-        failure_count_ += connection ? 1 : 0;
-        connection = connect();
-        replies = send_and_read(*connection, commands);
-    }
-    if (!replies) {
-        throw RedisError(connection->errstr);
-    }
-    const std::scoped_lock lock(mutex_);
-    idle_.push_back(std::move(connection));
-    return std::move(*replies);
-}
-
 std::vector<RedisReply> Redis::pipeline(std::span<const RedisCommand> commands) {
+    if (commands.empty()) {
+        return {};
+    }
     if (const std::optional<std::string> reason = breaker_.outage()) {
         fail(*reason);
     }
@@ -218,8 +152,7 @@ std::vector<RedisReply> Redis::pipeline(std::span<const RedisCommand> commands) 
         if (is_lasting(error, began)) {
             breaker_.trip(error.what());
             // The name may lead to another server by the time that the outage ends.
-            const std::scoped_lock lock(mutex_);
-            idle_.clear();
+            connections_.close_idle();
         }
         fail(error.what());
     }
@@ -231,16 +164,30 @@ bool Redis::is_lasting(const RedisError& error, Instant began) const {
            SystemClock().now() - began >= timeout_ * 9 / 10;
 }
 
-std::optional<std::string> Redis::probe() const {
-    // Redis refuses a write only once it is over its limit, and each lease that lapses brings it a
-    // little under. So the last write here passes only if there is 256 KiB to spare.
-    const std::string key = "tactus:probe";
-    const RedisCommand write{"SET", key, "", "PX", "1000"};
-    const std::array<RedisCommand, 4> commands{
-        {write, {"SETRANGE", key, "262143", "x"}, write, {"DEL", key}}};
+/// Redis refuses a write only once it is over its limit, and each lease that lapses brings it a
+/// little under. So the last write to each master passes only if it has 256 KiB to spare.
+std::vector<RedisCommand> Redis::probing_writes() {
+    std::vector<RedisCommand> commands;
+    std::set<RedisServer> reached;
+    for (int tried = 0; tried < max_probe_keys_tried; ++tried) {
+        const std::string key = "tactus:probe" + (tried == 0 ? "" : ":" + std::to_string(tried));
+        const RedisCommand write{"SET", key, "", "PX", "1000"};
+        if (reached.insert(topology_.server_for(write)).second) {
+            commands.insert(commands.end(), {write, RedisCommand{"SETRANGE", key, "262143", "x"},
+                                             write, RedisCommand{"DEL", key}});
+            if (reached.size() >= topology_.masters().size()) {
+                break;
+            }
+        }
+    }
+    return commands;
+}
+
+std::optional<std::string> Redis::probe() {
     const Instant began = SystemClock().now();
     try {
-        send_and_read(*connect(), commands);
+        connections_.close_idle();
+        attempt(probing_writes());
         return {};
     } catch (const RedisError& error) {
         return is_lasting(error, began) ? std::optional<std::string>(error.what()) : std::nullopt;

@@ -1,69 +1,36 @@
-// A blocking, pipelining Redis client. Only its source file includes hiredis.
+// A blocking, pipelining Redis client. It speaks to one server, to the master that sentinels
+// name, or to a cluster.
 #pragma once
 
-#include <atomic>
-#include <memory>
-#include <mutex>
-#include <span>
-#include <stdexcept>
-#include <string>
-#include <vector>
-
+#include <tactus/control/cluster/redis/topology.hpp>
 #include <tactus/control/support/circuit_breaker.hpp>
-#include <tactus/core/time.hpp>
-
-struct redisContext;  // NOLINT(readability-identifier-naming): the library's name
 
 namespace tactus::detail {
-
-/// The message holds no password. The commands may or may not have been carried out.
-class RedisError : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
-
-struct RedisUrl {
-    std::string host;  ///< Or the path of a Unix socket, if `port` is 0.
-    int port = 6379;
-    std::string user;
-    std::string password;
-    std::string database;
-
-    /// Reads "redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]" or "unix:///PATH". Throws an
-    /// InputError, which does not quote the URL.
-    static RedisUrl parse(std::string_view url);
-
-    /// For the log.
-    std::string name() const;
-};
-
-/// Each word may hold any bytes.
-using RedisCommand = std::vector<std::string>;
-
-struct RedisReply {
-    bool is_nil = false;
-    std::int64_t number = 0;
-    std::string text;
-    std::vector<RedisReply> items;
-};
 
 /// Any thread may call it, and each has a connection to itself while it does. A command may be sent
 /// twice, so it must be safe to repeat.
 ///
 /// A Redis that is silent, or that answers but refuses writes, is away. Until a probe can write to
 /// it again every command fails at once, reads too: the leases in it lapse though their holders
-/// live.
+/// live. The same goes for a cluster that lacks one of its masters, and for a master that has fewer
+/// replicas than the URL waits for.
 class Redis {
 public:
     /// It connects when it first needs to, and again after a failure.
     explicit Redis(RedisUrl url, Duration timeout = 500ms);
-    ~Redis();
 
-    /// Sends them all, and then reads their replies. Throws a RedisError.
+    /// Sends them all, and then reads their replies. Throws a RedisError. In a cluster only those
+    /// with one key keep their order, and a script must name all its keys, which must be
+    /// `together`.
     std::vector<RedisReply> pipeline(std::span<const RedisCommand> commands);
     RedisReply run(const RedisCommand& command) { return std::move(pipeline({&command, 1})[0]); }
 
     const RedisUrl& url() const { return url_; }
+
+    /// For part of a key: keys that have the same such part are on one server.
+    std::string together(const std::string& part) const {
+        return url_.mode == RedisUrl::Mode::cluster ? "{" + part + "}" : part;
+    }
 
     /// Whether the last command worked.
     bool is_up() const { return is_up_; }
@@ -71,25 +38,39 @@ public:
     /// Why the last command failed. Empty if it worked.
     std::string outage() const;
 
-    /// Commands that failed and connections that broke, so far.
-    std::uint64_t failure_count() const { return failure_count_; }
+    /// Commands that failed, connections that broke and failovers, so far. After any of them Redis
+    /// may lack writes that it had confirmed.
+    std::uint64_t failure_count() const {
+        return failure_count_ + connections_.broken_count() + topology_.disturbances();
+    }
 
 private:
-    using Connection = std::unique_ptr<redisContext, void (*)(redisContext*)>;
+    /// A command that has yet to be answered, and where a cluster has said to ask for it once.
+    struct Pending {
+        std::size_t index = 0;
+        std::optional<RedisServer> asking{};
+    };
 
     std::vector<RedisReply> attempt(std::span<const RedisCommand> commands);
-    Connection connect() const;
-    Connection take_idle();
+    void send_to(const RedisServer& server, std::span<const Pending> batch,
+                 std::span<const RedisCommand> commands, std::span<RedisReply> replies);
+    std::vector<RedisReply> exchange(const RedisServer& server,
+                                     std::span<const RedisCommand* const> commands);
+    void check_replicated(const RedisReply& count) const;
+    std::optional<Pending> redirection(const RedisReply& reply, const RedisServer& from,
+                                       std::size_t index);
     void note_success();
     [[noreturn]] void fail(const std::string& reason);
     bool is_lasting(const RedisError& error, Instant began) const;
-    std::optional<std::string> probe() const;
+    std::vector<RedisCommand> probing_writes();
+    std::optional<std::string> probe();
 
     RedisUrl url_;
     Duration timeout_;
     mutable std::mutex mutex_;
     std::string outage_;
-    std::vector<Connection> idle_;
+    RedisConnections connections_{url_, timeout_};
+    RedisTopology topology_{url_, timeout_};
     std::atomic<bool> is_up_{true};
     std::atomic<std::uint64_t> failure_count_{0};
     CircuitBreaker breaker_{[this] { return probe(); }};

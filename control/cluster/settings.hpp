@@ -3,8 +3,9 @@
 
 #include <optional>
 
-#include <tactus/control/cluster/redis.hpp>
+#include <tactus/control/cluster/redis/url.hpp>
 #include <tactus/core/address.hpp>
+#include <tactus/core/time.hpp>
 
 namespace tactus::detail {
 

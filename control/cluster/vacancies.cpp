@@ -58,7 +58,7 @@ std::string pool_name(const std::string& map, const MatchOptions& options) {
 
 std::string vacancies_key(const std::string& pool, const std::string& zone, std::uint64_t build,
                           bool is_world) {
-    return fmt::format("tactus:vacancies:{}:{}:{:016x}{}", pool, zone, build,
+    return fmt::format("tactus:{{join}}:vacancies:{}:{}:{:016x}{}", pool, zone, build,
                        is_world ? ":world" : "");
 }
 

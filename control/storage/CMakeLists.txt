@@ -8,7 +8,7 @@ tactus_layer(storage
             history/tags.cpp history/writer.cpp checkpoints/instruction_keys.cpp
             recordings/recorder.cpp recordings/recording_folder.cpp
             recordings/recording_thread.cpp
-            sql/connection.cpp sql/postgres.cpp sql/postgres_values.cpp sql/sqlite.cpp
+            sql/connection.cpp sql/postgres.cpp sql/postgres_hosts.cpp sql/postgres_values.cpp sql/sqlite.cpp
             worlds/copy_rows.cpp worlds/migration_attempt.cpp worlds/newest_save.cpp
             worlds/world_copies.cpp worlds/world_replacement.cpp
     APART history/game_json.cpp checkpoints/checkpoint_json.cpp checkpoints/json_member.cpp

@@ -41,5 +41,12 @@ target_compile_definitions(world_chaos PRIVATE TACTUS_CLUSTER_SERVER="$<TARGET_F
 target_compile_options(world_chaos PRIVATE -O0 -Wno-conversion)
 add_dependencies(world_chaos cluster_server)
 
+add_executable(managed_services EXCLUDE_FROM_ALL managed_test.cpp fixture.cpp)
+target_link_libraries(managed_services
+    PRIVATE tactus_client tactus_games tactus_test_browsers tactus_test_cluster GTest::gtest_main)
+target_compile_definitions(managed_services PRIVATE TACTUS_CLUSTER_SERVER="$<TARGET_FILE:cluster_server>")
+target_compile_options(managed_services PRIVATE -O0 -Wno-conversion)
+add_dependencies(managed_services cluster_server)
+
 tactus_test(reach_tests THREADED SOURCES reach_test.cpp
     LIBRARIES tactus_coordinator tactus_games tactus_test_browsers tactus_test_cluster)

@@ -6,6 +6,7 @@
 #include <tactus/control/support/log.hpp>
 
 #include "cluster/rig.hpp"
+#include "control/failure.hpp"
 
 namespace tactus::detail {
 namespace {
@@ -94,6 +95,18 @@ TEST_F(Cache, ALeaseLapsesUnlessItIsRenewed) {
     EXPECT_EQ(lasting.hosts().at(0).id, "a");
     Leases(redis, 1ms).renew(host);
     EXPECT_TRUE(comes_true([&] { return lasting.host_ids().empty(); }));
+}
+
+TEST_F(Cache, AWriteThatTooFewReplicasHaveIsNotCalledStored) {
+    Redis careful(RedisUrl::parse(server.url() + "?replicas=1"));
+    ReconnectCache replicated(careful);
+    EXPECT_EQ(replicated.store(std::array{PackedCheckpoint{{match, 1, "host"}, "bytes"}}).at(0),
+              StoreResult::failed);
+    EXPECT_FALSE(careful.is_up());
+    // On a busy machine the first tries may time out instead.
+    EXPECT_TRUE(comes_true([&] {
+        return mentions(failure_of<RedisError>([&] { replicated.label(match); }), "replicas=1");
+    }));
 }
 
 TEST_F(Cache, TheClientSignsInAgainAfterARestartAndCountsIt) {

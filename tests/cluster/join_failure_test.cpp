@@ -135,5 +135,21 @@ TEST_F(JoinFailures, WithoutRedisPartiesStillJoinButNoSeatIsCalledExclusive) {
     EXPECT_TRUE(mentions(join(503, api, party("four", {"flo"}, exclusive)).dump(), "Redis"));
 }
 
+TEST_F(JoinFailures, ASeatThatAQuickFailoverOfRedisLostIsStillExclusive) {
+    const Member& first = rig.add_host();
+    const Member& second = rig.add_host();
+    join(201, first, party("four", {"ann"}));
+
+    // All that a host sees of it: the leases are there, and the connections are not.
+    rig.redis.run({"DEL", "tactus:seat:ann"});
+    rig.redis.run({"CLIENT", "KILL", "TYPE", "normal"});
+    int status = 0;
+    ASSERT_TRUE(comes_true([&] {
+        status = second.call("POST", "/v1/matches", party("beat", {"ann"}, exclusive)).status;
+        return status != 503;
+    }));
+    EXPECT_EQ(status, 409);
+}
+
 }  // namespace
 }  // namespace tactus::detail

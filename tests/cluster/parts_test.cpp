@@ -167,21 +167,42 @@ TEST(SavedMatch, WithAnyByteChangedOrMissingIsRefusedByName) {
 
 TEST(RedisUrl, IsReadInEachOfItsForms) {
     const RedisUrl full = RedisUrl::parse("redis://ann:p%40ss:w@[::1]:7000/3");
-    EXPECT_EQ(std::tie(full.user, full.password, full.host, full.port, full.database),
+    EXPECT_EQ(std::tie(full.login.user, full.login.password, full.servers[0].host,
+                       full.servers[0].port, full.database),
               std::tuple("ann", "p@ss:w", "::1", 7000, "3"));
     EXPECT_EQ(RedisUrl::parse("redis://:secret@cache").name(), "Redis at cache:6379");
-    EXPECT_EQ(RedisUrl::parse("redis://a/b+c@d#?@my_cache/").password, "a/b+c@d#?");
+    EXPECT_EQ(RedisUrl::parse("redis://a/b+c@d#?@my_cache/").login.password, "a/b+c@d#?");
     EXPECT_EQ(RedisUrl::parse("unix:///run/redis.sock").name(), "Redis at /run/redis.sock");
+
+    const RedisUrl watched = RedisUrl::parse(
+        "rediss+sentinel://:pw@a,[::1]:5/main/2?ca=/my%20ca.pem&sentinel_password=s%26");
+    EXPECT_EQ(watched.servers, (std::vector<RedisServer>{{"a", 26379}, {"::1", 5}}));
+    EXPECT_EQ(std::tie(watched.master, watched.database, watched.tls->authorities,
+                       watched.sentinel_login.password),
+              std::tuple("main", "2", "/my ca.pem", "s&"));
+    EXPECT_EQ(RedisUrl::parse("redis+cluster://a,b:7001").name(), "Redis Cluster at a:6379");
+    EXPECT_EQ(RedisUrl::parse("redis://a?replicas=2").replicas, 2);
+}
+
+TEST(RedisSlot, IsThatOfTheFirstKeyOrOfItsPartInBraces) {
+    EXPECT_EQ(redis_slot_of({"GET", "123456789"}), 0x31c3);
+    EXPECT_EQ(redis_slot_of({"EVAL", "", "1", "a:{123456789}:{b}"}), 0x31c3);
+    EXPECT_NE(redis_slot_of({"GET", "{}{123456789}"}), 0x31c3);
 }
 
 TEST(RedisUrl, ThatIsWrongIsRefusedWithoutItsPassword) {
-    for (const auto& [url, why] :
-         std::map<std::string, std::string>{{"rediss://:secret@a", "TLS"},
-                                            {":secret@a", "redis://"},
-                                            {"redis://:secret@", "no host"},
-                                            {"redis://:secret@a:0", "port"},
-                                            {"redis://:secret@a/b", "database"},
-                                            {"redis://:secret%@a", "hex"}}) {
+    for (const auto& [url, why] : std::map<std::string, std::string>{
+             {"redis://:secret@a?ca=x", "option"},
+             {"redis://:secret@a?replicas=many", "number from 0"},
+             {"rediss://:secret@a?cert=x", "both"},
+             {"redis://:secret@a,b", "several hosts"},
+             {"redis+sentinel://a?sentinel_password=secret", "master's name"},
+             {"redis+cluster://:secret@a/1", "other than 0"},
+             {":secret@a", "redis://"},
+             {"redis://:secret@", "no host"},
+             {"redis://:secret@a:0", "port"},
+             {"redis://:secret@a/b", "database"},
+             {"redis://:secret%@a", "hex"}}) {
         const std::string message = message_of<InputError>([&] { RedisUrl::parse(url); });
         EXPECT_TRUE(mentions(message, why));
         EXPECT_FALSE(mentions(message, "secret"));

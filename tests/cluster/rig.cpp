@@ -152,14 +152,14 @@ Member& ClusterRig::add(Words arguments, const Words& flags) {
     return members_.emplace_back(folder, arguments, variables(), keys.api, program_);
 }
 
-Member& ClusterRig::add_host(const Words& flags, const std::string& redis_url) {
-    return add({"serve", "--redis", redis_url.empty() ? redis.url() : redis_url, "--database",
-                postgres.url()},
+Member& ClusterRig::add_host(const Words& flags, const std::string& own_redis_url) {
+    return add({"serve", "--redis", own_redis_url.empty() ? redis_url : own_redis_url, "--database",
+                database_url},
                flags);
 }
 
 Member& ClusterRig::add_coordinator() {
-    return add({"coordinator", "--redis", redis.url(), "--database", postgres.url()}, {});
+    return add({"coordinator", "--redis", redis_url, "--database", database_url}, {});
 }
 
 Member& ClusterRig::add_lone_host(const Words& flags) {

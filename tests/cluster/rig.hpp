@@ -90,7 +90,7 @@ public:
     explicit ClusterRig(std::string_view config = "", std::string program = {},
                         bool is_durable = false);
 
-    Member& add_host(const Words& flags = {}, const std::string& redis_url = {});
+    Member& add_host(const Words& flags = {}, const std::string& own_redis_url = {});
     Member& add_coordinator();
 
     /// With no Redis, and SQLite for its history.
@@ -109,6 +109,10 @@ public:
     Keys keys = Keys::random();
     TestRedis redis;
     TestPostgres postgres;
+
+    // What new members are given.
+    std::string redis_url = redis.url();
+    std::string database_url = postgres.url();
 
 private:
     Member& add(Words arguments, const Words& flags);

@@ -129,6 +129,18 @@ std::string TestPostgres::url() const {
            "/postgres?sslmode=disable&gssencmode=disable";
 }
 
+void TestPostgres::follow(const TestPostgres& primary) {
+    kill();
+    fs::remove_all(folder_ / "data");
+    run_to_end(folder_, {programs + "/pg_basebackup", "--no-sync", "--checkpoint=fast",
+                         "--write-recovery-conf", "--pgdata=data", "--dbname=" + primary.url()});
+    start();
+}
+
+void TestPostgres::promote() const {
+    run_to_end(folder_, {programs + "/pg_ctl", "promote", "--wait", "--pgdata=data"});
+}
+
 void TestPostgres::kill() {
     // On SIGQUIT every process exits where it stands, and the next start is a crash recovery.
     if (pid_ > 0) {

@@ -19,6 +19,12 @@ public:
     TestPostgres(const TestPostgres&) = delete;
     ~TestPostgres();
 
+    /// Starts again as a standby of the other, with the other's data.
+    void follow(const TestPostgres& primary);
+    void promote() const;
+
+    int port() const { return port_; }
+
     /// Of an empty database.
     std::string url() const;
 

@@ -127,7 +127,9 @@ void HostStatus::renew() {
     HostLease lease = describe();
     lease.renewal = ++renewals_;
     try {
-        if (!cluster_->leases.renew(lease) && renewals_ > 1) {
+        // A replica that takes over at once still has the lease, but maybe not the latest writes.
+        if ((!cluster_->leases.renew(lease) && renewals_ > 1) ||
+            cluster_->redis.failure_count() != redis_failures_) {
             note_redis_loss();
         }
         read_locators();
@@ -137,8 +139,15 @@ void HostStatus::renew() {
 }
 
 void HostStatus::note_redis_loss() {
+    const std::uint64_t failures = cluster_->redis.failure_count();
     last_redis_loss_ = SystemClock().now();
+    redis_failures_ = failures;
     ++redis_losses_;
+}
+
+bool HostStatus::has_lost_redis_since(Instant time) const {
+    return cluster_ != nullptr &&
+           (cluster_->redis.failure_count() != redis_failures_ || last_redis_loss_.load() >= time);
 }
 
 void HostStatus::give_up_lease() {

@@ -40,10 +40,10 @@ public:
     /// Ends the lease for good, so that nobody need wait for it to lapse.
     void give_up_lease();
 
-    /// How often a renewal has failed or found no lease, so that Redis may have lost other keys
-    /// too, and whether that has happened since a time.
+    /// How often a renewal has found no lease or a sign of a failover, so that Redis may have lost
+    /// keys, and whether that has happened since a time.
     std::uint64_t redis_losses() const { return redis_losses_; }
-    bool has_lost_redis_since(Instant time) const { return last_redis_loss_.load() >= time; }
+    bool has_lost_redis_since(Instant time) const;
 
     void cordon(bool is_cordoned);
     void drain();
@@ -92,6 +92,7 @@ private:
     std::atomic<bool> has_link_{true};
     std::atomic<double> loss_{0};
     std::atomic<std::uint64_t> redis_losses_{0};
+    std::atomic<std::uint64_t> redis_failures_{0};  ///< Redis::failure_count, at the last loss.
     std::atomic<Instant> last_redis_loss_{Instant::min()};
 
     std::mutex renewing_;

@@ -7,6 +7,7 @@
 #include <poll.h>
 
 #include <tactus/control/storage/sql/postgres.hpp>
+#include <tactus/control/storage/sql/postgres_hosts.hpp>
 #include <tactus/control/storage/sql/postgres_values.hpp>
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/request_deadline.hpp>
@@ -34,23 +35,29 @@ constexpr const char* session_settings =
     "SET default_transaction_isolation = 'read committed'; SET client_min_messages = warning;"
     "SET enable_seqscan = off; SET jit = off";
 
+/// A pooler may run each transaction on another of the server's connections, which other programs
+/// share. So there a setting lasts for one transaction, and no statement is kept prepared.
+constexpr const char* begin_behind_a_pooler =
+    "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '6s';"
+    "SET LOCAL idle_in_transaction_session_timeout = '2s'; SET LOCAL jit = off";
+
+constexpr int usual_connect_seconds = 3;
+
 class PostgresConnection final : public Connection {
 public:
     PostgresConnection(const std::string& url, CircuitBreaker* breaker)
-        : name_(describe_postgres(url)), breaker_(breaker) {
-        // The URL overrides what comes before it.
-        const std::array<const char*, 5> keys{"connect_timeout", "application_name", "dbname",
-                                              "client_encoding"};
-        const std::array<const char*, 5> values{"3", "tactus", url.c_str(), "UTF8"};
-        // Only libpq's blocking call goes on to the next of several hosts when one is silent.
-        if (RequestDeadline::is_set() && name_.find(',') == std::string::npos) {
-            link_.reset(PQconnectStartParams(keys.data(), values.data(), 1));
-            finish_connecting();
-        } else {
-            link_.reset(PQconnectdbParams(keys.data(), values.data(), 1));
-        }
-        check(PQstatus(link_.get()) == CONNECTION_OK && PQsetnonblocking(link_.get(), 1) == 0);
+        : name_(describe_postgres(url)), breaker_(breaker), hosts_(PostgresHosts::of(url)) {
+        connect_to_any(url);
+        check(PQsetnonblocking(link_.get(), 1) == 0);
         PQsetNoticeProcessor(link_.get(), [](void*, const char*) {}, nullptr);
+        // A pooler makes up the process id that it gives at the start.
+        const Reply process =
+            await(PQsendQuery(link_.get(), "SELECT pg_backend_pid()"), statement_patience);
+        is_behind_a_pooler_ =
+            std::to_string(PQbackendPID(link_.get())) != PQgetvalue(process.get(), 0, 0);
+        if (is_behind_a_pooler_) {
+            return;
+        }
         std::string settings = session_settings;
         if (PQserverVersion(link_.get()) >= 14'00'00) {
             // Or a query whose request has given up would keep its process until it timed out.
@@ -83,6 +90,11 @@ public:
     }
 
     bool is_reusable() override {
+        // After a failover the old primary may be frozen, and each use of it would have to time
+        // out.
+        if (is_read_only_ || hosts_.primary() != place_) {
+            return false;
+        }
         // An idle connection has something to read only if the server is closing it.
         pollfd watched{.fd = PQsocket(link_.get()), .events = POLLIN};
         return PQtransactionStatus(link_.get()) == PQTRANS_IDLE && ::poll(&watched, 1, 0) == 0;
@@ -101,17 +113,66 @@ private:
         Instant deadline;
     };
 
-    void finish_connecting() {
+    void connect_to_any(const std::string& url) {
+        const std::vector<PostgresHost> hosts = hosts_.in_turn();
+        // The last host may be a standby, whose refusal says nothing of what is wrong.
+        std::string problems;
+        for (const PostgresHost& host : hosts) {
+            try {
+                connect(url, host, hosts.size() > 1);
+                hosts_.note_connected(host);
+                place_ = host.place;
+                return;
+            } catch (const DatabaseError& error) {
+                hosts_.note_failed(host);
+                problems += problems.empty() ? "" : "; ";
+                problems += std::string_view(error.what()).substr(name_.size() + 2);
+            }
+            if (RequestDeadline::has_passed()) {
+                break;
+            }
+        }
+        fail(DatabaseError::Kind::unavailable, problems);
+    }
+
+    void connect(const std::string& url, const PostgresHost& host, bool is_one_of_several) {
+        // The URL overrides what comes before it.
+        const std::string usual_timeout = std::to_string(usual_connect_seconds);
+        std::vector<const char*> keys{"connect_timeout", "application_name", "target_session_attrs",
+                                      "dbname", "client_encoding"};
+        std::vector<const char*> values{usual_timeout.c_str(), "tactus",
+                                        is_one_of_several ? "read-write" : "", url.c_str(), "UTF8"};
+        for (const auto& [keyword, value] : host.options) {
+            keys.push_back(keyword.c_str());
+            values.push_back(value.c_str());
+        }
+        keys.push_back(nullptr);
+        // Only libpq's blocking call goes on to the next address of a name when one is silent.
+        if (RequestDeadline::is_set()) {
+            link_.reset(PQconnectStartParams(keys.data(), values.data(), 1));
+            finish_connecting(is_one_of_several ? usual_connect_seconds * 1s : statement_patience);
+        } else {
+            link_.reset(PQconnectdbParams(keys.data(), values.data(), 1));
+        }
+        check(PQstatus(link_.get()) == CONNECTION_OK);
+    }
+
+    void finish_connecting(Duration patience) {
         check(PQstatus(link_.get()) != CONNECTION_BAD);
-        const Wait waiting(statement_patience);
+        const Wait waiting(patience);
         for (auto state = PGRES_POLLING_WRITING; state != PGRES_POLLING_OK;
              state = PQconnectPoll(link_.get())) {
             check(state != PGRES_POLLING_FAILED);
-            wait_for_socket(state == PGRES_POLLING_READING ? POLLIN : POLLOUT, waiting);
+            while (!wait_a_slice(state == PGRES_POLLING_READING ? POLLIN : POLLOUT, waiting)) {
+            }
         }
     }
 
     Answer run_once(const std::string& statement, std::span<const Value> values) override {
+        if (is_behind_a_pooler_ && statement == "BEGIN") {
+            return read(
+                await(PQsendQuery(link_.get(), begin_behind_a_pooler), statement_patience).get());
+        }
         std::vector<std::optional<std::string>> texts(values.size());
         std::ranges::transform(values, texts.begin(), postgres_text);
         return execute(statement, texts, text);
@@ -126,9 +187,13 @@ private:
             sizes.push_back(parameter ? static_cast<int>(parameter->size()) : 0);
         }
         const std::vector<int> formats(data.size(), format);
-        const int sent = PQsendQueryPrepared(link_.get(), prepare(statement).c_str(),
-                                             static_cast<int>(data.size()), data.data(),
-                                             sizes.data(), formats.data(), binary);
+        const auto count = static_cast<int>(data.size());
+        const int sent =
+            is_behind_a_pooler_
+                ? PQsendQueryParams(link_.get(), statement.c_str(), count, nullptr, data.data(),
+                                    sizes.data(), formats.data(), binary)
+                : PQsendQueryPrepared(link_.get(), prepare(statement).c_str(), count, data.data(),
+                                      sizes.data(), formats.data(), binary);
         return read(await(sent, statement_patience).get());
     }
 
@@ -164,24 +229,37 @@ private:
         }
     }
 
+    /// Under TLS, libpq may leave part of a record with OpenSSL, where `poll` does not see it. So
+    /// it is asked to read before each wait, and after each slice of one.
     void wait(short events, const Wait& waiting) {
-        wait_for_socket(events, waiting);
+        if (PQsslInUse(link_.get()) == 1 && events == POLLIN) {
+            pollfd watched{.fd = PQsocket(link_.get()), .events = POLLIN};
+            const bool has_more = ::poll(&watched, 1, 0) > 0;
+            check(PQconsumeInput(link_.get()) == 1);
+            if (has_more || PQisBusy(link_.get()) == 0) {
+                return;
+            }
+        }
+        wait_a_slice(events, waiting);
         check(PQconsumeInput(link_.get()) == 1);
     }
 
-    void wait_for_socket(short events, const Wait& waiting) {
+    /// True if the socket is ready.
+    bool wait_a_slice(short events, const Wait& waiting) {
         pollfd watched{.fd = PQsocket(link_.get()), .events = events};
-        while (::poll(&watched, 1, static_cast<int>(wait_slice / 1ms)) <= 0) {
-            const Instant now = SystemClock{}.now();
-            const bool is_long = breaker_ != nullptr && now - waiting.began >= suspicious_wait;
-            if (is_long) {
-                breaker_->suspect();
-            }
-            if (now >= waiting.deadline ||
-                (is_long && RequestDeadline::is_set() && breaker_->outage())) {
-                fail(DatabaseError::Kind::unavailable, "it did not answer in time");
-            }
+        if (::poll(&watched, 1, static_cast<int>(wait_slice / 1ms)) > 0) {
+            return true;
         }
+        const Instant now = SystemClock{}.now();
+        const bool is_long = breaker_ != nullptr && now - waiting.began >= suspicious_wait;
+        if (is_long) {
+            breaker_->suspect();
+        }
+        if (now >= waiting.deadline ||
+            (is_long && RequestDeadline::is_set() && breaker_->outage())) {
+            fail(DatabaseError::Kind::unavailable, "it did not answer in time");
+        }
+        return false;
     }
 
     static Answer read(PGresult* reply) {
@@ -199,13 +277,15 @@ private:
         return answer;
     }
 
-    void check_reply(const PGresult* reply) const {
+    void check_reply(const PGresult* reply) {
         if (PQresultStatus(reply) == PGRES_COMMAND_OK || PQresultStatus(reply) == PGRES_TUPLES_OK) {
             return;
         }
         const char* code = PQresultErrorField(reply, PG_DIAG_SQLSTATE);
         const char* message = PQresultErrorField(reply, PG_DIAG_MESSAGE_PRIMARY);
         check(code != nullptr && message != nullptr);
+        // It has become a standby, and a new connection may find the primary.
+        is_read_only_ = is_read_only_ || std::string_view(code) == "25006";
         // The classes for a bad value, a broken constraint and a value that is too large.
         const std::string_view family(code, 2);
         const bool is_data = family == "22" || family == "23" || family == "54";
@@ -225,7 +305,11 @@ private:
 
     std::string name_;
     CircuitBreaker* breaker_;  ///< May be null.
+    PostgresHosts& hosts_;
+    std::size_t place_ = 0;  ///< Of its host, among those.
     std::unique_ptr<PGconn, void (*)(PGconn*)> link_{nullptr, PQfinish};
+    bool is_behind_a_pooler_ = false;
+    bool is_read_only_ = false;
     std::unordered_map<std::string, std::string> prepared_;  ///< Their names.
 };
 
@@ -240,16 +324,12 @@ std::unique_ptr<Connection> open_postgres(const std::string& url, CircuitBreaker
 }
 
 std::string describe_postgres(const std::string& url) {
-    const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> options(
-        PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
-    std::map<std::string, std::string> parts;
-    for (const auto* option = options.get(); option && option->keyword != nullptr; ++option) {
-        parts[option->keyword] = option->val != nullptr ? option->val : "";
-    }
+    std::map<std::string, std::string> parts = postgres_options(url);
+    const bool is_parsed = !parts.empty();
     // A password with a bare @ or / spills into the other parts, and from there into messages.
     const std::string place =
         parts["host"] + (parts["port"].empty() ? "" : ":" + parts["port"]) + "/" + parts["dbname"];
-    if (!options || place.find('@') != std::string::npos ||
+    if (!is_parsed || place.find('@') != std::string::npos ||
         parts["port"].find_first_not_of("0123456789,") != std::string::npos) {
         throw InputError(
             "the database URL is malformed; write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
