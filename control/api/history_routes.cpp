@@ -89,19 +89,25 @@ std::string cursor_of(const MatchRecord& match) {
                        static_cast<std::int64_t>(match.id.value));
 }
 
-std::string cursor_of(const auto& row) {
-    return fmt::format("{}.{}.{}", row.key.step.number, row.key.epoch, row.key.ordinal);
+std::string cursor_of(const RowKey& key) {
+    return fmt::format("{}.{}.{}", key.step.number, key.epoch, key.ordinal);
 }
 
-/// `rows` were asked for with a limit of one more than the page's.
+std::string cursor_of(const auto& row) {
+    return cursor_of(row.key);
+}
+
+/// `rows` were asked for with a limit of one more than the page's. If there are fewer, `next`
+/// says where the search goes on.
 template <class Row>
-std::string page_of(const char* name, const std::vector<Row>& rows, std::size_t asked) {
+std::string page_of(const char* name, const std::vector<Row>& rows, std::size_t asked,
+                    const Json& next = {}) {
     Json listed = Json::array();
     for (const Row& row : std::span(rows).first(std::min(rows.size(), asked - 1))) {
         listed.push_back(to_json(row));
     }
-    return dumped({{name, listed},
-                   {"next", rows.size() == asked ? Json(cursor_of(rows[asked - 2])) : Json()}});
+    return dumped(
+        {{name, listed}, {"next", rows.size() == asked ? Json(cursor_of(rows[asked - 2])) : next}});
 }
 
 RowFilter row_filter(const HttpRequest& request, const std::string& kind) {
@@ -173,10 +179,13 @@ HttpResponse serve_match_history(HistoryStore& store, std::string_view match) {
     });
 }
 
-HttpResponse serve_events(HistoryStore& store, const HttpRequest& request, std::string_view match) {
+HttpResponse serve_events(HistoryStore& store, const HttpRequest& request, std::string_view match,
+                          const EventFiles& files) {
     const RowFilter filter = row_filter(request, "type");
     return from_database([&] {
-        return page_of("events", store.events(known_match(store, match).id, filter), filter.limit);
+        const FoundEvents found = find_events(store, files, known_match(store, match), filter);
+        return page_of("events", found.events, filter.limit,
+                       found.searched_to ? Json(cursor_of(*found.searched_to)) : Json());
     });
 }
 

@@ -3,6 +3,7 @@
 
 #include <tactus/control/http/message.hpp>
 #include <tactus/control/storage/history/store.hpp>
+#include <tactus/control/storage/objects/stored_events.hpp>
 
 namespace tactus::detail {
 
@@ -15,8 +16,9 @@ HttpResponse serve_past_matches(HistoryStore& store, const HttpRequest& request)
 /// GET /v1/matches/{id}/history
 HttpResponse serve_match_history(HistoryStore& store, std::string_view match);
 
-/// GET /v1/matches/{id}/events
-HttpResponse serve_events(HistoryStore& store, const HttpRequest& request, std::string_view match);
+/// GET /v1/matches/{id}/events. It throws an ObjectStoreError too.
+HttpResponse serve_events(HistoryStore& store, const HttpRequest& request, std::string_view match,
+                          const EventFiles& files = {});
 
 /// GET /v1/matches/{id}/sessions
 HttpResponse serve_sessions(HistoryStore& store, const HttpRequest& request,

@@ -148,6 +148,8 @@ HttpResponse Router::handle(const HttpRequest& request) {
         return dependency_problem(error);
     } catch (const DatabaseError& error) {
         return dependency_problem(error);
+    } catch (const ObjectStoreError& error) {
+        return dependency_problem(error);
     } catch (const RedisError& error) {
         return dependency_problem(error);
     } catch (const PeerUnreachable& error) {
@@ -204,7 +206,6 @@ HttpResponse Router::answer(const Call& call) {
         case Operation::health: return {200, "text/plain", "ok\n"};
         case Operation::past_matches: return serve_past_matches(history_, call.request);
         case Operation::match_history: return serve_match_history(history_, call.subject);
-        case Operation::events: return serve_events(history_, call.request, call.subject);
         case Operation::sessions: return serve_sessions(history_, call.request, call.subject);
         case Operation::outbox: return serve_outbox(history_, call.request);
         case Operation::reload:

@@ -33,7 +33,8 @@ struct Call {
 /// Any thread may call it.
 class Router {
 public:
-    /// Answers all but the health check and the history, which are the same everywhere.
+    /// Answers all but the health check and what only the database has, which are the same
+    /// everywhere.
     using Handler = std::function<HttpResponse(const Call&)>;
 
     Router(const LiveKeys& keys, HistoryStore& history, const RouterSettings& settings,

@@ -41,6 +41,7 @@ private:
     LiveTls tls_;
     ControlCounters counters_;
     HistoryStore history_;
+    std::unique_ptr<ObjectStore> objects_;  ///< Null if all stays on the hosts.
     WorldCopies copies_;
     HistoryMaintenance maintenance_;
     ClusterLink cluster_;

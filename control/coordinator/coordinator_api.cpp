@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <tactus/control/api/answers.hpp>
+#include <tactus/control/api/history_routes.hpp>
 #include <tactus/control/api/recording_finder.hpp>
 #include <tactus/control/api/requests.hpp>
 #include <tactus/control/coordinator/coordinator_api.hpp>
 #include <tactus/control/coordinator/match_lister.hpp>
+#include <tactus/control/http/url.hpp>
 #include <tactus/control/maps/map_catalog.hpp>
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/log.hpp>
@@ -24,6 +26,19 @@ constexpr int max_owner_tries = 5;
 constexpr Duration owner_retry_pause = 20ms;
 
 constexpr int misdirected = 421;
+
+/// For this long after a match's end, its host may have events that the object store lacks.
+constexpr Duration last_events_wait = 10min;
+
+std::string target_with_query(const HttpRequest& request) {
+    std::string target = request.path;
+    char separator = '?';
+    for (const auto& [name, value] : request.query) {
+        target += fmt::format("{}{}={}", std::exchange(separator, '&'), percent_encoded(name),
+                              percent_encoded(value));
+    }
+    return target;
+}
 
 HttpResponse between_hosts(const std::string& redis_outage) {
     HttpResponse response =
@@ -54,9 +69,10 @@ HttpResponse CoordinatorApi::answer(const Call& call) {
             return MatchLister{cluster_, directory_, history_}.list(call.request);
         case Operation::find_player: return find_player(call);
         case Operation::list_recordings: return list_recordings(call);
+        case Operation::events: return list_events(call);
         case Operation::get_recording:
-            return recording_response(call.subject,
-                                      RecordingFinder{cluster_, history_}.fetch(call.subject));
+            return recording_response(
+                call.subject, RecordingFinder{&cluster_, history_, objects_}.fetch(call.subject));
         case Operation::resume:
         case Operation::join_on_host:
         case Operation::rejoin:
@@ -78,7 +94,6 @@ HttpResponse CoordinatorApi::answer(const Call& call) {
         case Operation::health:
         case Operation::past_matches:
         case Operation::match_history:
-        case Operation::events:
         case Operation::sessions:
         case Operation::outbox: break;
     }
@@ -267,7 +282,30 @@ HttpResponse CoordinatorApi::list_recordings(const Call& call) {
     if (!history_.find(call.match())) {
         throw call.no_such_match();
     }
-    return reply(200, {{"recordings", RecordingFinder{cluster_, history_}.list(call.match())}});
+    return reply(
+        200, {{"recordings", RecordingFinder{&cluster_, history_, objects_}.list(call.match())}});
+}
+
+HttpResponse CoordinatorApi::list_events(const Call& call) {
+    if (objects_ == nullptr || !objects_->settings().takes_events) {
+        return serve_events(history_, call.request, call.subject);
+    }
+    // The match's host can add the events that it has yet to upload.
+    const std::optional<MatchRecord> record = history_.find(call.match());
+    if (record && (!record->ended_at || wall_time_now() - *record->ended_at < last_events_wait)) {
+        const std::vector<HostLease> hosts = directory_.hosts();
+        const auto owner = std::ranges::find(hosts, record->host, &HostLease::id);
+        try {
+            if (owner != hosts.end()) {
+                return cluster_.peers.pass_on(owner->api, call.request,
+                                              target_with_query(call.request));
+            }
+        } catch (const PeerUnreachable& error) {
+            log(LogLevel::debug,
+                std::string("events are read without their host: ") + error.what());
+        }
+    }
+    return serve_events(history_, call.request, call.subject, {objects_});
 }
 
 HttpResponse CoordinatorApi::ask_owner(const Call& call) {

@@ -6,6 +6,7 @@
 #include <tactus/control/cluster/host_directory.hpp>
 #include <tactus/control/cluster/link.hpp>
 #include <tactus/control/coordinator/join_router.hpp>
+#include <tactus/control/storage/objects/object_store.hpp>
 #include <tactus/control/storage/worlds/world_copies.hpp>
 
 namespace tactus::detail {
@@ -14,12 +15,13 @@ namespace tactus::detail {
 class CoordinatorApi {
 public:
     CoordinatorApi(ClusterLink& cluster, HostDirectory& directory, WorldCopies& copies,
-                   ControlCounters& counters, std::function<std::string()> metrics,
-                   std::function<void()> reload_keys)
+                   ObjectStore* objects, ControlCounters& counters,
+                   std::function<std::string()> metrics, std::function<void()> reload_keys)
         : cluster_(cluster),
           directory_(directory),
           copies_(copies),
           history_(copies.history()),
+          objects_(objects),
           counters_(counters),
           metrics_(std::move(metrics)),
           reload_keys_(std::move(reload_keys)),
@@ -45,12 +47,14 @@ private:
     HttpResponse join(const Call& call);
     HttpResponse find_player(const Call& call);
     HttpResponse list_recordings(const Call& call);
+    HttpResponse list_events(const Call& call);
     HttpResponse ask_owner(const Call& call);
 
     ClusterLink& cluster_;
     HostDirectory& directory_;
     WorldCopies& copies_;
     HistoryStore& history_;
+    ObjectStore* objects_;  ///< May be null.
     ControlCounters& counters_;
     std::function<std::string()> metrics_;
     std::function<void()> reload_keys_;

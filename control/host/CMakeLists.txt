@@ -1,5 +1,5 @@
 tactus_layer(host
-    SOURCES browser_access.cpp notice_log.cpp server.cpp
+    SOURCES browser_access.cpp host_uploads.cpp notice_log.cpp server.cpp
             config/dpdk_config.cpp config/listener_config.cpp config/server_config.cpp
             config/xdp_config.cpp
             matches/balance.cpp matches/checkpointer.cpp matches/frozen_match.cpp

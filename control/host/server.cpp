@@ -32,6 +32,11 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
       tls_(config.tls, expected_names(config, true)),
       folder_(config.data_dir),
       history_(config.history.database_url(folder_.path())),
+      objects_(ObjectStore::open(config.storage)),
+      event_queue_(config.storage.takes_events
+                       ? std::make_unique<EventQueue>(folder_.path() / "events",
+                                                      config.storage.events_limit_bytes)
+                       : nullptr),
       copies_(history_, config.worlds),
       cluster_(config.cluster.redis ? std::make_unique<ClusterLink>(config.cluster, keys_, tls_)
                                     : nullptr),
@@ -57,9 +62,12 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
       writer_(
           history_, config.history, folder_.path() / "spool",
           [this](const Superseded& news) { supersessions_.note(news.match, news.written_epoch); },
-          threads_.history),
+          threads_.history, event_queue_.get()),
       copier_(copies_, writer_, supersessions_, counters_),
       recorder_(config.recordings, folder_.path(), identity_.id, threads_.recordings),
+      uploads_(objects_ ? std::make_unique<HostUploads>(*objects_, recorder_, event_queue_.get(),
+                                                        history_, writer_, threads_.uploads)
+                        : nullptr),
       seats_(cache(), &status_),
       captures_(shard_pool_, counters_),
       checkpointer_(captures_, registry_, {checkpoints(), copier_, writer_, recorder_, seats_},
@@ -93,14 +101,15 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
            .changes = {api_.answers, matches_, checkpointer_, shard_migrator_, host_migrator_.get(),
                        cluster_.get(), history_, identity_},
            .profiles = {api_.answers, matches_},
-           .recordings = {recorder_, registry_, history_, cluster_.get()},
+           .recordings = {recorder_, registry_, history_, cluster_.get(), objects_.get()},
            .finder = {api_.answers, registry_, seats_, status_, cluster_.get(), locks_,
                       config.cluster.lease / 2 + 2 * config.cluster.checkpoint_interval},
            .tickets = {api_.answers, api_.recordings, registry_, matches_, starter_, status_, maps_,
                        history_, keys_, shard_pool_.network(), builder_, browsers_, api_.finder},
            .joins = {api_.answers, api_.tickets, api_.finder, first_world_, registry_, matches_,
                      status_, locks_, join_keys_},
-           .peers = {starter_, travel_, status_, !cluster_}},
+           .peers = {starter_, travel_, status_, !cluster_},
+           .event_files = {event_queue_ ? objects_.get() : nullptr, event_queue_.get()}},
       router_(keys_, history_, {config.requests_per_second, config.pages, config.demo},
               [this](const Call& call) { return api_.answer(call); }) {
     std::string last_reason;
@@ -256,8 +265,11 @@ bool Server::stop() noexcept {
     for (const std::string& loss : losses) {
         log(LogLevel::error, loss);
     }
-    // Last, since while the lease lasts nobody takes a match whose result is still on its way.
+    // Only now, since while the lease lasts nobody takes a match whose result is still on its way.
     status_.give_up_lease();
+    if (uploads_) {
+        uploads_->finish();
+    }
     return losses.empty();
 }
 
@@ -270,10 +282,10 @@ bool Server::is_drained() {
     for (int shard = 0; shard < shard_pool_.shards(); ++shard) {
         left += static_cast<std::int64_t>(shard_pool_.metrics(shard).matches.value());
     }
-    if (cluster_) {
-        return left == 0 && registry_.live_count() == 0 && has_written_history();
-    }
-    return left <= std::ranges::count_if(registry_.live(), &MatchEntry::is_persistent);
+    const bool is_idle =
+        cluster_ ? left == 0 && registry_.live_count() == 0 && has_written_history()
+                 : left <= std::ranges::count_if(registry_.live(), &MatchEntry::is_persistent);
+    return is_idle && (!uploads_ || uploads_->are_done());
 }
 
 /// Once the lease is given up, a match whose result is only in the spool would be marked crashed.
@@ -367,6 +379,9 @@ std::string Server::metrics() const {
     samples.add_host(counters_, status_.describe(), watchdog_ ? watchdog_->stuck_shards() : 0);
     samples.add(writer_.figures());
     samples.add(recorder_.figures());
+    if (uploads_) {
+        samples.add(uploads_->figures());
+    }
     samples.add_websockets(browsers_.websockets());
     samples.add_webtransport(browsers_.webtransport());
     samples.add(tls_);

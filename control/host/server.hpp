@@ -5,6 +5,7 @@
 #include <tactus/control/host/browser_access.hpp>
 #include <tactus/control/host/config/server_config.hpp>
 #include <tactus/control/host/control_threads.hpp>
+#include <tactus/control/host/host_uploads.hpp>
 #include <tactus/control/host/matches/restart.hpp>
 #include <tactus/control/host/matches/watchdog.hpp>
 #include <tactus/control/host/routes/host_api.hpp>
@@ -37,8 +38,9 @@ public:
     void drain() { status_.drain(); }
     bool is_draining() const { return status_.is_draining(); }
 
-    /// It is draining, and no match is left that stopping would end. In a cluster its history
-    /// must be in the database too, which this may wait for. For one thread.
+    /// It is draining, and no match is left that stopping would end. The object store must have
+    /// its files too, and in a cluster the database its history, which this may wait for. For one
+    /// thread.
     bool is_drained();
 
     const ShardPool& shard_pool() const { return shard_pool_; }
@@ -70,6 +72,8 @@ private:
     ControlCounters counters_;
     DataFolder folder_;
     HistoryStore history_;
+    std::unique_ptr<ObjectStore> objects_;     ///< Null if all stays local.
+    std::unique_ptr<EventQueue> event_queue_;  ///< Null if events go to the database.
     WorldCopies copies_;
     std::optional<HistoryMaintenance>
         maintenance_;  ///< In a cluster that is the coordinators' work.
@@ -90,6 +94,7 @@ private:
     HistoryWriter writer_;
     WorldCopier copier_;
     Recorder recorder_;
+    std::unique_ptr<HostUploads> uploads_;  ///< Null if all stays local.
     SeatIndex seats_;
     ShardCaptures captures_;
     Checkpointer checkpointer_;

@@ -27,8 +27,9 @@ int before_sending(void* context, char*, char*, int, int) {
 }
 
 std::size_t append_to_body(char* bytes, std::size_t /*one*/, std::size_t count, void* context) {
-    std::string& body = static_cast<Transfer*>(context)->response_body;
-    if (body.size() + count > max_http_response_body_bytes) {
+    Transfer& transfer = *static_cast<Transfer*>(context);
+    std::string& body = transfer.response_body;
+    if (body.size() + count > transfer.request.max_response_bytes) {
         return 0;
     }
     body.append(bytes, count);
@@ -42,7 +43,7 @@ int abort_if_stopped(void* context, curl_off_t, curl_off_t, curl_off_t, curl_off
 
 using HeaderList = std::unique_ptr<curl_slist, void (*)(curl_slist*)>;
 
-HeaderList header_list_of(const HttpHeaders& headers) {
+HeaderList header_list_of(const HttpHeaders& headers, bool is_signed) {
     HeaderList list(nullptr, curl_slist_free_all);
     const auto append = [&](const std::string& line) {
         list.reset(curl_slist_append(list.release(), line.c_str()));
@@ -51,9 +52,12 @@ HeaderList header_list_of(const HttpHeaders& headers) {
         // Escaping keeps a line break in a value from starting a header of its own.
         append(printable(value.empty() ? name + ";" : fmt::format("{}: {}", name, value)));
     }
-    // A name with nothing after its colon keeps libcurl from adding that header by itself.
-    append("Content-Type:");
-    append("Expect:");
+    // A name with nothing after its colon keeps libcurl from adding that header by itself. But it
+    // would sign such a name, though it does not send it.
+    if (!is_signed) {
+        append("Content-Type:");
+        append("Expect:");
+    }
     return list;
 }
 
@@ -158,6 +162,14 @@ void CurlSession::connect_to(const std::string& authority) {
     connect_to_ = rule;
 }
 
+void CurlSession::sign_for_s3(const std::string& region, const std::string& key_id,
+                              const std::string& secret) {
+    curl_easy_setopt(curl_.get(), CURLOPT_AWS_SIGV4, ("aws:amz:" + region + ":s3").c_str());
+    curl_easy_setopt(curl_.get(), CURLOPT_USERNAME, key_id.c_str());
+    curl_easy_setopt(curl_.get(), CURLOPT_PASSWORD, secret.c_str());
+    signs_ = true;
+}
+
 HttpResponse CurlSession::send(const OutgoingRequest& request) {
     CURL* curl = curl_.get();
     curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
@@ -168,7 +180,7 @@ HttpResponse CurlSession::send(const OutgoingRequest& request) {
     set_method_and_body(curl, request);
 
     Transfer transfer{request};
-    const HeaderList headers = header_list_of(request.headers);
+    const HeaderList headers = header_list_of(request.headers, signs_);
     set_request_state(curl, &transfer, headers.get());
     const CURLcode code = curl_easy_perform(curl);
     set_request_state(curl, nullptr, nullptr);

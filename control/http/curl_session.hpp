@@ -14,7 +14,7 @@
 
 namespace tactus::detail {
 
-/// Room for the metrics of a full host. A request fails if its response has a larger body.
+/// Room for the metrics of a full host.
 inline constexpr std::size_t max_http_response_body_bytes = 64 << 20;
 
 /// A request got no whole response. The message is libcurl's, and never quotes the URL.
@@ -53,6 +53,9 @@ struct OutgoingRequest {
 
     Duration timeout = 10s;  ///< For the whole exchange, connecting included.
     std::stop_token stop;    ///< A stop ends the request within a second.
+
+    /// The request fails if its response has a larger body.
+    std::size_t max_response_bytes = max_http_response_body_bytes;
 };
 
 /// For one thread at a time. It checks certificates, follows no redirect, and uses no proxy,
@@ -69,10 +72,16 @@ public:
     /// must have.
     void connect_to(const std::string& authority);
 
+    /// Signs every request with AWS Signature Version 4, over all the headers that it is given. One
+    /// with any method but GET must be given its Content-Type.
+    void sign_for_s3(const std::string& region, const std::string& key_id,
+                     const std::string& secret);
+
     /// Returns the response whatever its status, or throws a TransferError.
     HttpResponse send(const OutgoingRequest& request);
 
 private:
+    bool signs_ = false;
     std::shared_ptr<void> connect_to_;  ///< It outlives `curl_`, which points at it.
     std::unique_ptr<void, void (*)(void*)> curl_;
 };

@@ -6,6 +6,9 @@ tactus_layer(storage
             history/retention.cpp history/schema.cpp history/settings.cpp history/spool.cpp
             history/store.cpp history/store_read.cpp history/store_write.cpp history/webhook.cpp
             history/tags.cpp history/writer.cpp checkpoints/instruction_keys.cpp
+            objects/event_lines.cpp objects/event_queue.cpp objects/object_store.cpp
+            objects/recording_uploads.cpp objects/settings.cpp objects/stored_events.cpp
+            objects/stored_recordings.cpp objects/uploader.cpp
             recordings/recorder.cpp recordings/recording_folder.cpp
             recordings/recording_thread.cpp
             sql/connection.cpp sql/postgres.cpp sql/postgres_hosts.cpp sql/postgres_values.cpp sql/sqlite.cpp
@@ -15,4 +18,4 @@ tactus_layer(storage
           checkpoints/schema_json.cpp
     USES http replay support
     LIBRARIES fmt::fmt nlohmann_json::nlohmann_json PkgConfig::pq PkgConfig::rapidjson PkgConfig::sodium
-              PkgConfig::sqlite PkgConfig::zstd Threads::Threads)
+              PkgConfig::sqlite PkgConfig::zstd pugixml::pugixml Threads::Threads ZLIB::ZLIB)

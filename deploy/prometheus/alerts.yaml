@@ -131,11 +131,19 @@ groups:
       - alert: TactusHistoryDropped
         expr: |
           increase(tactus_history_rows_dropped_total[1h]) > 0
+            or increase(tactus_storage_events_dropped_total[1h]) > 0
             or sum without (shard) (increase(tactus_history_dropped_total[1h])) > 0
         labels: {severity: ticket}
         annotations:
           summary: This host has dropped events or sessions.
           runbook: docs/runbook.md#tactushistorydropped
+      - alert: TactusUploadsFailing
+        expr: tactus_storage_up == 0
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: This host cannot upload to the object store.
+          runbook: docs/runbook.md#tactusuploadsfailing
       - alert: TactusWebhookFailing
         expr: max(max_over_time(tactus_webhook_lag_seconds[2m])) > 300
         labels: {severity: page}

@@ -38,6 +38,8 @@ tests:
         values: 100x30
       - series: 'tactus_history_rows_dropped_total{instance="a"}'
         values: 9x30
+      - series: 'tactus_storage_up{instance="a"}'
+        values: 1x17 0x2 1x10
       - series: 'tactus_webhook_lag_seconds{instance="a"}'
         values: 20x30
     promql_expr_test:
@@ -80,6 +82,8 @@ tests:
         values: 100x30
       - series: 'tactus_history_rows_dropped_total{instance="a"}'
         values: 0x15 9x15
+      - series: 'tactus_storage_up{instance="a"}'
+        values: 0x30
       - series: 'tactus_webhook_lag_seconds{instance="a"}'
         values: 0+60x30
     promql_expr_test:
@@ -99,6 +103,7 @@ tests:
           - {labels: '{alertname="TactusDatabaseDown"}', value: 1}
           - {labels: '{alertname="TactusSpoolFilling"}', value: 1}
           - {labels: '{alertname="TactusHistoryDropped"}', value: 1}
+          - {labels: '{alertname="TactusUploadsFailing"}', value: 1}
           - {labels: '{alertname="TactusWebhookFailing"}', value: 1}
 
   - name: 1,000 matches are up for 99.92% of the time

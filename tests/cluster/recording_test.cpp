@@ -3,6 +3,7 @@
 #include <tactus/replay/replayer.hpp>
 
 #include "cluster/fixture.hpp"
+#include "support/fake_object_store.hpp"
 
 namespace tactus::detail {
 namespace {
@@ -83,6 +84,50 @@ TEST_F(ClusterRecordings, OfAKilledHostPlayUpToTheKill) {
     const Recording recording = fetch(listed[0]);
     EXPECT_EQ(recording.end(), RecordingEnd::cut_short);
     expect_it_replays(recording);
+}
+
+class ClusterWithObjectStore : protected FakeObjectStore, public ClusterTest {
+protected:
+    ClusterWithObjectStore()
+        : ClusterTest(1s, "[storage]\nendpoint = '" + url() +
+                              "'\nbucket = 'bucket'\nevents = true\nupload_s = 3600") {
+        rig.more_variables = {"AWS_ACCESS_KEY_ID=id", "AWS_SECRET_ACCESS_KEY=sesame"};
+    }
+};
+
+TEST_F(ClusterWithObjectStore, ADrainWaitsForTheStoreWhichThenServesAllThatTheHostMade) {
+    const Member& coordinator = rig.add_coordinator();
+    Member& first = rig.add_host();
+    const Made match = fill(coordinator, 1);
+    const auto events_from = [&](const Member& api) {
+        return api.get_all(match.path + "/events", "events");
+    };
+    ASSERT_TRUE(comes_true([&] { return !events_from(coordinator).empty(); }));
+    EXPECT_TRUE(objects().empty());
+
+    refuse("");
+    const Member& second = rig.add_host();
+    first.post("/v1/drain");
+    ASSERT_TRUE(
+        comes_true([&] { return mentions(first.log(), "the drain waits for the object"); }));
+    EXPECT_TRUE(listeners.play_on());
+    EXPECT_EQ(coordinator.call("GET", match.path + "/recordings").status, 503);
+    EXPECT_EQ(coordinator.call("GET", match.path + "/events").status, 503);
+    EXPECT_FALSE(first.process().has_ended());
+    refuse({});
+    EXPECT_EQ(first.process().status(), 0);
+
+    expect_one_whole_story(coordinator, match);
+    for (const Member* api : {&coordinator, &second}) {
+        const Json listed = api->get(match.path + "/recordings")["recordings"];
+        ASSERT_EQ(listed.size(), 2U);
+        const HttpResponse file = HttpClient(api->url(), rig.keys.api, test_patience)
+                                      .request("GET", listed[0]["url"].get<std::string>());
+        EXPECT_EQ(Recording(listed[0]["name"], file.body).end(), RecordingEnd::match_left);
+        EXPECT_EQ(api->post("/v1/matches", {{"map", "beat"},
+                                            {"fork_recording", listed[0]["name"]}})["seats_taken"],
+                  1);
+    }
 }
 
 }  // namespace

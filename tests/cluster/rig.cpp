@@ -139,7 +139,9 @@ ClusterRig::ClusterRig(std::string_view config, std::string program, bool is_dur
 }
 
 Words ClusterRig::variables() const {
-    return {"TACTUS_API_KEY=" + keys.api};
+    Words all = more_variables;
+    all.push_back("TACTUS_API_KEY=" + keys.api);
+    return all;
 }
 
 Member& ClusterRig::add(Words arguments, const Words& flags) {

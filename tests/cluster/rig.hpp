@@ -107,6 +107,7 @@ public:
 
     WorkFolder folder;
     Keys keys = Keys::random();
+    Words more_variables;  ///< For the members that are added later.
     TestRedis redis;
     TestPostgres postgres;
 

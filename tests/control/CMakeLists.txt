@@ -24,6 +24,8 @@ target_compile_options(public_mesh_tests PRIVATE -O2)
 tactus_test(storage_tests THREADED
     SOURCES api/history_routes_test.cpp api/outbox_cursor_test.cpp
             storage/game_json_test.cpp storage/outbox_test.cpp
+            storage/object_store_test.cpp storage/recording_uploads_test.cpp
+            storage/stored_events_test.cpp
             storage/store_test.cpp storage/webhook_test.cpp storage/world_copies_test.cpp
             storage/writer_test.cpp
     LIBRARIES tactus_api tactus_test_postgres)

@@ -223,6 +223,8 @@ ServerConfig read_server_config(const ConfigTable& file) {
     config.worlds = read_worlds(file.table("worlds"));
     config.webhook = read_webhook_settings(file.table("webhook"));
     config.recordings = read_recordings(file.table("recordings"));
+    config.storage = read_storage_settings(file.table("storage"));
+    config.recordings.are_uploaded = config.storage.is_enabled();
     config.websocket = read_websocket_config(file.table("websocket"));
     config.webtransport = read_webtransport_config(file.table("webtransport"), config.websocket);
     config.host.has_tunnels = config.websocket.is_enabled || config.webtransport.is_enabled;
@@ -285,6 +287,7 @@ ServerConfig load_server_config(const std::string& file, const ServerOverrides& 
     if (const char* secret = std::getenv("TACTUS_WEBHOOK_SECRET")) {
         config.webhook.secret = secret;
     }
+    config.storage.credentials = StorageCredentials::from_environment();
     return config;
 }
 

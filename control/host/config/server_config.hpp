@@ -9,6 +9,7 @@
 #include <tactus/control/http/message.hpp>
 #include <tactus/control/http/tls/live_tls.hpp>
 #include <tactus/control/storage/history/settings.hpp>
+#include <tactus/control/storage/objects/settings.hpp>
 #include <tactus/control/storage/recordings/settings.hpp>
 #include <tactus/control/storage/worlds/settings.hpp>
 #include <tactus/control/support/log.hpp>
@@ -47,6 +48,7 @@ struct ServerConfig {
     WorldSettings worlds;
     WebhookSettings webhook;
     RecordingSettings recordings;
+    StorageSettings storage;
     WebSocketSettings websocket;
     WebTransportSettings webtransport;
     TlsSettings tls;
@@ -78,7 +80,8 @@ ServerConfig read_server_config(const ConfigTable& file);
 
 void apply(const ServerOverrides& overrides, ServerConfig& config);
 
-/// The file if one is named, then the overrides, and the webhook's secret from the environment.
+/// The file if one is named, then the overrides, and the webhook's and the object store's secrets
+/// from the environment.
 ServerConfig load_server_config(const std::string& file, const ServerOverrides& overrides);
 
 /// With this port where they have 0.

@@ -128,6 +128,18 @@ void MetricSamples::add(const RecorderFigures& recorder) {
           recorder.bytes_kept);
 }
 
+void MetricSamples::add(const StorageFigures& storage) {
+    const UploadFigures& uploads = storage.uploads;
+    gauge("tactus_storage_up", "0 while nothing can be uploaded.", uploads.is_failing ? 0 : 1);
+    count("tactus_storage_uploads", "Files and parts uploaded.", uploads.uploads);
+    count("tactus_storage_upload_bytes", "Their size.", uploads.bytes_sent);
+    count("tactus_storage_upload_failures", "Tries that failed.", uploads.failures);
+    gauge("tactus_storage_backlog_bytes", "What only this host has.", uploads.bytes_waiting);
+    samples_.push_back({"tactus_storage_lag_seconds", "The age of the oldest of that.", false,
+                        to_seconds(uploads.longest_wait)});
+    count("tactus_storage_events_dropped", "Events that were lost.", storage.events_dropped);
+}
+
 void MetricSamples::add(const MaintenanceFigures& maintenance) {
     count("tactus_history_rows_expired", "Rows removed for their age.", maintenance.rows_expired);
     count("tactus_webhook_deliveries", "Messages delivered.", maintenance.webhook_deliveries);

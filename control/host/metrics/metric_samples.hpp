@@ -3,6 +3,7 @@
 
 #include <tactus/control/cluster/control_counters.hpp>
 #include <tactus/control/cluster/lease.hpp>
+#include <tactus/control/host/host_uploads.hpp>
 #include <tactus/control/host/metrics/metrics.hpp>
 #include <tactus/control/http/tls/live_tls.hpp>
 #include <tactus/control/http/tunnel.hpp>
@@ -20,6 +21,7 @@ public:
     void add(const WriterFigures& writer);
     void add(const MaintenanceFigures& maintenance);
     void add(const RecorderFigures& recorder);
+    void add(const StorageFigures& storage);
 
     // Each adds nothing if its feature is off.
     void add(const LiveTls& tls);

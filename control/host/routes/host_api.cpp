@@ -1,4 +1,5 @@
 #include <tactus/control/api/answers.hpp>
+#include <tactus/control/api/history_routes.hpp>
 #include <tactus/control/host/routes/host_api.hpp>
 #include <tactus/control/support/request_deadline.hpp>
 
@@ -57,6 +58,8 @@ HttpResponse HostApi::dispatch(const Call& call) const {
         case Operation::stop_profile: return locked(profiles, &ProfileRoutes::stop_profile);
         case Operation::list_recordings: return recordings.list_recordings(call);
         case Operation::get_recording: return recordings.get_recording(call);
+        case Operation::events:
+            return serve_events(recordings.history, call.request, call.subject, event_files);
         case Operation::resume: return peers.resume(call);
         case Operation::arrive: return peers.arrive(call);
         case Operation::issue_ticket: return tickets.issue_ticket(call);
@@ -68,7 +71,6 @@ HttpResponse HostApi::dispatch(const Call& call) const {
         case Operation::health:
         case Operation::past_matches:
         case Operation::match_history:
-        case Operation::events:
         case Operation::sessions:
         case Operation::outbox: break;
     }

@@ -10,6 +10,7 @@
 #include <tactus/control/host/routes/profile_routes.hpp>
 #include <tactus/control/host/routes/query_routes.hpp>
 #include <tactus/control/host/routes/ticket_routes.hpp>
+#include <tactus/control/storage/objects/stored_events.hpp>
 
 namespace tactus::detail {
 
@@ -27,6 +28,7 @@ struct HostApi {
     TicketRoutes tickets;
     JoinRoutes joins;
     PeerRoutes peers;
+    EventFiles event_files;
 
     HttpResponse answer(const Call& call) const;
 

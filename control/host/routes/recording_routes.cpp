@@ -12,19 +12,16 @@ std::optional<std::string> own_recording(Recorder& recorder, const std::string& 
     return parts ? recorder.read(*parts) : std::nullopt;
 }
 
+RecordingFinder finder_for(const RecordingRoutes& routes, const Call& call) {
+    const bool is_disk_only = call.request.headers.contains(disk_only_header);
+    return {nullptr, routes.history, is_disk_only ? nullptr : routes.objects};
+}
+
 }  // namespace
 
 HttpResponse RecordingRoutes::list_recordings(const Call& call) const {
     const MatchId match = call.match();
-    Json recordings = Json::array();
-    for (const auto& [name, bytes, is_growing] : recorder.list(match)) {
-        recordings.push_back({{"name", name.text()},
-                              {"url", "/v1/recordings/" + name.text()},
-                              {"epoch", name.epoch},
-                              {"first_step", name.first_step.number},
-                              {"bytes", bytes},
-                              {"growing", is_growing}});
-    }
+    const Json recordings = finder_for(*this, call).list(match, recorder.list(match));
     if (recordings.empty() && !registry.contains(match) && !history.find(match)) {
         throw call.no_such_match();
     }
@@ -32,14 +29,18 @@ HttpResponse RecordingRoutes::list_recordings(const Call& call) const {
 }
 
 HttpResponse RecordingRoutes::get_recording(const Call& call) const {
-    return recording_response(call.subject, own_recording(recorder, call.subject));
+    std::optional<std::string> bytes = own_recording(recorder, call.subject);
+    if (!bytes) {
+        bytes = finder_for(*this, call).fetch(call.subject);
+    }
+    return recording_response(call.subject, std::move(bytes));
 }
 
 Recording::Unpacked RecordingRoutes::origin_of(const ForkRequest& fork,
                                                const GameType& game) const {
     std::optional<std::string> bytes = own_recording(recorder, fork.recording);
-    if (!bytes && cluster != nullptr) {
-        bytes = RecordingFinder{*cluster, history}.fetch(fork.recording);
+    if (!bytes) {
+        bytes = RecordingFinder{cluster, history, objects}.fetch(fork.recording);
     }
     if (!bytes) {
         throw HttpError(400, "there is no recording \"" + excerpt(fork.recording) +

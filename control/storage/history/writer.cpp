@@ -6,6 +6,7 @@
 #include <tactus/control/storage/history/batch_format.hpp>
 #include <tactus/control/storage/history/batch_sender.hpp>
 #include <tactus/control/storage/history/writer.hpp>
+#include <tactus/control/storage/objects/event_queue.hpp>
 #include <tactus/core/hash.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
@@ -82,19 +83,21 @@ HistoryBatch heading_of(const HistoryBatch& batch) {
 class HistoryWriter::Worker {
 public:
     Worker(HistoryStore& store, const HistorySettings& given,
-           const std::filesystem::path& spool_folder, OnSuperseded on_superseded, int connections)
+           const std::filesystem::path& spool_folder, OnSuperseded on_superseded, int connections,
+           EventQueue* events)
         : settings(given),
           sender(
               store, spool_folder, given.spool_limit_bytes,
               [this](const Superseded& news) { report(news); },
               store.is_postgres() ? connections : 1),
+          events_(events),
           gathers_rounds_(!store.is_postgres()),
           on_superseded_(std::move(on_superseded)),
           thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
     Stripe& stripe_of(MatchId match) { return stripes[mix(match.value) % stripes.size()]; }
 
-    // The caller of these three has the mutex of the match's stripe.
+    // The caller of these four has the mutex of the match's stripe.
 
     /// Stages a batch, and returns its mark.
     std::uint64_t accept(HistoryBatch batch) {
@@ -138,12 +141,25 @@ public:
             send(state, queued);
         }
         if (is_over) {
-            matches.erase(found);
+            forget(match);
+        }
+    }
+
+    void forget(MatchId match) {
+        stripe_of(match).matches.erase(match);
+        if (events_ != nullptr) {
+            events_->finish(match);
         }
     }
 
     void send(MatchBatches& state, const std::shared_ptr<QueuedBatch>& queued) {
-        const HistoryBatch& batch = queued->batch;
+        HistoryBatch& batch = queued->batch;
+        if (events_ != nullptr && !batch.events.empty()) {
+            const std::shared_ptr<QueuedBatch> apart = make_queued(heading_of(batch));
+            apart->batch.events = std::exchange(batch.events, {});
+            state.unsettled.push_back(apart);
+            events_->add(apart);
+        }
         if (batch.opening || batch.result || !batch.events.empty() || !batch.sessions.empty() ||
             !batch.messages.empty()) {
             state.unsettled.push_back(queued);
@@ -223,6 +239,7 @@ private:
         }
     }
 
+    EventQueue* events_;  ///< Null if they go to the database.
     bool gathers_rounds_;
     int rounds_in_a_commit_ = 1;
     int rounds_waited_ = 0;
@@ -237,9 +254,9 @@ private:
 
 HistoryWriter::HistoryWriter(HistoryStore& store, const HistorySettings& settings,
                              const std::filesystem::path& spool_folder, OnSuperseded on_superseded,
-                             int connections)
+                             int connections, EventQueue* events)
     : worker_(std::make_unique<Worker>(store, settings, spool_folder, std::move(on_superseded),
-                                       connections)) {}
+                                       connections, events)) {}
 
 HistoryWriter::~HistoryWriter() = default;
 
@@ -276,14 +293,14 @@ bool HistoryWriter::adopt(MatchId match, std::uint32_t epoch, std::string_view u
         worker_->send(state, make_queued(std::move(batch)));
     }
     if (is_over) {
-        worker_->stripe_of(match).matches.erase(match);
+        worker_->forget(match);
     }
     return is_over;
 }
 
 void HistoryWriter::forget(MatchId match) {
     const std::scoped_lock lock(worker_->stripe_of(match).mutex);
-    worker_->stripe_of(match).matches.erase(match);
+    worker_->forget(match);
 }
 
 bool HistoryWriter::flush() {

@@ -34,6 +34,10 @@ public:
         return thread_of(name.match).read(name);
     }
 
+    /// Writes all that is waiting.
+    void flush() { std::ranges::for_each(threads_, &RecordingThread::flush); }
+
+    RecordingFolder& folder() { return folder_; }
     RecorderFigures figures() const;
 
 private:

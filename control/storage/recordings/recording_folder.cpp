@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
@@ -5,6 +7,7 @@
 #include <tactus/control/storage/recordings/recording_folder.hpp>
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/io/descriptor.hpp>
+#include <tactus/net/io/system_clock.hpp>
 #include <tactus/replay/file_format.hpp>
 
 namespace tactus::detail {
@@ -34,7 +37,7 @@ RecordingFolder::RecordingFolder(std::filesystem::path path, const RecordingSett
         const std::optional<RecordingName> name =
             RecordingName::read(entry.path().filename().string());
         if (const std::uintmax_t bytes = entry.file_size(error); name && !error) {
-            note({*name, bytes, entry.last_write_time(error)});
+            note({*name, bytes, entry.last_write_time(error), SystemClock().now()});
         }
     }
 }
@@ -54,6 +57,10 @@ void RecordingFolder::forget(const RecordingName& name) {
 }
 
 void RecordingFolder::begin(const RecordingName& name, std::string_view bytes) {
+    {
+        const std::scoped_lock lock(mutex_);
+        forget(name);  // So that `remove` cannot take the new file for the old.
+    }
     try {
         std::filesystem::create_directories(path_);
         write(name, bytes, O_CREAT | O_TRUNC);
@@ -85,12 +92,37 @@ void RecordingFolder::write(const RecordingName& name, std::string_view bytes, i
     if (error == ENOENT) {
         forget(name);
     } else if ((flags & O_CREAT) != 0) {
-        note({name, size, now});
+        note({name, size, now, SystemClock().now(), true});
     } else if (known != files_.end()) {  // Another thread may have expired it meanwhile.
-        note({name, known->second.bytes + size, now});
+        note({name, known->second.bytes + size, now, known->second.begun_at, true});
     }
     if (error != 0) {
         throw std::system_error(error, std::generic_category());
+    }
+}
+
+void RecordingFolder::close(MatchId match) {
+    const std::scoped_lock lock(mutex_);
+    for (auto next = files_.lower_bound({match});
+         next != files_.end() && next->first.match == match; ++next) {
+        next->second.is_growing = false;
+    }
+}
+
+std::optional<std::string> RecordingFolder::read(const File& file, std::uint64_t offset) const {
+    std::ifstream in(path_of(file.name), std::ios::binary);
+    std::string bytes(file.bytes - offset, '\0');
+    in.seekg(static_cast<std::streamoff>(offset));
+    return in.read(bytes.data(), std::ssize(bytes)) ? std::optional(std::move(bytes))
+                                                    : std::nullopt;
+}
+
+void RecordingFolder::remove(const File& file) {
+    const std::scoped_lock lock(mutex_);
+    const auto known = files_.find(file.name);
+    if (known != files_.end() && known->second.begun_at == file.begun_at) {
+        ::unlink(path_of(file.name).c_str());
+        forget(file.name);
     }
 }
 
@@ -106,8 +138,8 @@ int RecordingFolder::expire() {
     std::vector<RecordingName> expired;
     for (const std::scoped_lock lock(mutex_); !by_age_.empty();) {
         const auto [written_at, name] = *by_age_.begin();
-        const bool is_too_old =
-            settings_.retention > Duration{} && now - written_at > settings_.retention;
+        const bool is_too_old = !settings_.are_uploaded && settings_.retention > Duration{} &&
+                                now - written_at > settings_.retention;
         if (!is_too_old && bytes_ <= settings_.limit_bytes) {
             break;
         }
@@ -139,6 +171,16 @@ std::vector<RecordingFolder::File> RecordingFolder::files_of(MatchId match) cons
         found.push_back(next->second);
     }
     return found;
+}
+
+std::vector<RecordingFolder::File> RecordingFolder::files() const {
+    const std::scoped_lock lock(mutex_);
+    std::vector<File> all;
+    all.reserve(files_.size());
+    for (const auto& [name, file] : files_) {
+        all.push_back(file);
+    }
+    return all;
 }
 
 }  // namespace tactus::detail

@@ -34,6 +34,10 @@ public:
         RecordingName name;
         std::uint64_t bytes = 0;
         std::filesystem::file_time_type written_at;
+
+        /// Or when it was found. It tells the file from a later one of the same name.
+        Instant begun_at;
+        bool is_growing = false;
     };
 
     /// Lists the files that are there. The folder need not exist.
@@ -44,6 +48,15 @@ public:
     void begin(const RecordingName& name, std::string_view bytes);
     void append(const RecordingName& name, std::string_view bytes);
 
+    /// Nothing more will be appended to the files that the match has now.
+    void close(MatchId match);
+
+    /// From `offset` to the size that `file` gives. None if that cannot be read.
+    std::optional<std::string> read(const File& file, std::uint64_t offset = 0) const;
+
+    /// Unless another of the same name has been begun since.
+    void remove(const File& file);
+
     /// Whether the disk has the room that the settings ask to be left.
     bool has_room() const;
 
@@ -52,6 +65,7 @@ public:
 
     std::optional<File> find(const RecordingName& name) const;
     std::vector<File> files_of(MatchId match) const;
+    std::vector<File> files() const;  ///< By name.
     std::string path_of(const RecordingName& name) const {
         return path_.native() + '/' + name.text();
     }
@@ -67,7 +81,7 @@ private:
     std::filesystem::path path_;
     RecordingSettings settings_;
 
-    mutable std::mutex mutex_;  ///< Guards the rest. It is never held while the disk is used.
+    mutable std::mutex mutex_;  ///< Guards the rest. Only `remove` uses the disk while it has it.
     std::map<RecordingName, File> files_;
     std::set<std::pair<std::filesystem::file_time_type, RecordingName>> by_age_;
     std::uint64_t bytes_ = 0;

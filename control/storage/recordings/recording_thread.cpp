@@ -1,5 +1,3 @@
-#include <fstream>
-
 #include <tactus/control/storage/history/records.hpp>
 #include <tactus/control/storage/recordings/recording_thread.hpp>
 #include <tactus/net/io/system_clock.hpp>
@@ -22,10 +20,7 @@ constexpr Duration warning_interval = 1min;
 
 RecordingThread::RecordingThread(Shared& shared, RecordingFolder& folder)
     : shared_(shared), folder_(folder) {
-    thread_.emplace("recorder", recorder_interval, [this] {
-        const std::scoped_lock lock(disk_mutex_);
-        flush();
-    });
+    thread_.emplace("recorder", recorder_interval, [this] { flush(); });
 }
 
 RecordingThread::~RecordingThread() {
@@ -54,6 +49,7 @@ void RecordingThread::finish(MatchId match, RecordingEnd why) {
 }
 
 void RecordingThread::flush() {
+    const std::scoped_lock disk_lock(disk_mutex_);
     std::unique_lock lock(queue_mutex_);
     const std::vector<Job> jobs = std::exchange(jobs_, {});
     shared_.waiting_bytes -= std::exchange(waiting_bytes_, 0);
@@ -65,10 +61,14 @@ void RecordingThread::flush() {
             carry_out(job, has_room);
         } catch (const std::runtime_error& error) {
             open_.erase(job.source.match);
+            folder_.close(job.source.match);
             note_failure(error.what());
         }
     }
     const int expired = folder_.expire();
+    if (expired > 0 && shared_.settings.are_uploaded) {
+        note_failure("the files that wait for the object store fill recordings.limit_mib");
+    }
     lock.lock();
     figures_.files_expired += expired;
 }
@@ -138,6 +138,7 @@ void RecordingThread::end(MatchId match, RecordingEnd why) {
     if (const auto file = open_.extract(match); file && folder_.find(file.mapped().name)) {
         file.mapped().writer.finish(why);
         store(file.mapped());
+        folder_.close(match);
     }
 }
 
@@ -160,30 +161,18 @@ void RecordingThread::note_failure(std::string_view cause) {
 }
 
 std::vector<ListedRecording> RecordingThread::list(MatchId match) {
-    const std::scoped_lock lock(disk_mutex_);
     flush();
-    const auto growing = open_.find(match);
     std::vector<ListedRecording> listed;
     for (const RecordingFolder::File& file : folder_.files_of(match)) {
-        listed.push_back(
-            {file.name, file.bytes, growing != open_.end() && growing->second.name == file.name});
+        listed.push_back({file.name, file.bytes, file.is_growing});
     }
     return listed;
 }
 
 std::optional<std::string> RecordingThread::read(const RecordingName& name) {
-    std::unique_lock lock(disk_mutex_);
     flush();
     const std::optional<RecordingFolder::File> file = folder_.find(name);
-    if (!file) {
-        return {};
-    }
-    std::ifstream in(folder_.path_of(name), std::ios::binary);
-    const std::uint64_t size = file->bytes;
-    lock.unlock();
-    std::string bytes(size, '\0');
-    return in.read(bytes.data(), std::ssize(bytes)) ? std::optional(std::move(bytes))
-                                                    : std::nullopt;
+    return file ? folder_.read(*file) : std::nullopt;
 }
 
 RecorderFigures RecordingThread::figures() const {

@@ -40,6 +40,7 @@ public:
 
     void add(const RecordingSource& source, Bytes recording);
     void finish(MatchId match, RecordingEnd why);
+    void flush();
     std::vector<ListedRecording> list(MatchId match);
     std::optional<std::string> read(const RecordingName& name);
 
@@ -58,7 +59,6 @@ private:
         RecordingWriter writer;
     };
 
-    void flush();
     void carry_out(const Job& job, bool has_room);
     void write(const RecordingSource& source, const RecordingSection& section);
     bool is_long_enough(const OpenFile& file, const Map& map) const;

@@ -12,6 +12,8 @@ struct RecordingSettings {
     Duration retention = 7 * 24h;
     /// Nothing is recorded while the disk has less, so that the history and checkpoints have room.
     std::uint64_t keep_free_bytes = std::uint64_t{256} << 20;
+    /// The files are those that the object store lacks, so none is removed for its age.
+    bool are_uploaded = false;
 };
 
 struct RecorderFigures {
