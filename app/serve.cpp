@@ -13,11 +13,45 @@
 #include <tactus/net/io/dpdk_module.hpp>
 #include <tactus/net/io/xdp_link.hpp>
 #include <tactus/net/io/xdp_module.hpp>
+#include <tactus/shard/cpus.hpp>
 
 namespace tactus::detail {
 namespace {
 
 constexpr Duration drain_poll_interval = 100ms;
+
+/// Asks Agones for whatever the settings leave open of how players reach this host.
+void advertise_as_agones_says(Agones& agones, ServerConfig& settings) {
+    WebTransportSettings& webtransport = settings.webtransport;
+    const bool lacks_webtransport_port = webtransport.is_enabled && webtransport.public_port == 0;
+    const bool lacks_game_port = std::ranges::any_of(
+        settings.advertise, [](const PublicAddress& one) { return one.address.port == 0; });
+    if (!settings.advertise.empty() && !lacks_game_port && !lacks_webtransport_port) {
+        return;
+    }
+    const AgonesAddress outside = agones.public_address();
+    if (settings.advertise.empty()) {
+        settings.advertise = {outside.game};
+    }
+    settings.advertise = with_port(settings.advertise, outside.game.port);
+    if (lacks_webtransport_port) {
+        webtransport.public_port = outside.webtransport_port;
+        if (outside.webtransport_port == 0) {
+            log(LogLevel::warning,
+                "Agones gave no port named \"webtransport\", so browsers may not reach it; add "
+                "one to the fleet, or set webtransport.public_port");
+        }
+    }
+}
+
+void say_if_unpinned(const ShardPoolSettings& host) {
+    const std::string why = why_cores_are_shared(static_cast<int>(allowed_cpus().size()),
+                                                 host.shards, tightest_cpu_quota());
+    if (host.pin && host.cpus.empty() && !why.empty()) {
+        log(LogLevel::info,
+            "shards are not pinned, since " + why + "; name any that are its own in shards.cpus");
+    }
+}
 
 /// It owns `agones`, whose thread must end before the server does.
 void serve_until_done(Server& server, const Signals& signals, bool in_cluster,
@@ -66,8 +100,8 @@ int ServeCommand::run(Games games) const {
     const auto load_keys = [&] { return Keys::load_or_create(settings.data_dir, in_cluster); };
     const Keys keys = load_keys();
     std::unique_ptr<Agones> agones = Agones::from_environment();
-    if (agones && settings.advertise.empty()) {
-        settings.advertise = {agones->public_address()};
+    if (agones) {
+        advertise_as_agones_says(*agones, settings);
     }
 
     const Signals signals{SIGINT, SIGTERM, SIGHUP};
@@ -85,6 +119,7 @@ int ServeCommand::run(Games games) const {
             fmt::format("AF_XDP is on {}, in {} mode, {} zero copy", xdp->interface(),
                         name_of(status.mode), status.is_zero_copy ? "with" : "without"));
     }
+    say_if_unpinned(settings.host);
     if (const std::uint16_t port = server.describe().webtransport_port; port != 0) {
         log(LogLevel::info, fmt::format("browsers reach WebTransport at UDP port {}", port));
     }

@@ -6,7 +6,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <tactus/shard/cgroups.hpp>
 #include <tactus/shard/cpus.hpp>
 
 namespace tactus::detail {
@@ -30,6 +29,19 @@ int usable_cpu_count(const std::filesystem::path& root) {
         count = std::min(count, static_cast<long>(quota->cores));
     }
     return static_cast<int>(std::max(count, 1L));
+}
+
+std::string why_cores_are_shared(int allowed, int shards, const std::optional<CpuQuota>& quota) {
+    const std::string cores = " the " + std::to_string(allowed) + " cores that it may run on";
+    // A container that has cores of its own is allowed only those, and any quota covers them.
+    if (quota && quota->cores < allowed) {
+        return "the process's CPU quota is less than" + cores;
+    }
+    // So it is in a container that has a CPU request and no limit.
+    if (2 * shards < allowed) {
+        return "the process's shards need under half of" + cores;
+    }
+    return {};
 }
 
 void pin_this_thread(int cpu) {

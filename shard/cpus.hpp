@@ -2,7 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
+
+#include <tactus/shard/cgroups.hpp>
 
 namespace tactus::detail {
 
@@ -12,6 +15,10 @@ std::vector<int> allowed_cpus();
 /// As many as are allowed, or fewer if a control group's CPU quota is smaller. At least one. /proc
 /// and /sys are looked for under `root`.
 int usable_cpu_count(const std::filesystem::path& root = "/");
+
+/// Why the allowed cores cannot be taken for this host's own, or empty if they can. Hosts that
+/// share cores would all pin their shards to the first few.
+std::string why_cores_are_shared(int allowed, int shards, const std::optional<CpuQuota>& quota);
 
 /// Throws std::runtime_error if the core cannot be had.
 void pin_this_thread(int cpu);

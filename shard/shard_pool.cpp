@@ -20,6 +20,22 @@ constexpr Duration closing_time = 400ms;
 constexpr Duration task_timeout = 5s;
 constexpr Duration task_poll_interval = 200us;
 
+/// To be given to the shards in turn. Empty: they are not pinned.
+std::vector<int> cores_to_pin(const ShardPoolSettings& settings) {
+    if (!settings.pin) {
+        return {};
+    }
+    if (!settings.cpus.empty()) {
+        return settings.cpus;
+    }
+    std::vector<int> allowed = allowed_cpus();
+    const auto count = static_cast<int>(allowed.size());
+    if (!why_cores_are_shared(count, settings.shards, tightest_cpu_quota()).empty()) {
+        return {};
+    }
+    return allowed;
+}
+
 }  // namespace
 
 ShardPool::ShardPool(const ShardPoolSettings& settings, const ClusterKey& key)
@@ -29,11 +45,10 @@ ShardPool::ShardPool(const ShardPoolSettings& settings, const ClusterKey& key)
       queues_(settings.shards, settings.has_tunnels),
       metrics_(settings.shards) {
     settings_.shard.gateway.port_per_shard = network_.has_port_per_shard();
-    const std::vector<int> cpus = settings.cpus.empty() ? allowed_cpus() : settings.cpus;
+    const std::vector<int> cpus = cores_to_pin(settings);
     try {
         for (int index = 0; index < settings.shards; ++index) {
-            const bool pin = settings.pin && !cpus.empty();
-            const auto cpu = pin ? std::optional(cpus[index % cpus.size()]) : std::nullopt;
+            const auto cpu = cpus.empty() ? std::nullopt : std::optional(cpus[index % cpus.size()]);
             std::promise<Started> started;
             std::future<Started> outcome = started.get_future();
             threads_.emplace_back([this, index, cpu, started = std::move(started)]() mutable {
@@ -69,6 +84,8 @@ void ShardPool::run(int index, std::optional<int> cpu, std::promise<Started>& st
         // First, so that what follows is allocated near the core that will use it.
         if (cpu) {
             pin_this_thread(*cpu);
+        }
+        if (settings_.pin) {
             favour_this_thread();
         }
         made = network_.transport_for(index, metrics_[index].transport);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <tactus/app/doctor/findings.hpp>
+#include <tactus/shard/cpus.hpp>
 
 namespace tactus::detail::doctor {
 namespace {
@@ -113,6 +114,22 @@ Finding judge_quota(const Machine& machine, const ShardPoolSettings& settings) {
                         std::max<double>(settings.shards, std::ceil(cores)) + 1)};
 }
 
+Finding judge_pinning(const Machine& machine, const ShardPoolSettings& settings) {
+    if (!settings.pin) {
+        return {"pinning", Verdict::ok, "turned off"};
+    }
+    if (!settings.cpus.empty()) {
+        return {"pinning", Verdict::ok, "shards are pinned to shards.cpus"};
+    }
+    const std::string why = why_cores_are_shared(machine.cores, settings.shards, machine.quota);
+    if (why.empty()) {
+        return {"pinning", Verdict::ok, "shards are pinned to the allowed cores"};
+    }
+    return {"pinning", Verdict::note, "shards are not pinned, since " + why,
+            "name the server's own cores in shards.cpus, or allow it only those (AllowedCPUs, "
+            "--cpuset-cpus or Kubernetes's static CPU manager)"};
+}
+
 Finding judge_governor(const Machine& machine) {
     if (machine.governor.empty() || machine.governor == "performance") {
         return {"cpu_governor", Verdict::ok,
@@ -147,6 +164,7 @@ std::vector<Finding> judge_system(const Machine& machine, const ShardPoolSetting
             judge_locked_memory(machine, settings),
             judge_cores(machine, settings),
             judge_quota(machine, settings),
+            judge_pinning(machine, settings),
             judge_governor(machine),
             judge_aes(machine)};
 }

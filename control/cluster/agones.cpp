@@ -18,16 +18,26 @@ using Json = nlohmann::json;
 
 constexpr std::string_view counter_path = "/v1beta1/counters/matches";
 
-Address address_in(const Json& status) {
+/// Agones makes two of a port whose protocol is TCPUDP: NAME-tcp and NAME-udp, with one number.
+std::uint16_t port_named(const Json& ports, const std::string& name, std::uint16_t fallback) {
+    for (const Json& port : ports) {
+        const std::string its_name = port.value("name", "");
+        if (its_name == name || its_name == name + "-udp") {
+            return port.value("port", fallback);
+        }
+    }
+    return fallback;
+}
+
+AgonesAddress address_in(const Json& status) {
     const Json ports = status.value("ports", Json::array());
     if (ports.empty()) {
         throw std::runtime_error("the game server has no port");
     }
-    int port = ports.front().value("port", 0);
-    for (const Json& named : ports) {
-        port = named.value("name", "") == "game" ? named.value("port", 0) : port;
-    }
-    // Where the node has a DNS name, that is its `address`, and a ticket cannot hold one.
+    const std::uint16_t port =
+        port_named(ports, "game", ports.front().value("port", std::uint16_t{0}));
+    // Where the node has a DNS name, that is its `address`, which players may not be able to
+    // resolve.
     std::vector<std::string> hosts{status.value("address", "")};
     for (const std::string type : {"ExternalIP", "InternalIP"}) {
         for (const Json& other : status.value("addresses", Json::array())) {
@@ -41,7 +51,7 @@ Address address_in(const Json& status) {
         const auto address =
             parse_address(fmt::format("{}:{}", is_ipv6 ? "[" + host + "]" : host, port));
         if (address && address->port != 0) {
-            return *address;
+            return {*address, port_named(ports, "webtransport", 0)};
         }
     }
     throw std::runtime_error("the game server has no IP address and port");
@@ -79,7 +89,7 @@ Agones::~Agones() {
     }
 }
 
-Address Agones::public_address(Duration timeout) {
+AgonesAddress Agones::public_address(Duration timeout) {
     for (const Instant deadline = SystemClock{}.now() + timeout;;) {
         try {
             return address_in(Json::parse(call("GET", "/gameserver")).at("status"));
@@ -87,7 +97,7 @@ Address Agones::public_address(Duration timeout) {
             if (SystemClock{}.now() >= deadline) {
                 throw std::runtime_error(
                     fmt::format("Agones gave no address for players ({}); check its sidecar, or "
-                                "give --advertise",
+                                "give --advertise with its port, and any webtransport.public_port",
                                 error.what()));
             }
         }

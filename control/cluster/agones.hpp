@@ -14,6 +14,12 @@ struct AgonesStatus {
     bool has_room = true;  ///< If not, the fleet's autoscaler is told of no spare capacity.
 };
 
+/// Where players reach the game server from outside.
+struct AgonesAddress {
+    Address game;                         ///< The node's, with the port "game" or else the first.
+    std::uint16_t webtransport_port = 0;  ///< The port "webtransport", or 0 if it has none.
+};
+
 /// The game server is Allocated while it has matches, so that Agones leaves it alone, and Ready
 /// otherwise. Play never depends on the sidecar.
 class Agones {
@@ -27,9 +33,9 @@ public:
     /// Asks for the game server to be shut down, if it was started.
     ~Agones();
 
-    /// The node's address, with the port named "game" or else the first. The sidecar may start
-    /// after us, so it waits, and then throws a std::runtime_error. Call it before `start`.
-    Address public_address(Duration timeout = 60s);
+    /// The sidecar may start after us, so it waits, and then throws a std::runtime_error. Call it
+    /// before `start`.
+    AgonesAddress public_address(Duration timeout = 60s);
 
     /// `status` runs on a thread of this object's. While it throws, the host counts as unhealthy.
     void start(std::function<AgonesStatus()> status);

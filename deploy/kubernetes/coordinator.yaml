@@ -15,6 +15,7 @@ spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext:
+        fsGroup: 10001
         seccompProfile:
           type: RuntimeDefault
       topologySpreadConstraints:
@@ -28,6 +29,8 @@ spec:
           image: tactus
           args: [coordinator, --http, "0.0.0.0:8080", --udp, "0.0.0.0:7777"]
           env:
+            - name: TACTUS_CONFIG
+              value: /etc/tactus/server.toml
             - name: TACTUS_ADVERTISE
               valueFrom:
                 configMapKeyRef:
@@ -42,11 +45,13 @@ spec:
             - name: locator
               containerPort: 7777
               protocol: UDP
+            - name: browsers
+              containerPort: 7777
           # Not /readyz: while Redis is down a coordinator should still answer, and say so.
           readinessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: http, scheme: HTTPS}
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: http, scheme: HTTPS}
           resources:
             requests: {cpu: 500m, memory: 256Mi}
             limits: {memory: 512Mi}
@@ -56,6 +61,17 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
+          volumeMounts:
+            - {name: config, mountPath: /etc/tactus, readOnly: true}
+            - {name: member-tls, mountPath: /run/secrets/members, readOnly: true}
+            - {name: browser-tls, mountPath: /run/secrets/browsers, readOnly: true}
+      volumes:
+        - name: config
+          configMap: {name: tactus-config}
+        - name: member-tls
+          secret: {secretName: tactus-tls, defaultMode: 0440}
+        - name: browser-tls
+          secret: {secretName: tactus-browser-tls, defaultMode: 0440, optional: true}
 ---
 # For the studio's backend.
 apiVersion: v1
@@ -67,7 +83,7 @@ spec:
     app.kubernetes.io/name: tactus
     app.kubernetes.io/component: coordinator
   ports:
-    - {name: http, port: 8080, targetPort: http}
+    - {name: http, port: 8080, targetPort: http, appProtocol: https}
 ---
 # For players whose host has gone silent, to ask where their match is.
 apiVersion: v1
@@ -82,6 +98,7 @@ spec:
     app.kubernetes.io/component: coordinator
   ports:
     - {name: locator, port: 7777, targetPort: locator, protocol: UDP}
+    - {name: browsers, port: 7777, targetPort: browsers, protocol: TCP}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -5,9 +5,11 @@ kind: Fleet
 metadata:
   name: tactus
 spec:
-  scheduling: Packed
+  # To scale down, the autoscaler counts hosts off in this order, the emptiest first, until its
+  # buffer would be too small. Agones then deletes that many empty ones. Packed orders them by node,
+  # so full hosts, which take nothing from the buffer, would be counted off, and spare ones deleted.
+  scheduling: Distributed
   priorities:
-    # The emptiest go first.
     - type: Counter
       key: matches
       order: Descending
@@ -21,6 +23,10 @@ spec:
         - name: game
           portPolicy: Dynamic
           containerPort: 7777
+          protocol: TCPUDP # TCP is for WebSockets.
+        - name: webtransport
+          portPolicy: Dynamic
+          containerPort: 7778
           protocol: UDP
       health:
         initialDelaySeconds: 30
@@ -56,6 +62,14 @@ spec:
                   valueFrom:
                     fieldRef:
                       fieldPath: status.podIP
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                # For pages that are served by HTTPS: see docs/deployment.md.
+                # - {name: TACTUS_ADVERTISE, value: $(NODE_NAME).hosts.game.example}
+                - name: TACTUS_CONFIG
+                  value: /etc/tactus/server.toml
                 - name: TACTUS_ZONE
                   valueFrom:
                     configMapKeyRef:
@@ -67,7 +81,8 @@ spec:
               ports:
                 - name: http
                   containerPort: 8090
-              # Whole cores, equal in both: with the static CPU manager they are this host's own.
+              # Whole cores, equal in both, so that the static CPU manager can make them this host's
+              # own. Only then does it pin its shards.
               resources:
                 requests: {cpu: "4", memory: 2Gi}
                 limits: {cpu: "4", memory: 2Gi}
@@ -78,9 +93,18 @@ spec:
                 capabilities:
                   drop: [ALL]
               volumeMounts:
-                - name: data
-                  mountPath: /var/lib/tactus
+                - {name: config, mountPath: /etc/tactus, readOnly: true}
+                - {name: member-tls, mountPath: /run/secrets/members, readOnly: true}
+                - {name: browser-tls, mountPath: /run/secrets/browsers, readOnly: true}
+                - {name: data, mountPath: /var/lib/tactus}
           volumes:
-            - name: data # The history's spool, of 1 GiB at most.
+            - name: config
+              configMap: {name: tactus-config}
+            - name: member-tls
+              secret: {secretName: tactus-tls, defaultMode: 0440}
+            - name: browser-tls
+              secret: {secretName: tactus-browser-tls, defaultMode: 0440, optional: true}
+            # The history's spool and the recordings take 1 GiB each. Past this the pod is evicted.
+            - name: data
               emptyDir:
-                sizeLimit: 2Gi
+                sizeLimit: 3Gi

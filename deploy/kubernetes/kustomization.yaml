@@ -1,9 +1,10 @@
 # kubectl apply -k deploy/kubernetes
-# It needs Agones, and the secret `tactus`: see docs/deployment.md.
+# It needs Agones, and the secrets `tactus` and `tactus-tls`: see docs/deployment.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: tactus
 resources:
+  - namespace.yaml
   - coordinator.yaml
   - fleet.yaml
   - autoscaler.yaml
@@ -18,5 +19,8 @@ configMapGenerator:
       - TACTUS_ZONE=default
       # The public address of the service `tactus-locator`.
       - LOCATOR_ADDRESS=203.0.113.1:7777
+  - name: tactus-config
+    files:
+      - server.toml
 generatorOptions:
   disableNameSuffixHash: true

@@ -1,4 +1,4 @@
-# Anyone may send UDP. HTTP is for Tactus itself, and for namespaces that are labelled
+# Anyone may reach the players' ports. The API is for Tactus itself, and for namespaces that are labelled
 # tactus-api=allowed: the backend's and Prometheus's.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -12,6 +12,8 @@ spec:
   ingress:
     - ports:
         - {port: 7777, protocol: UDP}
+        - {port: 7777, protocol: TCP} # WebSockets, and the locator for browsers.
+        - {port: 7778, protocol: UDP} # WebTransport.
     - ports:
         - {port: 8080, protocol: TCP} # Coordinators.
         - {port: 8090, protocol: TCP} # Hosts.

@@ -104,7 +104,7 @@ protected:
 
     Machine machine{.free_hugepage_bytes = 1 << 30,
                     .cards = {{"0000:3b:00.0", "vfio-pci", "", "42", true, 1}},
-                    .cores = 16,
+                    .cores = 8,
                     .has_aes = true,
                     .has_ipv6 = true,
                     .receive_buffer_bytes = 4 << 20,
@@ -149,6 +149,19 @@ TEST_F(Doctor, GivesTheFixForEachLimit) {
     expect("aes", Verdict::warning, "pclmulqdq");
     machine.quota = {8, 1};
     expect("cpu_quota", Verdict::warning, "raise it to 9");
+}
+
+TEST_F(Doctor, SaysWhenShardsAreNotPinnedBecauseTheCoresMayBeShared) {
+    machine.quota = {8, 0};
+    EXPECT_TRUE(complaints().empty());
+    machine.quota = {7.5, 0};
+    expect("pinning", Verdict::note, "shards.cpus");
+    machine.quota.reset();
+    machine.cores = 9;
+    expect("pinning", Verdict::note, "static CPU manager");
+    machine.quota = {5, 0};
+    settings.cpus = {4, 5, 6, 7};
+    EXPECT_TRUE(complaints().empty());
 }
 
 TEST_F(Doctor, JudgesLockedMemoryByWhatTheShardsWillLock) {

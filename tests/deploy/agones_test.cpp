@@ -80,7 +80,7 @@ TEST_F(UnderAgones, ThePublicAddressIsAwaitedAndIsNeverAName) {
                 "ports": [{"name": "voice", "port": 7001}, {"name": "game", "port": 7002}]})";
         });
     });
-    EXPECT_EQ(to_string(agones->public_address()), "[2001:db8::7]:7002");
+    EXPECT_EQ(to_string(agones->public_address().game), "[2001:db8::7]:7002");
 }
 
 }  // namespace tactus::detail

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <tactus/control/http/client.hpp>
+#include <tactus/net/protocol/ticket.hpp>
 
 #include "cluster/rig.hpp"
 #include "support/agones_sidecar.hpp"
@@ -59,6 +60,28 @@ TEST(Deployment, AHostUnderAgonesAdvertisesItsNodeAndCountsItsMatches) {
     EXPECT_EQ(host.process().status(), 0);
     EXPECT_EQ(sidecar.with([](auto& it) { return it.states; }),
               (Words{"ready", "allocate", "shutdown"}));
+}
+
+TEST(Deployment, UnderAgonesATicketHasTheNodesPortsForANameAndForWebTransport) {
+    AgonesSidecar sidecar;
+    sidecar.with([](auto& it) {
+        it.status = R"({"address": "127.0.0.9", "ports": [{"name": "webtransport", "port": 7050},
+            {"name": "game-tcp", "port": 7042}, {"name": "game-udp", "port": 7042}]})";
+    });
+    const WorkFolder folder;
+    folder.write("server.toml",
+                 "advertise = ['node.example']\nwebtransport.enabled = true\n"
+                 "webtransport.listen = '127.0.0.1:0'\n");
+    Member host(folder, {"serve", "--shards", "1", "--config", folder.path() / "server.toml"},
+                {"TACTUS_API_KEY=a-key-for-this-test",
+                 "AGONES_SDK_HTTP_PORT=" + std::to_string(sidecar.port())},
+                "a-key-for-this-test", "");
+    const std::string id = host.post("/v1/matches", {{"map", "arena"}})["id"];
+    const std::string text =
+        host.post("/v1/matches/" + id + "/tickets", {{"player", "ada"}})["ticket"];
+    const Ticket ticket = Ticket::from_text(text).value();
+    EXPECT_EQ(ticket.routes.at(0).address.port, 7042);
+    EXPECT_EQ(ticket.webtransport_port, 7050);
 }
 
 }  // namespace tactus::detail
