@@ -63,6 +63,23 @@ HttpResponse describe_maps(std::span<const HostLease> hosts) {
     return reply(200, {{"maps", describe_offers(hosts)}});
 }
 
+HttpResponse describe_games(std::span<const HostLease> hosts) {
+    std::map<std::string, std::vector<std::string>> outcome_seats;
+    for (const HostLease& host : hosts) {
+        for (const MapOffer& offer : host.maps) {
+            // A host of release 0.1 names none.
+            if (std::vector<std::string>& known = outcome_seats[offer.game]; known.empty()) {
+                known = offer.outcome_seats;
+            }
+        }
+    }
+    Json games = Json::array();
+    for (const auto& [name, seats] : outcome_seats) {
+        games.push_back({{"name", name}, {"outcome_seats", seats}});
+    }
+    return reply(200, {{"games", games}});
+}
+
 Json describe_record(const MatchRecord& match) {
     const std::optional<Address> host = address_in_host_id(match.host);
     return {{"id", to_string(match.id)},

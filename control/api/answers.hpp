@@ -15,6 +15,9 @@ HttpResponse describe_hosts(std::span<const HostLease> hosts);
 /// Each map once for each build that some host has it in.
 HttpResponse describe_maps(std::span<const HostLease> hosts);
 
+/// Each game that some host has a map of, once.
+HttpResponse describe_games(std::span<const HostLease> hosts);
+
 /// A match as the database last heard of it. What only its host knows is null.
 Json describe_record(const MatchRecord& match);
 

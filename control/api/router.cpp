@@ -49,6 +49,8 @@ RequestLane lane_of(Operation operation) {
     switch (operation) {
         case Operation::readiness: return RequestLane::readiness;
         case Operation::metrics: return RequestLane::metrics;
+        // It must not queue behind requests that wait for what it would report.
+        case Operation::status: return RequestLane::page;
         case Operation::past_matches:
         case Operation::match_history:
         case Operation::events:

@@ -24,6 +24,7 @@ bool HostDirectory::refresh() {
     }
     const Instant now = SystemClock().now();
     const std::scoped_lock lock(mutex_);
+    read_at_ = now;
     // Leases lapse during an outage, so just after one a missing lease says nothing of its host.
     const std::uint64_t failures = leases_.redis().failure_count();
     if (std::exchange(redis_failures_, failures) != failures) {
@@ -57,6 +58,32 @@ bool HostDirectory::refresh() {
 std::vector<HostLease> HostDirectory::hosts() const {
     const std::scoped_lock lock(mutex_);
     return hosts_;
+}
+
+std::optional<Instant> HostDirectory::read_at() const {
+    const std::scoped_lock lock(mutex_);
+    return read_at_;
+}
+
+std::vector<HostDirectory::Lapsed> HostDirectory::lost() const {
+    const std::scoped_lock lock(mutex_);
+    std::map<std::string, const Lapsed*> last_at_address;
+    for (const auto& [id, lapsed] : lapsed_) {
+        const Lapsed*& last = last_at_address[to_string(lapsed.lease.main_address())];
+        if (last == nullptr || last->since < lapsed.since) {
+            last = &lapsed;
+        }
+    }
+    for (const HostLease& host : hosts_) {
+        last_at_address.erase(to_string(host.main_address()));
+    }
+    std::vector<Lapsed> lost;
+    for (const auto& [address, last] : last_at_address) {
+        if (!last->lease.is_draining) {
+            lost.push_back(*last);
+        }
+    }
+    return lost;
 }
 
 std::optional<HostLease> HostDirectory::find(const std::string& id) const {

@@ -16,6 +16,18 @@ public:
 
     std::vector<HostLease> hosts() const;
 
+    /// When the leases were last read, if ever.
+    std::optional<Instant> read_at() const;
+
+    struct Lapsed {
+        HostLease lease;
+        Instant since;
+    };
+
+    /// The hosts whose lease ended in the last ten minutes, that were not seen to drain, and at
+    /// whose address there has been no other since.
+    std::vector<Lapsed> lost() const;
+
     /// Also finds a host whose lease lapsed in the last ten minutes, since it may only be cut off
     /// from Redis.
     std::optional<HostLease> find(const std::string& id) const;
@@ -38,11 +50,6 @@ public:
     std::optional<Choice> place(const PlacementRequest& wanted);
 
 private:
-    struct Lapsed {
-        HostLease lease;
-        Instant since;
-    };
-
     std::optional<Choice> place_in_view(const PlacementRequest& wanted);
     const HostLease* live(const std::string& id) const;
 
@@ -51,6 +58,7 @@ private:
     mutable std::mutex mutex_;
     std::vector<HostLease> hosts_;  ///< By id.
     std::map<std::string, Lapsed> lapsed_;
+    std::optional<Instant> read_at_;
     std::uint64_t redis_failures_ = 0;  ///< As of the last reading.
     Instant renewals_due_;              ///< By when each live host has renewed since an outage.
 };

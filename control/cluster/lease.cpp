@@ -74,6 +74,7 @@ std::string HostLease::to_text() const {
     }
     for (std::size_t index = 0; index < maps.size(); ++index) {
         json["maps"][index]["match_bytes"] = maps[index].match_bytes;
+        json["maps"][index]["outcome_seats"] = maps[index].outcome_seats;
     }
     return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
@@ -92,6 +93,8 @@ std::optional<HostLease> HostLease::from_text(std::string_view text) {
         for (std::size_t index = 0; index < lease.maps.size(); ++index) {
             lease.maps[index].match_bytes =
                 json["maps"][index].value("match_bytes", std::int64_t{0});
+            lease.maps[index].outcome_seats =
+                json["maps"][index].value("outcome_seats", std::vector<std::string>{});
         }
         const bool is_usable =
             json.at("version") == lease_version && lease.shards > 0 && !lease.addresses.empty();

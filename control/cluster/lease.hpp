@@ -18,6 +18,7 @@ struct MapOffer {
     int seats = 0;
     bool is_current = true;        ///< If false, a reload replaced it: it takes old matches only.
     std::int64_t match_bytes = 0;  ///< What a match of it takes. Zero until the host has made one.
+    std::vector<std::string> outcome_seats{};  ///< The fields of the game's Outcome that are seats.
 };
 
 /// In bytes.

@@ -6,6 +6,7 @@
 #include <tactus/control/api/history_routes.hpp>
 #include <tactus/control/api/recording_finder.hpp>
 #include <tactus/control/api/requests.hpp>
+#include <tactus/control/api/server_status.hpp>
 #include <tactus/control/coordinator/coordinator_api.hpp>
 #include <tactus/control/coordinator/match_lister.hpp>
 #include <tactus/control/http/url.hpp>
@@ -57,7 +58,10 @@ HttpResponse CoordinatorApi::answer(const Call& call) {
     switch (call.operation) {
         case Operation::readiness: return readiness();
         case Operation::metrics: return {200, "text/plain; version=0.0.4", metrics_()};
+        case Operation::status:
+            return describe_status(dependency_outages(&cluster_.redis, history_), &directory_);
         case Operation::list_maps: return describe_maps(fresh_hosts());
+        case Operation::list_games: return describe_games(fresh_hosts());
         case Operation::list_hosts: return describe_hosts(fresh_hosts());
         case Operation::reload: return reload(call);
         case Operation::list_shards:

@@ -96,7 +96,7 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
            .answers = {matches_, checkpointer_, checkpoints(), copies_, history_, writer_,
                        identity_},
            .admin = {shard_pool_, status_, maps_, [this] { return metrics(); },
-                     [this] { return reload(); }},
+                     [this] { return reload(); }, [this] { return outages(); }},
            .queries = {api_.answers, matches_, seats_},
            .changes = {api_.answers, matches_, checkpointer_, shard_migrator_, host_migrator_.get(),
                        cluster_.get(), history_, identity_},
@@ -120,6 +120,7 @@ Server::Server(const ServerConfig& config, MapsByName maps, const Keys& keys,
         }
         last_reason = reason;
     }
+    status_.keep_cordon_in(cordon_file(config));
     check_database(history_);
     if (!cluster_) {
         maintenance_.emplace(history_, config.history, config.webhook);
@@ -182,6 +183,15 @@ HostLease Server::identify(const ServerConfig& config) const {
     self.id = cluster_ ? make_host_id(self.addresses.front())
                        : std::string(lone_host_prefix) + folder_.name();
     return self;
+}
+
+/// Members that share a data folder may come back to each other's parts of it, so theirs go by
+/// address.
+std::filesystem::path Server::cordon_file(const ServerConfig& config) const {
+    if (!cluster_ || config.data_dir.empty()) {
+        return folder_.path() / "cordoned";
+    }
+    return config.data_dir / ("cordoned-" + to_string(identity_.main_address()));
 }
 
 void Server::start_jobs(const ServerConfig& config) {
@@ -372,6 +382,17 @@ void Server::report_crash(MatchId crashed_match) {
 
 std::string Server::url() const {
     return http_->url();
+}
+
+std::vector<Outage> Server::outages() {
+    std::vector<Outage> outages = dependency_outages(redis(), history_);
+    if (const int stuck = watchdog_ ? watchdog_->stuck_shards() : 0; stuck > 0) {
+        outages.push_back({"shards", std::to_string(stuck) + " shard(s) have stopped waking"});
+    }
+    if (std::string reason = restart_.why_unready(); !reason.empty()) {
+        outages.push_back({"worlds", std::move(reason)});
+    }
+    return outages;
 }
 
 std::string Server::metrics() const {

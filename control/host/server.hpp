@@ -50,6 +50,7 @@ public:
 
 private:
     HostLease identify(const ServerConfig& config) const;
+    std::filesystem::path cordon_file(const ServerConfig& config) const;
     int reload_maps_and_keys();
     CheckpointStore& checkpoints();
     ReconnectCache* cache() { return cluster_ ? &cluster_->cache : nullptr; }
@@ -63,6 +64,7 @@ private:
     void rekey();
     void tidy();
     void report_crash(MatchId crashed_match);
+    std::vector<Outage> outages();
     std::string metrics() const;
 
     const ControlThreads threads_;

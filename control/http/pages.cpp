@@ -1,9 +1,11 @@
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include <tactus/control/http/pages.hpp>
+#include <tactus/control/http/url.hpp>
 #include <tactus/control/support/bundled_files.hpp>
 #include <tactus/control/support/input_error.hpp>
 #include <tactus/control/support/text.hpp>
@@ -39,6 +41,18 @@ std::string path_for(const std::filesystem::path& file) {
     return "/" + (file.extension() == ".html" ? file.stem() : file).string();
 }
 
+/// A page names its files relative to itself, so it cannot be served at "/NAME/". The location is
+/// relative too, since a proxy may serve all of this under a prefix.
+HttpResponse redirect_to_page(const std::string& path, const HttpRequest& request) {
+    std::string location = ".." + path;
+    char separator = '?';
+    for (const auto& [name, value] : request.query) {
+        location += std::exchange(separator, '&') + percent_encoded(name) + "=";
+        location += percent_encoded(value);
+    }
+    return {.status = 308, .headers = {{"Location", location}}};
+}
+
 }  // namespace
 
 WebPages::WebPages(const std::filesystem::path& folder) {
@@ -64,12 +78,17 @@ WebPages::WebPages(const std::filesystem::path& folder) {
 }
 
 std::optional<HttpResponse> WebPages::answer(const HttpRequest& request) const {
-    if (is_empty() && (request.path == "/" || request.path == "/dashboard")) {
+    const bool has_slash = request.path.size() > 2 && request.path.ends_with('/');
+    const std::string path = request.path.substr(0, request.path.size() - (has_slash ? 1 : 0));
+    if (is_empty() && (path == "/" || path == "/dashboard")) {
         return problem(404, "the web pages are not built; run scripts/build-web, and start again");
     }
-    const auto found = by_path_.find(request.path);
+    const auto found = by_path_.find(path);
     if (found == by_path_.end() || request.method != "GET") {
         return {};
+    }
+    if (has_slash) {
+        return redirect_to_page(path, request);
     }
     const HttpResponse& page = found->second;
     const auto held = request.headers.find("if-none-match");

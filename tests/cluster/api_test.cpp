@@ -95,9 +95,10 @@ protected:
 };
 
 TEST_P(Api, EveryRouteAnswersAsPublished) {
-    for (const char* route : {"/healthz", "/readyz", "/metrics", "/v1/hosts"}) {
+    for (const char* route : {"/healthz", "/readyz", "/metrics", "/v1/hosts", "/v1/games"}) {
         ask(200, "GET", route);
     }
+    EXPECT_EQ(ask(200, "GET", "/v1/status")["lost_hosts"], Json::array());
     const std::string name = "a/b %+\"'\n\u00e9";
     const Json roster{{{"player", name}, {"team", 2}, {"latency_ms", {{"default", 9}}}}};
     const Json build = ask(200, "GET", "/v1/maps")["maps"][0]["build"];
@@ -292,6 +293,37 @@ TEST_F(Coordination, AHostThatDropsPacketsIsGivenNoMatch) {
     host.post("/v1/reload");  // Which renews its lease.
     EXPECT_EQ(coordinator.get("/v1/hosts")["hosts"][0]["status"], "dropping packets");
     EXPECT_EQ(coordinator.call("POST", "/v1/matches", {{"map", "beat"}}).status, 503);
+}
+
+TEST_F(Coordination, ACordonStaysWithItsHostWhicheverPartOfTheDataFolderThatComesBackTo) {
+    Member& cordoned = rig.add_host();
+    Member& open = rig.add_host();
+    const auto status_of = [](const Member& host) {
+        return host.get("/v1/hosts")["hosts"][0]["status"].get<std::string>();
+    };
+    cordoned.post("/v1/cordon");
+    cordoned.kill();
+    open.kill();
+    open.restart();
+    cordoned.restart();
+    EXPECT_EQ(status_of(open), "open");
+    EXPECT_EQ(status_of(cordoned), "cordoned");
+    cordoned.post("/v1/cordon", {{"cordoned", false}});
+    cordoned.kill();
+    cordoned.restart();
+    EXPECT_EQ(status_of(cordoned), "open");
+}
+
+TEST_F(Coordination, AHostsStatusTellsOfAShardThatHasStoppedWaking) {
+    rig.folder.write("server.toml",
+                     "maps = 'maps'\n[shards]\ncount = 1\npin = false\nwatchdog_s = 0\n");
+    Member& host = rig.add_lone_host();
+    const Made match = fill(host, 1);
+    ASSERT_TRUE(listeners.play_on());
+    host.post(match.path + "/commands",
+              {{"type", "fault"}, {"data", {{"loops", true}, {"after_steps", 30}}}});
+    EXPECT_TRUE(comes_true([&] { return mentions(host.get("/v1/status").dump(), "shards"); }));
+    host.kill();
 }
 
 TEST_F(Coordination, ACallerPastTheRateIsRefusedAndOthersAreNot) {

@@ -20,7 +20,8 @@ export class Member {
 
     constructor(
         private readonly words: string[],
-        private readonly env: Record<string, string>,
+        readonly env: Record<string, string>,
+        readonly dataFolder: string,
     ) {}
 
     /** A second time, it takes the ports that it had. */
@@ -45,6 +46,10 @@ export class Member {
 
     async kill(): Promise<void> {
         await stop(this.process!, "SIGKILL");
+    }
+
+    signal(signal: NodeJS.Signals): void {
+        this.process!.kill(signal);
     }
 
     async api<Answer>(method: string, path: string, body?: object): Promise<Answer> {
@@ -73,6 +78,7 @@ export class Member {
 async function stop(child: ChildProcess, signal: NodeJS.Signals): Promise<void> {
     if (child.exitCode === null && child.signalCode === null) {
         child.kill(signal);
+        child.kill("SIGCONT");
         await once(child, "exit");
     }
 }
@@ -89,6 +95,7 @@ export class Members {
     readonly folder = mkdtempSync(`${tmpdir()}/tactus-members-`);
     private readonly members: Member[] = [];
     private readonly services: ChildProcess[] = [];
+    private readonly bots: ChildProcess[] = [];
     private clusterFlags: string[] = [];
 
     constructor() {
@@ -103,14 +110,31 @@ export class Members {
         const member = new Member(
             [command, "--config", `${name}.toml`, "--data-dir", name, ...this.clusterFlags],
             { TACTUS_API_KEY: KEY, TACTUS_CLUSTER_KEY: CLUSTER_KEY },
+            name,
         );
         this.members.push(member);
         await member.start();
         return member;
     }
 
+    /** Takes a seat in a match, and returns once the game's bot plays it. */
+    async addBot(member: Member, match: string, player: string): Promise<void> {
+        const path = `matches/${match}`;
+        const { ticket } = await member.api<{ ticket: string }>("POST", `${path}/tickets`, {
+            player,
+        });
+        const { game } = await member.api<{ game: string }>("GET", path);
+        this.bots.push(
+            spawn(PROGRAM, ["bot", "--game", game, `--ticket=${ticket}`], { stdio: "ignore" }),
+        );
+        const joins = `${path}/sessions?player=${encodeURIComponent(player)}`;
+        await expect
+            .poll(async () => (await member.api<{ sessions: object[] }>("GET", joins)).sessions)
+            .not.toEqual([]);
+    }
+
     /** Starts Redis and PostgreSQL, on which the members that are added later form a cluster. */
-    async formCluster(): Promise<void> {
+    async formCluster(): Promise<{ redis: ChildProcess; postgres: ChildProcess }> {
         const redis = `${await freePort()}`;
         const words = ["--bind", "127.0.0.1", "--port", redis, "--save", ""];
         await this.startService("redis-server", words, "Ready to accept");
@@ -135,9 +159,11 @@ export class Members {
             ...["--redis", `redis://127.0.0.1:${redis}`],
             ...["--database", `postgresql://tactus@127.0.0.1:${port}/postgres`],
         ];
+        return { redis: this.services.at(-2)!, postgres: this.services.at(-1)! };
     }
 
     async close(): Promise<void> {
+        await Promise.all(this.bots.map((bot) => stop(bot, "SIGKILL")));
         await Promise.all(this.members.map((member) => member.kill()));
         await Promise.all(this.services.map((service) => stop(service, "SIGINT")));
         rmSync(this.folder, { recursive: true });

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <fstream>
 
 #include <tactus/control/cluster/placement.hpp>
 #include <tactus/control/host/matches/host_status.hpp>
@@ -14,9 +15,25 @@ constexpr std::size_t renewals_in_loss = 10;
 constexpr std::uint64_t min_packets_for_loss = 1000;
 constexpr int min_players_for_loss = 32;
 
+/// A member of a struct goes by "outer.inner", and an element by the path of its list.
+void add_seat_paths(const FieldType& type, const std::string& path,
+                    std::vector<std::string>& paths) {
+    if (type.is_seat) {
+        paths.push_back(path);
+    }
+    for (const FieldType& part : type.parts) {
+        add_seat_paths(part, type.has_elements() ? path : path + "." + part.name, paths);
+    }
+}
+
 MapOffer offer_of(const HostedMap& hosted, bool is_current) {
     const Map& map = *hosted.map;
-    return {map.name(), map.game().name, map.game().build_id, map.hash(), map.seats(), is_current};
+    const GameType& game = map.game();
+    MapOffer offer{map.name(), game.name, game.build_id, map.hash(), map.seats(), is_current};
+    for (const FieldType& field : game.outcome.layout().field_types) {
+        add_seat_paths(field, field.name, offer.outcome_seats);
+    }
+    return offer;
 }
 
 }  // namespace
@@ -162,9 +179,35 @@ void HostStatus::give_up_lease() {
     }
 }
 
+void HostStatus::keep_cordon_in(std::filesystem::path file) {
+    cordon_file_ = std::move(file);
+    if (std::error_code ignored; std::filesystem::exists(cordon_file_, ignored)) {
+        is_cordoned_ = true;
+        log(LogLevel::warning,
+            "still cordoned, so it takes no matches; to open it, POST /v1/cordon with "
+            "\"cordoned\": false");
+    }
+}
+
+/// A failing disk is a reason to cordon a host, so it must not keep anyone from doing that.
+void HostStatus::store_cordon() const {
+    std::error_code error;
+    if (!is_cordoned_) {
+        std::filesystem::remove(cordon_file_, error);
+    } else if (!std::ofstream(cordon_file_)) {
+        error = {errno, std::generic_category()};
+    }
+    if (error) {
+        log(LogLevel::error, "a restart will undo this change of the cordon: " +
+                                 cordon_file_.string() + ": " + error.message());
+    }
+}
+
 void HostStatus::cordon(bool is_cordoned) {
+    const std::scoped_lock one_at_a_time(cordoning_);
     if (is_cordoned_.exchange(is_cordoned) != is_cordoned) {
         log(LogLevel::info, is_cordoned ? "cordoned: it takes no more matches" : "uncordoned");
+        store_cordon();
         renew();
     }
 }

@@ -1,6 +1,8 @@
 // What a host tells its cluster: who it is, what it runs, and whether it takes matches.
 #pragma once
 
+#include <filesystem>
+
 #include <tactus/control/cluster/link.hpp>
 #include <tactus/control/host/matches/hosted_maps.hpp>
 #include <tactus/control/host/matches/match_registry.hpp>
@@ -45,6 +47,10 @@ public:
     std::uint64_t redis_losses() const { return redis_losses_; }
     bool has_lost_redis_since(Instant time) const;
 
+    /// The file exists while the host is cordoned, so that a restart does not open it. Call it
+    /// before `open`.
+    void keep_cordon_in(std::filesystem::path file);
+
     void cordon(bool is_cordoned);
     void drain();
     void begin_shutdown() { is_stopping_ = true; }
@@ -73,6 +79,7 @@ private:
     void check_link();
     double own_loss();
     double players_loss() const;
+    void store_cordon() const;
     void read_locators();
     void note_redis_loss();
 
@@ -94,6 +101,9 @@ private:
     std::atomic<std::uint64_t> redis_losses_{0};
     std::atomic<std::uint64_t> redis_failures_{0};  ///< Redis::failure_count, at the last loss.
     std::atomic<Instant> last_redis_loss_{Instant::min()};
+
+    std::mutex cordoning_;
+    std::filesystem::path cordon_file_;
 
     std::mutex renewing_;
     std::uint64_t renewals_ = 0;

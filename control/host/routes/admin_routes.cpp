@@ -31,6 +31,10 @@ HttpResponse AdminRoutes::list_maps() const {
     return describe_maps(std::array{status.describe()});
 }
 
+HttpResponse AdminRoutes::list_games() const {
+    return describe_games(std::array{status.describe()});
+}
+
 HttpResponse AdminRoutes::list_hosts() const {
     return describe_hosts(std::array{status.describe()});
 }

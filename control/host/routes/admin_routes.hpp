@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tactus/control/api/router.hpp>
+#include <tactus/control/api/server_status.hpp>
 #include <tactus/control/host/matches/host_status.hpp>
 
 namespace tactus::detail {
@@ -13,10 +14,12 @@ struct AdminRoutes {
     const HostedMaps& maps;
     std::function<std::string()> metrics_text;
     std::function<int()> reload_files;  ///< Returns how many matches it retuned.
+    std::function<std::vector<Outage>()> outages;
 
     HttpResponse readiness() const;
     HttpResponse metrics() const { return {200, "text/plain; version=0.0.4", metrics_text()}; }
     HttpResponse list_maps() const;
+    HttpResponse list_games() const;
     HttpResponse list_hosts() const;
     HttpResponse list_shards(const Call& call) const;
     HttpResponse reload() const;

@@ -36,7 +36,9 @@ HttpResponse HostApi::dispatch(const Call& call) const {
     switch (call.operation) {
         case Operation::readiness: return admin.readiness();
         case Operation::metrics: return admin.metrics();
+        case Operation::status: return describe_status(admin.outages(), nullptr);
         case Operation::list_maps: return admin.list_maps();
+        case Operation::list_games: return admin.list_games();
         case Operation::list_hosts: return admin.list_hosts();
         case Operation::list_shards: return admin.list_shards(call);
         case Operation::reload: return admin.reload();

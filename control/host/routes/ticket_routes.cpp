@@ -240,7 +240,9 @@ HttpResponse TicketRoutes::admit_spectator(const Call& call, const MatchLock& lo
     }
     answers.checkpoint_as_owner(locked);
     return reply(201, {{"delay_s", to_seconds(delay)},
-                       {"ticket", ticket_for(*place, directions_to(call, match.shard))}});
+                       {"ticket", ticket_for(*place, directions_to(call, match.shard))},
+                       {"websocket", !browsers.websockets().empty()},
+                       {"webtransport", browsers.webtransport_port() != 0}});
 }
 
 std::string TicketRoutes::ticket_for(const SeatGrant& grant, Ticket directions) const {

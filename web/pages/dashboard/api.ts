@@ -1,6 +1,12 @@
 // The HTTP API, as far as the dashboard uses it. docs/openapi.json has the whole.
 import type { Traffic } from "@tactus/client";
-import { request } from "../shared/http";
+import { HttpFailure, request } from "../shared/http";
+
+export interface Status {
+    outages: { of: string; detail: string }[];
+    hosts_age_s: number | null;
+    lost_hosts: { id: string; address: string; zone: string; age_s: number }[];
+}
 
 export interface Host {
     id: string;
@@ -33,6 +39,8 @@ export interface Match {
     game: string;
     status: string;
     host: string | null;
+    epoch: number;
+    /** Null if no host answers for the match. */
     shard: number | null;
     players: number;
     max_players: number | null;
@@ -45,11 +53,22 @@ export interface Match {
 export interface PastMatch {
     id: string;
     map: string;
+    game: string;
     status: string;
     step: number;
     created_at: string;
+    ended_at: string | null;
     end_reason: string | null;
     outcome: unknown;
+    waiting: string | null;
+}
+
+export interface Session {
+    time: string;
+    change: string;
+    player: string;
+    seat: number;
+    reason: string | null;
 }
 
 export interface Player {
@@ -117,19 +136,64 @@ export interface Profile {
     mispredictions: Misprediction[];
 }
 
+/** Well past the server's own deadline for a request, unless that has been raised. */
+const PATIENCE_MS = 15_000;
+const UNAUTHORISED = 401;
+
+export const isOver = ({ status }: { status: string }) => ["ended", "crashed"].includes(status);
+
+export const isNotFound = (error: unknown) => error instanceof HttpFailure && error.status === 404;
+
+export const isWrongKey = (error: unknown) =>
+    error instanceof HttpFailure && error.status === UNAUTHORISED;
+
+export class NoAnswer extends Error {}
+
 export class Api {
+    /** Called whenever the server refuses the key. */
+    onWrongKey?: () => void;
+
     constructor(private readonly key: string) {}
 
     /** `path` is what follows /v1/. */
-    async call<Answer>(method: string, path: string, body?: object): Promise<Answer> {
-        return (await (await request(method, `v1/${path}`, body, this.key)).json()) as Answer;
+    call<Answer>(method: string, path: string, body?: object, headers = {}): Promise<Answer> {
+        return this.explain(method, async () => {
+            const response = await request(method, `v1/${path}`, body, {
+                headers: { ...headers, ...this.authorization },
+                signal: AbortSignal.timeout(PATIENCE_MS),
+            });
+            return (await response.json()) as Answer;
+        });
     }
 
     get<Answer>(path: string): Promise<Answer> {
         return this.call("GET", path);
     }
 
-    async download(path: string): Promise<Blob> {
-        return (await request("GET", `v1/${path}`, undefined, this.key)).blob();
+    download(path: string): Promise<Blob> {
+        const more = { headers: this.authorization };
+        return this.explain("GET", async () =>
+            (await request("GET", `v1/${path}`, undefined, more)).blob(),
+        );
+    }
+
+    private get authorization() {
+        return { Authorization: `Bearer ${this.key}` };
+    }
+
+    /** Throws an HttpFailure or a NoAnswer. */
+    private async explain<Answer>(method: string, ask: () => Promise<Answer>): Promise<Answer> {
+        try {
+            return await ask();
+        } catch (error) {
+            if (isWrongKey(error)) {
+                this.onWrongKey?.();
+            }
+            if (error instanceof HttpFailure) {
+                throw error;
+            }
+            const doubt = method === "GET" ? "" : ", so this may or may not have been done";
+            throw new NoAnswer(`The server did not answer${doubt}.`, { cause: error });
+        }
     }
 }

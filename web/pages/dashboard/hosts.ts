@@ -1,166 +1,108 @@
 // Every host, and the shards of the one that is chosen.
-import { button, colourOf, el } from "../shared/dom";
+import { button, el } from "../shared/dom";
 import { Graph } from "../shared/graph";
-import type { Host, Shard } from "./api";
+import type { Host } from "./api";
+import { duration, percent } from "./format";
+import { Shards, sum } from "./shards";
 import { Table } from "./table";
-import { type View, count, percent, section } from "./view";
+import { type View, section } from "./view";
 
-const PHASES = ["receive", "open", "simulate", "capture", "send", "flush"];
+/** Of a host that has lost its lease, little is known. */
+type Row = Pick<Host, "id" | "address" | "zone" | "status"> & { live?: Host };
 
-interface Reading {
-    clock_s: number;
-    shards: Shard[];
-}
+/** By the status that the host answers with, which may not be the one that was asked for. */
+const NEWS: Record<string, string> = {
+    open: "takes matches",
+    cordoned: "takes no new matches",
+    draining: "is draining, which cannot be undone",
+};
 
-/** A shard, with its rates since the reading before. */
-interface Busy extends Shard {
-    packetsIn: number;
-    packetsOut: number;
-    bytesOut: number;
-    /** For one tick, by phase. */
-    microseconds: number[];
-}
-
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
-
-function ratesOf(now: Reading, before: Reading): Busy[] {
-    return now.shards.map((shard, index) => {
-        const old = before.shards[index] ?? shard;
-        const rate = (key: "packets_received" | "packets_sent" | "bytes_sent") =>
-            (shard[key] - old[key]) / (now.clock_s - before.clock_s) || 0;
-        const ticks = shard.ticks - old.ticks;
-        const spent = (phase: string) => shard.phase_seconds[phase]! - old.phase_seconds[phase]!;
-        return {
-            ...shard,
-            packetsIn: rate("packets_received"),
-            packetsOut: rate("packets_sent"),
-            bytesOut: rate("bytes_sent"),
-            microseconds: PHASES.map((phase) => (ticks > 0 ? (1e6 * spent(phase)) / ticks : 0)),
-        };
-    });
-}
-
-function swatch(index: number): HTMLElement {
-    const element = el("i");
-    element.style.background = colourOf(index);
-    return element;
-}
-
-function shardTable(): Table<Busy> {
-    const showPhases = (cell: HTMLElement, { microseconds }: Busy) =>
-        cell.querySelectorAll("i").forEach((part, index) => {
-            part.style.flexGrow = `${microseconds[index]}`;
-            part.title = `${PHASES[index]}: ${microseconds[index]!.toFixed(0)} µs`;
-        });
-    return new Table<Busy>(
-        ({ shard }) => `${shard}`,
-        [
-            { title: "Shard", text: (row) => row.shard },
-            { title: "Matches", text: (row) => row.matches, className: "number" },
-            { title: "Players", text: (row) => row.players, className: "number" },
-            { title: "Load", text: (row) => percent(row.load), className: "number" },
-            { title: "Stretch", text: (row) => row.stretch_level, className: "number" },
-            { title: "Packets in/s", text: (row) => count(row.packetsIn), className: "number" },
-            { title: "Packets out/s", text: (row) => count(row.packetsOut), className: "number" },
-            {
-                title: "Tick",
-                text: (row) => `${sum(row.microseconds).toFixed(0)} µs`,
-                className: "number",
-            },
-            {
-                title: "By phase",
-                make: () => el("div", "phases", ...PHASES.map((_, index) => swatch(index))),
-                update: showPhases,
-            },
-        ],
-        "No host is running.",
-    );
-}
-
-function hostTable(view: View, choose: (host: Host) => void): Table<Host> {
+function hostTable(view: View, choose: (id: string) => void, then: () => void): Table<Row> {
     const tell =
-        (route: string, host: Host, done: string, more = {}) =>
+        (route: string, { id, address }: Row, more = {}) =>
         async () => {
-            await view.api.call("POST", route, { host: host.id, ...more });
-            return `${host.address} ${done}.`;
+            const { status } = await view.api.call<Host>("POST", route, { host: id, ...more });
+            then();
+            return `${address} ${NEWS[status] ?? `is not cordoned, but ${status}`}.`;
         };
-    const actions = (host: Host) =>
+    const actions = (row: Row) =>
         el(
             "div",
             "actions",
-            button("Shards", () => choose(host)),
-            view.action("Cordon", tell("cordon", host, "takes no new matches")),
-            view.action("Open", tell("cordon", host, "takes matches", { cordoned: false })),
+            button("Shards", () => choose(row.id)),
+            view.action("Cordon", tell("cordon", row)),
+            view.action("Open", tell("cordon", row, { cordoned: false })),
             view.action(
                 "Drain",
-                tell("drain", host, "is draining"),
-                `Drain ${host.address}? It hands its matches on or lets them end, then exits.`,
+                tell("drain", row),
+                `Drain ${row.address}? It hands its matches on or lets them end, then exits. ` +
+                    "This cannot be undone.",
             ),
         );
-    return new Table<Host>(
+    const offerWhatApplies = (cell: HTMLElement, { status, live }: Row) => {
+        const [shards, cordon, open, drain] = cell.querySelectorAll("button");
+        shards!.disabled = !live;
+        drain!.disabled = !live || status === "draining";
+        cordon!.disabled = drain!.disabled || status === "cordoned";
+        open!.disabled = status !== "cordoned";
+    };
+    const figure = (title: string, text: (host: Host) => string | number) => ({
+        title,
+        text: ({ live }: Row) => live && text(live),
+        className: "number",
+    });
+    return new Table<Row>(
         ({ id }) => id,
         [
-            { title: "Address", text: (host) => host.address, className: "id" },
-            { title: "Zone", text: (host) => host.zone },
-            { title: "Status", text: (host) => host.status, className: "status" },
-            { title: "Shards", text: (host) => host.shards, className: "number" },
-            { title: "Matches", text: (host) => host.matches, className: "number" },
-            { title: "Players", text: (host) => host.players, className: "number" },
-            { title: "Load", text: (host) => percent(host.load), className: "number" },
-            { title: "Loss", text: (host) => percent(host.loss), className: "number" },
-            { title: "", make: actions },
+            { title: "Address", text: (row) => row.address, className: "id" },
+            { title: "Status", text: (row) => row.status, className: "status" },
+            { title: "Zone", text: (row) => row.zone },
+            figure("Shards", (host) => host.shards),
+            figure("Matches", (host) => host.matches),
+            figure("Players", (host) => host.players),
+            figure("Load", (host) => percent(host.load)),
+            figure("Loss", (host) => percent(host.loss)),
+            { title: "", make: actions, update: offerWhatApplies },
         ],
         "No host is running.",
     );
 }
 
 export function hostsView(view: View): Node[] {
-    let chosen: Host | undefined;
-    let last: Reading | undefined;
-    const graphs = {
-        matches: new Graph("Matches", (value) => value.toLocaleString("en")),
-        players: new Graph("Players", (value) => value.toLocaleString("en"), "#57e389"),
-        packets: new Graph("Packets, this host", (rate) => `${count(rate)}/s`, "#b48cff"),
-        bytes: new Graph(
-            "Sent, this host",
-            (rate) => `${(rate / 125e3).toFixed(1)} Mbit/s`,
-            "#ffb547",
-        ),
-    };
-    const hosts = hostTable(view, (host) => ([chosen, last] = [host, undefined]));
-    const shards = shardTable();
-    const legend = PHASES.map((phase, index) => el("span", "legend", swatch(index), phase));
-    const shardSection = section("Shards", legend, shards.element);
-
-    view.poll(1000, async () => {
-        const all = (await view.api.get<{ hosts: Host[] }>("hosts")).hosts;
-        hosts.show(all);
-        graphs.matches.add(sum(all.map((host) => host.matches)));
-        graphs.players.add(sum(all.map((host) => host.players)));
-        if (!all.some(({ id }) => id === chosen?.id)) {
-            [chosen, last] = [all[0], undefined];
-        }
-        const host = chosen;
-        const path = `hosts/${encodeURIComponent(host?.id ?? "")}/shards`;
-        const now = host ? await view.api.get<Reading>(path) : { clock_s: 0, shards: [] };
-        if (host !== chosen) {
-            return;
-        }
-        const busy = ratesOf(now, last ?? now);
-        shards.show(busy);
-        shardSection.querySelector("h2")!.textContent = `Shards of ${host?.address ?? "no host"}`;
-        if (last) {
-            graphs.packets.add(sum(busy.map((shard) => shard.packetsIn + shard.packetsOut)));
-            graphs.bytes.add(sum(busy.map((shard) => shard.bytesOut)));
-        }
-        last = now;
-    });
-
+    let hosts: Host[] = [];
+    let graphedAt = Date.now();
+    const matches = new Graph("Matches", (value) => value.toLocaleString("en"));
+    const players = new Graph("Players", (value) => value.toLocaleString("en"), "#57e389");
+    const tiles = [matches, players].map(({ element }) => el("div", "card", element));
+    const shards = new Shards(view);
+    const choose = (id?: string) =>
+        shards.choose(hosts.find((host) => host.id === id) ?? hosts[0] ?? null);
+    const table = hostTable(view, choose, () => refresh());
     const reload = view.action("Reload maps and keys", async () => {
         type Reloaded = { maps: number; matches_retuned: number };
         const { maps, matches_retuned } = await view.api.call<Reloaded>("POST", "reload");
         return `Reloaded ${maps} maps, and retuned ${matches_retuned} matches.`;
     });
-    const tiles = Object.values(graphs).map(({ element }) => el("div", "card", element));
-    return [el("div", "tiles", ...tiles), section("Hosts", [reload], hosts.element), shardSection];
+    const list = section("Hosts", [reload], table.element);
+
+    const read = async () => {
+        if (view.health.status?.hosts_age_s === null) {
+            throw new Error("This coordinator knows of no host until Redis is back.");
+        }
+        hosts = (await view.api.get<{ hosts: Host[] }>("hosts")).hosts;
+        const lost = (view.health.status?.lost_hosts ?? [])
+            .filter(({ address }) => !hosts.some((host) => host.address === address))
+            .map((host) => ({ ...host, status: `gone for ${duration(host.age_s)}` }));
+        table.show([...lost, ...hosts.map((host) => ({ ...host, live: host }))]);
+        choose(shards.host?.id);
+        if (view.health.hostsHeardAt === undefined) {
+            const missed = Math.floor((Date.now() - graphedAt) / 1000) - 1;
+            graphedAt = Date.now();
+            [matches, players].forEach((graph) => graph.skip(missed));
+            matches.add(sum(hosts.map((host) => host.matches)));
+            players.add(sum(hosts.map((host) => host.players)));
+        }
+    };
+    const refresh = view.fill([list, ...tiles], 1000, read, () => view.health.hostsHeardAt);
+    return [el("div", "tiles", ...tiles, ...shards.tiles), list, shards.element];
 }

@@ -2,53 +2,14 @@
 import { el, setText } from "../shared/dom";
 import { PLAYABLE } from "../shared/http";
 import type { Level, Match, PastMatch, Player, Recording, World } from "./api";
-import { endButton, rateOf } from "./matches";
+import { isNotFound, isOver } from "./api";
+import { endButton, isRunning, rateOf, statusOf } from "./matches";
 import { Plan } from "./plan";
+import { MOST_PLAYERS_LISTED, playerTable } from "./players";
 import { profileSection } from "./profile";
+import { Result } from "./result";
 import { Table } from "./table";
-import { type View, percent, section } from "./view";
-
-/** A world may have thousands. The finder reaches any of them. */
-const MOST_PLAYERS_LISTED = 256;
-
-function playerTable(view: View, path: string): Table<Player> {
-    const kick = ({ player }: Player) => {
-        const work = async () => {
-            await view.api.call("POST", `${path}/kick`, { player });
-            return `${player} was kicked.`;
-        };
-        return el("div", "actions", view.action("Kick", work, `Kick ${player}?`));
-    };
-    return new Table<Player>(
-        ({ player }) => player,
-        [
-            { title: "Seat", text: (row) => row.seat, className: "number" },
-            { title: "Player", text: (row) => row.player, className: "player" },
-            { title: "Status", text: (row) => row.status, className: "status" },
-            {
-                title: "Ping",
-                text: ({ rtt_ms }) => (rtt_ms === undefined ? null : `${rtt_ms.toFixed(0)} ms`),
-                className: "number",
-            },
-            {
-                title: "Loss",
-                text: ({ loss }) => (loss === undefined ? null : percent(loss)),
-                className: "number",
-            },
-            {
-                title: "Rate",
-                text: ({ down_kbit, throttled }) =>
-                    down_kbit === undefined
-                        ? null
-                        : `${down_kbit.toFixed(0)} kbit/s${throttled ? ", throttled" : ""}`,
-                className: "number",
-            },
-            { title: "Flag", text: (row) => (row.flagged ? "flagged" : ""), className: "status" },
-            { title: "", make: kick },
-        ],
-        "Nobody has a seat.",
-    );
-}
+import { type View, section } from "./view";
 
 function recordingTable(view: View): Table<Recording> {
     const save = ({ name }: Recording) =>
@@ -76,81 +37,123 @@ function recordingTable(view: View): Table<Recording> {
 }
 
 function watchButton(view: View, path: string, game: () => string): HTMLElement {
+    // A host of release 0.1 does not say how it can be reached.
+    type Admission = { ticket: string; websocket?: boolean; webtransport?: boolean };
     return view.action("Watch in the game", async () => {
-        const { ticket } = await view.api.call<{ ticket: string }>("POST", `${path}/spectators`);
-        open(`play#${new URLSearchParams({ game: game(), ticket }).toString()}`);
+        const { ticket, websocket, webtransport } = await view.api.call<Admission>(
+            "POST",
+            `${path}/spectators`,
+        );
+        if (websocket === false && !(webtransport && "WebTransport" in window)) {
+            throw new Error(
+                "This browser cannot reach the match's host: set websocket.enabled in its config.",
+            );
+        }
+        if (!open(`play#${new URLSearchParams({ game: game(), ticket }).toString()}`)) {
+            throw new Error("The browser blocked the game's window. Allow pop-ups for this page.");
+        }
         return "";
     });
 }
 
-/** `sought` is a player to list first, percent-encoded. */
+function factsOf(match: Match): string {
+    const { map, host, step, spectators } = match;
+    const watching = spectators ? `${spectators} watching` : null;
+    const parts = [map, statusOf(match), rateOf(match), host, `step ${step}`, watching];
+    return parts.filter((part) => part !== null).join("  ·  ");
+}
+
+/** `sought` is a player to list first. */
 export function matchView(view: View, id: string, sought: string): Node[] {
     const path = `matches/${encodeURIComponent(id)}`;
+    /** Absent until it is read, and once the server does not know it. */
     let match: Match | undefined;
-    const isRunning = () => match?.status === "lobby" || match?.status === "active";
+    const runs = () => match !== undefined && isRunning(match);
 
     const facts = el("p", "facts");
-    const result = el("pre", { hidden: true });
+    const waiting = el("p", { className: "error", hidden: true });
+    const watch = watchButton(view, path, () => match?.game ?? "");
+    const end = endButton(view, id, () => refresh());
+    const heading = section(`Match ${id}`, [watch, end], facts, waiting);
+
     const plan = new Plan();
     const share = el("span", "page");
     const players = playerTable(view, path);
+    const planSection = section("Live view", [plan.legend], plan.element);
+    const playerSection = section("Players", [share], players.element);
+    const live = el("div", "live", planSection, playerSection);
+    const profile = profileSection(view, path, runs);
+    const result = new Result(view, path, sought);
     const recordings = recordingTable(view);
-    const watch = watchButton(view, path, () => match?.game ?? "");
-    const end = endButton(view, id);
-    const live = el(
-        "div",
-        { className: "live", hidden: true },
-        section("Live view", [plan.legend], plan.element),
-        section("Players", [share], players.element),
-    );
+    const recordingSection = section("Recordings", [], recordings.element);
 
-    const profile = profileSection(view, path, isRunning);
-    profile.hidden = true;
+    const showWhatApplies = () => {
+        live.hidden = profile.hidden = !runs();
+        watch.hidden = !runs() || !PLAYABLE.includes(match!.game);
+        end.hidden = !match || isOver(match);
+        recordingSection.hidden = !match;
+        result.isWanted = match !== undefined && isOver(match);
+    };
+    showWhatApplies();
 
-    view.poll(1000, async () => {
-        match = await view.api.get<Match>(path);
-        const { map, status, host, step, spectators } = match;
-        const watching = spectators ? `${spectators} watching` : null;
-        const parts = [map, status, rateOf(match), host, `step ${step}`, watching];
-        setText(facts, parts.filter((part) => part !== null).join("  ·  "));
-        live.hidden = profile.hidden = end.hidden = !isRunning();
-        watch.hidden = !isRunning() || !PLAYABLE.includes(match.game);
-        if (isRunning()) {
-            const seated = (await view.api.get<{ players: Player[] }>(`${path}/players`)).players;
-            plan.names = new Map(seated.map(({ seat, player }) => [seat, player]));
-            const interest = ({ player, flagged }: Player) =>
-                encodeURIComponent(player) === sought ? 2 : Number(flagged);
-            const listed = seated
-                .toSorted((one, other) => interest(other) - interest(one))
-                .slice(0, MOST_PLAYERS_LISTED);
-            players.show(listed);
-            setText(
-                share,
-                listed.length < seated.length
-                    ? `${listed.length} of ${seated.length}; find any other by name`
-                    : "",
-            );
-        } else {
-            const { outcome } = await view.api.get<PastMatch>(`${path}/history`);
-            result.hidden = !outcome;
-            setText(result, JSON.stringify(outcome, null, 2));
+    const refresh = view.fill([heading, profile], 1000, async () => {
+        const before = match;
+        match = await view.api.get<Match>(path).catch((error: unknown) => {
+            if (!isNotFound(error)) {
+                throw error;
+            }
+            return undefined;
+        });
+        setText(facts, match ? factsOf(match) : "The server knows no such match.");
+        showWhatApplies();
+        if (!before && match) {
+            refreshers.forEach((one) => one());
         }
+        const isAdrift = match && !runs() && !isOver(match);
+        const reason = isAdrift ? (await view.api.get<PastMatch>(`${path}/history`)).waiting : null;
+        waiting.hidden = !reason;
+        setText(waiting, reason ? `It waits: ${reason}` : "");
     });
-    view.poll(100, async () => {
-        if (isRunning()) {
-            plan.level ??= await view.api.get<Level>(`${path}/level`);
+
+    const readPlayers = async () => {
+        if (!runs()) {
+            return;
+        }
+        const seated = (await view.api.get<{ players: Player[] }>(`${path}/players`)).players;
+        plan.names = new Map(seated.map(({ seat, player }) => [seat, player]));
+        const interest = ({ player, flagged }: Player) => (player === sought ? 2 : Number(flagged));
+        const listed = seated
+            .toSorted((one, other) => interest(other) - interest(one))
+            .slice(0, MOST_PLAYERS_LISTED);
+        players.show(listed);
+        const isPart = listed.length < seated.length;
+        setText(
+            share,
+            isPart ? `${listed.length} of ${seated.length}; find any other by name` : "",
+        );
+    };
+    // A world that is resumed may have another build, and another level.
+    let levelEpoch: number | undefined;
+    const readWorld = async () => {
+        const epoch = match?.epoch;
+        if (runs() && levelEpoch !== epoch) {
+            plan.startOn(await view.api.get<Level>(`${path}/level`));
+            levelEpoch = epoch;
+        }
+        if (runs()) {
             plan.show(await view.api.get<World>(`${path}/world`));
         }
-    });
-    view.poll(3000, async () => {
-        const listed = await view.api.get<{ recordings: Recording[] }>(`${path}/recordings`);
-        recordings.show(listed.recordings);
-    });
-
-    return [
-        section(`Match ${id}`, [watch, end], facts, result),
-        live,
-        profile,
-        section("Recordings", [], recordings.element),
+    };
+    const readRecordings = async () => {
+        if (match) {
+            const listed = await view.api.get<{ recordings: Recording[] }>(`${path}/recordings`);
+            recordings.show(listed.recordings);
+        }
+    };
+    const refreshers = [
+        view.fill([playerSection], 1000, readPlayers),
+        view.fill([planSection], 100, readWorld),
+        view.fill([recordingSection], 3000, readRecordings),
     ];
+    return [heading, live, result.element, profile, recordingSection];
 }

@@ -9,7 +9,9 @@ const PICK_PX = 14;
 const MOST_ZOOM = 200;
 /** What the first view of a mesh level spans at least, in metres. */
 const LEAST_FRAME_M = 60;
-const MOST_NAMES = 24;
+/** A name that would cover another is left out too. */
+const MOST_NAMES = 100;
+const NAME_HEIGHT_PX = 12;
 /** The engine's own, which come before a game's fields. */
 const HEADER_FIELDS = ["(generation)", "(teleports)", "(is_avatar)", "(owner)", "(team)"];
 
@@ -20,8 +22,9 @@ interface Dot {
     y: number;
 }
 
+const isAvatar = (entity: WorldEntity) => entity.fields["(is_avatar)"] === true;
+
 export class Plan {
-    level?: Level;
     names = new Map<number, string>();
     readonly legend = el("div", "actions");
     private readonly canvas = el("canvas", { title: "Click an entity. Scroll to zoom in on it." });
@@ -31,6 +34,7 @@ export class Plan {
     /** They only grow, so that the picture does not jump about. */
     private readonly low: Point = [Infinity, Infinity, Infinity];
     private readonly high: Point = [-Infinity, -Infinity, -Infinity];
+    private level?: Level;
     private dots: Dot[] = [];
     private picked?: string;
     private relief?: Relief;
@@ -53,13 +57,18 @@ export class Plan {
         };
     }
 
+    startOn(level: Level): void {
+        this.level = level;
+        this.relief = level.triangles?.length ? new Relief(level.triangles) : undefined;
+        this.low.fill(Infinity);
+        this.high.fill(-Infinity);
+        this.legend.replaceChildren();
+    }
+
     show(world: World): void {
         const entities = world.kinds.flatMap((kind) => kind.entities);
         const spans = [...(this.level?.solids ?? []), ...(this.level?.surfaces ?? [])];
         const positions = entities.flatMap(({ position }) => (position ? [position] : []));
-        if (this.level?.triangles?.length) {
-            this.relief ??= new Relief(this.level.triangles);
-        }
         for (const point of [
             ...spans.flatMap(({ from, to }) => [from, to]),
             ...(this.relief ? [this.relief.low, this.relief.high] : []),
@@ -79,6 +88,7 @@ export class Plan {
         this.relief?.draw(context, project);
         this.drawLevel(context, project);
         this.drawEntities(context, project, world);
+        this.drawNames(context);
         this.describe(world);
     }
 
@@ -144,23 +154,49 @@ export class Plan {
         world: World,
     ) {
         this.dots = [];
-        Object.assign(context, { font: "11px system-ui", textAlign: "center" });
+        context.strokeStyle = "#e8ecf8";
         for (const [index, { name, entities }] of [...world.kinds.entries()].reverse()) {
             for (const entity of entities.filter(({ position }) => position)) {
                 const [x, y] = project(entity.position!);
-                const isAvatar = entity.fields["(is_avatar)"] === true;
                 this.dots.push({ kind: name, entity, x, y });
                 context.beginPath();
-                context.arc(x, y, isAvatar ? 5 : 3, 0, 2 * Math.PI);
+                context.arc(x, y, isAvatar(entity) ? 5 : 3, 0, 2 * Math.PI);
                 context.fillStyle = colourOf(entity.team > 0 ? entity.team + 10 : index);
                 context.fill();
-                context.strokeStyle = context.fillStyle = "#e8ecf8";
                 if (entity.id === this.picked) {
                     context.stroke();
                 }
-                if (isAvatar && (this.names.size <= MOST_NAMES || entity.id === this.picked)) {
-                    context.fillText(this.names.get(entity.owner ?? -1) ?? "", x, y - 9);
-                }
+            }
+        }
+    }
+
+    private drawNames(context: CanvasRenderingContext2D): void {
+        Object.assign(context, {
+            font: "11px system-ui",
+            textAlign: "center",
+            fillStyle: "#e8ecf8",
+        });
+        const { clientWidth, clientHeight } = this.canvas;
+        const rank = ({ entity }: Dot) => Number(entity.id !== this.picked);
+        const avatars = this.dots
+            .filter(({ x, y }) => x >= 0 && x <= clientWidth && y >= 0 && y <= clientHeight)
+            .filter(({ entity }) => isAvatar(entity))
+            .sort((one, other) => rank(one) - rank(other));
+        const drawn: { x: number; y: number; half: number }[] = [];
+        for (const { entity, x, y } of avatars) {
+            const name = this.names.get(entity.owner ?? -1);
+            if (name === undefined || drawn.length === MOST_NAMES) {
+                continue;
+            }
+            const half = context.measureText(name).width / 2;
+            const isCovered = drawn.some(
+                (other) =>
+                    Math.abs(other.x - x) < other.half + half &&
+                    Math.abs(other.y - y) < NAME_HEIGHT_PX,
+            );
+            if (!isCovered) {
+                context.fillText(name, x, y - 9);
+                drawn.push({ x, y, half });
             }
         }
     }
@@ -180,7 +216,9 @@ export class Plan {
             const lines = Object.entries(dot.entity.fields)
                 .filter(([name]) => !HEADER_FIELDS.includes(name))
                 .map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
-            setText(this.details, [`${dot.kind} ${dot.entity.id}`, ...lines].join("\n"));
+            const owner = this.names.get(dot.entity.owner ?? -1);
+            const title = `${dot.kind} ${dot.entity.id}${owner === undefined ? "" : `, of ${owner}`}`;
+            setText(this.details, [title, ...lines].join("\n"));
         }
     }
 }

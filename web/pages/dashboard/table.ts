@@ -1,6 +1,6 @@
 // A table that is refreshed in place, so that a button is not replaced under the pointer.
 import { button, el, setText } from "../shared/dom";
-import type { View } from "./view";
+import { type View, section } from "./view";
 
 export interface Column<Row> {
     title: string;
@@ -39,6 +39,12 @@ export class Table<Row> {
         this.nothing.hidden = rows.length > 0;
     }
 
+    /** Until the next `show`, it does not claim that there are no rows. */
+    clear(): void {
+        this.show([]);
+        this.nothing.hidden = true;
+    }
+
     private refresh(row: Row): HTMLTableRowElement {
         const cellFor = ({ className, make }: Column<Row>) => el("td", className, make?.(row));
         const line = this.rows.get(this.keyOf(row)) ?? el("tr", {}, ...this.columns.map(cellFor));
@@ -55,33 +61,60 @@ export class Table<Row> {
 
 const PAGE = 50;
 
-/** Shows one page of a list of matches at a time, however long it is. Gives the page's buttons. */
-export function pageThrough<Row>(view: View, path: string, table: Table<Row>, pauseMs: number) {
-    const trail: string[] = [];
+interface Page<Row> {
+    matches: Row[];
+    next: string | null;
+}
+
+/** A section that shows one page of a list of matches at a time, however long the list is. */
+export function pagedSection<Row>(
+    view: View,
+    { title, path, pauseMs }: { title: string; path: string; pauseMs: number },
+    table: Table<Row>,
+    tools: Node[] = [],
+): { element: HTMLElement; refresh: () => void } {
+    /** Where each page after the first starts, up to the one that is shown. */
+    let trail: string[] = [];
     let next: string | null = null;
     const number = el("span", "page");
-    const turn = (label: string, move: () => void) =>
+    const turn = (label: string, to: () => string[]) =>
         button(label, () => {
-            move();
+            trail = to();
             forward.disabled = true;
             refresh();
         });
-    const back = turn("Previous", () => trail.pop());
-    const forward = turn("Next", () => trail.push(next ?? ""));
+    const back = turn("Previous", () => trail.slice(0, -1));
+    const forward = turn("Next", () => [...trail, next ?? ""]);
+    back.disabled = forward.disabled = true;
 
-    const refresh = view.poll(pauseMs, async () => {
-        const after = trail.at(-1);
+    /** The server may give an empty page before the end of the list. */
+    const read = async (after?: string): Promise<Page<Row>> => {
         const query = after === undefined ? "" : `&after=${encodeURIComponent(after)}`;
-        const page = await view.api.get<{ matches: Row[]; next: string | null }>(
+        const page = await view.api.get<Page<Row>>(
             `${path}${path.includes("?") ? "&" : "?"}limit=${PAGE}${query}`,
         );
-        if (after === trail.at(-1)) {
-            table.show(page.matches);
-            next = page.next;
-            back.disabled = trail.length === 0;
-            forward.disabled = next === null;
-            setText(number, `Page ${trail.length + 1}`);
+        return page.matches.length === 0 && page.next !== null ? read(page.next) : page;
+    };
+    const element = section(
+        title,
+        [...tools, el("div", "actions", back, number, forward)],
+        table.element,
+    );
+    const refresh = view.fill([element], pauseMs, async () => {
+        const asked = trail;
+        const page = await read(asked.at(-1));
+        if (asked !== trail) {
+            return;
         }
+        if (page.matches.length === 0 && trail.length > 0) {
+            trail = trail.slice(0, -1);
+            return refresh();
+        }
+        table.show(page.matches);
+        next = page.next;
+        back.disabled = trail.length === 0;
+        forward.disabled = next === null;
+        setText(number, `Page ${trail.length + 1}`);
     });
-    return { buttons: [back, number, forward], refresh };
+    return { element, refresh };
 }

@@ -1,67 +1,129 @@
-// What each view of the dashboard is given: the API, polling that ends with the view, and buttons.
-import { button, el, messageOf, setText } from "../shared/dom";
-import type { Api } from "./api";
+// What each view of the dashboard is given: the API, polling that ends with the view and dims what
+// it could not refresh, and buttons.
+import { el, messageOf, setText } from "../shared/dom";
+import { type Api, NoAnswer } from "./api";
+import { ago } from "./format";
+import type { Health } from "./health";
+import { Poll } from "./poll";
+
+export { percent } from "./format";
+
+/** How long "Created match ..." and the like stay. An error stays until the next action. */
+const NEWS_MS = 15_000;
+
+/** A part of the page, and the poll that fills it. */
+interface Panel {
+    element: HTMLElement;
+    note: HTMLElement;
+    poll: Poll;
+    asOf?: () => number | undefined;
+}
 
 export class View {
     private isOpen = true;
+    private readonly polls: Poll[] = [];
+    private readonly panels: Panel[] = [];
+    private readonly timer = setInterval(() => this.markStale(), 250);
+    private newsTimer?: ReturnType<typeof setTimeout>;
 
     constructor(
         readonly api: Api,
+        readonly health: Health,
         private readonly status: HTMLElement,
     ) {}
 
     close(): void {
+        this.tell("");
         this.isOpen = false;
+        clearInterval(this.timer);
+        this.polls.forEach((poll) => poll.stop());
     }
 
-    /** Runs `work` now, and again after each pause. Gives a function that runs it once more. */
+    /** Runs `work` now, and again after each pause. Gives a function that cuts the pause short. */
     poll(pauseMs: number, work: () => Promise<void>): () => void {
-        let hasFailed = false;
-        const once = async () => {
-            try {
-                await work();
-                if (hasFailed) {
-                    this.tell("");
-                }
-                hasFailed = false;
-            } catch (error) {
-                hasFailed = true;
-                this.tell(messageOf(error), true);
+        let told = "";
+        const poll: Poll = new Poll(pauseMs, work, () => {
+            const problem = this.problemOf(poll);
+            if (problem !== told && (problem !== "" || this.status.textContent === told)) {
+                this.tell(problem, true);
             }
-        };
-        const loop = async () => {
-            while (this.isOpen) {
-                if (!document.hidden) {
-                    await once();
-                }
-                await new Promise((resolve) => setTimeout(resolve, pauseMs));
-            }
-        };
-        void loop();
-        return () => void once();
+            told = problem;
+        });
+        this.polls.push(poll);
+        return poll.refresh;
     }
 
-    /** Shows what `work` says, or why it failed. With a `question`, it asks first. */
+    /**
+     * As `poll`, for work that fills `elements`. While it fails they are dimmed, and give their age
+     * and the reason. `asOf` gives a time if the server's own answer is known to be old.
+     */
+    fill(
+        elements: HTMLElement[],
+        pauseMs: number,
+        work: () => Promise<void>,
+        asOf?: () => number | undefined,
+    ): () => void {
+        const poll = new Poll(pauseMs, work, () => this.markStale());
+        this.polls.push(poll);
+        for (const element of elements) {
+            const note = el("p", { className: "age", hidden: true });
+            element.insertBefore(note, element.querySelector(":scope > :not(header)"));
+            this.panels.push({ element, note, poll, asOf });
+        }
+        return poll.refresh;
+    }
+
+    /**
+     * Shows what `work` says, or why it failed. With a `question`, it asks first. It takes no more
+     * clicks until `work` is done, and a double click is one.
+     */
     action(label: string, work: () => Promise<string>, question?: string): HTMLButtonElement {
-        const act = () => {
-            if (question === undefined || confirm(question)) {
-                this.attempt(work);
+        const className = question === undefined ? "" : "danger";
+        const element = el("button", { type: "button", className }, label);
+        element.onclick = ({ detail: clicks }) => {
+            const isBusy = element.ariaBusy === "true";
+            if (!isBusy && clicks <= 1 && (question === undefined || confirm(question))) {
+                element.ariaBusy = "true";
+                this.attempt(() => work().finally(() => (element.ariaBusy = "false")));
             }
         };
-        return button(label, act, question === undefined ? "" : "danger");
+        return element;
     }
 
     attempt(work: () => Promise<string>): void {
+        this.tell("");
         work().then(
             (done) => this.tell(done),
             (error: unknown) => this.tell(messageOf(error), true),
         );
     }
 
+    /** The banner tells of a server that is silent. */
+    private problemOf({ failure }: Poll): string {
+        return failure === undefined || failure instanceof NoAnswer ? "" : messageOf(failure);
+    }
+
+    private markStale(): void {
+        for (const { element, note, poll, asOf } of this.panels) {
+            const old = asOf?.();
+            const isStale =
+                poll.isFailing || poll.isOld || this.health.isSilent || old !== undefined;
+            element.classList.toggle("stale", isStale);
+            note.hidden = !isStale;
+            const time = poll.answeredAt && Math.min(poll.answeredAt, old ?? Infinity);
+            const age = time === undefined ? "Not loaded." : `Last updated ${ago(time)}.`;
+            setText(note, isStale ? `${age} ${this.problemOf(poll)}`.trim() : "");
+        }
+    }
+
     private tell(text: string, isError = false): void {
         if (this.isOpen) {
             setText(this.status, text);
             this.status.classList.toggle("error", isError);
+            clearTimeout(this.newsTimer);
+            if (text !== "" && !isError) {
+                this.newsTimer = setTimeout(() => this.tell(""), NEWS_MS);
+            }
         }
     }
 }
@@ -71,11 +133,8 @@ export function section(title: string, tools: Node[], ...content: Node[]): HTMLE
     return el("section", "card", header, ...content);
 }
 
-export function matchLink(id: string): HTMLElement {
-    return el("a", { href: `#match/${id}`, className: "id" }, id);
+/** The match's page lists `player` first. */
+export function matchLink(id: string, player?: string): HTMLElement {
+    const sought = player === undefined ? "" : `/${encodeURIComponent(player)}`;
+    return el("a", { href: `#match/${id}${sought}`, className: "id" }, id);
 }
-
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-
-export const count = (value: number) => compact.format(value);
-export const percent = (share: number) => `${(100 * share).toFixed(1)}%`;

@@ -14,13 +14,9 @@ export async function request(
     method: string,
     path: string,
     body?: object,
-    key?: string,
+    more: RequestInit = {},
 ): Promise<Response> {
-    const response = await fetch(path, {
-        method,
-        body: body && JSON.stringify(body),
-        headers: key ? { Authorization: `Bearer ${key}` } : {},
-    });
+    const response = await fetch(path, { method, body: body && JSON.stringify(body), ...more });
     if (!response.ok) {
         const problem = (await response.json().catch(() => ({}))) as { detail?: string };
         throw new HttpFailure(response.status, problem.detail ?? `status ${response.status}`);
