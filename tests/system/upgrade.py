@@ -1,4 +1,4 @@
-"""Follows docs/upgrading.md with real processes. Usage: upgrade.py RELEASED TODAYS"""
+"""Follows the upgrade in docs/backups.md with real processes. Usage: upgrade.py RELEASED TODAYS"""
 import json
 import os
 import signal

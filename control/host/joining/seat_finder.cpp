@@ -208,7 +208,7 @@ std::optional<HttpResponse> SeatFinder::ask_owner(MatchId match, const std::stri
     }
     std::optional<MatchRecord> record = answers.history.find(match);
     if (!record && label) {
-        throw OwnerSilent({{match, label->map}});
+        throw OwnerSilent(MatchRecord{{match, label->map}});
     }
     // Lone hosts that share a database have players of their own.
     const bool is_ours =
