@@ -85,8 +85,13 @@ class Process:
     def __init__(self, log: pathlib.Path, words: Words, **options: Any):
         self.log = log
         self.output = log.with_suffix(".out")
+        self._earlier_bytes = log.stat().st_size if log.exists() else 0
         with log.open("a") as errors, self.output.open("w") as output:
             self.child = subprocess.Popen(words, stdout=output, stderr=errors, **options)
+
+    def logged(self) -> str:
+        """Without what earlier processes of the same name wrote."""
+        return self.log.read_bytes()[self._earlier_bytes:].decode(errors="replace")
 
     def stop(self, by: signal.Signals = signal.SIGTERM) -> int:
         self.child.send_signal(by)
@@ -118,7 +123,8 @@ class Processes:
         if os.geteuid() == 0:  # PostgreSQL will not run as root.
             shutil.chown(data, "postgres")
             account["user"] = "postgres"
-        run(programs / "initdb", "--no-sync", "-A", "trust", "-U", "tactus", "-D", data, **account)
+        run(programs / "initdb", "--no-sync", "-A", "trust", "-U", "tactus", "-E", "UTF8", "--locale=C",
+            "-D", data, **account)
         port = str(free_port())
         self.start("postgres", [programs / "postgres", "-D", data, "-h", "127.0.0.1", "-p", port,
                                 "-k", "", "-F"], signal.SIGQUIT, **account)
