@@ -152,6 +152,7 @@ TEST_F(Doctor, GivesTheFixForEachLimit) {
 }
 
 TEST_F(Doctor, SaysWhenShardsAreNotPinnedBecauseTheCoresMayBeShared) {
+    use_dpdk();
     machine.quota = {8, 0};
     EXPECT_TRUE(complaints().empty());
     machine.quota = {7.5, 0};

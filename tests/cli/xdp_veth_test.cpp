@@ -126,7 +126,8 @@ protected:
         EXPECT_EQ(players.mishaps(), 0U);
     }
 
-    static std::vector<std::uint8_t> datagram(std::uint8_t type, std::size_t size, std::uint8_t shard = 0) {
+    static std::vector<std::uint8_t> datagram(std::uint8_t type, std::size_t size,
+                                              std::uint8_t shard = 0) {
         std::vector<std::uint8_t> bytes{type, shard};
         bytes.resize(size);
         return bytes;

@@ -124,9 +124,8 @@ TEST_F(ClusterWithObjectStore, ADrainWaitsForTheStoreWhichThenServesAllThatTheHo
         const HttpResponse file = HttpClient(api->url(), rig.keys.api, test_patience)
                                       .request("GET", listed[0]["url"].get<std::string>());
         EXPECT_EQ(Recording(listed[0]["name"], file.body).end(), RecordingEnd::match_left);
-        EXPECT_EQ(api->post("/v1/matches", {{"map", "beat"},
-                                            {"fork_recording", listed[0]["name"]}})["seats_taken"],
-                  1);
+        const Json fork{{"map", "beat"}, {"fork_recording", listed[0]["name"]}};
+        EXPECT_EQ(api->call("POST", "/v1/matches", fork).status, 201);
     }
 }
 

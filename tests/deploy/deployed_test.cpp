@@ -9,6 +9,7 @@
 
 #include "cluster/rig.hpp"
 #include "support/agones_sidecar.hpp"
+#include "support/fake_object_store.hpp"
 
 namespace tactus::detail {
 namespace {
@@ -28,7 +29,9 @@ std::set<std::string> series_in(const std::string& text) {
 }  // namespace
 
 TEST(Deployment, EverySeriesInTheAlertsDashboardAndRunbookExists) {
-    ClusterRig rig;
+    const FakeObjectStore store;
+    ClusterRig rig("[storage]\nbucket = 'bucket'\nendpoint = '" + store.url() + "'");
+    rig.more_variables = {"AWS_ACCESS_KEY_ID=id", "AWS_SECRET_ACCESS_KEY=sesame"};
     std::string scraped;
     for (const Member* member : {&rig.add_host(), &rig.add_coordinator()}) {
         scraped += HttpClient(member->url(), "", test_patience).request("GET", "/metrics").body;

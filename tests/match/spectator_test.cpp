@@ -98,9 +98,9 @@ TEST(Spectators, StayPausedForLongerThanIsKeptAndThenGoOnFromTheOldest) {
     TrialMatch match;
     Person& ann = match.join();
     Person& watcher = spectate(match);
-    Spectator& controls = *watcher.client().spectator();
     ann.input.north = 1;
     match.rig.run_for(1s);
+    Spectator& controls = *watcher.client().spectator();
     controls.set_speed(0);
     match.rig.run_for(20ms);
     const Step paused_at = watcher.client().drawn().header().step;

@@ -2,9 +2,9 @@
 // or else a new match. docs/joining.md gives the rules.
 #pragma once
 
-#include <tactus/control/host/joining/join_keys.hpp>
-#include <tactus/control/host/joining/party.hpp>
 #include <tactus/control/host/matches/first_world.hpp>
+#include <tactus/control/host/routes/join_keys.hpp>
+#include <tactus/control/host/routes/party.hpp>
 #include <tactus/control/host/routes/ticket_routes.hpp>
 
 namespace tactus::detail {

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <tactus/control/host/browser_access.hpp>
-#include <tactus/control/host/joining/seat_finder.hpp>
 #include <tactus/control/host/matches/host_status.hpp>
 #include <tactus/control/host/matches/match_starter.hpp>
 #include <tactus/control/host/routes/match_answers.hpp>
 #include <tactus/control/host/routes/recording_routes.hpp>
+#include <tactus/control/host/routes/seat_finder.hpp>
 
 namespace tactus::detail {
 

@@ -5,8 +5,8 @@
 
 #include <tactus/control/storage/history/batch_format.hpp>
 #include <tactus/control/storage/history/batch_sender.hpp>
+#include <tactus/control/storage/history/event_sink.hpp>
 #include <tactus/control/storage/history/writer.hpp>
-#include <tactus/control/storage/objects/event_queue.hpp>
 #include <tactus/core/hash.hpp>
 #include <tactus/net/io/system_clock.hpp>
 
@@ -84,7 +84,7 @@ class HistoryWriter::Worker {
 public:
     Worker(HistoryStore& store, const HistorySettings& given,
            const std::filesystem::path& spool_folder, OnSuperseded on_superseded, int connections,
-           EventQueue* events)
+           EventSink* events)
         : settings(given),
           sender(
               store, spool_folder, given.spool_limit_bytes,
@@ -239,7 +239,7 @@ private:
         }
     }
 
-    EventQueue* events_;  ///< Null if they go to the database.
+    EventSink* events_;  ///< Null if they go to the database.
     bool gathers_rounds_;
     int rounds_in_a_commit_ = 1;
     int rounds_waited_ = 0;
@@ -254,7 +254,7 @@ private:
 
 HistoryWriter::HistoryWriter(HistoryStore& store, const HistorySettings& settings,
                              const std::filesystem::path& spool_folder, OnSuperseded on_superseded,
-                             int connections, EventQueue* events)
+                             int connections, EventSink* events)
     : worker_(std::make_unique<Worker>(store, settings, spool_folder, std::move(on_superseded),
                                        connections, events)) {}
 

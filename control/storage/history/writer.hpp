@@ -14,7 +14,7 @@
 
 namespace tactus::detail {
 
-class EventQueue;
+class EventSink;
 
 struct Staged {
     std::string unwritten;   ///< The match's history that would be lost with this host. Versioned.
@@ -46,10 +46,10 @@ public:
 
     /// Throws if the folder cannot be used, or another process has it. What an earlier process
     /// left there is written first. PostgreSQL is written to through that many `connections` at
-    /// once. Given a queue, which must outlive it, events go there and not to the database.
+    /// once. Given a sink, which must outlive it, events go there and not to the database.
     HistoryWriter(HistoryStore& store, const HistorySettings& settings,
                   const std::filesystem::path& spool_folder, OnSuperseded on_superseded = {},
-                  int connections = 1, EventQueue* events = nullptr);
+                  int connections = 1, EventSink* events = nullptr);
 
     /// Writes or spools all that has been released.
     ~HistoryWriter();

@@ -3,13 +3,13 @@
 
 #include <map>
 
-#include <tactus/control/storage/history/batch_sender.hpp>
+#include <tactus/control/storage/history/event_sink.hpp>
 #include <tactus/control/storage/objects/uploader.hpp>
 
 namespace tactus::detail {
 
 /// Any thread may call it. Its destructor writes what is waiting in memory.
-class EventQueue {
+class EventQueue final : public EventSink {
 public:
     /// Stores the events, and returns the bytes that it sent. If it throws, it is later given just
     /// the same events again.
@@ -18,12 +18,10 @@ public:
 
     /// Takes on the files that an earlier process left. Throws if the folder cannot be made.
     EventQueue(std::filesystem::path folder, std::uint64_t limit_bytes);
-    ~EventQueue();
+    ~EventQueue() override;
 
-    // Neither waits for the disk. The batch has only events, and is settled once they are on the
-    // disk or have been dropped.
-    void add(std::shared_ptr<QueuedBatch> queued);
-    void finish(MatchId match);
+    void add(std::shared_ptr<QueuedBatch> queued) override;
+    void finish(MatchId match) override;
 
     /// Writes all that has been added.
     void flush();

@@ -99,7 +99,7 @@ TEST(HttpServer, TheBodyLimitIsExactAndItsRefusalArrives) {
     EXPECT_EQ(client.request("POST", "/", std::string(256 << 10, 'a')).status, 200);
     EXPECT_EQ(client.request("POST", "/", std::string((256 << 10) + 1, 'a')).status, 413);
     EXPECT_EQ(client.request("POST", "/", std::string(8 << 20, 'a')).status, 413);
-    expect_problem(answer_to("POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n10001\r\n"),
+    expect_problem(answer_to("POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n40001\r\n"),
                    413);
 }
 

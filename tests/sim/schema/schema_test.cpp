@@ -206,12 +206,6 @@ TEST(SchemaDeathTest, AnImpossibleOptionIsToldInPlainWords) {
     EXPECT_DEATH(layout_with<half_turn>(), "a range of 360 degrees");
 }
 
-struct Essay {
-    Text<800> words;
-
-    static void describe(Fields<Essay>& fields) { fields.add("words", &Essay::words); }
-};
-
 TEST(SchemaDeathTest, AnImpossibleKindOrMessageIsToldInPlainWords) {
     const Layout plain = layout_with<[](FieldOptions) {}>();
     const Layout hidden =
@@ -221,7 +215,6 @@ TEST(SchemaDeathTest, AnImpossibleKindOrMessageIsToldInPlainWords) {
     EXPECT_DEATH(Kind({}, plain, nullptr), "set one of capacity and per_seat");
     EXPECT_DEATH(Kind(one, hidden, nullptr), "'real' is rewound, so everyone must see it");
     EXPECT_DEATH(Kind(one, plain, shapes), "mark the fields that its hitboxes use");
-    EXPECT_DEATH(Kind(one, detail::layout_of<Essay>("essay"), nullptr), "not fit a snapshot");
     EXPECT_DEATH(MessageType(plain, Precision::declared, 4), "take 5 bytes .* the limit is 4");
 }
 

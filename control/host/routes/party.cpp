@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include <tactus/control/host/joining/party.hpp>
 #include <tactus/control/host/matches/match_entry.hpp>
+#include <tactus/control/host/routes/party.hpp>
 #include <tactus/control/host/routes/roster.hpp>
 
 namespace tactus::detail {

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <tactus/control/host/joining/seat_finder.hpp>
+#include <tactus/control/host/routes/seat_finder.hpp>
 #include <tactus/control/support/log.hpp>
 #include <tactus/control/support/text.hpp>
 #include <tactus/net/io/system_clock.hpp>

@@ -1,4 +1,4 @@
-#include <tactus/control/host/joining/join_keys.hpp>
+#include <tactus/control/host/routes/join_keys.hpp>
 #include <tactus/control/support/log.hpp>
 #include <tactus/control/support/text.hpp>
 
