@@ -60,7 +60,8 @@ test("a player's seats and past matches, with names in their results", async ({
         const { player } = sessions.find(({ seat }) => seat === winner)!;
         await expect(fact("Winner")).toHaveText(`${player} (seat ${winner})`);
         await expect(fact("Wins")).toContainText(`${player} (seat ${winner}): 1`);
-        await expect(page.locator("td.player")).toHaveText([rival, MARKUP]);
+        const players = sectionCalled(page, "Who played").locator("td.player");
+        await expect(players).toHaveText([rival, MARKUP]);
     });
 
     await test.step("every seat is found, the one in play first, and every past match", async () => {
