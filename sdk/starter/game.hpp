@@ -82,7 +82,9 @@ struct Game {
 
     /// Runs on the server alone.
     static void decide(const Referee<Game>& referee) {
-        referee.spawn(Coin{anywhere(referee)});  // If there is room for one.
+        if (referee.all<Coin>().count() < Coin::kind.capacity) {
+            referee.spawn(Coin{anywhere(referee)});
+        }
         for (const Entity<Coin> coin : referee.each<Coin>()) {
             for (const Entity<Runner> runner : referee.each<Runner>()) {
                 if (length(runner->position - coin->position) < 0.8) {

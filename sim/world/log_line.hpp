@@ -2,6 +2,7 @@
 // a replay spends nothing on it.
 #pragma once
 
+#include <array>
 #include <variant>
 
 #include <tactus/core/bounded.hpp>
@@ -15,9 +16,17 @@ namespace tactus::detail {
 using LogValue =
     std::variant<std::string_view, bool, std::int64_t, std::uint64_t, double, Vec3, Seat, EntityId>;
 
+inline constexpr auto leave_reason_names =
+    std::to_array<std::string_view>({"unknown", "left", "timed_out", "kicked", "eliminated",
+                                     "travelled", "client_error", "not_needed"});
+static_assert(leave_reason_names.size() == std::size_t(Seat::LeaveReason::not_needed) + 1);
+
 template <class T>
 LogValue log_value(const T& value) {
-    if constexpr (std::is_enum_v<T>) {
+    if constexpr (std::is_same_v<T, Seat::LeaveReason>) {
+        const auto index = static_cast<std::size_t>(value);
+        return leave_reason_names[index < leave_reason_names.size() ? index : 0];
+    } else if constexpr (std::is_enum_v<T>) {
         return static_cast<std::int64_t>(value);
     } else if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, Vec3> ||
                          std::is_same_v<T, Seat> || std::is_same_v<T, EntityId>) {

@@ -64,6 +64,15 @@ public:
     End end() const { return {}; }
     bool operator==(End) const { return left_ == 0; }
 
+    /// It goes through them all.
+    int count() const {
+        int found = 0;
+        for (Entities rest = *this; rest != End{}; ++rest) {
+            ++found;
+        }
+        return found;
+    }
+
     Entity<T> operator*() const {
         const int slot = block_ * detail::block_slots + std::countr_zero(left_);
         return {bytes_ + (slot - first_slot_) * stride, slot};

@@ -221,15 +221,20 @@ TEST(Harness, ShowsLogLinesKicksReasonsAndWhetherTheMatchIsJoinable) {
     ASSERT_EQ(match.departures().size(), 1);
     EXPECT_EQ(match.departures()[0].player, "bob");
     EXPECT_EQ(match.departures()[0].reason, Reason::kicked);
-    EXPECT_EQ(match.ids<Member>().size(), 1);
+    EXPECT_EQ(match.world().all<Member>().count(), 1);
 
-    for (const Reason reason : {Reason::left, Reason::timed_out, Reason::kicked, Reason::eliminated,
-                                Reason::travelled, Reason::client_error}) {
+    for (const auto& [reason, name] :
+         std::map<Reason, std::string>{{Reason::left, "left"},
+                                       {Reason::timed_out, "timed_out"},
+                                       {Reason::kicked, "kicked"},
+                                       {Reason::eliminated, "eliminated"},
+                                       {Reason::travelled, "travelled"},
+                                       {Reason::client_error, "client_error"}}) {
         const Seat seat = match.join("cy");
         match.step();
         match.leave(seat, reason);
         match.step();
-        EXPECT_EQ(match.log_lines().back().text, "leave " + std::to_string(int(reason)));
+        EXPECT_EQ(match.log_lines().back().text, "leave " + name);
         EXPECT_EQ(match.departures().back().reason, reason);
     }
 }
