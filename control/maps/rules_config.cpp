@@ -2,6 +2,7 @@
 
 #include <tactus/control/maps/rules_config.hpp>
 #include <tactus/control/support/decimal.hpp>
+#include <tactus/control/support/text.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -14,7 +15,10 @@ struct Place {
 Place place_of(const ConfigTable& rules, std::string_view path) {
     Place place{rules, path};
     for (std::size_t dot = 0; (dot = place.key.find('.')) != std::string_view::npos;) {
-        place = {place.table.table(place.key.substr(0, dot)), place.key.substr(dot + 1)};
+        const std::string_view key = place.key.substr(0, dot);
+        const std::string_view rest = place.key.substr(dot + 1);
+        const bool has_elements = rest == "size" || parse_unsigned(rest.substr(0, rest.find('.')));
+        place = {has_elements ? place.table.numbered(key) : place.table.table(key), rest};
     }
     return place;
 }
@@ -42,6 +46,24 @@ void read_text(const ConfigTable& table, std::span<const LeafField> leaves, void
     }
 }
 
+/// A list in brackets is as long as it is written. One in a table, with no size, grows to hold the
+/// elements that are given.
+double implied_size(const ConfigTable& rules, const LeafField& size, double usual) {
+    const Place list = place_of(rules, without_last_part(size.path));
+    const bool is_whole = list.table.has(list.key) && !list.table.is_table(list.key);
+    double implied = is_whole ? 0 : usual;
+    for (const std::string& key : list.table.numbered(list.key).keys()) {
+        if (const std::optional<std::uint64_t> index = parse_unsigned(key)) {
+            implied = std::max(implied, static_cast<double>(*index) + 1);
+        }
+    }
+    if (is_whole && implied > size.max) {
+        list.table.fail(list.key, fmt::format("it has {} elements, and holds {}; shorten it",
+                                              implied, size.max));
+    }
+    return std::min(implied, size.max);
+}
+
 double read_scalar(const Place& place, const LeafField& leaf, double fallback) {
     const auto whole = [](double value) { return static_cast<std::int64_t>(value); };
     switch (leaf.value_type) {
@@ -67,7 +89,10 @@ void read_rules(const ConfigTable& table, const Layout& layout, void* rules) {
             count += static_cast<std::size_t>(leaf.max);
             read_text(table, leaves.first(count), rules);
         } else {
-            leaf.set(rules, read_scalar(place_of(table, leaf.path), leaf, leaf.get(rules)));
+            const double fallback = leaf.value_type == ValueType::list_size
+                                        ? implied_size(table, leaf, leaf.get(rules))
+                                        : leaf.get(rules);
+            leaf.set(rules, read_scalar(place_of(table, leaf.path), leaf, fallback));
         }
         leaves = leaves.subspan(count);
     }

@@ -58,7 +58,11 @@ struct Given {
     Number number(Number min, Number max) const {
         constexpr bool whole = std::is_integral_v<Number>;
         const std::string_view kind = whole ? "a whole number" : "a number";
-        const auto fix = [&] { return fmt::format("use {} from {} to {}", kind, min, max); };
+        const auto fix = [&] {
+            const bool is_unbounded = !whole && static_cast<double>(min) < -1e18;
+            return is_unbounded ? fmt::format("use {}", kind)
+                                : fmt::format("use {} from {} to {}", kind, min, max);
+        };
 
         // A long double holds every 64-bit integer and every double exactly.
         long double exact = NAN;
@@ -158,7 +162,7 @@ struct ConfigTable::Document {
     std::list<ConfigValue> placeholders;
 
     /// An empty table for one that `parent` lacks. Errors about it blame the parent's line.
-    const ConfigValue& placeholder(const ConfigValue& parent) {
+    ConfigValue& placeholder(const ConfigValue& parent) {
         placeholders.emplace_back().place = parent.place;
         return placeholders.back();
     }
@@ -277,6 +281,22 @@ ConfigTable ConfigTable::table(std::string_view key) const {
         const ConfigValue& value = given ? given->value : document_->placeholder(*section_->given);
         sections.push_back(
             {dotted_name(section_->name, key), &value, &section_->effective->entry(key)});
+    }
+    return {document_, sections.front()};
+}
+
+ConfigTable ConfigTable::numbered(std::string_view key) const {
+    const auto given = ask(*section_, key);
+    if (!given || !given->value.is<ConfigValue::List>()) {
+        return table(key);
+    }
+    std::list<ConfigSection>& sections = section_->children[std::string{key}];
+    if (sections.empty()) {
+        ConfigValue& items = document_->placeholder(given->value);
+        for (const ConfigValue& item : given->value.children()) {
+            items.entry(std::to_string(items.children().size())).copy_from(item);
+        }
+        sections.push_back({given->name, &items, &section_->effective->entry(key)});
     }
     return {document_, sections.front()};
 }

@@ -57,6 +57,9 @@ public:
     /// An absent key gives an empty table.
     ConfigTable table(std::string_view key) const;
 
+    /// As `table`, but a list will do too: its items get the keys 0, 1 and so on.
+    ConfigTable numbered(std::string_view key) const;
+
     // These only look: a key that is present must still be read, or it counts as unknown.
     bool has(std::string_view key) const;
     bool is_table(std::string_view key) const;

@@ -53,13 +53,14 @@ public:
     /// Copies the entries that this table lacks, and does the same for the tables that both have.
     void fill_from(const ConfigValue& defaults);
 
+    /// Makes an empty value a copy of the other, but for its key.
+    void copy_from(const ConfigValue& other);
+
     std::string key;  ///< Empty for the root and for a list's items.
     Content content;
     ConfigPlace place;
 
 private:
-    void copy_from(const ConfigValue& other);
-
     std::list<ConfigValue> children_;
     std::map<std::string, ConfigValue*, std::less<>> entries_;
 };
