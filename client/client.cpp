@@ -314,11 +314,12 @@ bool Client::take_piece(const OpenedPacket& packet, const Piece& piece, Frames& 
     if (packet.number < link_->newest_snapshot || !link_->pieces.add(packet.number, piece)) {
         return false;
     }
-    const std::optional<Bytes> whole = link_->pieces.take_whole();
+    const bool is_taken_already = packet.number - piece.since_first <= link_->newest_snapshot;
+    const std::optional<Bytes> whole = is_taken_already ? std::nullopt : link_->pieces.whole();
     if (!whole) {
         // The last piece is acknowledged only if the snapshot is good, as a single packet is.
         const std::optional<Echo> echo = link_->connection.accept(packet, now);
-        link_->echo_in_pieces = echo ? echo : link_->echo_in_pieces;
+        link_->echo_in_pieces = echo && !is_taken_already ? echo : link_->echo_in_pieces;
         link_->has_been_answered = true;
         return false;
     }

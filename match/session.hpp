@@ -7,6 +7,7 @@
 #include <tactus/match/settings.hpp>
 #include <tactus/net/protocol/feed.hpp>
 #include <tactus/net/protocol/loss_runs.hpp>
+#include <tactus/net/protocol/pieces.hpp>
 #include <tactus/net/protocol/stream.hpp>
 #include <tactus/net/protocol/transfer.hpp>
 
@@ -188,7 +189,10 @@ public:
     ByteWriter begin_large_snapshot(MutableBytes room, std::size_t bytes, std::size_t budget,
                                     const SnapshotHeader& header);
     void finish_large_snapshot(MatchServices& services, const ByteWriter& snapshot,
-                               std::size_t bytes, bool is_cut, Instant now);
+                               std::size_t bytes, bool is_cut, PieceSender& pieces, Instant now);
+
+    /// In place of a snapshot, while one is held. False, having sent nothing, once the hold ends.
+    bool send_held_pieces(MatchServices& services, PieceSender& pieces, Instant now);
 
     /// In place of a snapshot: a packet of the feed, and more at the transfer's pace if it is
     /// behind.
@@ -210,6 +214,7 @@ private:
     void add_frames(const SnapshotFrames& frames, std::optional<Duration> tick_phase,
                     ByteWriter& packet) const;
     void finish_with_extras(MatchServices& services, const ByteWriter& packet, Instant now);
+    ByteWriter packet_with(MatchServices& services, const Piece& piece, Instant now) const;
     void time_the_empty_link(MatchServices& services, Instant now);
     void take_additions(MatchServices& services, const Frames& frames);
     SegmentPlan plan_events(std::size_t bytes, std::size_t budget) const;

@@ -3,7 +3,6 @@
 
 #include <tactus/core/compiler.hpp>
 #include <tactus/match/session.hpp>
-#include <tactus/net/protocol/pieces.hpp>
 
 namespace tactus::detail {
 namespace {
@@ -155,29 +154,61 @@ ByteWriter Session::begin_large_snapshot(MutableBytes room, std::size_t bytes, s
 }
 
 void Session::finish_large_snapshot(MatchServices& services, const ByteWriter& snapshot,
-                                    std::size_t bytes, bool is_cut, Instant now) {
+                                    std::size_t bytes, bool is_cut, PieceSender& pieces,
+                                    Instant now) {
     const Bytes frames = snapshot.written().subspan(bytes_before_frames);
-    const bool fits = snapshot.size() + tag_bytes <= bytes;
-    const std::size_t each = bytes - piece_overhead_bytes;
-    const auto count = static_cast<std::uint8_t>(fits ? 1 : (frames.size() + each - 1) / each);
-    for (std::uint8_t index = 0; index < count; ++index) {
+    if (snapshot.size() + tag_bytes <= bytes) {
         ByteWriter packet = connection_.begin(services.sink.prepare().first(bytes), now);
-        if (fits) {
-            packet.bytes(frames);
-        } else {
-            const Bytes rest = frames.subspan(index * each);
-            AddedFrames{.piece = Piece{index, count, rest.first(std::min(each, rest.size()))}}
-                .write(packet);
-        }
-        if (index + 1 < count) {
-            finish(services, packet, address_, now);
-        } else {
-            finish_snapshot(services, packet, is_cut, now);
-        }
+        packet.bytes(frames);
+        finish_snapshot(services, packet, is_cut, now);
+        pieces.note_single_packet();
+        return;
     }
-    if (!fits && tap_ != nullptr) {
+    if (congestion_.has_queue() || pieces.are_bursts_failing(connection_, now)) {
+        pieces.hold(frames, bytes, connection_.next_number(), now);
+        finish(services, packet_with(services, *pieces.next_piece(connection_, now), now), address_,
+               now);
+    } else {
+        const int count = piece_of(frames, bytes, 0).count;
+        pieces.note_burst(connection_.next_number(), count, now);
+        for (int index = 0; index + 1 < count; ++index) {
+            finish(services, packet_with(services, piece_of(frames, bytes, index), now), address_,
+                   now);
+        }
+        finish_snapshot(services, packet_with(services, piece_of(frames, bytes, count - 1), now),
+                        is_cut, now);
+    }
+    if (tap_ != nullptr) {
         tap_->sent_in_pieces(frames);
     }
+}
+
+bool Session::send_held_pieces(MatchServices& services, PieceSender& pieces, Instant now) {
+    pieces.review(connection_, now);
+    if (!pieces.is_holding()) {
+        schedule_.note_sent(interval_, 0, false);
+        return false;
+    }
+    services.counters.snapshots_skipped.add();
+    for (int left = pieces.pieces_per_tick(); left > 0; --left) {
+        if (congestion_.allowance(connection_) <= 0) {
+            congestion_.note_limited();
+        } else if (const std::optional<Piece> piece = pieces.next_piece(connection_, now)) {
+            finish(services, packet_with(services, *piece, now), address_, now);
+        }
+    }
+    // The acknowledgement of an empty packet shows whether the last piece was lost.
+    const bool has_room = congestion_.allowance(connection_) > 0;
+    if (now - connection_.sent_at() >= (has_room ? longest_silence / 4 : longest_silence)) {
+        send(services, {}, address_, now);
+    }
+    return true;
+}
+
+ByteWriter Session::packet_with(MatchServices& services, const Piece& piece, Instant now) const {
+    ByteWriter packet = connection_.begin(services.sink.prepare(), now);
+    AddedFrames{.piece = piece}.write(packet);
+    return packet;
 }
 
 inline void Session::write_snapshot_head(ByteWriter& packet, std::size_t bytes, std::size_t budget,

@@ -1,23 +1,30 @@
+#include <utility>
+
 #include <tactus/core/cpu_features.hpp>
 #include <tactus/match/snapshot_sync.hpp>
 
 namespace tactus::detail {
 
 SnapshotSync::SnapshotSync(const MatchContext& context, SnapshotSource& source)
-    : context_(context),
-      source_(source),
-      sent_pieces_(context.map().game().has_large_kinds ? context.map().seats() : 0) {
+    : context_(context), source_(source) {
     const bool sends_deltas = context.settings().sync.model != SyncModel::snapshot;
     replicas_.reserve(context.map().seats());
     for (int index = 0; index < context.map().seats(); ++index) {
         replicas_.emplace_back(context.map(), seat_at(index), sends_deltas);
     }
+    if (context.map().game().has_large_kinds) {
+        constexpr std::size_t each = PieceSender::room_bytes;
+        const MutableBytes room = held_snapshots_.emplace(replicas_.size() * each).bytes();
+        for (std::size_t index = 0; index < replicas_.size(); ++index) {
+            large_.push_back({PieceSender(room.subspan(index * each, each))});
+        }
+    }
 }
 
 void SnapshotSync::restart(Seat seat) {
     replicas_[seat.index].clear();
-    if (!sent_pieces_.empty()) {
-        sent_pieces_[seat.index] = {};
+    if (!large_.empty()) {
+        large_[seat.index].pieces.clear();
     }
 }
 
@@ -60,6 +67,18 @@ TACTUS_NOINLINE std::size_t SnapshotSync::allow_for_late_acknowledgements(const 
         std::clamp(usual - network_header_bytes - tag_bytes, 0.0, 160.0));
 }
 
+bool SnapshotSync::waits_for_pieces(LargeSender& large, Session& session, Instant now) {
+    const SnapshotRing& ring = source_.ring();
+    if (large.pieces.is_holding()) {
+        source_.keep_older_ticks();
+        if (session.send_held_pieces(*context_.services, large.pieces, now)) {
+            return true;
+        }
+        large.is_slow = std::cmp_greater_equal(ring.tick() - large.written_at, ring.depth());
+    }
+    return large.is_slow && !ring.may_keep_newest_longer();
+}
+
 template <bool HasLargeKinds>
 void SnapshotSync::send_snapshot(Seat seat, Session& session, Instant now) {
     MatchServices& services = *context_.services;
@@ -70,9 +89,12 @@ void SnapshotSync::send_snapshot(Seat seat, Session& session, Instant now) {
     Replica& replica = replicas_[seat.index];
 
     // First, since it may send a packet, and so change the number of the next.
-    std::optional<std::size_t> budget = session.snapshot_budget(services, now);
+    std::optional<std::size_t> budget =
+        HasLargeKinds && waits_for_pieces(large_[seat.index], session, now)
+            ? std::nullopt
+            : session.snapshot_budget(services, now);
     replica.acknowledge([&](std::uint64_t number) {
-        return HasLargeKinds ? sent_pieces_[seat.index].has_arrived(connection, number)
+        return HasLargeKinds ? large_[seat.index].pieces.has_arrived(connection, number)
                              : connection.is_acknowledged(number);
     });
     const std::span<const SlotSet> relevant =
@@ -98,13 +120,15 @@ void SnapshotSync::send_snapshot(Seat seat, Session& session, Instant now) {
     int withheld = 0;
     if constexpr (HasLargeKinds) {
         SnapshotWriter& writer = services.writer;
-        const std::uint64_t first_packet = connection.next_number();
+        LargeSender& large = large_[seat.index];
         ByteWriter snapshot = session.begin_large_snapshot(writer.large_snapshot_room(), most,
                                                            *budget, source_.header());
         withheld =
             writer.write_with_large(ring, replica, weight, snapshot, most - tag_bytes, *budget);
-        session.finish_large_snapshot(services, snapshot, most, withheld > 0 && is_throttled, now);
-        sent_pieces_[seat.index].note(first_packet, connection.next_number() - first_packet);
+        session.finish_large_snapshot(services, snapshot, most, withheld > 0 && is_throttled,
+                                      large.pieces, now);
+        large.written_at = ring.tick();
+        large.is_slow = false;
     } else {
         ByteWriter packet = session.begin_snapshot(services, most, *budget, source_.header(), now);
         withheld = services.writer.write(ring, replica, weight, packet, *budget);

@@ -128,9 +128,10 @@ void AddedFrames::write(ByteWriter& out) const {
     write_bytes(FrameType::mispredictions, mispredictions);
     if (piece) {
         out.u8(static_cast<std::uint8_t>(FrameType::piece));
-        out.varint(static_cast<std::uint32_t>(2 + piece->bytes.size()));
+        out.varint(static_cast<std::uint32_t>(3 + piece->bytes.size()));
         out.u8(piece->index);
         out.u8(piece->count);
+        out.u8(piece->since_first);
         out.bytes(piece->bytes);
     }
 }
@@ -157,7 +158,7 @@ AddedFrames AddedFrames::read(const Frames& frames) {
             case FrameType::mispredictions: added.mispredictions = bytes; break;
             case FrameType::piece: {
                 ByteReader body(bytes);
-                added.piece = {body.u8(), body.u8(), body.rest()};
+                added.piece = {body.u8(), body.u8(), body.u8(), body.rest()};
                 break;
             }
             default: break;

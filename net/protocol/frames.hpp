@@ -58,6 +58,7 @@ struct Chunk {
 struct Piece {
     std::uint8_t index = 0;
     std::uint8_t count = 0;
+    std::uint8_t since_first = 0;  ///< Packets since the snapshot's first, which names it.
     Bytes bytes;
 };
 

@@ -1,6 +1,7 @@
 // Entities and luggage that are longer than a packet.
 #include <set>
 
+#include <tactus/control/maps/rules_config.hpp>
 #include <tactus/net/protocol/pieces.hpp>
 #include <tactus/sim/replication/snapshot/splices.hpp>
 
@@ -95,6 +96,42 @@ TEST(LargeEntity, IsNeverSeenHalfChangedAndCatchesUpOnBadLinks) {
     }
 }
 
+TEST(LargeEntity, GetsThroughAQueueThatIsShorterThanItIsOrFarLonger) {
+    const std::vector<std::tuple<double, Duration, int>> cases{
+        {5000, 1ms, 1200}, {1000, 10ms, 1200}, {1000, 10ms, 256},
+        {256, 50ms, 1200}, {128, 50ms, 1200},  {128, 50ms, 256},
+        {64, 100ms, 256},  {32, 500ms, 1200},  {32, 2s, 1200}};
+    for (const auto& [kbit, queue, packet_bytes] : cases) {
+        for (const double loss : {0.0, 0.05}) {
+            const std::string config =
+                "connection.snapshot_bytes = " + std::to_string(packet_bytes) + "\n";
+            SCOPED_TRACE(testing::Message() << kbit << " kbit, queue " << queue / 1ms
+                                            << " ms, loss " << loss << ", " << config);
+            Rig rig(depot_map(config + "[rules]\nchests = 3"), 1);
+            const Link link{.round_trip = 100ms, .loss = loss, .down_kbit = kbit, .queue = queue};
+            const Instant began = rig.now();
+            Rig::Player& ann = join_with(rig, "ann", full_bag(), link);
+            ASSERT_FALSE(HasFailure());
+            EXPECT_LT(rig.now() - began, 5s);
+            order(ann, Order::Verb::churn);
+            rig.run_for(15s);
+            EXPECT_TRUE(bag_on_screen(ann) == bag_on_server(rig, ann));
+            expect_same_chests(rig, ann);
+            EXPECT_FALSE(rig.match().roster()[ann.client().seat()].flagged);
+
+            // All of them have become baselines, so nothing long is sent any more.
+            std::size_t longest = 0;
+            rig.network().tap = [&](const SimulatedNetwork::Packet& packet) {
+                longest = std::max(longest, packet.to_server ? 0 : packet.bytes.size());
+                return true;
+            };
+            rig.run_for(3s);
+            rig.network().tap = {};
+            EXPECT_LT(longest, 128U);
+        }
+    }
+}
+
 TEST(LargeEntity, ReachesSpectatorsAndClientsThatRunTheWholeGame) {
     for (const char* model : {"delta", "rollback"}) {
         Rig rig(depot_map(std::string("[rules]\nchests = 3\n[sync]\nmodel = '") + model + "'"), 1);
@@ -150,16 +187,16 @@ TEST(LargeEntity, SplicesFromAServerThatMakesThemUpStayWithinTheRow) {
 
 TEST(Pieces, ArePutTogetherInAnyOrderAndOlderOrOddOnesAreRefused) {
     PieceAssembler pieces;
-    EXPECT_TRUE(pieces.add(10, {0, 2, bytes_of("old")}));
-    EXPECT_TRUE(pieces.add(14, {2, 3, bytes_of("c")}));
-    EXPECT_FALSE(pieces.add(11, {1, 2, bytes_of("old")}));
-    EXPECT_FALSE(pieces.add(13, {1, 4, bytes_of("b")}));
-    EXPECT_FALSE(pieces.add(15, {3, 3, bytes_of("d")}));
-    EXPECT_FALSE(pieces.add(40, {0, 25, bytes_of("d")}));
-    EXPECT_TRUE(pieces.add(12, {0, 3, bytes_of("a")}));
-    EXPECT_FALSE(pieces.take_whole());
-    EXPECT_TRUE(pieces.add(13, {1, 3, bytes_of("b")}));
-    EXPECT_EQ(text_of(*pieces.take_whole()), "abc");
+    EXPECT_TRUE(pieces.add(10, {0, 2, 0, bytes_of("old")}));
+    EXPECT_TRUE(pieces.add(14, {2, 3, 2, bytes_of("c")}));
+    EXPECT_FALSE(pieces.add(11, {1, 2, 1, bytes_of("old")}));
+    EXPECT_FALSE(pieces.add(13, {1, 4, 1, bytes_of("b")}));
+    EXPECT_FALSE(pieces.add(15, {3, 3, 3, bytes_of("d")}));
+    EXPECT_FALSE(pieces.add(40, {0, 25, 0, bytes_of("d")}));
+    EXPECT_TRUE(pieces.add(12, {0, 3, 0, bytes_of("a")}));
+    EXPECT_FALSE(pieces.whole());
+    EXPECT_TRUE(pieces.add(20, {1, 3, 8, bytes_of("b")}));
+    EXPECT_EQ(text_of(*pieces.whole()), "abc");
 }
 
 struct Warehouse {
@@ -180,6 +217,28 @@ TEST(LargeEntity, OnePastALimitIsRefusedWithItsSizeAndTheLimit) {
                  "it takes 8804 bytes, and the limit is 8184");
     EXPECT_DEATH(Kind(kind, layout_of<Shelves>("big"), nullptr),
                  "it may take [0-9]+ bytes in a snapshot, and the limit is 24576");
+}
+
+TEST(LargeEntity, ALuggagesListIsWrittenInBracketsOrByItsElements) {
+    const auto read = [](const std::string& text) {
+        const ConfigTable file = ConfigTable::parse(text, "data.toml");
+        Cargo cargo;
+        cargo.items.push_back({.type = 9});
+        read_rules(file, game_type<Depot>().luggage.layout(), &cargo);
+        file.reject_unknown_keys();
+        return std::vector(cargo.items.begin(), cargo.items.end());
+    };
+    EXPECT_EQ(read("items = [{type = 1}, {count = 2}]"), (std::vector<Item>{{1}, {0, 2}}));
+    EXPECT_EQ(read("items.1.wear = 3"), (std::vector<Item>{{9}, {0, 0, 3}}));
+    EXPECT_EQ(read("items.size = 1\nitems.1.wear = 3"), (std::vector<Item>{{9}}));
+    EXPECT_TRUE(read("items = []").empty());
+    EXPECT_TRUE(mentions(failure_of([&] { read("items = [{},\n{tpye = 1}]"); }),
+                         "data.toml:2: items.1.tpye"));
+    std::string many = "items = [";
+    for (int count = 0; count < 201; ++count) {
+        many += "{},";
+    }
+    EXPECT_TRUE(mentions(failure_of([&] { read(many + "]"); }), "201 elements, and holds 200"));
 }
 
 TEST(Capacity, AnErrorNamesOnlyAKeyThatCanBeSet) {

@@ -30,6 +30,9 @@ public:
     /// fourth tick is kept up to `baseline_ticks`.
     void keep_older_ticks() { keeps_older_until_ = tick_ + 2 * baseline_ticks; }
 
+    /// Whether the newest tick is such a fourth.
+    bool may_keep_newest_longer() const { return tick_ % older_stride == 0; }
+
     /// Bit `age` is set if that tick's rows are kept.
     std::uint32_t kept_ages() const { return kept_ages_; }
 

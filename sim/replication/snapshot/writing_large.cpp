@@ -17,7 +17,9 @@ int SnapshotWriter::write_with_large(const SnapshotRing& ring, Replica& replica,
     auto next = large_candidates_.begin();
     int withheld = 0;
     for (bool has_another = false; next != large_candidates_.end(); ++next) {
-        const bool may_overflow = next->is_essential || !has_another;
+        // Together with the client's own, another might take a slow link too long for a baseline.
+        const bool is_full = budget < usual && out.size() > usual && replica.takes_deltas();
+        const bool may_overflow = next->is_essential || (!has_another && !is_full);
         if (try_large(ring, replica, *next, out,
                       may_overflow ? end - kept_for_others : start + share)) {
             has_another = has_another || !next->is_essential;
