@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include <tactus/control/api/requests.hpp>
@@ -37,6 +39,22 @@ std::string query_text(const HttpRequest& request, const std::string& name) {
     return given == request.query.end() ? "" : given->second;
 }
 
+/// One spelling for rules that mean the same: 20 for 20.0, and no empty objects.
+nlohmann::json normal_form(nlohmann::json rules) {
+    constexpr double largest_exact = 0x1p53;
+    if (rules.is_number_float()) {
+        const auto number = rules.get<double>();
+        const bool is_whole = number == std::trunc(number) && std::abs(number) < largest_exact;
+        return is_whole ? nlohmann::json(static_cast<std::int64_t>(number)) : rules;
+    }
+    for (auto part = rules.begin(); rules.is_structured() && part != rules.end();) {
+        *part = normal_form(std::move(*part));
+        const bool is_idle = rules.is_object() && part->is_object() && part->empty();
+        part = is_idle ? rules.erase(part) : std::next(part);
+    }
+    return rules;
+}
+
 MatchOptions read_options(const Body& body) {
     MatchOptions options;
     if (std::optional<Tags> tags = tags_from(body.texts("tags"))) {
@@ -47,8 +65,8 @@ MatchOptions read_options(const Body& body) {
     if (body.has("seed")) {
         options.seed = body.count("seed", UINT64_MAX);
     }
-    if (const Json rules = body.object("rules"); !rules.empty()) {
-        options.rules = nlohmann::json(rules).dump();
+    if (const nlohmann::json rules = normal_form(body.object("rules")); !rules.empty()) {
+        options.rules = rules.dump();
     }
     return options;
 }
@@ -200,7 +218,14 @@ bool JoinRequest::allows(const MatchOptions& options, bool is_persistent) const 
 }
 
 Tags read_tag_query(const HttpRequest& request) {
-    std::optional<Tags> tags = tags_from(split_tags(query_text(request, "tag")));
+    if (request.query.contains("tags")) {
+        throw HttpError(400, R"(the filter is called "tag", as in tag=ranked,eu)");
+    }
+    std::string joined = query_text(request, "tag");
+    for (const auto& [name, value] : request.replaced_query) {
+        joined += name == "tag" ? "," + value : "";
+    }
+    std::optional<Tags> tags = tags_from(split_tags(joined));
     if (!tags) {
         throw HttpError(400, fmt::format("\"tag\" must be {}, joined by commas", what_tags_are));
     }

@@ -54,11 +54,26 @@ public:
           wanted_(wanted),
           pool_(pool_name(wanted.match.placement.map, wanted.match.options)) {}
 
+    /// There is one world for all zones, and it comes before a nearer match that keeps nothing.
+    bool try_worlds(std::span<const Tier> tiers) {
+        std::vector<std::string> keys;
+        for (const Tier& tier : tiers) {
+            add_keys(tier, true, keys);
+        }
+        VacancySearch search(router_.cluster_.redis, std::move(keys), "", party_size());
+        try {
+            const auto vacancy = router_.cluster_.redis.is_up() ? search.next() : std::nullopt;
+            return vacancy && router_.directory_.is_live(vacancy->host) &&
+                   offer(vacancy->host, "?match=" + to_string(vacancy->match));
+        } catch (const RedisError&) {
+            return false;
+        }
+    }
+
     bool try_in(const Tier& tier) {
         const std::string& first_zone = std::ranges::min_element(tier, {}, &HostLease::zone)->zone;
         const std::string lock = fmt::format("pool:{}:{}", pool_, first_zone);
-        VacancySearch search(router_.cluster_.redis, keys_of(tier), lock,
-                             static_cast<int>(wanted_.match.roster.size()));
+        VacancySearch search(router_.cluster_.redis, keys_of(tier), lock, party_size());
         std::optional<NameLocks::Lock> turn;
         try {
             if (router_.cluster_.redis.is_up() && try_vacancies(search, lock, turn)) {
@@ -78,18 +93,23 @@ public:
     Outcome outcome;
 
 private:
-    std::vector<std::string> keys_of(const Tier& tier) const {
-        std::vector<std::string> keys;
-        // A map's world comes before the matches that take its overflow.
-        for (const bool is_world : {true, false}) {
-            for (const HostLease& host : tier) {
-                const std::uint64_t build = offer_for(host, wanted_.match.placement)->build;
-                std::string key = vacancies_key(pool_, host.zone, build, is_world);
-                if (std::ranges::count(keys, key) == 0) {
-                    keys.push_back(std::move(key));
-                }
+    int party_size() const { return static_cast<int>(wanted_.match.roster.size()); }
+
+    void add_keys(const Tier& tier, bool is_world, std::vector<std::string>& keys) const {
+        for (const HostLease& host : tier) {
+            const std::uint64_t build = offer_for(host, wanted_.match.placement)->build;
+            std::string key = vacancies_key(pool_, host.zone, build, is_world);
+            if (std::ranges::count(keys, key) == 0) {
+                keys.push_back(std::move(key));
             }
         }
+    }
+
+    /// A map's world comes before the matches that take its overflow.
+    std::vector<std::string> keys_of(const Tier& tier) const {
+        std::vector<std::string> keys;
+        add_keys(tier, true, keys);
+        add_keys(tier, false, keys);
         return keys;
     }
 
@@ -202,6 +222,9 @@ JoinRouter::Outcome JoinRouter::join(const HttpRequest& request, const JoinReque
         tiers = tiers_for(wanted, directory_.hosts());
     }
     Attempt attempt(*this, request, wanted);
+    if (tiers.size() > 1 && attempt.try_worlds(tiers)) {
+        return std::move(attempt.outcome);
+    }
     for (const Tier& tier : tiers) {
         if (attempt.try_in(tier)) {
             break;

@@ -20,6 +20,7 @@ struct HttpRequest {
     std::string method;
     std::string path;                          ///< As sent, without the query.
     std::map<std::string, std::string> query;  ///< Decoded. Of a repeated name, the last value.
+    std::multimap<std::string, std::string> replaced_query;  ///< The earlier values of those.
     HttpHeaders headers;
     std::string body;
     Address local;  ///< The address that the client reached, even on a server bound to all.

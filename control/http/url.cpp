@@ -121,6 +121,7 @@ void parse_target(std::string_view target, HttpRequest& request) {
     while (!target.empty()) {
         std::string_view pair = take_field(target, '&');
         if (const std::string name = decode_query_part(take_field(pair, '=')); !name.empty()) {
+            request.replaced_query.insert(request.query.extract(name));
             request.query[name] = decode_query_part(pair);
         }
     }

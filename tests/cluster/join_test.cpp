@@ -196,6 +196,8 @@ TEST_P(Joining, AMatchHasItsOwnTagsSeedAndRulesAndIsListedByThem) {
     const Json casual = join(201, *api, party("four", {"c"}, {{"tags", {"ranked"}}}));
     EXPECT_EQ(join(200, *api, party("four", {"d"}, {{"rules", {{"volume", 11}}}}))["id"],
               loud["id"]);
+    EXPECT_EQ(join(200, *api, party("four", {"f"}, {{"rules", {{"volume", 11.0}}}}))["id"],
+              loud["id"]);
     const Json joined = join(200, *other_api, party("four", {"e"}, {{"tags", own["tags"]}}));
     EXPECT_EQ(joined["id"], ranked["id"]);
 
@@ -233,6 +235,8 @@ TEST_P(Joining, AMatchHasItsOwnTagsSeedAndRulesAndIsListedByThem) {
     };
     EXPECT_EQ(listed("tag=ranked"), ids({&ranked, &twin, &casual}));
     EXPECT_EQ(listed("tag=ranked,100%25_&map=four"), ids({&ranked}));
+    EXPECT_EQ(listed("tag=100%25_&tag=ranked"), ids({&ranked, &twin}));
+    EXPECT_EQ(api->call("GET", "/v1/matches?tags=ranked").status, 400);
     EXPECT_EQ(listed("tag=rank%25"), ids({}));
     EXPECT_EQ(listed("tag=RANKED"), ids({}));
     EXPECT_EQ(listed("status=active"), ids({&ranked}));
@@ -264,7 +268,22 @@ TEST_F(JoiningZones, APartyGoesToItsNearestZoneOrToAnyThatIsNearEnough) {
     EXPECT_EQ(join(201, api, from("d", 60, 20))["zone"], "west");
     EXPECT_EQ(join(200, api, from("e", 20, 80, {{"zone", "west"}}))["zone"], "west");
 
+    const auto to_hub = [](Json body) {
+        body["map"] = "hub";
+        return body;
+    };
+    const Json world = join(201, api, to_hub(from("h", 20, 80)));
+    EXPECT_EQ(join(201, api, to_hub(from("i", 80, 20, {{"max_latency_ms", 50}})))["zone"], "west");
+    EXPECT_EQ(join(200, api, to_hub(from("j", 21, 20)))["id"], world["id"]);
+
+    const Json pinned = party("four", {"k"}, {{"zone", "east"}});
+    const Json moved = join(201, api, pinned);
+    EXPECT_EQ(api.post(path_of(moved) + "/move")["zone"], "west");
+    EXPECT_EQ(join(200, api, pinned)["id"], moved["id"]);
+    const Json stays = join(201, api, party("four", {"k", "l"}, {{"zone", "east"}}));
+
     east.post("/v1/cordon");
+    EXPECT_EQ(api.get(path_of(stays))["joinable"], false);
     EXPECT_EQ(join(200, api, from("f", 20, 80))["zone"], "west");
     EXPECT_EQ(join(200, api, from("a", 20, 80))["zone"], "east");
     EXPECT_TRUE(

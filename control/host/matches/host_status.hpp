@@ -58,8 +58,8 @@ public:
 
     /// A host that is being emptied fills no match, and nor does one that players cannot reach
     /// while there are others. But a world has nowhere else to be joined.
-    bool takes_joins_to(const MatchEntry& match) const {
-        return (takes_matches() && (has_link_ || cluster_ == nullptr)) || match.is_persistent;
+    bool takes_joins(bool is_to_a_world) const {
+        return (takes_matches() && (has_link_ || cluster_ == nullptr)) || is_to_a_world;
     }
 
     bool is_stopping() const { return is_stopping_; }

@@ -51,7 +51,7 @@ void SeatIndex::add_vacancies(MatchEntry& entry, Instant now,
         std::exchange(entry.redis_losses, losses) != losses) {
         entry.seats_due = {};
     }
-    const int seats = status_->takes_joins_to(entry) ? entry.open_seats.load() : 0;
+    const int seats = status_->takes_joins(entry.is_persistent) ? entry.open_seats.load() : 0;
     if (entry.published_seats.exchange(seats) != seats || now >= entry.seats_due) {
         list_in_pools(entry, seats, vacancies);
     }

@@ -161,10 +161,13 @@ std::optional<HttpResponse> JoinRoutes::return_to(const Attempt& attempt, MatchI
 std::optional<HttpResponse> JoinRoutes::return_here(const Attempt& attempt, const MatchLock& locked,
                                                     Party::Entry entry) const {
     const std::string& zone = attempt.wanted.match.placement.zone;
-    const bool is_wanted =
-        is_of_sort(attempt.wanted, *locked) && (zone.empty() || zone == status.identity().zone);
-    if (!is_wanted && entry != Party::Entry::repeat) {
-        return {};
+    if (entry != Party::Entry::repeat) {
+        const bool is_in_zone = zone.empty() || zone == status.identity().zone;
+        // A match that has moved may have been in that zone when it seated them.
+        if (!is_of_sort(attempt.wanted, *locked) || (!is_in_zone && locked->epoch == 1)) {
+            return {};
+        }
+        entry = is_in_zone ? entry : Party::Entry::reclaim;
     }
     Party party(attempt.wanted, *locked->map);
     return seat_in(attempt, locked, party, entry);
@@ -173,7 +176,7 @@ std::optional<HttpResponse> JoinRoutes::return_here(const Attempt& attempt, cons
 std::vector<MatchSummary> JoinRoutes::pool_for(const JoinRequest& wanted) const {
     return registry.page({}, SIZE_MAX, [&](const MatchEntry& match) {
         return match.state < HostedState::ending && is_of_sort(wanted, match) &&
-               status.takes_joins_to(match);
+               status.takes_joins(match.is_persistent);
     });
 }
 

@@ -6,7 +6,8 @@
 namespace tactus::detail {
 namespace {
 
-Json describe_match(const MatchSummary& match, const PublicAddress& host, const std::string& zone) {
+Json describe_match(const MatchSummary& match, const PublicAddress& host, const std::string& zone,
+                    bool takes_joins) {
     const Match::Status status = std::min(match.status, Match::Status::ended);
     const MatchOptions& options = *match.options;
     Json json{{"id", to_string(match.id)},
@@ -22,7 +23,7 @@ Json describe_match(const MatchSummary& match, const PublicAddress& host, const 
               {"bots", match.bots},
               {"seats_taken", match.seats_taken},
               {"max_players", match.map->seats()},
-              {"joinable", status < Match::Status::ended && match.open_seats > 0},
+              {"joinable", takes_joins && status < Match::Status::ended && match.open_seats > 0},
               {"spectators", match.spectators},
               {"step", match.step.number},
               {"tick_ms", match.interval / 1ms},
@@ -68,7 +69,8 @@ std::vector<PublicAddress> MatchAnswers::addresses_for(const HttpRequest& reques
 }
 
 Json MatchAnswers::describe(const Call& call, const MatchSummary& match) const {
-    return describe_match(match, addresses_for(call.request).front(), self.zone);
+    return describe_match(match, addresses_for(call.request).front(), self.zone,
+                          status.takes_joins(match.is_persistent));
 }
 
 HttpResponse MatchAnswers::for_absent(const Call& call) const {

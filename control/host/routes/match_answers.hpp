@@ -5,6 +5,7 @@
 #include <tactus/control/api/router.hpp>
 #include <tactus/control/cluster/lease.hpp>
 #include <tactus/control/host/matches/checkpointer.hpp>
+#include <tactus/control/host/matches/host_status.hpp>
 #include <tactus/control/host/matches/live_matches.hpp>
 
 namespace tactus::detail {
@@ -18,6 +19,7 @@ struct MatchAnswers {
     HistoryStore& history;
     const HistoryWriter& writer;
     const HostLease& self;
+    const HostStatus& status;
 
     /// Where players reach this host.
     std::vector<PublicAddress> addresses_for(const HttpRequest& request) const;

@@ -109,7 +109,8 @@ Party::Fit Party::fit(Match& match, Entry entry) {
     const int room =
         entry == Entry::founding ? roster.size() - roster.taken() : open_seats_of(match);
     if (is_over || is_dismissed || newcomers > room ||
-        (entry == Entry::rejoin && newcomers == size())) {
+        (entry == Entry::rejoin && newcomers == size()) ||
+        (entry == Entry::reclaim && newcomers > 0)) {
         return Fit::does_not_fit;
     }
     TeamSizes sizes{};

@@ -17,6 +17,7 @@ public:
         founding,  ///< Into the match that was made for them, whether or not its game has closed
                    ///< it.
         rejoin,    ///< As `join`, but only where one of them has a seat already.
+        reclaim,   ///< Only where all of them have.
         repeat,    ///< Only those who still have their seats get tickets.
     };
 

@@ -55,7 +55,13 @@ ClusterLocks::Lock SeatFinder::lock(std::span<const std::string> players, bool n
         names.push_back("key:" + key);
     }
     using Reach = ClusterLocks::Reach;
-    return {locks, names, needs_redis ? Reach::cluster : Reach::cluster_if_up};
+    try {
+        return {locks, names, needs_redis ? Reach::cluster : Reach::cluster_if_up};
+    } catch (const RedisError& error) {
+        throw SeatsUnknown(fmt::format("{} needs Redis: {}",
+                                       key.empty() ? "\"exclusive\"" : "an Idempotency-Key",
+                                       error.what()));
+    }
 }
 
 std::vector<MatchId> SeatFinder::likely_matches(std::span<const std::string> players) const {
