@@ -85,8 +85,9 @@ private:
         if (scene.seat() != seat_ || scene.drawn().map().name() != map_) {
             seat_ = scene.seat();
             map_ = scene.drawn().map().name();
-            fmt::print(stderr, "playing {} on {}, in seat {}\n", game_.name, printable(map_),
-                       seat_.index);
+            fmt::print(
+                stderr, "playing {} on {}, {}\n", game_.name, printable(map_),
+                is_spectator(seat_) ? "as a spectator" : fmt::format("in seat {}", seat_.index));
         }
     }
 
@@ -98,6 +99,8 @@ private:
         if (began_at_) {
             figures.add("game", game_.name);
             figures.add("map", map_);
+        }
+        if (began_at_ && !is_spectator(seat_)) {
             figures.add("seat", seat_.index);
         }
         figures.add("seconds", to_seconds(played()));

@@ -107,7 +107,7 @@ public:
         // One tick may run this many steps at once.
         const std::int64_t in_a_tick = rate.step_at(match.plan().hosted.settings.tick.max).number;
         RigProfiler profiler(rig_);
-        profiler.watch_match();
+        profiler.watch(match);
         std::optional<Step> seen;
         while (match.world().step() < recording_.last_step() &&
                match.status() < Match::Status::ended) {

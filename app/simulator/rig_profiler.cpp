@@ -1,20 +1,43 @@
 #include <tactus/app/simulator/rig_profiler.hpp>
 
 namespace tactus::detail {
+namespace {
 
-void RigProfiler::watch_match() {
-    Match& match = rig_.match();
-    if (!profiler_) {
-        profiler_ = std::make_shared<MatchProfiler>(match.plan().hosted.map, MatchProfiler::Plan{});
+void add_traffic(const NetcodeProfile& part, NetcodeProfile& sum) {
+    using Row = NetcodeProfile::Traffic;
+    const auto key = [](const Row& row) {
+        return std::tuple(row.direction, row.category, row.name, row.field);
+    };
+    sum.seconds = std::max(sum.seconds, part.seconds);
+    sum.player_seconds += part.player_seconds;
+    sum.packets_down += part.packets_down;
+    sum.packets_up += part.packets_up;
+    for (const Row& row : part.traffic) {
+        if (const auto same = std::ranges::find(sum.traffic, key(row), key);
+            same != sum.traffic.end()) {
+            same->bytes += row.bytes;
+            same->count += row.count;
+        } else {
+            sum.traffic.push_back(row);
+        }
     }
-    if (match.profiler() == nullptr && &match.map() == &profiler_->map()) {
-        std::shared_ptr<MatchProfiler> given = profiler_;
+    std::ranges::stable_sort(sum.traffic, std::greater(), &Row::bytes);
+}
+
+}  // namespace
+
+void RigProfiler::watch(Match& match) {
+    std::shared_ptr<MatchProfiler>& profiler = profilers_[match.plan().id];
+    if (!profiler) {
+        profiler = std::make_shared<MatchProfiler>(match.plan().hosted.map, MatchProfiler::Plan{});
+    }
+    if (match.profiler() == nullptr && &match.map() == &profiler->map()) {
+        std::shared_ptr<MatchProfiler> given = profiler;
         match.start_profile(given, rig_.now());
     }
 }
 
-void RigProfiler::watch() {
-    watch_match();
+void RigProfiler::watch_clients() {
     for (int index = 0; index < rig_.players(); ++index) {
         Client& client = rig_.player(index).client();
         if (client.state() == ClientState::playing && !client.profiler().log()) {
@@ -25,14 +48,17 @@ void RigProfiler::watch() {
 }
 
 NetcodeProfile RigProfiler::describe(std::vector<SeatMisprediction> more) const {
-    if (!profiler_) {
+    if (profilers_.empty()) {
         return {};
     }
     for (const auto& [seat, log] : logs_) {
         log->append_to(more, seat);
     }
-    NetcodeProfile profile = profiler_->results().describe();
-    describe_mispredictions(profiler_->map().game(), more, profile);
+    NetcodeProfile profile;
+    for (const auto& [id, profiler] : profilers_) {
+        add_traffic(profiler->results().describe(), profile);
+    }
+    describe_mispredictions(profilers_.begin()->second->map().game(), more, profile);
     return profile;
 }
 

@@ -1,6 +1,8 @@
-// Profiles a rig's match without changing what happens in it: the server's side counts the bytes,
-// and the clients' mispredictions are read from the clients, so no packet is added.
+// Profiles a rig's matches without changing what happens in them: the server's side counts the
+// bytes, and the clients' mispredictions are read from the clients, so no packet is added.
 #pragma once
+
+#include <map>
 
 #include <tactus/app/simulator/rig.hpp>
 #include <tactus/match/match_profiler.hpp>
@@ -11,11 +13,10 @@ class RigProfiler {
 public:
     explicit RigProfiler(Rig& rig) : rig_(rig) {}
 
-    /// Call it before each advance. It takes in a match or a client that is new.
-    void watch();
-
-    /// The same for the match alone, for a caller that finds the mispredictions by other means.
-    void watch_match();
+    // Call these before each advance. Each takes in a match or a client that is new. A caller that
+    // finds the mispredictions by other means leaves the clients out.
+    void watch(Match& match);
+    void watch_clients();
 
     NetcodeProfile describe(std::vector<SeatMisprediction> more = {}) const;
 
@@ -26,7 +27,7 @@ private:
     };
 
     Rig& rig_;
-    std::shared_ptr<MatchProfiler> profiler_;
+    std::map<MatchId, std::shared_ptr<MatchProfiler>> profilers_;
     std::vector<ClientLog> logs_;
 };
 

@@ -16,6 +16,12 @@ public:
     /// Null unless clients are to have the maps already.
     const std::shared_ptr<MapCache>& shipped_maps() const { return shipped_; }
 
+    void each_match(FunctionRef<void(Match&)> visit) const {
+        for (const Entry& entry : matches_) {
+            visit(*entry.match);
+        }
+    }
+
     /// Only a scenario with a crash takes checkpoints.
     void checkpoint_if_due();
 

@@ -43,7 +43,8 @@ Figures simulate(const Scenario& scenario, const SimulationOptions& options) {
             host.checkpoint_if_due();
             runner.run_cues();
             if (options.on_profiled) {
-                profiler.watch();
+                host.each_match([&](Match& match) { profiler.watch(match); });
+                profiler.watch_clients();
             }
         }
     };

@@ -83,7 +83,8 @@ struct ProfiledRig {
 
     NetcodeProfile play(Duration length) {
         for (const Instant end = rig.now() + length; rig.now() < end; rig.advance()) {
-            profiler.watch();
+            profiler.watch(rig.match());
+            profiler.watch_clients();
         }
         // It opens the packets that are waiting for a tick.
         rig.shard().find(rig.match().plan().id);
@@ -292,7 +293,7 @@ TEST(RecordedProfile, AgreesWithThatOfTheMatchAsItWasPlayed) {
     const HostedMap hosted = planted_map("rules.gust_at = 150");
     RecordedRig recorded(hosted);
     RigProfiler profiler(recorded.rig);
-    profiler.watch_match();
+    profiler.watch(recorded.rig.match());
     recorded.rig.join(clean_link);
     recorded.play(1);
     Rig::Player& visitor = recorded.rig.join(clean_link);

@@ -159,6 +159,17 @@ TEST_F(NomadScenario, TheAuditGoesOnInTheNextMap) {
                         std::get<Figures::Texts>(*report.find("nondeterminism")).at(0));
 }
 
+TEST_F(NomadScenario, TheProfileGoesOnInTheNextMap) {
+    NetcodeProfile profile;
+    const auto keep = [&](const NetcodeProfile& found) { profile = found; };
+    const Figures report =
+        simulate(read("follow_travellers = true\nseconds = 4"), {.on_profiled = keep});
+    EXPECT_EQ(report.number("journeys"), 2);
+    EXPECT_GT(profile.player_seconds, 7);
+    EXPECT_EQ(std::ranges::count(profile.traffic, "packet headers", &NetcodeProfile::Traffic::name),
+              2);
+}
+
 TEST_F(NomadScenario, ACrashUndoesStepsAndTheirMessagesTogether) {
     const Figures report =
         simulate(read("map = 'oasis'\nplayers = 1\nseconds = 4\ncheckpoint_ms = 2000\n"
