@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Tactus VERSION 0.1.0 LANGUAGES CXX)
+project(Tactus VERSION 0.2.0 LANGUAGES CXX)
 
 option(TACTUS_SERVER "Build the server. Without it only the client's libraries are needed" ON)
 option(TACTUS_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})

@@ -12,7 +12,7 @@ resources:
 images:
   - name: tactus
     newName: registry.example.com/tactus
-    newTag: 0.1.0
+    newTag: 0.2.0
 configMapGenerator:
   - name: tactus
     literals:

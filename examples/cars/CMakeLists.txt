@@ -5,7 +5,7 @@ if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release)
 endif()
 
-find_package(Tactus 0.1 REQUIRED COMPONENTS server bullet)
+find_package(Tactus 0.2 REQUIRED COMPONENTS server bullet)
 
 add_executable(cars-server server.cpp)
 target_link_libraries(cars-server PRIVATE Tactus::bullet Tactus::server)

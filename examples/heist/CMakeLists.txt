@@ -6,7 +6,7 @@ if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release)
 endif()
 
-find_package(Tactus 0.1 REQUIRED)
+find_package(Tactus 0.2 REQUIRED)
 
 # A fused multiply-add on one side only would make every prediction slightly wrong.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror -ffp-contract=off)

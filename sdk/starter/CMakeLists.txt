@@ -14,9 +14,9 @@ if(TACTUS_GIT_URL)
     FetchContent_Declare(Tactus GIT_REPOSITORY ${TACTUS_GIT_URL} GIT_TAG ${TACTUS_GIT_TAG})
     FetchContent_MakeAvailable(Tactus)
 elseif(TACTUS_SERVER)
-    find_package(Tactus 0.1 REQUIRED)
+    find_package(Tactus 0.2 REQUIRED)
 else()
-    find_package(Tactus 0.1 REQUIRED COMPONENTS client)
+    find_package(Tactus 0.2 REQUIRED COMPONENTS client)
 endif()
 
 # libtactus_game.so: the C API for this game, which an engine loads.

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(depot LANGUAGES CXX)
 
-find_package(Tactus 0.1 REQUIRED)
+find_package(Tactus 0.2 REQUIRED)
 
 add_executable(depot-server server.cpp)
 target_link_libraries(depot-server PRIVATE Tactus::server)
