@@ -1,7 +1,8 @@
-// The datagrams of a whole session of release 0.1, played to today's client and to today's server.
+// The datagrams of a whole session of each release, played to today's client and to today's server.
 //
 // Every random byte here is the same, so the handshake gives the keys that it gave then. To keep a
-// later release's session too, run this with TACTUS_WRITE_WIRE set to a new file.
+// new release's session too, add a fixture, and run its tests with TACTUS_WRITE_WIRE set to a new
+// file.
 #include <fstream>
 
 #include <gtest/gtest.h>
@@ -11,14 +12,11 @@
 #include <tactus/control/maps/map_catalog.hpp>
 
 #include "compatibility/0.1/game.hpp"
+#include "compatibility/0.2/game.hpp"
 
-namespace relic {
-
-using namespace tactus::detail;
-
+namespace tactus::detail {
 namespace {
 
-const std::string release = TACTUS_SOURCE_DIR "/tests/compatibility/0.1";
 constexpr Duration session_length = 4s;
 
 /// One line of the file: when it arrived, at which end, and its bytes in hex.
@@ -30,6 +28,11 @@ struct Arrival {
 
 class OldSession : public testing::Test {
 protected:
+    OldSession(const std::string& release, const GameType& game, const std::string& map)
+        : folder(TACTUS_SOURCE_DIR "/tests/compatibility/" + release),
+          games{&game},
+          rig(MapCatalog(folder + "/maps", games).load(map), 1) {}
+
     static void SetUpTestSuite() {
         static randombytes_implementation constant{
             .implementation_name = [] { return "constant"; },
@@ -41,7 +44,7 @@ protected:
     /// With the live ends cut off from each other.
     void play_to(const std::string& end) {
         rig.network().tap = [](const auto&) { return false; };
-        std::ifstream file(release + "/wire.txt");
+        std::ifstream file(folder + "/wire.txt");
         for (Arrival next; file >> next.millisecond >> next.end >> next.hex;) {
             while (rig.elapsed() / 1ms + 1 < next.millisecond) {
                 rig.advance();
@@ -58,15 +61,7 @@ protected:
         rig.run_for(100ms);
     }
 
-    static constexpr int offerings = 2;
-    std::array<const GameType*, 1> games{&game_type<Relic>()};
-    Rig rig{MapCatalog(release + "/maps", games).load("vault"), 1};
-    Rig::Player& player =
-        rig.join({.round_trip = 40ms}, ClientOptions{.cipher = Cipher::chacha_poly});
-};
-
-TEST_F(OldSession, IsUnderstoodByTodaysServer) {
-    if (const char* path = std::getenv("TACTUS_WRITE_WIRE")) {
+    void write_to(const char* path) {
         std::ofstream file(path);
         rig.network().arrival_tap = [&](const SimulatedNetwork::Packet& packet) {
             file << fmt::format("{} {} {:02x}\n", rig.elapsed() / 1ms,
@@ -74,30 +69,77 @@ TEST_F(OldSession, IsUnderstoodByTodaysServer) {
                                 fmt::join(packet.bytes, ""));
         };
         rig.run_for(session_length);
-        GTEST_SKIP() << "wrote " << path;
+        rig.network().arrival_tap = {};
     }
-    play_to("server");
-    const PlayCounters& counters = rig.metrics().play;
-    EXPECT_GT(counters.inputs.value(), 200U);
-    EXPECT_EQ(counters.commands.value(), offerings);
-    EXPECT_GT(counters.shots.value(), 0U);
-    for (const Counter& dropped : counters.drops) {
-        EXPECT_EQ(dropped.value(), 0U) << &dropped - counters.drops.data();
+
+    void expect_the_server_to_understand(std::uint64_t commands) {
+        if (const char* path = std::getenv("TACTUS_WRITE_WIRE")) {
+            write_to(path);
+            GTEST_SKIP() << "wrote " << path;
+        }
+        play_to("server");
+        const PlayCounters& counters = rig.metrics().play;
+        EXPECT_GT(counters.inputs.value(), 200U);
+        EXPECT_EQ(counters.commands.value(), commands);
+        EXPECT_GT(counters.shots.value(), 0U);
+        for (const Counter& dropped : counters.drops) {
+            EXPECT_EQ(dropped.value(), 0U) << &dropped - counters.drops.data();
+        }
     }
+
+    void expect_the_client_to_understand(int events, std::uint64_t more_snapshots_than) {
+        int heard = 0;
+        player.on_event = [&](const AnyEvent& event) { heard += event.is_effect ? 0 : 1; };
+        play_to("client");
+        player.on_event = {};
+        const ClientStats& stats = player.client().stats();
+        ASSERT_EQ(player.client().state(), ClientState::playing);
+        EXPECT_GT(stats.snapshots_received, more_snapshots_than);
+        EXPECT_EQ(stats.decode_errors + stats.desyncs + stats.packets_dropped, 0U);
+        EXPECT_EQ(heard, events);
+    }
+
+    std::string folder;
+    std::array<const GameType*, 1> games;
+    Rig rig;
+    Rig::Player& player =
+        rig.join({.round_trip = 40ms}, ClientOptions{.cipher = Cipher::chacha_poly});
+};
+
+class SessionOf01 : public OldSession {
+protected:
+    SessionOf01() : OldSession("0.1", game_type<relic::Relic>(), "vault") {}
+
+    static constexpr int offerings = 2;
+};
+
+TEST_F(SessionOf01, IsUnderstoodByTodaysServer) {
+    expect_the_server_to_understand(offerings);
 }
 
-TEST_F(OldSession, IsUnderstoodByTodaysClient) {
-    int heard = 0;
-    player.on_event = [&](const AnyEvent& event) { heard += event.is_effect ? 0 : 1; };
-    play_to("client");
-    const ClientStats& stats = player.client().stats();
-    ASSERT_EQ(player.client().state(), ClientState::playing);
-    EXPECT_GT(stats.snapshots_received, 80U);
-    EXPECT_EQ(stats.decode_errors + stats.desyncs + stats.packets_dropped, 0U);
-    EXPECT_EQ(heard, offerings);
-    EXPECT_EQ((*WorldReader<Relic>(player.client().newest()).all<Seeker>())->satchel.shards,
-              -offerings);
+TEST_F(SessionOf01, IsUnderstoodByTodaysClient) {
+    ASSERT_NO_FATAL_FAILURE(expect_the_client_to_understand(offerings, 80));
+    const WorldReader<relic::Relic> world(player.client().newest());
+    EXPECT_EQ((*world.all<relic::Seeker>())->satchel.shards, -offerings);
+}
+
+/// It has a snapshot in pieces, lean inputs, and an unreliable command and event beside each fare.
+class SessionOf02 : public OldSession {
+protected:
+    SessionOf02() : OldSession("0.2", game_type<ferry::Ferry>(), "harbour") {}
+
+    static constexpr int fares = 2;
+};
+
+TEST_F(SessionOf02, IsUnderstoodByTodaysServer) {
+    expect_the_server_to_understand(std::uint64_t{2} * fares);
+}
+
+TEST_F(SessionOf02, IsUnderstoodByTodaysClient) {
+    ASSERT_NO_FATAL_FAILURE(expect_the_client_to_understand(2 * fares, 65));
+    const WorldReader<ferry::Ferry> world(player.client().newest());
+    EXPECT_EQ((*world.all<ferry::Sailor>())->hold.size(), 200U - fares);
 }
 
 }  // namespace
-}  // namespace relic
+}  // namespace tactus::detail
