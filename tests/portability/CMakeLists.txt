@@ -4,6 +4,7 @@ if(TACTUS_WASM)
     add_executable(run_steps EXCLUDE_FROM_ALL run_steps.cpp
         ${PROJECT_SOURCE_DIR}/match/recording/sections.cpp)
     target_link_libraries(run_steps PRIVATE tactus_games tactus_sim_replication)
+    target_link_options(run_steps PRIVATE LINKER:-z,stack-size=1048576) # As a client library has.
     return()
 elseif(WIN32)
     return()
