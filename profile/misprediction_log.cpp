@@ -109,6 +109,7 @@ void MispredictionLog::append_to(std::vector<SeatMisprediction>& rows, Seat seat
 
 void MispredictionLog::write_report(ByteWriter& out) {
     std::vector<Entry*> waiting;
+    waiting.reserve(entries_.size());
     for (auto& [key, entry] : entries_) {
         waiting.push_back(&entry);
     }

@@ -124,6 +124,7 @@ std::vector<RedisReply> Leases::holders(const std::string& role) {
     // A lease is a key that expires. A set of ids finds them without a scan, and is pruned here.
     const std::vector<RedisReply> ids = redis_.run({"SMEMBERS", index_key(role)}).items;
     std::vector<RedisCommand> reads;
+    reads.reserve(ids.size());
     for (const RedisReply& id : ids) {
         reads.push_back({"GET", lease_key(role, id.text)});
     }

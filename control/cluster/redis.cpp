@@ -104,6 +104,7 @@ std::vector<RedisReply> Redis::attempt(std::span<const RedisCommand> commands) {
     const Instant deadline = SystemClock().now() + timeout_;
     std::vector<RedisReply> replies(commands.size());
     std::vector<Pending> left;
+    left.reserve(commands.size());
     for (std::size_t index = 0; index < commands.size(); ++index) {
         left.push_back({index});
     }

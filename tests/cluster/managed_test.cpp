@@ -353,7 +353,8 @@ TEST_P(Pooled, PgBouncerWithTlsStallsOnNoReplyAndAnOutageBehindItLosesNothing) {
         fmt::format(
             "[databases]\npostgres = host=127.0.0.1 port={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
             "listen_port = PORT\nunix_socket_dir =\nauth_type = trust\nauth_file = {}/users\n"
-            "pool_mode = {}\npkt_buf = 65536\nclient_tls_sslmode = require\n"
+            "pool_mode = {}\nserver_login_retry = 1\npkt_buf = 65536\nclient_tls_sslmode = "
+            "require\n"
             "client_tls_cert_file = {}\nclient_tls_key_file = {}\n{}",
             rig.postgres.port(), redis.folder.path().string(), GetParam(),
             redis.files.certificate.string(), redis.files.key.string(),
@@ -373,6 +374,7 @@ TEST_P(Pooled, PgBouncerWithTlsStallsOnNoReplyAndAnOutageBehindItLosesNothing) {
     rig.postgres.kill();
     ASSERT_TRUE(listeners.play_on(40));
     rig.postgres.start();
+    ASSERT_TRUE(comes_true([&] { return coordinator->call("GET", "/v1/outbox").status == 200; }));
     expect_nothing_lost();
 }
 

@@ -6,6 +6,7 @@
 # not the packages themselves. It is made once for each such list.
 guest_image() {
     local needs folder package
+    # shellcheck disable=SC2016 # They are dpkg's fields.
     needs=$(for package in "$@"; do
         dpkg-deb --show --showformat '${Depends},${Recommends},' "$package"
     done | tr , '\n' | sed 's/^ *//' | grep -v -e '^tactus' -e '^$' | sort -u | paste -sd ,)

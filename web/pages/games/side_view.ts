@@ -10,7 +10,7 @@ export class SideView {
     readonly context: CanvasRenderingContext2D;
     readonly width: number;
     readonly height: number;
-    private readonly scale: number;
+    readonly scale: number;
 
     /** For one frame. `centre` is put in the middle, and the canvas is `tall` metres high. */
     constructor(

@@ -49,6 +49,7 @@ public:
     std::string failure_of(const std::string& commands) const {
         const Visit visit(*this);
         const std::string script = "set -e; exec 2>&1; PATH=$PATH:/usr/sbin:/sbin; " + commands;
+        // NOLINTNEXTLINE(bugprone-command-processor): they are the test's own commands.
         std::FILE* shell = popen(script.c_str(), "r");
         std::string output = commands + ": ";
         for (int letter = std::fgetc(shell); letter != EOF; letter = std::fgetc(shell)) {
