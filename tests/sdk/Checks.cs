@@ -35,16 +35,21 @@ static class Checks
         return new Tactus.Vector { X = x, Y = y, Z = z };
     }
 
-    /// <summary>In 100 calls after the first. Each must give true.</summary>
+    /// <summary>In 100 calls, each of which must give true. It is the least of three rounds, since
+    /// .NET allocates once when it compiles a busy method again.</summary>
     public static long BytesAllocated(Func<bool> call, string what)
     {
-        Check(call(), what);
-        long before = GC.GetAllocatedBytesForCurrentThread();
-        for (int count = 0; count < 100; count++)
+        long least = long.MaxValue;
+        for (int round = 0; round < 3; round++)
         {
-            Check(call(), what);
+            long before = GC.GetAllocatedBytesForCurrentThread();
+            for (int count = 0; count < 100; count++)
+            {
+                Check(call(), what);
+            }
+            least = Math.Min(least, GC.GetAllocatedBytesForCurrentThread() - before);
         }
-        return GC.GetAllocatedBytesForCurrentThread() - before;
+        return least;
     }
 
     public static void CheckNoGarbage(Func<bool> call, string what)
