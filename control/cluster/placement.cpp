@@ -25,6 +25,9 @@ std::string_view reason_to_pass_over(const HostLease& host, const PlacementReque
     if (!wanted.map.empty() && offer_for(host, wanted) == nullptr) {
         return "without that build and map";
     }
+    if (!wanted.is_plain && !host.memory) {
+        return "of release 0.1";
+    }
     const MapOffer* offer = offer_for(host, wanted);
     if (!host.is_draining && !host.is_cordoned && offer != nullptr &&
         lacks_memory_for(host, *offer)) {

@@ -25,6 +25,7 @@ struct PlacementRequest {
     std::vector<ZoneLatencies> players;
     std::set<std::string> avoided_hosts;
     std::optional<double> max_latency_ms{};  ///< Of the players' median.
+    bool is_plain = true;  ///< False: a host of release 0.1 could not read the match's checkpoint.
 
     /// Prefers that zone, and takes any other over none.
     void prefer(const std::string& preferred) { players = {{{preferred, 0}}}; }

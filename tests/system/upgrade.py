@@ -147,7 +147,7 @@ def by_draining(group: Processes) -> None:
         check(now[id]["host"] in [host.address for host in new_hosts] and now[id]["step"] > before["step"],
               f"{before['map']} {id} plays on, on a new host", now[id])
         epochs = api.call(f"/v1/matches/{id}/history")["epochs"]
-        check([epoch["cause"] for epoch in epochs[1:]] == ["migration"],
+        check([epoch["cause"] for epoch in epochs] == ["migration"],
               "it moved once, with no play undone", epochs)
     copies = run(TODAYS, "worlds", "list", cluster.world, "--json", env=os.environ | cluster.variables)
     check("takeover" in copies, "the world now has durable copies", copies)
@@ -184,7 +184,7 @@ def with_mishaps(group: Processes) -> None:
         cluster.move(cluster.world, cluster.old_hosts[0])
     except OSError as error:
         refusal = str(error)
-    check("409" in refusal, "the world cannot go back, and says so", refusal)
+    check("409" in refusal and "of release 0.1" in refusal, "the world cannot go back, and says so", refusal)
     cluster.expect_everyone("once the other matches have gone back")
 
     cluster.old_hosts[0].process.stop(signal.SIGKILL)

@@ -81,7 +81,10 @@ void HostMigrator::move(const MatchLock& match, std::span<HostLease> hosts,
     PlacementRequest wanted{.map = match->map->name(),
                             .build = match->map->game().build_id,
                             .map_hash = match->map_hash,
-                            .avoided_hosts = avoided};
+                            .avoided_hosts = avoided,
+                            .is_plain = !match->is_persistent &&
+                                        *match->options == MatchOptions{} &&
+                                        match->instruction_keys.empty()};
     wanted.avoided_hosts.insert(self_.id);
     wanted.prefer(self_.zone);
     const HostLease* target = place(hosts, wanted);
